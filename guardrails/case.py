@@ -1,0 +1,42 @@
+"""What the guards are given: one reply and everything that could support it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, Literal
+
+# "event" is a trusted business event; "system" is a notice that Roteiro itself sent.
+Role = Literal["customer", "agent", "staff", "event", "system"]
+
+
+@dataclass(frozen=True, slots=True)
+class Said:
+    """One message of the conversation. Held replies and private notes are never passed in."""
+
+    role: Role
+    text: str
+    id: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class ToolResult:
+    """A finished tool call that is still fresh."""
+
+    tool: str
+    arguments: Any
+    result: Any
+    is_current: bool = True
+    changes_something: bool | None = None  # None when the tool's definition is not at hand.
+    echoes_input: bool = False  # Such a result repeats what the agent or customer said, so it proves nothing.
+    id: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    language: str
+    reply: str
+    instructions: str = ""
+    history: Sequence[Said] = ()  # Oldest first, ending with the messages being answered.
+    tool_results: Sequence[ToolResult] = ()
+    today: date | None = None
+    loops_from: int = 0  # Replies before this index of `history` count towards no loop.

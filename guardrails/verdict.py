@@ -1,0 +1,58 @@
+"""What the guards answer."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Literal
+
+
+class Effect(StrEnum):
+    """What a finding does to its reply."""
+
+    NOTE = "note"  # Sent; the finding is only recorded.
+    HAND_OFF = "hand_off"  # Sent, and a person is called.
+    RETRY = "retry"  # Held, and the agent may correct it.
+    ESCALATE = "escalate"  # Held, and a person is called at once.
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """One guard's objection to `reply[start:end]`.
+
+    The reason is kept as a code with details, so that each reader gets it in their own language.
+    """
+
+    guard: str
+    code: str
+    effect: Effect
+    start: int
+    end: int
+    details: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """Where the value at `reply[start:end]` came from."""
+
+    start: int
+    end: int
+    origin: Literal["tool", "instructions", "event", "staff", "customer", "calendar", "arithmetic"]
+    origin_id: str = ""  # The `id` of the tool result or message.
+    excerpt: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    findings: tuple[Finding, ...] = ()
+    sources: tuple[Source, ...] = ()
+
+    def has(self, effect: Effect) -> bool:
+        return any(finding.effect == effect for finding in self.findings)
+
+    @property
+    def is_held(self) -> bool:
+        return self.has(Effect.RETRY) or self.has(Effect.ESCALATE)
+
+    @property
+    def calls_a_person(self) -> bool:
+        return self.has(Effect.HAND_OFF) or self.has(Effect.ESCALATE)

@@ -1,0 +1,47 @@
+"""Text that is safe to store, and text reduced for comparison."""
+
+import hashlib
+import re
+import unicodedata
+from typing import Any
+
+WIRE_NAME_LENGTH = 64
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+# Only on Latin and Greek letters is a mark an accent. Elsewhere it makes another letter (か and が, и and й).
+_ACCENTED = re.compile("([a-z\u00df-\u024f\u0370-\u03ff])[\u0300-\u036f]+")
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufe0e\ufe0f\ufeff]")
+_WIRE_SAFE = re.compile(rf"[A-Za-z0-9_-]{{1,{WIRE_NAME_LENGTH}}}")
+
+
+def storable(text: str) -> str:
+    """Replace NULs and lone surrogates, which PostgreSQL and UTF-8 refuse, with U+FFFD."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def storable_json(value: Any) -> Any:
+    """Apply `storable` to every string inside a JSON value."""
+    if isinstance(value, str):
+        return storable(value)
+    if isinstance(value, dict):
+        return {storable_json(key): storable_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [storable_json(item) for item in value]
+    return value
+
+
+def fold(text: str) -> str:
+    """Drop case, accents and invisible characters. The result may differ in length from `text`."""
+    if text.isascii():
+        return text.lower()
+    decomposed = unicodedata.normalize("NFKD", _INVISIBLE.sub("", text)).casefold()
+    return unicodedata.normalize("NFC", _ACCENTED.sub(r"\1", decomposed))
+
+
+def wire_name(name: str) -> str:
+    """A stable ASCII name of at most 64 characters, as model providers and URLs need."""
+    if _WIRE_SAFE.fullmatch(name):
+        return name
+    readable = re.sub("[^a-z0-9_]+", "-", fold(name)).strip("-")
+    digest = hashlib.sha256(storable(name).encode()).hexdigest()[:8]
+    return f"{readable[: WIRE_NAME_LENGTH - len(digest) - 1]}-{digest}".lstrip("-")
