@@ -1,0 +1,106 @@
+"""What keywords, search and small talk know about each language: one TOML file a language, found by its name.
+
+A list is written as one string with commas between its items. Case and accents do not matter. `en.toml` explains
+each key.
+"""
+
+import re
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from scenarios.plurals import Plurals
+from scenarios.words import words
+
+Phrase = tuple[str, ...]
+
+_FILES = {file.name.removesuffix(".toml"): file for file in files(__name__).iterdir() if file.name.endswith(".toml")}
+LANGUAGES = tuple(sorted(_FILES))
+
+
+@dataclass(frozen=True)
+class Aspect:
+    """Something that people ask about any subject, such as its price."""
+
+    asked_by: Sequence[Phrase]
+    implied_by: Sequence[Phrase]
+    shown_by: re.Pattern[str] | None
+
+
+@dataclass(frozen=True)
+class Language:
+    stemmer: str | None
+    stemmer_endings: Mapping[str, str]
+    sound_alikes: frozenset[frozenset[str]]
+    plurals: Plurals
+    function_words: frozenset[str]
+    abbreviations: Mapping[str, Phrase]
+    greetings: Sequence[Phrase]
+    thanks: Sequence[Phrase]
+    courtesies: Sequence[Phrase]
+    filler: Sequence[Phrase]
+    asking: frozenset[str]
+    conjunctions: frozenset[str]
+    details: Sequence[Phrase]
+    days: Sequence[Phrase]
+    aspects: Mapping[str, Aspect]
+    synonyms: Sequence[Sequence[Phrase]]
+    kinds: Mapping[Phrase, Sequence[Phrase]]
+
+    def spell_out(self, said: Sequence[str]) -> list[str]:
+        """Replace chat abbreviations with the words that they stand for."""
+        return [word for short in said for word in self.abbreviations.get(short, (short,))]
+
+
+def load_language(code: str) -> Language:
+    """`pt-BR` reads as `pt`. A language with no file gets no rules, so its words match only as written."""
+    base = re.split("[-_]", code.lower())[0]
+    return _load(base if base in _FILES else "")
+
+
+@cache
+def _load(code: str) -> Language:
+    data = tomllib.loads(_FILES[code].read_text(encoding="utf-8")) if code else {}
+
+    def listed(key: str) -> list[Phrase]:
+        return _phrases(data.get(key, ""))
+
+    def word_set(key: str) -> frozenset[str]:
+        return frozenset(words(data.get(key, "")))
+
+    irregular = [(one, many) for one, many in listed("irregular_plurals")]
+    return Language(
+        stemmer=data.get("stemmer"),
+        stemmer_endings=data.get("stemmer_endings", {}),
+        sound_alikes=frozenset(frozenset(pair) for pair in word_set("sound_alikes")),
+        plurals=Plurals(
+            endings=[(one, many) for one, many in data.get("plural_endings", [])],
+            irregular=dict(irregular) | {many: one for one, many in irregular},
+            not_plural=word_set("not_plural"),
+        ),
+        function_words=word_set("function_words"),
+        abbreviations={short: tuple(full) for short, *full in listed("abbreviations")},
+        greetings=listed("greetings"),
+        thanks=listed("thanks"),
+        courtesies=listed("courtesies"),
+        filler=listed("filler"),
+        asking=word_set("asking"),
+        conjunctions=word_set("conjunctions"),
+        details=listed("details"),
+        days=listed("days"),
+        aspects={name: _aspect(table) for name, table in data.get("aspects", {}).items()},
+        synonyms=[_phrases(group) for group in data.get("synonyms", [])],
+        kinds={tuple(words(general)): _phrases(kinds) for general, kinds in data.get("kinds", {}).items()},
+    )
+
+
+def _aspect(table: Mapping[str, Any]) -> Aspect:
+    shown_by = re.compile(table["shown_by"]) if "shown_by" in table else None
+    return Aspect(_phrases(table["asked_by"]), _phrases(table.get("implied_by", "")), shown_by)
+
+
+def _phrases(listed: str) -> list[Phrase]:
+    return [phrase for item in listed.split(",") if (phrase := tuple(words(item)))]

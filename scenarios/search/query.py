@@ -1,0 +1,55 @@
+"""Pick out of a message the questions that it asks."""
+
+import re
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from scenarios.search.reading import Reader, Reading
+from scenarios.search.spelling import Speller
+from scenarios.words import words
+
+_CLAUSE_END = re.compile(r"([?!;\n¿？。！]|[.,](?!\d))")
+_MAX_QUESTIONS = 12
+
+
+@dataclass(frozen=True)
+class Query:
+    questions: list[Reading]
+    whole: Reading
+    is_keywords: bool  # A model's list of words, where a customer would write a sentence.
+
+
+def parse_query(text: str, reader: Reader, speller: Speller) -> Query:
+    language = reader.language
+    pieces = _CLAUSE_END.split(text)
+    clauses = [speller.joined(language.spell_out(words(piece))) for piece in pieces[::2]]
+    corrections = speller.corrections(word for clause in clauses for word in clause)
+    clauses = [[fixed for word in clause for fixed in corrections.get(word, [word])] for clause in clauses]
+    said = [word for clause in clauses for word in clause]
+    whole = reader.read(said)
+
+    # In "I checked in today, is there a hair dryer?" the first clause is background, and must find nothing.
+    asking = [
+        clause
+        for clause, ending in zip(clauses, [*pieces[1::2], ""], strict=True)
+        if ending == "?" or not language.asking.isdisjoint(clause[:3])
+    ]
+    questions = [question for clause in asking for question in _questions(clause, reader)]
+    if not any(question.topics for question in questions):
+        # "I have a dog. Is that all right?" has its subject elsewhere, but "where are you?" needs none.
+        questions = [question for question in questions if question.aspects and whole.topics]
+        questions += _questions(said, reader)
+    is_keywords = "?" not in text and language.function_words.isdisjoint(said)
+    return Query(list(dict.fromkeys(questions))[:_MAX_QUESTIONS], whole, is_keywords)
+
+
+def _questions(clause: list[str], reader: Reader) -> list[Reading]:
+    """The clause, and each side of its conjunctions: "is there a pool and parking?" asks two things."""
+    whole = reader.read(clause)
+    sides = [
+        reader.read(list(side))
+        for is_conjunction, side in groupby(clause, reader.language.conjunctions.__contains__)
+        if not is_conjunction
+    ]
+    subjects = [replace(side, aspects=side.aspects or whole.aspects) for side in sides if side.topics]
+    return [whole, *subjects] if whole.terms or whole.aspects else []

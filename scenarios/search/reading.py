@@ -1,0 +1,94 @@
+"""Reduce a sentence to what it is about."""
+
+import threading
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import Stemmer
+
+from scenarios.languages import Phrase, load_language
+from scenarios.phrases import PhraseTable
+
+
+@dataclass(frozen=True)
+class Reading:
+    """ "How much is parking tomorrow?" has the topic `park`, the detail `tomorrow` and the aspect `price`."""
+
+    topics: frozenset[str]
+    details: frozenset[str]
+    aspects: frozenset[str]
+
+    @property
+    def terms(self) -> frozenset[str]:
+        return self.topics | self.details
+
+
+class Reader:
+    """A language's tables, arranged for look-up. Threads may share it."""
+
+    def __init__(self, code: str) -> None:
+        self.language = language = load_language(code)
+        self._stemmer = Stemmer.Stemmer(language.stemmer) if language.stemmer else None
+        self._stemming = threading.Lock()  # A stemmer keeps state between calls.
+        self.stem = lru_cache(maxsize=50_000)(self._stem)
+
+        # "Evening" or "great" alone is small talk, but inside a question it may be the subject.
+        details = set(language.details)
+        ignored = [*language.greetings, *language.thanks, *language.courtesies, *language.filler]
+        ignored += [(word,) for word in language.function_words]
+        asked: dict[Phrase, frozenset[str]] = {phrase: frozenset() for phrase in ignored if phrase not in details}
+        for name, aspect in language.aspects.items():
+            asked |= {phrase: asked.get(phrase, frozenset()) | {name} for phrase in aspect.asked_by}
+        self._asked = PhraseTable(asked)
+        self._implied = {word: name for name, aspect in language.aspects.items() for word, *_ in aspect.implied_by}
+
+        names = {self._stems(phrase): " ".join(self._stems(phrase)) for phrase in [*language.details, *language.days]}
+        for group in language.synonyms:
+            names |= dict.fromkeys(map(self._stems, group), " ".join(self._stems(group[0])))
+        self._named = PhraseTable(names)
+        self.days = frozenset(map(self._term, language.days))
+        self._details = frozenset(map(self._term, language.details)) | self.days
+        self.general = {self._term(kind): self._term(name) for name, kinds in language.kinds.items() for kind in kinds}
+
+        listed = [*asked, *details, *language.days, *(phrase for group in language.synonyms for phrase in group)]
+        listed += [phrase for name, kinds in language.kinds.items() for phrase in (name, *kinds)]
+        self.vocabulary = frozenset(word for phrase in listed for word in phrase)
+
+    def read(self, said: Sequence[str]) -> Reading:
+        stems = self._stems(said)
+        terms: set[str] = set()
+        aspects = {self._implied[word] for word in said if word in self._implied}
+        position = 0
+        while position < len(said):
+            asked_length, asked = self._asked.at(said, position)
+            named_length, name = self._named.at(stems, position)
+            if asked is not None and asked_length >= named_length:
+                aspects |= asked
+            else:
+                terms.add(name or stems[position])
+            position += max(asked_length, named_length, 1)
+        details = {term for term in terms if term in self._details or term[0].isdigit()}
+        return Reading(frozenset(terms - details), frozenset(details), frozenset(aspects))
+
+    def _term(self, phrase: Phrase) -> str:
+        stems = self._stems(phrase)
+        return self._named.at(stems, 0)[1] or " ".join(stems)
+
+    def _stems(self, said: Iterable[str]) -> Phrase:
+        return tuple(map(self.stem, said))
+
+    def _stem(self, word: str) -> str:
+        if self._stemmer is None or not word.isalpha():
+            return word
+        for plain, accented in self.language.stemmer_endings.items():
+            if word.endswith(plain) and len(word) > len(plain) + 1:
+                word = word.removesuffix(plain) + accented
+                break
+        with self._stemming:
+            return str(self._stemmer.stemWord(word))
+
+
+@lru_cache(maxsize=32)
+def reader_for(code: str) -> Reader:
+    return Reader(code)
