@@ -1,0 +1,49 @@
+"""The agent cannot come back by itself, so a reply that promises to do so must bring in a person."""
+
+import re
+from collections.abc import Iterator
+
+from guardrails.language import Language
+from guardrails.review import Review
+from guardrails.text import Text
+from guardrails.verdict import Effect, Finding
+
+NAME = "handoff"
+
+# The language entry that holds the phrases, and the finding that they give.
+_PHRASES = {
+    "handoff.transfers": "handoff_phrase",
+    "handoff.waits": "promise_to_return",
+    "handoff.checks": "promise_to_return",
+}
+
+
+def check(review: Review) -> Iterator[Finding]:
+    reply = review.reply
+    for language in dict.fromkeys((reply.language, review.language)):
+        for key, code in _PHRASES.items():
+            for found in language.anywhere(key).finditer(reply.folded):
+                if _is_only_offered(reply, found, language):
+                    continue
+                if key == "handoff.checks" and _goes_on(reply, found, language):
+                    continue
+                start, end = found.span()
+                yield Finding(NAME, code, Effect.HAND_OFF, start, end, {"phrase": reply.raw[start:end].strip()})
+                return
+
+
+def _is_only_offered(reply: Text, found: re.Match[str], language: Language) -> bool:
+    """Whether the phrase is denied, or waits for the customer: "send me the date and I'll check"."""
+    start, end = reply.sentence_at(found.end() - 1)
+    clause_start, clause_end = reply.clause_at(found.end() - 1)
+    return bool(
+        reply.folded[clause_start:clause_end].rstrip().endswith("?")
+        or language.leading("handoff.denials").search(reply.folded, start, found.start())
+        or language.anywhere("handoff.conditions_before").search(reply.folded, start, found.start())
+        or language.anywhere("handoff.conditions").search(reply.folded, start, end)
+    )
+
+
+def _goes_on(reply: Text, found: re.Match[str], language: Language) -> bool:
+    """Whether "let me check" leads to a question or to the answer, so that nobody is left waiting."""
+    return bool(language.anywhere("handoff.continuations").search(reply.folded, found.end(), found.end() + 400))

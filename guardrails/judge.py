@@ -1,0 +1,51 @@
+"""Run every guard over one reply."""
+
+import logging
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from guardrails.case import Case
+from guardrails.guards import handoff, loop
+from guardrails.review import Review
+from guardrails.rules import Mode, Rules
+from guardrails.verdict import Effect, Finding, Source, Verdict
+
+logger = logging.getLogger(__name__)
+
+Guard = Callable[[Review], Iterable[Finding | Source]]
+
+GUARDS: dict[str, Guard] = {
+    handoff.NAME: handoff.check,
+    loop.NAME: loop.check,
+}
+DEFAULT_RULES = Rules()
+
+
+def judge(case: Case, rules: Rules = DEFAULT_RULES) -> Verdict:
+    review = Review(case, rules)
+    findings: list[Finding] = []
+    sources: list[Source] = []
+    for name, guard in GUARDS.items():
+        mode = rules.mode_of(name)
+        if mode == Mode.OFF:
+            continue
+        for remark in _run(name, guard, review):
+            if isinstance(remark, Source):
+                sources.append(remark)
+            else:
+                findings.append(replace(remark, effect=Effect.NOTE) if mode == Mode.WATCH else remark)
+    return Verdict(tuple(findings), tuple(sources))
+
+
+def _run(name: str, guard: Guard, review: Review) -> list[Finding | Source]:
+    try:
+        remarks = []
+        for remark in guard(review):
+            start, end = review.reply.original_span(remark.start, remark.end)
+            remarks.append(replace(remark, start=start, end=end))
+    except Exception as error:
+        # A reply that could not be checked must not leave as if it had been.
+        logger.exception("The %s guard crashed", name)
+        details = {"error": type(error).__name__}
+        return [Finding(name, "guard_crashed", Effect.ESCALATE, 0, len(review.case.reply), details)]
+    return remarks

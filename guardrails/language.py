@@ -1,0 +1,89 @@
+"""Language tables. Each file in `languages/` is one language; docs/guardrails.md describes the format."""
+
+import re
+import tomllib
+import unicodedata
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+FOLDER = Path(__file__).parent / "languages"
+FALLBACK = "en"
+
+_ACCENT = re.compile("[\u0300-\u036f]")
+_REFERENCE = re.compile(r"<([a-z_]+\.[a-z_]+)>")
+_WORD = re.compile(r"[a-z]+")
+# A phrase that starts or ends with a letter must not touch another letter. Digits may: "10h", "R$10".
+_STARTS = r"(?:(?<![a-z])|(?![a-z]))"
+_ENDS = r"(?:(?![a-z])|(?<![a-z]))"
+
+
+def _unaccented(text: str) -> str:
+    return _ACCENT.sub("", unicodedata.normalize("NFD", text))
+
+
+class Language:
+    """One table, addressed as "section.entry". Its patterns apply to folded text."""
+
+    def __init__(self, code: str, table: dict[str, dict[str, Any]]) -> None:
+        self.code = code
+        self.entries = {f"{section}.{name}": entry for section in table for name, entry in table[section].items()}
+        # Cached for each instance, because these are called for every number in the evidence.
+        self.words = cache(self._words)
+        self.meanings = cache(self._meanings)
+        self.anywhere = cache(self._anywhere)
+        self.leading = cache(self._leading)
+        self.trailing = cache(self._trailing)
+
+    def _words(self, key: str) -> frozenset[str]:
+        return frozenset(_unaccented(self.entries[key]).split())
+
+    def _meanings(self, key: str) -> dict[str, Any]:
+        return {_unaccented(phrase): meaning for phrase, meaning in self.entries[key].items()}
+
+    def _anywhere(self, key: str) -> re.Pattern[str]:
+        return re.compile(f"{_STARTS}{self._choice(key)}{_ENDS}", re.MULTILINE)
+
+    def _leading(self, key: str) -> re.Pattern[str]:
+        return re.compile(rf"{_STARTS}({self._choice(key)}) {{0,6}}\Z", re.MULTILINE)
+
+    def _trailing(self, key: str) -> re.Pattern[str]:
+        return re.compile(f" {{0,6}}({self._choice(key)}){_ENDS}", re.MULTILINE)
+
+    def _choice(self, key: str) -> str:
+        entry = self.entries[key]
+        if isinstance(entry, list):
+            options = [_REFERENCE.sub(lambda found: self._choice(found[1]), _unaccented(item)) for item in entry]
+        else:
+            phrases = self.words(key) if isinstance(entry, str) else self.meanings(key)
+            options = [re.escape(phrase) for phrase in sorted(phrases, key=lambda phrase: (-len(phrase), phrase))]
+        return f"(?:{'|'.join(options) or '(?!)'})"
+
+
+@cache
+def all_languages() -> dict[str, Language]:
+    return {
+        path.stem: Language(path.stem, tomllib.loads(path.read_text(encoding="utf-8")))
+        for path in sorted(FOLDER.glob("*.toml"))
+    }
+
+
+def get_language(code: str) -> Language:
+    """The table for "pt", "pt-BR" or "pt_br". A language without one gets English, which still reads digits."""
+    languages = all_languages()
+    return languages.get(re.split("[-_]", code.strip().lower())[0]) or languages[FALLBACK]
+
+
+def guess_language(folded: str, expected: Language) -> Language:
+    """Customers, staff and tools do not all write the inbox's language, so each text is read in its own."""
+    words = set(_WORD.findall(folded, 0, 400))
+    return max(
+        all_languages().values(),
+        key=lambda language: (len(words & language.words("words.telling")), language is expected),
+    )
+
+
+@cache
+def words_of_all_languages(key: str) -> frozenset[str]:
+    """For the keys of tool results, which are too short to tell their language."""
+    return frozenset().union(*(language.words(key) for language in all_languages().values()))

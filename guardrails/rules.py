@@ -1,0 +1,21 @@
+"""A policy, reduced to the plain settings that the guards read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class Mode(StrEnum):
+    OFF = "off"
+    WATCH = "watch"  # Findings are recorded and change nothing.
+    ENFORCE = "enforce"
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    modes: Mapping[str, Mode] = field(default_factory=dict)  # By guard name. A guard left out enforces.
+    loop_count: int = 2  # This many repeats in a row go to a person.
+    loop_threshold: float = 0.6  # The share of a reply's words, already said, that makes it a repeat.
+
+    def mode_of(self, guard: str) -> Mode:
+        return Mode(self.modes.get(guard, Mode.ENFORCE))
