@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from guardrails.case import Case
-from guardrails.guards import handoff, loop
+from guardrails.guards import grounding, handoff, loop
 from guardrails.review import Review
 from guardrails.rules import Mode, Rules
 from guardrails.verdict import Effect, Finding, Source, Verdict
@@ -15,6 +15,7 @@ logger = logging.getLogger(__name__)
 Guard = Callable[[Review], Iterable[Finding | Source]]
 
 GUARDS: dict[str, Guard] = {
+    grounding.NAME: grounding.check,
     handoff.NAME: handoff.check,
     loop.NAME: loop.check,
 }

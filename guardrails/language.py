@@ -25,9 +25,9 @@ def _unaccented(text: str) -> str:
 class Language:
     """One table, addressed as "section.entry". Its patterns apply to folded text."""
 
-    def __init__(self, code: str, table: dict[str, dict[str, Any]]) -> None:
+    def __init__(self, code: str, entries: dict[str, Any]) -> None:
         self.code = code
-        self.entries = {f"{section}.{name}": entry for section in table for name, entry in table[section].items()}
+        self.entries = entries
         # Cached for each instance, because these are called for every number in the evidence.
         self.words = cache(self._words)
         self.meanings = cache(self._meanings)
@@ -62,10 +62,24 @@ class Language:
 
 @cache
 def all_languages() -> dict[str, Language]:
-    return {
-        path.stem: Language(path.stem, tomllib.loads(path.read_text(encoding="utf-8")))
-        for path in sorted(FOLDER.glob("*.toml"))
-    }
+    shared = _read_entries(FOLDER / "_shared.toml")
+    languages = {}
+    for path in sorted(FOLDER.glob("[a-z]*.toml")):
+        own = _read_entries(path)
+        extended = {key: _joined(shared[key], own[key]) for key in shared.keys() & own.keys()}
+        languages[path.stem] = Language(path.stem, shared | own | extended)
+    return languages
+
+
+def _read_entries(path: Path) -> dict[str, Any]:
+    table = tomllib.loads(path.read_text(encoding="utf-8"))
+    return {f"{section}.{name}": entry for section in table for name, entry in table[section].items()}
+
+
+def _joined(shared: Any, own: Any) -> Any:
+    if isinstance(own, str):
+        return f"{shared} {own}"
+    return shared | own if isinstance(own, dict) else shared + own
 
 
 def get_language(code: str) -> Language:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from guardrails.case import Case
+from guardrails.evidence.collect import Evidence
 from guardrails.language import Language, get_language
 from guardrails.rules import Rules
 from guardrails.text import Text
@@ -21,3 +22,7 @@ class Review:
     @cached_property
     def reply(self) -> Text:
         return Text(self.case.reply, self.language)
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        return Evidence(self.case, self.language)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
+Origin = Literal["tool", "instructions", "event", "staff", "customer", "calendar", "arithmetic"]
+
 
 class Effect(StrEnum):
     """What a finding does to its reply."""
@@ -36,7 +38,7 @@ class Source:
 
     start: int
     end: int
-    origin: Literal["tool", "instructions", "event", "staff", "customer", "calendar", "arithmetic"]
+    origin: Origin
     origin_id: str = ""  # The `id` of the tool result or message.
     excerpt: str = ""
 

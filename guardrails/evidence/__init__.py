@@ -1,0 +1,1 @@
+"""What can support a value, and the search for that support."""

@@ -1,0 +1,109 @@
+"""Find the sum behind a value. The forms and the operands are few, so that a wrong total rarely fits by chance."""
+
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from itertools import combinations, permutations, product
+
+from guardrails.evidence.operands import Operands, number_of
+from guardrails.text import Text
+from guardrails.values.kinds import Claim
+
+CENT = Decimal("0.01")
+
+# A result, the way to write its sum, and the numbers that go into that.
+Working = tuple[Decimal, str, tuple[Decimal | int, ...]]
+
+
+def derive(reply: Text, question: Text | None, claim: Claim, operands: Operands) -> str | None:
+    """The sum that gives the claimed value, written out."""
+    workings = _WORKINGS.get(claim.kind.name)
+    if workings is None:
+        return None
+    target = number_of(claim.value)
+
+    def speaks_of(key: str) -> bool:
+        line_start, line_end = reply.line_at(claim.value.start)
+        heading_start = reply.line_at(max(0, line_start - 1))[0]
+        return bool(reply.find(key, (heading_start, line_end)) or (question and question.find(key)))
+
+    for result, layout, numbers in workings(operands, speaks_of):
+        if abs(result - target) < (CENT if claim.kind.name == "money" else Decimal("0.5")):
+            return layout.format(*(f"{Decimal(number).normalize():f}" for number in numbers))
+    return None
+
+
+def _amounts(operands: Operands, speaks_of: Callable[[str], bool]) -> Iterator[Working]:
+    shown, counts = operands.shown, operands.counts
+    amounts = list(dict.fromkeys([*shown, *operands.discussed]))
+    adds, subtracts = speaks_of("sums.totals"), speaks_of("sums.differences")
+    for amount, count in product(amounts, counts):
+        yield amount * count, "{} × {}", (count, amount)
+    if speaks_of("sums.parts"):
+        for amount, count in product(amounts, counts):
+            yield amount / count, "{} ÷ {}", (amount, count)
+    yield from _percentages(amounts, operands)
+    if subtracts:
+        for larger, smaller in permutations(amounts, 2):
+            yield larger - smaller, "{} − {}", (larger, smaller)
+    if adds:
+        yield from _totals(shown, amounts)
+    # Longer sums only from amounts that the reply shows, or from a handful.
+    few = amounts if len(amounts) <= 4 else list(dict.fromkeys(shown))[:6]
+    if adds or subtracts:
+        yield from _two_steps(few, counts, subtracts)
+
+
+def _percentages(amounts: list[Decimal], operands: Operands) -> Iterator[Working]:
+    for amount, share in product(amounts, operands.shares):
+        for count in (1, *operands.counts[:2]):
+            base, written = amount * count, "{1}" if count == 1 else "{2} × {1}"
+            yield base * share / 100, f"{{0}}% × {written}", (share, amount, count)
+            yield base * (100 - share) / 100, f"{written} − {{0}}%", (share, amount, count)
+            yield base * (100 + share) / 100, f"{written} + {{0}}%", (share, amount, count)
+
+
+def _totals(shown: list[Decimal], amounts: list[Decimal]) -> Iterator[Working]:
+    def total(terms: tuple[Decimal, ...]) -> Working:
+        return sum(terms, Decimal(0)), " + ".join(["{}"] * len(terms)), terms
+
+    yield from map(total, combinations(amounts, 2))
+    for start, end in combinations(range(len(shown) + 1), 2):
+        if end - start > 1:
+            yield total(tuple(shown[start:end]))
+    # With cents a chance match is a hundred times rarer, so any choice of the amounts shown may be tried.
+    has_cents = sum(amount % 1 != 0 for amount in shown) * 2 > len(shown)
+    pool = shown if has_cents or len(amounts) > 6 else amounts
+    for size in range(3, 6 if has_cents or len(pool) <= 6 else 3):
+        yield from map(total, combinations(pool, size))
+
+
+def _two_steps(amounts: list[Decimal], counts: list[int], subtracts: bool) -> Iterator[Working]:
+    for (one, other), count in product(permutations(amounts, 2), counts[:3]):
+        yield one * count + other, "{} × {} + {}", (count, one, other)
+        yield (one + other) * count, "{} × ({} + {})", (count, one, other)
+        if subtracts:
+            yield (one - other) * count, "{} × ({} − {})", (count, one, other)
+            yield abs(one * count - other), "{} × {} − {}", (count, one, other)
+    for count, other_count in permutations(counts[:3], 2):
+        for amount in amounts:
+            yield amount * count * other_count, "{} × {} × {}", (count, other_count, amount)
+        for one, other in combinations(amounts, 2):
+            yield one * count + other * other_count, "{} × {} + {} × {}", (count, one, other_count, other)
+    if subtracts:
+        for first, second in combinations(amounts, 2):
+            for third in amounts:
+                if third not in (first, second):
+                    yield abs(first + second - third), "{} + {} − {}", (first, second, third)
+
+
+def _shares(operands: Operands, speaks_of: Callable[[str], bool]) -> Iterator[Working]:
+    if speaks_of("sums.differences"):
+        for share in operands.shares:
+            yield 100 - share, "100% − {}%", (share,)
+    for part, whole in permutations(operands.shown[:4], 2):
+        if 0 < part < whole:
+            yield part / whole * 100, "{} ÷ {}", (part, whole)
+            yield (whole - part) / whole * 100, "1 − {} ÷ {}", (part, whole)
+
+
+_WORKINGS = {"money": _amounts, "percent": _shares}

@@ -1,0 +1,65 @@
+"""Everything that may support a reply."""
+
+from collections.abc import Hashable, Iterator
+from functools import cached_property
+
+from guardrails.case import Case
+from guardrails.evidence.passage import Fact, Passage
+from guardrails.evidence.results import passages_of
+from guardrails.language import Language
+from guardrails.text import Text
+from guardrails.values.value import Kind, Value
+
+RECENT_MESSAGES = 6
+
+
+class Evidence:
+    """Reads no more than it must: a reply with no time in it costs no search for times."""
+
+    def __init__(self, case: Case, language: Language) -> None:
+        self.case = case
+        self.language = language
+        self._facts: dict[str, list[Fact]] = {}
+        self._by_reading: dict[str, dict[Hashable, list[Fact]]] = {}
+
+    @cached_property
+    def passages(self) -> list[Passage]:
+        """What can be trusted, newest first within each origin, since the first match is shown as the source."""
+        calls = sorted(reversed(self.case.tool_results), key=lambda call: not call.is_current)
+        passages = [passage for call in calls for passage in passages_of(call, self.language)]
+        for said in reversed(self.case.history):
+            if said.role == "staff" or said.role == "event":
+                passages.append(Passage(said.text, self.language, said.role, said.id))
+        passages.append(Passage(self.case.instructions, self.language, "instructions"))
+        return passages
+
+    @cached_property
+    def customer_passages(self) -> list[Passage]:
+        """Newest first. These support only what `guardrails.evidence.customer` allows."""
+        history = reversed(self.case.history)
+        return [Passage(said.text, self.language, "customer", said.id) for said in history if said.role == "customer"]
+
+    @cached_property
+    def recent(self) -> list[Text]:
+        """The last messages, newest first. They show what is being talked about, and prove nothing."""
+        return [Text(said.text, self.language) for said in reversed(self.case.history[-RECENT_MESSAGES:])]
+
+    def facts(self, kind: Kind) -> list[Fact]:
+        if kind.name not in self._facts:
+            self._facts[kind.name] = [
+                Fact(value, passage) for passage in self.passages for value in passage.values(kind)
+            ]
+        return self._facts[kind.name]
+
+    def stating(self, kind: Kind, claim: Value) -> Iterator[Fact]:
+        """The facts that agree with a claimed value."""
+        if kind.locate:
+            yield from (Fact(value, passage) for passage in self.passages for value in passage.locate(kind, claim))
+            return
+        if kind.name not in self._by_reading:
+            index = self._by_reading[kind.name] = {}
+            for fact in self.facts(kind):
+                for reading in fact.value.readings:
+                    index.setdefault(reading, []).append(fact)
+        for reading in claim.readings:
+            yield from (fact for fact in self._by_reading[kind.name].get(reading, ()) if fact.value.agrees_with(claim))

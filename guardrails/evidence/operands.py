@@ -1,0 +1,151 @@
+"""The numbers that a conversation has put on the table, from which a reply may work out another."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from typing import TypeVar
+
+from guardrails.evidence.collect import Evidence
+from guardrails.evidence.passage import Fact
+from guardrails.evidence.rows import RowCheck
+from guardrails.text import Text
+from guardrails.values.fields import meaning_of
+from guardrails.values.kinds import Claim, find_claims
+from guardrails.values.money import MONEY
+from guardrails.values.numbers import find_numerals, stands_alone
+from guardrails.values.percent import PERCENT
+from guardrails.values.value import Kind, Value
+
+T = TypeVar("T")
+
+# Every extra operand lets more wrong numbers pass by chance, and makes the search longer.
+MOST_SHOWN = 12
+MOST_DISCUSSED = 10
+MOST_COUNTS = 4
+MOST_SHARES = 3
+LARGEST_COUNT = 400
+FEW_FACTS = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Operands:
+    shown: list[Decimal]  # Supported amounts of the reply itself, in its order.
+    discussed: list[Decimal]  # Amounts from the evidence that the conversation is about.
+    counts: list[int]
+    shares: list[Decimal]  # Percentages.
+
+
+class OperandFinder:
+    def __init__(self, reply: Text, evidence: Evidence, rows: RowCheck) -> None:
+        self.reply = reply
+        self.evidence = evidence
+        self.rows = rows
+
+    def around(self, claim: Claim, supported: Iterable[Claim]) -> Operands:
+        position = claim.value.start
+        nearest = sorted(supported, key=lambda other: abs(other.value.start - position))
+        amounts = [other.value for other in nearest if other.kind is MONEY and _same_currency(other.value, claim.value)]
+        shown = sorted(amounts[:MOST_SHOWN], key=lambda value: value.start)
+        discussed = (fact.value for fact in self._discussed_amounts if _same_currency(fact.value, claim.value))
+        shares = [other.value for other in nearest if other.kind is PERCENT] or self._discussed_shares
+        counts = sorted(self._reply_counts, key=lambda count: abs(count[0] - position))
+        return Operands(
+            shown=[number_of(value) for value in shown],
+            discussed=_first_distinct(map(number_of, discussed), MOST_DISCUSSED),
+            counts=_first_distinct([*(count for _, count in counts[:3]), *self._discussed_counts], MOST_COUNTS),
+            shares=_first_distinct(map(number_of, shares), MOST_SHARES),
+        )
+
+    @cached_property
+    def _discussed_amounts(self) -> list[Fact]:
+        """Those of a row that is named, those quoted lately, and all of them where there are only a few."""
+        facts = [fact for fact in self.evidence.facts(MONEY) if number_of(fact.value)]
+        in_rows = [fact for fact in facts if fact.passage.row and len(fact.passage.row.siblings) > 1]
+        named = [
+            fact
+            for text in (self.reply, *self.evidence.recent[:2])
+            for fact in in_rows
+            if fact.passage.row and self.rows.is_mentioned(fact.passage.row, text)
+        ]
+        loose = [fact for fact in facts if not fact.passage.row or len(fact.passage.row.siblings) == 1]
+        few = loose if named or len(facts) > FEW_FACTS else facts
+        return [*self._quoted(MONEY), *named, *(few if len(few) <= FEW_FACTS else self._on_topic(few))]
+
+    @cached_property
+    def _discussed_shares(self) -> list[Value]:
+        facts = self.evidence.facts(PERCENT)
+        return [fact.value for fact in (*self._quoted(PERCENT), *(facts if len(facts) <= 2 else self._on_topic(facts)))]
+
+    def _quoted(self, kind: Kind) -> Iterator[Fact]:
+        """Facts that a recent message repeats. A message adds no value of its own."""
+        for message in self.evidence.recent:
+            for value in message.read(kind.find)[:MOST_SHOWN]:
+                if fact := next(self.evidence.stating(kind, value), None):
+                    yield fact
+
+    def _on_topic(self, facts: list[Fact]) -> list[Fact]:
+        """The facts whose clause shares most words with the reply and with the message that it answers."""
+        topic = frozenset().union(
+            *(self.rows.words_of(text, text.whole) for text in (self.reply, *self.evidence.recent[:1]))
+        )
+
+        def closeness(fact: Fact) -> int:
+            text = fact.passage.text
+            words = self.rows.words_of(text, text.clause_at(fact.value.start))
+            return sum(len(word) > 2 and not word.isdigit() for word in words & topic)
+
+        return sorted(filter(closeness, facts), key=closeness, reverse=True)[: FEW_FACTS // 2]
+
+    @cached_property
+    def _reply_counts(self) -> list[tuple[int, int]]:
+        return list(_counts_in(self.reply))
+
+    @cached_property
+    def _discussed_counts(self) -> list[int]:
+        """Counts that the reply leaves unsaid. Where it states its own, the customer's are only a second guess."""
+        said = (count for passage in self.evidence.customer_passages[:4] for _, count in _counts_in(passage.text))
+        listed = (
+            int(passage.content)
+            for passage in self.evidence.passages
+            if passage.label
+            and passage.content.isdecimal()
+            and len(passage.content) < 3
+            and not (passage.row and len(passage.row.siblings) > 1)
+            and meaning_of(passage.label.key) == "count"
+        )
+        return [count for count in (*said, *listed) if count > 1]
+
+
+def number_of(value: Value) -> Decimal:
+    number = value.readings[0]
+    assert isinstance(number, Decimal)
+    return number
+
+
+def _same_currency(one: Value, other: Value) -> bool:
+    return not one.units or not other.units or not one.units.isdisjoint(other.units)
+
+
+def _first_distinct(numbers: Iterable[T], limit: int) -> list[T]:
+    return list(dict.fromkeys(numbers))[:limit]
+
+
+def _counts_in(text: Text) -> Iterator[tuple[int, int]]:
+    """Positions and values of the numbers that count something: "3 noites", "em 6x", "× 2", "a couple"."""
+    taken = {position for claim in text.read(find_claims) for position in range(claim.value.start, claim.value.end)}
+    for numeral in text.read(find_numerals):
+        count = numeral.whole
+        if count is None or not 1 < count <= LARGEST_COUNT or numeral.start in taken:
+            continue
+        is_factor = text.after(numeral.end, "sums.times") or text.before(numeral.start, "sums.times")
+        if is_factor or (stands_alone(text, numeral) and not _is_date_or_marker(text, numeral.start, numeral.end)):
+            yield numeral.start, count
+    for phrase in text.language.anywhere("sums.counts").finditer(text.folded):
+        yield phrase.start(), text.language.meanings("sums.counts")[phrase[0]]
+
+
+def _is_date_or_marker(text: Text, start: int, end: int) -> bool:
+    starts_line = not text.folded[text.line_at(start)[0] : start].strip()
+    is_marker = starts_line and text.folded[end : end + 1] in (".", ")")
+    return is_marker or bool(text.before(start, "time.not_after") or text.after(end, "sums.not_counted"))

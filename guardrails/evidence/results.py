@@ -1,0 +1,135 @@
+"""Turn a tool result into passages, keeping each field's key and the row that it stands in."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from guardrails.case import ToolResult
+from guardrails.evidence.passage import Passage, Row
+from guardrails.language import Language, words_of_all_languages
+from guardrails.values.fields import meaning_of
+from guardrails.values.value import Label, key_words
+
+DEEPEST = 24
+LONGEST_NAME = 80
+
+
+def passages_of(call: ToolResult, language: Language) -> Iterator[Passage]:
+    """Nothing for a call that failed, found nothing, or only repeats what it was given."""
+    result = _decoded(call.result)
+    if call.echoes_input or _has_failed(result):
+        return
+    if isinstance(result, Mapping):
+        result = _without_echoes(result, call.arguments)
+    yield from _Walk(call, language).visit(result, Label(outer_keys=(call.tool,)), None, 0)
+
+
+def _decoded(value: Any) -> Any:
+    """Many tools answer with JSON inside a string."""
+    if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
+        try:
+            return json.loads(value)
+        except (ValueError, RecursionError):
+            return value
+    return value
+
+
+def _has_failed(result: Any) -> bool:
+    errors = words_of_all_languages("fields.error")
+    if isinstance(result, str):
+        return result[:20].lower().partition(":")[0].strip() in errors
+    if not isinstance(result, Mapping):
+        return False
+    fields = {str(key).lower(): value for key, value in result.items()}
+    return (
+        any(fields.get(key) for key in errors)
+        or any(fields.get(key) is False for key in words_of_all_languages("fields.success"))
+        or str(fields.get("status")).lower() in errors
+    )
+
+
+def _without_echoes(result: Mapping[Any, Any], arguments: Any) -> Mapping[Any, Any]:
+    """Drop the search that a result quotes, or the agent could prove any price by searching for it."""
+    given = list(arguments.values()) if isinstance(arguments, Mapping) else []
+    lists = [value for value in result.values() if isinstance(value, list)]
+    is_empty = bool(lists) and not any(lists)
+    searches = words_of_all_languages("fields.search")
+
+    def is_echo(key: Any, value: Any) -> bool:
+        if value == arguments or value in given:
+            return is_empty or not key_words(str(key)).isdisjoint(searches)
+        return (
+            is_empty
+            and isinstance(value, str)
+            and any(isinstance(item, str) and item in value for item in given if item)
+        )
+
+    return {key: value for key, value in result.items() if not is_echo(key, value)}
+
+
+@dataclass(slots=True)
+class _Walk:
+    call: ToolResult
+    language: Language
+
+    def visit(self, value: Any, label: Label, row: Row | None, depth: int) -> Iterator[Passage]:
+        if isinstance(value, str):
+            value = _decoded(value)
+        if isinstance(value, str | int | float):
+            if not isinstance(value, bool):
+                content = value.strip() if isinstance(value, str) else _spelled(value)
+                yield Passage(content, self.language, "tool", self.call.id, label, row)
+        elif depth > DEEPEST:
+            return
+        elif isinstance(value, Mapping):
+            yield from self._visit_record(value, label, row, depth)
+        elif isinstance(value, list | tuple):
+            table: list[Row] = []
+            for item in value:
+                item_row = _add_row(table, item, row) if isinstance(item, Mapping) else row
+                yield from self.visit(item, label, item_row, depth + 1)
+
+    def _visit_record(self, record: Mapping[Any, Any], label: Label, row: Row | None, depth: int) -> Iterator[Passage]:
+        outer_keys = (label.key, *label.outer_keys) if label.key else label.outer_keys
+        currency_keys = words_of_all_languages("fields.currency")
+        currency = next((str(record[key]) for key in record if key in currency_keys), label.currency)
+        table: list[Row] = []
+        is_table = _is_keyed_table(record)
+        for key, value in record.items():
+            field_label = Label(str(key), outer_keys, currency)
+            field_row = row
+            if is_table:
+                field_row = _add_row(table, value if isinstance(value, Mapping) else {}, row, str(key))
+            elif row:
+                row.columns.add(field_label.key)
+            yield from self.visit(value, field_label, field_row, depth + 1)
+
+
+def _spelled(number: float) -> str:
+    if isinstance(number, int):
+        return str(number) if number.bit_length() < 256 else ""
+    # Four places, so that 1.125 is not read as a thousand and 0.1 + 0.2 is read as 0.3.
+    digits = f"{number:.4f}"
+    return digits.rstrip("0").rstrip(".") if digits.endswith("00") else digits
+
+
+def _is_keyed_table(record: Mapping[Any, Any]) -> bool:
+    """Whether the keys name things, as in {"haircut": 45, "shave": 30}, instead of naming one thing's parts."""
+    if len(record) < 2:
+        return False
+    values = list(record.values())
+    if all(isinstance(value, Mapping) for value in values):
+        return all(value.keys() == values[0].keys() for value in values)
+    return all(isinstance(value, int | float) and meaning_of(str(key)) == "unknown" for key, value in record.items())
+
+
+def _add_row(table: list[Row], record: Mapping[Any, Any], parent: Row | None, *keys: str) -> Row:
+    names = [*keys, *(value for value in record.values() if _is_name(value))]
+    row = Row(names, table, parent)
+    table.append(row)
+    return row
+
+
+def _is_name(value: Any) -> bool:
+    return isinstance(value, str) and len(value) <= LONGEST_NAME and any(letter.isalpha() for letter in value[:6])

@@ -1,0 +1,134 @@
+"""Tell whether a fact stands in the row that the reply, or the conversation, is about."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from guardrails.evidence.collect import Evidence
+from guardrails.evidence.passage import Fact, Row
+from guardrails.stems import content_stems
+from guardrails.text import Span, Text, fold_in_place
+from guardrails.values.kinds import Claim, find_claims
+
+Words = frozenset[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Mismatch:
+    owner: str  # The row that has the value.
+    subject: str  # The row that is being talked about.
+
+
+@dataclass(frozen=True, slots=True)
+class _Mention:
+    """How much of one row's names a stretch of text holds."""
+
+    marks: frozenset[str | Words]  # Each word found, and each name found whole.
+    name: str  # The best name, if at least half of it was found.
+
+
+class RowCheck:
+    def __init__(self, reply: Text, evidence: Evidence) -> None:
+        self.reply = reply
+        self.evidence = evidence
+        self._names: dict[int, dict[Row, list[tuple[str, Words]]]] = {}
+        self._mentions: dict[tuple[int, Words], dict[Row, _Mention]] = {}
+        self._words: dict[tuple[Text, Span], Words] = {}
+
+    def mismatch(self, fact: Fact, claim: Claim) -> Mismatch | None:
+        """The nearest text that names any row of the fact's table decides."""
+        row = fact.passage.row if claim.kind.belongs_to_row else None
+        column = fact.passage.label.key if fact.passage.label else ""
+        while row:
+            if mismatch := self._mismatch_in_table(row, column, claim):
+                return mismatch
+            row = row.parent
+        return None
+
+    def is_mentioned(self, row: Row, text: Text) -> bool:
+        mention = self._mentions_in(row.siblings, self.words_of(text, text.whole)).get(row)
+        return bool(mention and mention.name)
+
+    def _mismatch_in_table(self, row: Row, column: str, claim: Claim) -> Mismatch | None:
+        if len(row.siblings) < 2:
+            return None
+        for text, span in self._scopes(claim):
+            mentions = self._mentions_in(row.siblings, self.words_of(text, span))
+            own = mentions[row].marks if row in mentions else frozenset()
+            for rival, mention in mentions.items():
+                is_alike = column in rival.columns or column not in row.columns
+                if mention.name and is_alike and own < mention.marks:
+                    names = self._telling_names(row.siblings)[row]
+                    owner = next((name for name, words in names if not words <= mention.marks), "")
+                    return Mismatch(owner or next(iter(row.names), ""), mention.name)
+            if row in mentions and mentions[row].name:
+                return None
+        return None
+
+    def _scopes(self, claim: Claim) -> Iterator[tuple[Text, Span]]:
+        """Where to look for a name, nearest first."""
+        reply, position = self.reply, claim.value.start
+        sentence = reply.sentence_at(position)
+        alike = [other for other in reply.read(find_claims) if other.kind is claim.kind]
+        neighbours = [other.value.start for other in alike if sentence[0] <= other.value.start < sentence[1]]
+        # In "A is 10 and B is 20" each clause has its own row. In "A and B are 10 and 20" they do not.
+        if len(neighbours) > 1 and self._is_parallel(neighbours):
+            yield reply, reply.clause_at(position)
+        if reply.find("rows.others", sentence):
+            return
+        yield reply, sentence
+        yield reply, reply.line_at(position)
+        if len(alike) > 2 or reply.find("rows.others"):
+            return
+        yield reply, reply.whole
+        for message in self.evidence.recent[:4]:
+            if message.find("rows.others_asked") and message is self.evidence.recent[0]:
+                return
+            yield message, message.whole
+
+    def _is_parallel(self, positions: list[int]) -> bool:
+        clauses = {self.reply.clause_at(position) for position in positions}
+        return len(clauses) == len(positions) and all(
+            any(not word.isdigit() for word in self.words_of(self.reply, clause) - {"r"}) for clause in clauses
+        )
+
+    def words_of(self, text: Text, span: Span) -> Words:
+        if (text, span) not in self._words:
+            self._words[text, span] = frozenset(content_stems(text.folded[slice(*span)], self.reply.language))
+        return self._words[text, span]
+
+    def _mentions_in(self, table: list[Row], words: Words) -> dict[Row, _Mention]:
+        key = (id(table), words)
+        if key not in self._mentions:
+            mentions = ((row, _mention(names, words)) for row, names in self._telling_names(table).items())
+            self._mentions[key] = {row: mention for row, mention in mentions if mention.marks}
+        return self._mentions[key]
+
+    def _telling_names(self, table: list[Row]) -> dict[Row, list[tuple[str, Words]]]:
+        """Each row's names, without the words that every row has."""
+        if id(table) not in self._names:
+            language = self.reply.language
+            stems = {
+                name: frozenset(content_stems(fold_in_place(name), language)) for row in table for name in row.names
+            }
+            shared = frozenset.intersection(*(frozenset().union(*(stems[name] for name in row.names)) for row in table))
+            self._names[id(table)] = {
+                row: [(name, stems[name] - shared) for name in row.names if stems[name] - shared] for row in table
+            }
+        return self._names[id(table)]
+
+
+def _mention(names: list[tuple[str, Words]], words: Words) -> _Mention:
+    marks: set[str | Words] = set()
+    best_share, best_name = 0.0, ""
+    for name, name_words in names:
+        found = name_words & words
+        # A number alone names nothing: it is more likely a count or a price than part of "Studio 54".
+        if all(word.isdigit() for word in found):
+            continue
+        marks |= found
+        share = len(found) / len(name_words)
+        if share == 1:
+            marks.add(name_words)
+        if share >= 0.5 and share > best_share:
+            best_share, best_name = share, name
+    return _Mention(frozenset(marks), best_name)

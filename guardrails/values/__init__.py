@@ -1,0 +1,1 @@
+"""Typed values read from text. One module a kind; `kinds` registers them."""

@@ -1,0 +1,35 @@
+"""What the keys of a tool result say about the bare number that a field holds."""
+
+from functools import lru_cache
+from typing import Literal
+
+from guardrails.language import words_of_all_languages
+from guardrails.values.value import key_words
+
+Meaning = Literal["identifier", "percent", "money", "money_or_percent", "time", "count", "measure", "unknown"]
+
+# The first entry that shares a word with the key decides: "price_id" is an identifier, "price_per_night" is money,
+# and "total_nights" is a count.
+_ORDER: tuple[tuple[str, Meaning], ...] = (
+    ("fields.identifier", "identifier"),
+    ("fields.percent", "percent"),
+    ("fields.money", "money"),
+    ("fields.money_or_percent", "money_or_percent"),
+    ("fields.measure", "measure"),
+    ("fields.count", "count"),
+    ("fields.time", "time"),
+    ("fields.money_otherwise", "money"),
+)
+
+
+@lru_cache(maxsize=4096)
+def meaning_of(key: str, outer_keys: tuple[str, ...] = ()) -> Meaning:
+    """A key that says nothing ("economy", "3 horas") takes its meaning from the key above it."""
+    if not key[:1].isdigit():
+        words = key_words(key)
+        for entry, meaning in _ORDER:
+            if not words.isdisjoint(words_of_all_languages(entry)):
+                return meaning
+    inherited = meaning_of(outer_keys[0]) if outer_keys else "unknown"
+    # A list called "rooms" does not make every number inside it a count.
+    return inherited if inherited in ("percent", "money", "money_or_percent") or not key else "unknown"

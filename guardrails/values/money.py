@@ -1,0 +1,122 @@
+"""Amounts of money: "R$ 1.250,00", "85 EUR", "twenty dollars and fifty cents"."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from functools import cache
+
+from guardrails.language import all_languages, words_of_all_languages
+from guardrails.text import Text
+from guardrails.values.fields import meaning_of
+from guardrails.values.numbers import Numeral, find_numerals, parse_digits, stands_alone
+from guardrails.values.value import Kind, Label, Value, key_words
+
+SIGN_REACH = 8
+HEADING_REACH = 600  # How far above a bare number a word such as "prices" still makes it one.
+
+
+def find_money(text: Text) -> Iterator[Value]:
+    numerals = text.read(find_numerals)
+    priced = _with_currency(text, numerals)
+    covered = 0
+    for index, numeral in enumerate(numerals):
+        if numeral.start < covered:
+            continue
+        value = priced.get(index) or _range_end(text, numerals, priced, index) or _without_currency(text, numeral)
+        if value:
+            if index + 1 < len(numerals):
+                _add_cents(text, value, numerals[index + 1])
+            covered = value.end
+            yield value
+    for free in text.language.anywhere("money.free").finditer(text.folded):
+        yield Value(*free.span(), (Decimal(0),), is_tentative=True)
+
+
+def read_money_field(number: str, label: Label) -> Value | None:
+    # Businesses name price columns after what they sell, so a key that says nothing may hold a price.
+    if meaning_of(label.key, label.outer_keys) not in ("money", "money_or_percent", "unknown"):
+        return None
+    words = key_words(label.key)
+    readings = parse_digits(number.lstrip("-"), ".")
+    if not words.isdisjoint(words_of_all_languages("fields.cents")):
+        readings = tuple(reading / 100 for reading in readings)
+    currencies = _all_currencies()
+    named = next((currencies[word] for word in (label.currency.lower(), *sorted(words)) if word in currencies), "")
+    return Value(0, len(number), readings, _units(named)) if readings else None
+
+
+@cache
+def _all_currencies() -> dict[str, str]:
+    tables = (language.meanings("money.currencies") for language in all_languages().values())
+    return {name: codes for table in tables for name, codes in table.items()}
+
+
+@cache
+def _units(codes: str) -> frozenset[str]:
+    return frozenset(codes.split())
+
+
+def _with_currency(text: Text, numerals: list[Numeral]) -> dict[int, Value]:
+    """The numerals that have a currency beside them, by their index."""
+    currencies = text.language.meanings("money.currencies")
+    sign_before = text.language.leading("money.signs")
+    priced = {}
+    covered = 0
+    for index, numeral in enumerate(numerals):
+        start, end, codes = numeral.start, numeral.end, None
+        if sign := sign_before.search(text.folded, max(covered, start - SIGN_REACH), start):
+            start, codes = sign.start(), currencies[sign[1]]
+        name = text.after(end, "money.after_amount")
+        # In "2 R$ 50" the sign belongs to the number that follows it.
+        if name and not text.after(name.end(), "money.next_amount"):
+            named = text.before(name.end(), "money.currencies")
+            if named and not (numeral.in_words and text.after(name.end(), "money.not_money")):
+                end, codes = name.end(), currencies[named[1]]
+        if codes is not None:
+            priced[index] = Value(start, end, numeral.readings, _units(codes))
+            covered = end
+    return priced
+
+
+def _range_end(text: Text, numerals: list[Numeral], priced: dict[int, Value], index: int) -> Value | None:
+    """The end of "$20-30" or "de 20 a 30 reais" that has no currency of its own."""
+    numeral = numerals[index]
+    for low, high in ((index - 1, index), (index, index + 1)):
+        other = priced.get(low if high == index else high)
+        if not other or not numerals[high].readings[0] / 4 <= numerals[low].readings[0] < numerals[high].readings[0]:
+            continue
+        joiner = text.after(numerals[low].end, "numbers.range_joiners")
+        is_joined = joiner and not text.folded[joiner.end() : numerals[high].start].strip()
+        if is_joined and (low == index or text.after(numeral.end, "money.endings")):
+            return Value(numeral.start, numeral.end, numeral.readings, other.units)
+    return None
+
+
+def _without_currency(text: Text, numeral: Numeral) -> Value | None:
+    """A bare number is a claim after "it costs", and may be a price anywhere below a word such as "prices"."""
+    if not text.after(numeral.end, "money.endings") or not stands_alone(text, numeral):
+        return None
+    if text.before(numeral.start, "money.leads") and numeral.readings[0] > 2:
+        return Value(numeral.start, numeral.end, numeral.readings)
+    if numeral.in_words or text.before(numeral.start, "money.not_after"):
+        return None
+    has_cents = numeral.readings[0].as_tuple().exponent == -2
+    if has_cents or _is_below_price_word(text, numeral.start):
+        return Value(numeral.start, numeral.end, numeral.readings, is_tentative=True)
+    return None
+
+
+def _is_below_price_word(text: Text, position: int) -> bool:
+    return text.find("money.topics", (max(0, position - HEADING_REACH), position)) is not None
+
+
+def _add_cents(text: Text, value: Value, following: Numeral) -> None:
+    """Extend "dez reais" over "e cinquenta centavos"."""
+    joiner = text.after(value.end, "money.cents_joiners") if value.units else None
+    if not joiner or text.folded[joiner.end() : following.start].strip() or not 0 < following.readings[0] < 100:
+        return
+    if cents := text.after(following.end, "money.cents"):
+        value.readings = (Decimal(str(value.readings[0])) + following.readings[0] / 100,)
+        value.end = cents.end()
+
+
+MONEY = Kind("money", find_money, read_money_field)

@@ -1,0 +1,193 @@
+"""Times of day: "14:30", "14h30", "2 pm", "duas e meia da tarde", "noon". A reading is minutes after midnight."""
+
+import re
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+
+from guardrails.text import Text
+from guardrails.values.fields import meaning_of
+from guardrails.values.numbers import Numeral, find_numerals
+from guardrails.values.value import Kind, Label, Value
+
+HALF_DAY, DAY = 12 * 60, 24 * 60
+
+_MINUTES = re.compile(r":([0-5]\d)(?::[0-5]\d(?:\.\d+)?)?(?!\d)|h([0-5]\d)(?:min|m|hs?)?(?![\da-z])")
+_DOTTED = re.compile(r"(\d\d?)\.([0-5]\d)")
+_INSIDE_SOMETHING = re.compile(r"(?:[a-z$€£#/+_]|\d:|\$ )\Z")
+_ISO_DATE = re.compile(r"-\d\dt\Z")
+_ZONE_OFFSET = re.compile(r"(?::\d\d:\d\d(?:\.\d+)?|t\d\d:\d\d|utc|gmt)[+-]\Z")
+
+
+@dataclass(slots=True)
+class _Clock:
+    """A time in the making, and the marks around it that say it is one."""
+
+    start: int
+    end: int
+    hour: int
+    minutes: int = 0
+    has_minutes: bool = False
+    has_colon: bool = False
+    unit: str = ""  # "h", "horas", "o'clock".
+    day_part: str = ""  # "am", "pm" or "night".
+    is_twenty_four_hour: bool = False
+
+
+def find_times(text: Text) -> Iterator[Value]:
+    numerals = text.read(find_numerals)
+    clocks: list[_Clock] = []
+    for index, numeral in enumerate(numerals):
+        if not clocks or numeral.start >= clocks[-1].end:
+            following = numerals[index + 1] if index + 1 < len(numerals) else None
+            if clock := _read_clock(text, numeral, following):
+                clocks.append(clock)
+    for index, clock in enumerate(clocks):
+        opens = index + 1 < len(clocks) and _is_range(text, clock, clocks[index + 1])
+        closes = index > 0 and _is_range(text, clocks[index - 1], clock)
+        partner = clocks[index + 1] if opens else clocks[index - 1] if closes else None
+        if value := _as_time(text, clock, partner):
+            yield value
+    yield from _named_times(text, clocks)
+
+
+def read_time_field(number: str, label: Label) -> Value | None:
+    """An hour (9) or a military time (1430) under a key such as "opens_at"."""
+    if meaning_of(label.key, label.outer_keys) != "time" or not number.isdecimal() or len(number) > 4:
+        return None
+    hour, minutes = divmod(int(number), 100) if len(number) > 2 else (int(number), 0)
+    return Value(0, len(number), ((hour * 60 + minutes) % DAY,)) if hour <= 24 and minutes < 60 else None
+
+
+def _read_clock(text: Text, numeral: Numeral, following: Numeral | None) -> _Clock | None:
+    if numeral.readings[0] >= 25 or _is_inside_something(text, numeral.start):
+        return None
+    digits = text.folded[numeral.start : numeral.end]
+    clock = _Clock(numeral.start, numeral.end, int(numeral.readings[0]))
+    if dotted := _DOTTED.fullmatch(digits):
+        clock.minutes = int(dotted[2])
+    elif not numeral.in_words and (len(digits) > 2 or not digits.isdecimal()):
+        return None
+    elif written := _MINUTES.match(text.folded, numeral.end):
+        clock.minutes, clock.end = int(written[1] or written[2]), written.end()
+        clock.has_minutes, clock.has_colon, clock.unit = True, bool(written[1]), "h" if written[2] else ""
+    _read_unit(text, clock)
+    if not clock.has_minutes and not dotted:
+        _read_spoken_minutes(text, clock, numeral, following)
+        _read_unit(text, clock)
+    _read_day_part(text, clock)
+    is_formal = (clock.has_colon or clock.unit == "h") and not text.language.entries["time.twelve_hour_clock"]
+    clock.is_twenty_four_hour = is_formal or digits.startswith("0") or not 0 < clock.hour <= 12
+    return clock
+
+
+def _is_inside_something(text: Text, position: int) -> bool:
+    earliest = max(0, position - 16)
+    if _INSIDE_SOMETHING.search(text.folded, max(0, position - 2), position):
+        is_after_time = text.folded[position - 1] == "/" and re.search(
+            r"(?::\d\d|\dh\d*)/", text.folded[earliest:position]
+        )
+        return not is_after_time and not _ISO_DATE.search(text.folded, earliest, position)
+    return text.folded[position - 1 : position] == "-" and bool(_ZONE_OFFSET.search(text.folded, earliest, position))
+
+
+def _read_unit(text: Text, clock: _Clock) -> None:
+    if unit := text.after(clock.end, "time.units"):
+        clock.unit, clock.end = text.language.meanings("time.units")[unit[1]], unit.end()
+
+
+def _read_spoken_minutes(text: Text, clock: _Clock, numeral: Numeral, following: Numeral | None) -> None:
+    """Read "e meia", "quarter to", "ten past seven", "seven thirty" and "dez e quinze"."""
+    if after := text.after(clock.end, "time.fractions_after"):
+        clock.minutes, clock.end = text.language.meanings("time.fractions_after")[after[1]], after.end()
+    elif before := text.before(clock.start, "time.fractions_before"):
+        clock.minutes, clock.start = text.language.meanings("time.fractions_before")[before[1]], before.start()
+    elif numeral.in_words and following and following.in_words and 5 <= following.readings[0] < 60:
+        if text.folded[clock.end : following.start].strip(" -") != text.language.entries["time.minutes_joiner"]:
+            return
+        clock.minutes, clock.end = int(following.readings[0]), following.end
+    else:
+        return
+    clock.has_minutes = True
+
+
+def _read_day_part(text: Text, clock: _Clock) -> None:
+    if after := text.after(clock.end, "time.day_parts"):
+        clock.day_part, clock.end = text.language.meanings("time.day_parts")[after[1]], after.end()
+    elif before := text.before(clock.start, "time.day_parts_before"):
+        if clock.has_minutes or clock.unit or text.after(clock.end, "time.endings"):
+            clock.day_part = text.language.meanings("time.day_parts_before")[before[1]]
+
+
+def _is_range(text: Text, first: _Clock, second: _Clock) -> bool:
+    if second.start - first.end > 14:
+        return False
+    joiner = text.after(first.end, "time.range_joiners")
+    return bool(joiner and not text.folded[joiner.end() : second.start].strip())
+
+
+def _is_plainly_time(text: Text, clock: _Clock) -> bool:
+    return bool(clock.day_part or clock.has_colon or clock.unit == "clock") and not _is_duration(text, clock)
+
+
+def _is_duration(text: Text, clock: _Clock) -> bool:
+    if clock.day_part or not clock.unit or text.before(clock.start, "time.leads"):
+        return False
+    return bool(text.before(clock.start, "time.duration_leads") or text.after(clock.end, "time.duration_endings"))
+
+
+def _as_time(text: Text, clock: _Clock, partner: _Clock | None) -> Value | None:
+    """Decide whether the clock is a time, a duration, or just a small number."""
+    readings: tuple[Hashable, ...] = _readings(clock, partner)
+    if _is_plainly_time(text, clock):
+        return Value(clock.start, clock.end, readings)
+    lead = text.before(clock.start, "time.leads")
+    # Portuguese "às duas" is a time and "as duas" is not, so a lead counts in full only with its accents.
+    is_led = bool(lead) and text.raw[slice(*lead.span(1))].lower() in text.language.entries["time.sure_leads"]  # type: ignore[union-attr]
+    if clock.unit:
+        if is_led or (lead and clock.unit == "h"):
+            return Value(clock.start, clock.end, readings)
+        # "Até 2h" may be either, so it also agrees with "2 horas".
+        length = ("lasts", clock.hour * 60 + clock.minutes)
+        is_opening = partner is not None and partner.start > clock.start and not _is_duration(text, partner)
+        if (_is_duration(text, clock) and not is_opening) or (clock.hour == 24 and not partner):
+            return Value(clock.start, clock.end, (length,), is_tentative=True)
+        return Value(clock.start, clock.end, (*readings, length), is_tentative=clock.unit != "h")
+    if partner and partner.start > clock.start and (partner.unit or _is_plainly_time(text, partner)):
+        is_sure = is_led or _is_plainly_time(text, partner) or (partner.unit == "h" and partner.hour > 12)
+        is_date = text.folded[clock.end : partner.start].strip() != "-" and text.before(clock.start, "time.not_after")
+        return Value(clock.start, clock.end, readings, is_tentative=not is_sure or bool(is_date))
+    ends_there = text.after(clock.end, "time.endings")
+    if lead and (ends_there or (partner and text.after(partner.end, "time.endings"))):
+        return Value(clock.start, clock.end, readings, is_tentative=not is_led)
+    if (partner or clock.has_minutes) and (ends_there or (partner and text.after(partner.end, "time.endings"))):
+        return Value(clock.start, clock.end, readings, is_tentative=True)
+    return None
+
+
+def _readings(clock: _Clock, partner: _Clock | None = None) -> tuple[int, ...]:
+    stated = clock.hour * 60 + clock.minutes
+    morning = clock.hour % 12 * 60 + clock.minutes
+    if clock.day_part and clock.hour <= 12:
+        is_late = clock.day_part == "pm" or (clock.day_part == "night" and 5 <= clock.hour < 12)
+        return ((morning + HALF_DAY * is_late) % DAY,)
+    if clock.is_twenty_four_hour:
+        return (stated % DAY,)
+    if partner and partner.start > clock.start and partner.day_part:
+        # "2-4 pm" starts in the afternoon and "9-5 pm" in the morning: the nearest such hour before the end.
+        end = _readings(partner)[0]
+        return (min(morning, morning + HALF_DAY, key=lambda start: (end - start - 1) % DAY),)
+    return (stated % DAY, (stated + HALF_DAY) % DAY)
+
+
+def _named_times(text: Text, clocks: list[_Clock]) -> Iterator[Value]:
+    starts_with_number = {clock.end for clock in clocks}
+    for name in text.language.anywhere("time.names").finditer(text.folded):
+        minutes, end = text.language.meanings("time.names")[name[0]], name.end()
+        if end in starts_with_number:
+            continue
+        if after := text.after(end, "time.fractions_after"):
+            minutes, end = minutes + text.language.meanings("time.fractions_after")[after[1]], after.end()
+        yield Value(name.start(), end, (minutes % DAY,))
+
+
+TIME = Kind("time", find_times, read_time_field)

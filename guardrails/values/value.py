@@ -1,0 +1,53 @@
+"""A value found in a text, and what a module must offer to add a kind of value."""
+
+import re
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from guardrails.text import Text
+from plumbing.text import fold
+
+
+@dataclass(slots=True)
+class Value:
+    start: int
+    end: int
+    readings: tuple[Hashable, ...]  # What it may mean, likeliest first: "at 7" is 07:00 or 19:00.
+    units: frozenset[str] = frozenset()  # The currencies it may be in. Empty when none is stated.
+    # A guess, such as a bare number in a price list. It can support a claim, but is never held against a reply.
+    is_tentative: bool = False
+
+    def agrees_with(self, other: "Value") -> bool:
+        if self.units and other.units and self.units.isdisjoint(other.units):
+            return False
+        return any(reading in other.readings for reading in self.readings)
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    """What a tool result says about one of its fields."""
+
+    key: str = ""
+    outer_keys: tuple[str, ...] = ()  # Nearest first, ending with the tool's name.
+    currency: str = ""  # From a "currency" field beside or above it.
+
+
+@dataclass(frozen=True, slots=True)
+class Kind:
+    name: str
+    # Every value of this kind in a text.
+    find: Callable[[Text], Iterator[Value]]
+    # The value of a field that holds only a number, if its label allows this kind.
+    read_field: Callable[[str, Label], Value | None] | None = None
+    # Where a text states a claimed value. For kinds that are compared letter by letter and need no reading.
+    locate: Callable[[Value, Text], Iterable[Value]] | None = None
+    # Whether one row's value is wrong for another row.
+    belongs_to_row: bool = True
+
+
+@lru_cache(maxsize=4096)
+def key_words(key: str) -> frozenset[str]:
+    """The words of "pricePerNight" or "preços_por_noite", each also without a plural "s"."""
+    words = re.findall("[a-z]+|%", fold(re.sub("(?<=[a-z])(?=[A-Z])", " ", key)))
+    return frozenset(words) | {word.removesuffix("s") for word in words}
