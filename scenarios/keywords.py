@@ -123,6 +123,7 @@ class KeywordIndex:
         # For each position, the keywords under way there and where each began.
         under_way: list[dict[_Node, int]] = [{self._root: 0}]
         after_word: dict[_Node, int] = {}
+        after_symbol: dict[_Node, int] = {}
         for end, token in enumerate(message, 1):
             reached: dict[_Node, int] = {}
             for start, _, reading in [(end - 1, end, token), *self._compounds(message, end)]:
@@ -133,9 +134,11 @@ class KeywordIndex:
             for node, began in reached.items():
                 yield from (_Hit(began, end, keyword) for keyword in node.keywords)
             if is_word(token):
-                after_word = reached
+                after_word, after_symbol = reached, {}
+            elif _is_symbol(token):
+                after_symbol = reached
             # Punctuation and emoji between two words do not break a phrase.
-            under_way.append({**after_word, **reached, self._root: end})
+            under_way.append({**after_word, **after_symbol, **reached, self._root: end})
 
 
 def _significant(parts: Sequence[str]) -> tuple[str, ...]:
@@ -143,12 +146,13 @@ def _significant(parts: Sequence[str]) -> tuple[str, ...]:
     kept = [
         token
         for position, token in enumerate(parts)
-        if is_word(token)
-        or token in _MEANINGFUL_PUNCTUATION
-        or (unicodedata.category(token[0]).startswith("S") and token not in APOSTROPHES)
-        or (token == "." and position == 0)  # .NET
+        if is_word(token) or _is_symbol(token) or (token == "." and position == 0)  # .NET
     ]
     return tuple(kept or parts)
+
+
+def _is_symbol(token: str) -> bool:
+    return token in _MEANINGFUL_PUNCTUATION or (unicodedata.category(token[0])[0] == "S" and token not in APOSTROPHES)
 
 
 def _outermost(hits: Iterable[_Hit]) -> Iterator[_Hit]:

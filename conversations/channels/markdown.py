@@ -58,8 +58,8 @@ def _starts_word(source: str, position: int) -> bool:
     return bool(_BEFORE_WORD.search(source, max(0, position - _REACH), position))
 
 
-def _ends_word(source: str, position: int) -> bool:
-    return bool(_AFTER_WORD.match(source, position))
+def _ends_word(state: StateInline, position: int) -> bool:
+    return bool(_AFTER_WORD.match(state.src, position, state.posMax))
 
 
 def _literal(state: StateInline, end: int) -> bool:
@@ -78,7 +78,7 @@ def _marks(state: StateInline, silent: bool) -> bool:
     marker, length = source[start], len(run[0])
     flanks = state.scanDelims(start, True)
     opens = flanks.can_open and _starts_word(source, start)
-    closes = flanks.can_close and _ends_word(source, run.end())
+    closes = flanks.can_close and _ends_word(state, run.end())
     if run[0] == "**" and start and not source[start - 1].isspace() and _AFTER_BOLD.match(source, run.end()):
         closes = True  # **$90**/night, **Total:**90
     if not (opens or closes) or length > 3 or (marker == "~" and length != 2):
@@ -108,7 +108,7 @@ def _escape(state: StateInline, silent: bool) -> bool:
     escaped = state.env.setdefault("escaped", set())
     if _starts_word(source, start):
         escaped.add(source[start + 1].replace("[", "]"))
-    elif not (source[start + 1] in escaped and _ends_word(source, start + 2)):
+    elif not (source[start + 1] in escaped and _ends_word(state, start + 2)):
         return _literal(state, start + 2)
     state.pos += 1
     return _literal(state, start + 2)
@@ -132,7 +132,7 @@ def _link(state: StateInline, silent: bool) -> bool:
 
 def _autolink(state: StateInline, silent: bool) -> bool:
     found = _AUTOLINK.match(state.src, state.pos, state.posMax)
-    if not found or not _starts_word(state.src, state.pos) or not _ends_word(state.src, found.end()):
+    if not found or not _starts_word(state.src, state.pos) or not _ends_word(state, found.end()):
         return False
     state.pending += found[1]
     state.pos = found.end()

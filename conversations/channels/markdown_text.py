@@ -108,22 +108,34 @@ def _bold(tokens: Sequence[Token], style: Style) -> str:
 
 def _inline(tokens: Sequence[Token], style: Style) -> str:
     parts: list[str] = []
-    depth = dict.fromkeys(style.marks, 0)
+    opened: list[str] = []
     label_start, url = 0, ""
     for token in tokens:
-        if token.tag in depth:
-            depth[token.tag] += token.nesting
-            if depth[token.tag] == (token.nesting > 0):  # A mark repeated inside itself would cancel out.
-                parts.append(style.marks[token.tag])
+        if token.tag in style.marks:
+            mark = style.marks[token.tag] if token.nesting > 0 else opened.pop()
+            if token.nesting > 0:
+                mark = "" if mark in opened else mark  # A mark repeated inside itself would cancel out.
+                opened.append(mark)
+            parts.append(mark)
         elif token.type == "link_open":
             label_start, url = len(parts), str(token.attrs["href"])
         elif token.type == "link_close":
             parts[label_start:] = [_link("".join(parts[label_start:]), url)]
         elif token.type == "code_inline":
             parts.append(token.content if "`" in token.content else style.code + token.content + style.code)
+        elif marks := "".join(opened):  # They do not carry over to the next line.
+            parts.append(f"{marks[::-1]}\n{marks}".join(_trimmed_lines(token.content)))
         else:
             parts.append(token.content)
     return "".join(parts)
+
+
+def _trimmed_lines(text: str) -> list[str]:
+    """Without the spaces at each line break, beside which a mark would not count."""
+    lines = text.split("\n")
+    lines[:-1] = [line.rstrip() for line in lines[:-1]]
+    lines[1:] = [line.lstrip() for line in lines[1:]]
+    return lines
 
 
 def _link(label: str, url: str) -> str:

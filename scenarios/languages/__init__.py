@@ -29,11 +29,16 @@ class Aspect:
     implied_by: Sequence[Phrase]
     shown_by: re.Pattern[str] | None
 
+    def is_shown_in(self, folded: str) -> bool:
+        return bool(self.shown_by and self.shown_by.search(folded))
+
 
 @dataclass(frozen=True)
 class Language:
     stemmer: str | None
     stemmer_endings: Mapping[str, str]
+    unstemmed: frozenset[str]
+    diminutives: Mapping[str, str]
     sound_alikes: frozenset[frozenset[str]]
     plurals: Plurals
     function_words: frozenset[str]
@@ -44,6 +49,10 @@ class Language:
     filler: Sequence[Phrase]
     asking: frozenset[str]
     conjunctions: frozenset[str]
+    circumstances: frozenset[str]
+    in_passing: frozenset[str]
+    complaints: Sequence[Phrase]
+    placeholders: Sequence[Phrase]
     details: Sequence[Phrase]
     days: Sequence[Phrase]
     aspects: Mapping[str, Aspect]
@@ -75,11 +84,14 @@ def _load(code: str) -> Language:
     return Language(
         stemmer=data.get("stemmer"),
         stemmer_endings=data.get("stemmer_endings", {}),
+        unstemmed=word_set("unstemmed"),
+        diminutives={pair[0]: pair[1] for pair in listed("diminutives")},
         sound_alikes=frozenset(frozenset(pair) for pair in word_set("sound_alikes")),
         plurals=Plurals(
             endings=[(one, many) for one, many in data.get("plural_endings", [])],
             irregular=dict(irregular) | {many: one for one, many in irregular},
             not_plural=word_set("not_plural"),
+            function_words=word_set("function_words"),
         ),
         function_words=word_set("function_words"),
         abbreviations={short: tuple(full) for short, *full in listed("abbreviations")},
@@ -89,6 +101,10 @@ def _load(code: str) -> Language:
         filler=listed("filler"),
         asking=word_set("asking"),
         conjunctions=word_set("conjunctions"),
+        circumstances=word_set("circumstances"),
+        in_passing=word_set("in_passing"),
+        complaints=listed("complaints"),
+        placeholders=listed("placeholders"),
         details=listed("details"),
         days=listed("days"),
         aspects={name: _aspect(table) for name, table in data.get("aspects", {}).items()},

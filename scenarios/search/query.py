@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, islice
 
 from scenarios.search.reading import Reader, Reading
 from scenarios.search.spelling import Speller
@@ -52,4 +52,9 @@ def _questions(clause: list[str], reader: Reader) -> list[Reading]:
         if not is_conjunction
     ]
     subjects = [replace(side, aspects=side.aspects or whole.aspects) for side in sides if side.topics]
+    # "How much is delivery to Porto?" is at heart "how much is delivery?".
+    starts = [position for position, word in enumerate(clause) if word in reader.language.circumstances]
+    cores = (reader.read(clause[:start]) for start in starts[:_MAX_QUESTIONS])
+    subjects += islice((core for core in cores if core.topics and core.aspects), 1)
+    subjects = [replace(subject, is_complaint=whole.is_complaint) for subject in subjects]
     return [whole, *subjects] if whole.terms or whole.aspects else []

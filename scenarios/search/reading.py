@@ -13,11 +13,12 @@ from scenarios.phrases import PhraseTable
 
 @dataclass(frozen=True)
 class Reading:
-    """ "How much is parking tomorrow?" has the topic `park`, the detail `tomorrow` and the aspect `price`."""
+    """In "how much is parking tomorrow?" the topic is `park`, the detail `tomorrow` and the aspect `price`."""
 
     topics: frozenset[str]
     details: frozenset[str]
     aspects: frozenset[str]
+    is_complaint: bool
 
     @property
     def terms(self) -> frozenset[str]:
@@ -42,16 +43,25 @@ class Reader:
             asked |= {phrase: asked.get(phrase, frozenset()) | {name} for phrase in aspect.asked_by}
         self._asked = PhraseTable(asked)
         self._implied = {word: name for name, aspect in language.aspects.items() for word, *_ in aspect.implied_by}
+        self.strict_aspects = frozenset(name for name, aspect in language.aspects.items() if aspect.shown_by)
+        self._complaints = PhraseTable(dict.fromkeys(language.complaints, True))
 
         names = {self._stems(phrase): " ".join(self._stems(phrase)) for phrase in [*language.details, *language.days]}
         for group in language.synonyms:
             names |= dict.fromkeys(map(self._stems, group), " ".join(self._stems(group[0])))
         self._named = PhraseTable(names)
         self.days = frozenset(map(self._term, language.days))
-        self._details = frozenset(map(self._term, language.details)) | self.days
+        self.placeholders = frozenset(map(self._term, language.placeholders))
+        self._details = frozenset(map(self._term, language.details)) | self.days | self.placeholders
         self.general = {self._term(kind): self._term(name) for name, kinds in language.kinds.items() for kind in kinds}
 
-        listed = [*asked, *details, *language.days, *(phrase for group in language.synonyms for phrase in group)]
+        listed = [
+            *asked,
+            *details,
+            *language.days,
+            *language.complaints,
+            *(phrase for group in language.synonyms for phrase in group),
+        ]
         listed += [phrase for name, kinds in language.kinds.items() for phrase in (name, *kinds)]
         self.vocabulary = frozenset(word for phrase in listed for word in phrase)
 
@@ -69,7 +79,12 @@ class Reader:
                 terms.add(name or stems[position])
             position += max(asked_length, named_length, 1)
         details = {term for term in terms if term in self._details or term[0].isdigit()}
-        return Reading(frozenset(terms - details), frozenset(details), frozenset(aspects))
+        is_complaint = any(self._complaints.at(said, start)[0] for start in range(len(said)))
+        return Reading(frozenset(terms - details), frozenset(details), frozenset(aspects), is_complaint)
+
+    def widened(self, terms: frozenset[str]) -> frozenset[str]:
+        """The terms and what they are kinds of: "pet" along with "dog"."""
+        return terms.union(self.general[term] for term in terms if term in self.general)
 
     def _term(self, phrase: Phrase) -> str:
         stems = self._stems(phrase)
@@ -81,9 +96,11 @@ class Reader:
     def _stem(self, word: str) -> str:
         if self._stemmer is None or not word.isalpha():
             return word
-        for plain, accented in self.language.stemmer_endings.items():
-            if word.endswith(plain) and len(word) > len(plain) + 1:
-                word = word.removesuffix(plain) + accented
+        if (singular := word.removesuffix("s")) in self.language.unstemmed:
+            return f"{singular}="  # Marked, or it could still equal another word's stem.
+        for typed, known in self.language.stemmer_endings.items():
+            if word.endswith(typed) and len(word) > len(typed) + 1:
+                word = word.removesuffix(typed) + known
                 break
         with self._stemming:
             return str(self._stemmer.stemWord(word))

@@ -39,7 +39,7 @@ class Speller:
         return {word: self._parts.get(word) or [self._nearest(word)] for word in unknown[:_MAX_CORRECTIONS]}
 
     def joined(self, said: Sequence[str]) -> list[str]:
-        """Run two words together where the knowledge base writes them only as one: "voucher code", "micro ondas"."""
+        """Run two words together where the knowledge base writes them only as one, such as "frigo bar"."""
         result: list[str] = []
         for word in said:
             first = result[-1] if result else ""
@@ -54,6 +54,9 @@ class Speller:
         for repeat in (r"\1", r"\1\1"):
             if (short := _STRETCHED.sub(repeat, word)) in self._known:
                 return short
+        for small, plain in self._reader.language.diminutives.items():
+            if word.endswith(small) and (base := word.removesuffix(small) + plain) in self._known:
+                return base
         if len(word) < _SHORTEST_CORRECTED or not word.isalpha():
             return word
         slips = 2 if len(word) >= _TWO_SLIPS_FROM else 1

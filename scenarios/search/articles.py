@@ -1,0 +1,54 @@
+"""An entry of the knowledge base, read once so that queries can be held against it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from plumbing.text import fold
+from scenarios.search.reading import Reader, Reading
+from scenarios.words import words
+
+_STATEMENT_END = re.compile(r"[\n;]|[.,!?]\s")
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: int
+    question: str
+    answer: str
+    phrasings: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Article:
+    entry: Entry
+    questions: Sequence[Reading]
+    statements: Sequence[Reading]  # The clauses of the answer.
+    asked: frozenset[str]  # The terms of its questions.
+    stated: frozenset[str]  # Those of its answer, less what is named in passing: "half of your booking".
+    terms: frozenset[str]  # Every term in it.
+    aspects: frozenset[str]
+
+
+def read_article(entry: Entry, reader: Reader) -> Article:
+    language = reader.language
+    questions = [reader.read(language.spell_out(words(text))) for text in (entry.question, *entry.phrasings)]
+    statements = []
+    stated: set[str] = set()
+    for clause in _STATEMENT_END.split(fold(entry.answer)):
+        said = words(clause)
+        statement = reader.read(said)
+        shown = {name for name, aspect in language.aspects.items() if aspect.is_shown_in(clause)}
+        statements.append(replace(statement, aspects=statement.aspects | shown))
+        direct = [word for before, word in zip(["", *said], said, strict=False) if before not in language.in_passing]
+        stated |= statement.terms if direct == said else statement.terms & reader.read(direct).terms
+    readings = [*questions, *statements]
+    return Article(
+        entry,
+        questions,
+        statements,
+        asked=frozenset(term for question in questions for term in question.terms),
+        stated=reader.widened(frozenset(stated)),
+        terms=reader.widened(frozenset(term for reading in readings for term in reading.terms)),
+        aspects=frozenset(aspect for reading in readings for aspect in reading.aspects),
+    )
