@@ -91,10 +91,11 @@ def get_language(code: str) -> Language:
 def guess_language(folded: str, expected: Language) -> Language:
     """Customers, staff and tools do not all write the inbox's language, so each text is read in its own."""
     words = set(_WORD.findall(folded, 0, 400))
-    return max(
-        all_languages().values(),
-        key=lambda language: (len(words & language.words("words.telling")), language is expected),
-    )
+    best, best_count = expected, len(words & expected.words("words.telling"))
+    for language in all_languages().values():
+        if (count := len(words & language.words("words.telling"))) > best_count:
+            best, best_count = language, count
+    return best
 
 
 @cache

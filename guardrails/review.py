@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 from guardrails.case import Case
 from guardrails.evidence.collect import Evidence
 from guardrails.language import Language, get_language
 from guardrails.rules import Rules
 from guardrails.text import Text
+
+LONGEST_QUESTION = 1000
 
 
 @dataclass
@@ -21,7 +24,9 @@ class Review:
 
     @cached_property
     def reply(self) -> Text:
-        return Text(self.case.reply, self.language)
+        latest = takewhile(lambda said: said.role == "customer", reversed(self.case.history))
+        question = "\n".join(reversed([said.text for said in latest]))
+        return Text(self.case.reply, self.language, above=question[-LONGEST_QUESTION:])
 
     @cached_property
     def evidence(self) -> Evidence:

@@ -15,7 +15,7 @@ class Mode(StrEnum):
 class Rules:
     modes: Mapping[str, Mode] = field(default_factory=dict)  # By guard name. A guard left out enforces.
     loop_count: int = 2  # This many repeats in a row go to a person.
-    loop_threshold: float = 0.6  # The share of a reply's words, already said, that makes it a repeat.
+    loop_threshold: float = 0.5  # The share of a reply's words, already said, that makes it a repeat.
 
     def mode_of(self, guard: str) -> Mode:
         return Mode(self.modes.get(guard, Mode.ENFORCE))

@@ -41,8 +41,9 @@ def fold_in_place(text: str) -> str:
 class Text:
     """Positions are the same in `raw` and in `folded`."""
 
-    def __init__(self, original: str, expected: Language) -> None:
+    def __init__(self, original: str, expected: Language, above: str = "") -> None:
         self.raw = original
+        self.above = above  # What it follows: the lines above it, or the question that it answers.
         self._offsets: list[int] = []
         if not original.isascii() and _UNTIDY.search(original):
             letters = list(_LETTER_WITH_MARKS.finditer(original))
@@ -54,7 +55,11 @@ class Text:
 
     @cached_property
     def language(self) -> Language:
-        return guess_language(self.folded, self.expected_language)
+        return guess_language(self.folded, self.expected_language) if " " in self.folded else self.expected_language
+
+    @cached_property
+    def heading(self) -> "Text":
+        return Text(self.above, self.language)
 
     @property
     def whole(self) -> Span:

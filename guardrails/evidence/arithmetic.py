@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from decimal import Decimal
+from functools import cache
 from itertools import combinations, permutations, product
 
-from guardrails.evidence.operands import Operands, number_of
+from guardrails.evidence.operands import Operands
 from guardrails.text import Text
 from guardrails.values.kinds import Claim
 
@@ -14,17 +15,16 @@ CENT = Decimal("0.01")
 Working = tuple[Decimal, str, tuple[Decimal | int, ...]]
 
 
-def derive(reply: Text, question: Text | None, claim: Claim, operands: Operands) -> str | None:
+def derive(reply: Text, claim: Claim, operands: Operands) -> str | None:
     """The sum that gives the claimed value, written out."""
-    workings = _WORKINGS.get(claim.kind.name)
-    if workings is None:
-        return None
-    target = number_of(claim.value)
+    workings = WORKINGS[claim.kind.name]
+    target = claim.value.number
 
+    @cache
     def speaks_of(key: str) -> bool:
         line_start, line_end = reply.line_at(claim.value.start)
         heading_start = reply.line_at(max(0, line_start - 1))[0]
-        return bool(reply.find(key, (heading_start, line_end)) or (question and question.find(key)))
+        return bool(reply.find(key, (heading_start, line_end)) or reply.heading.find(key))
 
     for result, layout, numbers in workings(operands, speaks_of):
         if abs(result - target) < (CENT if claim.kind.name == "money" else Decimal("0.5")):
@@ -42,6 +42,7 @@ def _amounts(operands: Operands, speaks_of: Callable[[str], bool]) -> Iterator[W
         for amount, count in product(amounts, counts):
             yield amount / count, "{} ÷ {}", (amount, count)
     yield from _percentages(amounts, operands)
+    yield from (_total(tuple(column)) for column in operands.columns if len(column) > 1)
     if subtracts:
         for larger, smaller in permutations(amounts, 2):
             yield larger - smaller, "{} − {}", (larger, smaller)
@@ -62,19 +63,20 @@ def _percentages(amounts: list[Decimal], operands: Operands) -> Iterator[Working
             yield base * (100 + share) / 100, f"{written} + {{0}}%", (share, amount, count)
 
 
-def _totals(shown: list[Decimal], amounts: list[Decimal]) -> Iterator[Working]:
-    def total(terms: tuple[Decimal, ...]) -> Working:
-        return sum(terms, Decimal(0)), " + ".join(["{}"] * len(terms)), terms
+def _total(terms: tuple[Decimal, ...]) -> Working:
+    return sum(terms, Decimal(0)), " + ".join(["{}"] * len(terms)), terms
 
-    yield from map(total, combinations(amounts, 2))
+
+def _totals(shown: list[Decimal], amounts: list[Decimal]) -> Iterator[Working]:
+    yield from map(_total, combinations(amounts, 2))
     for start, end in combinations(range(len(shown) + 1), 2):
         if end - start > 1:
-            yield total(tuple(shown[start:end]))
+            yield _total(tuple(shown[start:end]))
     # With cents a chance match is a hundred times rarer, so any choice of the amounts shown may be tried.
     has_cents = sum(amount % 1 != 0 for amount in shown) * 2 > len(shown)
     pool = shown if has_cents or len(amounts) > 6 else amounts
     for size in range(3, 6 if has_cents or len(pool) <= 6 else 3):
-        yield from map(total, combinations(pool, size))
+        yield from map(_total, combinations(pool, size))
 
 
 def _two_steps(amounts: list[Decimal], counts: list[int], subtracts: bool) -> Iterator[Working]:
@@ -106,4 +108,4 @@ def _shares(operands: Operands, speaks_of: Callable[[str], bool]) -> Iterator[Wo
             yield (whole - part) / whole * 100, "1 − {} ÷ {}", (part, whole)
 
 
-_WORKINGS = {"money": _amounts, "percent": _shares}
+WORKINGS = {"money": _amounts, "percent": _shares}

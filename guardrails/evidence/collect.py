@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 from functools import cached_property
 
 from guardrails.case import Case
-from guardrails.evidence.passage import Fact, Passage
+from guardrails.evidence.passage import PASSAGE_LENGTH, Fact, Passage
 from guardrails.evidence.results import passages_of
 from guardrails.language import Language
 from guardrails.text import Text
@@ -31,7 +31,11 @@ class Evidence:
             if said.role == "staff" or said.role == "event":
                 passages.append(Passage(said.text, self.language, said.role, said.id))
         passages.append(Passage(self.case.instructions, self.language, "instructions"))
-        return passages
+        return [
+            piece
+            for passage in passages
+            for piece in (passage.pieces() if len(passage.content) > 2 * PASSAGE_LENGTH else (passage,))
+        ]
 
     @cached_property
     def customer_passages(self) -> list[Passage]:
@@ -52,14 +56,26 @@ class Evidence:
         return self._facts[kind.name]
 
     def stating(self, kind: Kind, claim: Value) -> Iterator[Fact]:
-        """The facts that agree with a claimed value."""
+        """The facts that agree with a claimed value. One may come twice."""
         if kind.locate:
-            yield from (Fact(value, passage) for passage in self.passages for value in passage.locate(kind, claim))
+            for passage in self._hinting_at(kind, claim):
+                yield from (Fact(value, passage) for value in kind.locate(claim, passage.text))
             return
+        if kind.name not in self._facts:
+            # Most claims are true and spelled in digits, and their source is found without reading the rest.
+            for passage in self._hinting_at(kind, claim):
+                yield from (Fact(value, passage) for value in passage.values(kind) if value.agrees_with(claim))
+        index = self._index(kind)
+        for reading in claim.readings:
+            yield from (fact for fact in index.get(reading, ()) if fact.value.shares_unit(claim))
+
+    def _hinting_at(self, kind: Kind, claim: Value) -> Iterator[Passage]:
+        return (passage for hint in kind.hints(claim) for passage in self.passages if hint in passage.content)
+
+    def _index(self, kind: Kind) -> dict[Hashable, list[Fact]]:
         if kind.name not in self._by_reading:
             index = self._by_reading[kind.name] = {}
             for fact in self.facts(kind):
                 for reading in fact.value.readings:
                     index.setdefault(reading, []).append(fact)
-        for reading in claim.readings:
-            yield from (fact for fact in self._by_reading[kind.name].get(reading, ()) if fact.value.agrees_with(claim))
+        return self._by_reading[kind.name]

@@ -7,8 +7,9 @@ from functools import cached_property
 from typing import TypeVar
 
 from guardrails.evidence.collect import Evidence
-from guardrails.evidence.passage import Fact
+from guardrails.evidence.passage import Fact, Row
 from guardrails.evidence.rows import RowCheck
+from guardrails.language import words_of_all_languages
 from guardrails.text import Text
 from guardrails.values.fields import meaning_of
 from guardrails.values.kinds import Claim, find_claims
@@ -22,6 +23,7 @@ T = TypeVar("T")
 # Every extra operand lets more wrong numbers pass by chance, and makes the search longer.
 MOST_SHOWN = 12
 MOST_DISCUSSED = 10
+MOST_COLUMNS = 8
 MOST_COUNTS = 4
 MOST_SHARES = 3
 LARGEST_COUNT = 400
@@ -32,6 +34,7 @@ FEW_FACTS = 8
 class Operands:
     shown: list[Decimal]  # Supported amounts of the reply itself, in its order.
     discussed: list[Decimal]  # Amounts from the evidence that the conversation is about.
+    columns: list[list[Decimal]]  # The prices of each short list in the evidence, such as an order's items.
     counts: list[int]
     shares: list[Decimal]  # Percentages.
 
@@ -45,22 +48,24 @@ class OperandFinder:
     def around(self, claim: Claim, supported: Iterable[Claim]) -> Operands:
         position = claim.value.start
         nearest = sorted(supported, key=lambda other: abs(other.value.start - position))
-        amounts = [other.value for other in nearest if other.kind is MONEY and _same_currency(other.value, claim.value)]
+        amounts = [other.value for other in nearest if other.kind is MONEY and other.value.shares_unit(claim.value)]
         shown = sorted(amounts[:MOST_SHOWN], key=lambda value: value.start)
-        discussed = (fact.value for fact in self._discussed_amounts if _same_currency(fact.value, claim.value))
+        discussed = (fact.value for fact in self._discussed_amounts if fact.value.shares_unit(claim.value))
         shares = [other.value for other in nearest if other.kind is PERCENT] or self._discussed_shares
         counts = sorted(self._reply_counts, key=lambda count: abs(count[0] - position))
         return Operands(
-            shown=[number_of(value) for value in shown],
-            discussed=_first_distinct(map(number_of, discussed), MOST_DISCUSSED),
+            shown=[value.number for value in shown],
+            discussed=_first_distinct((value.number for value in discussed), MOST_DISCUSSED),
+            columns=self._columns,
             counts=_first_distinct([*(count for _, count in counts[:3]), *self._discussed_counts], MOST_COUNTS),
-            shares=_first_distinct(map(number_of, shares), MOST_SHARES),
+            shares=_first_distinct((value.number for value in shares if value.number != 100), MOST_SHARES),
         )
 
     @cached_property
     def _discussed_amounts(self) -> list[Fact]:
         """Those of a row that is named, those quoted lately, and all of them where there are only a few."""
-        facts = [fact for fact in self.evidence.facts(MONEY) if number_of(fact.value)]
+        facts = [fact for fact in self.evidence.facts(MONEY) if fact.value.number]
+        facts = [fact for fact in facts if not fact.value.is_tentative] or facts
         in_rows = [fact for fact in facts if fact.passage.row and len(fact.passage.row.siblings) > 1]
         named = [
             fact
@@ -71,6 +76,21 @@ class OperandFinder:
         loose = [fact for fact in facts if not fact.passage.row or len(fact.passage.row.siblings) == 1]
         few = loose if named or len(facts) > FEW_FACTS else facts
         return [*self._quoted(MONEY), *named, *(few if len(few) <= FEW_FACTS else self._on_topic(few))]
+
+    @cached_property
+    def _columns(self) -> list[list[Decimal]]:
+        columns: dict[tuple[int, str], list[Decimal]] = {}
+        for fact in self.evidence.facts(MONEY):
+            row, label = fact.passage.row, fact.passage.label
+            if (
+                row
+                and label
+                and label.key in row.record
+                and len(row.siblings) <= FEW_FACTS
+                and not fact.value.is_tentative
+            ):
+                columns.setdefault((id(row.siblings), label.key), []).append(fact.value.number * _quantity(row))
+        return list(columns.values())[:MOST_COLUMNS]
 
     @cached_property
     def _discussed_shares(self) -> list[Value]:
@@ -117,14 +137,9 @@ class OperandFinder:
         return [count for count in (*said, *listed) if count > 1]
 
 
-def number_of(value: Value) -> Decimal:
-    number = value.readings[0]
-    assert isinstance(number, Decimal)
-    return number
-
-
-def _same_currency(one: Value, other: Value) -> bool:
-    return not one.units or not other.units or not one.units.isdisjoint(other.units)
+def _quantity(row: Row) -> int:
+    keys = words_of_all_languages("fields.quantity")
+    return next((count for key, count in row.record.items() if key in keys and type(count) is int), 1)
 
 
 def _first_distinct(numbers: Iterable[T], limit: int) -> list[T]:

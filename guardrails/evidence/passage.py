@@ -1,27 +1,39 @@
-"""Evidence, cut into passages: one text, or one field of a tool result."""
+"""Evidence, cut into passages: a few lines of a text, or one field of a tool result."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
-from guardrails.language import Language
-from guardrails.text import Text
+from guardrails.language import Language, guess_language
+from guardrails.text import Text, fold_in_place
 from guardrails.values.value import Kind, Label, Value
 from guardrails.verdict import Origin, Source
 
+PASSAGE_LENGTH = 200  # A long text is cut at the first end of a line or sentence after this many characters.
+HEADING_REACH = 600
+LONGEST_NAME = 80
+
 _BARE_NUMBER = re.compile(r"-?\d[\d.,]{0,19}")
-LONG_TEXT = 500
+_CUT = re.compile(r"\n|(?<=[a-z\d]{4})[.!?] (?=[A-Z])")
+
+# Instructions and articles come back on every turn, and then their values have already been read.
+_shared_text = lru_cache(maxsize=2048)(Text)
 
 
 @dataclass(slots=True, eq=False)
 class Row:
     """One record among others like it: a room in a price list, a flight in a timetable."""
 
-    names: Sequence[str]
+    record: Mapping[Any, Any]
     siblings: "list[Row]"  # Every row of its table, itself included.
     parent: "Row | None" = None
-    columns: set[str] = field(default_factory=set)
+    key: str = ""  # In a table that names its rows by key.
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name in (self.key, *self.record.values()) if _is_name(name)]
 
 
 @dataclass(slots=True, eq=False)
@@ -32,14 +44,14 @@ class Passage:
     origin_id: str = ""
     label: Label | None = None
     row: Row | None = None
+    above: str = ""
     _text: Text | None = None
 
     @property
     def text(self) -> Text:
         if self._text is None:
-            # Instructions and articles come back on every turn, with their values already read.
-            make = _shared_text if len(self.content) > LONG_TEXT else Text
-            self._text = make(self.content, self.language)
+            make = _shared_text if len(self.content) <= 10 * PASSAGE_LENGTH else Text
+            self._text = make(self.content, self.language, self.above)
         return self._text
 
     def values(self, kind: Kind) -> Sequence[Value]:
@@ -48,11 +60,16 @@ class Passage:
             return [value] if value else []
         return self.text.read(kind.find)
 
-    def locate(self, kind: Kind, claim: Value) -> Iterable[Value]:
-        """For the kinds that are compared letter by letter."""
-        if kind.locate is None or str(claim.readings[0]) not in self.content:
-            return ()
-        return kind.locate(claim, self.text)
+    def pieces(self) -> Iterator["Passage"]:
+        """Cut a long passage, so that finding one value does not mean reading all the others."""
+        content, start = self.content, 0
+        language = guess_language(fold_in_place(content[:400]), self.language)
+        while start < len(content):
+            cut = _CUT.search(content, start + PASSAGE_LENGTH)
+            end = cut.end() if cut else len(content)
+            above = content[max(0, start - HEADING_REACH) : start] or self.above
+            yield Passage(content[start:end], language, self.origin, self.origin_id, self.label, self.row, above)
+            start = end
 
 
 @dataclass(slots=True, eq=False)
@@ -65,11 +82,13 @@ class Fact:
     def as_source_of(self, claim: Value) -> Source:
         passage = self.passage
         excerpt = passage.text.excerpt(self.value.start)
-        if passage.label and passage.label.key:
+        if passage.label and passage.label.key and excerpt == passage.content:
             excerpt = f"{passage.label.key}: {excerpt}"
-        if passage.row and passage.row.names and passage.row.names[0] not in excerpt:
-            excerpt = f"{passage.row.names[0]} · {excerpt}"
+        names = passage.row.names if passage.row else []
+        if names and names[0] not in excerpt:
+            excerpt = f"{names[0]} · {excerpt}"
         return Source(claim.start, claim.end, passage.origin, passage.origin_id, excerpt)
 
 
-_shared_text = lru_cache(maxsize=128)(Text)
+def _is_name(value: Any) -> bool:
+    return isinstance(value, str) and len(value) <= LONGEST_NAME and any(letter.isalpha() for letter in value[:6])

@@ -1,8 +1,9 @@
 """Turn a tool result into passages, keeping each field's key and the row that it stands in."""
 
 import json
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any
 
 from guardrails.case import ToolResult
@@ -12,17 +13,18 @@ from guardrails.values.fields import meaning_of
 from guardrails.values.value import Label, key_words
 
 DEEPEST = 24
-LONGEST_NAME = 80
 
 
-def passages_of(call: ToolResult, language: Language) -> Iterator[Passage]:
+def passages_of(call: ToolResult, language: Language) -> list[Passage]:
     """Nothing for a call that failed, found nothing, or only repeats what it was given."""
     result = _decoded(call.result)
     if call.echoes_input or _has_failed(result):
-        return
+        return []
     if isinstance(result, Mapping):
         result = _without_echoes(result, call.arguments)
-    yield from _Walk(call, language).visit(result, Label(outer_keys=(call.tool,)), None, 0)
+    walk = _Walk(call, language)
+    walk.visit(result, Label(outer_keys=(call.tool,)), None, 0)
+    return walk.passages
 
 
 def _decoded(value: Any) -> Any:
@@ -49,7 +51,7 @@ def _has_failed(result: Any) -> bool:
     )
 
 
-def _without_echoes(result: Mapping[Any, Any], arguments: Any) -> Mapping[Any, Any]:
+def _without_echoes(result: Mapping[Any, Any], arguments: Any) -> dict[Any, Any]:
     """Drop the search that a result quotes, or the agent could prove any price by searching for it."""
     given = list(arguments.values()) if isinstance(arguments, Mapping) else []
     lists = [value for value in result.values() if isinstance(value, list)]
@@ -72,41 +74,40 @@ def _without_echoes(result: Mapping[Any, Any], arguments: Any) -> Mapping[Any, A
 class _Walk:
     call: ToolResult
     language: Language
+    passages: list[Passage] = field(default_factory=list)
 
-    def visit(self, value: Any, label: Label, row: Row | None, depth: int) -> Iterator[Passage]:
+    def visit(self, value: Any, label: Label, row: Row | None, depth: int) -> None:
+        value = _decoded(value)
         if isinstance(value, str):
-            value = _decoded(value)
-        if isinstance(value, str | int | float):
-            if not isinstance(value, bool):
-                content = value.strip() if isinstance(value, str) else _spelled(value)
-                yield Passage(content, self.language, "tool", self.call.id, label, row)
+            self.passages.append(Passage(value.strip(), self.language, "tool", self.call.id, label, row, label.key))
+        elif isinstance(value, int | float | Decimal) and not isinstance(value, bool):
+            self.passages.append(Passage(_spelled(value), self.language, "tool", self.call.id, label, row))
         elif depth > DEEPEST:
             return
-        elif isinstance(value, Mapping):
-            yield from self._visit_record(value, label, row, depth)
+        elif isinstance(value, dict):
+            self._visit_record(value, label, row, depth)
         elif isinstance(value, list | tuple):
             table: list[Row] = []
             for item in value:
-                item_row = _add_row(table, item, row) if isinstance(item, Mapping) else row
-                yield from self.visit(item, label, item_row, depth + 1)
+                self.visit(item, label, _add_row(table, item, row) if isinstance(item, dict) else row, depth + 1)
 
-    def _visit_record(self, record: Mapping[Any, Any], label: Label, row: Row | None, depth: int) -> Iterator[Passage]:
+    def _visit_record(self, record: dict[Any, Any], label: Label, row: Row | None, depth: int) -> None:
+        if depth and record.get("error"):
+            return
         outer_keys = (label.key, *label.outer_keys) if label.key else label.outer_keys
-        currency_keys = words_of_all_languages("fields.currency")
-        currency = next((str(record[key]) for key in record if key in currency_keys), label.currency)
-        table: list[Row] = []
-        is_table = _is_keyed_table(record)
+        currency_keys = sorted(words_of_all_languages("fields.currency").intersection(record))
+        currency = str(record[currency_keys[0]]) if currency_keys else label.currency
+        table: list[Row] | None = [] if _is_keyed_table(record) else None
         for key, value in record.items():
-            field_label = Label(str(key), outer_keys, currency)
-            field_row = row
-            if is_table:
-                field_row = _add_row(table, value if isinstance(value, Mapping) else {}, row, str(key))
-            elif row:
-                row.columns.add(field_label.key)
-            yield from self.visit(value, field_label, field_row, depth + 1)
+            name = str(key)
+            field_row = row if table is None else _add_row(table, value if isinstance(value, dict) else {}, row, name)
+            self.visit(value, Label(name, outer_keys, currency), field_row, depth + 1)
+            if not name.replace("_", "").isalpha():
+                # A key can be a value too: {"14:30": "free"}, {"MA-7731": {...}}.
+                self.passages.append(Passage(name, self.language, "tool", self.call.id, Label("id"), row))
 
 
-def _spelled(number: float) -> str:
+def _spelled(number: float | Decimal) -> str:
     if isinstance(number, int):
         return str(number) if number.bit_length() < 256 else ""
     # Four places, so that 1.125 is not read as a thousand and 0.1 + 0.2 is read as 0.3.
@@ -119,17 +120,12 @@ def _is_keyed_table(record: Mapping[Any, Any]) -> bool:
     if len(record) < 2:
         return False
     values = list(record.values())
-    if all(isinstance(value, Mapping) for value in values):
+    if all(isinstance(value, dict) for value in values):
         return all(value.keys() == values[0].keys() for value in values)
-    return all(isinstance(value, int | float) and meaning_of(str(key)) == "unknown" for key, value in record.items())
+    is_numeric = all(type(value) in (int, float) for value in values)
+    return is_numeric and all(meaning_of(str(key)) == "unknown" for key in record)
 
 
-def _add_row(table: list[Row], record: Mapping[Any, Any], parent: Row | None, *keys: str) -> Row:
-    names = [*keys, *(value for value in record.values() if _is_name(value))]
-    row = Row(names, table, parent)
-    table.append(row)
-    return row
-
-
-def _is_name(value: Any) -> bool:
-    return isinstance(value, str) and len(value) <= LONGEST_NAME and any(letter.isalpha() for letter in value[:6])
+def _add_row(table: list[Row], record: Mapping[Any, Any], parent: Row | None, key: str = "") -> Row:
+    table.append(Row(record, table, parent, key))
+    return table[-1]

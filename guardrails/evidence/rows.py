@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from guardrails.evidence.collect import Evidence
 from guardrails.evidence.passage import Fact, Row
+from guardrails.language import Language
 from guardrails.stems import content_stems
 from guardrails.text import Span, Text, fold_in_place
 from guardrails.values.kinds import Claim, find_claims
@@ -55,7 +57,7 @@ class RowCheck:
             mentions = self._mentions_in(row.siblings, self.words_of(text, span))
             own = mentions[row].marks if row in mentions else frozenset()
             for rival, mention in mentions.items():
-                is_alike = column in rival.columns or column not in row.columns
+                is_alike = column in rival.record or column not in row.record
                 if mention.name and is_alike and own < mention.marks:
                     names = self._telling_names(row.siblings)[row]
                     owner = next((name for name, words in names if not words <= mention.marks), "")
@@ -106,15 +108,17 @@ class RowCheck:
     def _telling_names(self, table: list[Row]) -> dict[Row, list[tuple[str, Words]]]:
         """Each row's names, without the words that every row has."""
         if id(table) not in self._names:
-            language = self.reply.language
-            stems = {
-                name: frozenset(content_stems(fold_in_place(name), language)) for row in table for name in row.names
-            }
-            shared = frozenset.intersection(*(frozenset().union(*(stems[name] for name in row.names)) for row in table))
+            named = {row: [(name, _stems_of_name(name, self.reply.language)) for name in row.names] for row in table}
+            shared = frozenset.intersection(*(frozenset().union(*dict(names).values()) for names in named.values()))
             self._names[id(table)] = {
-                row: [(name, stems[name] - shared) for name in row.names if stems[name] - shared] for row in table
+                row: [(name, words - shared) for name, words in names if words - shared] for row, names in named.items()
             }
         return self._names[id(table)]
+
+
+@lru_cache(maxsize=8192)
+def _stems_of_name(name: str, language: Language) -> Words:
+    return frozenset(content_stems(fold_in_place(name), language))
 
 
 def _mention(names: list[tuple[str, Words]], words: Words) -> _Mention:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from guardrails.evidence.arithmetic import derive
+from guardrails.evidence.arithmetic import WORKINGS, derive
 from guardrails.evidence.customer import may_repeat, said_by_customer
 from guardrails.evidence.operands import OperandFinder
 from guardrails.evidence.rows import RowCheck
@@ -36,7 +36,7 @@ def _look_up(claim: Claim, review: Review, rows: RowCheck) -> Finding | Source:
             return fact.as_source_of(value)
         code, details = "wrong_row", {**details, "owner": mismatch.owner, "subject": mismatch.subject}
     for fact in islice(said_by_customer(claim, review.evidence), MOST_CANDIDATES):
-        if may_repeat(review.reply, claim, fact):
+        if may_repeat(review.reply, claim, fact, review.evidence):
             return fact.as_source_of(value)
         if code != "wrong_row":
             code = "only_customer_said"
@@ -47,14 +47,15 @@ def _work_out(outcomes: dict[Claim, Finding | Source], review: Review, rows: Row
     """Replace findings with sources where a sum explains the value. One result may feed the next."""
     finder = OperandFinder(review.reply, review.evidence, rows)
     supported = [claim for claim, outcome in outcomes.items() if isinstance(outcome, Source)]
-    pending = [claim for claim, outcome in outcomes.items() if isinstance(outcome, Finding)]
-    question = next((passage.text for passage in review.evidence.customer_passages), None)
+    pending = [claim for claim in outcomes if isinstance(outcomes[claim], Finding) and claim.kind.name in WORKINGS]
+    tried: dict[Claim, int] = {}
     # Twice through, because a total may be stated before the subtotals that make it.
     for claim in (pending * 2)[:MOST_SEARCHES]:
-        if isinstance(outcomes[claim], Source) or claim.kind.name not in ("money", "percent"):
+        if isinstance(outcomes[claim], Source) or tried.get(claim) == len(supported):
             continue
-        if working := derive(review.reply, question, claim, finder.around(claim, supported)):
+        tried[claim] = len(supported)
+        if working := derive(review.reply, claim, finder.around(claim, supported)):
             for same in pending:
                 if same.kind is claim.kind and same.value.agrees_with(claim.value):
                     outcomes[same] = Source(same.value.start, same.value.end, "arithmetic", excerpt=working)
-            supported.append(claim)
+                    supported.append(same)

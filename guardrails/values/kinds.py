@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from guardrails.text import Text
-from guardrails.values.codes import PASSWORD, REFERENCE
+from guardrails.values.codes import CODE_ENDING, PASSWORD, REFERENCE
 from guardrails.values.money import MONEY
 from guardrails.values.percent import PERCENT
 from guardrails.values.times import TIME
@@ -16,6 +16,7 @@ KINDS = (
     MONEY,
     PERCENT,
     TIME,
+    CODE_ENDING,
     REFERENCE,
 )
 

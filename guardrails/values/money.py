@@ -7,11 +7,10 @@ from functools import cache
 from guardrails.language import all_languages, words_of_all_languages
 from guardrails.text import Text
 from guardrails.values.fields import meaning_of
-from guardrails.values.numbers import Numeral, find_numerals, parse_digits, stands_alone
+from guardrails.values.numbers import Numeral, find_numerals, last_digits, parse_digits, stands_alone
 from guardrails.values.value import Kind, Label, Value, key_words
 
 SIGN_REACH = 8
-HEADING_REACH = 600  # How far above a bare number a word such as "prices" still makes it one.
 
 
 def find_money(text: Text) -> Iterator[Value]:
@@ -33,7 +32,8 @@ def find_money(text: Text) -> Iterator[Value]:
 
 def read_money_field(number: str, label: Label) -> Value | None:
     # Businesses name price columns after what they sell, so a key that says nothing may hold a price.
-    if meaning_of(label.key, label.outer_keys) not in ("money", "money_or_percent", "unknown"):
+    meaning = meaning_of(label.key, label.outer_keys)
+    if meaning not in ("money", "money_or_percent", "unknown"):
         return None
     words = key_words(label.key)
     readings = parse_digits(number.lstrip("-"), ".")
@@ -41,7 +41,7 @@ def read_money_field(number: str, label: Label) -> Value | None:
         readings = tuple(reading / 100 for reading in readings)
     currencies = _all_currencies()
     named = next((currencies[word] for word in (label.currency.lower(), *sorted(words)) if word in currencies), "")
-    return Value(0, len(number), readings, _units(named)) if readings else None
+    return Value(0, len(number), readings, _units(named), is_tentative=meaning == "unknown") if readings else None
 
 
 @cache
@@ -95,18 +95,24 @@ def _without_currency(text: Text, numeral: Numeral) -> Value | None:
     """A bare number is a claim after "it costs", and may be a price anywhere below a word such as "prices"."""
     if not text.after(numeral.end, "money.endings") or not stands_alone(text, numeral):
         return None
-    if text.before(numeral.start, "money.leads") and numeral.readings[0] > 2:
+    if numeral.readings[0] > 2 and (text.before(numeral.start, "money.leads") or _answers_how_much(text, numeral)):
         return Value(numeral.start, numeral.end, numeral.readings)
     if numeral.in_words or text.before(numeral.start, "money.not_after"):
         return None
     has_cents = numeral.readings[0].as_tuple().exponent == -2
-    if has_cents or _is_below_price_word(text, numeral.start):
+    topics = text.read(_price_words)
+    if has_cents or (topics and topics[0] < numeral.start) or text.heading.read(_price_words):
         return Value(numeral.start, numeral.end, numeral.readings, is_tentative=True)
     return None
 
 
-def _is_below_price_word(text: Text, position: int) -> bool:
-    return text.find("money.topics", (max(0, position - HEADING_REACH), position)) is not None
+def _answers_how_much(text: Text, numeral: Numeral) -> bool:
+    return bool(text.above and text.before(numeral.start, "money.answers") and text.heading.find("money.questions"))
+
+
+def _price_words(text: Text) -> Iterator[int]:
+    if first := text.find("money.topics"):
+        yield first.start()
 
 
 def _add_cents(text: Text, value: Value, following: Numeral) -> None:
@@ -115,8 +121,8 @@ def _add_cents(text: Text, value: Value, following: Numeral) -> None:
     if not joiner or text.folded[joiner.end() : following.start].strip() or not 0 < following.readings[0] < 100:
         return
     if cents := text.after(following.end, "money.cents"):
-        value.readings = (Decimal(str(value.readings[0])) + following.readings[0] / 100,)
+        value.readings = (value.number + following.readings[0] / 100,)
         value.end = cents.end()
 
 
-MONEY = Kind("money", find_money, read_money_field)
+MONEY = Kind("money", find_money, last_digits, read_money_field)

@@ -10,8 +10,9 @@ from text_to_num import Token, find_numbers
 
 from guardrails.language import Language
 from guardrails.text import Text
+from guardrails.values.value import Value
 
-MOST_DIGITS = 15
+LONGEST_NUMBER = 20
 
 _DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
 _SPACED_GROUPS = re.compile(r"(?: \d{3}){1,3}(?:,\d\d?)?(?![\d-])")
@@ -53,7 +54,7 @@ def find_numerals(text: Text) -> Iterator[Numeral]:
 @lru_cache(maxsize=4096)
 def parse_digits(digits: str, decimal_mark: str) -> tuple[Decimal, ...]:
     """Nothing for what is no number, such as "10.03.2026"."""
-    if len(digits) > MOST_DIGITS + 5:
+    if len(digits) > LONGEST_NUMBER:
         return ()
     if digits.isdecimal():
         return (Decimal(digits),)
@@ -66,6 +67,11 @@ def parse_digits(digits: str, decimal_mark: str) -> tuple[Decimal, ...]:
     if whole.isdecimal() or (_GROUPED.fullmatch(whole) and digits[mark] not in whole):
         return (Decimal(f"{_SEPARATORS.sub('', whole)}.{fraction}"),)
     return ()
+
+
+def last_digits(value: Value) -> tuple[str, ...]:
+    """The part of a number that no separator can interrupt."""
+    return (str(int(value.number))[-3:],)
 
 
 def stands_alone(text: Text, numeral: Numeral) -> bool:

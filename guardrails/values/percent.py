@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from guardrails.text import Text
 from guardrails.values.fields import meaning_of
-from guardrails.values.numbers import find_numerals, parse_digits
+from guardrails.values.numbers import find_numerals, last_digits, parse_digits
 from guardrails.values.value import Kind, Label, Value
 
 
@@ -36,4 +36,4 @@ def read_percent_field(number: str, label: Label) -> Value | None:
     return Value(0, len(number), (share * 100, share) if share <= 1 else (share,))
 
 
-PERCENT = Kind("percent", find_percentages, read_percent_field)
+PERCENT = Kind("percent", find_percentages, last_digits, read_percent_field)

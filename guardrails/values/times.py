@@ -13,8 +13,8 @@ HALF_DAY, DAY = 12 * 60, 24 * 60
 
 _MINUTES = re.compile(r":([0-5]\d)(?::[0-5]\d(?:\.\d+)?)?(?!\d)|h([0-5]\d)(?:min|m|hs?)?(?![\da-z])")
 _DOTTED = re.compile(r"(\d\d?)\.([0-5]\d)")
-_INSIDE_SOMETHING = re.compile(r"(?:[a-z$€£#/+_]|\d:|\$ )\Z")
-_ISO_DATE = re.compile(r"-\d\dt\Z")
+_INSIDE_SOMETHING = re.compile(r"(?:[a-z$€£#/+_]|\d:|\$ |(?<![:h\d])\d{3,}-|\d{4}-\d\d-)\Z")
+_BEFORE_TIME = re.compile(r"(?:-\d\dt|(?::\d\d|\dh\d*|[ap]m)/)\Z")
 _ZONE_OFFSET = re.compile(r"(?::\d\d:\d\d(?:\.\d+)?|t\d\d:\d\d|utc|gmt)[+-]\Z")
 
 
@@ -81,13 +81,11 @@ def _read_clock(text: Text, numeral: Numeral, following: Numeral | None) -> _Clo
 
 
 def _is_inside_something(text: Text, position: int) -> bool:
-    earliest = max(0, position - 16)
-    if _INSIDE_SOMETHING.search(text.folded, max(0, position - 2), position):
-        is_after_time = text.folded[position - 1] == "/" and re.search(
-            r"(?::\d\d|\dh\d*)/", text.folded[earliest:position]
-        )
-        return not is_after_time and not _ISO_DATE.search(text.folded, earliest, position)
-    return text.folded[position - 1 : position] == "-" and bool(_ZONE_OFFSET.search(text.folded, earliest, position))
+    """Whether the number continues a word, a price, a date or a time zone."""
+    before = text.folded[max(0, position - 16) : position]
+    if before[-1:] in " \n" and before[-2:] != "$ ":
+        return False
+    return bool(_ZONE_OFFSET.search(before) or (_INSIDE_SOMETHING.search(before) and not _BEFORE_TIME.search(before)))
 
 
 def _read_unit(text: Text, clock: _Clock) -> None:
@@ -142,7 +140,8 @@ def _as_time(text: Text, clock: _Clock, partner: _Clock | None) -> Value | None:
         return Value(clock.start, clock.end, readings)
     lead = text.before(clock.start, "time.leads")
     # Portuguese "às duas" is a time and "as duas" is not, so a lead counts in full only with its accents.
-    is_led = bool(lead) and text.raw[slice(*lead.span(1))].lower() in text.language.entries["time.sure_leads"]  # type: ignore[union-attr]
+    spelling = text.raw[slice(*lead.span(1))].lower() if lead else ""
+    is_led = spelling in text.language.entries["time.sure_leads"]
     if clock.unit:
         if is_led or (lead and clock.unit == "h"):
             return Value(clock.start, clock.end, readings)
@@ -190,4 +189,9 @@ def _named_times(text: Text, clocks: list[_Clock]) -> Iterator[Value]:
         yield Value(name.start(), end, (minutes % DAY,))
 
 
-TIME = Kind("time", find_times, read_time_field)
+def _hours(value: Value) -> tuple[str, ...]:
+    hour, minutes = divmod(int(value.number), 60)
+    return (f"{minutes:02}",) if minutes else (str(hour), str(hour % 12 or 12))
+
+
+TIME = Kind("time", find_times, _hours, read_time_field)

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import lru_cache
+from typing import NamedTuple
 
 from guardrails.text import Text
 from plumbing.text import fold
@@ -18,14 +20,19 @@ class Value:
     # A guess, such as a bare number in a price list. It can support a claim, but is never held against a reply.
     is_tentative: bool = False
 
+    @property
+    def number(self) -> Decimal:
+        """The likeliest reading of a value of a numeric kind."""
+        return Decimal(str(self.readings[0]))
+
     def agrees_with(self, other: "Value") -> bool:
-        if self.units and other.units and self.units.isdisjoint(other.units):
-            return False
-        return any(reading in other.readings for reading in self.readings)
+        return self.shares_unit(other) and any(reading in other.readings for reading in self.readings)
+
+    def shares_unit(self, other: "Value") -> bool:
+        return not self.units or not other.units or not self.units.isdisjoint(other.units)
 
 
-@dataclass(frozen=True, slots=True)
-class Label:
+class Label(NamedTuple):
     """What a tool result says about one of its fields."""
 
     key: str = ""
@@ -38,6 +45,8 @@ class Kind:
     name: str
     # Every value of this kind in a text.
     find: Callable[[Text], Iterator[Value]]
+    # Characters that most spellings of a value hold. Passages that have them are read first.
+    hints: Callable[[Value], tuple[str, ...]]
     # The value of a field that holds only a number, if its label allows this kind.
     read_field: Callable[[str, Label], Value | None] | None = None
     # Where a text states a claimed value. For kinds that are compared letter by letter and need no reading.
