@@ -1,0 +1,50 @@
+"""Request bodies: JSON within the size limits."""
+
+from collections.abc import Iterable, Mapping
+from typing import IO, Any
+
+from django.conf import settings
+from rest_framework.exceptions import ParseError
+from rest_framework.negotiation import BaseContentNegotiation
+from rest_framework.parsers import BaseParser
+from rest_framework.renderers import BaseRenderer
+from rest_framework.request import Request
+
+from plumbing.api.errors import TooLarge
+from plumbing.json_input import BadJSON, read_json
+
+
+def read_body(request: Request) -> bytes:
+    length = request.headers.get("Content-Length", "")
+    if length.isdecimal() and int(length) > settings.MAX_REQUEST_BYTES:
+        raise TooLarge(f"The request is over the limit of {settings.MAX_REQUEST_BYTES} bytes.")
+    return request.body
+
+
+class BoundedJSONParser(BaseParser):
+    media_type = "application/json"
+
+    def parse(
+        self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
+    ) -> Any:
+        assert parser_context is not None
+        try:
+            value = read_json(read_body(parser_context["request"]))
+        except BadJSON as error:
+            raise ParseError(str(error), code="bad_json") from None
+        if not isinstance(value, dict):
+            raise ParseError("The body must be a JSON object.", code="bad_json")
+        return value
+
+
+class AlwaysJSON(BaseContentNegotiation):
+    """The API speaks only JSON, so a forgotten Content-Type or Accept header is no error."""
+
+    def select_parser(self, request: Request, parsers: Iterable[BaseParser]) -> BaseParser:
+        return next(iter(parsers))
+
+    def select_renderer(
+        self, request: Request, renderers: Iterable[BaseRenderer], format_suffix: str | None = None
+    ) -> tuple[BaseRenderer, str]:
+        renderer = next(iter(renderers))
+        return renderer, renderer.media_type

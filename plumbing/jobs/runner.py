@@ -1,0 +1,130 @@
+"""Runs due jobs on threads of this process."""
+
+import logging
+import threading
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import close_old_connections, connection
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+
+from plumbing.database import release_connection, write_transaction
+from plumbing.jobs import queue
+from plumbing.jobs.workers import announce_worker
+from plumbing.models import Job
+
+logger = logging.getLogger(__name__)
+
+_POLL = timedelta(seconds=1)  # How soon work scheduled by another process is noticed.
+_RENEWAL = queue.LEASE / 3
+_CLAIMS_AT_ONCE = 50
+_LANES_THAT_KEEP_CONNECTIONS = {"timers"}
+
+
+class Runner:
+    def __init__(self) -> None:
+        self._lanes: dict[str, int] = settings.JOB_LANES
+        self._pools = {lane: ThreadPoolExecutor(size, f"job-{lane}") for lane, size in self._lanes.items()}
+        self._running: set[queue.Lease] = set()
+        self._changed = threading.Condition()
+        self._stopping = threading.Event()
+        self._poller = threading.Thread(target=self._poll, name="job-poller", daemon=True)
+
+    def start(self) -> None:
+        with write_transaction():
+            self._worker = announce_worker(now=timezone.now())
+        self._poller.start()
+
+    def stop(self, *, grace_seconds: float) -> bool:
+        """Let running jobs finish, then free the leases of any that have not. Says whether all finished."""
+        self._stopping.set()
+        queue.work_changed.set()
+        self._poller.join()
+        with self._changed:
+            all_finished = self._changed.wait_for(lambda: not self._running, grace_seconds)
+        with write_transaction():
+            queue.extend(self._leases(), until=timezone.now())
+            self._worker.delete()
+        for pool in self._pools.values():
+            pool.shutdown(wait=all_finished)
+        return all_finished
+
+    def _poll(self) -> None:
+        while not self._stopping.is_set():
+            queue.work_changed.clear()
+            try:
+                self._renew(timezone.now())
+                next_look = self._start_due_jobs(timezone.now())
+            except Exception:
+                logger.exception("Could not look for due jobs")
+                connection.close()
+                time.sleep(_POLL.total_seconds())
+                continue
+            queue.work_changed.wait(min(next_look - timezone.now(), _POLL).total_seconds())
+        connection.close()
+
+    def _renew(self, now: datetime) -> None:
+        if abs(now - self._worker.seen_at) >= _RENEWAL:
+            with write_transaction():
+                queue.extend(self._leases(), until=now + queue.LEASE)
+                self._worker.seen_at = now
+                self._worker.save()
+
+    def _start_due_jobs(self, now: datetime) -> datetime:
+        """Claim only what a free thread can start at once. Returns when to look again."""
+        free = Counter(self._lanes) - Counter(queue.KINDS[lease.kind].lane for lease in self._leases())
+        upcoming = list(
+            queue.claimable(now + _POLL)
+            .filter(kind__in=[name for name, kind in queue.KINDS.items() if free[kind.lane]])
+            .order_by(Coalesce("leased_until", "due_at"))[:_CLAIMS_AT_ONCE]
+        )
+        due = [job for job in upcoming if _claimable_at(job) <= now]
+        if not due:
+            return _claimable_at(upcoming[0]) if upcoming else now + _POLL
+        for lease in self._claim(due, free, now):
+            with self._changed:
+                self._running.add(lease)
+            self._pools[queue.KINDS[lease.kind].lane].submit(self._execute, lease)
+        return now
+
+    def _claim(self, jobs: list[Job], free: Counter[str], now: datetime) -> list[queue.Lease]:
+        leases = []
+        for job in jobs:
+            lane = queue.KINDS[job.kind].lane
+            if not free[lane]:
+                continue
+            # One row a transaction: holding several at once could deadlock with the code that schedules them.
+            with write_transaction():
+                lease = queue.claim(job, now=now)
+            if lease:
+                free[lane] -= 1
+                leases.append(lease)
+        return leases
+
+    def _execute(self, lease: queue.Lease) -> None:
+        try:
+            close_old_connections()
+            queue.execute(lease)
+        except Exception:
+            logger.exception("Job %s %s waits for its lease to run out", lease.kind, lease.subject_id)
+        finally:
+            if queue.KINDS[lease.kind].lane not in _LANES_THAT_KEEP_CONNECTIONS:
+                release_connection()
+            with self._changed:
+                self._running.discard(lease)
+                self._changed.notify_all()
+            queue.work_changed.set()
+
+    def _leases(self) -> list[queue.Lease]:
+        with self._changed:
+            return list(self._running)
+
+
+def _claimable_at(job: Job) -> datetime:
+    moment = job.leased_until or job.due_at
+    assert moment is not None
+    return moment

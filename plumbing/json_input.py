@@ -1,0 +1,43 @@
+"""Reads JSON that came from outside."""
+
+import json
+import math
+from typing import Any
+
+from django.conf import settings
+
+from plumbing.text import storable_json
+
+
+class BadJSON(ValueError):
+    pass
+
+
+def read_json(raw: bytes | str) -> Any:
+    """Parse to a value that both databases can store, or raise `BadJSON` with the cause."""
+    too_deep = BadJSON(f"The JSON is nested more than {settings.MAX_JSON_DEPTH} levels deep.")
+    try:
+        value = json.loads(raw, parse_constant=_finite, parse_float=_finite)
+    except RecursionError:
+        raise too_deep from None
+    except ValueError as error:
+        raise BadJSON(f"This is not valid JSON: {error}.") from None
+    if _is_deeper_than(value, settings.MAX_JSON_DEPTH):
+        raise too_deep
+    return storable_json(value)
+
+
+def _finite(literal: str) -> float:
+    if not math.isfinite(number := float(literal)):
+        raise ValueError(f"{literal[:20]} is not a finite number")
+    return number
+
+
+def _is_deeper_than(value: Any, limit: int) -> bool:
+    level = [value]
+    for _depth in range(limit + 1):
+        containers = [item for item in level if isinstance(item, dict | list)]
+        if not containers:
+            return False
+        level = [child for item in containers for child in (item.values() if isinstance(item, dict) else item)]
+    return True

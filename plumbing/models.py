@@ -1,0 +1,52 @@
+from django.db import models
+from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
+
+
+class Job(models.Model):
+    """Work to do about one row. A job runs in one place at a time, and is deleted when nothing more is due."""
+
+    kind = models.CharField(max_length=32)
+    subject_id = models.BigIntegerField()
+    due_at = models.DateTimeField(null=True)  # Emptied by a claim, so a value on a leased job means "run again".
+    lease_token = models.UUIDField(null=True)
+    leased_until = models.DateTimeField(null=True)
+    crashes = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["kind", "subject_id"], name="job_one_per_subject")]
+        indexes = [
+            models.Index(fields=["due_at"], name="job_due"),
+            models.Index(fields=["leased_until"], name="job_leased", condition=Q(leased_until__isnull=False)),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.subject_id}"
+
+
+class Worker(models.Model):
+    """A process that runs jobs, and when it last showed signs of life."""
+
+    name = models.CharField(max_length=300)
+    started_at = models.DateTimeField()
+    seen_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class ApiKey(models.Model):
+    """Only a digest is stored: the key itself is shown once."""
+
+    name = models.CharField(_("name"), max_length=100)
+    prefix = models.CharField(_("starts with"), max_length=16, editable=False)
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    created_at = models.DateTimeField(_("created"), auto_now_add=True)
+    revoked_at = models.DateTimeField(_("revoked"), null=True, blank=True, editable=False)
+
+    class Meta:
+        verbose_name = _("API key")
+        verbose_name_plural = _("API keys")
+
+    def __str__(self) -> str:
+        return self.name

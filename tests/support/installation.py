@@ -1,0 +1,55 @@
+"""The real `roteiro` command in processes of its own, on an empty data folder."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import httpx2
+
+from tests.support import postgres
+from tests.support.machine import free_port, wait_for
+
+MANAGE = Path(__file__).parents[2] / "manage.py"
+
+
+class Installation:
+    def __init__(self, folder):
+        self.folder, self.port, self.process = Path(folder), free_port(), None
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.log = self.folder / "server.log"
+        self.env = {
+            **os.environ,
+            "DJANGO_SETTINGS_MODULE": "config.settings",
+            "ROTEIRO_DATA_DIR": str(self.folder / "data"),
+            "DATABASE_URL": postgres.new_database_url() if postgres.DATABASE_URL else "",
+        }
+
+    def run(self, *words, check=True):
+        command = [sys.executable, MANAGE, *map(str, words)]
+        done = subprocess.run(command, env=self.env, cwd=self.folder, capture_output=True, text=True, timeout=120)
+        assert not check or done.returncode == 0, done.stderr
+        return done
+
+    def serve(self, *words):
+        command = [sys.executable, MANAGE, "serve", "--port", str(self.port), *words]
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(command, env=self.env, cwd=self.folder, stdout=log, stderr=log)
+        wait_for(self._is_ready, "the server to be ready", 90)
+
+    def kill(self):
+        if self.process:
+            self.process.kill()
+            self.process.wait()
+
+    @property
+    def admin_password(self):
+        return re.search(r"Password: (\S+)", self.log.read_text())[1]
+
+    def _is_ready(self):
+        assert self.process.poll() is None, self.log.read_text()
+        try:
+            return httpx2.get(f"{self.url}/healthz", trust_env=False).status_code == 200
+        except httpx2.TransportError:
+            return False
