@@ -1,0 +1,40 @@
+"""The `roteiro` command: Django's own, with the database made ready first."""
+
+import os
+import sys
+
+import django
+from django.core.management import call_command, execute_from_command_line
+from django.db import OperationalError
+
+NEEDS_TABLES = {"serve", "load", "dump", "apikey", "createsuperuser", "changepassword", "dumpdata", "loaddata", "shell"}
+
+USAGE = """\
+Usage: roteiro COMMAND [options]
+
+  serve [--host H] [--port P] [--demo]   Run the web server and the background work
+  load FILE [--dry-run] [--force]        Apply a configuration file
+  dump                                   Print the configuration, without secrets
+  apikey create|list|revoke              Manage API keys
+  changepassword USER                    Set a new password for the admin
+
+Any other Django command works too; `roteiro help` lists them."""
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+    words = sys.argv[1:]
+    if not words or words[0] in ("-h", "--help"):
+        print(USAGE)
+        return
+    if words[0] in NEEDS_TABLES and not {"-h", "--help"} & set(words):
+        _migrate()
+    execute_from_command_line(["roteiro", *words])
+
+
+def _migrate() -> None:
+    django.setup()
+    try:
+        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    except OperationalError as error:
+        sys.exit(f"The database cannot be opened. Check DATABASE_URL and ROTEIRO_DATA_DIR.\n{error}")

@@ -1,0 +1,85 @@
+import os
+import secrets
+import signal
+import sys
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.wsgi import get_wsgi_application
+from django.db import connection
+from waitress.server import create_server
+
+from plumbing.jobs.runner import Runner
+
+_EVERY_ADDRESS = ("0.0.0.0", "::", "*")
+_GRACE_SECONDS = 8
+
+
+class Command(BaseCommand):
+    help = "Run the web server and the background work."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1")
+        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--demo", action="store_true", help="Add a sample hotel, unless it is there already.")
+
+    def handle(self, *args: Any, host: str, port: int, demo: bool, **options: Any) -> None:
+        server = _listen(host, port)
+        _settle_address(host, port)
+        lines = [f"Roteiro is running at {settings.PUBLIC_URL}", f"Data folder: {settings.DATA_DIR}"]
+        if demo:
+            from workbench.demo import install_demo
+
+            lines += ["", *install_demo()]
+        lines += ["", *_sign_in_help(), "", "Press Ctrl+C to stop."]
+
+        runner = Runner()
+        runner.start()
+        connection.close()
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            self.stdout.write("\n".join(lines))
+            self.stdout.flush()
+            server.run()  # Returns on Ctrl+C.
+        finally:
+            if not runner.stop(grace_seconds=_GRACE_SECONDS):
+                # Python would wait for the threads. Their leases are free, so the next start resumes their work.
+                sys.stderr.flush()
+                os._exit(0)
+
+
+def _listen(host: str, port: int) -> Any:
+    try:
+        return create_server(
+            get_wsgi_application(),
+            host=host,
+            port=port,
+            threads=settings.WEB_THREADS,
+            connection_limit=500,
+            asyncore_use_poll=True,
+            # Well over the API's own limit, so that the API is what refuses, in its usual format.
+            max_request_body_size=8 * settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
+            clear_untrusted_proxy_headers=False,  # ROTEIRO_PROXIES decides whether they are believed.
+            ident="Roteiro",
+        )
+    except (OSError, ValueError, OverflowError) as error:
+        raise CommandError(f"Cannot listen on {host}:{port} ({error}). Choose another with --host or --port.") from None
+
+
+def _settle_address(host: str, port: int) -> None:
+    if settings.PUBLIC_URL:
+        return
+    name = "127.0.0.1" if host in _EVERY_ADDRESS else f"[{host}]" if ":" in host else host
+    settings.PUBLIC_URL = f"http://{name}:{port}"
+    settings.ALLOWED_HOSTS.append("*" if host in _EVERY_ADDRESS else name)
+
+
+def _sign_in_help() -> list[str]:
+    lines = [f"Admin: {settings.PUBLIC_URL}/admin/"]
+    if User.objects.exists():
+        return [*lines, "  Lost the password? Run: roteiro changepassword admin"]
+    password = secrets.token_urlsafe(12)
+    User.objects.create_superuser("admin", password=password)
+    return [*lines, "  User:     admin", f"  Password: {password}", "  The password is shown only this once."]

@@ -1,0 +1,177 @@
+"""Settings come from the environment or from `.env` in the working folder. docs/settings.md lists them."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import django_stubs_ext
+import environ
+import tzlocal
+
+from config.admin_theme import UNFOLD as UNFOLD
+from config.secret_key import read_or_create_secret_key
+
+django_stubs_ext.monkeypatch()
+
+BASE_DIR = Path(__file__).resolve().parent.parent
+
+env = environ.Env()
+if Path(".env").is_file():
+    env.read_env(".env")
+
+DATA_DIR = Path(env.str("ROTEIRO_DATA_DIR", "") or "data").expanduser().resolve()
+DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+DEBUG = env.bool("ROTEIRO_DEBUG", False)
+SECRET_KEY = env.str("ROTEIRO_SECRET_KEY", "") or read_or_create_secret_key(DATA_DIR / "secret_key")
+
+# `serve` puts the address that it serves here when none is given.
+PUBLIC_URL = env.str("ROTEIRO_PUBLIC_URL", "").rstrip("/")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("ROTEIRO_ALLOWED_HOSTS", default=[])]
+if PUBLIC_URL:
+    _public = urlsplit(PUBLIC_URL)
+    ALLOWED_HOSTS.append(_public.hostname or "")
+    CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+
+MAX_REQUEST_BYTES = env.int("ROTEIRO_MAX_REQUEST_BYTES", 1024 * 1024)
+DATA_UPLOAD_MAX_MEMORY_SIZE = max(MAX_REQUEST_BYTES, 4 * 1024 * 1024)  # Admin forms are percent-encoded.
+MAX_MESSAGE_CHARACTERS = env.int("ROTEIRO_MAX_MESSAGE_CHARACTERS", 20_000)
+MAX_INSTRUCTION_CHARACTERS = env.int("ROTEIRO_MAX_INSTRUCTION_CHARACTERS", 100_000)
+MAX_JSON_DEPTH = env.int("ROTEIRO_MAX_JSON_DEPTH", 64)
+MAX_TOOL_RESULT_BYTES = env.int("ROTEIRO_MAX_TOOL_RESULT_BYTES", 256 * 1024)
+
+WEB_THREADS = env.int("ROTEIRO_WEB_THREADS", 16)
+# Each lane has its own threads, so that slow agents cannot starve deliveries and time-outs.
+JOB_LANES = {
+    "timers": 2,
+    "deliveries": env.int("ROTEIRO_DELIVERY_THREADS", 16),
+    "agents": env.int("ROTEIRO_AGENT_THREADS", 128),
+}
+
+DATABASES: dict[str, dict[str, Any]]
+if env.str("DATABASE_URL", ""):
+    DATABASES = {"default": env.db("DATABASE_URL")}
+else:
+    DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "roteiro.sqlite3"}}
+DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
+    DATABASES["default"]["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",  # A reader that turns into a writer would fail instead of waiting.
+        "timeout": 30,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+    }
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+INSTALLED_APPS = [
+    "config",
+    "workbench",
+    "conversations",
+    "scenarios",
+    "guardrails",
+    "plumbing",
+    "unfold",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "taggit",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+
+if env.int("ROTEIRO_PROXIES", 0):
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+
+ROOT_URLCONF = "config.urls"
+LOGIN_URL = "admin:login"
+LOGIN_REDIRECT_URL = "admin:index"
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [BASE_DIR / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.template.context_processors.i18n",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    },
+]
+
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("pt-br", "Português (Brasil)")]
+LOCALE_PATHS = [BASE_DIR / "config" / "locale"]
+TIME_ZONE = env.str("ROTEIRO_TIME_ZONE", "") or tzlocal.get_localzone_name() or "UTC"
+USE_TZ = True
+
+# Static files are served from the packages that hold them, so an install needs no `collectstatic`.
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["plumbing.api.auth.ApiKeyAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["plumbing.api.auth.HasCredentials"],
+    "DEFAULT_PARSER_CLASSES": ["plumbing.api.parser.BoundedJSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "plumbing.api.parser.AlwaysJSON",
+    "DEFAULT_SCHEMA_CLASS": "plumbing.api.schema.Schema",
+    "EXCEPTION_HANDLER": "plumbing.api.handler.handle_exception",
+    "UNAUTHENTICATED_USER": None,
+    "NUM_PROXIES": env.int("ROTEIRO_PROXIES", 0),
+    "DEFAULT_THROTTLE_RATES": {
+        "chat_visitor": env.str("ROTEIRO_CHAT_VISITOR_RATE", "20/minute"),
+        "chat_address": env.str("ROTEIRO_CHAT_ADDRESS_RATE", "300/hour"),
+        "chat_reading": env.str("ROTEIRO_CHAT_READING_RATE", "1200/minute"),
+    },
+}
+
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Roteiro API",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
+    "POSTPROCESSING_HOOKS": [],  # Choices stay inline, where readers look for them.
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": env.str("ROTEIRO_LOG_LEVEL", "WARNING").upper()},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "waitress.queue": {"level": "ERROR"},
+        # Below WARNING these log whole URLs and request bodies, which may hold secrets.
+        **{name: {"level": "WARNING"} for name in ("httpx2", "httpcore2", "openai")},
+    },
+}

@@ -1,0 +1,29 @@
+from django.contrib import admin
+from django.urls import include, path, re_path
+from django.views.generic import RedirectView
+from drf_spectacular.renderers import OpenApiJsonRenderer
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
+
+from config import views
+from conversations.api.urls import urlpatterns as conversation_routes
+from workbench.api.urls import urlpatterns as workbench_routes
+
+api_routes = [
+    *conversation_routes,
+    *workbench_routes,
+    path("schema", SpectacularAPIView.as_view(renderer_classes=[OpenApiJsonRenderer]), name="schema"),
+    path("docs", SpectacularSwaggerView.as_view(url_name="api:schema"), name="docs"),
+]
+
+urlpatterns = [
+    path("", RedirectView.as_view(pattern_name="admin:index")),
+    path("api/v1/", include((api_routes, "api"))),
+    re_path("^api/", views.no_such_route),
+    path("chat/", include("conversations.webchat.urls")),
+    path("healthz", views.health, name="health"),
+    path("i18n/", include("django.conf.urls.i18n")),
+    path("admin/", admin.site.urls),
+]
+
+handler400 = views.bad_request
+handler500 = views.server_error

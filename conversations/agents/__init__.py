@@ -1,0 +1,10 @@
+"""Agents turn a `Briefing` into a `Reply`. They know nothing of the engine."""
+
+from conversations.agents import faq, llm, webhook
+from conversations.agents.base import AgentKind
+
+AGENT_KINDS: dict[str, AgentKind] = {
+    "llm": llm.KIND,
+    "webhook": webhook.KIND,
+    "faq": faq.KIND,
+}

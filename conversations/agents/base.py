@@ -1,0 +1,113 @@
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any, Protocol
+
+from django_stubs_ext import StrOrPromise
+
+from guardrails.case import ToolResult
+from scenarios.models import Provider
+from scenarios.tools import Tool
+
+if TYPE_CHECKING:
+    from conversations.models import Agent
+
+
+@dataclass(frozen=True, kw_only=True)
+class Line:
+    """One message, as an agent sees it."""
+
+    id: str
+    role: str
+    text: str
+    sender_id: str = ""
+    sender_name: str = ""
+    attachments: Sequence[Mapping[str, Any]] = ()
+    quoted_id: str = ""
+    quoted_text: str = ""
+    data: Any = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Briefing:
+    """Everything that an agent is told for one attempt."""
+
+    id: str
+    turn_id: str
+    attempt: int
+    token: str
+    reply_url: str
+    tools_url: str
+    mcp_url: str
+    inbox: str
+    language: str
+    conversation_id: str
+    conversation_kind: str
+    scenario: str
+    version: int
+    instructions: str
+    text: str
+    messages: Sequence[Line]
+    events: Sequence[Line]
+    history: Sequence[Line]
+    tools: Sequence[Tool]
+    tool_results: Sequence[ToolResult]
+    correction: str
+    needs_lookup: bool  # The held reply stated something with no source, and a tool could supply it.
+
+
+class ReplyType(StrEnum):
+    REPLY = "reply"
+    HANDOFF = "handoff"
+    SILENT = "silent"
+    PROGRESS = "progress"
+    ERROR = "error"
+
+
+@dataclass(frozen=True)
+class Reply:
+    type: ReplyType
+    text: str = ""
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class ToolOutcome:
+    result: Any = None
+    error_code: str = ""
+    error: str = ""
+
+    @property
+    def ok(self) -> bool:
+        return not self.error_code
+
+    def as_json(self) -> dict[str, Any]:
+        if self.ok:
+            return {"ok": True, "result": self.result}
+        return {"ok": False, "error": {"code": self.error_code, "message": self.error}}
+
+
+class Desk(Protocol):
+    """What an agent that runs in this process may ask of the engine."""
+
+    def seconds_left(self) -> float: ...
+
+    def is_open(self) -> bool: ...
+
+    def call_tool(self, name: str, arguments: Any) -> ToolOutcome: ...
+
+    def record_prompt(self, prompt: Mapping[str, Any]) -> None: ...
+
+    def record_usage(self, provider: Provider, input_tokens: int, output_tokens: int) -> None: ...
+
+    def report_provider(self, provider: Provider, error: str) -> None:
+        """Say that a provider failed, or with an empty `error` that it works."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class AgentKind:
+    title: StrOrPromise
+    # Returns None when the reply will come by callback or is no longer wanted.
+    # Raises `OutboundError`; one that is not permanent has the attempt run again.
+    run: Callable[["Agent", Briefing, Desk], Reply | None]
+    required_fields: tuple[str, ...] = ()

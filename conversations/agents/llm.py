@@ -1,0 +1,94 @@
+"""Roteiro's own agent: a tool loop on an OpenAI-compatible provider."""
+
+import json
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from django.conf import settings
+from django.utils.translation import gettext, gettext_lazy
+
+from conversations.agents.base import AgentKind, Briefing, Desk, Reply, ReplyType
+from conversations.agents.prompt import chat_messages
+from plumbing.http import OutboundError, OutboundTimeout
+from plumbing.text import wire_name
+from scenarios.llm.client import complete
+from scenarios.models import Provider
+
+if TYPE_CHECKING:
+    from conversations.models import Agent
+
+
+def run(agent: "Agent", briefing: Briefing, desk: Desk) -> Reply | None:
+    first = agent.provider or Provider.objects.first()
+    providers = list(dict.fromkeys(filter(None, [first, agent.fallback_provider])))
+    if not providers:
+        raise OutboundError(gettext("No model provider is set up."), is_permanent=True)
+
+    messages = chat_messages(briefing)
+    tools = [
+        {
+            "type": "function",
+            "function": {"name": wire_name(tool.name), "description": tool.description, "parameters": tool.parameters},
+        }
+        for tool in briefing.tools
+    ]
+    desk.record_prompt({"messages": messages, "tools": tools})
+
+    failures = []
+    for provider in providers:
+        try:
+            # A provider that hangs must leave the fallback some time.
+            share_of_time = 1 if provider == providers[-1] else 0.5
+            reply = _converse(provider, messages, tools, briefing, desk, share_of_time)
+        except OutboundError as error:
+            desk.report_provider(provider, str(error))
+            failures.append(f"{provider}: {error}")
+            messages = [_without_provider_fields(message) for message in messages]
+        else:
+            desk.report_provider(provider, "")
+            return reply
+    if desk.seconds_left() <= 0:
+        raise OutboundTimeout(agent.timeout_seconds)
+    raise OutboundError(" ".join(failures), is_permanent=True)
+
+
+def _converse(
+    provider: Provider,
+    messages: list[dict[str, Any]],
+    tools: list[dict[str, Any]],
+    briefing: Briefing,
+    desk: Desk,
+    share_of_time: float,
+) -> Reply | None:
+    """Add to `messages` until the model answers. The gateway's cap on calls closes an attempt that never does."""
+    tool_names = {wire_name(tool.name): tool.name for tool in briefing.tools}
+    while desk.is_open():
+        completion = complete(
+            provider,
+            messages,
+            seconds=desk.seconds_left() * share_of_time,
+            tools=tools,
+            require_tool=briefing.needs_lookup and messages[-1]["role"] != "tool",
+            on_usage=partial(desk.record_usage, provider),
+        )
+        if not completion.calls:
+            if len(completion.text) > settings.MAX_MESSAGE_CHARACTERS:
+                raise OutboundError(gettext("The model's answer is too long to send."), is_permanent=True)
+            return Reply(ReplyType.REPLY, completion.text)
+        messages.append(completion.message)
+        for call in completion.calls:
+            outcome = desk.call_tool(tool_names.get(call.name, call.name), call.arguments)
+            content = json.dumps(outcome.as_json(), ensure_ascii=False)
+            messages.append({"role": "tool", "tool_call_id": call.id, "content": content})
+    return None
+
+
+def _without_provider_fields(message: dict[str, Any]) -> dict[str, Any]:
+    """One provider's own fields, such as reasoning signatures, are errors to another."""
+    if "tool_calls" not in message:
+        return message
+    calls = [{"id": call["id"], "type": "function", "function": call["function"]} for call in message["tool_calls"]]
+    return {"role": "assistant", "content": message.get("content"), "tool_calls": calls}
+
+
+KIND = AgentKind(title=gettext_lazy("Language model"), run=run)

@@ -1,0 +1,84 @@
+"""Someone else's agent: it gets a signed POST and answers in the response or by callback."""
+
+from typing import TYPE_CHECKING, Any
+
+from django.utils.translation import gettext_lazy as _
+
+from conversations.agents.base import AgentKind, Briefing, Desk, Line, Reply, ReplyType
+from conversations.agents.reply_format import ReplySerializer
+from plumbing.api.errors import describe_errors
+from plumbing.http import OutboundError, post_signed
+from plumbing.json_input import BadJSON, read_json
+
+if TYPE_CHECKING:
+    from conversations.models import Agent
+
+
+def run(agent: "Agent", briefing: Briefing, desk: Desk) -> Reply | None:
+    payload = dispatch_payload(briefing)
+    desk.record_prompt({key: value for key, value in payload.items() if key != "token"})
+    answer = post_signed(agent.url, payload, secret=agent.secret, webhook_id=briefing.id, timeout=desk.seconds_left())
+    return _reply_in(answer.body) if answer.status == 200 else None
+
+
+def dispatch_payload(briefing: Briefing) -> dict[str, Any]:
+    return {
+        "type": "turn",
+        "id": briefing.id,
+        "turn_id": briefing.turn_id,
+        "attempt": briefing.attempt,
+        "token": briefing.token,
+        "reply_url": briefing.reply_url,
+        "tools_url": briefing.tools_url,
+        "mcp_url": briefing.mcp_url,
+        "inbox": {"slug": briefing.inbox, "language": briefing.language},
+        "conversation": {"id": briefing.conversation_id, "kind": briefing.conversation_kind},
+        "scenario": {"slug": briefing.scenario, "version": briefing.version},
+        "instructions": briefing.instructions,
+        "text": briefing.text,
+        "messages": [_message(line) for line in briefing.messages],
+        "events": [{"id": line.id, "text": line.text, "data": line.data} for line in briefing.events],
+        "history": [{"role": line.role, **_message(line)} for line in briefing.history],
+        "tools": [
+            {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+            for tool in briefing.tools
+        ],
+        "tool_results": [
+            {
+                "tool": call.tool,
+                "arguments": call.arguments,
+                "result": call.result,
+                "turn": "current" if call.is_current else "earlier",
+            }
+            for call in briefing.tool_results
+        ],
+        "correction": briefing.correction or None,
+    }
+
+
+def _message(line: Line) -> dict[str, Any]:
+    is_quoting = line.quoted_id or line.quoted_text
+    return {
+        "id": line.id,
+        "sender": {"id": line.sender_id, "name": line.sender_name} if line.sender_id else None,
+        "text": line.text,
+        "reply_to": {"id": line.quoted_id or None, "text": line.quoted_text} if is_quoting else None,
+        "attachments": list(line.attachments),
+    }
+
+
+def _reply_in(body: bytes) -> Reply | None:
+    """Any body without a reply's `type` is a mere acknowledgement."""
+    try:
+        answer = read_json(body)
+    except BadJSON:
+        return None
+    if not isinstance(answer, dict) or answer.get("type") not in list(ReplyType):
+        return None
+    serializer = ReplySerializer(data=answer)
+    if not serializer.is_valid():
+        raise OutboundError(f"The reply is not valid. {describe_errors(serializer.errors)}", is_permanent=True)
+    return serializer.to_reply()
+
+
+KIND = AgentKind(title=_("Your own agent, by webhook"), run=run, required_fields=("url", "secret"))

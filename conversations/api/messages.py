@@ -1,0 +1,115 @@
+"""Where a channel posts its messages."""
+
+from typing import Any
+
+from django.conf import settings
+from django.utils import timezone
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from conversations.api.auth import InboxSignature, find_inbox
+from conversations.channels.base import Incoming
+from conversations.engine.intake import accept_message
+from conversations.models import Conversation, Inbox, Message
+from conversations.models.conversation import EXTERNAL_ID_LENGTH
+from plumbing.api.auth import ApiKeyAuthentication
+
+
+def _external_id(**options: Any) -> serializers.CharField:
+    return serializers.CharField(max_length=EXTERNAL_ID_LENGTH, **options)
+
+
+def _optional_text(**options: Any) -> serializers.CharField:
+    return serializers.CharField(default="", allow_blank=True, allow_null=True, trim_whitespace=False, **options)
+
+
+class ConversationReferenceSerializer(serializers.Serializer):
+    id = _external_id()
+    kind = serializers.ChoiceField(Conversation.Kind.values, default=Conversation.Kind.DIRECT.value)
+
+
+class SenderSerializer(serializers.Serializer):
+    id = _external_id()
+    name = _optional_text()
+
+
+class QuoteSerializer(serializers.Serializer):
+    """The quoted message. Its id alone may stand in place of this object."""
+
+    id = _external_id(default="", allow_blank=True, allow_null=True)
+    text = _optional_text(max_length=settings.MAX_MESSAGE_CHARACTERS, help_text="Used when the id is not known here.")
+
+    def to_internal_value(self, data: Any) -> Any:
+        return super().to_internal_value(data if isinstance(data, dict) else {"id": data})
+
+
+class IncomingSerializer(serializers.Serializer):
+    id = _external_id(help_text="The channel's own id. A message is stored once per id and conversation.")
+    conversation = ConversationReferenceSerializer()
+    sender = SenderSerializer()
+    text = _optional_text(max_length=settings.MAX_MESSAGE_CHARACTERS)
+    role = serializers.ChoiceField(
+        [Message.Role.CUSTOMER.value, Message.Role.STAFF.value, Message.Role.NOTE.value],
+        default=Message.Role.CUSTOMER.value,
+        help_text="`staff` takes the conversation from the bot. A `note` is private and changes nothing.",
+    )
+    reply_to = QuoteSerializer(default=None, allow_null=True)
+    mentions_bot = serializers.BooleanField(default=False)
+    attachments = serializers.ListField(
+        child=serializers.DictField(allow_empty=False),
+        default=list,
+        allow_null=True,
+        max_length=50,
+        help_text="Objects such as `{type, url, name, caption}`. They are stored and passed on as given.",
+    )
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if not (attrs["text"] or "").strip() and not attrs["attachments"]:
+            raise serializers.ValidationError({"text": "A message needs text or an attachment."}, code="required")
+        return attrs
+
+    def to_incoming(self) -> Incoming:
+        fields = self.validated_data
+        quote = fields["reply_to"] or {}
+        return Incoming(
+            id=fields["id"],
+            conversation_id=fields["conversation"]["id"],
+            kind=fields["conversation"]["kind"],
+            sender_id=fields["sender"]["id"],
+            sender_name=(fields["sender"]["name"] or "").strip(),
+            text=fields["text"] or "",
+            role=fields["role"],
+            reply_to_id=quote.get("id") or "",
+            quoted_text=quote.get("text") or "",
+            mentions_bot=fields["mentions_bot"],
+            attachments=fields["attachments"] or [],
+        )
+
+
+class ReceiptSerializer(serializers.Serializer):
+    status = serializers.ChoiceField(["accepted", "duplicate"])
+
+
+def receipt(is_new: bool) -> Response:
+    return Response({"status": "accepted"}, status=202) if is_new else Response({"status": "duplicate"})
+
+
+class MessagesView(APIView):
+    authentication_classes = [InboxSignature, ApiKeyAuthentication]
+
+    @extend_schema(
+        operation_id="post_message",
+        summary="Post a message from a channel",
+        tags=["channels"],
+        request=IncomingSerializer,
+        responses={202: ReceiptSerializer, 200: ReceiptSerializer},
+    )
+    def post(self, request: Request, inbox: str) -> Response:
+        """Answers 202 once the message is stored, and 200 for one that is already here."""
+        target = request.auth if isinstance(request.auth, Inbox) else find_inbox(inbox)
+        serializer = IncomingSerializer(data=request.data)
+        serializer.is_valid(raise_exception=True)
+        return receipt(accept_message(target, serializer.to_incoming(), now=timezone.now()))

@@ -1,0 +1,151 @@
+"""A conversation as the API shows it."""
+
+from typing import Any
+
+from django.db.models import Prefetch, QuerySet
+from django.utils import timezone
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from conversations.models import Attempt, Contact, Conversation, Finding, Message, ToolCall, TriageReason, Turn
+
+MOST_ROWS = 200
+
+
+class ContactSerializer(serializers.ModelSerializer):
+    id = serializers.CharField(source="external_id")
+
+    class Meta:
+        model = Contact
+        fields = ["id", "name"]
+
+
+class MessageSerializer(serializers.ModelSerializer):
+    id = serializers.CharField(source="public_id")
+    sender = ContactSerializer(allow_null=True)
+
+    class Meta:
+        model = Message
+        fields = ["id", "role", "sender", "text", "attachments", "status", "created_at"]
+
+
+class FindingSerializer(serializers.ModelSerializer):
+    reason = serializers.CharField(source="__str__")
+
+    class Meta:
+        model = Finding
+        fields = ["guard", "code", "effect", "reason", "start", "end"]
+
+
+class AttemptSerializer(serializers.ModelSerializer):
+    id = serializers.UUIDField(source="uid")
+    text = serializers.CharField(source="reply_text", help_text="What the agent wrote, whether or not it was sent.")
+    findings = FindingSerializer(many=True)
+
+    class Meta:
+        model = Attempt
+        fields = ["id", "number", "status", "text", "findings", "error", "input_tokens", "output_tokens"]
+
+
+class TurnScenarioSerializer(serializers.Serializer):
+    slug = serializers.CharField(source="scenario.slug")
+    version = serializers.IntegerField(source="number")
+
+
+class TurnSerializer(serializers.ModelSerializer):
+    id = serializers.UUIDField(source="uid")
+    scenario = TurnScenarioSerializer(source="version", allow_null=True)
+    matched = serializers.ListField(source="matched_keywords", child=serializers.CharField())
+    attempts = AttemptSerializer(many=True)
+
+    class Meta:
+        model = Turn
+        fields = [
+            "id",
+            "status",
+            "text",
+            "scenario",
+            "route_reason",
+            "matched",
+            "attempts",
+            "started_at",
+            "finished_at",
+        ]
+
+
+class ToolCallSerializer(serializers.ModelSerializer):
+    attempt = serializers.UUIDField(source="attempt.uid")
+
+    class Meta:
+        model = ToolCall
+        fields = ["tool", "status", "arguments", "result", "error", "attempt", "started_at", "duration_ms"]
+
+
+class ConversationSerializer(serializers.ModelSerializer):
+    id = serializers.CharField(source="external_id")
+    inbox = serializers.CharField(source="inbox.slug")
+    contact = ContactSerializer(allow_null=True)
+    labels = serializers.SerializerMethodField()
+    triage_reason = serializers.SerializerMethodField()
+    overdue = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Conversation
+        fields = [
+            "id",
+            "inbox",
+            "kind",
+            "state",
+            "labels",
+            "triage_reason",
+            "contact",
+            "waiting_since",
+            "overdue",
+            "last_message_at",
+        ]
+
+    def get_labels(self, conversation: Conversation) -> list[str]:
+        return sorted(labelling.tag.name for labelling in conversation.labellings.all())
+
+    @extend_schema_field(serializers.ChoiceField(TriageReason.values, allow_null=True))
+    def get_triage_reason(self, conversation: Conversation) -> str | None:
+        return conversation.triage_reason or None
+
+    def get_overdue(self, conversation: Conversation) -> bool:
+        return conversation.is_overdue(timezone.now())
+
+
+class ConversationDetailSerializer(ConversationSerializer):
+    """Each list holds the latest 200 rows, oldest first."""
+
+    messages = serializers.SerializerMethodField()
+    notes = serializers.SerializerMethodField()
+    turns = serializers.SerializerMethodField()
+    tool_calls = serializers.SerializerMethodField()
+
+    class Meta(ConversationSerializer.Meta):
+        fields = [*ConversationSerializer.Meta.fields, "messages", "notes", "turns", "tool_calls"]
+
+    @extend_schema_field(MessageSerializer(many=True))
+    def get_messages(self, conversation: Conversation) -> Any:
+        return _latest(
+            MessageSerializer, conversation.messages.exclude(role=Message.Role.NOTE).select_related("sender")
+        )
+
+    @extend_schema_field(MessageSerializer(many=True))
+    def get_notes(self, conversation: Conversation) -> Any:
+        return _latest(MessageSerializer, conversation.messages.filter(role=Message.Role.NOTE).select_related("sender"))
+
+    @extend_schema_field(TurnSerializer(many=True))
+    def get_turns(self, conversation: Conversation) -> Any:
+        attempts = Prefetch("attempts", Attempt.objects.defer("prompt").prefetch_related("findings"))
+        turns = conversation.turns.select_related("version__scenario").prefetch_related(attempts)
+        return _latest(TurnSerializer, turns)
+
+    @extend_schema_field(ToolCallSerializer(many=True))
+    def get_tool_calls(self, conversation: Conversation) -> Any:
+        return _latest(ToolCallSerializer, conversation.tool_calls.select_related("attempt").defer("attempt__prompt"))
+
+
+def _latest(serializer: type[serializers.ModelSerializer], rows: QuerySet[Any]) -> Any:
+    return serializer(list(rows.order_by("-pk")[:MOST_ROWS])[::-1], many=True).data

@@ -1,0 +1,28 @@
+from django.urls import path, register_converter
+from django.urls.converters import StringConverter
+
+from conversations.api import attempts, conversations, messages, routing
+
+
+class ForeignName(StringConverter):
+    """A name chosen elsewhere may hold slashes. No stored name holds a NUL, which PostgreSQL cannot look up."""
+
+    regex = r"[^\x00]+"
+
+
+register_converter(ForeignName, "foreign")
+
+_CONVERSATION = "inboxes/<slug:inbox>/conversations/<foreign:id>"
+
+urlpatterns = [
+    path("inboxes/<slug:inbox>/messages", messages.MessagesView.as_view(), name="messages"),
+    path("inboxes/<slug:inbox>/route", routing.RouteView.as_view(), name="route"),
+    path(f"{_CONVERSATION}/release", conversations.ReleaseView.as_view()),
+    path(f"{_CONVERSATION}/resolve", conversations.ResolveView.as_view()),
+    path(f"{_CONVERSATION}/labels", conversations.LabelsView.as_view()),
+    path(f"{_CONVERSATION}/events", conversations.EventsView.as_view()),
+    path(_CONVERSATION, conversations.ConversationView.as_view()),
+    path("conversations", conversations.ConversationListView.as_view()),
+    path("attempts/<uuid:attempt>/reply", attempts.ReplyView.as_view(), name="attempt-reply"),
+    path("attempts/<uuid:attempt>/tools/<foreign:name>", attempts.ToolView.as_view()),
+]

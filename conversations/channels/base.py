@@ -1,0 +1,47 @@
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from django_stubs_ext import StrOrPromise
+
+if TYPE_CHECKING:
+    from conversations.models import Inbox
+
+
+@dataclass(frozen=True, kw_only=True)
+class Incoming:
+    """A message from a channel. Every id is the channel's own."""
+
+    id: str
+    conversation_id: str
+    sender_id: str
+    sender_name: str = ""
+    text: str = ""
+    kind: str = "direct"
+    role: str = "customer"
+    reply_to_id: str = ""
+    quoted_text: str = ""
+    mentions_bot: bool = False
+    attachments: Sequence[Mapping[str, Any]] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outgoing:
+    id: str  # The same on every try.
+    type: str  # "message" or "handoff".
+    conversation_id: str
+    author: str = ""
+    text: str = ""
+    reason: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Channel:
+    title: StrOrPromise
+    # Turns Markdown into the texts that will be sent, in order.
+    prepare: Callable[["Inbox", str], list[str]]
+    # Returns the channel's id for what it sent, or "". Raises `OutboundError`.
+    send: Callable[["Inbox", Outgoing], str]
+    required_fields: tuple[str, ...] = ()
+    debounce_seconds: float = 15
+    max_wait_seconds: float = 60

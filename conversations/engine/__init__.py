@@ -1,0 +1,1 @@
+"""The turn engine. docs/architecture.md describes how its parts fit."""

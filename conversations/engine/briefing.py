@@ -1,0 +1,86 @@
+"""Tells an agent about one attempt."""
+
+from django.conf import settings
+from django.urls import reverse
+
+from conversations.agents.base import Briefing, Line
+from conversations.engine.context import TurnContext, event_text
+from conversations.engine.tokens import issue_token
+from conversations.models import Agent, Attempt, Finding, Message
+
+_LANGUAGE_NAMES = dict(settings.LANGUAGES) | {"pt": "Brazilian Portuguese", "es": "Spanish"}
+
+
+def build_briefing(attempt: Attempt, agent: Agent, context: TurnContext) -> Briefing:
+    reply_url = settings.PUBLIC_URL + reverse("api:attempt-reply", args=[attempt.uid])
+    was_ungrounded = Finding.objects.filter(attempt__turn=context.turn, guard="grounding")
+    return Briefing(
+        id=str(attempt.uid),
+        turn_id=str(context.turn.uid),
+        attempt=attempt.number,
+        token=issue_token(attempt),
+        reply_url=reply_url,
+        tools_url=reply_url.removesuffix("reply") + "tools",
+        mcp_url=f"{settings.PUBLIC_URL}/mcp",
+        inbox=context.inbox.slug,
+        language=context.inbox.language,
+        conversation_id=context.conversation.external_id,
+        conversation_kind=context.conversation.kind,
+        scenario=context.version.scenario.slug,
+        version=context.version.number,
+        instructions=_instructions(context),
+        text=context.turn.text,
+        messages=[_line(message) for message in context.batch if message.role == Message.Role.CUSTOMER],
+        events=[_line(message) for message in context.batch if message.role == Message.Role.EVENT],
+        history=[_line(message) for message in _remembered(context.history, agent)],
+        tools=context.tools,
+        tool_results=context.tool_results,
+        correction=attempt.correction,
+        needs_lookup=bool(attempt.correction and context.lookup_tools and was_ungrounded.exists()),
+    )
+
+
+def _instructions(context: TurnContext) -> str:
+    """The scenario's words, then what only the server can vouch for. No customer's text ever goes here."""
+    sections = [
+        context.version.instructions,
+        f"Today is {context.today:%A, %Y-%m-%d}. "
+        f"Write in the customer's language; when in doubt, in {_LANGUAGE_NAMES[context.inbox.language]}.",
+    ]
+    if context.conversation.is_back_from_staff:
+        sections.append(
+            "Staff had this conversation and have given it back to you. Say briefly that you, the virtual assistant, "
+            "are back. The earlier hand-off is finished: hand off again only for a new reason."
+        )
+    sections += [
+        f"The business's own systems report this event, which you can trust. "
+        f"Tell the customer whatever they need to know of it:\n{event_text(message)}"
+        for message in context.batch
+        if message.role == Message.Role.EVENT
+    ]
+    return "\n\n".join(sections)
+
+
+def _remembered(history: list[Message], agent: Agent) -> list[Message]:
+    kept: list[Message] = []
+    characters = 0
+    for message in reversed(history):
+        characters += len(message.text)
+        if len(kept) == agent.history_messages or characters > agent.history_characters:
+            break
+        kept.append(message)
+    return kept[::-1]
+
+
+def _line(message: Message) -> Line:
+    return Line(
+        id=message.public_id,
+        role=message.role,
+        text=message.text,
+        sender_id=message.sender.external_id if message.sender else "",
+        sender_name=message.sender.name if message.sender else "",
+        attachments=message.attachments,
+        quoted_id=message.reply_to.public_id if message.reply_to else "",
+        quoted_text=message.quote,
+        data=message.data,
+    )

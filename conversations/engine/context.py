@@ -1,0 +1,102 @@
+"""What a turn knows. The agent's briefing and the guards' evidence are both built from this."""
+
+import json
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from typing import cast
+
+from django.db.models import Q
+
+from conversations.models import Conversation, Inbox, Message, ToolCall, Turn
+from guardrails.case import Case, Role, Said, ToolResult
+from scenarios.knowledge import last_edits
+from scenarios.models import ScenarioVersion
+from scenarios.tools import Tool, find_tools
+
+_FEWEST_MESSAGES_JUDGED = 40
+_MOST_TOOL_RESULTS = 50
+
+
+@dataclass(frozen=True)
+class TurnContext:
+    turn: Turn
+    conversation: Conversation
+    inbox: Inbox
+    version: ScenarioVersion
+    batch: list[Message]
+    history: list[Message]
+    tool_results: list[ToolResult]
+    today: date
+
+    @property
+    def tools(self) -> list[Tool]:
+        return find_tools(self.version.tools)
+
+    @property
+    def lookup_tools(self) -> list[str]:
+        return [tool.name for tool in self.tools if not tool.changes_something]
+
+    def case(self, reply: str) -> Case:
+        is_of_this_episode = [bool(m.turn and m.turn.episode == self.turn.episode) for m in self.history]
+        return Case(
+            language=self.inbox.language,
+            reply=reply,
+            instructions=self.version.instructions,
+            history=[_said(message) for message in [*self.history, *self.batch]],
+            tool_results=self.tool_results,
+            today=self.today,
+            loops_from=[*is_of_this_episode, True].index(True),
+        )
+
+
+def load_context(turn_id: int, *, now: datetime) -> TurnContext:
+    turn = Turn.objects.select_related("conversation__inbox", "version__scenario", "agent").get(pk=turn_id)
+    assert turn.version is not None, "A turn with an attempt was routed"
+    conversation, inbox = turn.conversation, turn.conversation.inbox
+    spoken = conversation.messages.select_related("sender", "reply_to", "turn").exclude(role=Message.Role.NOTE)
+    # A reply that is still queued counts as said: the outbox sends it before anything from this turn.
+    really_said = [Message.Status.RECEIVED, Message.Status.QUEUED, Message.Status.SENT]
+    history = spoken.filter(~Q(turn=turn), status__in=really_said).order_by("-pk")
+    remembered = max(turn.agent.history_messages if turn.agent else 0, _FEWEST_MESSAGES_JUDGED)
+    return TurnContext(
+        turn=turn,
+        conversation=conversation,
+        inbox=inbox,
+        version=turn.version,
+        batch=list(spoken.filter(turn=turn, status=Message.Status.RECEIVED)),
+        history=list(history[:remembered])[::-1],
+        tool_results=_fresh_tool_results(turn, now - timedelta(minutes=inbox.evidence_minutes)),
+        today=now.astimezone(inbox.zone).date(),
+    )
+
+
+def event_text(event: Message) -> str:
+    return event.text if event.data is None else f"{event.text}\n{json.dumps(event.data, ensure_ascii=False)}"
+
+
+def _said(message: Message) -> Said:
+    return Said(cast(Role, message.role), event_text(message), id=str(message.pk))
+
+
+def _fresh_tool_results(turn: Turn, since: datetime) -> list[ToolResult]:
+    calls = (
+        ToolCall.objects.filter(conversation_id=turn.conversation_id, status=ToolCall.Status.OK, repeat_of=None)
+        .filter(Q(started_at__gte=since) | Q(attempt__turn=turn))
+        .select_related("attempt")
+        .defer("attempt__prompt")
+        .order_by("-pk")[:_MOST_TOOL_RESULTS]
+    )
+    edits = last_edits(article_id for call in calls for article_id in call.article_ids)
+    return [
+        ToolResult(
+            call.tool,
+            call.arguments,
+            call.result,
+            is_current=call.attempt.turn_id == turn.pk,
+            changes_something=call.changes_something,
+            echoes_input=call.echoes_input,
+            id=str(call.pk),
+        )
+        for call in reversed(calls)
+        if all(article_id in edits and edits[article_id] <= call.started_at for article_id in call.article_ids)
+    ]

@@ -1,0 +1,49 @@
+"""The engine as an in-process agent sees it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.db.models import F
+from django.utils import timezone
+
+from conversations.agents.base import ToolOutcome
+from conversations.alarms import clear_alarm, raise_alarm
+from conversations.engine.tokens import issue_token
+from conversations.models import Alarm, Attempt
+from conversations.tools.gateway import call_tool
+from plumbing.database import write_transaction
+from scenarios.models import Provider
+
+
+class AttemptDesk:
+    def __init__(self, attempt: Attempt) -> None:
+        self._attempt = attempt
+        self._row = Attempt.objects.filter(pk=attempt.pk)
+
+    def seconds_left(self) -> float:
+        return (self._attempt.deadline - timezone.now()).total_seconds()
+
+    def is_open(self) -> bool:
+        return self._row.filter(status=Attempt.Status.RUNNING, lease_token=self._attempt.lease_token).exists()
+
+    def call_tool(self, name: str, arguments: Any) -> ToolOutcome:
+        return call_tool(issue_token(self._attempt), name, arguments, now=timezone.now())
+
+    def record_prompt(self, prompt: Mapping[str, Any]) -> None:
+        with write_transaction():
+            self._row.update(prompt=prompt)
+
+    def record_usage(self, provider: Provider, input_tokens: int, output_tokens: int) -> None:
+        with write_transaction():
+            self._row.update(
+                provider=provider,
+                model=provider.model,
+                input_tokens=F("input_tokens") + input_tokens,
+                output_tokens=F("output_tokens") + output_tokens,
+            )
+
+    def report_provider(self, provider: Provider, error: str) -> None:
+        if error:
+            raise_alarm(Alarm.Kind.PROVIDER, provider.slug, error, now=timezone.now())
+        else:
+            clear_alarm(Alarm.Kind.PROVIDER, provider.slug, now=timezone.now())

@@ -1,0 +1,130 @@
+"""Stores what arrives from a channel or from the business, once, and decides whether it awaits an answer."""
+
+import re
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db.models import Q
+
+from conversations.channels.base import Incoming
+from conversations.engine.lock import locked
+from conversations.engine.ownership import note_staff_answer, release
+from conversations.engine.timer import idle_at
+from conversations.models import Contact, Conversation, Delivery, Inbox, Message
+from plumbing.database import write_transaction
+from plumbing.text import storable, storable_json
+
+_ECHO_WINDOW = timedelta(minutes=5)
+_PHONE_NUMBER = re.compile(r"\+?([0-9][0-9 ().-]{6,})(?:@[a-z.]+)?")
+
+
+def accept_message(inbox: Inbox, incoming: Incoming, *, now: datetime) -> bool:
+    """Store a message. False if it is already here: a repeat, or the echo of something that we sent."""
+    is_from_business = incoming.role != Message.Role.CUSTOMER or _is_own_number(inbox, incoming.sender_id)
+    with write_transaction():
+        sender = _find_sender(inbox, incoming, now)
+        stored, _created = Conversation.objects.get_or_create(
+            inbox=inbox,
+            external_id=incoming.conversation_id,
+            defaults={"kind": incoming.kind, "state_since": now, "created_at": now, "last_message_at": now},
+        )
+        with locked(stored.pk, now=now) as conversation:
+            if _find_message(conversation, incoming.id) or (is_from_business and _is_echo(conversation, incoming, now)):
+                return False
+            if not is_from_business:
+                conversation.contact_id = conversation.contact_id or sender.pk
+            is_muted_in_group = sender.no_bot and conversation.kind == Conversation.Kind.GROUP
+            awaits_answer = not is_from_business and not is_muted_in_group
+            if awaits_answer:
+                _expect_answer(conversation, now)
+            elif incoming.role == Message.Role.STAFF:
+                note_staff_answer(conversation, now=now)
+            conversation.messages.create(
+                external_id=incoming.id,
+                role=incoming.role,
+                status=Message.Status.WAITING if awaits_answer else Message.Status.RECEIVED,
+                sender=sender,
+                text=storable(incoming.text),
+                attachments=storable_json(incoming.attachments),
+                reply_to=_find_message(conversation, incoming.reply_to_id) if incoming.reply_to_id else None,
+                quoted_text=storable(incoming.quoted_text),
+                mentions_bot=incoming.mentions_bot,
+                created_at=now,
+            )
+            if incoming.role != Message.Role.NOTE:
+                conversation.last_message_at = now
+    return True
+
+
+def accept_event(conversation_id: int, text: str, *, now: datetime, data: Any = None, event_id: str = "") -> bool:
+    """Store a trusted business event, which starts a turn when the bot has the conversation. False for a repeat."""
+    external_id = f"event:{event_id}" if event_id else ""  # The business's ids may collide with the channel's.
+    with locked(conversation_id, now=now) as conversation:
+        if external_id and _find_message(conversation, external_id):
+            return False
+        if conversation.state == Conversation.State.RESOLVED:
+            release(conversation.pk, now=now)
+        conversation.messages.create(
+            external_id=external_id,
+            role=Message.Role.EVENT,
+            status=Message.Status.WAITING,
+            text=storable(text),
+            data=storable_json(data),
+            created_at=now,
+        )
+        if conversation.is_with_staff:
+            conversation.waiting_since = conversation.waiting_since or now
+    return True
+
+
+def _expect_answer(conversation: Conversation, now: datetime) -> None:
+    was_abandoned = conversation.state == Conversation.State.HUMAN and now >= idle_at(conversation)
+    if conversation.state == Conversation.State.RESOLVED or was_abandoned:
+        release(conversation.pk, now=now)
+    elif conversation.is_with_staff:
+        conversation.waiting_since = conversation.waiting_since or now
+
+
+def _find_sender(inbox: Inbox, incoming: Incoming, now: datetime) -> Contact:
+    name = storable(incoming.sender_name)[:200]
+    sender, _created = Contact.objects.get_or_create(
+        inbox=inbox, external_id=incoming.sender_id, defaults={"name": name, "created_at": now}
+    )
+    if name and name != sender.name:
+        sender.name = name
+        sender.save(update_fields=["name"])
+    return sender
+
+
+def _find_message(conversation: Conversation, external_id: str) -> Message | None:
+    """Look among what we received, then among what we sent, by the channel's id for it or by ours."""
+    # Excluding the empty id lets SQLite use the partial index.
+    if received := conversation.messages.filter(external_id=external_id).exclude(external_id="").first():
+        return received
+    named = Q(external_id=external_id)
+    if re.fullmatch("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", external_id):
+        named |= Q(uid=external_id)
+    delivery = conversation.deliveries.filter(named).select_related("message").first()
+    return delivery.message if delivery else None
+
+
+def _is_echo(conversation: Conversation, incoming: Incoming, now: datetime) -> bool:
+    """Recognise our own message by its text. An echo may arrive before the channel has answered the send."""
+    words = incoming.text.split()
+    if incoming.role == Message.Role.NOTE or incoming.attachments or not words:
+        return False
+    for delivery in conversation.deliveries.filter(kind=Delivery.Kind.MESSAGE, tried_at__gte=now - _ECHO_WINDOW):
+        if delivery.text.split() == words:
+            conversation.deliveries.filter(pk=delivery.pk, external_id="").update(external_id=incoming.id)
+            return True
+    return False
+
+
+def _is_own_number(inbox: Inbox, sender_id: str) -> bool:
+    return _comparable(sender_id) in map(_comparable, inbox.own_sender_ids)
+
+
+def _comparable(sender_id: str) -> str:
+    """“+55 11 90000-0000” and “5511900000000@s.whatsapp.net” are one number."""
+    number = _PHONE_NUMBER.fullmatch(sender_id)
+    return re.sub("[^0-9]", "", number[1]) if number else sender_id

@@ -1,0 +1,17 @@
+"""The engine's background work, and the lane that each kind runs in."""
+
+from conversations.engine.delivery import deliver, give_up_delivery
+from conversations.engine.outbox import DELIVER_JOB
+from conversations.engine.running import give_up_attempt, run_attempt
+from conversations.engine.tending import give_up_timer, run_timer
+from conversations.engine.timer import TEND_JOB
+from conversations.engine.turns import RUN_JOB
+from conversations.tools.gateway import WATCH_JOB, watch_call
+from plumbing.jobs.queue import KINDS, JobKind
+
+
+def register_jobs() -> None:
+    KINDS[TEND_JOB] = JobKind("timers", run_timer, give_up_timer)
+    KINDS[WATCH_JOB] = JobKind("timers", watch_call)
+    KINDS[RUN_JOB] = JobKind("agents", run_attempt, give_up_attempt)
+    KINDS[DELIVER_JOB] = JobKind("deliveries", deliver, give_up_delivery)

@@ -1,0 +1,167 @@
+"""Who has a conversation: every move between the bot, triage, a person and resolved."""
+
+from datetime import datetime
+
+from django.contrib.auth.models import User
+from django.db.models import Q
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from conversations.engine import outbox
+from conversations.engine.lock import locked
+from conversations.labels import add_label, remove_label
+from conversations.models import Attempt, Conversation, ConversationLabel, Delivery, Message, TriageReason, Turn
+from plumbing.text import storable
+
+State = Conversation.State
+
+# Answering these batches again would only bring the same hand-off back, or repeat an action.
+_NOT_ANSWERED_AGAIN = {
+    TriageReason.CUSTOMER_ASKED,
+    TriageReason.AGENT_HANDOFF,
+    TriageReason.AUTOMATED_SENDER,
+    TriageReason.LOOP,
+    TriageReason.NO_BOT,
+    TriageReason.TOOL_INTERRUPTED,
+}
+
+
+class AlreadyTaken(Exception):
+    """Another member of staff has the conversation."""
+
+    def __init__(self, assignee: User) -> None:
+        super().__init__(assignee.get_username())
+        self.assignee = assignee
+
+
+def escalate(
+    conversation_id: int, reason: TriageReason, *, now: datetime, detail: str = "", notify: bool = True
+) -> None:
+    """Call a person: one triage item, one note, and one notice unless the customer has been told already."""
+    with locked(conversation_id, now=now) as conversation:
+        if conversation.state == State.TRIAGE:
+            return
+        was_with_bot = conversation.state == State.BOT
+        turn = close_turn(conversation, Turn.Status.ESCALATED, now=now, reason=reason)
+        _move(conversation, State.TRIAGE, now=now, reason=reason)
+        conversation.triage_reason = reason
+        conversation.waiting_since = conversation.waiting_since or now
+        add_label(conversation, conversation.inbox.triage_label_name, source=ConversationLabel.Source.SYSTEM)
+        with translation.override(conversation.inbox.locale):
+            add_note(conversation_id, f"{reason.label}.\n{detail}".strip(), now=now, turn=turn)
+            if notify and was_with_bot:
+                notice = _("I'm passing you to someone from our team, who will continue from here.")
+                outbox.queue_message(conversation, Message.Role.SYSTEM, notice, now=now, turn=turn)
+        outbox.queue_handoff_signal(conversation, reason, now=now)
+
+
+def take(conversation_id: int, *, now: datetime, by: User | None = None) -> None:
+    """A person takes the conversation, and the bot falls silent. `by` is None for staff who write from the channel."""
+    with locked(conversation_id, now=now) as conversation:
+        if by and conversation.state == State.HUMAN and conversation.assignee not in (None, by):
+            raise AlreadyTaken(conversation.assignee)
+        conversation.assignee = by or conversation.assignee
+        if conversation.state == State.HUMAN:
+            return
+        was_being_answered = close_turn(conversation, Turn.Status.CANCELLED, now=now) is not None
+        outbox.cancel(outbox.queued(conversation).filter(is_from_staff=False))
+        if was_being_answered or conversation.messages.filter(status=Message.Status.WAITING).exists():
+            conversation.waiting_since = conversation.waiting_since or now
+        _move(conversation, State.HUMAN, now=now, by=by)
+
+
+def note_staff_answer(conversation: Conversation, *, now: datetime, by: User | None = None) -> None:
+    """A staff reply, from anywhere, takes the conversation and answers whatever was waiting."""
+    if conversation.state != State.HUMAN or conversation.assignee is None:
+        take(conversation.pk, now=now, by=by)
+    _stop_waiting(conversation)
+
+
+def reply_as_staff(conversation_id: int, text: str, *, now: datetime, by: User | None) -> Message:
+    with locked(conversation_id, now=now) as conversation:
+        note_staff_answer(conversation, now=now, by=by)
+        return outbox.queue_message(conversation, Message.Role.STAFF, storable(text), now=now, user=by)
+
+
+def add_note(
+    conversation_id: int, text: str, *, now: datetime, by: User | None = None, turn: Turn | None = None
+) -> Message:
+    """A private note changes nothing, and reaches neither the customer nor the agent."""
+    with locked(conversation_id, now=now) as conversation:
+        return conversation.messages.create(
+            role=Message.Role.NOTE,
+            status=Message.Status.RECEIVED,
+            text=storable(text),
+            user=by,
+            turn=turn,
+            created_at=now,
+        )
+
+
+def release(conversation_id: int, *, now: datetime, by: User | None = None) -> None:
+    """Give the conversation back to the bot, which answers whatever is still unanswered."""
+    with locked(conversation_id, now=now) as conversation:
+        if conversation.state == State.BOT:
+            return
+        conversation.is_back_from_staff = conversation.is_with_staff
+        if conversation.is_with_staff:
+            _leave_staff(conversation)
+            _reopen_unanswered_batch(conversation)
+        conversation.episode += 1
+        _move(conversation, State.BOT, now=now, by=by)
+
+
+def resolve(conversation_id: int, *, now: datetime, by: User | None = None) -> None:
+    """Close the conversation. The customer's next message opens it again, with the bot."""
+    with locked(conversation_id, now=now) as conversation:
+        if conversation.state == State.RESOLVED:
+            return
+        close_turn(conversation, Turn.Status.CANCELLED, now=now)
+        _leave_staff(conversation)
+        _stop_waiting(conversation)
+        conversation.scenario = None
+        _move(conversation, State.RESOLVED, now=now, by=by)
+
+
+def close_turn(conversation: Conversation, status: Turn.Status, *, now: datetime, reason: str = "") -> Turn | None:
+    """Close the open turn, if there is one. Whatever its agent sends afterwards is stale."""
+    turn = conversation.turns.filter(status=Turn.Status.OPEN).first()
+    if turn:
+        turn.attempts.filter(status__in=Attempt.OPEN).update(status=Attempt.Status.STALE, finished_at=now)
+        turn.status, turn.triage_reason, turn.finished_at = status, reason, now
+        turn.save(update_fields=["status", "triage_reason", "finished_at"])
+    return turn
+
+
+def unbatch(turn: Turn) -> None:
+    """Put a turn's messages back to wait for the next one."""
+    batch = turn.messages.filter(role__in=[Message.Role.CUSTOMER, Message.Role.EVENT])
+    batch.update(status=Message.Status.WAITING, turn=None)
+
+
+def _move(conversation: Conversation, state: State, *, now: datetime, reason: str = "", by: User | None = None) -> None:
+    conversation.state, conversation.state_since = state, now
+    conversation.state_changes.create(state=state, reason=reason, by=by, at=now)
+
+
+def _stop_waiting(conversation: Conversation) -> None:
+    conversation.messages.filter(status=Message.Status.WAITING).update(status=Message.Status.RECEIVED)
+    conversation.waiting_since = None
+
+
+def _leave_staff(conversation: Conversation) -> None:
+    conversation.triage_reason, conversation.assignee, conversation.waiting_since = "", None, None
+    remove_label(conversation, conversation.inbox.triage_label_name)
+    about_the_handoff = Q(kind=Delivery.Kind.HANDOFF) | Q(message__role=Message.Role.SYSTEM)
+    outbox.cancel(outbox.queued(conversation).filter(about_the_handoff))
+
+
+def _reopen_unanswered_batch(conversation: Conversation) -> None:
+    turn = conversation.turns.filter(episode=conversation.episode).last()
+    if turn is None or turn.status == Turn.Status.SILENT or turn.triage_reason in _NOT_ANSWERED_AGAIN:
+        return
+    answers = conversation.messages.filter(
+        Q(role=Message.Role.AGENT, turn=turn) | Q(role=Message.Role.STAFF, created_at__gte=turn.started_at)
+    )
+    if not answers.exclude(status__in=[Message.Status.FAILED, Message.Status.CANCELLED]).exists():
+        unbatch(turn)

@@ -1,0 +1,138 @@
+"""Decides what becomes of an agent's answer: sent, corrected once, dropped as stale, or passed to a person."""
+
+import uuid
+from dataclasses import asdict
+from datetime import datetime
+from enum import StrEnum
+
+from django.utils import translation
+
+from conversations.agents.base import Reply, ReplyType
+from conversations.alarms import raise_alarm
+from conversations.engine import outbox
+from conversations.engine.context import TurnContext, load_context
+from conversations.engine.lock import locked
+from conversations.engine.ownership import close_turn, escalate, unbatch
+from conversations.engine.turns import queue_attempt
+from conversations.models import Alarm, Attempt, Conversation, Finding, Message, ToolCall, TriageReason, Turn
+from guardrails.correction import write_correction
+from guardrails.judge import judge
+from guardrails.reasons import explain
+from guardrails.verdict import Effect, Verdict
+from plumbing.text import storable
+
+_MOST_ATTEMPTS = 2
+_REASON_BY_GUARD = {"grounding": TriageReason.UNGROUNDED, "loop": TriageReason.LOOP}
+
+
+class Outcome(StrEnum):
+    ACCEPTED = "accepted"
+    RETRY = "retry"
+    ESCALATED = "escalated"
+    STALE = "stale"
+    DUPLICATE = "duplicate"
+
+
+def submit_reply(attempt: Attempt, reply: Reply, *, now: datetime, lease_token: uuid.UUID | None = None) -> Outcome:
+    """The first answer to an open attempt counts. An in-process run counts only while its lease is current."""
+    reply = Reply(reply.type, storable(reply.text).strip(), storable(reply.reason).strip())
+    # Judged before the lock is taken, so that a long check holds nobody up.
+    context = load_context(attempt.turn_id, now=now)
+    is_for_customer = reply.type in (ReplyType.REPLY, ReplyType.HANDOFF) and reply.text
+    verdict = judge(context.case(reply.text)) if is_for_customer else Verdict()
+
+    with locked(context.conversation.pk, now=now) as conversation:
+        attempt = Attempt.objects.select_related("turn").defer("prompt").get(pk=attempt.pk)
+        if not attempt.is_open:
+            return Outcome.DUPLICATE if attempt.reply_type else Outcome.STALE
+        if lease_token and attempt.lease_token != lease_token:
+            return Outcome.STALE
+        if reply.type == ReplyType.PROGRESS:
+            return Outcome.ACCEPTED
+        _record(attempt, reply, verdict, now)
+        status, outcome = _decide(conversation, attempt, reply, verdict, context, now)
+        Attempt.objects.filter(pk=attempt.pk).update(status=status, finished_at=now)
+        return outcome
+
+
+def _decide(
+    conversation: Conversation, attempt: Attempt, reply: Reply, verdict: Verdict, context: TurnContext, now: datetime
+) -> tuple[Attempt.Status, Outcome]:
+    turn = attempt.turn
+    if reply.type == ReplyType.ERROR:
+        escalate(conversation.pk, TriageReason.AGENT_ERROR, now=now, detail=attempt.error)
+        return Attempt.Status.FAILED, Outcome.ESCALATED
+    if reply.type == ReplyType.SILENT:
+        close_turn(conversation, Turn.Status.SILENT, now=now)
+        return Attempt.Status.ACCEPTED, Outcome.ACCEPTED
+    if now - turn.started_at > conversation.inbox.max_age:
+        escalate(conversation.pk, TriageReason.TOO_OLD, now=now)
+        return Attempt.Status.FAILED, Outcome.ESCALATED
+
+    if reply.type == ReplyType.HANDOFF:
+        # The agent has already asked for a person, so text that fails is not worth a correction.
+        is_sent = bool(reply.text) and not verdict.is_held
+        if is_sent:
+            _send(conversation, turn, reply.text, now)
+        escalate(conversation.pk, TriageReason.AGENT_HANDOFF, now=now, detail=reply.reason, notify=not is_sent)
+        return Attempt.Status.HELD if verdict.is_held else Attempt.Status.HANDED_OFF, Outcome.ESCALATED
+
+    if _is_overtaken(conversation, turn, context.batch):
+        close_turn(conversation, Turn.Status.STALE, now=now)
+        unbatch(turn)
+        return Attempt.Status.STALE, Outcome.STALE
+    if verdict.is_held:
+        return Attempt.Status.HELD, _hold(conversation, attempt, verdict, context, now)
+
+    _send(conversation, turn, reply.text, now)
+    if verdict.calls_a_person:
+        escalate(conversation.pk, TriageReason.PROMISED_TO_CHECK, now=now, notify=False)
+        return Attempt.Status.HANDED_OFF, Outcome.ESCALATED
+    close_turn(conversation, Turn.Status.ANSWERED, now=now)
+    return Attempt.Status.ACCEPTED, Outcome.ACCEPTED
+
+
+def _hold(
+    conversation: Conversation, attempt: Attempt, verdict: Verdict, context: TurnContext, now: datetime
+) -> Outcome:
+    if attempt.number < _MOST_ATTEMPTS and not verdict.has(Effect.ESCALATE):
+        correction = write_correction(context.case(attempt.reply_text), verdict, lookup_tools=context.lookup_tools)
+        queue_attempt(attempt.turn, number=attempt.number + 1, now=now, correction=correction)
+        return Outcome.RETRY
+    holding = [finding for finding in verdict.findings if finding.effect in (Effect.RETRY, Effect.ESCALATE)]
+    with translation.override(conversation.inbox.locale):
+        detail = "\n".join(dict.fromkeys(explain(finding.code, finding.details) for finding in holding))
+    escalate(conversation.pk, _REASON_BY_GUARD.get(holding[0].guard, TriageReason.REPLY_HELD), now=now, detail=detail)
+    return Outcome.ESCALATED
+
+
+def _send(conversation: Conversation, turn: Turn, text: str, now: datetime) -> None:
+    outbox.queue_message(conversation, Message.Role.AGENT, text, now=now, turn=turn)
+    conversation.is_back_from_staff = False
+
+
+def _is_overtaken(conversation: Conversation, turn: Turn, batch: list[Message]) -> bool:
+    """Whether a newer message makes this reply stale. Never twice in a row, or a quick typist would get no answer."""
+    if turn.follows_stale_turn:
+        return False
+    newer = conversation.messages.filter(status=Message.Status.WAITING)
+    if conversation.kind == Conversation.Kind.GROUP:
+        newer = newer.filter(sender__in=[message.sender_id for message in batch if message.sender_id])
+    changes = ToolCall.objects.filter(attempt__turn=turn, changes_something=True).exclude(
+        status=ToolCall.Status.REFUSED
+    )
+    return newer.exists() and not changes.exists()
+
+
+def _record(attempt: Attempt, reply: Reply, verdict: Verdict, now: datetime) -> None:
+    attempt.reply_type = reply.type
+    if reply.type == ReplyType.ERROR:
+        attempt.error = reply.text or reply.reason
+    else:
+        attempt.reply_text = reply.text
+    attempt.sources = [asdict(source) for source in verdict.sources]
+    attempt.save(update_fields=["reply_type", "reply_text", "error", "sources"])
+    Finding.objects.bulk_create(Finding(attempt=attempt, **asdict(finding)) for finding in verdict.findings)
+    for finding in verdict.findings:
+        if finding.code == "guard_crashed":
+            raise_alarm(Alarm.Kind.BUG, finding.guard, explain(finding.code, finding.details), now=now)

@@ -1,0 +1,136 @@
+"""Runs an attempt's agent, and deals with runs that fail, hang or die."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+
+from conversations.agents import AGENT_KINDS
+from conversations.alarms import clear_alarm, raise_alarm, report_bug
+from conversations.engine.briefing import build_briefing
+from conversations.engine.context import load_context
+from conversations.engine.desk import AttemptDesk
+from conversations.engine.lock import locked
+from conversations.engine.ownership import escalate
+from conversations.engine.replies import submit_reply
+from conversations.engine.turns import RUN_JOB
+from conversations.models import Agent, Alarm, Attempt, ToolCall, TriageReason
+from conversations.tools.gateway import abandon_call
+from plumbing.http import OutboundError, OutboundTimeout
+from plumbing.jobs.queue import Lease, is_running, schedule
+from plumbing.jobs.workers import a_worker_started_since
+
+_MOST_RESUMES = 2
+_DISPATCH_PAUSES_SECONDS = (1, 3)
+_LONGEST_PAUSE_SECONDS = 15
+
+
+def run_attempt(lease: Lease) -> None:
+    if not (begun := _begin(lease, timezone.now())):
+        return
+    attempt, agent = begun
+    context = load_context(attempt.turn_id, now=timezone.now())
+    briefing = build_briefing(attempt, agent, context)
+    try:
+        with translation.override(context.inbox.locale):
+            reply = AGENT_KINDS[agent.kind].run(agent, briefing, AttemptDesk(attempt))
+    except OutboundError as error:
+        _handle_failure(lease, agent, error, timezone.now())
+        return
+
+    clear_alarm(Alarm.Kind.AGENT, agent.slug, now=timezone.now())
+    if reply:
+        submit_reply(attempt, reply, now=timezone.now(), lease_token=lease.token)
+    with _open_attempt(lease, timezone.now()) as unanswered:
+        if unanswered and unanswered.lease_token == lease.token:
+            unanswered.status = Attempt.Status.DISPATCHED
+            unanswered.save(update_fields=["status"])
+
+
+def give_up_attempt(lease: Lease, error: Exception) -> None:
+    now = timezone.now()
+    report_bug(lease.kind, error, now=now)
+    with _open_attempt(lease, now) as attempt:
+        if attempt:
+            _fail(attempt, TriageReason.INTERNAL_ERROR, type(error).__name__, now)
+
+
+def handle_missed_deadline(attempt: Attempt, *, now: datetime) -> None:
+    """Tell an agent that is late from a process of ours that was killed. Call under the conversation's lock."""
+    if attempt.status == Attempt.Status.QUEUED:
+        _fail(attempt, TriageReason.TOO_OLD, "", now)
+        return
+    assert attempt.started_at is not None
+    if attempt.status == Attempt.Status.RUNNING:
+        was_interrupted = not is_running(RUN_JOB, attempt.pk, token=attempt.lease_token, now=now)
+    else:
+        # The agent may have called back while we were down.
+        was_interrupted = a_worker_started_since(attempt.started_at)
+    if was_interrupted:
+        attempt.status, attempt.lease_token, attempt.deadline = Attempt.Status.RUNNING, None, now
+        attempt.save(update_fields=["status", "lease_token", "deadline"])
+        schedule(RUN_JOB, attempt.pk, at=now)
+    else:
+        _fail(attempt, TriageReason.TIMEOUT, "", now)
+
+
+def _begin(lease: Lease, now: datetime) -> tuple[Attempt, Agent] | None:
+    with _open_attempt(lease, now) as attempt:
+        if attempt is None or attempt.status == Attempt.Status.DISPATCHED or not lease.is_held():
+            return None
+        inbox = attempt.turn.conversation.inbox
+        agent = attempt.turn.agent or inbox.agent
+        if attempt.status == Attempt.Status.RUNNING:
+            unfinished = list(attempt.tool_calls.filter(status=ToolCall.Status.STARTED))
+            for call in unfinished:
+                abandon_call(call, now=now)
+            if any(call.changes_something for call in unfinished):
+                return None
+            if attempt.resumes == _MOST_RESUMES:
+                with translation.override(inbox.locale):
+                    _fail(attempt, TriageReason.INTERNAL_ERROR, _("The work was interrupted three times."), now)
+                return None
+            attempt.resumes += 1
+        if now - attempt.turn.started_at > inbox.max_age:
+            _fail(attempt, TriageReason.TOO_OLD, "", now)
+            return None
+        attempt.status, attempt.lease_token, attempt.started_at = Attempt.Status.RUNNING, lease.token, now
+        attempt.deadline = now + timedelta(seconds=agent.timeout_seconds)
+        attempt.save(update_fields=["status", "lease_token", "started_at", "deadline", "resumes"])
+        return attempt, agent
+
+
+def _handle_failure(lease: Lease, agent: Agent, error: OutboundError, now: datetime) -> None:
+    with _open_attempt(lease, now) as attempt:
+        if attempt is None or attempt.lease_token != lease.token:
+            return
+        if isinstance(error, OutboundTimeout):
+            _fail(attempt, TriageReason.TIMEOUT, str(error), now)
+        elif error.is_permanent or attempt.dispatch_failures == len(_DISPATCH_PAUSES_SECONDS):
+            raise_alarm(Alarm.Kind.AGENT, agent.slug, str(error), now=now)
+            _fail(attempt, TriageReason.AGENT_ERROR, str(error), now)
+        else:
+            pause = max(_DISPATCH_PAUSES_SECONDS[attempt.dispatch_failures], error.retry_after or 0)
+            attempt.status, attempt.dispatch_failures = Attempt.Status.QUEUED, attempt.dispatch_failures + 1
+            attempt.save(update_fields=["status", "dispatch_failures"])
+            schedule(RUN_JOB, attempt.pk, at=now + timedelta(seconds=min(pause, _LONGEST_PAUSE_SECONDS)))
+
+
+def _fail(attempt: Attempt, reason: TriageReason, error: str, now: datetime) -> None:
+    attempt.status, attempt.error, attempt.finished_at = Attempt.Status.FAILED, error, now
+    attempt.save(update_fields=["status", "error", "finished_at"])
+    escalate(attempt.turn.conversation_id, reason, now=now, detail=error)
+
+
+@contextmanager
+def _open_attempt(lease: Lease, now: datetime) -> Iterator[Attempt | None]:
+    """The job's attempt under its conversation's lock, or None if it has closed."""
+    still_open = Attempt.objects.filter(pk=lease.subject_id, status__in=Attempt.OPEN)
+    conversation_id = still_open.values_list("turn__conversation_id", flat=True).first()
+    if conversation_id is None:
+        yield None
+        return
+    with locked(conversation_id, now=now):
+        yield still_open.select_related("turn__agent", "turn__conversation__inbox").defer("prompt").first()

@@ -1,0 +1,38 @@
+"""Does whatever a conversation's timer was set for."""
+
+from datetime import datetime
+
+from django.utils import timezone
+
+from conversations.alarms import report_bug
+from conversations.engine.lock import locked
+from conversations.engine.ownership import escalate, resolve
+from conversations.engine.running import handle_missed_deadline
+from conversations.engine.timer import Wait, next_timer, open_attempt
+from conversations.engine.turns import start_turn
+from conversations.models import Conversation, TriageReason
+from plumbing.jobs.queue import Lease
+
+
+def tend(conversation_id: int, *, now: datetime) -> None:
+    with locked(conversation_id, now=now) as conversation:
+        timer = next_timer(conversation)
+        if timer is None or timer.until > now:
+            return
+        if timer.wait == Wait.FOR_QUIET:
+            start_turn(conversation, now=now)
+        elif timer.wait == Wait.FOR_IDLENESS:
+            resolve(conversation_id, now=now)
+        elif attempt := open_attempt(conversation):
+            handle_missed_deadline(attempt, now=now)
+
+
+def run_timer(lease: Lease) -> None:
+    if Conversation.objects.filter(pk=lease.subject_id).exists():
+        tend(lease.subject_id, now=timezone.now())
+
+
+def give_up_timer(lease: Lease, error: Exception) -> None:
+    now = timezone.now()
+    report_bug(lease.kind, error, now=now)
+    escalate(lease.subject_id, TriageReason.INTERNAL_ERROR, now=now, detail=type(error).__name__)

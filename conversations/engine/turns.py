@@ -1,0 +1,91 @@
+"""Makes a turn of the waiting messages, and opens its attempts. Call these under the conversation's lock."""
+
+from datetime import datetime, timedelta
+
+from conversations.engine.ownership import escalate
+from conversations.models import Attempt, Conversation, Inbox, Message, TriageReason, Turn
+from guardrails.person import asks_for_person
+from plumbing.jobs.queue import schedule
+from plumbing.text import fold
+from scenarios.routing import Route, route
+
+RUN_JOB = "run_attempt"
+
+# Another company's bot sends its menu again and again. People repeat "yes" too, so short texts do not count.
+_MENU_REPEATS = 3
+_MENU_WORDS = 3
+_MENU_TURNS_SEARCHED = 8
+
+
+def start_turn(conversation: Conversation, *, now: datetime) -> Turn:
+    batch = list(conversation.messages.filter(status=Message.Status.WAITING).select_related("sender"))
+    earlier = conversation.turns.filter(episode=conversation.episode)
+    recent = list(earlier.order_by("-pk")[:_MENU_TURNS_SEARCHED])
+    turn = Turn(
+        conversation=conversation,
+        episode=conversation.episode,
+        text="\n".join(message.text for message in batch if message.role == Message.Role.CUSTOMER and message.text),
+        follows_stale_turn=bool(recent) and recent[0].status == Turn.Status.STALE,
+        started_at=now,
+    )
+    turns_this_hour = earlier.filter(started_at__gt=now - timedelta(hours=1)).exclude(status=Turn.Status.STALE)
+
+    reason = _reason_for_a_person(conversation, batch, now)
+    if reason is None and recent:
+        is_over_the_cap = turns_this_hour.count() >= conversation.inbox.max_turns_per_hour
+        reason = TriageReason.AUTOMATED_SENDER if is_over_the_cap or _is_a_menu(turn.text, recent) else None
+    if reason is None and not _route(turn, conversation, batch, now):
+        reason = TriageReason.NO_SCENARIO
+
+    turn.save()
+    Message.objects.filter(pk__in=[message.pk for message in batch]).update(status=Message.Status.RECEIVED, turn=turn)
+    if reason:
+        escalate(conversation.pk, reason, now=now, notify=reason != TriageReason.NO_BOT)
+    else:
+        queue_attempt(turn, number=1, now=now)
+    return turn
+
+
+def queue_attempt(turn: Turn, *, number: int, now: datetime, correction: str = "") -> Attempt:
+    attempt = turn.attempts.create(number=number, correction=correction, created_at=now, deadline=now)
+    schedule(RUN_JOB, attempt.pk, at=now)
+    return attempt
+
+
+def route_in_inbox(inbox: Inbox, text: str, *, sticky_id: int | None = None) -> Route | None:
+    scenarios, default_id = inbox.all_scenarios(), inbox.default_scenario_id
+    return route(text, scenarios=scenarios, language=inbox.language, default_id=default_id, sticky_id=sticky_id)
+
+
+def _route(turn: Turn, conversation: Conversation, batch: list[Message], now: datetime) -> bool:
+    inbox, used_at = conversation.inbox, conversation.scenario_used_at
+    is_sticky = used_at is not None and now < used_at + timedelta(minutes=inbox.sticky_minutes)
+    text = "\n".join(message.text for message in batch)
+    chosen = route_in_inbox(inbox, text, sticky_id=conversation.scenario_id if is_sticky else None)
+    if chosen:
+        turn.version_id, turn.agent_id = chosen.version_id, conversation.inbox.agent_id
+        turn.route_reason, turn.matched_keywords = chosen.reason, list(chosen.matched)
+        conversation.scenario_id, conversation.scenario_used_at = chosen.scenario_id, now
+    return chosen is not None
+
+
+def _reason_for_a_person(conversation: Conversation, batch: list[Message], now: datetime) -> TriageReason | None:
+    if conversation.kind == Conversation.Kind.DIRECT and conversation.contact and conversation.contact.no_bot:
+        return TriageReason.NO_BOT
+    # What was written before staff gave the conversation back has had its hand-off.
+    new_words = "\n".join(
+        message.text
+        for message in batch
+        if message.role == Message.Role.CUSTOMER and message.created_at >= conversation.state_since
+    )
+    if asks_for_person(new_words, conversation.inbox.language):
+        return TriageReason.CUSTOMER_ASKED
+    if now - max(batch[-1].created_at, conversation.state_since) > conversation.inbox.max_age:
+        return TriageReason.TOO_OLD
+    return None
+
+
+def _is_a_menu(text: str, recent: list[Turn]) -> bool:
+    words = fold(text).split()
+    repeats = sum(turn.status != Turn.Status.STALE and fold(turn.text).split() == words for turn in recent)
+    return len(words) >= _MENU_WORDS and repeats >= _MENU_REPEATS

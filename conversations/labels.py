@@ -1,0 +1,24 @@
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+
+from conversations.models import Conversation, ConversationLabel, Label
+from plumbing.database import write_transaction
+from plumbing.text import storable
+
+LONGEST_LABEL = 100
+
+
+def add_label(conversation: Conversation, name: str, *, source: ConversationLabel.Source) -> Label:
+    name = " ".join(storable(name).split())
+    slug = Label.slugify(name)
+    if not slug or len(name) > LONGEST_LABEL:
+        raise ValidationError(_("A label needs from 1 to %(limit)d characters.") % {"limit": LONGEST_LABEL})
+    with write_transaction():
+        label, _created = Label.objects.get_or_create(slug=slug, defaults={"name": name})
+        ConversationLabel.objects.get_or_create(content_object=conversation, tag=label, defaults={"source": source})
+    return label
+
+
+def remove_label(conversation: Conversation, name: str) -> None:
+    with write_transaction():
+        ConversationLabel.objects.filter(content_object=conversation, tag__slug=Label.slugify(name)).delete()

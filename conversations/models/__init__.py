@@ -1,0 +1,25 @@
+from conversations.models.agent import Agent
+from conversations.models.alarm import Alarm
+from conversations.models.conversation import Contact, Conversation, StateChange, TriageReason
+from conversations.models.inbox import Inbox
+from conversations.models.label import ConversationLabel, Label
+from conversations.models.message import Delivery, Message
+from conversations.models.turn import Attempt, Finding, ToolCall, Turn
+
+__all__ = [
+    "Agent",
+    "Alarm",
+    "Attempt",
+    "Contact",
+    "Conversation",
+    "ConversationLabel",
+    "Delivery",
+    "Finding",
+    "Inbox",
+    "Label",
+    "Message",
+    "StateChange",
+    "ToolCall",
+    "TriageReason",
+    "Turn",
+]

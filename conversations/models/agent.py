@@ -1,0 +1,73 @@
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+from conversations.agents import AGENT_KINDS
+from plumbing.fields import EncryptedField, validate_http_url
+from plumbing.named import Named
+from plumbing.signatures import validate_secret
+from scenarios.models import Provider
+
+
+def agent_kind_choices() -> list[tuple[str, StrOrPromise]]:
+    return [(name, kind.title) for name, kind in AGENT_KINDS.items()]
+
+
+class Agent(Named):
+    kind = models.CharField(_("kind"), max_length=32, choices=agent_kind_choices)
+    provider = models.ForeignKey(
+        Provider,
+        models.PROTECT,
+        verbose_name=_("model provider"),
+        null=True,
+        blank=True,
+        related_name="agents",
+        help_text=_("Leave it empty to use the default provider."),
+    )
+    fallback_provider = models.ForeignKey(
+        Provider,
+        models.PROTECT,
+        verbose_name=_("fallback provider"),
+        null=True,
+        blank=True,
+        related_name="fallback_agents",
+        help_text=_("Asked when the first provider fails."),
+    )
+    url = models.CharField(
+        _("URL"),
+        max_length=2000,
+        blank=True,
+        validators=[validate_http_url],
+        help_text=_("Roteiro posts each turn to this address."),
+    )
+    secret = EncryptedField(_("signing secret"), blank=True, validators=[validate_secret])
+    timeout_seconds = models.PositiveIntegerField(
+        _("seconds to wait for a reply"),
+        default=90,
+        validators=[MinValueValidator(1), MaxValueValidator(3600)],
+        help_text=_("After this, the conversation goes to a person."),
+    )
+    max_tool_calls = models.PositiveSmallIntegerField(
+        _("tool calls per turn"), default=12, validators=[MinValueValidator(1), MaxValueValidator(200)]
+    )
+    history_messages = models.PositiveSmallIntegerField(
+        _("earlier messages to remember"), default=40, validators=[MaxValueValidator(500)]
+    )
+    history_characters = models.PositiveIntegerField(
+        _("characters of earlier messages to remember"),
+        default=24_000,
+        help_text=_("Lower this for a model with a small context window."),
+    )
+
+    class Meta(Named.Meta):
+        verbose_name = _("agent")
+        verbose_name_plural = _("agents")
+
+    def clean(self) -> None:
+        super().clean()
+        required = AGENT_KINDS[self.kind].required_fields if self.kind in AGENT_KINDS else ()
+        if missing := [field for field in required if not getattr(self, field)]:
+            raise ValidationError(dict.fromkeys(missing, gettext("This kind of agent needs it.")))

@@ -1,0 +1,31 @@
+from django.db import models
+from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
+
+
+class Alarm(models.Model):
+    """Something that an administrator has to fix. It stands until that thing works again or is dismissed."""
+
+    class Kind(models.TextChoices):
+        PROVIDER = "provider", _("A model provider is failing")
+        AGENT = "agent", _("An agent is failing")
+        CHANNEL = "channel", _("Messages are not reaching a channel")
+        BUG = "bug", _("Roteiro had an internal error")
+
+    kind = models.CharField(_("problem"), max_length=16, choices=Kind)
+    subject = models.CharField(_("where"), max_length=64)  # A slug, or the part of Roteiro that failed.
+    detail = models.TextField(_("details"), blank=True)
+    raised_at = models.DateTimeField(_("since"))
+    seen_at = models.DateTimeField(_("last seen"))
+    cleared_at = models.DateTimeField(_("cleared"), null=True)
+
+    class Meta:
+        ordering = ["-pk"]
+        verbose_name = _("alarm")
+        verbose_name_plural = _("alarms")
+        constraints = [
+            models.UniqueConstraint(fields=["kind", "subject"], condition=Q(cleared_at=None), name="alarm_raised_once")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.get_kind_display()} ({self.subject})"

@@ -1,0 +1,135 @@
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import models
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from taggit.managers import TaggableManager
+
+from conversations.models.inbox import Inbox
+from conversations.models.label import ConversationLabel
+from scenarios.models import Scenario
+
+EXTERNAL_ID_LENGTH = 255
+
+
+class TriageReason(models.TextChoices):
+    CUSTOMER_ASKED = "customer_asked", _("The customer asked for a person")
+    AGENT_HANDOFF = "agent_handoff", _("The bot asked for help")
+    PROMISED_TO_CHECK = "promised_to_check", _("The bot promised that someone would get back")
+    UNGROUNDED = "ungrounded", _("The bot stated something that has no source")
+    LOOP = "loop", _("The bot was repeating itself")
+    REPLY_HELD = "reply_held", _("The bot's reply was held")
+    TIMEOUT = "timeout", _("The bot took too long to answer")
+    AGENT_ERROR = "agent_error", _("The bot failed to answer")
+    TOOL_LIMIT = "tool_limit", _("The bot kept using tools without answering")
+    TOOL_INTERRUPTED = "tool_interrupted", _("An action was interrupted: check whether it was done")
+    TOO_OLD = "too_old", _("It was too late for the bot to answer")
+    DELIVERY_FAILED = "delivery_failed", _("A message could not be delivered")
+    AUTOMATED_SENDER = "automated_sender", _("The other side may be a bot")
+    NO_BOT = "no_bot", _("The bot is switched off for this contact")
+    NO_SCENARIO = "no_scenario", _("No scenario is switched on for this message")
+    INTERNAL_ERROR = "internal_error", _("Roteiro had an internal error")
+
+
+class Contact(models.Model):
+    """Someone who writes to an inbox, told apart by the channel's id and never by name."""
+
+    inbox = models.ForeignKey(Inbox, models.CASCADE, verbose_name=_("inbox"), related_name="contacts", db_index=False)
+    external_id = models.CharField(_("number or id"), max_length=EXTERNAL_ID_LENGTH)
+    name = models.CharField(_("name"), max_length=200, blank=True)
+    no_bot = models.BooleanField(
+        _("never answer with the bot"),
+        default=False,
+        help_text=_("For suppliers, employees and anyone else who should always reach a person."),
+    )
+    created_at = models.DateTimeField(_("first seen"))
+
+    class Meta:
+        verbose_name = _("contact")
+        verbose_name_plural = _("contacts")
+        constraints = [models.UniqueConstraint(fields=["inbox", "external_id"], name="contact_unique_in_inbox")]
+
+    def __str__(self) -> str:
+        return self.name or gettext("Customer %(number)s") % {"number": self.pk}
+
+
+class Conversation(models.Model):
+    """Changed only through `conversations.engine`, which holds the row's lock while it does so."""
+
+    class Kind(models.TextChoices):
+        DIRECT = "direct", _("Direct")
+        GROUP = "group", _("Group")
+
+    class State(models.TextChoices):
+        BOT = "bot", _("With the bot")
+        TRIAGE = "triage", _("Waiting for a person")
+        HUMAN = "human", _("With a person")
+        RESOLVED = "resolved", _("Resolved")
+
+    inbox = models.ForeignKey(
+        Inbox, models.PROTECT, verbose_name=_("inbox"), related_name="conversations", db_index=False
+    )
+    external_id = models.CharField(_("id in the channel"), max_length=EXTERNAL_ID_LENGTH)
+    kind = models.CharField(_("kind"), max_length=16, choices=Kind, default=Kind.DIRECT)
+    contact = models.ForeignKey(  # In a group, whoever wrote first.
+        Contact, models.SET_NULL, verbose_name=_("contact"), null=True, related_name="conversations"
+    )
+    labels = TaggableManager(_("labels"), through=ConversationLabel, blank=True, help_text="")
+
+    state = models.CharField(_("state"), max_length=16, choices=State, default=State.BOT)
+    state_since = models.DateTimeField(_("in this state since"))
+    triage_reason = models.CharField(_("reason"), max_length=32, choices=TriageReason, blank=True)
+    assignee = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, verbose_name=_("who has it"), null=True, related_name="+"
+    )
+    waiting_since = models.DateTimeField(_("waiting for a person since"), null=True)
+
+    # Each return to the bot starts a new episode, and loops and turns are counted within one.
+    episode = models.PositiveIntegerField(default=1)
+    is_back_from_staff = models.BooleanField(default=False)  # Until the bot has spoken again.
+    scenario = models.ForeignKey(Scenario, models.SET_NULL, verbose_name=_("scenario"), null=True, related_name="+")
+    scenario_used_at = models.DateTimeField(null=True)
+
+    created_at = models.DateTimeField(_("started"))
+    last_message_at = models.DateTimeField(_("last message"))
+
+    class Meta:
+        verbose_name = _("conversation")
+        verbose_name_plural = _("conversations")
+        constraints = [models.UniqueConstraint(fields=["inbox", "external_id"], name="conversation_unique_in_inbox")]
+        indexes = [
+            models.Index(fields=["state", "waiting_since"], name="conversation_queue"),
+            models.Index(fields=["-last_message_at"], name="conversation_recent"),
+        ]
+
+    def __str__(self) -> str:
+        if self.kind == self.Kind.GROUP:
+            return gettext("Group %(number)s") % {"number": self.pk}
+        return str(self.contact or self.external_id)
+
+    @property
+    def is_with_staff(self) -> bool:
+        return self.state in (self.State.TRIAGE, self.State.HUMAN)
+
+    def is_overdue(self, now: datetime) -> bool:
+        patience = timedelta(minutes=self.inbox.overdue_minutes)
+        return self.waiting_since is not None and now >= self.waiting_since + patience
+
+
+class StateChange(models.Model):
+    """The history of who had a conversation, and why."""
+
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="state_changes")
+    state = models.CharField(_("state"), max_length=16, choices=Conversation.State)
+    reason = models.CharField(_("reason"), max_length=32, choices=TriageReason, blank=True)
+    by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    at = models.DateTimeField(db_index=True)
+
+    class Meta:
+        ordering = ["pk"]
+        verbose_name = _("change of state")
+        verbose_name_plural = _("changes of state")
+
+    def __str__(self) -> str:
+        return self.get_state_display()

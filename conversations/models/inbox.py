@@ -1,0 +1,192 @@
+import re
+import zoneinfo
+from datetime import timedelta
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+from conversations.channels import CHANNELS
+from conversations.models.agent import Agent
+from plumbing.fields import EncryptedField, TextListField, validate_http_url
+from plumbing.named import Named
+from plumbing.signatures import validate_secret
+from scenarios.models import KnowledgeBase, Scenario
+
+_A_YEAR_IN_MINUTES = 366 * 24 * 60
+_ORIGIN = re.compile(r"https?://(\*\.)?[A-Za-z0-9.-]+(:[0-9]+)?/?")
+
+
+def channel_choices() -> list[tuple[str, StrOrPromise]]:
+    return [(name, channel.title) for name, channel in CHANNELS.items()]
+
+
+def validate_time_zone(name: str) -> None:
+    try:
+        zoneinfo.ZoneInfo(name)
+    except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
+        raise ValidationError(gettext("Enter a time zone such as America/Sao_Paulo."), code="invalid") from None
+
+
+def validate_origins(origins: list[str]) -> None:
+    for origin in origins:
+        if not _ORIGIN.fullmatch(origin):
+            message = gettext("“%(origin)s” is not a site's address, such as https://www.example.com.")
+            raise ValidationError(message, code="invalid", params={"origin": origin})
+
+
+def _minutes(
+    verbose_name: StrOrPromise, default: int, help_text: StrOrPromise
+) -> "models.PositiveIntegerField[int, int]":
+    limits = [MinValueValidator(1), MaxValueValidator(_A_YEAR_IN_MINUTES)]
+    return models.PositiveIntegerField(verbose_name, default=default, validators=limits, help_text=help_text)
+
+
+class Inbox(Named):
+    """One place where customers write."""
+
+    class Language(models.TextChoices):
+        PORTUGUESE = "pt", _("Portuguese")
+        ENGLISH = "en", _("English")
+        SPANISH = "es", _("Spanish")
+
+    class Format(models.TextChoices):
+        WHATSAPP = "whatsapp", _("WhatsApp")
+        MARKDOWN = "markdown", _("Markdown")
+        PLAIN = "plain", _("Plain text")
+
+    channel = models.CharField(_("channel"), max_length=32, choices=channel_choices)
+    language = models.CharField(_("language"), max_length=10, choices=Language, default=Language.ENGLISH)
+    time_zone = models.CharField(
+        _("time zone"),
+        max_length=64,
+        blank=True,
+        validators=[validate_time_zone],
+        help_text=_("Leave it empty to use the server's."),
+    )
+
+    agent = models.ForeignKey(Agent, models.PROTECT, verbose_name=_("agent"), related_name="inboxes")
+    default_scenario = models.ForeignKey(
+        Scenario,
+        models.PROTECT,
+        verbose_name=_("default scenario"),
+        related_name="default_in",
+        help_text=_("Answers when no keyword matches."),
+    )
+    scenarios = models.ManyToManyField(Scenario, verbose_name=_("other scenarios"), blank=True, related_name="inboxes")
+    knowledge = models.ManyToManyField(KnowledgeBase, verbose_name=_("knowledge"), blank=True, related_name="inboxes")
+
+    secret = EncryptedField(_("signing secret"), blank=True, validators=[validate_secret])
+    delivery_url = models.CharField(
+        _("delivery URL"),
+        max_length=2000,
+        blank=True,
+        validators=[validate_http_url],
+        help_text=_("Roteiro posts replies to this address."),
+    )
+    format = models.CharField(_("text format"), max_length=16, choices=Format, default=Format.MARKDOWN)
+    split_at_characters = models.PositiveIntegerField(
+        _("longest message"),
+        default=4096,
+        validators=[MinValueValidator(50)],
+        help_text=_("In characters. A longer reply is sent in parts."),
+    )
+    own_sender_ids = TextListField(
+        _("the business's own numbers"), help_text=_("One to a line. The bot never answers them.")
+    )
+    welcome_text = models.TextField(
+        _("welcome text"), blank=True, max_length=2000, help_text=_("Shown at the top of the web chat.")
+    )
+    allowed_origins = TextListField(
+        _("sites that may show the chat"),
+        validators=[validate_origins],
+        help_text=_("One to a line, such as https://www.example.com. Leave it empty to allow any site."),
+    )
+
+    debounce_seconds = models.FloatField(
+        _("seconds of quiet before answering"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0), MaxValueValidator(600)],
+        help_text=_("Lets a customer finish typing. Leave it empty for 15, or 1 in a web chat; 0 answers at once."),
+    )
+    max_wait_seconds = models.FloatField(
+        _("longest wait, in seconds"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0), MaxValueValidator(600)],
+        help_text=_("Answers even if the customer keeps typing. Leave it empty for 60, or 5 in a web chat."),
+    )
+    sticky_minutes = _minutes(
+        _("minutes that a scenario lasts"), 120, _("Messages with no keyword stay in the last scenario for this long.")
+    )
+    max_age_minutes = _minutes(
+        _("minutes before a reply is too late"), 60, _("Anything that the bot could not send by then goes to a person.")
+    )
+    overdue_minutes = _minutes(
+        _("minutes before a wait is overdue"), 30, _("For a customer who is waiting for a person.")
+    )
+    resolve_after_minutes = _minutes(
+        _("minutes of silence before closing"), 720, _("After this, the bot answers the customer's next message.")
+    )
+    evidence_minutes = _minutes(
+        _("minutes that a lookup stays valid"), 24 * 60, _("After this, the bot must look a fact up again.")
+    )
+    max_turns_per_hour = models.PositiveIntegerField(
+        _("bot replies per hour in one conversation"),
+        default=40,
+        validators=[MinValueValidator(1)],
+        help_text=_("Stops the bot from chatting for ever with another bot."),
+    )
+    triage_label = models.CharField(
+        _("triage label"),
+        max_length=100,
+        blank=True,
+        help_text=_("Leave it empty for “triagem_humana” in Portuguese and “human_triage” otherwise."),
+    )
+
+    class Meta(Named.Meta):
+        verbose_name = _("inbox")
+        verbose_name_plural = _("inboxes")
+
+    def clean(self) -> None:
+        super().clean()
+        required = CHANNELS[self.channel].required_fields if self.channel in CHANNELS else ()
+        if missing := [field for field in required if not getattr(self, field)]:
+            raise ValidationError(dict.fromkeys(missing, gettext("This channel needs it.")))
+
+    @property
+    def debounce(self) -> timedelta:
+        usual = CHANNELS[self.channel].debounce_seconds
+        return timedelta(seconds=usual if self.debounce_seconds is None else self.debounce_seconds)
+
+    @property
+    def max_wait(self) -> timedelta:
+        if self.max_wait_seconds is None:
+            return max(timedelta(seconds=CHANNELS[self.channel].max_wait_seconds), self.debounce)
+        return timedelta(seconds=self.max_wait_seconds)
+
+    @property
+    def max_age(self) -> timedelta:
+        return timedelta(minutes=self.max_age_minutes)
+
+    @property
+    def zone(self) -> zoneinfo.ZoneInfo:
+        return zoneinfo.ZoneInfo(self.time_zone or settings.TIME_ZONE)
+
+    @property
+    def locale(self) -> str:
+        """The translation that this inbox's customers read."""
+        return "pt-br" if self.language == self.Language.PORTUGUESE else self.language
+
+    @property
+    def triage_label_name(self) -> str:
+        return self.triage_label or ("triagem_humana" if self.language == self.Language.PORTUGUESE else "human_triage")
+
+    def all_scenarios(self) -> QuerySet[Scenario]:
+        return Scenario.objects.filter(Q(pk__in=self.scenarios.values("pk")) | Q(pk=self.default_scenario_id))

@@ -1,0 +1,51 @@
+import hashlib
+
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from taggit.models import ItemBase, TagBase
+
+from plumbing.text import fold
+
+
+class Label(TagBase):
+    """Labels only describe a conversation. Its state alone decides what the bot does."""
+
+    class Meta:
+        ordering = ["slug"]
+        verbose_name = _("label")
+        verbose_name_plural = _("labels")
+
+    def clean(self) -> None:
+        self.slug = self.slugify(self.name)
+        if twin := Label.objects.filter(slug=self.slug).exclude(pk=self.pk).first():
+            raise ValidationError({"name": gettext("This is the same label as “%(name)s”.") % {"name": twin.name}})
+
+    @staticmethod
+    def slugify(tag: str, i: int | None = None) -> str:
+        """The slug is unique, so names that differ only by case or accents are one label."""
+        key = " ".join(fold(tag).split())
+        return key if len(key) <= 100 else hashlib.sha256(key.encode()).hexdigest()
+
+
+class ConversationLabel(ItemBase):
+    """A direct foreign key: taggit's generic relation is several times slower to filter by."""
+
+    class Source(models.TextChoices):
+        STAFF = "staff", _("Staff")
+        AGENT = "agent", _("The bot")
+        API = "api", _("The API")
+        SYSTEM = "system", _("Roteiro")
+
+    content_object = models.ForeignKey("conversations.Conversation", models.CASCADE, related_name="labellings")
+    tag = models.ForeignKey(Label, models.CASCADE, verbose_name=_("label"), related_name="labellings")
+    source = models.CharField(_("set by"), max_length=16, choices=Source, default=Source.STAFF)
+    created_at = models.DateTimeField(_("added"), auto_now_add=True)
+
+    objects = models.Manager()
+
+    class Meta:
+        verbose_name = _("label on a conversation")
+        verbose_name_plural = _("labels on conversations")
+        constraints = [models.UniqueConstraint(fields=["content_object", "tag"], name="label_once_per_conversation")]

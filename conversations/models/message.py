@@ -1,0 +1,118 @@
+import uuid
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.utils.text import Truncator
+from django.utils.translation import gettext_lazy as _
+
+from conversations.models.conversation import EXTERNAL_ID_LENGTH, Contact, Conversation, TriageReason
+from conversations.models.turn import Turn
+
+
+class Message(models.Model):
+    """Something said, or about to be. A held reply never becomes one: it stays on its attempt."""
+
+    class Role(models.TextChoices):
+        CUSTOMER = "customer", _("Customer")
+        AGENT = "agent", _("Bot")
+        STAFF = "staff", _("Staff")
+        SYSTEM = "system", _("Automatic notice")
+        EVENT = "event", _("Business event")
+        NOTE = "note", _("Private note")
+
+    class Status(models.TextChoices):
+        WAITING = "waiting", _("Waiting for an answer")
+        RECEIVED = "received", _("Received")
+        QUEUED = "queued", _("Sending")
+        SENT = "sent", _("Sent")
+        FAILED = "failed", _("Not delivered")
+        CANCELLED = "cancelled", _("Not sent")
+
+    uid = models.UUIDField(default=uuid.uuid4, editable=False)
+    conversation = models.ForeignKey(
+        Conversation, models.CASCADE, verbose_name=_("conversation"), related_name="messages", db_index=False
+    )
+    external_id = models.CharField(_("id in the channel"), max_length=EXTERNAL_ID_LENGTH, blank=True)
+    role = models.CharField(_("from"), max_length=16, choices=Role)
+    status = models.CharField(_("status"), max_length=16, choices=Status)
+    sender = models.ForeignKey(Contact, models.SET_NULL, verbose_name=_("sender"), null=True, related_name="messages")
+    user = models.ForeignKey(  # Staff who wrote it in the admin.
+        settings.AUTH_USER_MODEL, models.SET_NULL, verbose_name=_("written by"), null=True, related_name="+"
+    )
+    text = models.TextField(_("text"), blank=True)
+    attachments = models.JSONField(_("attachments"), default=list, blank=True)
+    data = models.JSONField(_("event data"), null=True, blank=True)
+    reply_to = models.ForeignKey("self", models.SET_NULL, verbose_name=_("in reply to"), null=True, related_name="+")
+    quoted_text = models.TextField(_("quoted text"), blank=True)  # For a quote of a message that is not stored here.
+    mentions_bot = models.BooleanField(default=False)
+    # The turn whose batch holds this message, or the turn that wrote it.
+    turn = models.ForeignKey(Turn, models.SET_NULL, verbose_name=_("turn"), null=True, related_name="messages")
+    created_at = models.DateTimeField(_("time"))
+
+    class Meta:
+        ordering = ["pk"]
+        verbose_name = _("message")
+        verbose_name_plural = _("messages")
+        constraints = [
+            models.UniqueConstraint(
+                fields=["conversation", "external_id"], condition=~Q(external_id=""), name="message_stored_once"
+            )
+        ]
+        indexes = [
+            models.Index(fields=["conversation", "id"], name="message_in_order"),
+            models.Index(fields=["conversation"], condition=Q(status="waiting"), name="message_waiting"),
+        ]
+
+    def __str__(self) -> str:
+        return Truncator(self.text).chars(60) or self.get_role_display()
+
+    @property
+    def public_id(self) -> str:
+        return self.external_id or str(self.uid)
+
+    @property
+    def quote(self) -> str:
+        return self.reply_to.text if self.reply_to else self.quoted_text
+
+
+class Delivery(models.Model):
+    """One row of a conversation's outbox: a message, a part of a long one, or word of a hand-off."""
+
+    class Kind(models.TextChoices):
+        MESSAGE = "message", _("Message")
+        HANDOFF = "handoff", _("Hand-off signal")
+
+    class Status(models.TextChoices):
+        QUEUED = "queued", _("Sending")
+        SENT = "sent", _("Sent")
+        FAILED = "failed", _("Not delivered")
+        CANCELLED = "cancelled", _("Not sent")
+
+    uid = models.UUIDField(default=uuid.uuid4, editable=False)  # The same on every try, so receivers can drop repeats.
+    conversation = models.ForeignKey(
+        Conversation, models.CASCADE, verbose_name=_("conversation"), related_name="deliveries"
+    )
+    kind = models.CharField(_("kind"), max_length=16, choices=Kind, default=Kind.MESSAGE)
+    message = models.ForeignKey(
+        Message, models.CASCADE, verbose_name=_("message"), null=True, related_name="deliveries"
+    )
+    text = models.TextField(_("text as sent"), blank=True)
+    reason = models.CharField(_("reason"), max_length=32, choices=TriageReason, blank=True)
+    status = models.CharField(_("status"), max_length=16, choices=Status, default=Status.QUEUED)
+    is_from_staff = models.BooleanField(default=False)  # Staff wrote it or asked for it, so it goes out in any state.
+    external_id = models.CharField(_("id in the channel"), max_length=EXTERNAL_ID_LENGTH, blank=True)
+    tries = models.PositiveSmallIntegerField(_("tries"), default=0)
+    error = models.TextField(_("last error"), blank=True)
+    queued_at = models.DateTimeField(_("queued"))
+    next_try_at = models.DateTimeField(_("next try"))
+    tried_at = models.DateTimeField(_("last try"), null=True)
+
+    class Meta:
+        ordering = ["pk"]
+        verbose_name = _("delivery")
+        verbose_name_plural = _("deliveries")
+        indexes = [models.Index(fields=["conversation", "id"], condition=Q(status="queued"), name="delivery_queued")]
+
+    def __str__(self) -> str:
+        return Truncator(self.text).chars(60) or self.get_kind_display()

@@ -1,0 +1,167 @@
+import uuid
+
+from django.db import models
+from django.db.models import Q
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from conversations.models.agent import Agent
+from conversations.models.conversation import Conversation, TriageReason
+from guardrails.reasons import explain
+from scenarios.models import Provider, ScenarioVersion
+from scenarios.routing import RouteReason
+
+
+class Turn(models.Model):
+    """One batch of messages and the work of answering it."""
+
+    class Status(models.TextChoices):
+        OPEN = "open", _("Being answered")
+        ANSWERED = "answered", _("Answered")
+        SILENT = "silent", _("Needed no answer")
+        ESCALATED = "escalated", _("Passed to a person")
+        STALE = "stale", _("Merged with a newer message")
+        CANCELLED = "cancelled", _("Stopped by staff")
+
+    uid = models.UUIDField(default=uuid.uuid4, editable=False)
+    conversation = models.ForeignKey(Conversation, models.CASCADE, verbose_name=_("conversation"), related_name="turns")
+    episode = models.PositiveIntegerField()
+    status = models.CharField(_("status"), max_length=16, choices=Status, default=Status.OPEN)
+    triage_reason = models.CharField(_("reason"), max_length=32, choices=TriageReason, blank=True)
+    text = models.TextField(_("what the customer wrote"), blank=True)
+    follows_stale_turn = models.BooleanField(default=False)
+    # Empty when the turn went to a person before any agent ran.
+    version = models.ForeignKey(
+        ScenarioVersion, models.PROTECT, verbose_name=_("scenario version"), null=True, related_name="turns"
+    )
+    route_reason = models.CharField(_("why this scenario"), max_length=16, choices=RouteReason, blank=True)
+    matched_keywords = models.JSONField(_("keywords found"), default=list, blank=True)
+    agent = models.ForeignKey(Agent, models.SET_NULL, verbose_name=_("agent"), null=True, related_name="+")
+    started_at = models.DateTimeField(_("started"), db_index=True)
+    finished_at = models.DateTimeField(_("finished"), null=True)
+
+    class Meta:
+        ordering = ["pk"]
+        verbose_name = _("turn")
+        verbose_name_plural = _("turns")
+        constraints = [
+            models.UniqueConstraint(fields=["conversation"], condition=Q(status="open"), name="one_open_turn")
+        ]
+
+    def __str__(self) -> str:
+        return gettext("Turn %(number)s") % {"number": self.pk}
+
+
+class Attempt(models.Model):
+    """One run of the agent inside a turn."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued", _("About to start")
+        RUNNING = "running", _("Running")
+        DISPATCHED = "dispatched", _("Waiting for the agent")
+        ACCEPTED = "accepted", _("Accepted")
+        HELD = "held", _("Held")
+        HANDED_OFF = "handed_off", _("Passed to a person")
+        FAILED = "failed", _("Failed")
+        STALE = "stale", _("No longer needed")
+
+    OPEN = (Status.QUEUED, Status.RUNNING, Status.DISPATCHED)
+
+    uid = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
+    turn = models.ForeignKey(Turn, models.CASCADE, verbose_name=_("turn"), related_name="attempts", db_index=False)
+    number = models.PositiveSmallIntegerField(_("number"))
+    status = models.CharField(_("status"), max_length=16, choices=Status, default=Status.QUEUED)
+    correction = models.TextField(_("correction given to the agent"), blank=True)
+
+    deadline = models.DateTimeField(_("deadline"))
+    lease_token = models.UUIDField(null=True, editable=False)  # Of the run whose result counts.
+    resumes = models.PositiveSmallIntegerField(_("times resumed"), default=0)
+    dispatch_failures = models.PositiveSmallIntegerField(default=0)
+
+    prompt = models.JSONField(_("prompt as sent"), null=True, blank=True)
+    provider = models.ForeignKey(
+        Provider, models.SET_NULL, verbose_name=_("model provider"), null=True, related_name="+"
+    )
+    model = models.CharField(_("model"), max_length=200, blank=True)
+    input_tokens = models.PositiveIntegerField(_("tokens in"), default=0)
+    output_tokens = models.PositiveIntegerField(_("tokens out"), default=0)
+
+    reply_type = models.CharField(_("kind of answer"), max_length=16, blank=True)  # Empty until the agent answers.
+    reply_text = models.TextField(_("reply"), blank=True)
+    sources = models.JSONField(_("sources"), default=list, blank=True)
+    error = models.TextField(_("error"), blank=True)
+
+    created_at = models.DateTimeField(_("created"))
+    started_at = models.DateTimeField(_("started"), null=True)  # Of the latest run.
+    finished_at = models.DateTimeField(_("finished"), null=True)
+
+    class Meta:
+        ordering = ["pk"]
+        verbose_name = _("attempt")
+        verbose_name_plural = _("attempts")
+        constraints = [models.UniqueConstraint(fields=["turn", "number"], name="attempt_number_unique")]
+
+    def __str__(self) -> str:
+        return gettext("Attempt %(number)s") % {"number": self.number}
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in self.OPEN
+
+
+class Finding(models.Model):
+    """A stored `guardrails.verdict.Finding`, about `attempt.reply_text[start:end]`."""
+
+    attempt = models.ForeignKey(Attempt, models.CASCADE, verbose_name=_("attempt"), related_name="findings")
+    guard = models.CharField(_("guard"), max_length=32)
+    code = models.CharField(max_length=64)
+    effect = models.CharField(_("effect"), max_length=16)
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    details = models.JSONField(default=dict)
+
+    class Meta:
+        ordering = ["pk"]
+        verbose_name = _("finding")
+        verbose_name_plural = _("findings")
+
+    def __str__(self) -> str:
+        return explain(self.code, self.details)
+
+
+class ToolCall(models.Model):
+    """The audit row of one call: stored as `started` before the tool runs, and finished once."""
+
+    class Status(models.TextChoices):
+        STARTED = "started", _("Started")
+        OK = "ok", _("Succeeded")
+        REFUSED = "refused", _("Refused")
+        FAILED = "failed", _("Failed")
+
+    attempt = models.ForeignKey(Attempt, models.CASCADE, verbose_name=_("attempt"), related_name="tool_calls")
+    conversation = models.ForeignKey(
+        Conversation, models.CASCADE, verbose_name=_("conversation"), related_name="tool_calls"
+    )
+    tool = models.CharField(_("tool"), max_length=200)
+    arguments = models.JSONField(_("arguments"), null=True, blank=True)
+    status = models.CharField(_("status"), max_length=16, choices=Status, default=Status.STARTED)
+    result = models.JSONField(_("result"), null=True, blank=True)
+    error_code = models.CharField(max_length=32, blank=True)
+    error = models.TextField(_("error"), blank=True)
+    # The tool's flags as they were, since its definition may change.
+    changes_something = models.BooleanField(_("changes something"), default=False)
+    echoes_input = models.BooleanField(default=False)
+    repeat_of = models.ForeignKey(  # The call whose stored result answered this one.
+        "self", models.SET_NULL, verbose_name=_("repeat of"), null=True, related_name="+"
+    )
+    article_ids = models.JSONField(default=list, blank=True)
+    started_at = models.DateTimeField(_("started"), db_index=True)
+    duration_ms = models.PositiveIntegerField(_("milliseconds"), null=True)
+
+    class Meta:
+        ordering = ["pk"]
+        verbose_name = _("tool call")
+        verbose_name_plural = _("tool calls")
+
+    def __str__(self) -> str:
+        return self.tool

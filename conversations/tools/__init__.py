@@ -1,0 +1,1 @@
+"""Tools that act on a conversation, and the one gateway through which every call passes."""

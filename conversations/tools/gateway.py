@@ -1,0 +1,148 @@
+"""Every tool call, from any agent by any transport: checked, audited, run, and finished once."""
+
+import json
+import logging
+import time
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import InterfaceError, OperationalError
+from django.utils import timezone
+from jsonschema import Draft202012Validator
+from jsonschema.exceptions import best_match
+
+from conversations.agents.base import ToolOutcome
+from conversations.alarms import report_bug
+from conversations.engine.lock import locked
+from conversations.engine.ownership import escalate
+from conversations.engine.tokens import find_attempt
+from conversations.models import Attempt, Conversation, ToolCall, TriageReason
+from plumbing.database import write_transaction
+from plumbing.jobs.queue import Lease, schedule
+from plumbing.text import storable, storable_json
+from scenarios.tools import TOOLS, Tool, ToolError
+
+logger = logging.getLogger(__name__)
+
+WATCH_JOB = "watch_tool_call"
+
+BAD_TOKEN = "bad_token"
+NOT_ALLOWED = "tool_not_allowed"
+OVER_LIMIT = "too_many_calls"
+
+_MOST_IDENTICAL_IN_A_ROW = 3
+_PRESUMED_DEAD_AFTER = timedelta(seconds=60)
+
+
+@dataclass(frozen=True)
+class ToolContext:
+    """What a tool acts on. It comes from the token, never from an argument."""
+
+    attempt: Attempt
+    conversation: Conversation
+    now: datetime
+
+
+def call_tool(token: str, name: str, arguments: Any, *, now: datetime) -> ToolOutcome:
+    attempt = find_attempt(token)
+    if attempt is None:
+        return ToolOutcome(error_code=BAD_TOKEN, error="This token belongs to no attempt.")
+    with locked(attempt.turn.conversation_id, now=now) as conversation:
+        attempt = Attempt.objects.select_related("turn__version", "turn__agent").defer("prompt").get(pk=attempt.pk)
+        call = _admit(attempt, conversation, storable(name)[:200], storable_json(arguments), now)
+    if call.status == ToolCall.Status.STARTED:
+        _run(call, TOOLS[call.tool], ToolContext(attempt, conversation, now))
+    return ToolOutcome(call.result, call.error_code, call.error)
+
+
+def abandon_call(call: ToolCall, *, now: datetime) -> None:
+    """Close a call that a crash left `started`. If it may have changed something, only a person can find out."""
+    with locked(call.conversation_id, now=now):
+        was_unfinished = ToolCall.objects.filter(pk=call.pk, status=ToolCall.Status.STARTED).update(
+            status=ToolCall.Status.FAILED, error_code="interrupted", error="The call was interrupted."
+        )
+        if was_unfinished and call.changes_something:
+            escalate(call.conversation_id, TriageReason.TOOL_INTERRUPTED, now=now, detail=call.tool)
+
+
+def watch_call(lease: Lease) -> None:
+    if call := ToolCall.objects.filter(pk=lease.subject_id, status=ToolCall.Status.STARTED).first():
+        abandon_call(call, now=timezone.now())
+
+
+def _admit(attempt: Attempt, conversation: Conversation, name: str, arguments: Any, now: datetime) -> ToolCall:
+    """Write the audit row: refused, answered from an earlier call, or `started` and free to run."""
+    assert attempt.turn.version is not None
+    tool = TOOLS.get(name) if name in attempt.turn.version.tools else None
+    earlier = list(ToolCall.objects.filter(attempt__turn=attempt.turn)) if attempt.is_open else []
+    call = ToolCall(attempt=attempt, conversation=conversation, tool=name, arguments=arguments, started_at=now)
+    if tool:
+        call.changes_something, call.echoes_input = tool.changes_something, tool.echoes_input
+
+    if refusal := _refusal(call, tool, earlier, conversation):
+        call.status, (call.error_code, call.error) = ToolCall.Status.REFUSED, refusal
+    elif call.changes_something and (done := _twin(call, earlier, ToolCall.Status.OK)):
+        call.status, call.result, call.repeat_of = ToolCall.Status.OK, done.result, done
+    call.save()
+
+    if call.status == ToolCall.Status.STARTED and call.changes_something:
+        schedule(WATCH_JOB, call.pk, at=now + _PRESUMED_DEAD_AFTER)
+    # The first call over a limit is a warning, which leaves the agent free to answer.
+    if call.error_code == OVER_LIMIT and any(other.error_code == OVER_LIMIT for other in earlier):
+        escalate(conversation.pk, TriageReason.TOOL_LIMIT, now=now, detail=name)
+    return call
+
+
+def _refusal(
+    call: ToolCall, tool: Tool | None, earlier: list[ToolCall], conversation: Conversation
+) -> tuple[str, str] | None:
+    if not call.attempt.is_open:
+        return "attempt_closed", "This attempt is over. Make no more calls and send no reply."
+    limit = (call.attempt.turn.agent or conversation.inbox.agent).max_tool_calls
+    if len(earlier) >= limit:
+        return OVER_LIMIT, f"The limit of {limit} tool calls in one turn is reached. Answer with what you have."
+    latest = earlier[-_MOST_IDENTICAL_IN_A_ROW:]
+    if len(latest) == _MOST_IDENTICAL_IN_A_ROW and all(_is_same(call, other) for other in latest):
+        return OVER_LIMIT, "You keep making the same call. Answer with what you have."
+    if tool is None:
+        return NOT_ALLOWED, f"This scenario has no tool called {json.dumps(call.tool)}."
+    if not isinstance(call.arguments, dict):
+        return "bad_arguments", "The arguments must be a JSON object."
+    if error := best_match(Draft202012Validator(tool.parameters).iter_errors(call.arguments)):
+        return "bad_arguments", f"{error.json_path.replace('$', 'arguments', 1)}: {error.message[-300:]}"
+    if call.changes_something and _twin(call, earlier, ToolCall.Status.STARTED):
+        return "in_progress", "The same call has not finished yet, and is not run twice."
+    return None
+
+
+def _twin(call: ToolCall, earlier: list[ToolCall], status: ToolCall.Status) -> ToolCall | None:
+    return next((other for other in earlier if other.status == status and _is_same(call, other)), None)
+
+
+def _is_same(call: ToolCall, other: ToolCall) -> bool:
+    return (call.tool, call.arguments) == (other.tool, other.arguments)
+
+
+def _run(call: ToolCall, tool: Tool, context: ToolContext) -> None:
+    began = time.monotonic()
+    try:
+        output = tool.run(context, **call.arguments)
+        result = storable_json(output.result)
+        if len(json.dumps(result, ensure_ascii=False).encode()) > settings.MAX_TOOL_RESULT_BYTES:
+            raise ToolError(f"The result is over the limit of {settings.MAX_TOOL_RESULT_BYTES} bytes.")
+        call.status, call.result, call.article_ids = ToolCall.Status.OK, result, list(output.article_ids)
+    except ToolError as error:
+        call.status, call.error_code, call.error = ToolCall.Status.FAILED, "tool_failed", storable(str(error))
+    except (OperationalError, InterfaceError):
+        raise  # With the database away, the row stays `started`, exactly as after a crash.
+    except Exception as error:
+        logger.exception("Tool %s hit a bug", call.tool)
+        report_bug(call.tool[:64], error, now=context.now)
+        call.status, call.error_code, call.error = ToolCall.Status.FAILED, "tool_failed", "The tool failed."
+    with write_transaction():
+        ToolCall.objects.filter(pk=call.pk, status=ToolCall.Status.STARTED).update(
+            duration_ms=round((time.monotonic() - began) * 1000),
+            **{field: getattr(call, field) for field in ("status", "result", "article_ids", "error_code", "error")},
+        )

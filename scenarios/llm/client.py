@@ -1,0 +1,113 @@
+"""Asks an OpenAI-compatible provider for one completion, within a time limit, working round what it refuses."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from plumbing import http
+from plumbing.http import OutboundError, OutboundTimeout
+from scenarios.llm.completion import Completion, read_body, read_completion, read_usage
+from scenarios.models import Provider
+
+_OPTIONAL_FIELDS = ("response_format", "temperature", "tool_choice")
+_CLOSED_SCHEMAS = "additionalProperties"
+_LONGEST_PAUSE_SECONDS = 5
+_USUAL_PAUSE_SECONDS = 0.5
+
+# What each (base URL, model) has refused by name, so that only its first request pays for finding out.
+_refused: dict[tuple[str, str], frozenset[str]] = {}
+
+
+class _BadRequest(OutboundError):
+    def __init__(self, error: OutboundError, body: str) -> None:
+        super().__init__(str(error), is_permanent=True)
+        self.body = body
+
+
+def complete(
+    provider: Provider,
+    messages: Sequence[Mapping[str, Any]],
+    *,
+    seconds: float,
+    tools: Sequence[Mapping[str, Any]] = (),
+    require_tool: bool = False,
+    as_json: bool = False,
+    on_usage: Callable[[int, int], None] | None = None,
+) -> Completion:
+    """Return a whole answer or tool calls, or raise `OutboundError`. A passing fault gets one more try."""
+    request: dict[str, Any] = {"model": provider.model, "messages": messages}
+    if tools:
+        request["tools"] = tools
+    if tools and require_tool:
+        request["tool_choice"] = "required"
+    if as_json:
+        request["response_format"] = {"type": "json_object"}
+    if provider.temperature is not None:
+        request["temperature"] = provider.temperature
+
+    deadline = time.monotonic() + seconds
+    try:
+        body = _post_what_is_accepted(provider, request, deadline)
+    except OutboundError as error:
+        pause = _USUAL_PAUSE_SECONDS if error.retry_after is None else error.retry_after
+        is_worth_waiting = pause <= _LONGEST_PAUSE_SECONDS and time.monotonic() + pause < deadline
+        if error.is_permanent or isinstance(error, OutboundTimeout) or not is_worth_waiting:
+            raise
+        time.sleep(pause)
+        body = _post_what_is_accepted(provider, request, deadline)
+    if on_usage:
+        on_usage(*read_usage(body))
+    return read_completion(body)
+
+
+def _post_what_is_accepted(provider: Provider, request: dict[str, Any], deadline: float) -> dict[str, Any]:
+    """After a 400, try again without the option that it names, or without all of them if it names none."""
+    key = (provider.base_url, provider.model)
+    dropped = set(_refused.get(key, ()))
+    options = {field for field in _OPTIONAL_FIELDS if field in request}
+    if "tools" in request:
+        options.add(_CLOSED_SCHEMAS)
+    while True:
+        try:
+            return _post(provider, _without(request, dropped), deadline)
+        except _BadRequest as error:
+            if not (remaining := options - dropped):
+                raise
+            named = {option for option in remaining if option.lower() in error.body.lower()}
+            _refused[key] = _refused.get(key, frozenset()) | named
+            dropped |= named or remaining
+
+
+def _without(request: dict[str, Any], dropped: set[str]) -> dict[str, Any]:
+    request = {field: value for field, value in request.items() if field not in dropped}
+    if _CLOSED_SCHEMAS in dropped and "tools" in request:
+        request["tools"] = _open_schemas(request["tools"])  # The gateway still checks against the full schema.
+    return request
+
+
+def _open_schemas(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _open_schemas(item) for key, item in value.items() if key != _CLOSED_SCHEMAS}
+    return [_open_schemas(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def _post(provider: Provider, request: dict[str, Any], deadline: float) -> dict[str, Any]:
+    import openai  # It takes most of a second to import, which commands that call no model should not pay.
+
+    timeout = min(provider.timeout_seconds, deadline - time.monotonic())
+    if timeout <= 0:
+        raise OutboundError("No time was left to ask the model.", is_permanent=True)
+    sdk = openai.OpenAI(
+        base_url=provider.base_url,
+        api_key=provider.api_key or "no-key-is-set",  # Left empty, the SDK would send OPENAI_API_KEY to any provider.
+        max_retries=0,
+        timeout=timeout,
+        http_client=http.client(),
+    )
+    try:
+        return read_body(sdk.chat.completions.with_raw_response.create(**request).content)
+    except openai.APIStatusError as refusal:
+        error = http.status_error(refusal.response)
+        raise (_BadRequest(error, refusal.response.text) if refusal.status_code in (400, 422) else error) from None
+    except openai.APIConnectionError as failure:
+        raise http.transport_error(failure.__cause__ or failure, timeout) from None

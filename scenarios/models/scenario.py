@@ -1,0 +1,118 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from plumbing.fields import TextListField
+from plumbing.named import Slugged
+from scenarios.keywords import clean_keywords
+from scenarios.tools import TOOLS
+
+CONTENT_FIELDS = ("name", "description", "instructions", "keywords", "examples", "tools", "priority")
+
+
+def validate_instructions(instructions: str) -> None:
+    if len(instructions) > settings.MAX_INSTRUCTION_CHARACTERS:
+        raise ValidationError(
+            gettext("The instructions have %(length)d characters; the limit is %(limit)d."),
+            code="max_length",
+            params={"length": len(instructions), "limit": settings.MAX_INSTRUCTION_CHARACTERS},
+        )
+
+
+def validate_tools(names: list[str]) -> None:
+    if unknown := [name for name in names if name not in TOOLS]:
+        raise ValidationError(
+            gettext("There is no tool called %(unknown)s. The tools are: %(known)s."),
+            code="unknown_tool",
+            params={"unknown": ", ".join(unknown), "known": ", ".join(TOOLS)},
+        )
+
+
+class ScenarioContent(models.Model):
+    """What publishing freezes."""
+
+    name = models.CharField(_("name"), max_length=200)
+    description = models.TextField(
+        _("description"), blank=True, help_text=_("For your colleagues: which customers this scenario is for.")
+    )
+    instructions = models.TextField(
+        _("instructions"),
+        validators=[validate_instructions],
+        help_text=_("Tell the bot what to do, as you would tell a new colleague. It may quote any fact written here."),
+    )
+    keywords = TextListField(
+        _("keywords"),
+        help_text=_(
+            "A message with one of these words or phrases comes here. Capitals, accents and plurals do not matter."
+        ),
+    )
+    examples = TextListField(_("example messages"), help_text=_("Things that customers write, one to a line."))
+    tools = TextListField(_("tools"), validators=[validate_tools], help_text=_("What the bot may do here."))
+    priority = models.SmallIntegerField(
+        _("priority"), default=0, help_text=_("When keywords of two scenarios match, the higher number wins.")
+    )
+
+    class Meta:
+        abstract = True
+
+    def content(self) -> dict[str, Any]:
+        return {field: getattr(self, field) for field in CONTENT_FIELDS}
+
+
+class Scenario(ScenarioContent, Slugged):
+    """The row holds the draft. Customers only ever meet `live_version`."""
+
+    enabled = models.BooleanField(_("enabled"), default=True)
+    live_version = models.ForeignKey(
+        "ScenarioVersion", models.SET_NULL, verbose_name=_("live version"), null=True, editable=False, related_name="+"
+    )
+    updated_at = models.DateTimeField(_("last edited"), auto_now=True)
+
+    class Meta:
+        ordering = ["name"]
+        verbose_name = _("scenario")
+        verbose_name_plural = _("scenarios")
+        permissions = [("publish_scenario", "Can publish scenarios")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def clean(self) -> None:
+        super().clean()
+        if isinstance(self.keywords, list) and all(isinstance(keyword, str) for keyword in self.keywords):
+            self.keywords = clean_keywords(self.keywords)
+        self.instructions = (self.instructions or "").replace("\r\n", "\n")
+        self.description = (self.description or "").replace("\r\n", "\n")
+
+    @property
+    def has_unpublished_changes(self) -> bool:
+        return self.live_version is None or self.live_version.content() != self.content()
+
+
+class ScenarioVersion(ScenarioContent):
+    scenario = models.ForeignKey(Scenario, models.CASCADE, verbose_name=_("scenario"), related_name="versions")
+    number = models.PositiveIntegerField(_("version"))
+    digest = models.CharField(max_length=64, editable=False)  # Of the content: a cache key that is never out of date.
+    note = models.CharField(_("note"), max_length=500, blank=True)
+    published_at = models.DateTimeField(_("published"))
+    published_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, verbose_name=_("published by"), null=True, related_name="+"
+    )
+
+    class Meta:
+        ordering = ["-number"]
+        verbose_name = _("scenario version")
+        verbose_name_plural = _("scenario versions")
+        constraints = [models.UniqueConstraint(fields=["scenario", "number"], name="version_number_unique")]
+
+    def __str__(self) -> str:
+        return gettext("%(name)s, version %(number)d") % {"name": self.name, "number": self.number}
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if not self._state.adding:
+            raise ValueError("A published version is frozen. Edit the scenario and publish again.")
+        super().save(*args, **kwargs)

@@ -1,0 +1,94 @@
+"""Scenarios for programs. As in the admin, writing changes the draft and only publishing changes what is live."""
+
+from typing import Any
+
+from django.db.models import ProtectedError
+from django.utils import timezone
+from drf_spectacular.utils import extend_schema, extend_schema_view
+from rest_framework import serializers, viewsets
+from rest_framework.decorators import action
+from rest_framework.pagination import CursorPagination
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from plumbing.api.errors import Conflict
+from plumbing.database import write_transaction
+from scenarios.models import CONTENT_FIELDS, Scenario
+from scenarios.publishing import publish
+
+
+def _texts() -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(), required=False)
+
+
+class ScenarioSerializer(serializers.ModelSerializer):
+    keywords = _texts()
+    examples = _texts()
+    tools = _texts()
+    version = serializers.IntegerField(
+        source="live_version.number", read_only=True, allow_null=True, help_text="The live version, if there is one."
+    )
+    has_unpublished_changes = serializers.BooleanField(read_only=True)
+
+    class Meta:
+        model = Scenario
+        fields = ["slug", *CONTENT_FIELDS, "enabled", "version", "has_unpublished_changes"]
+
+    def create(self, validated_data: dict[str, Any]) -> Scenario:
+        return self._save(Scenario(), validated_data)
+
+    def update(self, instance: Scenario, validated_data: dict[str, Any]) -> Scenario:
+        with write_transaction():
+            return self._save(Scenario.objects.select_for_update(no_key=True).get(pk=instance.pk), validated_data)
+
+    def _save(self, scenario: Scenario, fields: dict[str, Any]) -> Scenario:
+        for name, value in fields.items():
+            setattr(scenario, name, value)
+        scenario.full_clean(exclude=["live_version"])
+        scenario.save()
+        return scenario
+
+
+class PublicationSerializer(serializers.Serializer):
+    note = serializers.CharField(default="", allow_blank=True, max_length=500)
+
+
+class ScenarioPagination(CursorPagination):
+    page_size = 100
+    ordering = "slug"
+
+
+@extend_schema(tags=["scenarios"])
+@extend_schema_view(
+    list=extend_schema(summary="List scenarios"),
+    retrieve=extend_schema(summary="Read a draft"),
+    create=extend_schema(summary="Create a draft"),
+    update=extend_schema(summary="Replace a draft"),
+    partial_update=extend_schema(summary="Edit a draft"),
+    destroy=extend_schema(summary="Delete a scenario that never ran"),
+)
+class ScenarioViewSet(viewsets.ModelViewSet):
+    """Writing changes the draft, except for `enabled`, which takes effect at once."""
+
+    queryset = Scenario.objects.select_related("live_version")
+    serializer_class = ScenarioSerializer
+    pagination_class = ScenarioPagination
+    lookup_field = "slug"
+    lookup_value_regex = "[-a-zA-Z0-9_]+"
+
+    def perform_destroy(self, instance: Scenario) -> None:
+        try:
+            instance.delete()
+        except ProtectedError:
+            raise Conflict(
+                "This scenario is an inbox's default or has answered customers. Disable it instead."
+            ) from None
+
+    @extend_schema(summary="Publish a draft", request=PublicationSerializer, responses=ScenarioSerializer)
+    @action(detail=True, methods=["post"])
+    def publish(self, request: Request, slug: str) -> Response:
+        """Freezes the draft as a new version and makes it live. An unchanged draft makes no new version."""
+        publication = PublicationSerializer(data=request.data)
+        publication.is_valid(raise_exception=True)
+        publish(self.get_object(), now=timezone.now(), note=publication.validated_data["note"])
+        return Response(ScenarioSerializer(self.get_object()).data)
