@@ -10,7 +10,7 @@ MOST_PROBLEMS = 12
 
 _UNSOURCED = "is in no tool result and not in your instructions"
 _PROBLEMS = {
-    "unsupported_money": f'The amount "%(value)s" {_UNSOURCED}. If you worked it out, check the sum and show its parts.',
+    "unsupported_money": f'The amount "%(value)s" {_UNSOURCED}. If it is a sum, check it and show its parts.',
     "unsupported_percent": f'The percentage "%(value)s" {_UNSOURCED}.',
     "unsupported_time": f'The time "%(value)s" {_UNSOURCED}.',
     "unsupported_password": f'The password or code "%(value)s" {_UNSOURCED}. Copy it exactly, capitals included.',

@@ -2,32 +2,45 @@
 
 from collections.abc import Callable, Iterator
 from decimal import Decimal
-from functools import cache
 from itertools import combinations, permutations, product
 
-from guardrails.evidence.operands import Operands
+from guardrails.evidence.operands import OperandFinder, Operands
 from guardrails.text import Text
 from guardrails.values.kinds import Claim
 
 CENT = Decimal("0.01")
+ROUNDING = Decimal("0.05")  # The most by which "about" may miss.
 
 # A result, the way to write its sum, and the numbers that go into that.
 Working = tuple[Decimal, str, tuple[Decimal | int, ...]]
 
 
-def derive(reply: Text, claim: Claim, operands: Operands) -> str | None:
-    """The sum that gives the claimed value, written out."""
-    workings = WORKINGS[claim.kind.name]
-    target = claim.value.number
+def derive_amount(reply: Text, claim: Claim, supported: list[Claim], finder: OperandFinder) -> str | None:
+    operands, target = finder.around(claim, supported), claim.value.number
+    working = _first_match(_amounts(operands, _cues(reply, claim)), target, CENT)
+    if working is None and reply.before(claim.value.start, "sums.hedges"):
+        # "About 60" for 59.90: the claim is the amount rounded at its last digit that is not zero.
+        step = Decimal(10) ** int(target.normalize().as_tuple().exponent)
+        amounts = ((amount, "≈ {}", (amount,)) for amount in (*operands.shown, *operands.discussed))
+        return _first_match(amounts, target, min(step, target * ROUNDING))
+    return working
 
-    @cache
-    def speaks_of(key: str) -> bool:
-        line_start, line_end = reply.line_at(claim.value.start)
-        heading_start = reply.line_at(max(0, line_start - 1))[0]
-        return bool(reply.find(key, (heading_start, line_end)) or reply.heading.find(key))
 
-    for result, layout, numbers in workings(operands, speaks_of):
-        if abs(result - target) < (CENT if claim.kind.name == "money" else Decimal("0.5")):
+def derive_share(reply: Text, claim: Claim, supported: list[Claim], finder: OperandFinder) -> str | None:
+    workings = _shares(finder.around(claim, supported), _cues(reply, claim))
+    return _first_match(workings, claim.value.number, Decimal("0.5"))
+
+
+def _cues(reply: Text, claim: Claim) -> Callable[[str], bool]:
+    """A kind of sum is tried only if the claim's line, the line above or the question has a word for it."""
+    line_start, line_end = reply.line_at(claim.value.start)
+    span = reply.line_at(max(0, line_start - 1))[0], line_end
+    return lambda key: bool(reply.find(key, span) or reply.heading.find(key))
+
+
+def _first_match(workings: Iterator[Working], target: Decimal, tolerance: Decimal) -> str | None:
+    for result, layout, numbers in workings:
+        if abs(result - target) < tolerance:
             return layout.format(*(f"{Decimal(number).normalize():f}" for number in numbers))
     return None
 
@@ -49,7 +62,7 @@ def _amounts(operands: Operands, speaks_of: Callable[[str], bool]) -> Iterator[W
     if adds:
         yield from _totals(shown, amounts)
     # Longer sums only from amounts that the reply shows, or from a handful.
-    few = amounts if len(amounts) <= 4 else list(dict.fromkeys(shown))[:6]
+    few = amounts if len(amounts) <= 5 else list(dict.fromkeys(shown))[:6]
     if adds or subtracts:
         yield from _two_steps(few, counts, subtracts)
 
@@ -74,8 +87,8 @@ def _totals(shown: list[Decimal], amounts: list[Decimal]) -> Iterator[Working]:
             yield _total(tuple(shown[start:end]))
     # With cents a chance match is a hundred times rarer, so any choice of the amounts shown may be tried.
     has_cents = sum(amount % 1 != 0 for amount in shown) * 2 > len(shown)
-    pool = shown if has_cents or len(amounts) > 6 else amounts
-    for size in range(3, 6 if has_cents or len(pool) <= 6 else 3):
+    pool = amounts if len(amounts) <= 7 else shown
+    for size in range(3, 6 if has_cents or len(pool) <= 7 else 3):
         yield from map(_total, combinations(pool, size))
 
 
@@ -106,6 +119,3 @@ def _shares(operands: Operands, speaks_of: Callable[[str], bool]) -> Iterator[Wo
         if 0 < part < whole:
             yield part / whole * 100, "{} ÷ {}", (part, whole)
             yield (whole - part) / whole * 100, "1 − {} ÷ {}", (part, whole)
-
-
-WORKINGS = {"money": _amounts, "percent": _shares}

@@ -25,7 +25,7 @@ class Evidence:
     @cached_property
     def passages(self) -> list[Passage]:
         """What can be trusted, newest first within each origin, since the first match is shown as the source."""
-        calls = sorted(reversed(self.case.tool_results), key=lambda call: not call.is_current)
+        calls = sorted(self.case.tool_results, key=lambda call: call.is_current)[::-1]
         passages = [passage for call in calls for passage in passages_of(call, self.language)]
         for said in reversed(self.case.history):
             if said.role == "staff" or said.role == "event":

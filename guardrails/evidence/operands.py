@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from itertools import islice
 from typing import TypeVar
 
 from guardrails.evidence.collect import Evidence
 from guardrails.evidence.passage import Fact, Row
-from guardrails.evidence.rows import RowCheck
+from guardrails.evidence.rows import RowCheck, stems_of_name
 from guardrails.language import words_of_all_languages
 from guardrails.text import Text
 from guardrails.values.fields import meaning_of
@@ -64,18 +65,32 @@ class OperandFinder:
     @cached_property
     def _discussed_amounts(self) -> list[Fact]:
         """Those of a row that is named, those quoted lately, and all of them where there are only a few."""
-        facts = [fact for fact in self.evidence.facts(MONEY) if fact.value.number]
-        facts = [fact for fact in facts if not fact.value.is_tentative] or facts
-        in_rows = [fact for fact in facts if fact.passage.row and len(fact.passage.row.siblings) > 1]
-        named = [
-            fact
-            for text in (self.reply, *self.evidence.recent[:2])
-            for fact in in_rows
-            if fact.passage.row and self.rows.is_mentioned(fact.passage.row, text)
-        ]
-        loose = [fact for fact in facts if not fact.passage.row or len(fact.passage.row.siblings) == 1]
-        few = loose if named or len(facts) > FEW_FACTS else facts
-        return [*self._quoted(MONEY), *named, *(few if len(few) <= FEW_FACTS else self._on_topic(few))]
+        facts = [fact for fact in self.evidence.facts(MONEY) if fact.value.number and not _may_be_count(fact)]
+        by_row: dict[Row, list[Fact]] = {}
+        loose = []
+        for fact in facts:
+            if row := _listed_row(fact):
+                by_row.setdefault(row, []).append(fact)
+            else:
+                loose.append(fact)
+        texts = (self.reply, *self.evidence.recent[:2])
+        rows = dict.fromkeys(row for text in texts for row in by_row if self.rows.is_mentioned(row, text))
+        named = [fact for row in rows for fact in self._in_named_columns(by_row[row])]
+        rest = facts if not named and len(facts) <= FEW_FACTS else loose
+        on_topic = self._on_topic(loose)
+        is_few = len(rest) <= FEW_FACTS and not (named and on_topic)
+        return [*self.quoted(MONEY), *named, *on_topic, *(rest if is_few else ())]
+
+    def _in_named_columns(self, facts: list[Fact]) -> list[Fact]:
+        """Of a pizza's three prices, the one for the size that was ordered."""
+        keys = ((fact, fact.passage.label.key if fact.passage.label else "") for fact in facts)
+        return [fact for fact, key in keys if stems_of_name(key, self.reply.language) & self._topic] or facts
+
+    @cached_property
+    def _topic(self) -> frozenset[str]:
+        """The words of the reply and of the question that it answers."""
+        words = (word for text in (self.reply, self.reply.heading) for word in self.rows.words_of(text, text.whole))
+        return frozenset(word for word in words if len(word) > 2 and not word.isdigit())
 
     @cached_property
     def _columns(self) -> list[list[Decimal]]:
@@ -95,25 +110,22 @@ class OperandFinder:
     @cached_property
     def _discussed_shares(self) -> list[Value]:
         facts = self.evidence.facts(PERCENT)
-        return [fact.value for fact in (*self._quoted(PERCENT), *(facts if len(facts) <= 2 else self._on_topic(facts)))]
+        return [fact.value for fact in (*self.quoted(PERCENT), *(facts if len(facts) <= 2 else self._on_topic(facts)))]
 
-    def _quoted(self, kind: Kind) -> Iterator[Fact]:
+    def quoted(self, kind: Kind) -> Iterator[Fact]:
         """Facts that a recent message repeats. A message adds no value of its own."""
         for message in self.evidence.recent:
             for value in message.read(kind.find)[:MOST_SHOWN]:
-                if fact := next(self.evidence.stating(kind, value), None):
-                    yield fact
+                facts = (fact for fact in self.evidence.stating(kind, value) if not _may_be_count(fact))
+                yield from islice(facts, 1)
 
     def _on_topic(self, facts: list[Fact]) -> list[Fact]:
         """The facts whose clause shares most words with the reply and with the message that it answers."""
-        topic = frozenset().union(
-            *(self.rows.words_of(text, text.whole) for text in (self.reply, *self.evidence.recent[:1]))
-        )
 
         def closeness(fact: Fact) -> int:
             text = fact.passage.text
             words = self.rows.words_of(text, text.clause_at(fact.value.start))
-            return sum(len(word) > 2 and not word.isdigit() for word in words & topic)
+            return len(words & self._topic)
 
         return sorted(filter(closeness, facts), key=closeness, reverse=True)[: FEW_FACTS // 2]
 
@@ -135,6 +147,20 @@ class OperandFinder:
             and meaning_of(passage.label.key) == "count"
         )
         return [count for count in (*said, *listed) if count > 1]
+
+
+def _listed_row(fact: Fact) -> Row | None:
+    """The nearest row around a fact that has others beside it."""
+    row = fact.passage.row
+    while row and len(row.siblings) < 2:
+        row = row.parent
+    return row
+
+
+def _may_be_count(fact: Fact) -> bool:
+    """A guess such as the 3 of {"seats": {"economy": 3}} is too weak to build a sum on."""
+    label = fact.passage.label
+    return bool(fact.value.is_tentative and label and label.outer_keys and meaning_of(label.outer_keys[0]) == "count")
 
 
 def _quantity(row: Row) -> int:

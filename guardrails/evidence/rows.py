@@ -1,8 +1,9 @@
 """Tell whether a fact stands in the row that the reply, or the conversation, is about."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from guardrails.evidence.collect import Evidence
 from guardrails.evidence.passage import Fact, Row
@@ -53,7 +54,7 @@ class RowCheck:
     def _mismatch_in_table(self, row: Row, column: str, claim: Claim) -> Mismatch | None:
         if len(row.siblings) < 2:
             return None
-        for text, span in self._scopes(claim):
+        for text, span in self._scopes(claim, row.siblings):
             mentions = self._mentions_in(row.siblings, self.words_of(text, span))
             own = mentions[row].marks if row in mentions else frozenset()
             for rival, mention in mentions.items():
@@ -66,19 +67,21 @@ class RowCheck:
                 return None
         return None
 
-    def _scopes(self, claim: Claim) -> Iterator[tuple[Text, Span]]:
+    def _scopes(self, claim: Claim, table: list[Row]) -> Iterator[tuple[Text, Span]]:
         """Where to look for a name, nearest first."""
         reply, position = self.reply, claim.value.start
         sentence = reply.sentence_at(position)
-        alike = [other for other in reply.read(find_claims) if other.kind is claim.kind]
-        neighbours = [other.value.start for other in alike if sentence[0] <= other.value.start < sentence[1]]
+        alike = self._positions[claim.kind.name]
+        neighbours = alike[bisect_left(alike, sentence[0]) : bisect_left(alike, sentence[1])]
         # In "A is 10 and B is 20" each clause has its own row. In "A and B are 10 and 20" they do not.
-        if len(neighbours) > 1 and self._is_parallel(neighbours):
+        clauses = {reply.clause_at(neighbour) for neighbour in neighbours}
+        if len(clauses) == len(neighbours) > 1 and all(self._names_a_row(table, clause) for clause in clauses):
             yield reply, reply.clause_at(position)
         if reply.find("rows.others", sentence):
             return
         yield reply, sentence
         yield reply, reply.line_at(position)
+        # With several values, or a word such as "another", the reply may have moved to another row.
         if len(alike) > 2 or reply.find("rows.others"):
             return
         yield reply, reply.whole
@@ -87,11 +90,16 @@ class RowCheck:
                 return
             yield message, message.whole
 
-    def _is_parallel(self, positions: list[int]) -> bool:
-        clauses = {self.reply.clause_at(position) for position in positions}
-        return len(clauses) == len(positions) and all(
-            any(not word.isdigit() for word in self.words_of(self.reply, clause) - {"r"}) for clause in clauses
-        )
+    @cached_property
+    def _positions(self) -> dict[str, list[int]]:
+        """Where the reply's claims start, by kind."""
+        positions: dict[str, list[int]] = {}
+        for claim in self.reply.read(find_claims):
+            positions.setdefault(claim.kind.name, []).append(claim.value.start)
+        return positions
+
+    def _names_a_row(self, table: list[Row], span: Span) -> bool:
+        return any(mention.name for mention in self._mentions_in(table, self.words_of(self.reply, span)).values())
 
     def words_of(self, text: Text, span: Span) -> Words:
         if (text, span) not in self._words:
@@ -108,7 +116,7 @@ class RowCheck:
     def _telling_names(self, table: list[Row]) -> dict[Row, list[tuple[str, Words]]]:
         """Each row's names, without the words that every row has."""
         if id(table) not in self._names:
-            named = {row: [(name, _stems_of_name(name, self.reply.language)) for name in row.names] for row in table}
+            named = {row: [(name, stems_of_name(name, self.reply.language)) for name in row.names] for row in table}
             shared = frozenset.intersection(*(frozenset().union(*dict(names).values()) for names in named.values()))
             self._names[id(table)] = {
                 row: [(name, words - shared) for name, words in names if words - shared] for row, names in named.items()
@@ -117,7 +125,7 @@ class RowCheck:
 
 
 @lru_cache(maxsize=8192)
-def _stems_of_name(name: str, language: Language) -> Words:
+def stems_of_name(name: str, language: Language) -> Words:
     return frozenset(content_stems(fold_in_place(name), language))
 
 

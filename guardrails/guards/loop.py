@@ -112,6 +112,7 @@ def _moves_on(later: Exchange, earlier: Exchange) -> bool:
         any(character.isdigit() for idea in new for character in idea)
         or any(counts.get(thing, count) != count for thing, count in recounted.items())
         or new & later.ideas_in(f"{later.prompt.folded} {names.folded}")
+        or ("?" in later.reply.raw and new & later.ideas_in(" ".join(later.reply.language.words("loop.asked_for"))))
         or later.says("loop.turning_words") - earlier.says("loop.turning_words")
         or (earlier.says("loop.negations") ^ later.says("loop.negations") and later.prompt.find("loop.corrections"))
     )

@@ -14,7 +14,7 @@ _RUNS_ON = re.compile(r"[\w@]|[.,]\w|://")
 _WITH_SYMBOL = re.compile(r"(?<![\w@./=-])[A-Za-z]{3,30}[#@$&!]\d{2,12}(?![\w@]|[.,]\w)")
 _LETTER_THEN_DIGIT = re.compile(r"[A-Za-z][_-]?\d")
 _MEASURE = re.compile(
-    r"\d+(?:[a-z]{1,5}\d*|[XH]\d+|[AP]M|[A-Z]{1,3}$)(?:-[\dA-Za-z]+)*|[\d-]+T\d\d|(?:[A-Z][a-z]+|[a-z]+)-\d{1,4}"
+    r"\d+(?:[a-z]{1,5}\d*|[XH]\d+|[AP]M|[A-Z]{1,3}$)(?:-[\dA-Za-z]+)*|\d{1,3}[A-Z]-?\d{1,3}|[\d-]+T\d\d|(?:[A-Z][a-z]+|[a-z]+)-\d{1,4}"
 )
 _TIME_OR_SHARE = re.compile(r"\d\d?(?:h\d*|:\d\d|[ap]m)|[\d.]+%|\D{0,2}[$€£][\d.]*|\d\d?/\d\d?(?:/\d+)?")
 _ADDRESS = re.compile(r"://|^www\.|@[\w-]+\.[a-z]")

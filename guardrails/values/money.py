@@ -72,9 +72,15 @@ def _with_currency(text: Text, numerals: list[Numeral]) -> dict[int, Value]:
             if named and not (numeral.in_words and text.after(name.end(), "money.not_money")):
                 end, codes = name.end(), currencies[named[1]]
         if codes is not None:
-            priced[index] = Value(start, end, numeral.readings, _units(codes))
+            # "10 pounds" may be a weight, unless prices are the subject.
+            is_doubtful = text.after(numeral.end, "money.also_measures") and not _is_about_prices(text, start)
+            priced[index] = Value(start, end, numeral.readings, _units(codes), bool(is_doubtful))
             covered = end
     return priced
+
+
+def _is_about_prices(text: Text, position: int) -> bool:
+    return bool(text.find("money.topics", text.sentence_at(position)) or text.heading.find("money.questions"))
 
 
 def _range_end(text: Text, numerals: list[Numeral], priced: dict[int, Value], index: int) -> Value | None:
@@ -87,7 +93,7 @@ def _range_end(text: Text, numerals: list[Numeral], priced: dict[int, Value], in
         joiner = text.after(numerals[low].end, "numbers.range_joiners")
         is_joined = joiner and not text.folded[joiner.end() : numerals[high].start].strip()
         if is_joined and (low == index or text.after(numeral.end, "money.endings")):
-            return Value(numeral.start, numeral.end, numeral.readings, other.units)
+            return Value(numeral.start, numeral.end, numeral.readings, other.units, other.is_tentative)
     return None
 
 

@@ -111,9 +111,10 @@ def _read_spoken_minutes(text: Text, clock: _Clock, numeral: Numeral, following:
 def _read_day_part(text: Text, clock: _Clock) -> None:
     if after := text.after(clock.end, "time.day_parts"):
         clock.day_part, clock.end = text.language.meanings("time.day_parts")[after[1]], after.end()
-    elif before := text.before(clock.start, "time.day_parts_before"):
-        if clock.has_minutes or clock.unit or text.after(clock.end, "time.endings"):
-            clock.day_part = text.language.meanings("time.day_parts_before")[before[1]]
+        return
+    before = text.before(clock.start, "time.day_parts_before")
+    if before and (clock.has_minutes or clock.unit or text.after(clock.end, "time.endings")):
+        clock.day_part = text.language.meanings("time.day_parts_before")[before[1]]
 
 
 def _is_range(text: Text, first: _Clock, second: _Clock) -> bool:
@@ -141,7 +142,7 @@ def _as_time(text: Text, clock: _Clock, partner: _Clock | None) -> Value | None:
     lead = text.before(clock.start, "time.leads")
     # Portuguese "às duas" is a time and "as duas" is not, so a lead counts in full only with its accents.
     spelling = text.raw[slice(*lead.span(1))].lower() if lead else ""
-    is_led = spelling in text.language.entries["time.sure_leads"]
+    is_led = spelling in text.language.entries["time.sure_leads"] and not text.before(clock.start, "time.false_leads")
     if clock.unit:
         if is_led or (lead and clock.unit == "h"):
             return Value(clock.start, clock.end, readings)
