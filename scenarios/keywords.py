@@ -12,8 +12,8 @@ from scenarios.languages import load_language
 from scenarios.words import APOSTROPHES, HYPHENS, is_unspaced, is_word, tokens
 
 _SEPARATORS = re.compile(r"""[;\n\r\t|•、，；\u2028]|(?<!\d),|,(?!\d)|(?<=["”»]) +(?=["“«])""")
-_BULLET = re.compile(r"^(?:[-*+–—·◦▪●‣>]|\d{1,3}[.)])(?: |$)")
 _WRAPPING = " \"'`“”„‘’«»[]\ufeff\u200b"
+_BULLET = re.compile(rf"^(?:(?:[-*+–—·◦▪●‣>]|\d{{1,3}}[.)])(?: [{re.escape(_WRAPPING)}]*|$))+")
 _MEANINGFUL_PUNCTUATION = frozenset("#@%&*/§\u200d")
 # Each pair of words in a keyword is also stored run together; a pasted paragraph must not make that explode.
 _MAX_COMPOUNDS = 8
@@ -25,8 +25,8 @@ def clean_keywords(raw: str | Iterable[str]) -> list[str]:
     for chunk in [raw] if isinstance(raw, str) else raw:
         for item in _SEPARATORS.split(chunk):
             spaced = " ".join(unicodedata.normalize("NFC", item).split())
-            keyword = _BULLET.sub("", spaced.strip(_WRAPPING)).strip(_WRAPPING)
-            if fold(keyword).strip(". "):
+            keyword = _BULLET.sub("", spaced.strip(_WRAPPING))
+            if set(tokens(keyword)) - {"."}:
                 cleaned.setdefault(fold(keyword), keyword)
     return list(cleaned.values())
 
@@ -127,7 +127,7 @@ class KeywordIndex:
         for end, token in enumerate(message, 1):
             reached: dict[_Node, int] = {}
             for start, _, reading in [(end - 1, end, token), *self._compounds(message, end)]:
-                for form in self._language.plurals.forms(reading):
+                for form in self._language.plurals.forms(reading) if is_word(reading) else [reading]:
                     for node, began in under_way[start].items():
                         if child := node.following.get(form):
                             reached[child] = min(began, reached.get(child, began))
@@ -143,11 +143,9 @@ class KeywordIndex:
 
 def _significant(parts: Sequence[str]) -> tuple[str, ...]:
     """Words and symbols, without the punctuation around them; a keyword such as ":)" is kept whole."""
-    kept = [
-        token
-        for position, token in enumerate(parts)
-        if is_word(token) or _is_symbol(token) or (token == "." and position == 0)  # .NET
-    ]
+    kept = [token for token in parts if is_word(token) or _is_symbol(token)]
+    if len(parts) > 1 and parts[0] == "." and is_word(parts[1]):  # .NET
+        kept.insert(0, ".")
     return tuple(kept or parts)
 
 

@@ -8,17 +8,19 @@ import re
 from functools import cache
 
 from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock, fence
+from markdown_it.rules_block import StateBlock, fence, table
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline, backtick, emphasis, strikethrough
 
 MAX_NESTING = 20
+_MAX_COLUMNS = 20
 
 # Repeats are bounded so that a long run of punctuation costs linear time.
 _REACH = 12
 _GAP = r"\s|—–…\u2190-\u2bff\u2e80-\ud7ff\ufe0f\uff00-\uffef\U0001f000-\U0001faff"
-_BEFORE_WORD = re.compile(rf"""(?:^|[{_GAP}]|\*\*[/-]|R?\$(?=\Z))[*_~(\["'“‘«¿¡]{{0,{_REACH - 4}}}\Z""")
+_BEFORE_WORD = re.compile(rf"""(?:^|[{_GAP}]|\*\*[/-])[*_~(\["'“‘«¿¡]{{0,{_REACH - 4}}}\Z""")
 _AFTER_WORD = re.compile(rf"""[*_~)\]"'”’».,;:!?%]{{0,{_REACH}}}(?:\Z|[{_GAP}])|['’]s\b""")
+_BEFORE_BOLD = re.compile(r"(?<=\$)|(?<=[^\W\d]:)")
 _AFTER_BOLD = re.compile(r"[/(-]|(?<=:\*\*)")
 _RUN = re.compile(r"\*+|_+|~+|`+")
 _WRAPPED_SECRET = re.compile(r"(\*|__?)(?=[^\s*_]{0,64}\d)(?=[^\s*_]{0,64}[A-Za-z])[^\s*_]{6,64}\1(?![*\w])")
@@ -39,6 +41,7 @@ def parser(*without: str) -> MarkdownIt:
     markdown.enable(["table", "fence", "blockquote", "hr", "list", "heading"])
     markdown.enable(["escape", "backticks", "emphasis", "strikethrough", "link", "autolink"])
     markdown.block.ruler.at("fence", _fence, {"alt": ["paragraph", "blockquote", "list"]})
+    markdown.block.ruler.at("table", _table, {"alt": ["paragraph"]})
     markdown.core.ruler.after("block", "trailing_hashes", _keep_trailing_hashes)
     for name, rule in {"escape": _escape, "backticks": _code, "emphasis": _marks, "link": _link}.items():
         markdown.inline.ruler.at(name, rule)
@@ -79,6 +82,8 @@ def _marks(state: StateInline, silent: bool) -> bool:
     flanks = state.scanDelims(start, True)
     opens = flanks.can_open and _starts_word(source, start)
     closes = flanks.can_close and _ends_word(state, run.end())
+    if run[0] == "**" and flanks.can_open and _BEFORE_BOLD.match(source, start):
+        opens = True  # $**90**, Total:**90**
     if run[0] == "**" and start and not source[start - 1].isspace() and _AFTER_BOLD.match(source, run.end()):
         closes = True  # **$90**/night, **Total:**90
     if not (opens or closes) or length > 3 or (marker == "~" and length != 2):
@@ -95,7 +100,8 @@ def _code(state: StateInline, silent: bool) -> bool:
     if not run or state.src[state.pos] != "`":
         return False
     closing = state.src.find(run[0], run.end(), state.posMax)
-    if closing < 0 or not _starts_word(state.src, state.pos) or state.src[closing + len(run[0]) :][:1].isalnum():
+    end = closing + len(run[0])
+    if closing < 0 or not _starts_word(state.src, state.pos) or state.src[end : end + 1].isalnum():
         return _literal(state, run.end())
     return backtick(state, silent)
 
@@ -142,6 +148,23 @@ def _autolink(state: StateInline, silent: bool) -> bool:
 def _fence(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     # In chat a row of tildes is decoration, not the start of code.
     return state.src.startswith("`", state.bMarks[start] + state.tShift[start]) and fence(state, start, end, silent)
+
+
+def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A table stops at the first line without a bar, where the library would take the sentence below for a row."""
+
+    def bars(line: int) -> int:
+        return state.src.count("|", state.bMarks[line], state.eMarks[line])
+
+    if bars(start) > _MAX_COLUMNS + 1 or not table(state, start, end, True):
+        return False
+    if silent:
+        return True
+    other_blocks = state.md.block.ruler.getRules("blockquote")
+    last = start + 2
+    while last < end and bars(last) and not any(starts(state, last, end, True) for starts in other_blocks):
+        last += 1
+    return table(state, start, last, False)
 
 
 def _keep_trailing_hashes(state: StateCore) -> None:

@@ -46,12 +46,14 @@ class Language:
     greetings: Sequence[Phrase]
     thanks: Sequence[Phrase]
     courtesies: Sequence[Phrase]
+    not_only_small_talk: Sequence[Phrase]
     filler: Sequence[Phrase]
     asking: frozenset[str]
     conjunctions: frozenset[str]
     circumstances: frozenset[str]
     in_passing: frozenset[str]
     complaints: Sequence[Phrase]
+    reversals: Sequence[Phrase]
     placeholders: Sequence[Phrase]
     details: Sequence[Phrase]
     days: Sequence[Phrase]
@@ -98,12 +100,14 @@ def _load(code: str) -> Language:
         greetings=listed("greetings"),
         thanks=listed("thanks"),
         courtesies=listed("courtesies"),
+        not_only_small_talk=listed("not_only_small_talk"),
         filler=listed("filler"),
         asking=word_set("asking"),
         conjunctions=word_set("conjunctions"),
         circumstances=word_set("circumstances"),
         in_passing=word_set("in_passing"),
         complaints=listed("complaints"),
+        reversals=listed("reversals"),
         placeholders=listed("placeholders"),
         details=listed("details"),
         days=listed("days"),

@@ -80,6 +80,8 @@ class SearchIndex:
         shared = stored.topics & self._reader.widened(question.topics)
         if not shared:
             return found == question.topics and self._is_stated(article, question)
+        if not shared & self._reader.reversals and stored.topics & self._reader.reversals and not query.is_keywords:
+            return False  # "I want to make a booking" is not "How do I cancel a booking?".
         query_share = self._weight(found) / self._weight(question.topics)
         stored_share = self._weight(shared) / self._weight(stored.topics)
         if found == question.topics:

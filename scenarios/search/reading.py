@@ -10,6 +10,8 @@ import Stemmer
 from scenarios.languages import Phrase, load_language
 from scenarios.phrases import PhraseTable
 
+_LONGEST_WORD = 40
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -32,13 +34,13 @@ class Reader:
         self.language = language = load_language(code)
         self._stemmer = Stemmer.Stemmer(language.stemmer) if language.stemmer else None
         self._stemming = threading.Lock()  # A stemmer keeps state between calls.
-        self.stem = lru_cache(maxsize=50_000)(self._stem)
+        self._cached_stem = lru_cache(maxsize=50_000)(self._stem)
 
-        # "Evening" or "great" alone is small talk, but inside a question it may be the subject.
-        details = set(language.details)
+        # "Evening" or "team" alone is small talk, but inside a question it has a meaning.
+        meaningful = {*language.details, *language.not_only_small_talk}
         ignored = [*language.greetings, *language.thanks, *language.courtesies, *language.filler]
         ignored += [(word,) for word in language.function_words]
-        asked: dict[Phrase, frozenset[str]] = {phrase: frozenset() for phrase in ignored if phrase not in details}
+        asked: dict[Phrase, frozenset[str]] = {phrase: frozenset() for phrase in ignored if phrase not in meaningful}
         for name, aspect in language.aspects.items():
             asked |= {phrase: asked.get(phrase, frozenset()) | {name} for phrase in aspect.asked_by}
         self._asked = PhraseTable(asked)
@@ -51,13 +53,14 @@ class Reader:
             names |= dict.fromkeys(map(self._stems, group), " ".join(self._stems(group[0])))
         self._named = PhraseTable(names)
         self.days = frozenset(map(self._term, language.days))
+        self.reversals = frozenset(map(self._term, language.reversals))
         self.placeholders = frozenset(map(self._term, language.placeholders))
         self._details = frozenset(map(self._term, language.details)) | self.days | self.placeholders
         self.general = {self._term(kind): self._term(name) for name, kinds in language.kinds.items() for kind in kinds}
 
         listed = [
             *asked,
-            *details,
+            *meaningful,
             *language.days,
             *language.complaints,
             *(phrase for group in language.synonyms for phrase in group),
@@ -81,6 +84,10 @@ class Reader:
         details = {term for term in terms if term in self._details or term[0].isdigit()}
         is_complaint = any(self._complaints.at(said, start)[0] for start in range(len(said)))
         return Reading(frozenset(terms - details), frozenset(details), frozenset(aspects), is_complaint)
+
+    def stem(self, word: str) -> str:
+        # Customers decide what gets into the cache, so what is too long to be a word stays out.
+        return self._cached_stem(word) if len(word) <= _LONGEST_WORD else word
 
     def widened(self, terms: frozenset[str]) -> frozenset[str]:
         """The terms and what they are kinds of: "pet" along with "dog"."""

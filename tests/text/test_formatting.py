@@ -13,6 +13,7 @@ VALUES = [
     "2*3*4",
     "x**y**z",
     "p!*q*#r",
+    "p$_q_",
     "a~~b~~c",
     "a`b`c",
     "*praia2031*",
@@ -71,6 +72,8 @@ class Page(HTMLParser):
         ("[a@e.com](mailto:a@e.com) <https://e.com>", "a@e.com https://e.com", "a@e.com https://e.com"),
         ("![Foto](https://e.com/f.png)", "Foto (https://e.com/f.png)", "Foto (https://e.com/f.png)"),
         ("| A | B |\n|---|--:|\n| 1   | 2 | 3 |", "*A* | *B*\n1 | 2 | 3", "A | B\n1 | 2 | 3"),
+        ("|A|B|\n|-|-|\n|1|2|\nSó  isso", "*A* | *B*\n1 | 2\nSó  isso", "A | B\n1 | 2\nSó  isso"),
+        ("Total:**R$ 9**", "Total:*R$ 9*", "Total:R$ 9"),
         (r"\*assim\*", "*assim*", "*assim*"),
     ],
 )

@@ -77,6 +77,8 @@ def test_finds_the_article_first(language, query, expected):
     ("language", "query"),
     [
         ("pt", "quanto custa o armário?"),
+        ("pt", "quanto custa o show?"),
+        ("es", "quiero una cita"),
         ("pt", "horário do check-out"),
         ("pt", "qual a senha do armário?"),
         ("pt", "quanto custa a mensalidade do estacionamento?"),
