@@ -1,13 +1,16 @@
 import os
 import shutil
 from contextlib import nullcontext
+from datetime import UTC, datetime
 
 import pytest
+import time_machine
 from hypothesis import settings
 
 from tests.support import postgres
 from tests.support.installation import Installation
 from tests.support.machine import missing
+from tests.support.peers import running_peer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
@@ -22,6 +25,20 @@ def database_server():
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings(database_server, django_db_modify_db_settings):
     """Start PostgreSQL, when it is asked for, before Django creates the test database."""
+
+
+@pytest.fixture
+def clock():
+    with time_machine.travel(datetime(2030, 3, 12, 15, tzinfo=UTC), tick=False) as traveller:
+        yield traveller
+
+
+@pytest.fixture
+def desk(transactional_db, clock):
+    from tests.support.desk import Desk
+
+    with running_peer() as channel, running_peer() as agent:
+        yield Desk(clock, channel, agent)
 
 
 @pytest.fixture

@@ -43,8 +43,6 @@ class ConversationLabel(ItemBase):
     source = models.CharField(_("set by"), max_length=16, choices=Source, default=Source.STAFF)
     created_at = models.DateTimeField(_("added"), auto_now_add=True)
 
-    objects = models.Manager()
-
     class Meta:
         verbose_name = _("label on a conversation")
         verbose_name_plural = _("labels on conversations")
