@@ -1,0 +1,174 @@
+"""The keys of an entry: how each kind is read from a file, and how it maps to a model's field."""
+
+import math
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import models
+
+from plumbing.fields import EncryptedField, TextListField, validate_http_url
+from plumbing.text import storable
+from workbench.configuration.problems import BadValue, Place, shown_key, suggestion
+from workbench.configuration.reading import Mapping, Unquoted, is_nothing
+from workbench.configuration.variables import expand
+
+Values = dict[str, Any]  # An entry as plain data: every key present, variables expanded, related things by slug.
+
+_WHOLE_NUMBER = re.compile(r"[-+]?[0-9]{1,30}(\.0*)?")
+_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+@dataclass(frozen=True)
+class Key:
+    parse: Callable[[Any, Place], Any]
+    default: Any = None
+    is_required: bool = False
+    is_secret: bool = False
+    is_url: bool = False
+    refers_to: type[models.Model] | None = None
+    item_keys: "dict[str, Key] | None" = None  # For a list of mappings.
+
+
+def parse_text(raw: Any, place: Place) -> str:
+    if isinstance(raw, dict):
+        raise BadValue("Expected text, but found keys and values. Put quotes around text that holds “: ”.")
+    if not isinstance(raw, str):
+        raise _expected("text", raw)
+    if storable(raw) != raw:
+        raise BadValue("The text holds a NUL character or half of a surrogate pair.")
+    return str(raw)
+
+
+def parse_template(raw: Any, place: Place) -> str:
+    return parse_text(expand(parse_text(raw, place)), place)
+
+
+def parse_whole_number(raw: Any, place: Place) -> int:
+    if not isinstance(raw, str) or not _WHOLE_NUMBER.fullmatch(raw):
+        raise _expected("a whole number in digits alone, such as 30", raw)
+    if re.search(r"\.000$", raw):
+        raise BadValue("Write the number without a dot, which could also separate thousands.")
+    return int(raw.partition(".")[0])
+
+
+def parse_number(raw: Any, place: Place) -> float:
+    if not isinstance(raw, str) or not _NUMBER.fullmatch(raw) or not math.isfinite(float(raw)):
+        raise _expected("a number, such as 15 or 0.5", raw)
+    return float(raw) + 0.0  # The sum turns -0.0 into 0.0, as SQLite would.
+
+
+def parse_truth(raw: Any, place: Place) -> bool:
+    if isinstance(raw, bool):
+        return raw
+    if not isinstance(raw, str) or raw.lower() not in _TRUTH:
+        raise _expected("true or false", raw)
+    return _TRUTH[raw.lower()]
+
+
+def parse_list(raw: Any, place: Place) -> list[Any]:
+    if not isinstance(raw, list):
+        raise _expected("a list, such as [one, two]", raw)
+    return raw
+
+
+def parse_texts(raw: Any, place: Place) -> list[str]:
+    texts = []
+    for index, item in enumerate(parse_list(raw, place)):
+        try:
+            text = parse_text(item, place)
+            if not text.strip():
+                raise BadValue("This item is empty.")
+            texts.append(text)
+        except BadValue as error:
+            place.item(index).report(str(error))
+    return texts
+
+
+def parse_slugs(raw: Any, place: Place) -> list[str]:
+    return sorted(set(parse_texts(raw, place)))
+
+
+def _expected(wanted: str, raw: Any) -> BadValue:
+    kinds = {Mapping: "keys and values", list: "a list", bool: "true or false", type(None): "nothing"}
+    found = kinds.get(type(raw)) or ("nothing" if raw == Unquoted() else "")
+    return BadValue(f"Expected {wanted}, but found {found}." if found else f"Expected {wanted}.")
+
+
+def parse_mapping(raw: Any, keys: dict[str, Key], place: Place) -> Values:
+    """Reports what is wrong, and leaves out the keys that it could not read."""
+    if not isinstance(raw, Mapping):
+        place.report(str(_expected("keys and values", raw)))
+        return {}
+    for name in raw.repeated_keys:
+        place.at(shown_key(name)).report("This key appears more than once.")
+    for name in raw:
+        if name not in keys:
+            hint = suggestion(shown_key(name), keys) or f" The keys here are: {', '.join(keys)}."
+            place.at(shown_key(name)).report(f"Unknown key.{hint}")
+    values = {}
+    for name, key in keys.items():
+        try:
+            if not is_nothing(raw.get(name)):
+                values[name] = key.parse(raw[name], place.at(name))
+            elif key.is_required:
+                raise BadValue("This key is required.")
+            else:
+                values[name] = key.default
+        except BadValue as error:
+            place.at(name).report(str(error))
+    return values
+
+
+def model_keys(model: type[models.Model], *, without: Iterable[str] = ()) -> dict[str, Key]:
+    """A key for every field that staff can edit, so that a new field is in the file without further work."""
+    fields = [*model._meta.fields, *model._meta.many_to_many]
+    return {
+        field.name: _field_key(field)
+        for field in fields
+        if field.editable and not field.primary_key and field.name not in without
+    }
+
+
+def _field_key(field: "models.Field[Any, Any]") -> Key:
+    is_required = not field.blank and not field.has_default()
+    if isinstance(field, models.ManyToManyField):
+        return Key(parse_slugs, [], is_required, refers_to=field.related_model)
+    if isinstance(field, models.ForeignKey):
+        return Key(parse_text, None, is_required, refers_to=field.related_model)
+    if isinstance(field, EncryptedField):
+        return Key(parse_template, "", is_secret=True)
+    if validate_http_url in field.validators:
+        return Key(parse_template, "", is_required, is_url=True)
+    parsers: list[tuple[Any, Callable[[Any, Place], Any]]] = [
+        (TextListField, parse_texts),
+        (models.BooleanField, parse_truth),
+        (models.IntegerField, parse_whole_number),
+        (models.FloatField, parse_number),
+        (models.CharField | models.TextField, _choice_parser(field) if field.choices else parse_text),
+    ]
+    for field_type, parse in parsers:
+        if isinstance(field, field_type):
+            return Key(parse, plain(field.get_default()), is_required)
+    raise TypeError(f"{field} has no form in the configuration file.")
+
+
+def _choice_parser(field: "models.Field[Any, Any]") -> Callable[[Any, Place], str]:
+    def parse_choice(raw: Any, place: Place) -> str:
+        choices = [str(choice) for choice, _title in field.flatchoices]
+        if (text := parse_text(raw, place)) not in choices:
+            raise BadValue(f"Expected one of: {', '.join(choices)}.")
+        return text
+
+    return parse_choice
+
+
+def plain(value: Any) -> Any:
+    """A field's value as the file has it."""
+    if isinstance(value, models.Manager):
+        return sorted(related.slug for related in value.all())
+    if isinstance(value, models.Model):
+        return value.slug  # type: ignore[attr-defined]
+    return value.value if isinstance(value, models.Choices) else value

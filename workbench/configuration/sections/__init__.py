@@ -1,0 +1,18 @@
+"""The sections of the file, in the order that they load: an entry may refer only to the sections above its own."""
+
+from typing import Any
+
+from workbench.configuration.sections.agents import Agents
+from workbench.configuration.sections.base import Section
+from workbench.configuration.sections.inboxes import Inboxes
+from workbench.configuration.sections.knowledge import Knowledge
+from workbench.configuration.sections.providers import Providers
+from workbench.configuration.sections.scenarios import Scenarios
+
+SECTIONS: list[Section[Any]] = [
+    Providers(),
+    Agents(),
+    Knowledge(),
+    Scenarios(),
+    Inboxes(),
+]

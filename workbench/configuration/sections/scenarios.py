@@ -1,0 +1,43 @@
+from collections.abc import Collection
+from datetime import datetime
+
+from django.utils.translation import gettext as _
+
+from scenarios.models import CONTENT_FIELDS, Scenario
+from scenarios.publishing import publish
+from workbench.configuration.keys import Key, Values, parse_truth
+from workbench.configuration.problems import Place
+from workbench.configuration.sections.base import Section
+
+_PUBLISHED_KEYS = frozenset({*CONTENT_FIELDS, "draft"})
+
+
+class Scenarios(Section[Scenario]):
+    """An entry is what customers meet: the live version, or the draft of a scenario that was never published."""
+
+    name = "scenarios"
+    model = Scenario
+    extra_keys = {"draft": Key(parse_truth, False)}
+
+    def read(self, row: Scenario) -> Values:
+        return super().read(row) | (row.live_version or row).content() | {"draft": row.live_version is None}
+
+    def validate(self, row: Scenario, values: Values, place: Place) -> Values:
+        if values.get("draft") and row.live_version_id:
+            place.at("draft").report(
+                "This scenario is published already. Remove this key, and use `enabled: false` to take it out of use."
+            )
+        return super().validate(row, values, place)
+
+    def work_at_risk(self, stored: Scenario, values: Values, changed: Collection[str]) -> str:
+        has_draft = stored.live_version is not None and stored.has_unpublished_changes
+        is_replaced = not _PUBLISHED_KEYS.isdisjoint(changed) and not stored.content().items() <= values.items()
+        return "Staff have an unpublished draft." if has_draft and is_replaced else ""
+
+    def save(self, row: Scenario, values: Values, changed: Collection[str], *, now: datetime) -> None:
+        if _PUBLISHED_KEYS.isdisjoint(changed):
+            row.save(update_fields=changed)  # The row's other fields may hold a draft.
+            return
+        super().save(row, values, changed, now=now)
+        if not values["draft"]:
+            publish(row, now=now, note=_("Loaded from a configuration file"))
