@@ -1,8 +1,9 @@
 """What the guards share while they judge one reply. Each part is worked out once, and only if a guard asks."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import takewhile
+
+from django.utils.functional import cached_property
 
 from guardrails.case import Case
 from guardrails.evidence.collect import Evidence

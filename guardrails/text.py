@@ -4,8 +4,10 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any, TypeVar
+
+from django.utils.functional import cached_property
 
 from guardrails.language import Language, guess_language
 from plumbing.text import fold

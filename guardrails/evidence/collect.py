@@ -1,7 +1,8 @@
 """Everything that may support a reply."""
 
 from collections.abc import Hashable, Iterator
-from functools import cached_property
+
+from django.utils.functional import cached_property
 
 from guardrails.case import Case
 from guardrails.evidence.passage import PASSAGE_LENGTH, Fact, Passage

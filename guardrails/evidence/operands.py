@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
 from itertools import islice
 from typing import TypeVar
+
+from django.utils.functional import cached_property
 
 from guardrails.evidence.collect import Evidence
 from guardrails.evidence.passage import Fact, Row

@@ -13,10 +13,10 @@ from guardrails.verdict import Origin, Source
 
 PASSAGE_LENGTH = 200  # A long text is cut at the first end of a line or sentence after this many characters.
 HEADING_REACH = 600
-LONGEST_NAME = 80
 
 _BARE_NUMBER = re.compile(r"-?\d[\d.,]{0,19}")
-_CUT = re.compile(r"\n|(?<=[a-z\d]{4})[.!?] (?=[A-Z])")
+_CUT = re.compile(r"[\n.!?](?:(?<=\n)|(?<=[a-z\d]{3}.) (?=[A-Z]))")
+_NAME = re.compile(r".{0,5}[^\W\d_].{0,74}")  # Short, and starting with a word: not a date, nor a description.
 
 # Instructions and articles come back on every turn, and then their values have already been read.
 _shared_text = lru_cache(maxsize=2048)(Text)
@@ -33,7 +33,7 @@ class Row:
 
     @property
     def names(self) -> list[str]:
-        return [name for name in (self.key, *self.record.values()) if _is_name(name)]
+        return [name for name in (self.key, *self.record.values()) if type(name) is str and _NAME.fullmatch(name)]
 
 
 @dataclass(slots=True, eq=False)
@@ -88,7 +88,3 @@ class Fact:
         if names and names[0] not in excerpt:
             excerpt = f"{names[0]} · {excerpt}"
         return Source(claim.start, claim.end, passage.origin, passage.origin_id, excerpt)
-
-
-def _is_name(value: Any) -> bool:
-    return isinstance(value, str) and len(value) <= LONGEST_NAME and any(letter.isalpha() for letter in value[:6])

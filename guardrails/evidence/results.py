@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from guardrails.case import ToolResult
@@ -13,6 +14,9 @@ from guardrails.values.fields import meaning_of
 from guardrails.values.value import Label, key_words
 
 DEEPEST = 24
+
+_NUMBERS = (int, float, Decimal)
+_label = lru_cache(maxsize=2048)(Label)  # The rows of a table share their labels.
 
 
 def passages_of(call: ToolResult, language: Language) -> list[Passage]:
@@ -29,7 +33,7 @@ def passages_of(call: ToolResult, language: Language) -> list[Passage]:
 
 def _decoded(value: Any) -> Any:
     """Many tools answer with JSON inside a string."""
-    if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
         try:
             return json.loads(value)
         except (ValueError, RecursionError):
@@ -77,10 +81,9 @@ class _Walk:
     passages: list[Passage] = field(default_factory=list)
 
     def visit(self, value: Any, label: Label, row: Row | None, depth: int) -> None:
-        value = _decoded(value)
-        if isinstance(value, str):
+        if isinstance(value, str) and isinstance(value := _decoded(value), str):
             self.passages.append(Passage(value.strip(), self.language, "tool", self.call.id, label, row, label.key))
-        elif isinstance(value, int | float | Decimal) and not isinstance(value, bool):
+        elif isinstance(value, _NUMBERS) and not isinstance(value, bool):
             self.passages.append(Passage(_spelled(value), self.language, "tool", self.call.id, label, row))
         elif depth > DEEPEST:
             return
@@ -101,7 +104,7 @@ class _Walk:
         for key, value in record.items():
             name = str(key)
             field_row = row if table is None else _add_row(table, value if isinstance(value, dict) else {}, row, name)
-            self.visit(value, Label(name, outer_keys, currency), field_row, depth + 1)
+            self.visit(value, _label(name, outer_keys, currency), field_row, depth + 1)
             if not name.replace("_", "").isalpha():
                 # A key can be a value too: {"14:30": "free"}, {"MA-7731": {...}}.
                 self.passages.append(Passage(name, self.language, "tool", self.call.id, Label("id"), row))
@@ -119,11 +122,12 @@ def _is_keyed_table(record: Mapping[Any, Any]) -> bool:
     """Whether the keys name things, as in {"haircut": 45, "shave": 30}, instead of naming one thing's parts."""
     if len(record) < 2:
         return False
-    values = list(record.values())
-    if all(isinstance(value, dict) for value in values):
-        return all(value.keys() == values[0].keys() for value in values)
-    is_numeric = all(type(value) in (int, float) for value in values)
-    return is_numeric and all(meaning_of(str(key)) == "unknown" for key in record)
+    first = next(iter(record.values()))
+    if isinstance(first, dict):
+        return all(isinstance(value, dict) and value.keys() == first.keys() for value in record.values())
+    return isinstance(first, _NUMBERS) and all(
+        type(value) in _NUMBERS and meaning_of(str(key)) == "unknown" for key, value in record.items()
+    )
 
 
 def _add_row(table: list[Row], record: Mapping[Any, Any], parent: Row | None, key: str = "") -> Row:

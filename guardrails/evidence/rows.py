@@ -3,7 +3,9 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
+
+from django.utils.functional import cached_property
 
 from guardrails.evidence.collect import Evidence
 from guardrails.evidence.passage import Fact, Row
@@ -109,17 +111,19 @@ class RowCheck:
     def _mentions_in(self, table: list[Row], words: Words) -> dict[Row, _Mention]:
         key = (id(table), words)
         if key not in self._mentions:
-            mentions = ((row, _mention(names, words)) for row, names in self._telling_names(table).items())
-            self._mentions[key] = {row: mention for row, mention in mentions if mention.marks}
+            rows = self._telling_names(table).items()
+            touched = dict.fromkeys(row for row, names in rows for _, name in names if not name.isdisjoint(words))
+            self._mentions[key] = {row: _mention(self._names[id(table)][row], words) for row in touched}
         return self._mentions[key]
 
     def _telling_names(self, table: list[Row]) -> dict[Row, list[tuple[str, Words]]]:
         """Each row's names, without the words that every row has."""
         if id(table) not in self._names:
-            named = {row: [(name, stems_of_name(name, self.reply.language)) for name in row.names] for row in table}
-            shared = frozenset.intersection(*(frozenset().union(*dict(names).values()) for names in named.values()))
+            named = {row: _stemmed(row.names, self.reply.language) for row in table}
+            shared = frozenset.intersection(*(all_words for _, all_words in named.values()))
             self._names[id(table)] = {
-                row: [(name, words - shared) for name, words in names if words - shared] for row, names in named.items()
+                row: [(name, telling) for name, words in names if (telling := words - shared)]
+                for row, (names, _) in named.items()
             }
         return self._names[id(table)]
 
@@ -127,6 +131,12 @@ class RowCheck:
 @lru_cache(maxsize=8192)
 def stems_of_name(name: str, language: Language) -> Words:
     return frozenset(content_stems(fold_in_place(name), language))
+
+
+def _stemmed(names: list[str], language: Language) -> tuple[list[tuple[str, Words]], Words]:
+    """Each name with its words, and all their words together."""
+    stemmed = [(name, stems_of_name(name, language)) for name in names]
+    return stemmed, frozenset().union(*[words for _, words in stemmed])
 
 
 def _mention(names: list[tuple[str, Words]], words: Words) -> _Mention:

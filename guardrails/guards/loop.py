@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import groupby
+
+from django.utils.functional import cached_property
 
 from guardrails.review import Review
 from guardrails.stems import content_stems, synonym_heads

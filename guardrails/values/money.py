@@ -11,6 +11,7 @@ from guardrails.values.numbers import Numeral, find_numerals, last_digits, parse
 from guardrails.values.value import Kind, Label, Value, key_words
 
 SIGN_REACH = 8
+LIST_LINE = 100  # A longer line is prose, not an item of a price list.
 
 
 def find_money(text: Text) -> Iterator[Value]:
@@ -106,10 +107,20 @@ def _without_currency(text: Text, numeral: Numeral) -> Value | None:
     if numeral.in_words or text.before(numeral.start, "money.not_after"):
         return None
     has_cents = numeral.readings[0].as_tuple().exponent == -2
-    topics = text.read(_price_words)
-    if has_cents or (topics and topics[0] < numeral.start) or text.heading.read(_price_words):
+    if has_cents or _stands_among_prices(text, numeral):
         return Value(numeral.start, numeral.end, numeral.readings, is_tentative=True)
     return None
+
+
+def _stands_among_prices(text: Text, numeral: Numeral) -> bool:
+    """After a word such as "prices": in the same sentence, or on a short line below it."""
+    if text.folded.startswith(":", numeral.end):
+        return False
+    line_start, line_end = text.line_at(numeral.start)
+    if line_end - line_start > LIST_LINE:
+        return text.find("money.topics", (text.sentence_at(numeral.start)[0], numeral.start)) is not None
+    topics = text.read(_price_words)
+    return bool((topics and topics[0] < numeral.start) or text.heading.read(_price_words))
 
 
 def _answers_how_much(text: Text, numeral: Numeral) -> bool:

@@ -28,7 +28,8 @@ class _Clock:
     minutes: int = 0
     has_minutes: bool = False
     has_colon: bool = False
-    unit: str = ""  # "h", "horas", "o'clock".
+    # "clock" always tells the time and "length" never does. "h" usually does, and "hours" only after a lead.
+    unit: str = ""
     day_part: str = ""  # "am", "pm" or "night".
     is_twenty_four_hour: bool = False
 
@@ -129,6 +130,8 @@ def _is_plainly_time(text: Text, clock: _Clock) -> bool:
 
 
 def _is_duration(text: Text, clock: _Clock) -> bool:
+    if clock.unit == "length" and not clock.has_colon:
+        return True
     if clock.day_part or not clock.unit or text.before(clock.start, "time.leads"):
         return False
     return bool(text.before(clock.start, "time.duration_leads") or text.after(clock.end, "time.duration_endings"))
@@ -144,7 +147,7 @@ def _as_time(text: Text, clock: _Clock, partner: _Clock | None) -> Value | None:
     spelling = text.raw[slice(*lead.span(1))].lower() if lead else ""
     is_led = spelling in text.language.entries["time.sure_leads"] and not text.before(clock.start, "time.false_leads")
     if clock.unit:
-        if is_led or (lead and clock.unit == "h"):
+        if (is_led and clock.unit != "length") or (lead and clock.unit == "h"):
             return Value(clock.start, clock.end, readings)
         # "Até 2h" may be either, so it also agrees with "2 horas".
         length = ("lasts", clock.hour * 60 + clock.minutes)

@@ -1,0 +1,57 @@
+import pytest
+
+from tests.guardrails.helpers import codes_for, verdict_on
+
+PLANS = [
+    {"plan": "Bronze plan", "price": 30, "opens": "09:00"},
+    {"plan": "Silver plan", "price": 47, "opens": "07:00"},
+    {"plan": "Silver plan Plus", "price": 71, "opens": "06:00"},
+]
+
+
+def test_another_rows_value_is_held_and_both_rows_are_named():
+    [finding] = verdict_on("Bronze is $47.", result=PLANS).findings
+    assert (finding.code, finding.details) == (
+        "wrong_row",
+        {"value": "$47", "owner": "Silver plan", "subject": "Bronze plan"},
+    )
+
+
+@pytest.mark.parametrize(
+    ("asked", "reply", "wrong"),
+    [
+        ("", "Bronze is $30 and Silver is $47.", 0),
+        ("", "Bronze is $47 and Silver is $30.", 2),
+        ("", "Bronze and Silver are $30 and $47.", 0),
+        ("", "Bronze: $47\nSilver: $30", 2),
+        ("", "Silver and Silver Plus are $47 and $71.", 0),
+        ("", "Silver is $71.", 1),
+        ("", "Bronze lets you in at 7 am.", 1),
+        ("how much is bronze?", "It is $47.", 1),
+        ("how much is bronze?", "It is $30.", 0),
+        ("how much is bronze?", "Bronze is full. There is another at $47.", 0),
+        ("anything else than bronze?", "One is $47.", 0),
+        ("prices?", "One is $47.", 0),
+    ],
+)
+def test_the_nearest_name_picks_the_row(asked, reply, wrong):
+    assert codes_for(reply, asked=asked, result=PLANS) == ["wrong_row"] * wrong
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        {"haircut": 28, "shave": 15},
+        {"haircut": {"price": 28}, "shave": {"price": 15}},
+        [{"name": "Haircut", "rates": {"price": 28}}, {"name": "Shave", "rates": {"price": 15}}],
+        "- Haircut: $28\n- Shave: $15",
+        "| Service | Price |\n| Haircut | 28 |\n| Shave | 15 |",
+    ],
+)
+def test_tables_of_every_shape(result):
+    assert codes_for("A haircut costs $28.", result=result) == []
+    assert codes_for("A haircut costs $15.", result=result) == ["wrong_row"]
+
+
+def test_a_price_list_in_text_does_not_hold_other_words_for_an_item():
+    assert codes_for("A beard trim with your haircut costs $15.", result="- Haircut: $28\n- Shave: $15") == []
