@@ -1,0 +1,63 @@
+// The visitor's messages that the server has not confirmed. They leave in order, and a retry keeps its id.
+
+export class Outbox {
+  #server;
+  #events;
+  #unsent = [];
+  #isSending = false;
+
+  /** `events` has `status(message, name)`, `sent()`, `failed(problem)` and `refused(message)`. */
+  constructor(server, events) {
+    this.#server = server;
+    this.#events = events;
+  }
+
+  get isEmpty() {
+    return this.#unsent.length === 0;
+  }
+
+  add(text) {
+    this.#unsent.push({ id: randomId(), author: "visitor", text, at: new Date().toISOString() });
+    this.flush();
+  }
+
+  /** A send that seemed to fail may have arrived all the same. */
+  confirm(ids) {
+    this.#unsent = this.#unsent.filter((message) => !ids.includes(message.id));
+  }
+
+  async flush() {
+    this.#markAll("sending");
+    if (this.#isSending) return;
+    this.#isSending = true;
+    try {
+      while (!this.isEmpty) await this.#send(this.#unsent[0]);
+    } catch (problem) {
+      this.#markAll("failed");
+      if (!this.isEmpty) this.#events.failed(problem);
+    } finally {
+      this.#isSending = false;
+    }
+  }
+
+  async #send(message) {
+    try {
+      await this.#server.send(message);
+      this.#events.status(message, "sent");
+      this.#events.sent();
+    } catch (problem) {
+      if (problem.kind !== "tooLong") throw problem;
+      this.#events.refused(message); // No retry could succeed, and it would hold up the rest.
+    }
+    this.confirm([message.id]);
+  }
+
+  #markAll(status) {
+    for (const message of this.#unsent) this.#events.status(message, status);
+  }
+}
+
+// `crypto.randomUUID` exists only on HTTPS.
+function randomId() {
+  return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+}

@@ -1,0 +1,85 @@
+"""The routes that the chat page calls. They are the page's own, and so stay out of the OpenAPI schema."""
+
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpResponseBase
+from django.utils import timezone
+from django.utils.cache import add_never_cache_headers, get_conditional_response
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.throttling import BaseThrottle
+from rest_framework.views import APIView
+
+from conversations.api.messages import receipt
+from conversations.channels.base import Incoming
+from conversations.engine.intake import accept_message
+from conversations.models import Message
+from conversations.webchat.inboxes import find_chat_inbox
+from conversations.webchat.throttles import AddressReading, AddressWriting, VisitorWriting
+from conversations.webchat.transcript import glance, transcript
+from conversations.webchat.visitors import Visitor, VisitorAuthentication, issue_token
+
+
+class VisitorMessageSerializer(serializers.Serializer):
+    # Letters and digits only, so that it cannot collide with the id of an event or of a reply.
+    id = serializers.RegexField(r"\A[A-Za-z0-9]{1,64}\Z")
+    text = serializers.CharField(max_length=settings.MAX_MESSAGE_CHARACTERS)
+
+
+class ChatView(APIView):
+    schema = None
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        self.inbox = find_chat_inbox(kwargs["inbox"])
+        super().initial(request, *args, **kwargs)
+
+    def check_throttles(self, request: Request) -> None:
+        """Stop at the first refusal, so that one hasty visitor does not use up an allowance that others share."""
+        for throttle in self.get_throttles():
+            if not throttle.allow_request(request, self):
+                self.throttled(request, throttle.wait() or 1)
+
+    def finalize_response(self, request: Request, response: Response, *args: Any, **kwargs: Any) -> Response:
+        add_never_cache_headers(response)
+        return super().finalize_response(request, response, *args, **kwargs)
+
+
+class VisitorsView(ChatView):
+    authentication_classes = []
+    permission_classes = []
+    throttle_classes = [AddressReading]  # Issuing a token writes nothing.
+
+    def post(self, request: Request, inbox: str) -> Response:
+        return Response({"token": issue_token(inbox)}, status=201)
+
+
+class MessagesView(ChatView):
+    authentication_classes = [VisitorAuthentication]
+
+    def get_throttles(self) -> list[BaseThrottle]:
+        return [VisitorWriting(), AddressWriting()] if self.request.method == "POST" else [AddressReading()]
+
+    @property
+    def visitor(self) -> Visitor:
+        assert isinstance(self.request.auth, Visitor)
+        return self.request.auth
+
+    def get(self, request: Request, inbox: str) -> HttpResponseBase:
+        seen = glance(self.inbox, self.visitor)
+        response = get_conditional_response(request, etag=seen.etag) or Response(transcript(self.visitor, seen))
+        response["ETag"] = seen.etag
+        return response
+
+    def post(self, request: Request, inbox: str) -> Response:
+        serializer = VisitorMessageSerializer(data=request.data)
+        serializer.is_valid(raise_exception=True)
+        incoming = Incoming(
+            id=serializer.validated_data["id"],
+            text=serializer.validated_data["text"],
+            conversation_id=self.visitor.conversation_id,
+            sender_id=self.visitor.sender_id,
+            role=Message.Role.CUSTOMER,
+        )
+        return receipt(accept_message(self.inbox, incoming, now=timezone.now()))

@@ -1,0 +1,82 @@
+"""The chat page and the script that embeds it. Both are the same for every visitor."""
+
+import json
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+from django.templatetags.static import static
+from django.urls import reverse
+from django.utils import translation
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import cache_control
+from django.views.decorators.clickjacking import xframe_options_exempt
+from django.views.decorators.http import require_safe
+
+from conversations.channels.formatting import render_html
+from conversations.models import Inbox
+from conversations.webchat.inboxes import find_chat_inbox
+
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'"
+)
+
+
+@require_safe
+@xframe_options_exempt  # `frame-ancestors` decides instead.
+@cache_control(no_cache=True)
+def page(request: HttpRequest, inbox: str) -> HttpResponse:
+    found = find_chat_inbox(inbox)
+    with translation.override(found.locale):
+        context = {"inbox": found, "welcome_html": render_html(found.welcome_text), "options": _page_options(found)}
+        html = render_to_string("webchat/page.html", context)
+    return HttpResponse(html, headers={"Content-Security-Policy": _policy(found), "Content-Language": found.locale})
+
+
+@require_safe
+@cache_control(public=True, max_age=300)
+def embed_script(request: HttpRequest, inbox: str) -> HttpResponse:
+    found = find_chat_inbox(inbox)
+    with translation.override(found.locale):
+        options = {
+            "pageUrl": reverse("webchat:page", args=[found.slug]),
+            "styleUrl": static("webchat/embed.css"),
+            "language": found.locale,
+            "title": _("Chat with %(name)s") % {"name": found.name},
+            "unread": _("New message"),
+        }
+    script = render_to_string("webchat/embed.js", {"options": json.dumps(options)})
+    headers = {"Content-Language": found.locale, "Cross-Origin-Resource-Policy": "cross-origin"}
+    return HttpResponse(script, content_type="text/javascript; charset=utf-8", headers=headers)
+
+
+def _policy(inbox: Inbox) -> str:
+    if not inbox.allowed_origins:
+        return _POLICY  # Wider than `frame-ancestors *`, which refuses a page opened from a file or inside an app.
+    origins = " ".join(origin.rstrip("/") for origin in inbox.allowed_origins)
+    return f"{_POLICY}; frame-ancestors 'self' {origins}"
+
+
+def _page_options(inbox: Inbox) -> dict[str, Any]:
+    too_long = _("This message is too long. The limit is %(limit)s characters.")
+    return {
+        "visitorsUrl": reverse("webchat:visitors", args=[inbox.slug]),
+        "messagesUrl": reverse("webchat:messages", args=[inbox.slug]),
+        "storageKey": f"roteiro.chat.{inbox.slug}",
+        "maxCharacters": settings.MAX_MESSAGE_CHARACTERS,
+        "authors": {"visitor": _("You"), "bot": _("Virtual assistant"), "staff": _("Our team")},
+        "typing": _("The assistant is typing…"),
+        "person": {
+            "called": _("We have called someone from our team. Their answer will appear here."),
+            "joined": _("Someone from our team has joined the chat."),
+        },
+        "problems": {
+            "offline": _("No connection. Check your internet; we will keep trying."),
+            "tooLong": too_long % {"limit": settings.MAX_MESSAGE_CHARACTERS},
+            "rateLimited": _("Too many messages in a short time. Wait a little, then try again."),
+            "closed": _("This chat is no longer available."),
+            "failed": _("Something went wrong on our side. Please try again."),
+        },
+    }

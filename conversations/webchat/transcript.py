@@ -1,0 +1,81 @@
+"""What a visitor may see of their conversation."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
+
+from conversations.channels.formatting import render_html
+from conversations.models import Conversation, Inbox, Message, Turn
+from conversations.webchat.visitors import Visitor
+
+MOST_MESSAGES = 200
+
+_AUTHORS: dict[str, str] = {Message.Role.AGENT: "bot", Message.Role.SYSTEM: "bot", Message.Role.STAFF: "staff"}
+_PERSON: dict[str, str] = {Conversation.State.TRIAGE: "called", Conversation.State.HUMAN: "joined"}
+
+
+@dataclass(frozen=True)
+class Glance:
+    """Enough to tell whether anything that the visitor sees has changed. A visible message is never edited."""
+
+    conversation_pk: int | None = None
+    message_count: int = 0
+    is_typing: bool = False
+    person: str | None = None
+
+    @property
+    def etag(self) -> str:
+        return f'"{hashlib.sha256(repr(self).encode()).hexdigest()[:20]}"'
+
+
+def glance(inbox: Inbox, visitor: Visitor) -> Glance:
+    """One query, since most polls end here."""
+    visible = _visible_messages(visitor).filter(conversation=OuterRef("pk"))
+    messages = Message.objects.filter(conversation=OuterRef("pk"))
+    found = (
+        Conversation.objects.filter(inbox=inbox, external_id=visitor.conversation_id)
+        .annotate(
+            message_count=Subquery(visible.order_by().values("conversation").annotate(n=Count("pk")).values("n")),
+            is_busy=Exists(messages.filter(status=Message.Status.WAITING, role=Message.Role.CUSTOMER))
+            | Exists(Turn.objects.filter(conversation=OuterRef("pk"), status=Turn.Status.OPEN)),
+            is_sending=Exists(messages.filter(status=Message.Status.QUEUED).exclude(role=Message.Role.STAFF)),
+        )
+        .values("pk", "state", "message_count", "is_busy", "is_sending")
+        .first()
+    )
+    if found is None:
+        return Glance()
+    return Glance(
+        conversation_pk=found["pk"],
+        message_count=found["message_count"] or 0,
+        is_typing=found["is_sending"] or (found["is_busy"] and found["state"] == Conversation.State.BOT),
+        person=_PERSON.get(found["state"]),
+    )
+
+
+def transcript(visitor: Visitor, seen: Glance) -> dict[str, Any]:
+    latest: list[Message] = []
+    if seen.conversation_pk:
+        visible = _visible_messages(visitor).filter(conversation=seen.conversation_pk)
+        latest = list(visible.only("uid", "external_id", "role", "text", "created_at").order_by("-pk")[:MOST_MESSAGES])
+    return {
+        "messages": [_describe(message) for message in reversed(latest)],
+        "typing": seen.is_typing,
+        "person": seen.person,
+    }
+
+
+def _visible_messages(visitor: Visitor) -> QuerySet[Message]:
+    """Roles are listed, not excluded, so that a new one is private until it is named here."""
+    their_own = Q(role=Message.Role.CUSTOMER, sender__external_id=visitor.sender_id)
+    sent_to_them = Q(role__in=list(_AUTHORS), status=Message.Status.SENT)
+    return Message.objects.filter(their_own | sent_to_them)
+
+
+def _describe(message: Message) -> dict[str, str]:
+    at = message.created_at.isoformat(timespec="seconds")
+    if message.role == Message.Role.CUSTOMER:
+        return {"id": message.external_id, "author": "visitor", "text": message.text, "at": at}
+    return {"id": str(message.uid), "author": _AUTHORS[message.role], "html": render_html(message.text), "at": at}
