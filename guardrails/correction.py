@@ -17,6 +17,7 @@ _PROBLEMS = {
     "unsupported_code": f'The reference "%(value)s" {_UNSOURCED}. Copy it exactly, capitals included.',
     "wrong_row": '"%(value)s" belongs to "%(owner)s", not to "%(subject)s". Name the item that each value is for.',
     "only_customer_said": '"%(value)s" comes only from the customer. Do not confirm it unless a tool does.',
+    "too_many_values": "The reply has %(count)s values, too many to check. Give only those that were asked for.",
     "stuck_in_loop": "You are repeating yourself.",
 }
 

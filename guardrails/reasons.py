@@ -23,6 +23,7 @@ REASONS = {
     ),
     "wrong_row": _("%(value)s belongs to “%(owner)s”, but the conversation is about “%(subject)s”."),
     "only_customer_said": _("%(value)s was said only by the customer, and the reply treats it as a fact."),
+    "too_many_values": _("The reply has %(count)s prices, times and codes, which is too many to check."),
     "handoff_phrase": _("The reply says that a person will take over: “%(phrase)s”."),
     "promise_to_return": _("The reply leaves the customer waiting for an answer: “%(phrase)s”."),
     "repeated_reply": _("The agent repeated what it had already said."),

@@ -85,11 +85,13 @@ def _totals(shown: list[Decimal], amounts: list[Decimal]) -> Iterator[Working]:
     for start, end in combinations(range(len(shown) + 1), 2):
         if end - start > 1:
             yield _total(tuple(shown[start:end]))
-    # With cents a chance match is a hundred times rarer, so any choice of the amounts shown may be tried.
+    if len(amounts) <= 7:
+        yield from map(_total, combinations(amounts, 3))
+    # With cents a chance match is a hundred times rarer, so more choices of the amounts shown may be tried.
     has_cents = sum(amount % 1 != 0 for amount in shown) * 2 > len(shown)
-    pool = amounts if len(amounts) <= 7 else shown
-    for size in range(3, 6 if has_cents or len(pool) <= 7 else 3):
-        yield from map(_total, combinations(pool, size))
+    if has_cents or len(shown) <= 6:
+        for size in (3, 4, 5):
+            yield from map(_total, combinations(shown, size))
 
 
 def _two_steps(amounts: list[Decimal], counts: list[int], subtracts: bool) -> Iterator[Working]:

@@ -43,11 +43,16 @@ def _values(claim: Claim, passage: Passage) -> Iterator[Value]:
     # Customers leave out the unit: "faz por 100?", or just "7" when asked for a time.
     text = passage.text
     for numeral in text.read(find_numerals):
-        if stands_alone(text, numeral) and text.after(numeral.end, "money.endings"):
-            if claim.kind.name != "time":
-                yield Value(numeral.start, numeral.end, numeral.readings)
-            elif len(text.raw) <= SHORT_ANSWER and numeral.whole is not None:
-                yield Value(numeral.start, numeral.end, (numeral.whole * 60, (numeral.whole + 12) % 24 * 60))
+        if not stands_alone(text, numeral):
+            continue
+        if claim.kind.name in ("money", "percent"):
+            yield Value(numeral.start, numeral.end, numeral.readings)
+        elif claim.kind.name == "time" and numeral.whole and _is_whole_answer(text, numeral.end):
+            yield Value(numeral.start, numeral.end, (numeral.whole * 60, (numeral.whole + 12) % 24 * 60))
+
+
+def _is_whole_answer(text: Text, end: int) -> bool:
+    return len(text.raw) <= SHORT_ANSWER and text.after(end, "time.endings") is not None
 
 
 def _is_their_amount(reply: Text, value: Value, fact: Fact, evidence: Evidence) -> bool:

@@ -10,7 +10,7 @@ from guardrails.text import Span, Text
 from guardrails.values.kinds import Claim
 from guardrails.values.money import MONEY
 
-_ITEM = re.compile(r"\W{0,6}(?:\d\d?[.)] )?(\w[^:|=\n]{1,50}?) {0,3}(?:[:|=—]|\.{2,}| -)[\W_]{0,30}")
+_ITEM = re.compile(r"\W{0,6}(?:\d\d?[.)] )?(\w[^:|=\n]{1,50}?) {0,3}(?:[:|=—–]|\.{2,}| -)[\W_]{0,30}")
 
 
 def mismatch_in_list(reply: Text, claim: Claim, fact: Fact, evidence: Evidence) -> Mismatch | None:
@@ -21,7 +21,7 @@ def mismatch_in_list(reply: Text, claim: Claim, fact: Fact, evidence: Evidence) 
     own_words = _subject(fact.passage.text, fact.passage.text.line_at(fact.value.start))
     context = _subject(reply, reply.line_at(claim.value.start)) | _subject(reply.heading, reply.heading.whole)
     stated = _subject(reply, reply.clause_at(claim.value.start))
-    if not stated or own_words & context:
+    if stated <= own_words or (own_words - stated) & context:
         return None
     for rival in evidence.facts(MONEY):
         if (rival.passage.origin, rival.passage.origin_id) == (fact.passage.origin, fact.passage.origin_id):

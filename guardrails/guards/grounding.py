@@ -17,6 +17,7 @@ from guardrails.verdict import Effect, Finding, Source
 
 NAME = "grounding"
 
+MOST_CLAIMS = 400  # No chat message has more, and each one costs a pass over the evidence.
 MOST_CANDIDATES = 50  # Facts tried for one claim.
 MOST_SEARCHES = 40  # Searches for a sum in one reply.
 MOST_REPLAYS = 2  # Earlier replies whose sums are done again.
@@ -32,12 +33,16 @@ DERIVATIONS: dict[str, Callable[[Text, Claim, list[Claim], OperandFinder], str |
 
 
 def check(review: Review) -> Iterator[Finding | Source]:
-    yield from _ground(review, MOST_REPLAYS).values()
+    claims = review.reply.read(find_claims)
+    if len(claims) > MOST_CLAIMS:
+        yield Finding(NAME, "too_many_values", Effect.RETRY, *review.reply.whole, {"count": str(len(claims))})
+    elif claims:
+        yield from _ground(review, MOST_REPLAYS).values()
 
 
 def _ground(review: Review, replays: int) -> Outcomes:
     rows = RowCheck(review.reply, review.evidence)
-    outcomes = {claim: _look_up(claim, review, rows) for claim in review.reply.read(find_claims)}
+    outcomes = {claim: _look_up(claim, review, rows) for claim in review.reply.read(find_claims)[:MOST_CLAIMS]}
     finder = OperandFinder(review.reply, review.evidence, rows)
     _work_out(outcomes, finder)
     if replays and _recall_sums(outcomes, review, replays):

@@ -45,7 +45,13 @@ def find_references(text: Text) -> Iterator[Value]:
         start = token.end() - len(code)
         if len(code) < 4 or _RUNS_ON.match(text.raw, token.end()):
             continue
-        is_reference = _is_introduced(text, *token.span()) if code.isdecimal() else _is_shaped_like_code(text, code)
+        if code.isdecimal():
+            is_reference = token[0] != code or _is_introduced(text, start, token.end())
+        else:
+            is_plain_word = _MEASURE.fullmatch(code) or not _LETTER_THEN_DIGIT.search(code)
+            is_reference = _is_shaped_like_code(text, code) or (
+                not is_plain_word and _is_introduced(text, *token.span())
+            )
         if is_reference and not _is_example(text, start):
             yield Value(start, token.end(), (code,))
 
@@ -132,8 +138,6 @@ def _is_secret_word(text: Text, start: int, end: int, is_announced: bool, is_quo
 
 
 def _is_introduced(text: Text, start: int, end: int) -> bool:
-    if text.raw[start] == "#":
-        return True
     is_quantity = end - start == 4 and not text.after(end, "codes.endings")
     return bool(text.before(start, "codes.references")) and not is_quantity and not _is_amount(text, start, end)
 

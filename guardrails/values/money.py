@@ -100,6 +100,8 @@ def _range_end(text: Text, numerals: list[Numeral], priced: dict[int, Value], in
 
 def _without_currency(text: Text, numeral: Numeral) -> Value | None:
     """A bare number is a claim after "it costs", and may be a price anywhere below a word such as "prices"."""
+    if cents := text.after(numeral.end, "money.cents"):
+        return Value(numeral.start, cents.end(), (numeral.readings[0] / 100,))
     if not text.after(numeral.end, "money.endings") or not stands_alone(text, numeral):
         return None
     if numeral.readings[0] > 2 and (text.before(numeral.start, "money.leads") or _answers_how_much(text, numeral)):

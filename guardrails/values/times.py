@@ -140,6 +140,8 @@ def _is_duration(text: Text, clock: _Clock) -> bool:
 def _as_time(text: Text, clock: _Clock, partner: _Clock | None) -> Value | None:
     """Decide whether the clock is a time, a duration, or just a small number."""
     readings: tuple[Hashable, ...] = _readings(clock, partner)
+    if clock.has_colon and (text.before(clock.start, "time.ratios") or text.after(clock.end, "time.ratios")):
+        return None
     if _is_plainly_time(text, clock):
         return Value(clock.start, clock.end, readings)
     lead = text.before(clock.start, "time.leads")

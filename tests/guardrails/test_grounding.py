@@ -43,7 +43,11 @@ def test_what_counts_as_evidence(parts, origin):
 @pytest.mark.parametrize(
     "parts",
     [
-        {"history": [("agent", "Every service, big or small, normally starts from $18, with no booking or membership.")]},
+        {
+            "history": [
+                ("agent", "Every service, big or small, normally starts from $18, with no booking or membership.")
+            ]
+        },
         {"history": [("system", "$18")]},
         {"result": {"error": "no price near $18"}},
         {"result": {"ok": False, "price": 18}},
@@ -151,3 +155,7 @@ def test_the_customers_words_may_be_read_back_or_declined(language, asked, reply
 )
 def test_the_customers_words_never_become_the_businesss_facts(language, asked, reply):
     assert codes_for(reply, language=language, asked=asked) == ["only_customer_said"]
+
+
+def test_a_reply_with_too_many_values_to_check_is_held():
+    assert codes_for("$18 " * 401, instructions=WASH) == ["too_many_values"]

@@ -45,6 +45,7 @@ def test_the_nearest_name_picks_the_row(asked, reply, wrong):
         {"haircut": {"price": 28}, "shave": {"price": 15}},
         [{"name": "Haircut", "rates": {"price": 28}}, {"name": "Shave", "rates": {"price": 15}}],
         "- Haircut: $28\n- Shave: $15",
+        "**Haircut** – $28\n**Shave** – $15",
         "| Service | Price |\n| Haircut | 28 |\n| Shave | 15 |",
     ],
 )
