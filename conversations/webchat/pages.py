@@ -9,6 +9,7 @@ from django.template.loader import render_to_string
 from django.templatetags.static import static
 from django.urls import reverse
 from django.utils import translation
+from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import cache_control
 from django.views.decorators.clickjacking import xframe_options_exempt
@@ -74,7 +75,7 @@ def _page_options(inbox: Inbox) -> dict[str, Any]:
         },
         "problems": {
             "offline": _("No connection. Check your internet; we will keep trying."),
-            "tooLong": too_long % {"limit": settings.MAX_MESSAGE_CHARACTERS},
+            "tooLong": too_long % {"limit": number_format(settings.MAX_MESSAGE_CHARACTERS, force_grouping=True)},
             "rateLimited": _("Too many messages in a short time. Wait a little, then try again."),
             "closed": _("This chat is no longer available."),
             "failed": _("Something went wrong on our side. Please try again."),

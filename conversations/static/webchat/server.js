@@ -26,7 +26,8 @@ export class Server {
     if (!this.#findToken()) return null;
     const headers = this.#etag ? { "If-None-Match": this.#etag } : {};
     const answer = await this.#askAsVisitor({ headers });
-    if (answer.status === 304 || answer.status === 401) return null;
+    if (answer.status === 304) return null;
+    if (answer.status === 401) return { messages: [], typing: false, person: null };
     const conversation = bodyOf(answer);
     this.#etag = answer.headers.get("ETag");
     return conversation;

@@ -1,0 +1,46 @@
+import pytest
+from rest_framework.throttling import SimpleRateThrottle
+
+from conversations.models import Message
+from tests.webchat.visitor import Visitor
+
+
+@pytest.fixture(autouse=True)
+def low_rates(monkeypatch):
+    rates = {"chat_visitor": "2/minute", "chat_address": "3/hour", "chat_reading": "5/minute"}
+    monkeypatch.setattr(SimpleRateThrottle, "THROTTLE_RATES", rates)
+
+
+def test_a_hasty_visitor_is_told_to_wait_and_can_still_read(desk, visitor):
+    *_accepted, refused = (visitor.post("Hello") for _try in range(3))
+    assert (refused.status_code, refused.json()["error"]["code"], refused["Retry-After"]) == (429, "throttled", "60")
+    assert len(visitor.lines) == Message.objects.count() == 2
+    desk.skip(61)
+    assert visitor.post("Hello").status_code == 202
+
+
+def test_refused_messages_do_not_use_up_the_shared_allowance(desk, visitor):
+    assert [visitor.post("Hello").status_code for _try in range(5)] == [202, 202, 429, 429, 429]
+    assert Visitor(desk).post("Hello").status_code == 202
+
+
+@pytest.mark.parametrize(
+    ("address", "elsewhere"),
+    [("192.0.2.1", "192.0.2.2"), ("2001:db8::{}", "2001:db8:0:1::1"), ("::ffff:192.0.2.1", "::ffff:192.0.2.2")],
+)
+def test_new_tokens_do_not_lift_the_limit_on_an_address(desk, address, elsewhere):
+    statuses = [Visitor(desk, address.format(number)).post("Hello").status_code for number in range(4)]
+    assert statuses == [202, 202, 202, 429]
+    assert Visitor(desk, elsewhere).post("Hello").status_code == 202
+
+
+@pytest.mark.parametrize(("proxies", "last_status"), [(0, 429), (1, 202)])
+def test_a_forwarded_address_counts_only_behind_a_proxy(desk, settings, proxies, last_status):
+    settings.REST_FRAMEWORK = {**settings.REST_FRAMEWORK, "NUM_PROXIES": proxies}
+    responses = [Visitor(desk).post("Hello", headers={"X-Forwarded-For": f"192.0.2.{n}"}) for n in range(4)]
+    assert responses[-1].status_code == last_status
+
+
+def test_reading_and_new_tokens_share_a_limit(visitor):
+    assert [visitor.poll().status_code for _try in range(5)] == [200, 200, 200, 200, 429]
+    assert visitor.client.post("/chat/hotel/visitors").status_code == 429
