@@ -2,4 +2,32 @@
 
 from typing import Any
 
-UNFOLD: dict[str, Any] = {"SITE_TITLE": "Roteiro", "SITE_HEADER": "Roteiro"}
+from django.templatetags.static import static
+
+_TEAL = {
+    "50": "#f0fdfa",
+    "100": "#ccfbf1",
+    "200": "#99f6e4",
+    "300": "#5eead4",
+    "400": "#2dd4bf",
+    "500": "#14b8a6",
+    "600": "#0f766e",  # Buttons: dark enough for white text.
+    "700": "#115e59",
+    "800": "#134e4a",
+    "900": "#0b3b38",
+    "950": "#042f2e",
+}
+
+UNFOLD: dict[str, Any] = {
+    "SITE_TITLE": "Roteiro",
+    "SITE_HEADER": "Roteiro",
+    "SITE_SYMBOL": "signpost",
+    "SITE_URL": None,
+    "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": lambda request: static("roteiro/icon.svg")}],
+    "SHOW_LANGUAGES": True,
+    "COLORS": {"primary": _TEAL},
+    "STYLES": [lambda request: static("roteiro/admin.css")],
+    "SCRIPTS": [lambda request: static("roteiro/admin.js")],
+    "SIDEBAR": {"navigation": "workbench.admin.menu.sidebar"},
+    "DASHBOARD_CALLBACK": "workbench.admin.home.home",
+}

@@ -1,0 +1,28 @@
+"""Unfold ships no translations. Naming the strings that our pages show keeps them in our catalogue."""
+
+from django.utils.translation import gettext_noop
+
+THEME_STRINGS = [
+    gettext_noop("Apply Filters"),
+    gettext_noop("Click to cancel"),
+    gettext_noop("Dark"),
+    gettext_noop("Filters"),
+    gettext_noop("General"),
+    gettext_noop("Light"),
+    gettext_noop("No results matching your query"),
+    gettext_noop("Return to site"),
+    gettext_noop("Run"),
+    gettext_noop("Search apps and models..."),
+    gettext_noop("Select action"),
+    gettext_noop("Select action to run"),
+    gettext_noop("Select all rows"),
+    gettext_noop("Select record"),
+    gettext_noop("Select value"),
+    gettext_noop("System"),
+    gettext_noop("Toggle password visibility"),
+    gettext_noop("Type to search"),
+    gettext_noop("Welcome back to"),
+    gettext_noop("You have been successfully logged out from the administration"),
+    # Django's own, which its catalogue lacks.
+    gettext_noop("After you've created a user, you’ll be able to edit more user options."),
+]

@@ -1,0 +1,3 @@
+from conversations.admin import agents, alarms, contacts, conversations, inboxes, labels, messages, turns
+
+__all__ = ["agents", "alarms", "contacts", "conversations", "inboxes", "labels", "messages", "turns"]

@@ -1,0 +1,39 @@
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+
+from conversations.models import Contact
+from plumbing.admin.base import LongListAdmin
+from plumbing.admin.deleting import PlainDeletionAdmin
+from plumbing.admin.display import badge, links
+
+
+@admin.register(Contact)
+class ContactAdmin(LongListAdmin, PlainDeletionAdmin):
+    introduction = _("Everyone who has written. Open a contact to stop the bot from answering them.")
+    deletion_effect = _(
+        "Their conversations and messages are kept, without the name. If they write again, they are a new contact."
+    )
+    list_display = ["who", "external_id", "inbox", "answered_by"]
+    list_select_related = ["inbox"]
+    list_filter = ["no_bot", "inbox"]
+    search_fields = ["name", "external_id"]
+    fields = ["no_bot", "name", "external_id", "inbox", "created_at", "conversation_links"]
+    readonly_fields = fields[1:]  # The channel supplies these, and would overwrite an edit.
+
+    @admin.display(description=_("name"))
+    def who(self, contact: Contact) -> str:
+        return str(contact)
+
+    @admin.display(description=_("answered by"))
+    def answered_by(self, contact: Contact) -> str:
+        return badge(_("People only"), "warning") if contact.no_bot else badge(_("The bot"))
+
+    @admin.display(description=_("conversations"))
+    def conversation_links(self, contact: Contact) -> str:
+        return links(contact.conversations.order_by("-pk")[:20])
+
+    def save_model(self, request: HttpRequest, obj: Contact, form: Any, change: bool) -> None:
+        obj.save(update_fields=["no_bot"])

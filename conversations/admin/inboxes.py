@@ -1,0 +1,120 @@
+from typing import Any
+
+from django.conf import settings
+from django.contrib import admin
+from django.db import models
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.urls import reverse
+from django.utils import translation
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from conversations.channels import CHANNELS
+from conversations.models import Agent, Inbox
+from plumbing.admin.deleting import PlainDeletionAdmin
+from plumbing.admin.display import page_url
+from plumbing.admin.secrets import SecretsAdmin, SecretsForm
+from plumbing.admin.widgets import TickBoxes, show_only_for
+from scenarios.models import Scenario
+
+_OPTIONAL_FIELDS = {
+    "webhook": ("format", "split_at_characters", "own_sender_ids"),
+    "webchat": ("welcome_text", "allowed_origins"),
+}
+_TIMING_FIELDS = [
+    "debounce_seconds",
+    "max_wait_seconds",
+    "overdue_minutes",
+    "resolve_after_minutes",
+    "sticky_minutes",
+    "max_age_minutes",
+    "evidence_minutes",
+]
+_ADVANCED_FIELDS = [
+    "time_zone",
+    "allowed_origins",
+    "own_sender_ids",
+    "split_at_characters",
+    "max_turns_per_hour",
+    "triage_label",
+    "slug",
+]
+
+
+def chat_path(inbox: Inbox) -> str:
+    return f"/chat/{inbox.slug}"
+
+
+class InboxForm(SecretsForm):
+    class Meta:
+        help_texts = {
+            "secret": _("Leave it empty to have one made. It is shown once, after you save."),
+            "language": _("The language that your customers write in."),
+        }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        fields = {name: (*kind.required_fields, *_OPTIONAL_FIELDS.get(name, ())) for name, kind in CHANNELS.items()}
+        show_only_for(self, "channel", fields)
+
+    def clean(self) -> dict[str, Any]:
+        cleaned = super().clean()
+        if (channel := cleaned.get("channel")) and "secret" in CHANNELS[channel].required_fields:
+            self.generate_if_blank("secret")
+        return cleaned
+
+
+@admin.register(Inbox)
+class InboxAdmin(SecretsAdmin, PlainDeletionAdmin):
+    introduction = _("An inbox is one place where customers write: a chat on your site, or a messaging app.")
+    deletion_effect = _("Its address will stop working. Its agent, scenarios and knowledge are kept.")
+    form = InboxForm
+    list_display = ["name", "channel", "language", "agent", "default_scenario"]
+    list_select_related = ["agent", "default_scenario"]
+    radio_fields = {"channel": admin.VERTICAL}
+    fieldsets = [
+        (None, {"fields": ["name", "language", "channel", "welcome_text", "delivery_url", "secret", "format"]}),
+        (_("Who answers"), {"fields": ["agent", "default_scenario", "scenarios", "knowledge"]}),
+        (_("Timing"), {"classes": ["collapse"], "fields": _TIMING_FIELDS}),
+        (_("Advanced"), {"classes": ["collapse"], "fields": _ADVANCED_FIELDS}),
+    ]
+    change_form_outer_before_template = "admin/conversations/inbox/addresses.html"
+
+    def formfield_for_manytomany(self, db_field: models.ManyToManyField, request: HttpRequest, **kwargs: Any) -> Any:
+        return db_field.formfield(widget=TickBoxes)
+
+    def formfield_for_dbfield(self, db_field: models.Field, request: HttpRequest, **kwargs: Any) -> Any:
+        field = super().formfield_for_dbfield(db_field, request, **kwargs)
+        if "rows" in field.widget.attrs:
+            field.widget.attrs["rows"] = 3
+        return field
+
+    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
+        language = translation.get_language()[:2]
+        return {"channel": "webchat", "language": language} | super().get_changeform_initial_data(request)
+
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        if context["original"]:
+            # A form with errors has written what was typed onto its instance.
+            saved = Inbox.objects.select_related("default_scenario").get(pk=context["original"].pk)
+            site = settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
+            context |= {
+                "saved": saved,
+                "chat_url": site + chat_path(saved),
+                "embed_snippet": f'<script src="{site}{chat_path(saved)}/embed.js" async></script>',
+                "messages_url": site + reverse("api:messages", args=[saved.slug]),
+            }
+        else:
+            context |= {"lacks_agent": not Agent.objects.exists(), "lacks_scenario": not Scenario.objects.exists()}
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    def response_post_save_add(self, request: HttpRequest, obj: Inbox) -> HttpResponse:
+        """The new inbox's page has the address that is needed next."""
+        if self.has_view_or_change_permission(request, obj):
+            return HttpResponseRedirect(page_url(obj))
+        return super().response_post_save_add(request, obj)
+
+    def why_not_delete(self, row: Inbox) -> str:
+        if row.conversations.exists():
+            return gettext("It holds conversations with customers. Only an inbox with none can be deleted.")
+        return ""

@@ -1,0 +1,62 @@
+"""Read-only lists of messages and of their deliveries."""
+
+from django.contrib import admin
+from django.utils.translation import gettext_lazy as _
+
+from conversations.admin.status import status_badge
+from conversations.models import Delivery, Message
+from plumbing.admin.base import RecordAdmin
+from plumbing.admin.display import links, readable_field
+
+
+@admin.register(Message)
+class MessageAdmin(RecordAdmin):
+    introduction = _("Every message of every conversation, newest first.")
+    list_display = ["__str__", "role", status_badge, "conversation", "created_at"]
+    list_select_related = ["conversation__contact"]
+    list_filter = ["role", "status"]
+    search_fields = ["text"]
+    fields = [
+        "conversation",
+        "role",
+        "sender",
+        "user",
+        "created_at",
+        "status",
+        "text",
+        "attachment_list",
+        "event_data",
+        "reply_to",
+        "quoted_text",
+        "turn",
+        "delivery_links",
+        "external_id",
+    ]
+
+    attachment_list = readable_field(Message, "attachments")
+    event_data = readable_field(Message, "data")
+
+    @admin.display(description=_("deliveries"))
+    def delivery_links(self, message: Message) -> str:
+        return links(message.deliveries.all())
+
+
+@admin.register(Delivery)
+class DeliveryAdmin(RecordAdmin):
+    introduction = _("What Roteiro sent to each channel. To send a failed message again, open its conversation.")
+    list_display = ["__str__", status_badge, "tries", "conversation", "queued_at"]
+    list_select_related = ["conversation__contact"]
+    list_filter = ["status", "kind"]
+    fields = [
+        "conversation",
+        "kind",
+        "message",
+        "text",
+        "reason",
+        "status",
+        "error",
+        "tries",
+        "queued_at",
+        "tried_at",
+        "external_id",
+    ]

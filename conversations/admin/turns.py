@@ -1,0 +1,128 @@
+"""Read-only lists of what the bot did: turns, their attempts, and the tool calls of those."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.text import Truncator
+from django.utils.translation import gettext_lazy as _
+
+from conversations.admin.status import status_badge
+from conversations.models import Attempt, ToolCall, Turn
+from plumbing.admin.base import RecordAdmin
+from plumbing.admin.display import links, readable, readable_field
+from scenarios.admin.versions import tool_title
+from scenarios.tools import TOOLS
+
+
+@admin.register(Turn)
+class TurnAdmin(RecordAdmin):
+    introduction = _("A turn is one batch of a customer's messages and the bot's work of answering it.")
+    list_display = ["short_text", status_badge, "version", "conversation", "started_at"]
+    list_select_related = ["conversation__contact", "version"]
+    list_filter = ["status", "triage_reason", "route_reason"]
+    search_fields = ["text"]
+    fields = [
+        "conversation",
+        "text",
+        "status",
+        "triage_reason",
+        "version",
+        "route_reason",
+        "keywords_found",
+        "agent",
+        "attempt_links",
+        "started_at",
+        "finished_at",
+    ]
+
+    keywords_found = readable_field(Turn, "matched_keywords")
+
+    @admin.display(description=_("what the customer wrote"))
+    def short_text(self, turn: Turn) -> str:
+        return Truncator(turn.text).chars(60) or str(turn)
+
+    @admin.display(description=_("attempts"))
+    def attempt_links(self, turn: Turn) -> str:
+        return links(turn.attempts.defer("prompt"))
+
+
+@admin.register(Attempt)
+class AttemptAdmin(RecordAdmin):
+    introduction = _("An attempt is one run of the agent. When its reply is held, it gets one more.")
+    list_display = ["short_reply", status_badge, "number", "turn", "model", "created_at"]
+    list_select_related = ["turn"]
+    list_filter = ["status"]
+    fieldsets = [
+        (None, {"fields": ["turn", "status", "reply_text", "finding_list", "source_list", "call_links", "error"]}),
+        (_("What the agent was told"), {"classes": ["collapse"], "fields": ["correction", "prompt_as_sent"]}),
+        (_("Timing"), {"classes": ["collapse"], "fields": ["started_at", "finished_at", "deadline", "resumes"]}),
+        (
+            _("Language model"),
+            {"classes": ["collapse"], "fields": ["provider", "model", "input_tokens", "output_tokens"]},
+        ),
+    ]
+
+    prompt_as_sent = readable_field(Attempt, "prompt")
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Attempt]:
+        return super().get_queryset(request).defer("prompt")
+
+    @admin.display(description=_("reply"))
+    def short_reply(self, attempt: Attempt) -> str:
+        return Truncator(attempt.reply_text).chars(60) or str(attempt)
+
+    @admin.display(description=_("findings"))
+    def finding_list(self, attempt: Attempt) -> str:
+        return readable([str(finding) for finding in attempt.findings.all()])
+
+    @admin.display(description=_("sources"))
+    def source_list(self, attempt: Attempt) -> str:
+        text = attempt.reply_text
+        return readable({text[source["start"] : source["end"]]: source["excerpt"] for source in attempt.sources})
+
+    @admin.display(description=_("tool calls"))
+    def call_links(self, attempt: Attempt) -> str:
+        return links(attempt.tool_calls.all())
+
+
+class ToolFilter(admin.SimpleListFilter):
+    """Lists the registered tools: Django's own filter would read the whole table for its distinct names."""
+
+    title = _("tool")
+    parameter_name = "tool"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [(name, tool_title(name)) for name in TOOLS]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[ToolCall]) -> QuerySet[ToolCall]:
+        return queryset.filter(tool=self.value()) if self.value() in TOOLS else queryset
+
+
+@admin.register(ToolCall)
+class ToolCallAdmin(RecordAdmin):
+    introduction = _("Everything that the bot looked up or did, with what it asked and what came back.")
+    list_display = ["title", status_badge, "conversation", "started_at", "duration_ms"]
+    list_select_related = ["conversation__contact"]
+    list_filter = ["status", ToolFilter]
+    fields = [
+        "title",
+        "status",
+        "argument_list",
+        "result_list",
+        "error",
+        "conversation",
+        "attempt",
+        "changes_something",
+        "repeat_of",
+        "started_at",
+        "duration_ms",
+    ]
+
+    argument_list = readable_field(ToolCall, "arguments")
+    result_list = readable_field(ToolCall, "result")
+
+    @admin.display(description=_("tool"))
+    def title(self, call: ToolCall) -> str:
+        return f"{tool_title(call.tool)} ({call.tool})" if call.tool in TOOLS else call.tool or "-"

@@ -1,0 +1,80 @@
+"""Secrets go in and never come back out, except once, on the page that follows their making."""
+
+from typing import Any
+
+from django import forms
+from django.db import models
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+from django.utils.decorators import method_decorator
+from django.utils.translation import gettext as _
+from django.views.decorators.debug import sensitive_post_parameters
+from unfold.widgets import UnfoldAdminPasswordWidget
+
+from plumbing.admin.base import BaseAdmin
+from plumbing.admin.display import page_url
+from plumbing.fields import EncryptedField
+from plumbing.signatures import new_secret
+
+
+def secret_fields(model: type[models.Model]) -> list[str]:
+    return [field.name for field in model._meta.fields if isinstance(field, EncryptedField)]
+
+
+class SecretsForm(forms.ModelForm):
+    """A blank secret keeps the stored one."""
+
+    generated_secret = ""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._secrets = [name for name in secret_fields(type(self.instance)) if name in self.fields]
+        for name in secret_fields(type(self.instance)):
+            self.initial.pop(name, None)
+        for name in self._secrets:
+            field = self.fields[name]
+            field.widget = UnfoldAdminPasswordWidget(attrs={"autocomplete": "new-password"})
+            if getattr(self.instance, name):
+                field.widget.attrs["placeholder"] = "••••••••"
+                field.help_text = _("One is stored, and is never shown. Leave this empty to keep it.")
+
+    def clean(self) -> dict[str, Any]:
+        super().clean()
+        for name in self._secrets:
+            if self.cleaned_data.get(name) == "":
+                self.cleaned_data[name] = getattr(self.instance, name)
+        return self.cleaned_data
+
+    def generate_if_blank(self, name: str) -> None:
+        if self.cleaned_data.get(name) == "":
+            self.cleaned_data[name] = self.generated_secret = new_secret()
+
+
+class SecretsAdmin(BaseAdmin):
+    def show_once(self, request: HttpRequest, row: models.Model, secret: str) -> None:
+        """Kept on the request alone: a cookie, the session or the admin's log would keep a copy."""
+        vars(request)["shown_once"] = {"original": row, "secret": secret, "next": page_url(row)}
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        fieldsets = super().get_fieldsets(request, obj)
+        if obj is None or self.has_change_permission(request, obj):
+            return fieldsets
+        # Someone who may only look is shown each field's value.
+        hidden = secret_fields(self.model)
+        return [
+            (title, {**options, "fields": [name for name in options["fields"] if name not in hidden]})
+            for title, options in fieldsets
+        ]
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        if form.generated_secret:
+            self.show_once(request, obj, form.generated_secret)
+
+    @method_decorator(sensitive_post_parameters())
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        response = super().changeform_view(request, *args, **kwargs)
+        if not (shown := vars(request).get("shown_once")):
+            return response
+        context = {**self.admin_site.each_context(request), "title": _("Copy it now"), "opts": self.opts, **shown}
+        return TemplateResponse(request, "admin/shown_once.html", context)

@@ -1,0 +1,18 @@
+from collections.abc import Iterable, Mapping
+
+from django import forms
+
+
+class TickBoxes(forms.CheckboxSelectMultiple):
+    """Large enough for a thumb, and with room for a description under each name."""
+
+    template_name = "roteiro/widgets/tick_boxes.html"
+
+
+def show_only_for(form: forms.BaseForm, switch: str, fields_by_choice: Mapping[str, Iterable[str]]) -> None:
+    """Have the browser show each of these fields only while `switch` is set to a choice that lists it."""
+    for choice, names in fields_by_choice.items():
+        for name in set(names) & set(form.fields):
+            attrs = form.fields[name].widget.attrs
+            attrs["data-switch"] = switch
+            attrs["data-shown-for"] = f"{attrs.get('data-shown-for', '')} {choice}".strip()

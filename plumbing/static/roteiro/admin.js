@@ -1,0 +1,58 @@
+// Small conveniences. The server checks everything again, so none of them is a safeguard.
+"use strict";
+
+// Shows a field only while its switch, such as an agent's kind, is set to a choice that uses it.
+function showRelevantFields() {
+  for (const field of document.querySelectorAll("[data-shown-for]")) {
+    const choice = field.form.elements[field.dataset.switch].value;
+    const row = field.closest(".form-row");
+    const isRelevant = field.dataset.shownFor.split(" ").includes(choice);
+    row.hidden = !isRelevant && field.getAttribute("aria-invalid") !== "true";
+  }
+}
+
+// A half-typed reply outlives a reload, or a press of another button.
+function keepWhileTyping(field) {
+  const key = `roteiro-${field.dataset.keepAs}`;
+  field.value ||= sessionStorage.getItem(key) ?? "";
+  field.addEventListener("input", () => sessionStorage.setItem(key, field.value));
+  field.form.addEventListener("submit", () => sessionStorage.removeItem(key));
+}
+
+async function copy(button) {
+  const code = button.previousElementSibling;
+  getSelection().selectAllChildren(code);
+  if (navigator.clipboard) await navigator.clipboard.writeText(code.textContent);
+  else document.execCommand("copy"); // Plain HTTP has no clipboard API.
+  button.textContent = button.dataset.copied;
+}
+
+document.addEventListener("DOMContentLoaded", () => {
+  showRelevantFields();
+  document.querySelectorAll("[data-keep-as]").forEach(keepWhileTyping);
+  // Reloading a page that answered a POST would post it again, and make a second secret.
+  const shownOnce = document.querySelector("[data-reload-as]");
+  if (shownOnce) history.replaceState(null, "", shownOnce.dataset.reloadAs);
+});
+
+document.addEventListener("change", showRelevantFields);
+
+// "Publish" takes the saved draft, so it steps aside once the form says something else.
+document.addEventListener("input", () => {
+  for (const button of document.querySelectorAll("[data-hidden-by-edits]")) button.hidden = true;
+});
+
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("button");
+  if (button?.dataset.confirm && !confirm(button.dataset.confirm)) event.preventDefault();
+  if (button?.dataset.copied) copy(button);
+});
+
+// A second tap on a slow connection must not send a reply twice.
+const DOUBLE_TAP_MILLISECONDS = 5000;
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (form.method !== "post") return;
+  if (Date.now() - (form.dataset.sentAt ?? 0) < DOUBLE_TAP_MILLISECONDS) event.preventDefault();
+  else form.dataset.sentAt = Date.now();
+});

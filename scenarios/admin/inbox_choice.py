@@ -1,0 +1,48 @@
+"""A scenario or a knowledge base does nothing until an inbox uses it, so its own form asks which ones do."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+
+from plumbing.admin.base import BaseAdmin
+from plumbing.admin.widgets import TickBoxes
+
+
+class InboxChoiceForm(forms.ModelForm):
+    inboxes: Any = forms.ModelMultipleChoiceField(
+        None,
+        label=_("Used in"),
+        required=False,
+        widget=TickBoxes,
+        help_text=_("This takes effect as soon as you save."),
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if field := self.fields.get("inboxes"):
+            # Inboxes belong to a package above this one, so they are reached through the relation.
+            every_inbox = self.instance._meta.get_field("inboxes").related_model.objects.all()
+            field.queryset = every_inbox  # type: ignore[attr-defined]
+            if self.instance.pk:
+                self.initial["inboxes"] = list(self.instance.inboxes.all())
+            elif len(every_inbox) == 1:
+                self.initial["inboxes"] = list(every_inbox)
+
+
+class InboxChoiceAdmin(BaseAdmin):
+    inbox_choice_permission = "change"
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        may_edit = obj is None or self.has_change_permission(request, obj)
+        hidden = () if may_edit and self.may(request, self.inbox_choice_permission) else ("inboxes",)
+        return [
+            (title, {**options, "fields": [name for name in options["fields"] if name not in hidden]})
+            for title, options in super().get_fieldsets(request, obj)
+        ]
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        if self.may(request, self.inbox_choice_permission):
+            form.instance.inboxes.set(form.cleaned_data["inboxes"])

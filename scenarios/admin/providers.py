@@ -1,0 +1,70 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import QuerySet, Subquery
+from django.http import HttpRequest
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldBooleanWidget
+
+from plumbing.admin.base import PostAction
+from plumbing.admin.deleting import PlainDeletionAdmin, names
+from plumbing.admin.display import badge, row_button
+from plumbing.admin.secrets import SecretsAdmin, SecretsForm
+from scenarios.models import Provider
+from scenarios.providers import make_default
+
+
+class ProviderForm(SecretsForm):
+    forget_key = forms.BooleanField(label=_("Remove the stored key"), required=False, widget=UnfoldBooleanWidget)
+
+    def clean(self) -> dict[str, Any]:
+        keeps_key = self.cleaned_data.get("api_key") == "" and bool(self.instance.api_key)
+        cleaned = super().clean()
+        stored_url = self.instance.base_url
+        if keeps_key and cleaned.get("forget_key"):
+            cleaned["api_key"] = ""
+        elif keeps_key and cleaned.get("base_url", stored_url).rstrip("/") != stored_url.rstrip("/"):
+            # Otherwise anyone who may edit a provider could have its key sent to a server of their own.
+            self.add_error("api_key", gettext("The address changed. Enter the key again, or remove the stored key."))
+        return cleaned
+
+
+def choose_default(request: HttpRequest, provider: Provider) -> None:
+    make_default(provider)
+    messages.success(request, gettext("“%(name)s” is now the default provider.") % {"name": provider.name})
+
+
+@admin.register(Provider)
+class ProviderAdmin(SecretsAdmin, PlainDeletionAdmin):
+    introduction = _("The services that run language models. An agent with no provider of its own uses the default.")
+    deletion_effect = _("Its stored key will be deleted too.")
+    form = ProviderForm
+    post_actions = (PostAction("make_default", choose_default),)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Provider]:
+        return super().get_queryset(request).annotate(default_id=Subquery(Provider.objects.values("pk")[:1]))
+
+    def get_list_display(self, request: HttpRequest) -> list[Any]:
+        @admin.display(description=_("default provider"))
+        def default(provider: Any) -> str:
+            if provider.pk == provider.default_id:
+                return badge(_("Default"), "good")
+            return row_button(provider, "make_default", _("Make default")) if self.may(request, "change") else "-"
+
+        return ["name", "model", "base_url", default]
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        key_fields = []
+        if obj is None or self.has_change_permission(request, obj):
+            key_fields = ["api_key", "forget_key"] if obj and obj.api_key else ["api_key"]
+        return [
+            (None, {"fields": ["name", "base_url", "model", *key_fields]}),
+            (_("Advanced"), {"classes": ["collapse"], "fields": ["temperature", "timeout_seconds", "slug"]}),
+        ]
+
+    def why_not_delete(self, row: Any) -> str:
+        if agents := names({*row.agents.all(), *row.fallback_agents.all()}):
+            return gettext("It is used by %(names)s. Choose another there first.") % {"names": agents}
+        return ""

@@ -1,0 +1,43 @@
+from typing import Any
+
+from django import forms
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+
+from plumbing.admin.widgets import TickBoxes
+from scenarios.admin.inbox_choice import InboxChoiceForm
+from scenarios.tools import TOOLS
+
+_ROWS = {"description": 2, "instructions": 14, "keywords": 5, "examples": 3}
+_USUAL_TOOLS = ["faq_lookup", "handoff"]
+
+
+def tool_choices() -> list[tuple[str, str]]:
+    return [(name, format_html("{}<small>{}</small>", tool.title, tool.summary)) for name, tool in TOOLS.items()]
+
+
+class ScenarioForm(InboxChoiceForm):
+    tools = forms.MultipleChoiceField(
+        label=_("What the bot may do"), choices=tool_choices, required=False, widget=TickBoxes
+    )
+
+    class Meta:
+        help_texts = {
+            "keywords": _(
+                "A message with one of these words or phrases comes here. Type one to a line, or paste a list with "
+                "commas. Capitals, accents and plurals do not matter."
+            ),
+            "enabled": _("Switch it off to stop using this scenario. This takes effect as soon as you save."),
+        }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name in _ROWS.keys() & self.fields.keys():
+            self.fields[name].widget.attrs["rows"] = _ROWS[name]
+        if not self.instance.pk:
+            self.initial["tools"] = _USUAL_TOOLS
+
+    def clean_tools(self) -> list[str]:
+        """In the stored order, or saving an untouched form would count as an unpublished change."""
+        ticked = self.cleaned_data["tools"]
+        return list(dict.fromkeys([*(name for name in self.instance.tools if name in ticked), *ticked]))

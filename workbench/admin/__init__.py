@@ -1,0 +1,1 @@
+"""The parts of the admin that look across every package: its menu and its home page."""

@@ -1,0 +1,62 @@
+"""The home page: what needs attention, and what to do next."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Model
+from django.http import HttpRequest
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from conversations.admin.inboxes import chat_path
+from conversations.admin.queue import WAITING, overdue, queue_url
+from conversations.models import Agent, Conversation, Inbox
+from plumbing.admin.display import list_url
+from scenarios.models import Article, Scenario
+from workbench.admin.menu import may_see, waiting_count
+
+_LONGEST_WAITS_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Step:
+    text: str
+    url: str
+    is_done: bool
+
+
+def home(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
+    steps = _set_up_steps(request)
+    context |= {
+        "title": _("Home"),
+        "steps": [] if all(step.is_done for step in steps) else steps,
+        "has_no_access": not context["app_list"],
+    }
+    if context["app_list"]:
+        context["chats"] = [(inbox, chat_path(inbox)) for inbox in Inbox.objects.filter(channel="webchat")]
+    if may_see(request, Conversation):
+        waiting = Conversation.objects.filter(WAITING).select_related("contact").order_by("waiting_since")
+        context["queue"] = {
+            "url": queue_url(),
+            "count": waiting_count(request),
+            "overdue": Conversation.objects.filter(overdue(now=timezone.now())).count(),
+            "longest": waiting[:_LONGEST_WAITS_SHOWN],
+        }
+    if may_see(request, Scenario):
+        scenarios = Scenario.objects.filter(enabled=True).select_related("live_version")
+        context["drafts"] = [scenario for scenario in scenarios if scenario.has_unpublished_changes]
+    return context
+
+
+def _set_up_steps(request: HttpRequest) -> list[Step]:
+    steps: dict[type[Model], str] = {
+        Agent: _("Add an agent, which writes the replies"),
+        Scenario: _("Write a scenario and publish it"),
+        Inbox: _("Add an inbox, where customers write"),
+        Article: _("Add an article with something that customers ask"),
+    }
+    return [
+        Step(text, list_url(model, "add"), model._default_manager.exists())
+        for model, text in steps.items()
+        if request.user.has_perm(f"{model._meta.app_label}.add_{model._meta.model_name}")
+    ]

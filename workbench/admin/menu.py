@@ -1,0 +1,77 @@
+"""The sidebar: daily work first, and only what this person may open."""
+
+from typing import Any
+
+from django.contrib.auth.models import Group, User
+from django.db.models import Model
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.text import capfirst
+from django.utils.translation import gettext_lazy as _
+
+from conversations import models
+from conversations.admin.queue import WAITING, queue_url
+from plumbing.admin.display import list_url
+from plumbing.models import ApiKey
+from scenarios.models import Article, KnowledgeBase, Provider, Scenario, ScenarioVersion
+
+_DAILY = {models.Conversation: "forum", models.Contact: "person", models.Label: "sell"}
+_TEACHING = {Scenario: "signpost", Article: "article", KnowledgeBase: "menu_book"}
+_SET_UP = {
+    models.Inbox: "inbox",
+    models.Agent: "smart_toy",
+    Provider: "cloud",
+    ApiKey: "key",
+    User: "badge",
+    Group: "group",
+}
+_RECORDS = {
+    models.Alarm: "notifications",
+    models.Message: "chat",
+    models.Turn: "sync_alt",
+    models.Attempt: "replay",
+    models.ToolCall: "build",
+    models.Delivery: "send",
+    ScenarioVersion: "history",
+}
+
+
+def may_see(request: HttpRequest, model: type[Model]) -> bool:
+    opts = model._meta
+    return any(request.user.has_perm(f"{opts.app_label}.{verb}_{opts.model_name}") for verb in ("view", "change"))
+
+
+def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
+    daily = _items(request, _DAILY)
+    if may_see(request, models.Conversation):
+        conversations = daily[0]
+        in_queue = conversations["active"] and bool(request.GET.get("waiting"))
+        conversations["active"] = conversations["active"] and not in_queue
+        queue = {"title": _("Waiting for a person"), "icon": "support_agent", "link": queue_url(), "active": in_queue}
+        daily.insert(0, {**queue, "badge": waiting_count(request), "badge_style": "solid"})
+    return [
+        {"items": [{"title": _("Home"), "icon": "home", "link": reverse("admin:index")}, *daily]},
+        {"title": _("What the bot knows"), "items": _items(request, _TEACHING)},
+        {"title": _("Set-up"), "collapsible": True, "items": _items(request, _SET_UP)},
+        {"title": _("Records"), "collapsible": True, "items": _items(request, _RECORDS)},
+    ]
+
+
+def waiting_count(request: HttpRequest) -> int:
+    """Counted once a request, though the theme builds the menu several times."""
+    if "waiting_count" not in vars(request):
+        vars(request)["waiting_count"] = models.Conversation.objects.filter(WAITING).count()
+    return vars(request)["waiting_count"]
+
+
+def _items(request: HttpRequest, icons: dict[Any, str]) -> list[dict[str, Any]]:
+    return [
+        {
+            "title": capfirst(model._meta.verbose_name_plural),
+            "icon": icon,
+            "link": list_url(model),
+            "active": request.path.startswith(list_url(model)),
+        }
+        for model, icon in icons.items()
+        if may_see(request, model)
+    ]

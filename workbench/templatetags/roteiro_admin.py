@@ -1,0 +1,38 @@
+from collections.abc import Callable
+from typing import Any
+
+from django import template
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from conversations.alarms import work_problem
+from conversations.models import Alarm
+
+_ALARMS_SHOWN = 5
+_FILTERS = {
+    "elapsed": "plumbing.admin.display",
+    "page_url": "plumbing.admin.display",
+    "readable": "plumbing.admin.display",
+    "status_badge": "conversations.admin.status",
+    "tool_title": "scenarios.admin.versions",
+}
+
+register = template.Library()
+
+
+def _imported_when_used(path: str) -> Callable[..., Any]:
+    """Importing the theme loads every tag library, so a library that imported admin code would make a cycle."""
+
+    def apply(value: Any, argument: Any = None) -> Any:
+        return import_string(path)(value) if argument is None else import_string(path)(value, argument)
+
+    return apply
+
+
+for _name, _module in _FILTERS.items():
+    register.filter(_name, _imported_when_used(f"{_module}.{_name}"))
+
+
+@register.simple_tag
+def standing_problems() -> dict[str, Any]:
+    return {"work": work_problem(now=timezone.now()), "alarms": Alarm.objects.filter(cleared_at=None)[:_ALARMS_SHOWN]}
