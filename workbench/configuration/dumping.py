@@ -63,5 +63,9 @@ class _ReadableDumper(yaml.SafeDumper):
         style = '"' if _OTHER_LINE_BREAK.search(text) else "|" if is_long else None
         return self.represent_scalar("tag:yaml.org,2002:str", text, style)
 
+    def represent_number(self, number: float) -> yaml.ScalarNode:
+        return self.represent_int(int(number)) if number.is_integer() else self.represent_float(number)
 
+
+_ReadableDumper.add_representer(float, _ReadableDumper.represent_number)
 _ReadableDumper.add_representer(str, _ReadableDumper.represent_text)

@@ -11,9 +11,9 @@ from workbench.models import LoadedEntry
 
 
 class Fingerprint:
-    def __init__(self, section: Section[Any], slug: str) -> None:
+    def __init__(self, section: Section[Any], slug: str, *, prefix: str = "") -> None:
         self._section = section
-        identity = {"section": section.name, "slug": slug}
+        identity = {"section": prefix + section.name, "slug": slug}
         self._record = LoadedEntry.objects.filter(**identity).first() or LoadedEntry(**identity)
 
     @property
@@ -28,12 +28,13 @@ class Fingerprint:
         """How the file spelled this URL, unless it has been edited since."""
         return self._record.templates.get(name) if self.matches(name, url) else None
 
-    def remember(self, values: Values, *, templates: dict[str, str]) -> None:
+    def remember(self, values: Values, *, templates: dict[str, str] | None = None) -> None:
         """Keys that are not in `values` stay as they were remembered."""
         record = self._record
         digests = record.fingerprint | {name: self._digest(name, value) for name, value in values.items()}
         digests = {name: digest for name, digest in digests.items() if digest}
-        templates = {name: template for name, template in record.templates.items() if name not in values} | templates
+        kept = {name: template for name, template in record.templates.items() if name not in values}
+        templates = kept | (templates or {})
         if not self.was_loaded or (digests, templates) != (record.fingerprint, record.templates):
             record.fingerprint, record.templates = digests, templates
             record.save()

@@ -1,0 +1,109 @@
+"""A dump loads as a no-op where it was made, and to an equal dump anywhere else."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+import yaml
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.workbench.commands import SECRET, bakery, dump, empty_the_installation, load, writes_of
+from workbench.configuration.sections import SECTIONS
+
+DOCS = (Path(__file__).parents[2] / "docs" / "configuration.md").read_text(encoding="utf-8")
+
+AWKWARD = [*" \t\n\r#:-'\"\\|>&*!%@`{}[],?~é🥖\x85\xa0\u2028\ufeff\x1b\x7f", "no", "null", "---", "${X}", "1", "a" * 99]
+texts = st.lists(st.sampled_from(AWKWARD), min_size=1, max_size=8).map("".join).filter(str.strip)
+names = texts.filter(lambda text: len(text) <= 200)
+lists = st.lists(texts, max_size=3)
+articles = st.fixed_dictionaries({"question": names, "answer": texts}, optional={"phrasings": lists})
+scenario_keys = st.fixed_dictionaries(
+    {"instructions": texts},
+    optional={"name": names, "keywords": lists, "examples": lists, "draft": st.booleans(), "enabled": st.booleans()},
+)
+inbox_keys = st.fixed_dictionaries({"welcome_text": texts, "debounce_seconds": st.none() | st.floats(0, 600)})
+
+
+def assert_round_trips():
+    dumped = dump()
+    assert writes_of(lambda: load(dumped)) == []
+    empty_the_installation()
+    load(dumped)
+    assert dump() == dumped
+
+
+@pytest.mark.django_db
+@settings(max_examples=30)
+@given(st.lists(articles, max_size=3), scenario_keys, inbox_keys)
+def test_awkward_text_round_trips(articles, scenario, inbox):
+    empty_the_installation()
+    file = bakery()
+    file["knowledge"][0]["articles"] = articles
+    file["scenarios"][0] |= scenario
+    file["inboxes"][0] |= inbox
+    load(file)
+    dumped = yaml.safe_load(dump())
+    assert dumped["inboxes"][0]["welcome_text"] == inbox["welcome_text"]
+    assert [article["answer"] for article in dumped["knowledge"][0]["articles"]] == [a["answer"] for a in articles]
+    assert_round_trips()
+
+
+def test_every_key_round_trips(db):
+    file = bakery()
+    file["providers"][0] |= {"name": "Main", "temperature": 0.3, "timeout_seconds": 9}
+    file["agents"][0] |= {"name": "Outside", "provider": "main", "fallback_provider": "main"}
+    file["agents"][0] |= dict.fromkeys(["timeout_seconds", "max_tool_calls"], 7)
+    file["agents"][0] |= dict.fromkeys(["history_messages", "history_characters"], 0)
+    file["knowledge"][0] |= {"name": "Loja"}
+    file["scenarios"][0] |= {"description": "D", "keywords": ["pão"], "examples": ["Oi"], "priority": -2}
+    file["scenarios"][0] |= {"enabled": False, "draft": True}
+    file["inboxes"][0] |= {"name": "Loja", "language": "es", "time_zone": "Europe/Lisbon", "format": "plain"}
+    file["inboxes"][0] |= {"own_sender_ids": ["0123"], "allowed_origins": ["https://example.com"]}
+    file["inboxes"][0] |= {"welcome_text": "Olá", "triage_label": "ajuda", "split_at_characters": 99}
+    file["inboxes"][0] |= {"debounce_seconds": 0, "max_wait_seconds": 2.5, "max_turns_per_hour": 3}
+    file["inboxes"][0] |= {
+        f"{name}_minutes": 5 for name in ("sticky", "max_age", "overdue", "resolve_after", "evidence")
+    }
+    load(file)
+    dumped = yaml.safe_load(dump())
+    for section in SECTIONS:
+        expected = {name: file[section.name][0][name] for name, key in section.keys.items() if not key.is_secret}
+        assert dumped[section.name][0] == expected
+    assert_round_trips()
+
+
+def test_long_instructions_stay_readable(db):
+    file = bakery()
+    file["scenarios"][0]["instructions"] = "Olá! 🥖 \n\tCom tabulação.\n\nFim."
+    load(file)
+    assert "    instructions: |-\n      Olá! 🥖 \n      \tCom tabulação.\n\n      Fim.\n" in dump()
+
+
+def test_the_docs_example_loads(db, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-unseen")
+    assert "0 changed, 0 unchanged" in load(re.search(r"```yaml\n(.*?)```", DOCS, re.DOTALL)[1])
+
+
+@pytest.mark.parametrize("section", SECTIONS, ids=lambda section: section.name)
+def test_the_docs_list_every_key(section):
+    """A field's name becomes a public key by itself, so renaming or adding one has to be noticed."""
+    table = DOCS.split(f"### `{section.name}`")[1].split("\n#")[0]
+    documented = set(re.findall(r"^\| `(\w+)` \|", table, re.MULTILINE))
+    assert documented | {"slug", "name"} == set(section.keys)
+
+
+def test_the_real_commands_on_an_empty_data_folder(installation):
+    file = installation.folder / "bakery.json"
+    file.write_text(json.dumps(bakery()))
+    assert "6 created" in installation.run("load", file).stdout
+
+    installation.env["PYTHONIOENCODING"] = "ascii"
+    dumped = installation.run("dump").stdout
+    assert "Balcão" in dumped
+    assert SECRET not in dumped
+
+    missing = installation.run("load", "nowhere.yaml", check=False)
+    assert missing.returncode == 1
+    assert missing.stderr == "CommandError: Cannot read nowhere.yaml: No such file or directory.\n"
