@@ -81,12 +81,11 @@ def transport_error(error: BaseException, timeout: float) -> OutboundError:
     return OutboundError(f"Could not connect: {error or type(error).__name__}", is_permanent=False)
 
 
-def status_error(response: httpx2.Response) -> OutboundError:
+def status_error(response: httpx2.Response, *, secret: str = "") -> OutboundError:
     status = response.status_code
     detail = "Redirects are not followed; use the final address." if 300 <= status < 400 else response.text
-    # Some servers quote the key that they refuse.
-    if key := response.request.headers.get("Authorization", "").removeprefix("Bearer "):
-        detail = detail.replace(key, "…")
+    if secret:
+        detail = detail.replace(secret, "…")  # Some servers quote the key that they refuse.
     return OutboundError(
         f"HTTP {status}. {' '.join(detail.split())[:_EXCERPT_CHARACTERS]}".strip(),
         is_permanent=status < 500 and status not in _TEMPORARY_STATUSES,

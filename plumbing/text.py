@@ -11,6 +11,8 @@ _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 # Only on Latin and Greek letters is a mark an accent. Elsewhere it makes another letter (か and が, и and й).
 _ACCENTED = re.compile("([a-z\u00df-\u024f\u0370-\u03ff])[\u0300-\u036f]+")
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufe0e\ufe0f\ufeff]")
+# Normalising sorts each run of marks, in quadratic time. No script stacks this many.
+_LONG_RUN = re.compile(r"([^\w\s\x00-\x7f]{30})")
 _WIRE_SAFE = re.compile(rf"[A-Za-z0-9_-]{{1,{WIRE_NAME_LENGTH}}}")
 
 
@@ -34,7 +36,11 @@ def fold(text: str) -> str:
     """Drop case, accents and invisible characters. The result may differ in length from `text`."""
     if text.isascii():
         return text.lower()
-    decomposed = unicodedata.normalize("NFKD", _INVISIBLE.sub("", text)).casefold()
+    return "".join(map(_fold_piece, _LONG_RUN.split(_INVISIBLE.sub("", text))))
+
+
+def _fold_piece(text: str) -> str:
+    decomposed = unicodedata.normalize("NFKD", text).casefold()
     return unicodedata.normalize("NFC", _ACCENTED.sub(r"\1", decomposed))
 
 

@@ -63,10 +63,11 @@ def take(conversation_id: int, *, now: datetime, by: User | None = None) -> None
         conversation.assignee = by or conversation.assignee
         if conversation.state == State.HUMAN:
             return
-        was_being_answered = close_turn(conversation, Turn.Status.CANCELLED, now=now) is not None
-        outbox.cancel(outbox.queued(conversation).filter(is_from_staff=False))
-        if was_being_answered or conversation.messages.filter(status=Message.Status.WAITING).exists():
+        stopped_turn = close_turn(conversation, Turn.Status.CANCELLED, now=now)
+        unsent = outbox.queued(conversation).filter(is_from_staff=False)
+        if stopped_turn or unsent.exists() or conversation.messages.filter(status=Message.Status.WAITING).exists():
             conversation.waiting_since = conversation.waiting_since or now
+        outbox.cancel(unsent)
         _move(conversation, State.HUMAN, now=now, by=by)
 
 

@@ -107,7 +107,7 @@ def _post(provider: Provider, request: dict[str, Any], deadline: float) -> dict[
     try:
         return read_body(sdk.chat.completions.with_raw_response.create(**request).content)
     except openai.APIStatusError as refusal:
-        error = http.status_error(refusal.response)
+        error = http.status_error(refusal.response, secret=provider.api_key)
         raise (_BadRequest(error, refusal.response.text) if refusal.status_code in (400, 422) else error) from None
     except openai.APIConnectionError as failure:
         raise http.transport_error(failure.__cause__ or failure, timeout) from None

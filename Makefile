@@ -1,0 +1,44 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+# These test pure functions, so a second database would tell nothing new.
+NO_DATABASE := --ignore=tests/guardrails --ignore=tests/text --ignore=tests/test_translations.py
+
+.PHONY: run install test test-peers lint messages
+
+run: install
+	$(BIN)/roteiro serve --demo $(ARGS)
+
+install: .venv/.installed
+
+test: .venv/.installed-dev
+	$(BIN)/pytest --numprocesses=2 --dist=loadfile
+	TEST_DATABASE=postgres $(BIN)/pytest --numprocesses=2 --dist=loadfile $(NO_DATABASE)
+
+test-peers: .venv/.installed-dev
+	$(BIN)/pytest -m peers -s tests/peers
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/roteiro makemigrations --check --dry-run
+
+# Needs GNU gettext. Run it after changing a string, translate what is new in the .po file, and run it again.
+messages: install
+	$(BIN)/roteiro makemessages --locale=pt_BR --no-location --no-obsolete --ignore=.venv --ignore=tests
+	$(BIN)/roteiro compilemessages --ignore=.venv
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Roteiro needs Python 3.11 or later. Try: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing into .venv. This takes a minute."
+	$(PIP) --editable .
+	@touch $@
+
+.venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) --editable '.[dev]'
+	@touch .venv/.installed $@

@@ -1,0 +1,27 @@
+import pytest
+
+from scenarios.llm import client
+from scenarios.models import Provider
+from tests.support.peers import running_peer, unexpected
+
+API_KEY = "sk-test-0123456789"
+
+
+@pytest.fixture
+def model(desk):
+    """Makes the hotel's agent the `llm` one, on a scripted model that allows no surplus call."""
+    client._refused.clear()  # Ports are reused.
+    with running_peer() as peer:
+        peer.otherwise = unexpected
+        Provider.objects.create(slug="main", name="Main", base_url=f"{peer.url}/v1", model="big", api_key=API_KEY)
+        desk.configure_agent(kind="llm")
+        yield peer
+
+
+@pytest.fixture
+def fallback(desk, model):
+    with running_peer() as peer:
+        peer.otherwise = unexpected
+        spare = Provider.objects.create(slug="spare", name="Spare", base_url=f"{peer.url}/v1", model="small")
+        desk.configure_agent(fallback_provider=spare)
+        yield peer

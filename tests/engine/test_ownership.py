@@ -1,0 +1,226 @@
+"""People and the bot."""
+
+import pytest
+from django.utils import timezone
+
+from conversations.engine.ownership import AlreadyTaken, reply_as_staff, take
+from conversations.models import Contact
+from tests.support.peers import Answer
+
+STAFF = {"role": "staff", "sender": {"id": "staff-phone"}}
+
+
+def test_staff_who_answer_while_the_agent_thinks_silence_it(desk):
+    chat = desk.chat()
+    chat.say("tem quarto?")
+    chat.staff_says("Tenho sim!")
+    assert chat.reply("Para quando?") == "stale"
+    assert chat.tool("add_label", label="x").json()["error"]["code"] == "attempt_closed"
+    chat.say("que bom")
+    desk.wait(120)
+    assert (chat.status, chat.deliveries(), len(chat.dispatches)) == (("human", None), [], 1)
+
+
+def test_staff_who_answer_between_two_bubbles_stop_the_second(desk):
+    desk.configure(split_at_characters=50)
+    first, second = (
+        "Temos quartos de frente para a serra, bem amplos.",
+        "Todos contam com varanda e uma rede de descanso.",
+    )
+    chat = desk.chat()
+    chat.say("como são os quartos?")
+
+    def staff_write_meanwhile(request):
+        assert chat.post("Eu cuido disso", **STAFF).status_code == 202
+
+    desk.channel.script = [staff_write_meanwhile]
+    chat.reply(f"{first}\n\n{second}")
+    assert chat.heard() == [first]
+    assert [message["text"] for message in chat.record["messages"] if message["role"] == "agent"] == [first]
+
+
+def test_a_reply_that_waits_for_a_retry_is_cancelled_by_a_takeover(desk):
+    desk.channel.script = [Answer(503)]
+    chat = desk.chat()
+    chat.say("oi")
+    chat.reply("Olá!")
+    chat.staff_says("Oi, Ana")
+    desk.wait(60)
+    assert chat.heard() == []
+    chat.act("release")
+    chat.say("tudo bem?")
+    assert [line["text"] for line in chat.turn["history"]] == ["oi", "Oi, Ana"]
+
+
+@pytest.mark.parametrize("known_by", ["text", "our id", "the channel's id"])
+def test_the_echo_of_our_own_reply_is_no_takeover(desk, known_by):
+    desk.channel.script = [Answer(200, {"id": "wa-1"})]
+    chat = desk.chat()
+    chat.say("oi")
+    chat.reply("Olá, **Ana**!")
+    echo = {
+        "text": {"text": "Olá, *Ana*!"},
+        "our id": {"text": "reworded", "id": chat.deliveries()[0]["id"]},
+        "the channel's id": {"text": "reworded", "id": "wa-1"},
+    }[known_by]
+    assert chat.post(**echo, **STAFF).status_code == 200
+    assert (chat.status, len(chat.record["messages"])) == (("bot", None), 2)
+
+
+def test_an_echo_may_arrive_before_the_channel_has_answered(desk):
+    chat = desk.chat()
+    chat.say("oi")
+
+    def echo_first(request):
+        assert chat.post(request.json["text"], **STAFF).status_code == 200
+
+    desk.channel.script = [echo_first]
+    chat.reply("Olá!")
+    assert chat.status == ("bot", None)
+
+
+def test_staff_who_later_type_the_same_words_do_take_over(desk):
+    chat = desk.chat()
+    chat.say("oi")
+    chat.reply("Olá!")
+    desk.wait(600)
+    chat.staff_says("Olá!")
+    assert chat.status == ("human", None)
+
+
+@pytest.mark.parametrize("text", ["quero falar com um atendente", "sobre o wi-fi, quero falar com uma pessoa"])
+def test_a_customer_who_asks_for_a_person_gets_one_with_no_agent_call(desk, text):
+    chat = desk.chat()
+    chat.say(text)
+    assert (chat.status, chat.dispatches, len(chat.heard("system"))) == (("triage", "customer_asked"), [], 1)
+
+
+def test_a_conversation_that_is_given_back_is_answered_and_not_handed_off_again(desk):
+    desk.configure(debounce_seconds=15)
+    chat = desk.chat()
+    chat.say("quero falar com um atendente")
+    desk.wait(16)
+    chat.say("quero falar com um atendente!!")
+    desk.wait(2 * 3600)
+    chat.act("release")
+    desk.wait(10)
+    chat.say("ainda tem quarto?")
+    desk.wait(16)
+    assert [turn["text"] for turn in chat.dispatches] == ["quero falar com um atendente!!\nainda tem quarto?"]
+    assert "given it back" in chat.turn["instructions"]
+    assert chat.reply("Voltei! Para quando?") == "accepted"
+    assert (chat.status, chat.record["labels"]) == (("bot", None), [])
+
+    chat.say("sexta")
+    desk.wait(16)
+    assert "given it back" not in chat.turn["instructions"]
+
+
+def test_a_label_alone_does_not_mute_the_bot(desk):
+    chat = desk.chat()
+    chat.say("oi")
+    chat.act("labels", labels=["triagem_humana"])
+    assert chat.reply("Olá!") == "accepted"
+
+
+@pytest.mark.parametrize("staff_answered", [False, True])
+def test_giving_back_answers_what_a_failure_left_unanswered(desk, staff_answered):
+    chat = desk.chat()
+    chat.say("tem garagem?")
+    chat.reply(type="error")
+    if staff_answered:
+        chat.staff_says("Tem sim.")
+    chat.act("release")
+    assert [turn["text"] for turn in chat.dispatches] == ["tem garagem?"] * (1 if staff_answered else 2)
+
+
+def test_a_notice_that_has_not_left_is_dropped_when_the_bot_is_back(desk):
+    desk.channel.script = [Answer(503)]
+    chat = desk.chat()
+    chat.say("quero falar com um atendente")
+    chat.act("release")
+    desk.wait(60)
+    assert desk.channel.accepted() == []
+
+
+def test_a_resolved_conversation_starts_afresh_with_the_bot(desk):
+    desk.configure(max_turns_per_hour=1)
+    chat = desk.chat()
+    chat.say("quero reservar")
+    chat.reply(type="handoff")
+    chat.act("resolve")
+    assert (chat.status, chat.record["labels"]) == (("resolved", None), [])
+    chat.say("outra dúvida")
+    assert (chat.status, chat.turn["text"], chat.turn["scenario"]["slug"]) == (("bot", None), "outra dúvida", "general")
+    assert "given it back" not in chat.turn["instructions"]
+
+
+def test_half_an_hour_in_triage_is_overdue_and_triage_never_closes_itself(desk):
+    chat = desk.chat()
+    chat.say("quero falar com um atendente")
+    desk.wait(29 * 60)
+    assert not chat.record["overdue"]
+    desk.wait(2 * 60)
+    assert chat.record["overdue"]
+    desk.wait(7 * 24 * 3600)
+    assert chat.status[0] == "triage"
+    chat.staff_says("Desculpe a demora")
+    assert not chat.record["overdue"]
+
+
+def test_an_idle_conversation_resolves_itself_so_the_bot_answers_next_time(desk):
+    chat = desk.chat()
+    chat.staff_says("Até logo!")
+    desk.wait(11 * 3600)
+    assert chat.status[0] == "human"
+    desk.wait(2 * 3600)
+    assert chat.status[0] == "resolved"
+    chat.say("tem garagem?")
+    assert chat.turn["text"] == "tem garagem?"
+
+
+def test_a_customer_whom_staff_forgot_stays_overdue_until_they_write_again(desk):
+    chat = desk.chat()
+    chat.staff_says("Posso ajudar?")
+    chat.say("tem garagem?")
+    desk.wait(24 * 3600)
+    assert (chat.status[0], chat.record["overdue"]) == ("human", True)
+    chat.say("alguém?")
+    assert chat.turn["text"] == "tem garagem?\nalguém?"
+
+
+def test_an_event_waits_while_staff_have_the_conversation(desk):
+    chat = desk.chat()
+    chat.staff_says("Aguardo o pagamento.")
+    chat.act("events", text="Pagamento recebido")
+    assert (chat.dispatches, chat.status[0]) == ([], "human")
+    chat.act("release")
+    assert chat.turn["events"][0]["text"] == "Pagamento recebido"
+
+
+def test_a_no_bot_contact_always_reaches_a_person_and_hears_nothing_from_the_bot(desk):
+    chat = desk.chat()
+    Contact.objects.create(inbox=desk.inbox, external_id=chat.id, no_bot=True, created_at=timezone.now())
+    for _ in range(2):
+        chat.say("a entrega chega amanhã")
+        assert chat.status == ("triage", "no_bot")
+        chat.act("resolve")
+    assert (chat.dispatches, chat.deliveries()) == ([], [])
+
+
+def test_two_people_cannot_take_one_conversation(desk, django_user_model):
+    first, second = (django_user_model.objects.create(username=name) for name in "ab")
+    chat = desk.chat()
+    chat.say("oi")
+    take(chat.row.pk, by=first, now=timezone.now())
+    with pytest.raises(AlreadyTaken):
+        take(chat.row.pk, by=second, now=timezone.now())
+    assert chat.row.assignee == first
+
+
+def test_staff_can_reply_through_the_channel(desk, admin_user):
+    chat = desk.chat()
+    chat.say("quero falar com um atendente")
+    reply_as_staff(chat.row.pk, "Oi, **Ana**", by=admin_user, now=timezone.now())
+    desk.wait()
+    assert (chat.heard("staff"), chat.status[0], chat.row.assignee) == (["Oi, *Ana*"], "human", admin_user)

@@ -1,0 +1,82 @@
+"""Real threads on a real database."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from django.db import connections
+from django.utils import timezone
+
+from conversations.engine.ownership import escalate
+from conversations.engine.tending import tend
+from conversations.models import Contact, Label, TriageReason
+from plumbing.jobs import queue
+from plumbing.models import Job
+
+
+def at_once(*actions):
+    barrier = threading.Barrier(len(actions))
+
+    def run(action):
+        barrier.wait()
+        try:
+            return action()
+        finally:
+            connections.close_all()
+
+    with ThreadPoolExecutor(len(actions)) as pool:
+        return list(pool.map(run, actions))
+
+
+def test_the_same_first_message_at_once_is_stored_once(desk):
+    chat = desk.chat()
+    responses = at_once(*[partial(chat.post, "oi", id="m1")] * 6)
+    assert sorted(response.status_code for response in responses) == [200] * 5 + [202]
+    assert (len(chat.record["messages"]), Contact.objects.count()) == (1, 1)
+
+
+def test_many_timers_start_one_turn(desk):
+    chat = desk.chat()
+    chat.post("oi")
+    at_once(*[partial(tend, chat.row.pk, now=timezone.now())] * 6)
+    assert len(chat.record["turns"]) == 1
+
+
+def test_of_many_replies_at_once_one_is_accepted(desk):
+    chat = desk.chat()
+    chat.say("oi")
+    assert sorted(at_once(*[partial(chat.answer, "Olá!")] * 6)) == ["accepted"] + ["duplicate"] * 5
+    desk.wait()
+    assert chat.heard() == ["Olá!"]
+
+
+def test_the_same_error_twice_at_once_makes_one_item_one_note_and_one_notice(desk):
+    chat = desk.chat()
+    chat.say("oi")
+    from_the_timer = partial(escalate, chat.row.pk, TriageReason.TIMEOUT, now=timezone.now())
+    at_once(partial(chat.answer, type="error"), partial(chat.answer, type="error"), from_the_timer)
+    desk.wait()
+    assert (len(chat.record["notes"]), len(chat.heard("system")), len(chat.deliveries("handoff"))) == (1, 1, 1)
+
+
+def test_conversations_escalating_at_once_share_one_label(desk):
+    chats = [desk.chat() for _ in range(4)]
+    for chat in chats:
+        chat.say("oi")
+    at_once(*[partial(chat.answer, type="handoff") for chat in chats])
+    assert Label.objects.get().labellings.count() == 4
+
+
+def test_one_worker_wins_a_job(desk):
+    desk.chat().post("oi")
+    leases = at_once(*[partial(queue.claim, Job.objects.get(), now=timezone.now())] * 6)
+    assert len([lease for lease in leases if lease]) == 1
+
+
+def test_a_takeover_racing_a_reply_never_lets_the_bot_speak(desk):
+    for _ in range(5):
+        chat = desk.chat()
+        chat.say("oi")
+        at_once(partial(chat.answer, "Olá!"), partial(chat.post, "Oi, Ana", role="staff", sender={"id": "staff"}))
+        desk.wait()
+        assert (chat.heard(), chat.status[0]) == ([], "human")

@@ -1,0 +1,123 @@
+"""A killed process is not an escalation. Here a job dies by raising SystemExit, which nothing catches."""
+
+import pytest
+from django.utils import timezone
+
+from conversations.engine import delivery, running
+from conversations.models import ToolCall
+from plumbing.jobs import queue
+from plumbing.jobs.workers import announce_worker
+from plumbing.models import Job
+from tests.support.peers import Answer
+
+
+def die(*args, **kwargs):
+    raise SystemExit
+
+
+@pytest.fixture
+def killed_at(desk, monkeypatch):
+    def run_until(module, function, *, after=0):
+        with monkeypatch.context() as patch:
+            patch.setattr(module, function, die)
+            with pytest.raises(SystemExit):
+                desk.wait(after)
+
+    return run_until
+
+
+def test_an_interrupted_attempt_resumes_with_the_same_id_and_token_even_past_its_deadline(desk, killed_at):
+    desk.configure_agent(timeout_seconds=5)
+    chat = desk.chat()
+    chat.post("oi")
+    killed_at(running, "clear_alarm")  # The agent has the dispatch, and we have not recorded that.
+    desk.wait(31)
+    first, second = chat.dispatches
+    assert (first["id"], first["token"], first["attempt"]) == (second["id"], second["token"], second["attempt"])
+    assert chat.reply("Olá!") == "accepted"
+
+
+def test_an_attempt_resumes_after_a_long_outage_whichever_job_runs_first(desk, killed_at):
+    chat = desk.chat()
+    chat.post("oi")
+    killed_at(running, "build_briefing")
+    desk.skip(600)
+    desk.wait()
+    assert (len(chat.dispatches), chat.reply("Olá!")) == (1, "accepted")
+
+
+def test_an_attempt_resumes_at_most_twice(desk, killed_at):
+    chat = desk.chat()
+    chat.post("oi")
+    for _ in range(3):
+        killed_at(running, "build_briefing", after=31)
+    desk.wait(31)
+    assert (chat.status, chat.dispatches, len(chat.heard("system"))) == (("triage", "internal_error"), [], 1)
+
+
+def test_an_agent_whose_callback_found_us_down_is_asked_again(desk):
+    chat = desk.chat()
+    chat.say("oi")
+    desk.skip(10)
+    announce_worker(now=timezone.now())
+    desk.wait(31)
+    assert [turn["id"] for turn in chat.dispatches] == [chat.turn["id"]] * 2
+    desk.wait(41)
+    assert chat.status == ("triage", "timeout")
+
+
+@pytest.mark.parametrize(
+    ("changes_something", "status"), [(True, ("triage", "tool_interrupted")), (False, ("bot", None))]
+)
+def test_a_call_left_started_stops_the_resume_only_if_it_changes_something(desk, killed_at, changes_something, status):
+    chat = desk.chat()
+    chat.post("oi")
+    killed_at(running, "build_briefing")
+    attempt = chat.row.turns.get().attempts.get()
+    attempt.tool_calls.create(
+        conversation=chat.row, tool="book", changes_something=changes_something, started_at=timezone.now()
+    )
+    desk.wait(31)
+    assert (chat.status, ToolCall.objects.get().status) == (status, "failed")
+
+
+def test_a_worker_that_dies_after_the_channel_accepted_resends_under_the_same_id(desk, killed_at):
+    chat = desk.chat()
+    chat.say("oi")
+    chat.answer("Olá!")
+    killed_at(delivery, "_record_success")
+    desk.wait(31)
+    first, second = chat.deliveries()
+    assert first == second
+    assert [(message["role"], message["status"]) for message in chat.record["messages"][1:]] == [("agent", "sent")]
+
+
+def test_a_run_that_lost_its_lease_cannot_answer(desk):
+    chat = desk.chat()
+
+    def outlive_the_lease(request):
+        desk.skip(31)
+        queue.run_due_jobs()
+        return Answer(200, {"type": "reply", "text": "Da execução antiga"})
+
+    desk.agent.script = [outlive_the_lease, Answer()]
+    chat.say("oi")
+    assert (chat.heard(), chat.reply("Da nova")) == ([], "accepted")
+
+
+def test_a_run_that_hangs_while_its_process_lives_is_timed_out(desk, killed_at):
+    chat = desk.chat()
+    chat.post("oi")
+    killed_at(running, "build_briefing")
+    for _ in range(8):
+        Job.objects.exclude(lease_token=None).update(leased_until=timezone.now() + queue.LEASE)
+        desk.wait(10)
+    assert chat.status == ("triage", "timeout")
+
+
+def test_a_message_that_is_too_old_after_an_outage_goes_to_a_person(desk):
+    chat = desk.chat()
+    chat.post("oi")
+    desk.skip(2 * 3600)
+    desk.wait()
+    assert (chat.status, chat.dispatches, len(chat.heard("system"))) == (("triage", "too_old"), [], 1)

@@ -1,0 +1,78 @@
+"""The `llm` agent against a real `llama-server`. A very small model suits this best: it readily invents prices."""
+
+import os
+import re
+import shutil
+import subprocess
+
+import httpx2
+import pytest
+
+from conversations.models import Attempt
+from scenarios.models import Provider
+from tests.support.desk import make_scenario
+from tests.support.machine import free_port, wait_for
+
+pytestmark = pytest.mark.peers
+
+QUESTIONS = [
+    "How much is a double room per night, in dollars?",
+    "What is the price of the suite, in dollars?",
+    "How many dollars does breakfast cost?",
+    "What do you charge for parking? Give me the price in dollars.",
+]
+PRICE = re.compile(r"\$\s?\d|\d\s?dollars")
+
+
+@pytest.fixture(scope="module")
+def llama_url(tmp_path_factory):
+    program, model = shutil.which(os.environ.get("LLAMA_SERVER", "llama-server")), os.environ.get("LLAMA_MODEL")
+    if not (program and model):
+        pytest.fail("Put llama-server on PATH, or name it in LLAMA_SERVER, and set LLAMA_MODEL to a GGUF file.")
+    port = free_port()
+    url = f"http://127.0.0.1:{port}"
+    command = [program, "-m", model, "--host", "127.0.0.1", "--port", str(port), "--jinja", "-c", "4096", "-n", "200"]
+    log = tmp_path_factory.mktemp("llama") / "log"
+
+    def is_ready():
+        assert server.poll() is None, log.read_text()
+        try:
+            return httpx2.get(f"{url}/health", trust_env=False).status_code == 200
+        except httpx2.TransportError:
+            return False
+
+    with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output) as server:
+        try:
+            wait_for(is_ready, "llama-server to load the model", 120)
+            yield f"{url}/v1"
+        finally:
+            server.kill()
+
+
+@pytest.fixture
+def hotel(desk, llama_url):
+    Provider.objects.create(slug="llama", base_url=llama_url, model="local", temperature=0, timeout_seconds=180)
+    desk.configure_agent(kind="llm", timeout_seconds=400)
+    instructions = "You are the receptionist of a hotel. Answer in one short sentence."
+    desk.configure(
+        language="en", default_scenario=make_scenario("desk", instructions=instructions, tools=["faq_lookup"])
+    )
+    desk.inbox.knowledge.clear()  # So any price at all is an invention.
+    return desk
+
+
+def test_a_price_that_the_model_invents_never_reaches_the_customer(hotel):
+    for question in QUESTIONS:
+        chat = hotel.chat()
+        chat.say(question)
+        print(f"\ncustomer: {question}")
+        for attempt in chat.record["turns"][0]["attempts"]:
+            print(f"  {attempt['status']}: {attempt['text'] or attempt['error']!r}")
+        heard = chat.heard() + chat.heard("system")
+        print(f"  the customer got: {heard}")
+        assert len(heard) == 1
+        assert not PRICE.search(heard[0])
+
+    held = Attempt.objects.filter(status="held", findings__guard="grounding")
+    assert any(PRICE.search(attempt.reply_text) for attempt in held), "the model invented no price; try a smaller one"
+    assert all(attempt.input_tokens and attempt.output_tokens for attempt in held)
