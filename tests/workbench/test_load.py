@@ -9,6 +9,7 @@ from django.utils import timezone
 from conversations.models import Agent, Inbox
 from plumbing.signatures import validate_secret
 from scenarios.models import Article, Provider, Scenario
+from scenarios.providers import make_default
 from scenarios.publishing import publish
 from tests.workbench.commands import OTHER_SECRET, SECRET, bakery, dump, load, refusal, writes_of
 from workbench.models import LoadedEntry
@@ -120,6 +121,12 @@ class TestStaffsWork:
         assert 'inboxes "shop": language\n' in load(file)
         file["inboxes"][0]["debounce_seconds"] = 4
         assert 'inboxes "shop": debounce_seconds\n' in load(file)
+
+    def test_their_choice_of_default_provider_needs_force(self, file):
+        make_default(Provider.objects.create(slug="theirs", base_url="https://example.com", model="m"))
+        assert refusal(file) == ['providers: Staff made "theirs" the default, and the file has "main" first.']
+        load(file, "--force")
+        assert Provider.objects.first().slug == "main"
 
     def test_a_version_that_they_published_needs_force(self, file):
         Scenario.objects.filter(slug="orders").update(instructions="Deles.")

@@ -61,7 +61,10 @@ def _read_sections(content: bytes, file: Place) -> Values:
 
 
 def _parse_format(raw: Any, place: Place) -> int:
-    number = parse_whole_number(raw, place)
+    try:
+        number = parse_whole_number(raw, place)
+    except BadValue:
+        number = 0
     if number > FORMAT:
         # Nothing else is reported: the rest of the file would be judged by the wrong rules.
         raise ConfigurationError(f"format: This file has format {number}, newer than {FORMAT}. Upgrade Roteiro.")
@@ -89,12 +92,17 @@ class _Load:
             values = parse_mapping(raw, section.keys, place)
             if values and (outcome := self._apply_entry(section, raw, values, place, problems_before)):
                 outcomes[outcome.slug] = outcome
-        if not section_place.problems:
-            for slug, detail in section.finish(list(outcomes)).items():
-                outcomes[slug].details.append(detail)
-                if outcomes[slug].action == "unchanged":
-                    outcomes[slug].action = "changed"
+        if outcomes:
+            self._apply_order(section, outcomes)
         self.outcomes += outcomes.values()
+
+    def _apply_order(self, section: Section[Any], outcomes: dict[str, Outcome]) -> None:
+        if risk := section.order_at_risk(list(outcomes)):
+            self.conflicts.append(f"{section.name}: {risk}")
+        for slug, detail in section.apply_order(list(outcomes)).items():
+            outcomes[slug].details.append(detail)
+            if outcomes[slug].action == "unchanged":
+                outcomes[slug].action = "changed"
 
     def _apply_entry(
         self, section: Section[Any], raw: Mapping, values: Values, place: Place, problems_before: int
@@ -165,7 +173,7 @@ def _stated_slug(raw: Any) -> str:
 def _settle_secrets(
     section: Section[Any], raw: Mapping, values: Values, current: Values
 ) -> tuple[list[str], list[str]]:
-    """Fills in the secrets that the file leaves out. Returns the keys that keep theirs, and those given a random one."""
+    """Fills in the secrets that the file leaves out. Returns the keys that keep theirs, and those that are random."""
     kept, made_up = [], []
     for name, key in section.keys.items():
         if not key.is_secret or not is_nothing(raw.get(name)):

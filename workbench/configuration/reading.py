@@ -24,6 +24,12 @@ _MARKS = [
 _LOOKS_LIKE_JSON = re.compile(r'\s*\{\s*"')
 _HASH_IN_TEXT = re.compile(r" +#[^\s#]")
 _QUOTED_WORD = re.compile(r" ?'[^'<\s][^'\s]{2,}'")  # In PyYAML's messages: a piece of the file.
+_USUAL_CAUSES = {
+    re.compile(r"```"): "Remove the ``` lines around the configuration.",
+    re.compile(r"[ \t]*(//|/\*)"): "Remove the comment: JSON has none, and YAML's start with “#”.",
+    re.compile(r"[ -]*(\w+:)?\xa0"): "Replace the no-break space with an ordinary one.",
+}
+_LINES_LOOKED_BACK = 2
 _YAML_TAG = "tag:yaml.org,2002:"
 _PLAIN_TAGS = {"str", "int", "float", "bool", "null", "timestamp", "value", "merge", "seq", "map"}
 
@@ -68,16 +74,18 @@ def _read_json(text: str) -> Any:
         )
     except json.JSONDecodeError as error:
         # It is not retried as YAML, which would fold a line break inside a text and cut a comment out of one.
-        raise ConfigurationError(
-            f"line {error.lineno}, column {error.colno}: This is not valid JSON: {error.msg.removesuffix(' at')}."
-        ) from None
+        has_last_comma = text[: error.pos].rstrip().endswith(",") and text[error.pos :].startswith(("}", "]"))
+        problem = "Remove the comma after the last item" if has_last_comma else error.msg.removesuffix(" at")
+        message = f"line {error.lineno}, column {error.colno}: This is not valid JSON: {problem}."
+        raise ConfigurationError(_usual_cause(text, error.pos) or message) from None
 
 
 def _read_yaml(text: str) -> Any:
     try:
         documents = [node for node in yaml.compose_all(text, yaml.SafeLoader) if node.value != ""]
     except yaml.MarkedYAMLError as error:
-        raise ConfigurationError(_explain(error)) from None
+        position = error.problem_mark.index if error.problem_mark else 0
+        raise ConfigurationError(_usual_cause(text, position) or _explain(error)) from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise ConfigurationError(f"line {line}: Remove the control character U+{error.character:04X}.") from None
@@ -90,6 +98,17 @@ def _read_yaml(text: str) -> Any:
     if converter.problems:
         raise ConfigurationError(*converter.problems)
     return document
+
+
+def _usual_cause(text: str, error_position: int) -> str:
+    """For what is pasted in from elsewhere, which parsers notice some lines later and describe badly."""
+    lines = text.split("\n")
+    last = text.count("\n", 0, error_position)
+    for number in range(max(last - _LINES_LOOKED_BACK, 0), last + 1):
+        for pattern, advice in _USUAL_CAUSES.items():
+            if pattern.match(lines[number]):
+                return f"line {number + 1}: {advice}"
+    return ""
 
 
 def _where(mark: Any) -> str:

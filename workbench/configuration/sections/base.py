@@ -79,7 +79,11 @@ class Section(Generic[Row]):
             related = getattr(row, name)
             related.set(related.model._default_manager.filter(slug__in=values[name]))
 
-    def finish(self, slugs: list[str]) -> dict[str, str]:
+    def order_at_risk(self, slugs: list[str]) -> str:
+        """A choice of staff's that `apply_order` would undo."""
+        return ""
+
+    def apply_order(self, slugs: list[str]) -> dict[str, str]:
         """Applies what the order of the entries means. Returns what that changed, by slug."""
         return {}
 

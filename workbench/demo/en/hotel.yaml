@@ -105,6 +105,7 @@ knowledge:
           - What is the price of a double room?
           - How much is the family suite?
           - How much is a room for two people?
+          - What is your cheapest room?
       - question: What rooms do you have?
         answer: >-
           We have single rooms facing the garden, double rooms with a queen bed and a sea view, and a family suite that
@@ -214,6 +215,7 @@ knowledge:
           - How do I get there?
           - Can I have directions?
           - How far is the beach?
+          - Is it near the beach?
       - question: Do you have an airport shuttle?
         answer: Yes. The airport is 40 minutes away, and our shuttle costs $35 each way. Please ask for it the day before.
         phrasings:

@@ -106,6 +106,7 @@ knowledge:
           - Qual é o preço do quarto de casal?
           - Quanto custa a suíte família?
           - Quanto fica a diária para duas pessoas?
+          - Qual é o quarto mais barato?
       - question: Quais quartos vocês têm?
         answer: >-
           Temos quartos de solteiro voltados para o jardim, quartos de casal com cama queen e vista para o mar, e uma
