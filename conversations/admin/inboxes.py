@@ -90,7 +90,7 @@ class InboxAdmin(SecretsAdmin, PlainDeletionAdmin):
         return field
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
-        language = translation.get_language()[:2]
+        language = (translation.get_language() or "en")[:2]
         return {"channel": "webchat", "language": language} | super().get_changeform_initial_data(request)
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:

@@ -54,4 +54,4 @@ class LabelFilter(admin.SimpleListFilter):
             return queryset
         if not label.isdecimal() or len(label) > 18:
             raise IncorrectLookupParameters
-        return queryset.filter(labellings__tag_id=label)
+        return queryset.filter(labellings__tag_id=int(label))

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db.models import Prefetch, Q
+from django.db.models import Exists, OuterRef, Prefetch, Q
 from django.utils.translation import gettext as _
 
 from conversations.channels.formatting import render
@@ -15,6 +15,7 @@ from conversations.models import Attempt, Conversation, Delivery, Message, State
 from plumbing.fields import validate_http_url
 
 PAGE_SIZE = 100
+_BATCHED = (Message.Role.CUSTOMER, Message.Role.EVENT)
 
 
 @dataclass(frozen=True)
@@ -53,10 +54,12 @@ def read_transcript(conversation: Conversation, *, before: int | None = None) ->
     start, end = messages[0].created_at, following.created_at if following else None
 
     turns, changes = defaultdict(list), defaultdict(list)
-    for turn in _turns(conversation, _between("started_at", start, end)):
-        # Times can tie, so the turn's own batch says best where it belongs.
-        batch = [m for m in messages if m.turn_id == turn.pk and m.role in (Message.Role.CUSTOMER, Message.Role.EVENT)]
-        turns[batch[-1].pk if batch else _last_before(messages, turn.started_at).pk].append(turn)
+    batch_ends = {message.turn_id: message for message in messages if message.role in _BATCHED}
+    # A turn follows its batch. One whose batch was put back for a later turn has only its time to go by.
+    has_batch = Exists(Message.objects.filter(turn=OuterRef("pk"), role__in=_BATCHED))
+    on_page = Q(pk__in=batch_ends.keys() - {None}) | (_between("started_at", start, end) & ~Q(has_batch))
+    for turn in _turns(conversation, on_page):
+        turns[(batch_ends.get(turn.pk) or _last_before(messages, turn.started_at)).pk].append(turn)
     # A move to triage is told by the note that comes with it.
     moves = conversation.state_changes.filter(_between("at", start, end)).exclude(state=Conversation.State.TRIAGE)
     for change in moves.select_related("by"):
@@ -82,8 +85,8 @@ def _between(field: str, start: datetime, end: datetime | None) -> Q:
     return since & Q(**{f"{field}__lte": end}) if end else since
 
 
-def _turns(conversation: Conversation, period: Q) -> list[Turn]:
-    turns = conversation.turns.filter(period).select_related("version").defer("version__instructions")
+def _turns(conversation: Conversation, on_page: Q) -> list[Turn]:
+    turns = conversation.turns.filter(on_page).select_related("version").defer("version__instructions")
     return list(
         turns.prefetch_related(
             Prefetch("attempts", Attempt.objects.defer("prompt")),

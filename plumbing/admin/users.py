@@ -9,11 +9,13 @@ from django.contrib.auth.models import Group, Permission, User
 from django.db import models
 from django.db.models import Q
 from django.http import HttpRequest
+from django.urls import reverse
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
 
-from plumbing.admin.base import BaseAdmin
+from plumbing.admin.base import BaseAdmin, LongListAdmin, RecordAdmin
+from plumbing.admin.display import link
 from plumbing.admin.widgets import TickBoxes
 
 _VERBS = {"view": _("see"), "add": _("add"), "change": _("change"), "delete": _("delete"), "publish": _("publish")}
@@ -27,16 +29,25 @@ class PermissionsField(forms.ModelMultipleChoiceField):
         return f"{capfirst(rows)}: {_VERBS.get(permission.codename.partition('_')[0], permission.name)}"
 
 
-class AccessAdmin(BaseAdmin):
-    filter_horizontal = ()
+def _idle_verbs(model_admin: object) -> tuple[str, ...]:
+    """What nobody may do to these rows, whatever their permissions."""
+    if isinstance(model_admin, RecordAdmin):
+        return ("add", "delete") if model_admin.post_actions else ("add", "change", "delete")
+    return ("add",) if isinstance(model_admin, LongListAdmin) else ()
 
-    def formfield_for_manytomany(self, db_field: models.ManyToManyField, request: HttpRequest, **kwargs: Any) -> Any:
+
+class AccessAdmin(BaseAdmin):
+    filter_horizontal: Any = ()
+
+    def formfield_for_manytomany(self, db_field: models.ManyToManyField, request: Any = None, **kwargs: Any) -> Any:
         if db_field.related_model is not Permission:
             return db_field.formfield(widget=TickBoxes)
-        with_pages = Q()
-        for model in self.admin_site._registry:
-            with_pages |= Q(content_type__app_label=model._meta.app_label, content_type__model=model._meta.model_name)
-        permissions = Permission.objects.filter(with_pages).select_related("content_type")
+        useful = Q()
+        for model, model_admin in self.admin_site._registry.items():
+            app, name = model._meta.app_label, model._meta.model_name
+            idle = [f"{verb}_{name}" for verb in _idle_verbs(model_admin)]
+            useful |= Q(content_type__app_label=app, content_type__model=name) & ~Q(codename__in=idle)
+        permissions = Permission.objects.filter(useful).select_related("content_type")
         return db_field.formfield(form_class=PermissionsField, queryset=permissions, widget=TickBoxes)
 
     def formfield_for_dbfield(self, db_field: models.Field, request: HttpRequest, **kwargs: Any) -> Any:
@@ -55,10 +66,15 @@ class UserAdmin(AccessAdmin, auth_admin.UserAdmin):
     list_filter = ["is_active", "groups"]
     add_fieldsets = [(None, {"fields": ["username", "first_name", "password1", "password2", "groups"]})]
     fieldsets = [
-        (None, {"fields": ["username", "password", "first_name", "last_name", "email"]}),
+        (None, {"fields": ["username", "password_link", "first_name", "last_name", "email"]}),
         (_("Access"), {"fields": ["is_active", "is_staff", "is_superuser", "groups"]}),
         (_("Advanced"), {"classes": ["collapse"], "fields": ["user_permissions"]}),
     ]
+    readonly_fields = ["password_link"]
+
+    @admin.display(description=_("password"))
+    def password_link(self, user: User) -> str:
+        return link(reverse("admin:auth_user_password_change", args=[user.pk]), _("Set a new password"))
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
         if not change:

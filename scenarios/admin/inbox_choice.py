@@ -21,10 +21,11 @@ class InboxChoiceForm(forms.ModelForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        if field := self.fields.get("inboxes"):
+        field: Any = self.fields.get("inboxes")
+        if field:
             # Inboxes belong to a package above this one, so they are reached through the relation.
             every_inbox = self.instance._meta.get_field("inboxes").related_model.objects.all()
-            field.queryset = every_inbox  # type: ignore[attr-defined]
+            field.queryset = every_inbox
             if self.instance.pk:
                 self.initial["inboxes"] = list(self.instance.inboxes.all())
             elif len(every_inbox) == 1:
@@ -45,4 +46,6 @@ class InboxChoiceAdmin(BaseAdmin):
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)
         if self.may(request, self.inbox_choice_permission):
-            form.instance.inboxes.set(form.cleaned_data["inboxes"])
+            ticked = form.cleaned_data["inboxes"]
+            form.instance.inboxes.remove(*form.fields["inboxes"].queryset.exclude(pk__in=ticked))
+            form.instance.inboxes.add(*ticked)

@@ -42,7 +42,6 @@ class KnowledgeBaseAdmin(InboxChoiceAdmin):
 @admin.register(Article)
 class ArticleAdmin(BaseAdmin):
     introduction = _("The bot looks up prices, hours and rules here. What you save is used at once.")
-    actions = ["delete_selected"]
     warn_unsaved_form = True
     list_display = ["question", "short_answer", "knowledge_base"]
     list_select_related = ["knowledge_base"]

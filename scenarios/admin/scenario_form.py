@@ -13,7 +13,9 @@ _USUAL_TOOLS = ["faq_lookup", "handoff"]
 
 
 def tool_choices() -> list[tuple[str, str]]:
-    return [(name, format_html("{}<small>{}</small>", tool.title, tool.summary)) for name, tool in TOOLS.items()]
+    """With each tool's own name, since instructions refer to it by that."""
+    label = "{}<small>{} ({})</small>"
+    return [(name, format_html(label, tool.title, tool.summary, name)) for name, tool in TOOLS.items()]
 
 
 class ScenarioForm(InboxChoiceForm):
@@ -36,6 +38,10 @@ class ScenarioForm(InboxChoiceForm):
             self.fields[name].widget.attrs["rows"] = _ROWS[name]
         if not self.instance.pk:
             self.initial["tools"] = _USUAL_TOOLS
+        elif "inboxes" in self.fields and self.instance.default_in.exists():
+            # An inbox always uses its default scenario, so a tick-box for it would decide nothing.
+            field: Any = self.fields["inboxes"]
+            field.label, field.queryset = _("Also used in"), field.queryset.exclude(default_scenario=self.instance)
 
     def clean_tools(self) -> list[str]:
         """In the stored order, or saving an untouched form would count as an unpublished change."""

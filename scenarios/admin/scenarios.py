@@ -15,7 +15,7 @@ from plumbing.admin.display import badge, list_url, page_url
 from scenarios.admin.inbox_choice import InboxChoiceAdmin
 from scenarios.admin.scenario_form import ScenarioForm
 from scenarios.admin.versions import tool_titles
-from scenarios.models import Scenario
+from scenarios.models import CONTENT_FIELDS, Scenario
 from scenarios.publishing import publish, restore
 
 _VERSIONS_SHOWN = 10
@@ -114,7 +114,8 @@ class ScenarioAdmin(InboxChoiceAdmin, PlainDeletionAdmin):
     def save_model(self, request: HttpRequest, obj: Scenario, form: Any, change: bool) -> None:
         if "_publish" in request.POST and not self.may(request, "publish"):
             raise PermissionDenied
-        super().save_model(request, obj, form, change)
+        # Never `live_version`: a colleague may have published since this row was read.
+        obj.save(update_fields=[*CONTENT_FIELDS, "slug", "enabled", "updated_at"] if change else None)
 
     def response_add(self, request: HttpRequest, obj: Scenario, post_url_continue: Any = None) -> HttpResponse:
         return self.response_change(request, obj)

@@ -1,0 +1,179 @@
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from conversations.admin import transcript
+from conversations.admin.conversations import ConversationAdmin
+from conversations.models import Contact, Conversation, Label, Message, ToolCall
+from plumbing.admin.display import list_url, page_url
+from plumbing.admin.paging import CappedPaginator
+from tests.admin.pages import press, read, submit, words
+from tests.support.peers import Answer
+
+LIST = list_url(Conversation)
+
+
+@pytest.fixture
+def waiting(desk):
+    chat = desk.chat()
+    chat.say("quero falar com um atendente")
+    return chat
+
+
+def listed(client, **query):
+    return [row.external_id for row in client.get(LIST, query).context["cl"].result_list]
+
+
+def test_the_queue_has_the_longest_wait_first_and_marks_the_overdue(desk, boss):
+    desk.chat(id="first").say("quero falar com um atendente")
+    desk.skip(31 * 60)
+    desk.chat(id="second").say("quero falar com um atendente")
+    desk.chat(id="content").say("tem garagem?")
+
+    assert listed(boss) == ["content", "second", "first"]
+    assert listed(boss, waiting="yes") == ["first", "second"]
+    assert listed(boss, waiting="overdue") == ["first"]
+    assert listed(boss, q="garagem") == ["content"]
+    assert listed(boss, label=Label.objects.get().pk) == ["second", "first"]
+    assert "The customer asked for a person Overdue: 31 minutes triagem_humana" in words(boss.get(LIST))
+
+
+def test_a_customer_waits_until_someone_replies(desk, boss, waiting):
+    press(boss, waiting.row, "take")
+    assert listed(boss, waiting="yes") == [waiting.id]
+    press(boss, waiting.row, "reply", text="Oi, Ana!\r\nPode falar.")
+    desk.wait()
+    assert waiting.heard("staff") == ["Oi, Ana!\nPode falar."]
+    assert "Nobody is waiting" in words(boss.get(LIST, {"waiting": "yes"}))
+
+
+def test_paging_counts_nothing_and_ends_at_its_cap(desk, boss, monkeypatch):
+    monkeypatch.setattr(ConversationAdmin, "list_per_page", 2)
+    monkeypatch.setattr(ConversationAdmin, "list_max_show_all", 2)
+    monkeypatch.setattr(CappedPaginator, "most_pages", 2)
+    for name in "abcde":
+        desk.chat(id=name).post("oi")
+    with CaptureQueriesContext(connection) as queries:
+        assert 'rel="next"' in boss.get(LIST).text
+    assert [query for query in queries if "COUNT(" in query["sql"] and "waiting_since" not in query["sql"]] == []
+    assert listed(boss, p=2) == ["c", "b"]
+    assert "Search or filter to see the rest" in words(boss.get(LIST, {"p": 2}))
+    assert boss.get(LIST, {"p": 3}).status_code == 302
+
+
+def test_the_chat_shows_the_bots_work_in_order(desk, boss):
+    chat = desk.chat()
+    chat.say("quero reservar")
+    chat.reply("Custa R$ 999,00.")
+    chat.tool("faq_lookup", query="quanto custa a diária?")
+    chat.reply("A diária custa **R$ 240,00**.")
+
+    page = read(boss, chat.row)
+    parts = [
+        "quero reservar",
+        "booking, version 1 (“reservar”)",
+        "Held reply: the customer did not get this Custa R$ 999,00. The amount R$ 999,00",
+        "Search the knowledge base",
+        "Bot A diária custa R$ 240,00.",
+    ]
+    assert sorted(parts, key=page.index) == parts
+    assert page_url(ToolCall.objects.get()) in boss.get(page_url(chat.row)).text
+    assert "A diária custa R$ 240,00." in read(boss, ToolCall.objects.get())
+
+
+def test_only_web_addresses_of_attachments_become_links(desk, boss):
+    chat = desk.chat()
+    urls = ["https://files.invalid/a.png", "javascript:void(0)", " data:text/html,x", {"odd": 1}]
+    chat.say("", attachments=[{"url": url, "name": "photo"} for url in urls], reply_to={"text": "dia 12"})
+    page = boss.get(page_url(chat.row))
+    assert page.text.count('rel="noopener noreferrer"') == 1
+    assert 'href="https://files.invalid/a.png"' in page.text
+    assert words(page).count("photo") == 4
+    assert "dia 12" in words(page)
+
+
+def test_a_long_chat_comes_in_pages_at_a_fixed_cost(desk, boss, monkeypatch):
+    chat = desk.chat()
+
+    def queries_after(*subjects):
+        for subject in subjects:
+            chat.say(f"tem {subject}?")
+            chat.tool("faq_lookup", query=subject)
+            chat.reply(f"Sobre {subject}: sim.")
+        url = page_url(chat.row)
+        with CaptureQueriesContext(connection) as queries:
+            boss.get(url)
+        return len(queries)
+
+    assert queries_after("garagem") == queries_after("piscina", "sauna", "elevador")
+    monkeypatch.setattr(transcript, "PAGE_SIZE", 4)
+    latest = boss.get(page_url(chat.row))
+    earlier = words(boss.get(page_url(chat.row), {"before": latest.context["transcript"].earlier_than}))
+    assert "piscina" not in words(latest)
+    assert "piscina" in earlier
+    assert "sauna" not in earlier
+    assert earlier.count("Search the knowledge base") == 2
+
+
+def test_two_people_cannot_take_one_conversation(sign_in, waiting):
+    rita, rui = sign_in("change_conversation", name="rita"), sign_in("change_conversation", name="rui")
+    press(rita, waiting.row, "take")
+    assert "rita already has this conversation" in words(press(rui, waiting.row, "take"))
+    assert waiting.row.assignee.username == "rita"
+
+
+def test_a_note_stays_private(desk, boss, waiting):
+    assert "Private note · boss cliente antiga" in words(press(boss, waiting.row, "note", text="cliente antiga"))
+    desk.wait()
+    assert not any("antiga" in event["text"] for event in waiting.deliveries())
+    assert waiting.row.state == "triage"
+
+
+@pytest.mark.parametrize(("text", "complaint"), [(" \r\n", "Write something"), ("x" * 20_001, "too long")], ids=[0, 1])
+def test_an_empty_or_endless_reply_is_refused(boss, waiting, text, complaint):
+    assert complaint in words(press(boss, waiting.row, "reply", text=text))
+    assert not Message.objects.filter(role="staff").exists()
+
+
+@pytest.mark.parametrize(("action", "state"), [("release", "bot"), ("resolve", "resolved")])
+def test_giving_back_and_resolving(boss, waiting, action, state):
+    press(boss, waiting.row, action)
+    assert (waiting.row.state, waiting.row.labels.count()) == (state, 0)
+
+
+def test_labels_are_added_and_removed(boss, waiting):
+    press(boss, waiting.row, "add_label", label="Ação")
+    press(boss, waiting.row, "remove_label", label="triagem_humana")
+    assert "A label needs" in words(press(boss, waiting.row, "add_label", label=" "))
+    assert list(waiting.row.labels.names()) == ["Ação"]
+    assert "same label as “Ação”" in words(submit(boss, list_url(Label, "add"), name="ACAO"))
+
+
+def test_a_failed_message_is_retried_from_its_own_conversation_only(desk, boss, waiting):
+    chat = desk.chat()
+    chat.say("tem garagem?")
+    desk.channel.script = [Answer(403)]
+    chat.reply("Temos garagem coberta.")
+    assert "Not delivered" in read(boss, chat.row)
+    failed = chat.row.deliveries.get(status="failed")
+
+    press(boss, waiting.row, "retry", delivery=failed.pk)
+    desk.wait()
+    assert chat.heard() == []
+    press(boss, chat.row, "retry", delivery=failed.pk)
+    desk.wait()
+    assert chat.heard() == ["Temos garagem coberta."]
+    assert "Retry" not in read(boss, chat.row)
+
+
+def test_a_conversation_is_no_form_and_an_onlooker_gets_no_buttons(boss, sign_in, waiting):
+    assert boss.post(page_url(waiting.row), {"state": "bot"}).status_code == 405
+    assert "Take it" in read(boss, waiting.row)
+    assert "Take it" not in read(sign_in("view_conversation"), waiting.row)
+
+
+def test_the_contacts_switch_keeps_the_bot_out(desk, boss, waiting):
+    submit(boss, page_url(Contact.objects.get()), no_bot="on")
+    press(boss, waiting.row, "resolve")
+    waiting.say("tem garagem?")
+    assert waiting.status == ("triage", "no_bot")

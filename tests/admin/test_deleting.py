@@ -1,0 +1,50 @@
+import pytest
+
+from conversations.models import Alarm, Contact, Conversation, Inbox, Label, Message, ToolCall
+from scenarios.models import Scenario
+from tests.admin.pages import press, read, words
+
+
+@pytest.fixture
+def chat(desk):
+    """With a turn still open, and its deadline's timer set."""
+    chat = desk.chat()
+    chat.say("quero reservar")
+    chat.tool("add_label", label="vip")
+    return chat
+
+
+def delete(client, row):
+    return words(press(client, row, "delete", post="yes"))
+
+
+def test_a_conversation_goes_with_its_records_and_leaves_no_broken_work(desk, sign_in, chat):
+    delete(sign_in("view_conversation", "delete_conversation"), chat.row)
+    assert [model.objects.count() for model in (Conversation, Message, ToolCall, Contact)] == [0, 0, 0, 1]
+    desk.wait(60)
+    chat.say("oi de novo")
+    assert chat.row.state == "bot"
+    assert not Alarm.objects.exists()
+
+
+def test_a_contact_or_a_label_goes_and_the_conversation_stays(boss, chat):
+    delete(boss, Contact.objects.get())
+    delete(boss, Label.objects.get())
+    assert (Contact.objects.count(), Label.objects.count()) == (0, 0)
+    assert "Customer quero reservar" in read(boss, chat.row)
+
+
+def test_an_inbox_goes_only_once_it_has_no_conversations(desk, boss, chat):
+    assert "It holds conversations" in delete(boss, desk.inbox)
+    delete(boss, chat.row)
+    delete(boss, desk.inbox)
+    assert not Inbox.objects.exists()
+
+
+def test_a_scenario_or_agent_in_use_says_why_it_stays(desk, boss, chat):
+    scenarios = Scenario.objects.in_bulk(field_name="slug")
+    assert "default scenario of Hotel Mirante" in delete(boss, scenarios["general"])
+    assert "Switch it off instead" in delete(boss, scenarios["booking"])
+    assert "used by Hotel Mirante" in delete(boss, desk.inbox.agent)
+    delete(boss, scenarios["internet"])
+    assert [scenario.slug for scenario in Scenario.objects.all()] == ["booking", "general"]
