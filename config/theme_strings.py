@@ -22,4 +22,12 @@ THEME_STRINGS = [
     gettext_noop("You have been successfully logged out from the administration"),
     # Django's own, which its catalogue lacks.
     gettext_noop("After you've created a user, you’ll be able to edit more user options."),
+    # Django's own, whose Portuguese takes every noun to be masculine.
+    gettext_noop("The {name} “{obj}” was added successfully."),
+    gettext_noop("The {name} “{obj}” was added successfully. You may add another {name} below."),
+    gettext_noop("The {name} “{obj}” was changed successfully."),
+    gettext_noop("The {name} “{obj}” was changed successfully. You may add another {name} below."),
+    gettext_noop("The {name} “{obj}” was changed successfully. You may edit it again below."),
+    gettext_noop("The %(name)s “%(obj)s” was deleted successfully."),
+    gettext_noop("You may edit it again below."),
 ]

@@ -30,6 +30,11 @@ class KnowledgeBaseAdmin(InboxChoiceAdmin):
         bases = super().get_queryset(request).annotate(size=Count("articles"))
         return bases.order_by("name").prefetch_related("inboxes")
 
+    def response_post_save_add(self, request: HttpRequest, obj: KnowledgeBase) -> HttpResponse:
+        if request.user.has_perm("scenarios.add_article"):
+            return HttpResponseRedirect(f"{list_url(Article, 'add')}?knowledge_base={obj.pk}")
+        return super().response_post_save_add(request, obj)
+
     @admin.display(description=_("articles"))
     def article_count(self, base: Any) -> str:
         return link(f"{list_url(Article)}?knowledge_base__id__exact={base.pk}", base.size)

@@ -92,5 +92,6 @@ def test_an_article_needs_only_a_question_and_an_answer(desk, boss):
 def test_the_first_article_asks_for_a_knowledge_base_which_the_only_inbox_then_uses(desk, boss):
     KnowledgeBase.objects.all().delete()
     assert boss.get(list_url(Article, "add")).url == list_url(KnowledgeBase, "add")
-    submit(boss, list_url(KnowledgeBase, "add"), name="Recepção")
+    page = submit(boss, list_url(KnowledgeBase, "add"), name="Recepção")
+    assert page.request["PATH_INFO"] == list_url(Article, "add")
     assert desk.inbox.knowledge.get().slug == "recepcao"
