@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import pytest
 import time_machine
 from hypothesis import settings
+from playwright.sync_api import expect, sync_playwright
 
 from tests.support import postgres
 from tests.support.installation import Installation
@@ -50,8 +51,6 @@ def installation(database_server, tmp_path):
 
 @pytest.fixture(scope="module")
 def browser():
-    from playwright.sync_api import sync_playwright
-
     names = [os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome"]
     if not (program := next(filter(None, map(shutil.which, names)), None)):
         missing("Chromium", "Get it with `apt install chromium`, or set CHROMIUM to the path of Chrome.")
@@ -59,3 +58,23 @@ def browser():
         browser = playwright.chromium.launch(executable_path=program)
         yield browser
         browser.close()
+
+
+@pytest.fixture
+def open_page(browser):
+    """Each page is a new visitor, and a script error on any fails the test."""
+    contexts, errors = [], []
+
+    def open_page(url, *, script="", **options):
+        contexts.append(browser.new_context(**options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: errors.append(error))
+        page.add_init_script(script)
+        page.goto(url)
+        return page
+
+    expect.set_options(timeout=30_000)
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert errors == []

@@ -10,7 +10,6 @@ from playwright.sync_api import expect
 
 PHONE = {"viewport": {"width": 390, "height": 760}, "is_mobile": True, "has_touch": True}
 SCRIPT = "<img src=x onerror=\"document.title='ran'\"><script>document.title='ran'</script>"
-PATIENCE_MS = 30_000
 DENY_STORAGE = "Object.defineProperty(window, 'localStorage', {get() { throw new DOMException('', 'SecurityError') }})"
 
 
@@ -23,25 +22,6 @@ def site(tmp_path):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield folder, server.server_port
         server.shutdown()
-
-
-@pytest.fixture
-def open_page(browser):
-    contexts, errors = [], []
-
-    def open_page(url, *, script="", **options):
-        contexts.append(browser.new_context(**options))
-        page = contexts[-1].new_page()
-        page.on("pageerror", lambda error: errors.append(error))
-        page.add_init_script(script)
-        page.goto(url)
-        return page
-
-    expect.set_options(timeout=PATIENCE_MS)
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert errors == []
 
 
 def start(installation, **inbox):
