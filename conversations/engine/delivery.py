@@ -78,7 +78,7 @@ def _record_success(delivery: Delivery, external_id: str, now: datetime) -> None
         row = conversation.deliveries.filter(pk=delivery.pk)
         row.update(status=Delivery.Status.SENT, error="")
         if external_id:
-            row.update(external_id=external_id[:EXTERNAL_ID_LENGTH])
+            row.filter(was_echoed=False).update(external_id=external_id[:EXTERNAL_ID_LENGTH])
         outbox.update_message_statuses([delivery.message_id])
     clear_alarm(Alarm.Kind.CHANNEL, conversation.inbox.slug, now=now)
 
@@ -101,7 +101,7 @@ def _fail(conversation: Conversation, delivery: Delivery, reason: TriageReason, 
     outbox.queued(conversation).filter(_with_its_parts(delivery)).update(status=Delivery.Status.FAILED, error=error)
     outbox.update_message_statuses([delivery.message_id])
     if delivery.message and delivery.message.role != Message.Role.SYSTEM:
-        escalate(conversation.pk, reason, now=now, detail=error)
+        escalate(conversation.pk, reason, now=now)
 
 
 def _with_its_parts(delivery: Delivery) -> Q:

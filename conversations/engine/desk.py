@@ -27,7 +27,8 @@ class AttemptDesk:
         return self._row.filter(status=Attempt.Status.RUNNING, lease_token=self._attempt.lease_token).exists()
 
     def call_tool(self, name: str, arguments: Any) -> ToolOutcome:
-        return call_tool(issue_token(self._attempt), name, arguments, now=timezone.now())
+        attempt = self._attempt
+        return call_tool(issue_token(attempt), name, arguments, now=timezone.now(), lease_token=attempt.lease_token)
 
     def record_prompt(self, prompt: Mapping[str, Any]) -> None:
         with write_transaction():

@@ -15,6 +15,7 @@ from plumbing.database import write_transaction
 from plumbing.text import storable, storable_json
 
 _ECHO_WINDOW = timedelta(minutes=5)
+_UUID = re.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _PHONE_NUMBER = re.compile(r"\+?([0-9][0-9 ().-]{6,})(?:@[a-z.]+)?")
 
 
@@ -29,7 +30,9 @@ def accept_message(inbox: Inbox, incoming: Incoming, *, now: datetime) -> bool:
             defaults={"kind": incoming.kind, "state_since": now, "created_at": now, "last_message_at": now},
         )
         with locked(stored.pk, now=now) as conversation:
-            if _find_message(conversation, incoming.id) or (is_from_business and _is_echo(conversation, incoming, now)):
+            if _find_received(conversation, incoming.id):
+                return False
+            if is_from_business and _absorb_echo(conversation, incoming, now):
                 return False
             if not is_from_business:
                 conversation.contact_id = conversation.contact_id or sender.pk
@@ -46,10 +49,9 @@ def accept_message(inbox: Inbox, incoming: Incoming, *, now: datetime) -> bool:
                 sender=sender,
                 text=storable(incoming.text),
                 attachments=storable_json(incoming.attachments),
-                reply_to=_find_message(conversation, incoming.reply_to_id) if incoming.reply_to_id else None,
-                quoted_text=storable(incoming.quoted_text),
                 mentions_bot=incoming.mentions_bot,
                 created_at=now,
+                **_quote_fields(conversation, incoming),
             )
             if incoming.role != Message.Role.NOTE:
                 conversation.last_message_at = now
@@ -60,7 +62,7 @@ def accept_event(conversation_id: int, text: str, *, now: datetime, data: Any = 
     """Store a trusted business event, which starts a turn when the bot has the conversation. False for a repeat."""
     external_id = f"event:{event_id}" if event_id else ""  # The business's ids may collide with the channel's.
     with locked(conversation_id, now=now) as conversation:
-        if external_id and _find_message(conversation, external_id):
+        if external_id and _find_received(conversation, external_id):
             return False
         if conversation.state == Conversation.State.RESOLVED:
             release(conversation.pk, now=now)
@@ -96,28 +98,42 @@ def _find_sender(inbox: Inbox, incoming: Incoming, now: datetime) -> Contact:
     return sender
 
 
-def _find_message(conversation: Conversation, external_id: str) -> Message | None:
-    """Look among what we received, then among what we sent, by the channel's id for it or by ours."""
+def _find_received(conversation: Conversation, external_id: str) -> Message | None:
     # Excluding the empty id lets SQLite use the partial index.
-    if received := conversation.messages.filter(external_id=external_id).exclude(external_id="").first():
-        return received
+    return conversation.messages.filter(external_id=external_id).exclude(external_id="").first()
+
+
+def _find_sent(conversation: Conversation, external_id: str) -> Delivery | None:
+    """By the channel's id for it, or by ours."""
     named = Q(external_id=external_id)
-    if re.fullmatch("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", external_id):
+    if _UUID.fullmatch(external_id):
         named |= Q(uid=external_id)
-    delivery = conversation.deliveries.filter(named).select_related("message").first()
-    return delivery.message if delivery else None
+    return conversation.deliveries.filter(named).select_related("message").first()
 
 
-def _is_echo(conversation: Conversation, incoming: Incoming, now: datetime) -> bool:
-    """Recognise our own message by its text. An echo may arrive before the channel has answered the send."""
-    words = incoming.text.split()
-    if incoming.role == Message.Role.NOTE or incoming.attachments or not words:
+def _quote_fields(conversation: Conversation, incoming: Incoming) -> dict[str, Any]:
+    quoted = None
+    if incoming.reply_to_id and not (quoted := _find_received(conversation, incoming.reply_to_id)):
+        delivery = _find_sent(conversation, incoming.reply_to_id)
+        quoted = delivery.message if delivery else None
+    if quoted and quoted.role == Message.Role.NOTE:
+        return {}  # A quote would carry the private note to the agent.
+    return {"reply_to": quoted, "quoted_text": storable(incoming.quoted_text)}
+
+
+def _absorb_echo(conversation: Conversation, incoming: Incoming, now: datetime) -> bool:
+    """Recognise our own message by its id or else its text. It may arrive before the channel has answered the send."""
+    if incoming.role == Message.Role.NOTE:
         return False
-    for delivery in conversation.deliveries.filter(kind=Delivery.Kind.MESSAGE, tried_at__gte=now - _ECHO_WINDOW):
-        if delivery.text.split() == words:
-            conversation.deliveries.filter(pk=delivery.pk, external_id="").update(external_id=incoming.id)
-            return True
-    return False
+    echoed = _find_sent(conversation, incoming.id)
+    if echoed is None and not incoming.attachments:
+        recent = conversation.deliveries.filter(
+            kind=Delivery.Kind.MESSAGE, was_echoed=False, tried_at__gte=now - _ECHO_WINDOW
+        )
+        echoed = next((delivery for delivery in recent if delivery.text.split() == incoming.text.split()), None)
+    if echoed:
+        conversation.deliveries.filter(pk=echoed.pk).update(was_echoed=True, external_id=incoming.id)
+    return echoed is not None
 
 
 def _is_own_number(inbox: Inbox, sender_id: str) -> bool:

@@ -15,14 +15,13 @@ from plumbing.text import storable
 
 State = Conversation.State
 
-# Answering these batches again would only bring the same hand-off back, or repeat an action.
+# Answering these batches again would only bring the same hand-off back.
 _NOT_ANSWERED_AGAIN = {
     TriageReason.CUSTOMER_ASKED,
     TriageReason.AGENT_HANDOFF,
     TriageReason.AUTOMATED_SENDER,
     TriageReason.LOOP,
     TriageReason.NO_BOT,
-    TriageReason.TOOL_INTERRUPTED,
 }
 
 
@@ -47,12 +46,20 @@ def escalate(
         conversation.triage_reason = reason
         conversation.waiting_since = conversation.waiting_since or now
         add_label(conversation, conversation.inbox.triage_label_name, source=ConversationLabel.Source.SYSTEM)
-        with translation.override(conversation.inbox.locale):
-            add_note(conversation_id, f"{reason.label}.\n{detail}".strip(), now=now, turn=turn)
-            if notify and was_with_bot:
+        note_reason(conversation, reason, detail, now=now, turn=turn)
+        if notify and was_with_bot:
+            with translation.override(conversation.inbox.locale):
                 notice = _("I'm passing you to someone from our team, who will continue from here.")
-                outbox.queue_message(conversation, Message.Role.SYSTEM, notice, now=now, turn=turn)
+            outbox.queue_message(conversation, Message.Role.SYSTEM, notice, now=now, turn=turn)
         outbox.queue_handoff_signal(conversation, reason, now=now)
+
+
+def note_reason(
+    conversation: Conversation, reason: TriageReason, detail: str, *, now: datetime, turn: Turn | None = None
+) -> None:
+    """Receptionists read this, so `detail` is plain words. Raw errors stay on the attempt or the delivery."""
+    with translation.override(conversation.inbox.locale):
+        add_note(conversation.pk, f"{reason.label}.\n{detail}".strip(), now=now, turn=turn)
 
 
 def take(conversation_id: int, *, now: datetime, by: User | None = None) -> None:
@@ -107,7 +114,7 @@ def release(conversation_id: int, *, now: datetime, by: User | None = None) -> N
         conversation.is_back_from_staff = conversation.is_with_staff
         if conversation.is_with_staff:
             _leave_staff(conversation)
-            _reopen_unanswered_batch(conversation)
+            _reopen_unanswered_batches(conversation)
         conversation.episode += 1
         _move(conversation, State.BOT, now=now, by=by)
 
@@ -157,12 +164,20 @@ def _leave_staff(conversation: Conversation) -> None:
     outbox.cancel(outbox.queued(conversation).filter(about_the_handoff))
 
 
-def _reopen_unanswered_batch(conversation: Conversation) -> None:
-    turn = conversation.turns.filter(episode=conversation.episode).last()
-    if turn is None or turn.status == Turn.Status.SILENT or turn.triage_reason in _NOT_ANSWERED_AGAIN:
-        return
-    answers = conversation.messages.filter(
+def _reopen_unanswered_batches(conversation: Conversation) -> None:
+    for turn in conversation.turns.filter(episode=conversation.episode).order_by("-pk").iterator():
+        if not _needs_answering_again(turn):
+            return
+        unbatch(turn)
+
+
+def _needs_answering_again(turn: Turn) -> bool:
+    if turn.status == Turn.Status.SILENT or turn.triage_reason in _NOT_ANSWERED_AGAIN:
+        return False
+    # A new turn could make the same booking again. Labels and hand-offs, which only echo their input, are harmless.
+    if turn.changes().filter(echoes_input=False).exists():
+        return False
+    answers = Message.objects.filter(conversation_id=turn.conversation_id).filter(
         Q(role=Message.Role.AGENT, turn=turn) | Q(role=Message.Role.STAFF, created_at__gte=turn.started_at)
     )
-    if not answers.exclude(status__in=[Message.Status.FAILED, Message.Status.CANCELLED]).exists():
-        unbatch(turn)
+    return not answers.exclude(status__in=[Message.Status.FAILED, Message.Status.CANCELLED]).exists()

@@ -14,7 +14,7 @@ from conversations.engine.context import TurnContext, load_context
 from conversations.engine.lock import locked
 from conversations.engine.ownership import close_turn, escalate, unbatch
 from conversations.engine.turns import queue_attempt
-from conversations.models import Alarm, Attempt, Conversation, Finding, Message, ToolCall, TriageReason, Turn
+from conversations.models import Alarm, Attempt, Conversation, Finding, Message, TriageReason, Turn
 from guardrails.correction import write_correction
 from guardrails.judge import judge
 from guardrails.reasons import explain
@@ -60,7 +60,7 @@ def _decide(
 ) -> tuple[Attempt.Status, Outcome]:
     turn = attempt.turn
     if reply.type == ReplyType.ERROR:
-        escalate(conversation.pk, TriageReason.AGENT_ERROR, now=now, detail=attempt.error)
+        escalate(conversation.pk, TriageReason.AGENT_ERROR, now=now)
         return Attempt.Status.FAILED, Outcome.ESCALATED
     if reply.type == ReplyType.SILENT:
         close_turn(conversation, Turn.Status.SILENT, now=now)
@@ -118,10 +118,7 @@ def _is_overtaken(conversation: Conversation, turn: Turn, batch: list[Message]) 
     newer = conversation.messages.filter(status=Message.Status.WAITING)
     if conversation.kind == Conversation.Kind.GROUP:
         newer = newer.filter(sender__in=[message.sender_id for message in batch if message.sender_id])
-    changes = ToolCall.objects.filter(attempt__turn=turn, changes_something=True).exclude(
-        status=ToolCall.Status.REFUSED
-    )
-    return newer.exists() and not changes.exists()
+    return newer.exists() and not turn.changes().exists()
 
 
 def _record(attempt: Attempt, reply: Reply, verdict: Verdict, now: datetime) -> None:

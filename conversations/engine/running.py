@@ -121,7 +121,7 @@ def _handle_failure(lease: Lease, agent: Agent, error: OutboundError, now: datet
 def _fail(attempt: Attempt, reason: TriageReason, error: str, now: datetime) -> None:
     attempt.status, attempt.error, attempt.finished_at = Attempt.Status.FAILED, error, now
     attempt.save(update_fields=["status", "error", "finished_at"])
-    escalate(attempt.turn.conversation_id, reason, now=now, detail=error)
+    escalate(attempt.turn.conversation_id, reason, now=now)
 
 
 @contextmanager

@@ -35,4 +35,4 @@ def run_timer(lease: Lease) -> None:
 def give_up_timer(lease: Lease, error: Exception) -> None:
     now = timezone.now()
     report_bug(lease.kind, error, now=now)
-    escalate(lease.subject_id, TriageReason.INTERNAL_ERROR, now=now, detail=type(error).__name__)
+    escalate(lease.subject_id, TriageReason.INTERNAL_ERROR, now=now)

@@ -76,7 +76,8 @@ def _reason_for_a_person(conversation: Conversation, batch: list[Message], now: 
     new_words = "\n".join(
         message.text
         for message in batch
-        if message.role == Message.Role.CUSTOMER and message.created_at >= conversation.state_since
+        if message.role == Message.Role.CUSTOMER
+        and not (conversation.is_back_from_staff and message.created_at < conversation.state_since)
     )
     if asks_for_person(new_words, conversation.inbox.language):
         return TriageReason.CUSTOMER_ASKED

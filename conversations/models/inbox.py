@@ -13,6 +13,7 @@ from django_stubs_ext import StrOrPromise
 
 from conversations.channels import CHANNELS
 from conversations.models.agent import Agent
+from conversations.models.label import Label
 from plumbing.fields import EncryptedField, TextListField, validate_http_url
 from plumbing.named import Named
 from plumbing.signatures import validate_secret
@@ -186,7 +187,9 @@ class Inbox(Named):
 
     @property
     def triage_label_name(self) -> str:
-        return self.triage_label or ("triagem_humana" if self.language == self.Language.PORTUGUESE else "human_triage")
+        if Label.slugify(self.triage_label):  # Invisible characters alone make no label.
+            return self.triage_label
+        return "triagem_humana" if self.language == self.Language.PORTUGUESE else "human_triage"
 
     def all_scenarios(self) -> QuerySet[Scenario]:
         return Scenario.objects.filter(Q(pk__in=self.scenarios.values("pk")) | Q(pk=self.default_scenario_id))

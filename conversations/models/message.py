@@ -102,6 +102,7 @@ class Delivery(models.Model):
     status = models.CharField(_("status"), max_length=16, choices=Status, default=Status.QUEUED)
     is_from_staff = models.BooleanField(default=False)  # Staff wrote it or asked for it, so it goes out in any state.
     external_id = models.CharField(_("id in the channel"), max_length=EXTERNAL_ID_LENGTH, blank=True)
+    was_echoed = models.BooleanField(default=False)  # The channel reported it back, which it does only once.
     tries = models.PositiveSmallIntegerField(_("tries"), default=0)
     error = models.TextField(_("last error"), blank=True)
     queued_at = models.DateTimeField(_("queued"))

@@ -51,6 +51,11 @@ class Turn(models.Model):
     def __str__(self) -> str:
         return gettext("Turn %(number)s") % {"number": self.pk}
 
+    def changes(self) -> "models.QuerySet[ToolCall]":
+        """The calls that may have changed something in the world. A failed one may have, too."""
+        calls = ToolCall.objects.filter(attempt__turn=self, changes_something=True)
+        return calls.exclude(status=ToolCall.Status.REFUSED)
+
 
 class Attempt(models.Model):
     """One run of the agent inside a turn."""

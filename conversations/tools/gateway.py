@@ -3,6 +3,7 @@
 import json
 import logging
 import time
+import uuid
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
@@ -16,7 +17,7 @@ from jsonschema.exceptions import best_match
 from conversations.agents.base import ToolOutcome
 from conversations.alarms import report_bug
 from conversations.engine.lock import locked
-from conversations.engine.ownership import escalate
+from conversations.engine.ownership import escalate, note_reason
 from conversations.engine.tokens import find_attempt
 from conversations.models import Attempt, Conversation, ToolCall, TriageReason
 from plumbing.database import write_transaction
@@ -32,6 +33,7 @@ BAD_TOKEN = "bad_token"
 NOT_ALLOWED = "tool_not_allowed"
 OVER_LIMIT = "too_many_calls"
 
+_CLOSED = ("attempt_closed", "This attempt is over. Make no more calls and send no reply.")
 _MOST_IDENTICAL_IN_A_ROW = 3
 _PRESUMED_DEAD_AFTER = timedelta(seconds=60)
 
@@ -45,13 +47,23 @@ class ToolContext:
     now: datetime
 
 
-def call_tool(token: str, name: str, arguments: Any, *, now: datetime) -> ToolOutcome:
+def call_tool(
+    token: str, name: str, arguments: Any, *, now: datetime, lease_token: uuid.UUID | None = None
+) -> ToolOutcome:
+    """An in-process run passes its lease too, since a run that has been replaced holds the same token."""
     attempt = find_attempt(token)
     if attempt is None:
         return ToolOutcome(error_code=BAD_TOKEN, error="This token belongs to no attempt.")
     with locked(attempt.turn.conversation_id, now=now) as conversation:
         attempt = Attempt.objects.select_related("turn__version", "turn__agent").defer("prompt").get(pk=attempt.pk)
-        call = _admit(attempt, conversation, storable(name)[:200], storable_json(arguments), now)
+        call = ToolCall(
+            attempt=attempt,
+            conversation=conversation,
+            tool=storable(name)[:200],
+            arguments=storable_json(arguments),
+            started_at=now,
+        )
+        _admit(call, is_current=attempt.is_open and lease_token in (None, attempt.lease_token), now=now)
     if call.status == ToolCall.Status.STARTED:
         _run(call, TOOLS[call.tool], ToolContext(attempt, conversation, now))
     return ToolOutcome(call.result, call.error_code, call.error)
@@ -64,7 +76,7 @@ def abandon_call(call: ToolCall, *, now: datetime) -> None:
             status=ToolCall.Status.FAILED, error_code="interrupted", error="The call was interrupted."
         )
         if was_unfinished and call.changes_something:
-            escalate(call.conversation_id, TriageReason.TOOL_INTERRUPTED, now=now, detail=call.tool)
+            _ask_staff_to_check(call, now)
 
 
 def watch_call(lease: Lease) -> None:
@@ -72,35 +84,42 @@ def watch_call(lease: Lease) -> None:
         abandon_call(call, now=timezone.now())
 
 
-def _admit(attempt: Attempt, conversation: Conversation, name: str, arguments: Any, now: datetime) -> ToolCall:
+def _ask_staff_to_check(call: ToolCall, now: datetime) -> None:
+    with locked(call.conversation_id, now=now) as conversation:
+        reason = TriageReason.TOOL_INTERRUPTED
+        if conversation.state != Conversation.State.TRIAGE:
+            escalate(conversation.pk, reason, now=now, detail=call.tool)
+        else:  # Whatever brought it to triage, this matters more.
+            conversation.triage_reason = reason
+            note_reason(conversation, reason, call.tool, now=now)
+
+
+def _admit(call: ToolCall, *, is_current: bool, now: datetime) -> None:
     """Write the audit row: refused, answered from an earlier call, or `started` and free to run."""
-    assert attempt.turn.version is not None
-    tool = TOOLS.get(name) if name in attempt.turn.version.tools else None
-    earlier = list(ToolCall.objects.filter(attempt__turn=attempt.turn)) if attempt.is_open else []
-    call = ToolCall(attempt=attempt, conversation=conversation, tool=name, arguments=arguments, started_at=now)
+    turn = call.attempt.turn
+    assert turn.version is not None
+    tool = TOOLS.get(call.tool) if call.tool in turn.version.tools else None
+    earlier = list(ToolCall.objects.filter(attempt__turn=turn)) if is_current else []
     if tool:
         call.changes_something, call.echoes_input = tool.changes_something, tool.echoes_input
 
-    if refusal := _refusal(call, tool, earlier, conversation):
+    if refusal := _refusal(call, tool, earlier) if is_current else _CLOSED:
         call.status, (call.error_code, call.error) = ToolCall.Status.REFUSED, refusal
-    elif call.changes_something and (done := _twin(call, earlier, ToolCall.Status.OK)):
-        call.status, call.result, call.repeat_of = ToolCall.Status.OK, done.result, done
+    elif call.changes_something and (done := _twin(call, earlier, ToolCall.Status.OK, ToolCall.Status.FAILED)):
+        # A failed call may have done its work before it failed, so it is not run again either.
+        call.status, call.result, call.repeat_of = done.status, done.result, done
+        call.error_code, call.error = done.error_code, done.error
     call.save()
 
     if call.status == ToolCall.Status.STARTED and call.changes_something:
         schedule(WATCH_JOB, call.pk, at=now + _PRESUMED_DEAD_AFTER)
     # The first call over a limit is a warning, which leaves the agent free to answer.
     if call.error_code == OVER_LIMIT and any(other.error_code == OVER_LIMIT for other in earlier):
-        escalate(conversation.pk, TriageReason.TOOL_LIMIT, now=now, detail=name)
-    return call
+        escalate(call.conversation_id, TriageReason.TOOL_LIMIT, now=now, detail=call.tool)
 
 
-def _refusal(
-    call: ToolCall, tool: Tool | None, earlier: list[ToolCall], conversation: Conversation
-) -> tuple[str, str] | None:
-    if not call.attempt.is_open:
-        return "attempt_closed", "This attempt is over. Make no more calls and send no reply."
-    limit = (call.attempt.turn.agent or conversation.inbox.agent).max_tool_calls
+def _refusal(call: ToolCall, tool: Tool | None, earlier: list[ToolCall]) -> tuple[str, str] | None:
+    limit = (call.attempt.turn.agent or call.conversation.inbox.agent).max_tool_calls
     if len(earlier) >= limit:
         return OVER_LIMIT, f"The limit of {limit} tool calls in one turn is reached. Answer with what you have."
     latest = earlier[-_MOST_IDENTICAL_IN_A_ROW:]
@@ -117,8 +136,8 @@ def _refusal(
     return None
 
 
-def _twin(call: ToolCall, earlier: list[ToolCall], status: ToolCall.Status) -> ToolCall | None:
-    return next((other for other in earlier if other.status == status and _is_same(call, other)), None)
+def _twin(call: ToolCall, earlier: list[ToolCall], *statuses: ToolCall.Status) -> ToolCall | None:
+    return next((other for other in earlier if other.status in statuses and _is_same(call, other)), None)
 
 
 def _is_same(call: ToolCall, other: ToolCall) -> bool:
@@ -141,6 +160,8 @@ def _run(call: ToolCall, tool: Tool, context: ToolContext) -> None:
         logger.exception("Tool %s hit a bug", call.tool)
         report_bug(call.tool[:64], error, now=context.now)
         call.status, call.error_code, call.error = ToolCall.Status.FAILED, "tool_failed", "The tool failed."
+        if call.changes_something:
+            _ask_staff_to_check(call, context.now)
     with write_transaction():
         ToolCall.objects.filter(pk=call.pk, status=ToolCall.Status.STARTED).update(
             duration_ms=round((time.monotonic() - began) * 1000),

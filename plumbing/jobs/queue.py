@@ -76,8 +76,10 @@ def claim(job: Job, *, now: datetime) -> Lease | None:
 
 
 def extend(leases: list[Lease], *, until: datetime) -> None:
-    tokens = [lease.token for lease in leases]
-    Job.objects.filter(leased_until__isnull=False, lease_token__in=tokens).update(leased_until=until)
+    # One row a transaction: holding several at once could deadlock with the code that schedules them.
+    for lease in leases:
+        with write_transaction():
+            lease._row().update(leased_until=until)
 
 
 def execute(lease: Lease) -> None:

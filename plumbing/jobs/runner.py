@@ -46,8 +46,8 @@ class Runner:
         self._poller.join()
         with self._changed:
             all_finished = self._changed.wait_for(lambda: not self._running, grace_seconds)
+        queue.extend(self._leases(), until=timezone.now())
         with write_transaction():
-            queue.extend(self._leases(), until=timezone.now())
             self._worker.delete()
         for pool in self._pools.values():
             pool.shutdown(wait=all_finished)
@@ -69,8 +69,8 @@ class Runner:
 
     def _renew(self, now: datetime) -> None:
         if abs(now - self._worker.seen_at) >= _RENEWAL:
+            queue.extend(self._leases(), until=now + queue.LEASE)
             with write_transaction():
-                queue.extend(self._leases(), until=now + queue.LEASE)
                 self._worker.seen_at = now
                 self._worker.save()
 
@@ -97,7 +97,6 @@ class Runner:
             lane = queue.KINDS[job.kind].lane
             if not free[lane]:
                 continue
-            # One row a transaction: holding several at once could deadlock with the code that schedules them.
             with write_transaction():
                 lease = queue.claim(job, now=now)
             if lease:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import uuid
 from dataclasses import replace
 
 from conversations.models import Attempt
@@ -132,3 +133,14 @@ def test_with_no_provider_a_person_is_called(desk, model):
     chat = desk.chat()
     chat.say("oi")
     assert chat.status == ("triage", "agent_error")
+
+
+def test_a_run_that_lost_its_lease_can_call_no_tool(desk, model):
+    def outlive_the_lease(request):
+        Attempt.objects.update(lease_token=uuid.uuid4())
+        return completion(calls=[("add_label", {"label": "late"})])
+
+    model.script = [outlive_the_lease]
+    chat = desk.chat()
+    chat.say("oi")
+    assert (chat.record["labels"], [call["status"] for call in chat.record["tool_calls"]]) == ([], ["refused"])

@@ -224,3 +224,48 @@ def test_staff_can_reply_through_the_channel(desk, admin_user):
     reply_as_staff(chat.row.pk, "Oi, **Ana**", by=admin_user, now=timezone.now())
     desk.wait()
     assert (chat.heard("staff"), chat.status[0], chat.row.assignee) == (["Oi, *Ana*"], "human", admin_user)
+
+
+def test_a_message_is_echoed_once_so_staff_who_then_type_the_same_take_over(desk):
+    chat = desk.chat()
+    chat.say("oi")
+    chat.reply("Bom dia!")
+    statuses = [chat.post("Bom dia!", id=id, **STAFF).status_code for id in ("echo", "echo", "typed")]
+    assert (statuses, chat.status[0]) == ([200, 200, 202], "human")
+
+
+def test_a_customer_s_message_is_never_taken_for_an_echo(desk):
+    desk.channel.script = [Answer(200, {"id": 2})]
+    chat = desk.chat()
+    chat.say("oi", id=1)
+    chat.reply("Olá!")
+    chat.say("Olá!", id=2)
+    assert chat.turn["text"] == "Olá!"
+
+
+def test_a_quote_does_not_carry_a_private_note_to_the_agent(desk):
+    chat = desk.chat()
+    chat.say("hóspede difícil", id="n1", role="note", sender={"id": "staff-1"})
+    chat.say("Pois não?", reply_to={"id": "n1", "text": "hóspede difícil"}, **STAFF)
+    chat.act("release")
+    chat.say("oi")
+    assert "difícil" not in str(chat.turn)
+
+
+def test_giving_back_answers_every_turn_whose_reply_was_cancelled(desk, admin_user):
+    desk.channel.script = [Answer(503)]
+    chat = desk.chat()
+    for question, answer in [("tem garagem?", "Temos."), ("tem elevador?", "Também.")]:
+        chat.say(question)
+        chat.reply(answer)
+    take(chat.row.pk, by=admin_user, now=timezone.now())
+    assert chat.record["waiting_since"]
+    chat.act("release")
+    assert chat.turn["text"] == "tem garagem?\ntem elevador?"
+
+
+def test_an_invisible_triage_label_does_not_stop_a_handoff(desk):
+    desk.configure(triage_label="\u200b")
+    chat = desk.chat()
+    chat.say("quero falar com um atendente")
+    assert chat.record["labels"] == ["triagem_humana"]

@@ -129,7 +129,7 @@ def test_an_agent_s_error_is_for_staff_only(desk):
     chat.say("oi")
     assert chat.reply("KeyError: 'rooms'", type="error") == "escalated"
     assert "KeyError" not in str(desk.channel.accepted())
-    assert "KeyError" in chat.record["notes"][0]["text"]
+    assert "KeyError" in chat.record["turns"][0]["attempts"][0]["error"]
 
 
 def test_silence_can_be_deliberate(desk):

@@ -182,3 +182,40 @@ def test_labels_that_differ_by_case_or_accents_are_one(desk):
     chat.act("labels", labels=["AÇÃO", " acao "])
     assert (chat.record["labels"], Label.objects.count()) == (["Ação"], 1)
     assert chat.tool("add_label", label=" ").json()["ok"] is False
+
+
+def test_a_booking_that_failed_is_not_run_again(desk, booking):
+    runs = []
+
+    def book_then_fail(context):
+        runs.append(1)
+        raise ToolError("The confirmation could not be read.")
+
+    booking(book_then_fail)
+    chat = desk.chat()
+    chat.say("pode fechar")
+    assert (chat.tool("book").json(), runs) == (chat.tool("book").json(), [1])
+
+
+def test_giving_back_does_not_ask_again_for_what_was_booked(desk, booking):
+    booking(lambda context: ToolOutput({"done": True}))
+    chat = desk.chat()
+    chat.say("pode fechar")
+    chat.tool("book")
+    desk.wait(41)
+    chat.act("release")
+    assert (chat.status, len(chat.dispatches)) == (("bot", None), 1)
+
+
+def test_an_interrupted_booking_is_named_even_when_a_time_out_came_first(desk, booking):
+    def die(context):
+        raise SystemExit
+
+    booking(die)
+    chat = desk.chat()
+    chat.say("pode fechar")
+    with pytest.raises(SystemExit):
+        chat.tool("book")
+    desk.wait(61)
+    assert (chat.status, len(chat.heard("system"))) == (("triage", "tool_interrupted"), 1)
+    assert "book" in chat.record["notes"][-1]["text"]
