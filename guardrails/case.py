@@ -16,6 +16,7 @@ class Said:
     role: Role
     text: str
     id: str = ""
+    data: Any = None  # An event's fields, which are read like a tool's result.
 
 
 @dataclass(frozen=True, slots=True)

@@ -37,8 +37,13 @@ def note(request: Any, conversation: Conversation) -> None:
 
 
 def release(request: Any, conversation: Conversation) -> None:
-    ownership.release(conversation.pk, now=timezone.now(), by=request.user)
-    messages.success(request, _("The bot has the conversation again."))
+    if ownership.release(conversation.pk, now=timezone.now(), by=request.user):
+        messages.success(request, _("The bot has the conversation again, and will answer the customer now."))
+    elif conversation.waiting_since:
+        text = _("Nobody has replied yet. The bot is back, but will speak only when the customer writes.")
+        messages.warning(request, text)
+    else:
+        messages.success(request, _("The bot has the conversation again."))
 
 
 def resolve(request: Any, conversation: Conversation) -> None:

@@ -1,10 +1,12 @@
 """Tells an agent about one attempt."""
 
+import json
+
 from django.conf import settings
 from django.urls import reverse
 
 from conversations.agents.base import Briefing, Line
-from conversations.engine.context import TurnContext, event_text
+from conversations.engine.context import TurnContext
 from conversations.engine.tokens import issue_token
 from conversations.models import Agent, Attempt, Finding, Message
 
@@ -54,11 +56,15 @@ def _instructions(context: TurnContext) -> str:
         )
     sections += [
         f"The business's own systems report this event, which you can trust. "
-        f"Tell the customer whatever they need to know of it:\n{event_text(message)}"
+        f"Tell the customer whatever they need to know of it:\n{_event_text(message)}"
         for message in context.batch
         if message.role == Message.Role.EVENT
     ]
     return "\n\n".join(sections)
+
+
+def _event_text(event: Message) -> str:
+    return event.text if event.data is None else f"{event.text}\n{json.dumps(event.data, ensure_ascii=False)}"
 
 
 def _remembered(history: list[Message], agent: Agent) -> list[Message]:

@@ -1,6 +1,5 @@
 """What a turn knows. The agent's briefing and the guards' evidence are both built from this."""
 
-import json
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import cast
@@ -70,12 +69,8 @@ def load_context(turn_id: int, *, now: datetime) -> TurnContext:
     )
 
 
-def event_text(event: Message) -> str:
-    return event.text if event.data is None else f"{event.text}\n{json.dumps(event.data, ensure_ascii=False)}"
-
-
 def _said(message: Message) -> Said:
-    return Said(cast(Role, message.role), event_text(message), id=str(message.pk))
+    return Said(cast(Role, message.role), message.text, id=str(message.pk), data=message.data)
 
 
 def _fresh_tool_results(turn: Turn, since: datetime) -> list[ToolResult]:

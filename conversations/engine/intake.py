@@ -14,7 +14,7 @@ from conversations.models import Contact, Conversation, Delivery, Inbox, Message
 from plumbing.database import write_transaction
 from plumbing.text import storable, storable_json
 
-_ECHO_WINDOW = timedelta(minutes=5)
+_ECHO_WINDOW = timedelta(minutes=1)  # Short, since staff may well type the same greeting themselves.
 _UUID = re.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _PHONE_NUMBER = re.compile(r"\+?([0-9][0-9 ().-]{6,})(?:@[a-z.]+)?")
 

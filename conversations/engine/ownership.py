@@ -18,7 +18,6 @@ State = Conversation.State
 # Answering these batches again would only bring the same hand-off back.
 _NOT_ANSWERED_AGAIN = {
     TriageReason.CUSTOMER_ASKED,
-    TriageReason.AGENT_HANDOFF,
     TriageReason.AUTOMATED_SENDER,
     TriageReason.LOOP,
     TriageReason.NO_BOT,
@@ -106,17 +105,17 @@ def add_note(
         )
 
 
-def release(conversation_id: int, *, now: datetime, by: User | None = None) -> None:
-    """Give the conversation back to the bot, which answers whatever is still unanswered."""
+def release(conversation_id: int, *, now: datetime, by: User | None = None) -> bool:
+    """Give the conversation back to the bot. Says whether it has something unanswered to answer now."""
     with locked(conversation_id, now=now) as conversation:
-        if conversation.state == State.BOT:
-            return
-        conversation.is_back_from_staff = conversation.is_with_staff
-        if conversation.is_with_staff:
-            _leave_staff(conversation)
-            _reopen_unanswered_batches(conversation)
-        conversation.episode += 1
-        _move(conversation, State.BOT, now=now, by=by)
+        if conversation.state != State.BOT:
+            conversation.is_back_from_staff = conversation.is_with_staff
+            if conversation.is_with_staff:
+                _leave_staff(conversation)
+                _reopen_unanswered_batches(conversation)
+            conversation.episode += 1
+            _move(conversation, State.BOT, now=now, by=by)
+        return conversation.messages.filter(status=Message.Status.WAITING).exists()
 
 
 def resolve(conversation_id: int, *, now: datetime, by: User | None = None) -> None:
@@ -174,6 +173,8 @@ def _reopen_unanswered_batches(conversation: Conversation) -> None:
 def _needs_answering_again(turn: Turn) -> bool:
     if turn.status == Turn.Status.SILENT or turn.triage_reason in _NOT_ANSWERED_AGAIN:
         return False
+    if turn.triage_reason == TriageReason.AGENT_HANDOFF and not _has_learnt_since(turn):
+        return False
     # A new turn could make the same booking again. Labels and hand-offs, which only echo their input, are harmless.
     if turn.changes().filter(echoes_input=False).exists():
         return False
@@ -181,3 +182,12 @@ def _needs_answering_again(turn: Turn) -> bool:
         Q(role=Message.Role.AGENT, turn=turn) | Q(role=Message.Role.STAFF, created_at__gte=turn.started_at)
     )
     return not answers.exclude(status__in=[Message.Status.FAILED, Message.Status.CANCELLED]).exists()
+
+
+def _has_learnt_since(turn: Turn) -> bool:
+    """Whether staff have edited the inbox's knowledge or published one of its scenarios."""
+    inbox = turn.conversation.inbox
+    return (
+        inbox.knowledge.filter(articles__updated_at__gt=turn.started_at).exists()
+        or inbox.all_scenarios().filter(live_version__published_at__gt=turn.started_at).exists()
+    )

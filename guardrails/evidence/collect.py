@@ -1,10 +1,11 @@
 """Everything that may support a reply."""
 
 from collections.abc import Hashable, Iterator
+from dataclasses import replace
 
 from django.utils.functional import cached_property
 
-from guardrails.case import Case
+from guardrails.case import Case, ToolResult
 from guardrails.evidence.passage import PASSAGE_LENGTH, Fact, Passage
 from guardrails.evidence.results import passages_of
 from guardrails.language import Language
@@ -31,6 +32,9 @@ class Evidence:
         for said in reversed(self.case.history):
             if said.role == "staff" or said.role == "event":
                 passages.append(Passage(said.text, self.language, said.role, said.id))
+            if said.role == "event" and said.data is not None:
+                fields = passages_of(ToolResult(said.role, {}, said.data, id=said.id), self.language)
+                passages += [replace(passage, origin="event") for passage in fields]
         passages.append(Passage(self.case.instructions, self.language, "instructions"))
         return [
             piece

@@ -45,6 +45,12 @@ class SecretsForm(forms.ModelForm):
                 self.cleaned_data[name] = getattr(self.instance, name)
         return self.cleaned_data
 
+    def full_clean(self) -> None:
+        super().full_clean()
+        for name in self._secrets if self.errors else ():
+            if self[name].data and name not in self.errors:
+                self.add_error(name, _("Type it again: for safety, it was cleared when the form came back."))
+
     def generate_if_blank(self, name: str) -> None:
         if self.cleaned_data.get(name) == "":
             self.cleaned_data[name] = self.generated_secret = new_secret()

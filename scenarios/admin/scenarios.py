@@ -25,7 +25,7 @@ def publish_draft(request: Any, scenario: Scenario) -> None:
     was_live = scenario.live_version
     version = publish(scenario, now=timezone.now(), by=request.user)
     if version == was_live:
-        messages.info(request, gettext("There was nothing new to publish."))
+        messages.info(request, gettext("Saved. This text is already live, so there was nothing new to publish."))
     else:
         messages.success(request, gettext("Published as version %(number)d.") % {"number": version.number})
 
@@ -109,6 +109,7 @@ class ScenarioAdmin(InboxChoiceAdmin, PlainDeletionAdmin):
             saved = self.get_queryset(request).get(pk=scenario.pk)
             versions = saved.versions.select_related("published_by").defer("instructions")[:_VERSIONS_SHOWN]
             context |= {"saved": saved, "versions": versions, "used_in": inboxes_using(saved)}
+            context["without_a_model"] = [inbox for inbox in context["used_in"] if inbox.agent.kind == "faq"]
         return super().render_change_form(request, context, *args, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: Scenario, form: Any, change: bool) -> None:

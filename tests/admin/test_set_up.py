@@ -43,6 +43,10 @@ def test_a_typed_secret_is_not_sent_back_with_an_error(boss):
     assert "sk-typed" not in submit(boss, list_url(Provider, "add"), api_key="sk-typed").text
 
 
+def test_a_secret_that_another_field_s_error_cleared_is_asked_for_again(desk, boss):
+    assert "Type it again" in words(submit(boss, page_url(desk.inbox), secret=new_secret(), delivery_url="nowhere"))
+
+
 def test_a_blank_secret_keeps_the_stored_one_and_a_typed_one_replaces_it(desk, boss):
     submit(boss, page_url(desk.inbox), name="Novo nome")
     assert Inbox.objects.values_list("name", "secret").get() == ("Novo nome", desk.inbox.secret)

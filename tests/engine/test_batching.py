@@ -137,7 +137,7 @@ def test_an_event_starts_a_turn_at_once_and_counts_as_evidence(desk):
     chat.say("vou pagar agora")
     chat.reply("Combinado.")
     desk.configure(debounce_seconds=15)
-    event = {"id": "pay-1", "text": "Pagamento recebido", "data": {"valor": "R$ 512,00"}}
+    event = {"id": "pay-1", "text": "Pagamento recebido", "data": {"amount": 512, "currency": "BRL"}}
     assert [chat.act("events", **event).status_code for _ in range(2)] == [202, 200]
     assert (len(chat.dispatches), chat.turn["text"], chat.turn["events"][0]["data"]) == (2, "", event["data"])
     assert "Pagamento recebido" in chat.turn["instructions"]

@@ -269,3 +269,15 @@ def test_an_invisible_triage_label_does_not_stop_a_handoff(desk):
     chat = desk.chat()
     chat.say("quero falar com um atendente")
     assert chat.record["labels"] == ["triagem_humana"]
+
+
+@pytest.mark.parametrize("was_taught", [False, True])
+def test_a_question_that_the_bot_handed_off_is_answered_again_once_staff_have_taught_it(desk, was_taught):
+    desk.configure_agent(kind="faq")
+    chat = desk.chat()
+    chat.say("quanto custa a massagem?")
+    desk.wait(60)
+    if was_taught:
+        desk.inbox.knowledge.get().articles.create(question="Quanto custa a massagem?", answer="Custa R$ 150.")
+    chat.act("release")
+    assert (chat.heard(), chat.status) == (["Custa R$ 150."] * was_taught, ("bot", None))

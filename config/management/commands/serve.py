@@ -79,7 +79,7 @@ def _settle_address(host: str, port: int) -> None:
 def _sign_in_help() -> list[str]:
     lines = [f"Admin: {settings.PUBLIC_URL}/admin/"]
     if User.objects.exists():
-        return [*lines, "  Lost the password? Run: roteiro changepassword admin"]
+        return [*lines, f"  Lost the password? Run: {sys.argv[0]} changepassword admin"]
     password = secrets.token_urlsafe(12)
     User.objects.create_superuser("admin", password=password)
     return [*lines, "  User:     admin", f"  Password: {password}", "  The password is shown only this once."]

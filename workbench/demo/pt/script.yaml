@@ -1,10 +1,10 @@
 # O que a própria demonstração diz em português. A pousada está em hotel.yaml.
 no_model_notice: >-
-  Nenhum modelo de IA está conectado, então o bot cita os artigos da pousada palavra por palavra e passa o resto para
+  Nenhum modelo de IA está conectado, então o robô cita os artigos da pousada palavra por palavra e passa o resto para
   uma pessoa.
 label: exemplo
 note: >-
-  Esta conversa é um exemplo. A demonstração escreveu as falas do cliente e as do bot, e nenhum modelo foi chamado. O
+  Esta conversa é um exemplo. A demonstração escreveu as falas do cliente e as do robô, e nenhum modelo foi chamado. O
   roteamento, as consultas e a verificação de cada resposta são reais.
 samples:
   - id: sample-lookup
