@@ -15,6 +15,7 @@ Usage: roteiro COMMAND [options]
   serve [--host H] [--port P] [--demo]   Run the web server and the background work
   load FILE [--dry-run] [--force]        Apply a configuration file
   dump                                   Print the configuration, without secrets
+  evaluate replies FILE [--json]         Run the guards over labelled cases
   apikey create|list|revoke              Manage API keys
   changepassword USER                    Set a new password for the admin
 

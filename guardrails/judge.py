@@ -1,25 +1,17 @@
 """Run every guard over one reply."""
 
 import logging
-from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from guardrails.case import Case
-from guardrails.guards import grounding, handoff, loop
+from guardrails.guard import Guard
+from guardrails.guards import GUARDS
+from guardrails.reasons import CRASH
 from guardrails.review import Review
-from guardrails.rules import Mode, Rules
+from guardrails.rules import DEFAULT_RULES, Mode, Rules
 from guardrails.verdict import Effect, Finding, Source, Verdict
 
 logger = logging.getLogger(__name__)
-
-Guard = Callable[[Review], Iterable[Finding | Source]]
-
-GUARDS: dict[str, Guard] = {
-    grounding.NAME: grounding.check,
-    handoff.NAME: handoff.check,
-    loop.NAME: loop.check,
-}
-DEFAULT_RULES = Rules()
 
 
 def judge(case: Case, rules: Rules = DEFAULT_RULES) -> Verdict:
@@ -30,7 +22,7 @@ def judge(case: Case, rules: Rules = DEFAULT_RULES) -> Verdict:
         mode = rules.mode_of(name)
         if mode == Mode.OFF:
             continue
-        for remark in _run(name, guard, review):
+        for remark in _run(guard, review):
             if isinstance(remark, Source):
                 sources.append(remark)
             else:
@@ -38,15 +30,15 @@ def judge(case: Case, rules: Rules = DEFAULT_RULES) -> Verdict:
     return Verdict(tuple(findings), tuple(sources))
 
 
-def _run(name: str, guard: Guard, review: Review) -> list[Finding | Source]:
+def _run(guard: Guard, review: Review) -> list[Finding | Source]:
     try:
         remarks = []
-        for remark in guard(review):
+        for remark in guard.check(review):
             start, end = review.reply.original_span(remark.start, remark.end)
             remarks.append(replace(remark, start=start, end=end))
     except Exception as error:
         # A reply that could not be checked must not leave as if it had been.
-        logger.exception("The %s guard crashed", name)
+        logger.exception("The %s guard crashed", guard.name)
         details = {"error": type(error).__name__}
-        return [Finding(name, "guard_crashed", Effect.ESCALATE, 0, len(review.case.reply), details)]
+        return [Finding(guard.name, CRASH, Effect.ESCALATE, 0, len(review.case.reply), details)]
     return remarks

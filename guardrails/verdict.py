@@ -15,6 +15,7 @@ class Effect(StrEnum):
     HAND_OFF = "hand_off"  # Sent, and a person is called.
     RETRY = "retry"  # Held, and the agent may correct it.
     ESCALATE = "escalate"  # Held, and a person is called at once.
+    DROP = "drop"  # Not an answer at all, but a status line: it is not sent, and the answer is still awaited.
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,8 +53,13 @@ class Verdict:
         return any(finding.effect == effect for finding in self.findings)
 
     @property
+    def holding(self) -> list[Finding]:
+        """The findings that keep the reply from the customer."""
+        return [finding for finding in self.findings if finding.effect not in (Effect.NOTE, Effect.HAND_OFF)]
+
+    @property
     def is_held(self) -> bool:
-        return self.has(Effect.RETRY) or self.has(Effect.ESCALATE)
+        return bool(self.holding)
 
     @property
     def calls_a_person(self) -> bool:

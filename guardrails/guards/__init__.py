@@ -1,1 +1,13 @@
-"""One module a guard. `guardrails.judge` registers them."""
+"""The guards, in the order that their findings are listed."""
+
+from guardrails.guard import Guard
+from guardrails.guards import grounding, handoff, loop
+
+GUARDS: dict[str, Guard] = {
+    guard.name: guard
+    for guard in (
+        grounding.GUARD,
+        handoff.GUARD,
+        loop.GUARD,
+    )
+}

@@ -4,12 +4,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice
 
+from django.utils.translation import gettext_lazy as _
+
 from guardrails.evidence.arithmetic import derive_amount, derive_share
 from guardrails.evidence.clock_sums import derive_time
 from guardrails.evidence.customer import may_repeat, said_by_customer
 from guardrails.evidence.operands import OperandFinder
 from guardrails.evidence.price_lists import mismatch_in_list
 from guardrails.evidence.rows import RowCheck
+from guardrails.guard import Guard, Wording
 from guardrails.review import Review
 from guardrails.text import Text
 from guardrails.values.kinds import Claim, find_claims
@@ -113,3 +116,56 @@ def _recall_sums(outcomes: Outcomes, review: Review, replays: int) -> bool:
 
 def _is_among(claim: Claim, others: list[Claim]) -> bool:
     return any(other.kind is claim.kind and other.value.agrees_with(claim.value) for other in others)
+
+
+GUARD = Guard(
+    name=NAME,
+    title=_("Facts without a source"),
+    summary=_(
+        "Holds a reply with a price, time, password or other value that the bot was not told and did not look up."
+    ),
+    check=check,
+    wordings={
+        "unsupported_money": Wording(
+            _("The amount %(value)s is in nothing that the agent looked up or was told."),
+            'The amount "%(value)s" is in no tool result and not in your instructions. If it is a sum, check it and show its parts.',
+            needs_lookup=True,
+        ),
+        "unsupported_percent": Wording(
+            _("The percentage %(value)s is in nothing that the agent looked up or was told."),
+            'The percentage "%(value)s" is in no tool result and not in your instructions.',
+            needs_lookup=True,
+        ),
+        "unsupported_time": Wording(
+            _("The time %(value)s is in nothing that the agent looked up or was told."),
+            'The time "%(value)s" is in no tool result and not in your instructions.',
+            needs_lookup=True,
+        ),
+        "unsupported_password": Wording(
+            _(
+                "The password or code %(value)s is not written exactly like that in anything the agent looked up or was told."
+            ),
+            'The password or code "%(value)s" is in no tool result and not in your instructions. Copy it exactly, capitals included.',
+            needs_lookup=True,
+        ),
+        "unsupported_code": Wording(
+            _("The reference %(value)s is not written exactly like that in anything the agent looked up or was told."),
+            'The reference "%(value)s" is in no tool result and not in your instructions. Copy it exactly, capitals included.',
+            needs_lookup=True,
+        ),
+        "wrong_row": Wording(
+            _("%(value)s belongs to “%(owner)s”, but the conversation is about “%(subject)s”."),
+            '"%(value)s" belongs to "%(owner)s", not to "%(subject)s". Name the item that each value is for.',
+            needs_lookup=True,
+        ),
+        "only_customer_said": Wording(
+            _("%(value)s was said only by the customer, and the reply treats it as a fact."),
+            '"%(value)s" comes only from the customer. Do not confirm it unless a tool does.',
+            needs_lookup=True,
+        ),
+        "too_many_values": Wording(
+            _("The reply has %(count)s prices, times and codes, which is too many to check."),
+            "The reply has %(count)s values, too many to check. Give only those that were asked for.",
+        ),
+    },
+)

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from django.utils.translation import gettext_lazy as _
+
+from guardrails.guard import Guard, Wording
 from guardrails.language import Language
 from guardrails.review import Review
 from guardrails.text import Text
@@ -47,3 +50,15 @@ def _is_only_offered(reply: Text, found: re.Match[str], language: Language) -> b
 def _goes_on(reply: Text, found: re.Match[str], language: Language) -> bool:
     """Whether "let me check" leads to a question or to the answer, so that nobody is left waiting."""
     return bool(language.anywhere("handoff.continuations").search(reply.folded, found.end(), found.end() + 400))
+
+
+GUARD = Guard(
+    name=NAME,
+    title=_("Promises to check or to call someone"),
+    summary=_("Calls a person when the bot says something like “one moment, I'll check”. The reply is still sent."),
+    check=check,
+    wordings={
+        "handoff_phrase": Wording(_("The reply says that a person will take over: “%(phrase)s”.")),
+        "promise_to_return": Wording(_("The reply leaves the customer waiting for an answer: “%(phrase)s”.")),
+    },
+)

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from django.utils.functional import cached_property
+from django.utils.translation import gettext_lazy as _
 
+from guardrails.guard import Guard, Wording
 from guardrails.review import Review
 from guardrails.stems import content_stems, synonym_heads
 from guardrails.text import WORD, Text
@@ -117,3 +119,17 @@ def _moves_on(later: Exchange, earlier: Exchange) -> bool:
         or later.says("loop.turning_words") - earlier.says("loop.turning_words")
         or (earlier.says("loop.negations") ^ later.says("loop.negations") and later.prompt.find("loop.corrections"))
     )
+
+
+GUARD = Guard(
+    name=NAME,
+    title=_("Repeated replies"),
+    summary=_("Calls a person when the bot keeps saying or asking the same thing."),
+    check=check,
+    wordings={
+        "repeated_reply": Wording(_("The agent repeated what it had already said.")),
+        "stuck_in_loop": Wording(
+            _("The agent was about to say the same thing %(times)s times in a row."), "You are repeating yourself."
+        ),
+    },
+)

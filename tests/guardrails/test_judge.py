@@ -1,13 +1,15 @@
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import guardrails
 from guardrails.correction import write_correction
-from guardrails.judge import GUARDS, judge
+from guardrails.guards import GUARDS
+from guardrails.judge import judge
 from guardrails.language import all_languages, get_language
-from guardrails.reasons import REASONS, TITLES, explain, guard_title
+from guardrails.reasons import WORDINGS, explain, guard_title
 from guardrails.rules import Mode, Rules
 from guardrails.values.kinds import KINDS
 from guardrails.verdict import Effect, Verdict
@@ -26,7 +28,7 @@ def test_a_guard_that_is_off_says_nothing():
 
 
 def test_a_crash_holds_the_reply_and_the_other_guards_still_run(monkeypatch, caplog):
-    monkeypatch.setitem(GUARDS, "grounding", lambda review: [1 / 0])
+    monkeypatch.setitem(GUARDS, "grounding", replace(GUARDS["grounding"], check=lambda review: [1 / 0]))
     crash, handoff = judge(case_of("One moment.")).findings
     assert (crash.guard, crash.code, crash.effect) == ("grounding", "guard_crashed", Effect.ESCALATE)
     assert handoff.guard == "handoff"
@@ -56,8 +58,8 @@ def test_findings_are_explained_in_plain_words():
 
 
 def test_every_guard_has_a_title_and_every_kind_a_reason():
-    assert TITLES.keys() == GUARDS.keys()
-    assert {f"unsupported_{kind.name}" for kind in KINDS} <= REASONS.keys()
+    assert len(WORDINGS) == 1 + sum(len(guard.wordings) for guard in GUARDS.values())
+    assert {f"unsupported_{kind.name}" for kind in KINDS} <= WORDINGS.keys()
 
 
 @pytest.mark.parametrize(("code", "table"), [("pt", "pt"), ("pt-BR", "pt"), ("ES_mx", "es"), ("ja", "en"), ("", "en")])

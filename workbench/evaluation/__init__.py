@@ -1,0 +1,1 @@
+"""Runs the live guards over cases that belong to no conversation."""

@@ -1,0 +1,130 @@
+"""A reply with its evidence, as `/check` and `roteiro evaluate replies` take it, and the answer that both give."""
+
+from itertools import takewhile
+from typing import Any, get_args
+
+from django.conf import settings
+from rest_framework import serializers
+
+from guardrails.case import Case, Role, Said, ToolResult
+from guardrails.judge import judge
+from guardrails.person import asks_for_person
+from guardrails.reasons import explain
+from guardrails.rules import DEFAULT_RULES, Rules
+from guardrails.verdict import Effect, Origin
+from scenarios.tools import TOOLS
+
+
+def _text(longest: int, **options: Any) -> serializers.CharField:
+    return serializers.CharField(allow_blank=True, trim_whitespace=False, max_length=longest, **options)
+
+
+class SaidSerializer(serializers.Serializer):
+    role = serializers.ChoiceField([*get_args(Role), "note"], help_text="A `note` is private, and is left out.")
+    text = _text(settings.MAX_MESSAGE_CHARACTERS, default="", allow_null=True)
+    id = serializers.CharField(required=False, allow_null=True, help_text="Defaults to its index.")
+
+
+class ToolResultSerializer(serializers.Serializer):
+    tool = serializers.CharField()
+    arguments = serializers.JSONField(default=dict, allow_null=True)
+    result = serializers.JSONField(default=None, allow_null=True)
+    turn = serializers.ChoiceField(["current", "earlier"], default="current")
+    changes_something = serializers.BooleanField(
+        default=None, allow_null=True, help_text="Left out, it is judged by the tool's name and result."
+    )
+
+
+class CaseSerializer(serializers.Serializer):
+    reply = _text(settings.MAX_MESSAGE_CHARACTERS)
+    language = serializers.CharField(default="en", max_length=20)
+    today = serializers.DateField(default=None, allow_null=True)
+    instructions = _text(settings.MAX_INSTRUCTION_CHARACTERS, default="", allow_null=True)
+    history = SaidSerializer(many=True, default=list, help_text="Oldest first, ending with the customer's message.")
+    tool_results = ToolResultSerializer(many=True, default=list)
+
+    def to_case(self) -> Case:
+        fields = self.validated_data
+        return Case(
+            language=fields["language"],
+            reply=fields["reply"].strip(),
+            instructions=fields["instructions"] or "",
+            history=[
+                Said(said["role"], said["text"] or "", id=said.get("id") or str(index))
+                for index, said in enumerate(fields["history"])
+                if said["role"] != "note"
+            ],
+            tool_results=[_tool_result(call, index) for index, call in enumerate(fields["tool_results"])],
+            today=fields["today"],
+        )
+
+
+def _tool_result(call: dict[str, Any], index: int) -> ToolResult:
+    built_in = TOOLS.get(call["tool"])
+    return ToolResult(
+        call["tool"],
+        call["arguments"],
+        call["result"],
+        is_current=call["turn"] == "current",
+        changes_something=built_in.changes_something if built_in else call["changes_something"],
+        echoes_input=bool(built_in and built_in.echoes_input),
+        id=str(index),
+    )
+
+
+class CheckFindingSerializer(serializers.Serializer):
+    guard = serializers.CharField()
+    code = serializers.CharField()
+    effect = serializers.ChoiceField([effect.value for effect in Effect])
+    reason = serializers.CharField()
+    start = serializers.IntegerField()
+    end = serializers.IntegerField()
+
+
+class CheckSourceSerializer(serializers.Serializer):
+    value = serializers.CharField()
+    origin = serializers.ChoiceField(get_args(Origin))
+    origin_id = serializers.CharField(help_text="The tool result's index, or the message's id.")
+    excerpt = serializers.CharField()
+    start = serializers.IntegerField()
+    end = serializers.IntegerField()
+
+
+class CheckAnswerSerializer(serializers.Serializer):
+    verdict = serializers.ChoiceField(["deliver", "block"])
+    handoff = serializers.BooleanField(help_text="Whether a person would be called.")
+    findings = CheckFindingSerializer(many=True)
+    sources = CheckSourceSerializer(many=True)
+
+
+def check_reply(case: Case, rules: Rules = DEFAULT_RULES) -> dict[str, Any]:
+    """What live traffic would do with this reply as a first attempt, in the shape of `CheckAnswerSerializer`."""
+    verdict = judge(case, rules)
+    latest = list(takewhile(lambda said: said.role == "customer", reversed(case.history)))
+    was_asked_for = asks_for_person("\n".join(said.text for said in reversed(latest)), case.language)
+    return {
+        "verdict": "block" if verdict.is_held else "deliver",
+        "handoff": verdict.calls_a_person or was_asked_for,
+        "findings": [
+            {
+                "guard": finding.guard,
+                "code": finding.code,
+                "effect": finding.effect,
+                "reason": explain(finding.code, finding.details),
+                "start": finding.start,
+                "end": finding.end,
+            }
+            for finding in verdict.findings
+        ],
+        "sources": [
+            {
+                "value": case.reply[source.start : source.end],
+                "origin": source.origin,
+                "origin_id": source.origin_id,
+                "excerpt": source.excerpt,
+                "start": source.start,
+                "end": source.end,
+            }
+            for source in verdict.sources
+        ],
+    }
