@@ -4,7 +4,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constr
 # These test pure functions, so a second database would tell nothing new.
 NO_DATABASE := --ignore=tests/guardrails --ignore=tests/text --ignore=tests/test_translations.py
 
-.PHONY: run install test test-peers lint messages
+.PHONY: run install test test-peers bench lint messages
 
 run: install
 	$(BIN)/roteiro serve --demo $(ARGS)
@@ -18,6 +18,9 @@ test: .venv/.installed-dev
 test-peers: .venv/.installed-dev
 	$(BIN)/pytest -m peers -s tests/peers
 
+bench: install .venv-nemo/.installed
+	$(BIN)/python -m benchmarks.check_speed --nemo .venv-nemo/bin/python
+
 lint: .venv/.installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
@@ -27,8 +30,8 @@ lint: .venv/.installed-dev
 
 # Needs GNU gettext. Run it after changing a string, translate what is new in the .po file, and run it again.
 messages: install
-	$(BIN)/roteiro makemessages --locale=pt_BR --no-location --no-obsolete --ignore=.venv --ignore=tests
-	$(BIN)/roteiro compilemessages --ignore=.venv
+	$(BIN)/roteiro makemessages --locale=pt_BR --no-location --no-obsolete --ignore='.venv*' --ignore=tests
+	$(BIN)/roteiro compilemessages --ignore='.venv*'
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Roteiro needs Python 3.11 or later. Try: make PYTHON=python3.11")'
@@ -42,3 +45,8 @@ $(BIN)/python:
 .venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(PIP) --editable '.[dev]'
 	@touch .venv/.installed $@
+
+.venv-nemo/.installed:
+	$(PYTHON) -m venv .venv-nemo
+	.venv-nemo/bin/python -m pip install --quiet --disable-pip-version-check nemoguardrails==0.24.1
+	@touch $@

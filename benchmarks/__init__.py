@@ -1,0 +1,1 @@
+"""Speed is measured here, never in tests. docs/guardrails.md has the figures."""
