@@ -31,4 +31,4 @@ class Review:
 
     @cached_property
     def evidence(self) -> Evidence:
-        return Evidence(self.case, self.language)
+        return Evidence(self.case, self.language, is_strict=self.rules.strict)

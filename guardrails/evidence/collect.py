@@ -18,8 +18,9 @@ RECENT_MESSAGES = 6
 class Evidence:
     """Reads no more than it must: a reply with no time in it costs no search for times."""
 
-    def __init__(self, case: Case, language: Language) -> None:
+    def __init__(self, case: Case, language: Language, *, is_strict: bool = False) -> None:
         self.case = case
+        self.is_strict = is_strict
         self.language = language
         self._facts: dict[str, list[Fact]] = {}
         self._by_reading: dict[str, dict[Hashable, list[Fact]]] = {}
@@ -27,20 +28,29 @@ class Evidence:
     @cached_property
     def passages(self) -> list[Passage]:
         """What can be trusted, newest first within each origin, since the first match is shown as the source."""
-        calls = sorted(self.case.tool_results, key=lambda call: call.is_current)[::-1]
-        passages = [passage for call in calls for passage in passages_of(call, self.language)]
-        for said in reversed(self.case.history):
-            if said.role == "staff" or said.role == "event":
-                passages.append(Passage(said.text, self.language, said.role, said.id))
-            if said.role == "event" and said.data is not None:
-                fields = passages_of(ToolResult(said.role, {}, said.data, id=said.id), self.language)
-                passages += [replace(passage, origin="event") for passage in fields]
-        passages.append(Passage(self.case.instructions, self.language, "instructions"))
+        passages = [passage for call in self.calls for passage in passages_of(call, self.language)]
+        if not self.is_strict:
+            passages += self._told()
         return [
             piece
             for passage in passages
             for piece in (passage.pieces() if len(passage.content) > 2 * PASSAGE_LENGTH else (passage,))
         ]
+
+    @cached_property
+    def calls(self) -> list[ToolResult]:
+        """The tool calls that may be evidence, newest first."""
+        calls = [call for call in self.case.tool_results if call.is_current or not self.is_strict]
+        return sorted(calls, key=lambda call: call.is_current)[::-1]
+
+    def _told(self) -> Iterator[Passage]:
+        for said in reversed(self.case.history):
+            if said.role == "staff" or said.role == "event":
+                yield Passage(said.text, self.language, said.role, said.id)
+            if said.role == "event" and said.data is not None:
+                fields = passages_of(ToolResult(said.role, {}, said.data, id=said.id), self.language)
+                yield from (replace(passage, origin="event") for passage in fields)
+        yield Passage(self.case.instructions, self.language, "instructions")
 
     @cached_property
     def customer_passages(self) -> list[Passage]:
