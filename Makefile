@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
-# These test pure functions, so a second database would tell nothing new.
-NO_DATABASE := --ignore=tests/guardrails --ignore=tests/text --ignore=tests/test_translations.py
+# These test pure functions or scripts in the browser, so a second database would tell nothing new.
+ONE_DATABASE := --ignore=tests/guardrails --ignore=tests/text --ignore=tests/test_translations.py \
+	--ignore=tests/webchat/test_browser.py --ignore=tests/admin/test_in_a_browser.py
 
 .PHONY: run install test test-peers bench lint messages
 
@@ -13,7 +14,7 @@ install: .venv/.installed
 
 test: .venv/.installed-dev
 	$(BIN)/pytest --numprocesses=2 --dist=loadfile
-	TEST_DATABASE=postgres $(BIN)/pytest --numprocesses=2 --dist=loadfile $(NO_DATABASE)
+	TEST_DATABASE=postgres $(BIN)/pytest --numprocesses=2 --dist=loadfile $(ONE_DATABASE)
 
 test-peers: .venv/.installed-dev
 	$(BIN)/pytest -m peers -s tests/peers

@@ -31,13 +31,20 @@ Se o hóspede escrever para a {name} em outro idioma, responda no idioma dele, m
 Reclamações sobre cobrança na {name} vão sempre para a gerência, junto com um resumo do que o hóspede contou.
 """
 ARTICLES = {
-    "Qual é o horário do café da manhã?": "O café da {name} é servido das 7h às 10h30 na varanda, com opções sem glúten.",
+    "Qual é o horário do café da manhã?": "O café da {name} é servido das 7h às 10h30 na varanda, com frutas e bolos.",
     "Qual é o horário do check-in?": "Na {name} o check-in começa às 14h e o check-out vai até o meio-dia.",
     "Qual é a senha do Wi-Fi?": "A rede da {name} cobre todos os quartos e a senha é {password}.",
     "Aceitam animais?": "A {name} aceita cães e gatos de pequeno porte, com taxa de R$ 40 por noite.",
     "Como falo com a recepção?": "O telefone da {name} é (12) 5555-0{fee}1 e o mapa está em https://{site}.example/mapa.",
     "Como cancelo?": "Na {name} o cancelamento é gratuito até 7 dias antes da chegada; depois o sinal fica retido.",
     "Tem estacionamento?": "A {name} tem estacionamento descoberto e gratuito, com 12 vagas e portão automático.",
+    "Como posso pagar?": "A {name} recebe Pix e cartão de crédito em até 3 vezes sem juros. No Pix há 5% de desconto.",
+    "Crianças pagam?": "Na {name}, crianças de até 5 anos não pagam. De 6 a 12 anos, a cama extra custa R$ 60.",
+    "Pode fumar?": "Não é permitido fumar nos quartos da {name}. Há uma área para fumantes ao lado do jardim.",
+    "Onde fica?": "A {name} fica na Estrada do Mirante, 1480, a 2 km do centro e a 15 minutos da rodoviária.",
+    "Tem restaurante?": "O restaurante da {name} abre de quinta a domingo, das 19h às 22h, com pratos desde R$ 48.",
+    "Tem lavanderia?": "A {name} lava e passa roupas por R$ 8 a peça, com entrega no quarto no dia seguinte.",
+    "Tem acessibilidade?": "A {name} tem 2 quartos adaptados no térreo, com rampa e barras de apoio no banheiro.",
     "Tem piscina?": "A piscina da {name} é aquecida e abre das 9h às 21h. As toalhas ficam na recepção.",
 }
 ROOMS = ["Ipê", "Jacarandá", "Araucária", "Manacá", "Quaresmeira", "Paineira"]

@@ -43,9 +43,7 @@ def compare(timers: dict[str, Timer]) -> dict[str, float]:
                 if round_number:  # The first round only warms up.
                     times[name][sample.kind].append(seconds * 1000)
 
-    print(
-        f"Median ms of {ROUNDS * CHECKS_A_ROUND} checks, each on {len(batch[0].evidence.encode())} bytes of new evidence"
-    )
+    print(f"Median ms of {ROUNDS * CHECKS_A_ROUND} checks, on {len(batch[0].evidence.encode())} bytes of new evidence")
     print(f"{'':12}", *(f"{name:>9}" for name in timers))
     for kind in EXCHANGES:
         print(f"{kind:12}", *(f"{median(times[name][kind]):9.2f}" for name in timers))
@@ -78,7 +76,7 @@ def _sum_with_no_answer(copies: int, seed: int) -> tuple[int, Case]:
 
 def show_growth() -> None:
     for title, make, sizes in [
-        ("evidence, for a held reply", _held_with_evidence, (1, 4, 16, 45)),
+        ("evidence, for a held reply", _held_with_evidence, (1, 4, 16, 36)),
         ("the reply", _long_reply, (1, 3, 9, 27)),
         ("a price list, for a sum with no answer", _sum_with_no_answer, (1, 4, 16, 64)),
     ]:

@@ -6,6 +6,7 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 
 from config import views
 from conversations.api.urls import urlpatterns as conversation_routes
+from workbench.admin.trials import try_a_reply
 from workbench.api.urls import urlpatterns as workbench_routes
 
 api_routes = [
@@ -22,6 +23,7 @@ urlpatterns = [
     path("chat/", include("conversations.webchat.urls")),
     path("healthz", views.health, name="health"),
     path("i18n/", include("django.conf.urls.i18n")),
+    path("admin/try-a-reply/", admin.site.admin_view(try_a_reply), name="try-a-reply"),
     path("admin/", admin.site.urls),
 ]
 

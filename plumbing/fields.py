@@ -48,6 +48,8 @@ class TextListField(models.JSONField):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **{"default": list, "blank": True, **kwargs})
+        # Django would put "Value must be valid JSON" in place of any validator's message with this code.
+        del self.error_messages["invalid"]
 
     def validate(self, value: Any, model_instance: models.Model | None) -> None:
         if not isinstance(value, list) or not all(isinstance(item, str) for item in value):

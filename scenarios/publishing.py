@@ -21,7 +21,7 @@ def publish(scenario: Scenario, *, now: datetime, by: User | None = None, note: 
             saved.live_version = ScenarioVersion.objects.create(
                 scenario=saved,
                 number=(saved.versions.aggregate(last=Max("number"))["last"] or 0) + 1,
-                digest=hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest(),
+                digest=hashlib.sha256(json.dumps(content, sort_keys=True, default=str).encode()).hexdigest(),
                 note=note,
                 published_at=now,
                 published_by=by,

@@ -35,7 +35,8 @@ def clock():
 
 
 @pytest.fixture
-def desk(transactional_db, clock):
+def desk(db, clock):
+    """Rolled back afterwards, which is quick. Mark a test `django_db(transaction=True)` if another thread needs it."""
     from tests.support.desk import Desk
 
     with running_peer() as channel, running_peer() as agent:

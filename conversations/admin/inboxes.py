@@ -74,7 +74,7 @@ class InboxAdmin(SecretsAdmin, PlainDeletionAdmin):
     radio_fields = {"channel": admin.VERTICAL}
     fieldsets = [
         (None, {"fields": ["name", "language", "channel", "welcome_text", "delivery_url", "secret", "format"]}),
-        (_("Who answers"), {"fields": ["agent", "default_scenario", "scenarios", "knowledge"]}),
+        (_("Who answers"), {"fields": ["agent", "default_scenario", "scenarios", "knowledge", "policy"]}),
         (_("Timing"), {"classes": ["collapse"], "fields": _TIMING_FIELDS}),
         (_("Advanced"), {"classes": ["collapse"], "fields": _ADVANCED_FIELDS}),
     ]

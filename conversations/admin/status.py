@@ -9,7 +9,7 @@ from plumbing.admin.display import Tone, badge
 
 _STATUSES: dict[Tone, tuple[str, ...]] = {
     "good": ("bot", "sent", "answered", "accepted", "ok"),
-    "warning": ("triage", "escalated", "held", "handed_off", "refused"),
+    "warning": ("triage", "escalated", "held", "flagged", "handed_off", "refused"),
     "bad": ("failed",),
     "info": ("human", "waiting", "queued", "open", "running", "dispatched", "started"),
 }

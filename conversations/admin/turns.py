@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations.admin.status import status_badge
 from conversations.models import Attempt, ToolCall, Turn
+from guardrails.admin.verdicts import source_list
 from plumbing.admin.base import RecordAdmin
 from plumbing.admin.display import links, readable, readable_field
 from scenarios.admin.versions import tool_title
@@ -50,7 +51,7 @@ class TurnAdmin(RecordAdmin):
 
 @admin.register(Attempt)
 class AttemptAdmin(RecordAdmin):
-    introduction = _("An attempt is one run of the agent. When its reply is held, it gets one more.")
+    introduction = _("An attempt is one run of the agent. When its reply is held, it may get another.")
     list_display = ["short_reply", status_badge, "number", "turn", "model", "created_at"]
     list_select_related = ["turn"]
     list_filter = ["status"]
@@ -79,8 +80,7 @@ class AttemptAdmin(RecordAdmin):
 
     @admin.display(description=_("sources"))
     def source_list(self, attempt: Attempt) -> str:
-        text = attempt.reply_text
-        return readable({text[source["start"] : source["end"]]: source["excerpt"] for source in attempt.sources})
+        return source_list(attempt.sources, attempt.reply_text) if attempt.sources else readable(None)
 
     @admin.display(description=_("tool calls"))
     def call_links(self, attempt: Attempt) -> str:

@@ -111,3 +111,4 @@ class AgentKind:
     # Raises `OutboundError`; one that is not permanent has the attempt run again.
     run: Callable[["Agent", Briefing, Desk], Reply | None]
     required_fields: tuple[str, ...] = ()
+    calls_back: bool = False  # Whether more may come after `run` has returned.

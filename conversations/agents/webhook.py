@@ -81,4 +81,4 @@ def _reply_in(body: bytes) -> Reply | None:
     return serializer.to_reply()
 
 
-KIND = AgentKind(title=_("Your own agent, by webhook"), run=run, required_fields=("url", "secret"))
+KIND = AgentKind(title=_("Your own agent, by webhook"), run=run, required_fields=("url", "secret"), calls_back=True)

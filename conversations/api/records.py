@@ -41,10 +41,14 @@ class AttemptSerializer(serializers.ModelSerializer):
     id = serializers.UUIDField(source="uid")
     text = serializers.CharField(source="reply_text", help_text="What the agent wrote, whether or not it was sent.")
     findings = FindingSerializer(many=True)
+    sources = serializers.ListField(
+        child=serializers.DictField(),
+        help_text="`{start, end, origin, origin_id, excerpt}` for each value that passed.",
+    )
 
     class Meta:
         model = Attempt
-        fields = ["id", "number", "status", "text", "findings", "error", "input_tokens", "output_tokens"]
+        fields = ["id", "number", "status", "text", "findings", "sources", "error", "input_tokens", "output_tokens"]
 
 
 class TurnScenarioSerializer(serializers.Serializer):

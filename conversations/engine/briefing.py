@@ -9,13 +9,17 @@ from conversations.agents.base import Briefing, Line
 from conversations.engine.context import TurnContext
 from conversations.engine.tokens import issue_token
 from conversations.models import Agent, Attempt, Finding, Message
+from guardrails.reasons import needs_lookup
+from guardrails.verdict import Effect
 
 _LANGUAGE_NAMES = dict(settings.LANGUAGES) | {"pt": "Brazilian Portuguese", "es": "Spanish"}
 
 
 def build_briefing(attempt: Attempt, agent: Agent, context: TurnContext) -> Briefing:
     reply_url = settings.PUBLIC_URL + reverse("api:attempt-reply", args=[attempt.uid])
-    was_ungrounded = Finding.objects.filter(attempt__turn=context.turn, guard="grounding")
+    held_for = Finding.objects.filter(
+        attempt__turn=context.turn, attempt__number=attempt.number - 1, effect=Effect.RETRY
+    )
     return Briefing(
         id=str(attempt.uid),
         turn_id=str(context.turn.uid),
@@ -38,7 +42,9 @@ def build_briefing(attempt: Attempt, agent: Agent, context: TurnContext) -> Brie
         tools=context.tools,
         tool_results=context.tool_results,
         correction=attempt.correction,
-        needs_lookup=bool(attempt.correction and context.lookup_tools and was_ungrounded.exists()),
+        needs_lookup=bool(
+            attempt.correction and context.lookup_tools and any(needs_lookup(finding.code) for finding in held_for)
+        ),
     )
 
 

@@ -8,6 +8,7 @@ from django.db.models import Q
 
 from conversations.models import Conversation, Inbox, Message, ToolCall, Turn
 from guardrails.case import Case, Role, Said, ToolResult
+from guardrails.models import Policy
 from scenarios.knowledge import last_edits
 from scenarios.models import ScenarioVersion
 from scenarios.tools import Tool, find_tools
@@ -26,6 +27,10 @@ class TurnContext:
     history: list[Message]
     tool_results: list[ToolResult]
     today: date
+
+    @property
+    def policy(self) -> Policy:
+        return self.inbox.policy_for(self.version)
 
     @property
     def tools(self) -> list[Tool]:
@@ -49,7 +54,9 @@ class TurnContext:
 
 
 def load_context(turn_id: int, *, now: datetime) -> TurnContext:
-    turn = Turn.objects.select_related("conversation__inbox", "version__scenario", "agent").get(pk=turn_id)
+    turn = Turn.objects.select_related(
+        "conversation__inbox__policy", "version__scenario", "version__policy", "agent"
+    ).get(pk=turn_id)
     assert turn.version is not None, "A turn with an attempt was routed"
     conversation, inbox = turn.conversation, turn.conversation.inbox
     spoken = conversation.messages.select_related("sender", "reply_to", "turn").exclude(role=Message.Role.NOTE)

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from conversations.engine import outbox
 from conversations.engine.lock import locked
 from conversations.labels import add_label, remove_label
-from conversations.models import Attempt, Conversation, ConversationLabel, Delivery, Message, TriageReason, Turn
+from conversations.models import Attempt, Conversation, ConversationLabel, Delivery, Inbox, Message, TriageReason, Turn
 from plumbing.text import storable
 
 State = Conversation.State
@@ -21,6 +21,15 @@ _NOT_ANSWERED_AGAIN = {
     TriageReason.AUTOMATED_SENDER,
     TriageReason.LOOP,
     TriageReason.NO_BOT,
+}
+_FAULTS = {
+    TriageReason.AGENT_ERROR,
+    TriageReason.DELIVERY_FAILED,
+    TriageReason.INTERNAL_ERROR,
+    TriageReason.TIMEOUT,
+    TriageReason.TOOL_INTERRUPTED,
+    TriageReason.TOOL_LIMIT,
+    TriageReason.TOO_OLD,
 }
 
 
@@ -47,8 +56,7 @@ def escalate(
         add_label(conversation, conversation.inbox.triage_label_name, source=ConversationLabel.Source.SYSTEM)
         note_reason(conversation, reason, detail, now=now, turn=turn)
         if notify and was_with_bot:
-            with translation.override(conversation.inbox.locale):
-                notice = _("I'm passing you to someone from our team, who will continue from here.")
+            notice = _notice(conversation.inbox, turn, reason)
             outbox.queue_message(conversation, Message.Role.SYSTEM, notice, now=now, turn=turn)
         outbox.queue_handoff_signal(conversation, reason, now=now)
 
@@ -144,6 +152,15 @@ def unbatch(turn: Turn) -> None:
     """Put a turn's messages back to wait for the next one."""
     batch = turn.messages.filter(role__in=[Message.Role.CUSTOMER, Message.Role.EVENT])
     batch.update(status=Message.Status.WAITING, turn=None)
+
+
+def _notice(inbox: Inbox, turn: Turn | None, reason: TriageReason) -> str:
+    """The scenario's policy speaks first, then the inbox's, then the standard words."""
+    for policy in (inbox.policy_for(turn.version if turn else None), inbox.policy_for(None)):
+        if notice := (reason in _FAULTS and policy.failure_notice) or policy.handoff_notice:
+            return notice
+    with translation.override(inbox.locale):
+        return _("I'm passing you to someone from our team, who will continue from here.")
 
 
 def _move(conversation: Conversation, state: State, *, now: datetime, reason: str = "", by: User | None = None) -> None:

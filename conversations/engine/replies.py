@@ -1,28 +1,32 @@
-"""Decides what becomes of an agent's answer: sent, corrected once, dropped as stale, or passed to a person."""
+"""Decides what becomes of an agent's answer: sent, corrected, dropped as stale, or passed to a person."""
 
 import uuid
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime
 from enum import StrEnum
 
 from django.utils import translation
+from django.utils.translation import gettext as _
 
+from conversations.agents import AGENT_KINDS
 from conversations.agents.base import Reply, ReplyType
 from conversations.alarms import raise_alarm
 from conversations.engine import outbox
 from conversations.engine.context import TurnContext, load_context
 from conversations.engine.lock import locked
-from conversations.engine.ownership import close_turn, escalate, unbatch
+from conversations.engine.ownership import add_note, close_turn, escalate, unbatch
 from conversations.engine.turns import queue_attempt
-from conversations.models import Alarm, Attempt, Conversation, Finding, Message, TriageReason, Turn
+from conversations.labels import add_label
+from conversations.models import Alarm, Attempt, Conversation, ConversationLabel, Finding, Message, TriageReason, Turn
 from guardrails.correction import write_correction
+from guardrails.guards import handoff, loop
 from guardrails.judge import judge
-from guardrails.reasons import explain
+from guardrails.models import Policy
+from guardrails.reasons import CRASH, explain, needs_lookup
 from guardrails.verdict import Effect, Verdict
 from plumbing.text import storable
 
-_MOST_ATTEMPTS = 2
-_REASON_BY_GUARD = {"grounding": TriageReason.UNGROUNDED, "loop": TriageReason.LOOP}
+_MOST_STATUS_LINES_KEPT = 20
 
 
 class Outcome(StrEnum):
@@ -39,7 +43,7 @@ def submit_reply(attempt: Attempt, reply: Reply, *, now: datetime, lease_token: 
     # Judged before the lock is taken, so that a long check holds nobody up.
     context = load_context(attempt.turn_id, now=now)
     is_for_customer = reply.type in (ReplyType.REPLY, ReplyType.HANDOFF) and reply.text
-    verdict = judge(context.case(reply.text)) if is_for_customer else Verdict()
+    verdict = judge(context.case(reply.text), context.policy.rules) if is_for_customer else Verdict()
 
     with locked(context.conversation.pk, now=now) as conversation:
         attempt = Attempt.objects.select_related("turn").defer("prompt").get(pk=attempt.pk)
@@ -48,6 +52,9 @@ def submit_reply(attempt: Attempt, reply: Reply, *, now: datetime, lease_token: 
         if lease_token and attempt.lease_token != lease_token:
             return Outcome.STALE
         if reply.type == ReplyType.PROGRESS:
+            return Outcome.ACCEPTED
+        if reply.type == ReplyType.REPLY and verdict.has(Effect.DROP) and _may_say_more(context):
+            _record_status_line(attempt, reply.text, verdict)
             return Outcome.ACCEPTED
         _record(attempt, reply, verdict, now)
         status, outcome = _decide(conversation, attempt, reply, verdict, context, now)
@@ -81,29 +88,58 @@ def _decide(
         close_turn(conversation, Turn.Status.STALE, now=now)
         unbatch(turn)
         return Attempt.Status.STALE, Outcome.STALE
-    if verdict.is_held:
-        return Attempt.Status.HELD, _hold(conversation, attempt, verdict, context, now)
+    if verdict.is_held and (outcome := _hold(conversation, attempt, verdict, context, now)):
+        return Attempt.Status.HELD, outcome
 
     _send(conversation, turn, reply.text, now)
-    if verdict.calls_a_person:
-        escalate(conversation.pk, TriageReason.PROMISED_TO_CHECK, now=now, notify=False)
-        return Attempt.Status.HANDED_OFF, Outcome.ESCALATED
+    if verdict.is_held:
+        _flag(conversation, turn, verdict, now)
+    if calling := {finding.guard for finding in verdict.findings if finding.effect == Effect.HAND_OFF}:
+        # A promise has told the customer that someone will come. A repeat has not.
+        is_promise = handoff.NAME in calling
+        reason = TriageReason.PROMISED_TO_CHECK if is_promise else TriageReason.LOOP
+        escalate(conversation.pk, reason, now=now, notify=not is_promise)
+        return Attempt.Status.FLAGGED if verdict.is_held else Attempt.Status.HANDED_OFF, Outcome.ESCALATED
     close_turn(conversation, Turn.Status.ANSWERED, now=now)
-    return Attempt.Status.ACCEPTED, Outcome.ACCEPTED
+    return Attempt.Status.FLAGGED if verdict.is_held else Attempt.Status.ACCEPTED, Outcome.ACCEPTED
 
 
 def _hold(
     conversation: Conversation, attempt: Attempt, verdict: Verdict, context: TurnContext, now: datetime
-) -> Outcome:
-    if attempt.number < _MOST_ATTEMPTS and not verdict.has(Effect.ESCALATE):
-        correction = write_correction(context.case(attempt.reply_text), verdict, lookup_tools=context.lookup_tools)
-        queue_attempt(attempt.turn, number=attempt.number + 1, now=now, correction=correction)
-        return Outcome.RETRY
-    holding = [finding for finding in verdict.findings if finding.effect in (Effect.RETRY, Effect.ESCALATE)]
-    with translation.override(conversation.inbox.locale):
-        detail = "\n".join(dict.fromkeys(explain(finding.code, finding.details) for finding in holding))
-    escalate(conversation.pk, _REASON_BY_GUARD.get(holding[0].guard, TriageReason.REPLY_HELD), now=now, detail=detail)
+) -> Outcome | None:
+    """Ask for a correction, or call a person. None if the policy says to send the reply anyway."""
+    policy = context.policy
+    if not verdict.has(Effect.ESCALATE):
+        if attempt.number <= policy.retries:
+            case = context.case(attempt.reply_text)
+            correction = write_correction(case, verdict, lookup_tools=context.lookup_tools, rules=policy.rules)
+            queue_attempt(attempt.turn, number=attempt.number + 1, now=now, correction=correction)
+            return Outcome.RETRY
+        if policy.after_last_retry == Policy.AfterLastRetry.SEND and not verdict.has(Effect.DROP):
+            return None
+    escalate(conversation.pk, _reason_for(verdict), now=now, detail=_objections(conversation, verdict))
     return Outcome.ESCALATED
+
+
+def _reason_for(verdict: Verdict) -> TriageReason:
+    if any(finding.code == CRASH for finding in verdict.holding):
+        return TriageReason.INTERNAL_ERROR
+    if any(finding.guard == loop.NAME for finding in verdict.holding):
+        return TriageReason.LOOP
+    lacks_a_source = any(needs_lookup(finding.code) for finding in verdict.holding)
+    return TriageReason.UNGROUNDED if lacks_a_source else TriageReason.REPLY_HELD
+
+
+def _flag(conversation: Conversation, turn: Turn, verdict: Verdict, now: datetime) -> None:
+    add_label(conversation, conversation.inbox.review_label_name, source=ConversationLabel.Source.GUARD)
+    with translation.override(conversation.inbox.locale):
+        warning = _("This reply failed a check, and was sent because the policy says so.")
+    add_note(conversation.pk, f"{warning}\n{_objections(conversation, verdict)}", now=now, turn=turn)
+
+
+def _objections(conversation: Conversation, verdict: Verdict) -> str:
+    with translation.override(conversation.inbox.locale):
+        return "\n".join(dict.fromkeys(explain(finding.code, finding.details) for finding in verdict.holding))
 
 
 def _send(conversation: Conversation, turn: Turn, text: str, now: datetime) -> None:
@@ -121,6 +157,20 @@ def _is_overtaken(conversation: Conversation, turn: Turn, batch: list[Message]) 
     return newer.exists() and not turn.changes().exists()
 
 
+def _may_say_more(context: TurnContext) -> bool:
+    """An agent that cannot call back has given its whole answer, so its status line is held like any bad reply."""
+    return AGENT_KINDS[(context.turn.agent or context.inbox.agent).kind].calls_back
+
+
+def _record_status_line(attempt: Attempt, text: str, verdict: Verdict) -> None:
+    """The attempt's text is for its answer, so this finding has no span and keeps the line itself."""
+    if attempt.findings.count() < _MOST_STATUS_LINES_KEPT:
+        dropped = next(finding for finding in verdict.findings if finding.effect == Effect.DROP)
+        attempt.findings.create(
+            **asdict(replace(dropped, start=0, end=0, details={**dropped.details, "line": text[:300]}))
+        )
+
+
 def _record(attempt: Attempt, reply: Reply, verdict: Verdict, now: datetime) -> None:
     attempt.reply_type = reply.type
     if reply.type == ReplyType.ERROR:
@@ -131,5 +181,5 @@ def _record(attempt: Attempt, reply: Reply, verdict: Verdict, now: datetime) -> 
     attempt.save(update_fields=["reply_type", "reply_text", "error", "sources"])
     Finding.objects.bulk_create(Finding(attempt=attempt, **asdict(finding)) for finding in verdict.findings)
     for finding in verdict.findings:
-        if finding.code == "guard_crashed":
+        if finding.code == CRASH:
             raise_alarm(Alarm.Kind.BUG, finding.guard, explain(finding.code, finding.details), now=now)

@@ -16,6 +16,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
+        ("guardrails", "0001_initial"),
         ("scenarios", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
@@ -215,6 +216,7 @@ class Migration(migrations.Migration):
                             ("dispatched", "Waiting for the agent"),
                             ("accepted", "Accepted"),
                             ("held", "Held"),
+                            ("flagged", "Sent despite a finding"),
                             ("handed_off", "Passed to a person"),
                             ("failed", "Failed"),
                             ("stale", "No longer needed"),
@@ -518,6 +520,18 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "policy",
+                    models.ForeignKey(
+                        blank=True,
+                        help_text="How replies are checked. Leave it empty to have every check on.",
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="inboxes",
+                        to="guardrails.policy",
+                        verbose_name="reply policy",
+                    ),
+                ),
+                (
                     "scenarios",
                     models.ManyToManyField(
                         blank=True, related_name="inboxes", to="scenarios.scenario", verbose_name="other scenarios"
@@ -656,7 +670,13 @@ class Migration(migrations.Migration):
                 (
                     "source",
                     models.CharField(
-                        choices=[("staff", "Staff"), ("agent", "The bot"), ("api", "The API"), ("system", "Roteiro")],
+                        choices=[
+                            ("staff", "Staff"),
+                            ("agent", "The bot"),
+                            ("guard", "A check"),
+                            ("api", "The API"),
+                            ("system", "Roteiro"),
+                        ],
                         default="staff",
                         max_length=16,
                         verbose_name="set by",

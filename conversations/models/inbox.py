@@ -14,10 +14,11 @@ from django_stubs_ext import StrOrPromise
 from conversations.channels import CHANNELS
 from conversations.models.agent import Agent
 from conversations.models.label import Label
+from guardrails.models import Policy
 from plumbing.fields import EncryptedField, TextListField, validate_http_url
 from plumbing.named import Named
 from plumbing.signatures import validate_secret
-from scenarios.models import KnowledgeBase, Scenario
+from scenarios.models import KnowledgeBase, Scenario, ScenarioVersion
 
 _A_YEAR_IN_MINUTES = 366 * 24 * 60
 _ORIGIN = re.compile(r"https?://(\*\.)?[A-Za-z0-9.-]+(:[0-9]+)?/?")
@@ -81,6 +82,15 @@ class Inbox(Named):
     )
     scenarios = models.ManyToManyField(Scenario, verbose_name=_("other scenarios"), blank=True, related_name="inboxes")
     knowledge = models.ManyToManyField(KnowledgeBase, verbose_name=_("knowledge"), blank=True, related_name="inboxes")
+    policy = models.ForeignKey(
+        Policy,
+        models.PROTECT,
+        verbose_name=_("reply policy"),
+        null=True,
+        blank=True,
+        related_name="inboxes",
+        help_text=_("How replies are checked. Leave it empty to have every check on."),
+    )
 
     secret = EncryptedField(_("signing secret"), blank=True, validators=[validate_secret])
     delivery_url = models.CharField(
@@ -190,6 +200,14 @@ class Inbox(Named):
         if Label.slugify(self.triage_label):  # Invisible characters alone make no label.
             return self.triage_label
         return "triagem_humana" if self.language == self.Language.PORTUGUESE else "human_triage"
+
+    @property
+    def review_label_name(self) -> str:
+        """For a conversation in which a held reply was sent anyway."""
+        return "revisar_resposta" if self.language == self.Language.PORTUGUESE else "review_reply"
+
+    def policy_for(self, version: ScenarioVersion | None) -> Policy:
+        return (version and version.policy) or self.policy or Policy()
 
     def all_scenarios(self) -> QuerySet[Scenario]:
         return Scenario.objects.filter(Q(pk__in=self.scenarios.values("pk")) | Q(pk=self.default_scenario_id))

@@ -35,6 +35,7 @@ class ConversationLabel(ItemBase):
     class Source(models.TextChoices):
         STAFF = "staff", _("Staff")
         AGENT = "agent", _("The bot")
+        GUARD = "guard", _("A check")
         API = "api", _("The API")
         SYSTEM = "system", _("Roteiro")
 

@@ -66,6 +66,7 @@ class Attempt(models.Model):
         DISPATCHED = "dispatched", _("Waiting for the agent")
         ACCEPTED = "accepted", _("Accepted")
         HELD = "held", _("Held")
+        FLAGGED = "flagged", _("Sent despite a finding")
         HANDED_OFF = "handed_off", _("Passed to a person")
         FAILED = "failed", _("Failed")
         STALE = "stale", _("No longer needed")

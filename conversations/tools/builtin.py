@@ -9,14 +9,17 @@ from django.utils.translation import gettext_lazy as _
 from conversations import labels
 from conversations.agents.base import Reply, ReplyType
 from conversations.engine.replies import Outcome, submit_reply
-from conversations.models import ConversationLabel
+from conversations.models import ConversationLabel, Inbox
 from conversations.tools.gateway import ToolContext
 from scenarios.knowledge import search_articles
 from scenarios.tools import Tool, ToolError, ToolOutput, register_tool
 
 
 def faq_lookup(context: ToolContext, *, query: str) -> ToolOutput:
-    inbox = context.conversation.inbox
+    return look_up(context.conversation.inbox, query)
+
+
+def look_up(inbox: Inbox, query: str) -> ToolOutput:
     found = search_articles(query, bases=inbox.knowledge.all(), language=inbox.language)
     return ToolOutput(
         [{"question": article.question, "answer": article.answer} for article in found],

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from plumbing.admin.base import BaseAdmin
 from plumbing.admin.deleting import names
 from plumbing.admin.display import badge, link, list_url, readable_field
-from scenarios.admin.inbox_choice import InboxChoiceAdmin, InboxChoiceForm
+from plumbing.admin.inbox_choice import InboxChoiceAdmin, InboxChoiceForm
 from scenarios.models import Article, KnowledgeBase
 
 

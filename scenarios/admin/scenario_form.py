@@ -4,8 +4,8 @@ from django import forms
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
+from plumbing.admin.inbox_choice import InboxChoiceForm
 from plumbing.admin.widgets import TickBoxes
-from scenarios.admin.inbox_choice import InboxChoiceForm
 from scenarios.tools import TOOLS
 
 _ROWS = {"description": 2, "instructions": 14, "keywords": 5, "examples": 3}

@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from plumbing.admin.base import PostAction
 from plumbing.admin.deleting import PlainDeletionAdmin, names
 from plumbing.admin.display import badge, list_url, page_url
-from scenarios.admin.inbox_choice import InboxChoiceAdmin
+from plumbing.admin.inbox_choice import InboxChoiceAdmin
 from scenarios.admin.scenario_form import ScenarioForm
 from scenarios.admin.versions import tool_titles
 from scenarios.models import CONTENT_FIELDS, Scenario
@@ -58,7 +58,7 @@ class ScenarioAdmin(InboxChoiceAdmin, PlainDeletionAdmin):
     fieldsets = [
         (None, {"fields": ["name", "instructions", "keywords", "tools"]}),
         (_("Where it is used"), {"fields": ["enabled", "inboxes"]}),
-        (_("Advanced"), {"classes": ["collapse"], "fields": ["description", "examples", "priority", "slug"]}),
+        (_("Advanced"), {"classes": ["collapse"], "fields": ["description", "examples", "priority", "policy", "slug"]}),
     ]
     post_actions = (PostAction("publish", publish_draft, "publish"), PostAction("restore", restore_version, "publish"))
 
@@ -91,12 +91,26 @@ class ScenarioAdmin(InboxChoiceAdmin, PlainDeletionAdmin):
         return names(inboxes_using(scenario)) or badge(_("No inbox"), "warning")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Scenario]:
-        return super().get_queryset(request).select_related("live_version").prefetch_related("inboxes", "default_in")
+        return (
+            super()
+            .get_queryset(request)
+            .select_related("policy", "live_version__policy")
+            .prefetch_related("inboxes", "default_in")
+        )
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         if obj is None or self.has_change_permission(request, obj):
             return super().get_fieldsets(request, obj)
-        shown = ["name", "description", "instructions", "keyword_list", "example_list", "tool_list", "priority"]
+        shown = [
+            "name",
+            "description",
+            "instructions",
+            "keyword_list",
+            "example_list",
+            "tool_list",
+            "priority",
+            "policy",
+        ]
         return [(None, {"fields": shown})]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:

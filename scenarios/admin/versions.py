@@ -36,6 +36,7 @@ class ScenarioVersionAdmin(RecordAdmin):
         "example_list",
         "tool_list",
         "priority",
+        "policy",
     ]
     change_form_outer_before_template = "admin/scenarios/scenarioversion/status.html"
 

@@ -6,12 +6,13 @@ from django.db import models
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from guardrails.models import Policy
 from plumbing.fields import TextListField
 from plumbing.named import Slugged
 from scenarios.keywords import clean_keywords
 from scenarios.tools import TOOLS
 
-CONTENT_FIELDS = ("name", "description", "instructions", "keywords", "examples", "tools", "priority")
+CONTENT_FIELDS = ("name", "description", "instructions", "keywords", "examples", "tools", "priority", "policy")
 
 
 def validate_instructions(instructions: str) -> None:
@@ -54,6 +55,15 @@ class ScenarioContent(models.Model):
     tools = TextListField(_("tools"), validators=[validate_tools], help_text=_("What the bot may do here."))
     priority = models.SmallIntegerField(
         _("priority"), default=0, help_text=_("When keywords of two scenarios match, the higher number wins.")
+    )
+    policy = models.ForeignKey(
+        Policy,
+        models.PROTECT,
+        verbose_name=_("reply policy"),
+        null=True,
+        blank=True,
+        related_name="%(class)ss",
+        help_text=_("Replaces the inbox's policy in this scenario. Leave it empty to use the inbox's."),
     )
 
     class Meta:

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from conversations.models import Agent, Conversation
+from guardrails.models import Policy
 from plumbing.admin.display import list_url, page_url
 from scenarios.models import Scenario
 
@@ -53,3 +54,17 @@ def test_enter_in_a_scenarios_form_saves_without_publishing(phone):
     expect(phone.get_by_text("Rascunho salvo")).to_be_visible()
     phone.get_by_role("button", name="Publicar", exact=True).click()
     expect(phone.get_by_text("Publicado como versão 2")).to_be_visible()
+
+
+def test_a_reply_is_tried_against_a_policy_before_it_is_saved(phone):
+    phone.goto(list_url(Policy, "add"))
+    phone.locator("#id_trial-reply").fill("Claro, meu bem!")
+    phone.get_by_role("button", name="Verificar esta resposta").click()
+    expect(phone.get_by_role("status")).to_contain_text("Enviada")
+
+    phone.get_by_label("Frases proibidas").fill("meu bem")
+    expect(phone.get_by_role("status")).to_be_empty()
+    phone.get_by_role("button", name="Verificar esta resposta").click()
+    expect(phone.get_by_role("status")).to_contain_text("Retida")
+    assert not Policy.objects.exists()
+    assert phone.evaluate("document.documentElement.scrollWidth") <= 390

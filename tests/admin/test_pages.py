@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from conversations.alarms import raise_alarm
 from conversations.models import Agent, Alarm, Conversation, Inbox
+from guardrails.models import Policy
 from plumbing.admin.display import list_url, page_url
 from plumbing.api_keys import create_api_key
 from plumbing.jobs.workers import announce_worker
@@ -33,9 +34,10 @@ def add_one_of_everything(desk, number):
     chat.reply(f"Não sei. {name}")
     chat.act("events", text=name, data={name: name})
     common = {"slug": f"s{number}", "name": name}
-    scenario = make_scenario(**common, instructions=name, keywords=[name], examples=[name])
+    policy = Policy.objects.create(**common, forbidden_phrases=[name], handoff_notice=name)
+    scenario = make_scenario(**common, policy=policy, instructions=name, keywords=[name], examples=[name])
     agent = Agent.objects.create(**common, kind="faq")
-    inbox = Inbox.objects.create(**common, channel="webchat", agent=agent, default_scenario=scenario)
+    inbox = Inbox.objects.create(**common, channel="webchat", agent=agent, default_scenario=scenario, policy=policy)
     inbox.knowledge.add(make_knowledge(f"k{number}", {name: name}))
     Provider.objects.create(**common, base_url="http://127.0.0.1/v1", model=name)
     create_api_key(name=name)
@@ -46,6 +48,7 @@ def add_one_of_everything(desk, number):
 
 def every_url():
     yield "/admin/"
+    yield "/admin/try-a-reply/"
     for model in MODELS:
         assert model.objects.exists(), model
         yield list_url(model)

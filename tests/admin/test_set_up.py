@@ -47,6 +47,10 @@ def test_a_secret_that_another_field_s_error_cleared_is_asked_for_again(desk, bo
     assert "Type it again" in words(submit(boss, page_url(desk.inbox), secret=new_secret(), delivery_url="nowhere"))
 
 
+def test_a_bad_line_in_a_list_is_named(desk, boss):
+    assert "“my site” is not a site" in words(submit(boss, page_url(desk.inbox), allowed_origins="my site"))
+
+
 def test_a_blank_secret_keeps_the_stored_one_and_a_typed_one_replaces_it(desk, boss):
     submit(boss, page_url(desk.inbox), name="Novo nome")
     assert Inbox.objects.values_list("name", "secret").get() == ("Novo nome", desk.inbox.secret)

@@ -5,6 +5,8 @@ import re
 import uuid
 from dataclasses import replace
 
+import pytest
+
 from conversations.models import Attempt
 from scenarios.models import Provider
 from scenarios.tools import TOOLS
@@ -135,6 +137,7 @@ def test_with_no_provider_a_person_is_called(desk, model):
     assert chat.status == ("triage", "agent_error")
 
 
+@pytest.mark.django_db(transaction=True)
 def test_a_run_that_lost_its_lease_can_call_no_tool(desk, model):
     def outlive_the_lease(request):
         Attempt.objects.update(lease_token=uuid.uuid4())
@@ -144,3 +147,10 @@ def test_a_run_that_lost_its_lease_can_call_no_tool(desk, model):
     chat = desk.chat()
     chat.say("oi")
     assert (chat.record["labels"], [call["status"] for call in chat.record["tool_calls"]]) == ([], ["refused"])
+
+
+def test_a_model_s_status_line_is_corrected_since_nothing_more_will_come(desk, model):
+    model.script = [completion("⏳ Retrying in 4.1s (attempt 2/3)..."), completion("Olá!")]
+    chat = desk.chat()
+    chat.say("oi")
+    assert (chat.heard(), "tool_choice" in model.requests[1].json) == (["Olá!"], False)

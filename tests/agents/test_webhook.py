@@ -42,6 +42,7 @@ def test_any_other_200_leaves_the_attempt_open(desk, body):
 
 
 @pytest.mark.parametrize("status", [202, 500])
+@pytest.mark.django_db(transaction=True)
 def test_the_callback_may_arrive_before_the_dispatch_is_answered(desk, status):
     chat = desk.chat()
 

@@ -21,6 +21,7 @@ def test_staff_who_answer_while_the_agent_thinks_silence_it(desk):
     assert (chat.status, chat.deliveries(), len(chat.dispatches)) == (("human", None), [], 1)
 
 
+@pytest.mark.django_db(transaction=True)
 def test_staff_who_answer_between_two_bubbles_stop_the_second(desk):
     desk.configure(split_at_characters=50)
     first, second = (
@@ -67,6 +68,7 @@ def test_the_echo_of_our_own_reply_is_no_takeover(desk, known_by):
     assert (chat.status, len(chat.record["messages"])) == (("bot", None), 2)
 
 
+@pytest.mark.django_db(transaction=True)
 def test_an_echo_may_arrive_before_the_channel_has_answered(desk):
     chat = desk.chat()
     chat.say("oi")

@@ -4,6 +4,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+import pytest
 from django.db import connections
 from django.utils import timezone
 
@@ -12,6 +13,8 @@ from conversations.engine.tending import tend
 from conversations.models import Contact, Label, TriageReason
 from plumbing.jobs import queue
 from plumbing.models import Job
+
+pytestmark = pytest.mark.django_db(transaction=True)
 
 
 def at_once(*actions):
@@ -80,3 +83,12 @@ def test_a_takeover_racing_a_reply_never_lets_the_bot_speak(desk):
         at_once(partial(chat.answer, "Olá!"), partial(chat.post, "Oi, Ana", role="staff", sender={"id": "staff"}))
         desk.wait()
         assert (chat.heard(), chat.status[0]) == ([], "human")
+
+
+def test_no_transaction_is_open_while_an_agent_or_a_channel_is_called(desk):
+    caller, was_in_transaction = connections["default"], []
+    desk.agent.otherwise = desk.channel.otherwise = lambda request: was_in_transaction.append(caller.in_atomic_block)
+    chat = desk.chat()
+    chat.say("oi")
+    chat.reply("Olá!")
+    assert was_in_transaction == [False, False]

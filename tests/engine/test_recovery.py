@@ -92,6 +92,7 @@ def test_a_worker_that_dies_after_the_channel_accepted_resends_under_the_same_id
     assert [(message["role"], message["status"]) for message in chat.record["messages"][1:]] == [("agent", "sent")]
 
 
+@pytest.mark.django_db(transaction=True)
 def test_a_run_that_lost_its_lease_cannot_answer(desk):
     chat = desk.chat()
 

@@ -21,6 +21,7 @@ class Installation:
         self.log = self.folder / "server.log"
         self.env = {
             **os.environ,
+            "PYTHONDONTWRITEBYTECODE": "",  # Or every process would compile the project again.
             "DJANGO_SETTINGS_MODULE": "config.settings",
             "ROTEIRO_DATA_DIR": str(self.folder / "data"),
             "DATABASE_URL": postgres.new_database_url() if postgres.DATABASE_URL else "",

@@ -11,6 +11,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from conversations.models import Agent, Inbox
+from guardrails.models import Policy
 from scenarios.models import KnowledgeBase, Provider, Scenario
 from workbench.models import LoadedEntry
 
@@ -80,5 +81,5 @@ def writes_of(action):
 
 
 def empty_the_installation():
-    for model in (Inbox, Agent, Provider, Scenario, KnowledgeBase, LoadedEntry):
+    for model in (Inbox, Agent, Provider, Scenario, Policy, KnowledgeBase, LoadedEntry):
         model.objects.all().delete()

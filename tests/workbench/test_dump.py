@@ -66,6 +66,11 @@ def test_every_key_round_trips(db):
     file["inboxes"][0] |= {
         f"{name}_minutes": 5 for name in ("sticky", "max_age", "overdue", "resolve_after", "evidence")
     }
+    policy = {"slug": "house", "name": "House", "modes": {"loop": "off", "leak": "watch"}, "strict": True, "retries": 0}
+    policy |= {"after_last_retry": "send", "handoff_notice": "Já volto", "failure_notice": "Falhou"}
+    policy |= {"forbidden_phrases": ["no"], "factual_patterns": [r"plano \w+"], "first_repeat": "send_and_call"}
+    file["policies"] = [policy | {"loop_count": 3, "loop_similarity_percent": 70}]
+    file["scenarios"][0]["policy"] = file["inboxes"][0]["policy"] = "house"
     load(file)
     dumped = yaml.safe_load(dump())
     for section in SECTIONS:

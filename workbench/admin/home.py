@@ -43,7 +43,7 @@ def home(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
             "longest": waiting[:_LONGEST_WAITS_SHOWN],
         }
     if may_see(request, Scenario):
-        scenarios = Scenario.objects.filter(enabled=True).select_related("live_version")
+        scenarios = Scenario.objects.filter(enabled=True).select_related("policy", "live_version__policy")
         context["drafts"] = [scenario for scenario in scenarios if scenario.has_unpublished_changes]
     return context
 

@@ -11,12 +11,13 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations import models
 from conversations.admin.queue import WAITING, queue_url
+from guardrails.models import Policy
 from plumbing.admin.display import list_url
 from plumbing.models import ApiKey
 from scenarios.models import Article, KnowledgeBase, Provider, Scenario, ScenarioVersion
 
 _DAILY = {models.Conversation: "forum", models.Contact: "person", models.Label: "sell"}
-_TEACHING = {Scenario: "signpost", Article: "article", KnowledgeBase: "menu_book"}
+_TEACHING = {Scenario: "signpost", Article: "article", KnowledgeBase: "menu_book", Policy: "verified_user"}
 _SET_UP = {
     models.Inbox: "inbox",
     models.Agent: "smart_toy",

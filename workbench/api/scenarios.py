@@ -11,6 +11,7 @@ from rest_framework.pagination import CursorPagination
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from guardrails.models import Policy
 from plumbing.api.errors import Conflict
 from plumbing.database import write_transaction
 from scenarios.models import CONTENT_FIELDS, Scenario
@@ -25,6 +26,7 @@ class ScenarioSerializer(serializers.ModelSerializer):
     keywords = _texts()
     examples = _texts()
     tools = _texts()
+    policy = serializers.SlugRelatedField("slug", queryset=Policy.objects.all(), required=False, allow_null=True)
     version = serializers.IntegerField(
         source="live_version.number", read_only=True, allow_null=True, help_text="The live version, if there is one."
     )
@@ -70,7 +72,7 @@ class ScenarioPagination(CursorPagination):
 class ScenarioViewSet(viewsets.ModelViewSet):
     """Writing changes the draft, except for `enabled`, which takes effect at once."""
 
-    queryset = Scenario.objects.select_related("live_version")
+    queryset = Scenario.objects.select_related("policy", "live_version__policy")
     serializer_class = ScenarioSerializer
     pagination_class = ScenarioPagination
     lookup_field = "slug"

@@ -1,8 +1,10 @@
+from django.urls import path
 from rest_framework.routers import SimpleRouter
 
+from workbench.api.check import CheckView
 from workbench.api.scenarios import ScenarioViewSet
 
 router = SimpleRouter(trailing_slash=False)
 router.register("scenarios", ScenarioViewSet)
 
-urlpatterns = router.urls
+urlpatterns = [path("check", CheckView.as_view()), *router.urls]

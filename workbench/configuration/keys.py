@@ -142,12 +142,13 @@ def _field_key(field: "models.Field[Any, Any]") -> Key:
         return Key(parse_template, "", is_secret=True)
     if validate_http_url in field.validators:
         return Key(parse_template, "", is_required, is_url=True)
+    choices = [str(choice) for choice, _title in field.flatchoices]
     parsers: list[tuple[Any, Callable[[Any, Place], Any]]] = [
         (TextListField, parse_texts),
         (models.BooleanField, parse_truth),
         (models.IntegerField, parse_whole_number),
         (models.FloatField, parse_number),
-        (models.CharField | models.TextField, _choice_parser(field) if field.choices else parse_text),
+        (models.CharField | models.TextField, choice_parser(choices) if choices else parse_text),
     ]
     for field_type, parse in parsers:
         if isinstance(field, field_type):
@@ -155,9 +156,8 @@ def _field_key(field: "models.Field[Any, Any]") -> Key:
     raise TypeError(f"{field} has no form in the configuration file.")
 
 
-def _choice_parser(field: "models.Field[Any, Any]") -> Callable[[Any, Place], str]:
+def choice_parser(choices: list[str]) -> Callable[[Any, Place], str]:
     def parse_choice(raw: Any, place: Place) -> str:
-        choices = [str(choice) for choice, _title in field.flatchoices]
         if (text := parse_text(raw, place)) not in choices:
             raise BadValue(f"Expected one of: {', '.join(choices)}.")
         return text

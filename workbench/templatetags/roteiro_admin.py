@@ -13,6 +13,7 @@ _FILTERS = {
     "elapsed": "plumbing.admin.display",
     "page_url": "plumbing.admin.display",
     "readable": "plumbing.admin.display",
+    "source_list": "guardrails.admin.verdicts",
     "status_badge": "conversations.admin.status",
     "tool_title": "scenarios.admin.versions",
 }
@@ -31,6 +32,11 @@ def _imported_when_used(path: str) -> Callable[..., Any]:
 
 for _name, _module in _FILTERS.items():
     register.filter(_name, _imported_when_used(f"{_module}.{_name}"))
+
+
+@register.simple_tag
+def trial_form() -> Any:
+    return import_string("workbench.admin.trials.TrialForm")()
 
 
 @register.simple_tag

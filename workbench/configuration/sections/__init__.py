@@ -6,6 +6,7 @@ from workbench.configuration.sections.agents import Agents
 from workbench.configuration.sections.base import Section
 from workbench.configuration.sections.inboxes import Inboxes
 from workbench.configuration.sections.knowledge import Knowledge
+from workbench.configuration.sections.policies import Policies
 from workbench.configuration.sections.providers import Providers
 from workbench.configuration.sections.scenarios import Scenarios
 
@@ -13,6 +14,7 @@ SECTIONS: list[Section[Any]] = [
     Providers(),
     Agents(),
     Knowledge(),
+    Policies(),
     Scenarios(),
     Inboxes(),
 ]

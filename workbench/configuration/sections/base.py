@@ -21,11 +21,12 @@ class Section(Generic[Row]):
 
     name: str
     model: type[Row]
+    own_field_keys: dict[str, Key] = {}  # For fields whose type does not say how to read them.
     extra_keys: dict[str, Key] = {}
 
     @cached_property
     def field_keys(self) -> dict[str, Key]:
-        keys = model_keys(self.model)
+        keys = self.own_field_keys | model_keys(self.model, without=self.own_field_keys)
         slug, name = replace(keys.pop("slug"), is_required=True), replace(keys.pop("name"), is_required=False)
         return {"slug": slug, "name": name, **keys}
 

@@ -3,13 +3,17 @@ from datetime import datetime
 
 from django.utils.translation import gettext as _
 
-from scenarios.models import CONTENT_FIELDS, Scenario
+from scenarios.models import CONTENT_FIELDS, Scenario, ScenarioVersion
 from scenarios.publishing import publish
-from workbench.configuration.keys import Key, Values, parse_truth
+from workbench.configuration.keys import Key, Values, parse_truth, plain
 from workbench.configuration.problems import Place
 from workbench.configuration.sections.base import Section
 
 _PUBLISHED_KEYS = frozenset({*CONTENT_FIELDS, "draft"})
+
+
+def _content(source: Scenario | ScenarioVersion) -> Values:
+    return {name: plain(value) for name, value in source.content().items()}
 
 
 class Scenarios(Section[Scenario]):
@@ -20,7 +24,7 @@ class Scenarios(Section[Scenario]):
     extra_keys = {"draft": Key(parse_truth, False)}
 
     def read(self, row: Scenario) -> Values:
-        return super().read(row) | (row.live_version or row).content() | {"draft": row.live_version is None}
+        return super().read(row) | _content(row.live_version or row) | {"draft": row.live_version is None}
 
     def validate(self, row: Scenario, values: Values, place: Place) -> Values:
         if values.get("draft") and row.live_version_id:
@@ -31,7 +35,7 @@ class Scenarios(Section[Scenario]):
 
     def work_at_risk(self, stored: Scenario, values: Values, changed: Collection[str]) -> str:
         has_draft = stored.live_version is not None and stored.has_unpublished_changes
-        is_replaced = not _PUBLISHED_KEYS.isdisjoint(changed) and not stored.content().items() <= values.items()
+        is_replaced = not _PUBLISHED_KEYS.isdisjoint(changed) and not _content(stored).items() <= values.items()
         return "Staff have an unpublished draft." if has_draft and is_replaced else ""
 
     def save(self, row: Scenario, values: Values, changed: Collection[str], *, now: datetime) -> None:

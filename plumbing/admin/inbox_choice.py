@@ -1,4 +1,4 @@
-"""A scenario or a knowledge base does nothing until an inbox uses it, so its own form asks which ones do."""
+"""A scenario, knowledge base or policy does nothing until an inbox uses it, so its own form asks which ones do."""
 
 from typing import Any
 
@@ -47,5 +47,6 @@ class InboxChoiceAdmin(BaseAdmin):
         super().save_related(request, form, formsets, change)
         if self.may(request, self.inbox_choice_permission):
             ticked = form.cleaned_data["inboxes"]
-            form.instance.inboxes.remove(*form.fields["inboxes"].queryset.exclude(pk__in=ticked))
+            offered = form.fields["inboxes"].queryset
+            form.instance.inboxes.remove(*form.instance.inboxes.filter(pk__in=offered).exclude(pk__in=ticked))
             form.instance.inboxes.add(*ticked)

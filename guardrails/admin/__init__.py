@@ -1,0 +1,3 @@
+from guardrails.admin import policies
+
+__all__ = ["policies"]

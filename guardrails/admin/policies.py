@@ -1,0 +1,84 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from guardrails.admin.policy_form import MODE_FIELDS, MODE_TITLES, PolicyForm
+from guardrails.guards import GUARDS
+from guardrails.models import Policy
+from guardrails.rules import Mode
+from plumbing.admin.deleting import PlainDeletionAdmin, names
+from plumbing.admin.display import badge, readable, readable_field
+from plumbing.admin.inbox_choice import InboxChoiceAdmin
+
+_HELD = ["retries", "after_last_retry", "handoff_notice", "failure_notice"]
+_REPEATS = ["first_repeat", "loop_count", "loop_similarity_percent"]
+
+
+def users_of(policy: Any) -> list[Any]:
+    """Inboxes and scenarios belong to packages above this one, so they are reached through the relations."""
+    return [*policy.inboxes.all(), *policy.scenarios.all()]
+
+
+@admin.register(Policy)
+class PolicyAdmin(InboxChoiceAdmin, PlainDeletionAdmin):
+    introduction = _(
+        "Every reply of the bot is checked before it is sent. With no policy, every check is on. "
+        "Add one to change that, to forbid phrases or to word the notices yourself."
+    )
+    deletion_effect = _("Nothing uses this policy, so no reply will be checked differently.")
+    form = PolicyForm
+    warn_unsaved_form = True
+    list_display = ["name", "relaxed", "used_in"]
+    list_before_template = "admin/guardrails/policy/try_link.html"
+    change_form_after_template = "admin/guardrails/policy/try_box.html"
+    readonly_fields = ["mode_list", "phrase_list", "pattern_list"]
+    fieldsets = [
+        (None, {"fields": ["name", "inboxes", "forbidden_phrases"]}),
+        (
+            _("Checks"),
+            {
+                "description": _("“Only record” sends every reply, and notes in the conversation what was found."),
+                "fields": list(MODE_FIELDS),
+            },
+        ),
+        (_("When a reply is held"), {"fields": _HELD}),
+        (_("Repeats"), {"classes": ["collapse"], "fields": _REPEATS}),
+        (_("Advanced"), {"classes": ["collapse"], "fields": ["strict", "factual_patterns", "slug"]}),
+    ]
+
+    phrase_list = readable_field(Policy, "forbidden_phrases")
+    pattern_list = readable_field(Policy, "factual_patterns")
+
+    @admin.display(description=_("checks"))
+    def mode_list(self, policy: Policy) -> str:
+        return readable(
+            {str(guard.title): str(MODE_TITLES[policy.rules.mode_of(name)]) for name, guard in GUARDS.items()}
+        )
+
+    @admin.display(description=_("checks that are not on"))
+    def relaxed(self, policy: Policy) -> str:
+        titles = [guard.title for name, guard in GUARDS.items() if policy.rules.mode_of(name) != Mode.ENFORCE]
+        return names(titles) or badge(_("All are on"), "good")
+
+    @admin.display(description=_("Used in"))
+    def used_in(self, policy: Policy) -> str:
+        return names(users_of(policy)) or badge(_("No inbox"), "warning")
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Policy]:
+        return super().get_queryset(request).prefetch_related("inboxes", "scenarios")
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        if obj is None or self.has_change_permission(request, obj):
+            return super().get_fieldsets(request, obj)
+        return [(None, {"fields": ["name", "mode_list", "strict", "phrase_list", "pattern_list", *_HELD, *_REPEATS]})]
+
+    def why_not_delete(self, row: Any) -> str:
+        if users := names(users_of(row)):
+            return gettext("It is used in %(names)s. Choose another there first.") % {"names": users}
+        if row.scenarioversions.exists():
+            return gettext("A published version of a scenario refers to it.")
+        return ""

@@ -1,0 +1,101 @@
+"""“Try a reply”: what the checks would do with a text, using an inbox's real instructions and knowledge."""
+
+from dataclasses import asdict
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+from django.utils import timezone, translation
+from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
+
+from conversations.engine.turns import route_in_inbox
+from conversations.models import Inbox
+from conversations.tools.builtin import look_up
+from guardrails.case import Case, Said, ToolResult
+from guardrails.judge import judge
+from guardrails.models import Policy
+from guardrails.reasons import explain, guard_title
+from guardrails.verdict import Effect
+from scenarios.models import ScenarioVersion
+from workbench.admin.menu import may_see
+
+
+def _text_field(label: Any, **options: Any) -> forms.CharField:
+    widget = UnfoldAdminTextareaWidget(attrs={"rows": 2})
+    return forms.CharField(label=label, max_length=settings.MAX_MESSAGE_CHARACTERS, widget=widget, **options)
+
+
+class TrialForm(forms.Form):
+    prefix = "trial"
+    use_required_attribute = False  # It also stands inside the policy's form, which must save without it.
+
+    inbox = forms.ModelChoiceField(
+        Inbox.objects.all(),
+        label=_("Inbox"),
+        required=False,
+        empty_label=None,
+        widget=UnfoldAdminSelectWidget,
+        help_text=_("Its instructions, and the articles that the customer's message finds, count as sources."),
+    )
+    message = _text_field(_("The customer writes"), required=False)
+    reply = _text_field(_("The bot replies"))
+    facts = _text_field(_("Anything else that the bot looked up"), required=False)
+
+
+def try_a_reply(request: HttpRequest) -> HttpResponse:
+    """A GET gives the page, and a POST the verdict to put in it. Nothing is stored."""
+    if not may_see(request, Policy):
+        raise PermissionDenied
+    if request.method != "POST":
+        context = {**admin.site.each_context(request), "title": _("Try a reply")}
+        return TemplateResponse(request, "admin/guardrails/try_page.html", context)
+    form, policy_form = TrialForm(request.POST), _edited_policy(request)
+    problems = _problems(form) + (_problems(policy_form) if policy_form else [])
+    context = {"problems": problems} if problems else _trial(form.cleaned_data, policy_form and policy_form.instance)
+    return TemplateResponse(request, "admin/guardrails/trial_verdict.html", context)
+
+
+def _edited_policy(request: HttpRequest) -> Any:
+    """The policy's form as it stands on the page, so that a change can be tried before it is saved."""
+    if "retries" not in request.POST:
+        return None
+    form = admin.site.get_model_admin(Policy).get_form(request)(request.POST)
+    for name in ("name", "slug", "inboxes"):
+        form.fields.pop(name, None)
+    return form
+
+
+def _problems(form: forms.BaseForm) -> list[str]:
+    return [f"{field.label}: {error}" for field in form for error in field.errors]
+
+
+def _trial(typed: dict[str, Any], edited: Policy | None) -> dict[str, Any]:
+    inbox: Inbox | None = typed["inbox"]
+    route = route_in_inbox(inbox, typed["message"]) if inbox else None
+    version = ScenarioVersion.objects.get(pk=route.version_id) if route else None
+    articles = look_up(inbox, typed["message"]).result if inbox and version and "faq_lookup" in version.tools else []
+    case = Case(
+        language=inbox.language if inbox else translation.get_language() or settings.LANGUAGE_CODE,
+        reply=typed["reply"].replace("\r\n", "\n"),
+        instructions=version.instructions if version else "",
+        history=[Said("customer", typed["message"])],
+        tool_results=[ToolResult("faq_lookup", {}, [*articles, typed["facts"]], changes_something=False)],
+        today=timezone.localdate(timezone=inbox.zone if inbox else None),
+    )
+    verdict = judge(case, (edited or (inbox.policy_for(version) if inbox else Policy())).rules)
+    return {
+        "reply": case.reply,
+        "verdict": verdict,
+        "is_status_line": verdict.has(Effect.DROP),
+        "findings": [
+            (guard_title(finding.guard), explain(finding.code, finding.details)) for finding in verdict.findings
+        ],
+        "sources": [asdict(source) for source in verdict.sources],
+        "version": version,
+        "articles": [article["question"] for article in articles],
+    }
