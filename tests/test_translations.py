@@ -1,8 +1,4 @@
-"""The catalogues keep up with the source. After changing a string, run these, translating in between:
-
-roteiro makemessages -l pt_BR --no-location --no-obsolete -i .venv -i tests
-roteiro compilemessages -i .venv
-"""
+"""The catalogues keep up with the source. After changing a string: `make messages`, translate, and run it again."""
 
 import io
 import re

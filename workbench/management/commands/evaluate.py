@@ -28,7 +28,7 @@ class Command(BaseCommand):
             cases = [(number, raw, _parse(number, raw)) for number, raw in read_cases(file)]
         except BadCaseFile as error:
             raise CommandError(str(error)) from None
-        if not cases and not as_json:
+        if not cases:
             raise CommandError(f"{file} holds no cases.")
         answered = [(number, raw, check_reply(case)) for number, raw, case in cases]
         if as_json:
