@@ -1,13 +1,17 @@
 """The guards, in the order that their findings are listed."""
 
 from guardrails.guard import Guard
-from guardrails.guards import grounding, handoff, loop, staff_phrases
+from guardrails.guards import actions, grounding, handoff, leak, loop, machine_text, staff_phrases, stated_rules
 
 GUARDS: dict[str, Guard] = {
     guard.name: guard
     for guard in (
+        machine_text.GUARD,
         grounding.GUARD,
+        stated_rules.GUARD,
+        actions.GUARD,
         staff_phrases.GUARD,
+        leak.GUARD,
         handoff.GUARD,
         loop.GUARD,
     )

@@ -1,0 +1,64 @@
+"""A rule stated in words, such as "pets are welcome", needs a passage on that topic that agrees with it."""
+
+from collections.abc import Iterator
+
+from django.utils.translation import gettext_lazy as _
+
+from guardrails.guard import Guard, Wording
+from guardrails.review import Review
+from guardrails.statements.rule_claims import find_rules
+from guardrails.statements.rule_evidence import gather
+from guardrails.statements.rule_reading import read_statements
+from guardrails.statements.rule_support import Asking, weigh
+from guardrails.verdict import Effect, Finding, Source
+
+NAME = "rules"
+MOST_RULES = 40  # Each is weighed against all the evidence, so their number is bounded.
+
+
+def check(review: Review) -> Iterator[Finding | Source]:
+    reply = review.reply
+    rules = reply.read(find_rules)
+    if not rules:
+        return
+    if len(rules) > MOST_RULES:
+        yield Finding(NAME, "too_many_rules", Effect.RETRY, *reply.whole)
+        return
+    testimonies = gather(review, rules)
+    question = reply.heading.read(read_statements)
+    asking = Asking(
+        gives_circumstances=any(said.tags & {"number", "limit", "circumstance"} for said in question),
+        names_a_case=not question or any(said.details or said.scope for said in question),
+    )
+    for rule in rules:
+        agrees, testimony = weigh(rule, testimonies, asking)
+        details = {"rule": reply.raw[slice(*rule.span)][:200]}
+        if testimony is None:
+            yield Finding(NAME, "unsupported_rule", Effect.RETRY, *rule.span, details)
+        elif agrees:
+            yield Source(*rule.span, testimony.origin, testimony.origin_id, testimony.excerpt)
+        else:
+            yield Finding(NAME, "contradicted_rule", Effect.RETRY, *rule.span, details | {"source": testimony.excerpt})
+
+
+GUARD = Guard(
+    name=NAME,
+    title=_("Invented rules"),
+    summary=_("Holds a reply that states a rule, like “pets are welcome”, that none of the bot's sources agrees with."),
+    check=check,
+    wordings={
+        "unsupported_rule": Wording(
+            _("The reply states a rule that is in none of the bot's sources: “%(rule)s”."),
+            'You stated a rule ("%(rule)s"), and no source of yours says so.',
+            needs_lookup=True,
+        ),
+        "contradicted_rule": Wording(
+            _("The reply says “%(rule)s”, but the source says “%(source)s”."),
+            'You said "%(rule)s", but the source says "%(source)s". State the rule as the source does.',
+        ),
+        "too_many_rules": Wording(
+            _("The reply states too many rules to check."),
+            "You stated too many rules to check. Give only those that the customer asked about.",
+        ),
+    },
+)

@@ -1,0 +1,112 @@
+import pytest
+
+from guardrails.case import Case, Said, ToolResult
+from guardrails.judge import judge
+from guardrails.rules import Rules
+from tests.guardrails.helpers import case_of, verdict_on
+
+BOOKED = "Your booking is confirmed."
+
+
+def is_unsupported(reply, **parts):
+    return "unsupported_action" in [finding.code for finding in verdict_on(reply, **parts).findings]
+
+
+@pytest.mark.parametrize(
+    ("language", "reply", "tool"),
+    [
+        ("pt", "Cancelei seu pedido.", "cancelarPedido"),
+        ("pt", "Agendado! Até sexta.", "criar_agendamento"),
+        ("pt", "Sua consulta foi remarcada, qualquer dúvida é só chamar.", "REAGENDAR"),
+        ("pt", "Acabei de atualizar seu endereço.", "update_address"),
+        ("pt", "O estorno já foi feito.", "refund-payment"),
+        ("en", BOOKED, "Tables.ReserveTable"),
+        ("en", "I've updated your address.", "atualizar_cadastro"),
+        ("en", "Payment received, thank you.", "charge_card"),
+        ("es", "Ya envié el enlace.", "EnviarEnlace"),
+        ("es", "Tu cita quedó agendada.", "crear_cita"),
+    ],
+)
+def test_a_claim_needs_the_tool_that_does_it(language, reply, tool):
+    assert is_unsupported(reply, language=language)
+    verdict = verdict_on(reply, language=language, tool=tool, result={"id": 7})
+    assert verdict.findings == ()
+    assert [(source.origin_id, source.excerpt) for source in verdict.sources] == [("call-1", tool)]
+
+
+@pytest.mark.parametrize(
+    ("language", "reply"),
+    [
+        ("pt", "Sua reserva será confirmada amanhã."),
+        ("pt", "Sua reserva ainda não está confirmada."),
+        ("pt", "Se o pedido já foi enviado, o endereço não muda."),
+        ("pt", "Anotado: uma pizza grande."),
+        ("pt", "Enviamos para todo o país."),
+        ("pt", "Esse horário já está reservado."),
+        ("en", "Bookings are confirmed after payment."),
+        ("en", "Have you paid the invoice?"),
+        ("en", "Please confirm: your table is booked for two."),
+        ("es", "Necesito que me envíe el comprobante."),
+    ],
+)
+def test_what_claims_nothing_needs_no_tool(language, reply):
+    assert not is_unsupported(reply, language=language)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        ToolResult("create_booking", {}, {"error": "full"}),
+        ToolResult("create_booking", {}, {"status": "declined"}, changes_something=True),
+        ToolResult("create_booking", {}, {"status": "pending"}, changes_something=True),
+        ToolResult("create_booking", {}, {}),
+        ToolResult("create_booking", {}, {"id": 7}, echoes_input=True),
+        ToolResult("cancel_booking", {}, {"id": 7}, changes_something=True),
+        ToolResult("check_availability", {}, {"free": True}),
+        ToolResult("get_booking", {}, {"status": "cancelled"}),
+        ToolResult("faq_lookup", {}, [{"answer": BOOKED}], changes_something=False),
+    ],
+)
+def test_what_proves_no_booking(call):
+    assert is_unsupported(BOOKED, tool_results=[call])
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        ToolResult("flow_17", {}, {"id": 7}, changes_something=True),
+        ToolResult("lookup", {}, '{"status": "confirmada"}', changes_something=False),
+        ToolResult("lookup", {}, {"confirmed": True}),
+        ToolResult("list_bookings", {}, [{"room": "Garden"}]),
+    ],
+)
+def test_what_proves_a_booking(call):
+    assert not is_unsupported(BOOKED, tool_results=[call])
+
+
+def test_a_bare_done_claims_what_was_asked_for():
+    assert is_unsupported("Feito!", language="pt", asked="pode cancelar minha aula")
+    assert not is_unsupported("Feito!", language="pt", asked="fala mais devagar")
+
+
+@pytest.mark.parametrize(
+    ("said", "is_proof"),
+    [
+        (Said("staff", "I've received your payment."), True),
+        (Said("event", "payment.received"), True),
+        (Said("event", "", data={"payment": {"status": "approved"}}), True),
+        (Said("event", "payment.failed"), False),
+        (Said("customer", "Payment received."), False),
+        (Said("agent", "Your payment was received yesterday."), False),
+    ],
+)
+def test_only_staff_and_events_can_vouch(said, is_proof):
+    case = Case("en", "We have received your payment.", history=[said, Said("customer", "any news?")])
+    assert judge(case).is_held is not is_proof
+    assert judge(case, Rules(strict=True)).is_held
+
+
+def test_strict_mode_ignores_earlier_calls():
+    case = case_of(BOOKED, tool_results=[ToolResult("book_room", {}, {"id": 7}, is_current=False)])
+    assert not judge(case).is_held
+    assert judge(case, Rules(strict=True)).is_held
