@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from guardrails.guard import Guard, Wording
 from guardrails.language import Language
 from guardrails.review import Review
+from guardrails.sieve import sieve_for
 from guardrails.text import Text
 from guardrails.verdict import Effect, Finding
 
@@ -24,15 +25,14 @@ _PHRASES = {
 def check(review: Review) -> Iterator[Finding]:
     reply = review.reply
     for language in dict.fromkeys((reply.language, review.language)):
-        for key, code in _PHRASES.items():
-            for found in language.anywhere(key).finditer(reply.folded):
-                if _is_only_offered(reply, found, language):
-                    continue
-                if key == "handoff.checks" and _goes_on(reply, found, language):
-                    continue
-                start, end = found.span()
-                yield Finding(NAME, code, Effect.HAND_OFF, start, end, {"phrase": reply.raw[start:end].strip()})
-                return
+        for key, found in sieve_for(language, *_PHRASES).matches(reply.folded):
+            if _is_only_offered(reply, found, language):
+                continue
+            if key == "handoff.checks" and _goes_on(reply, found, language):
+                continue
+            start, end = found.span()
+            yield Finding(NAME, _PHRASES[key], Effect.HAND_OFF, start, end, {"phrase": reply.raw[start:end].strip()})
+            return
 
 
 def _is_only_offered(reply: Text, found: re.Match[str], language: Language) -> bool:
@@ -40,11 +40,22 @@ def _is_only_offered(reply: Text, found: re.Match[str], language: Language) -> b
     start, end = reply.sentence_at(found.end() - 1)
     clause_start, clause_end = reply.clause_at(found.end() - 1)
     return bool(
-        reply.folded[clause_start:clause_end].rstrip().endswith("?")
+        (reply.folded[clause_start:clause_end].rstrip().endswith("?") and not _asks_for_patience(found, language))
         or language.leading("handoff.denials").search(reply.folded, start, found.start())
         or language.anywhere("handoff.conditions_before").search(reply.folded, start, found.start())
         or language.anywhere("handoff.conditions").search(reply.folded, start, end)
+        or (language.anywhere("handoff.occasions").search(reply.folded, start, end) and not _looks(found, language))
     )
+
+
+def _asks_for_patience(found: re.Match[str], language: Language) -> bool:
+    """Whether the phrase is "can you wait a moment?", which is a question only in form."""
+    return bool(language.anywhere("handoff.moment").search(found[0]))
+
+
+def _looks(found: re.Match[str], language: Language) -> bool:
+    """Whether the agent is off to find something out, which "I'll tell you when it ships" is not."""
+    return bool(language.anywhere("handoff.look").search(found[0]))
 
 
 def _goes_on(reply: Text, found: re.Match[str], language: Language) -> bool:

@@ -9,6 +9,7 @@ from django.utils.functional import cached_property
 from django.utils.translation import gettext_lazy as _
 
 from guardrails.guard import Guard, Wording
+from guardrails.language import Language
 from guardrails.review import Review
 from guardrails.stems import content_stems, synonym_heads
 from guardrails.text import WORD, Text
@@ -17,7 +18,10 @@ from guardrails.verdict import Effect, Finding
 NAME = "loop"
 
 LEAST_RETAINED = 0.25  # A reply that keeps less than this of the last one answers a question about it.
+LONGEST_ANSWER = 600  # An answer to a question of fact stands at the start of its reply.
 
+_QUESTION = re.compile(r"(?:^|(?<=[.!?\n]))[^.!?\n]*\?")
+_NEXT_WORD = re.compile(r" {1,3}\w+")
 _COUNTED = re.compile(r"(\d+) ([a-z]{3})")
 _MID_SENTENCE_CAPITAL = re.compile(r"(?<=[\w,] )[A-ZÀ-Þ]\w+")
 
@@ -26,8 +30,23 @@ _MID_SENTENCE_CAPITAL = re.compile(r"(?<=[\w,] )[A-ZÀ-Þ]\w+")
 class Exchange:
     """One reply of the agent, and what the customer wrote just before it."""
 
-    prompt: Text
-    reply: Text
+    asked: str
+    answer: str | Text
+    language: Language
+
+    @cached_property
+    def prompt(self) -> Text:
+        return Text(self.asked, self.language)
+
+    @cached_property
+    def reply(self) -> Text:
+        return self.answer if isinstance(self.answer, Text) else Text(self.answer, self.language)
+
+    @property
+    def things_asked_for(self) -> set[str]:
+        leads = self.reply.language.anywhere("loop.asking").finditer(self.reply.folded)
+        things = (_NEXT_WORD.match(self.reply.folded, lead.end()) for lead in leads)
+        return self.ideas_in(" ".join(thing[0] for thing in things if thing))
 
     @cached_property
     def words(self) -> list[str]:
@@ -46,15 +65,16 @@ class Exchange:
 
 
 def check(review: Review) -> Iterator[Finding]:
-    if any(call.is_current and call.changes_something for call in review.case.tool_results):
+    if any(call.is_current and call.changes_something and not call.echoes_input for call in review.case.tool_results):
         return
     exchanges = _latest_exchanges(review)
     repeats = 0
     while _ends_in_repeat(exchanges[: len(exchanges) - repeats], review.rules.loop_threshold):
         repeats += 1
     if repeats:
+        first_effect = Effect.HAND_OFF if review.rules.loop_calls_a_person else Effect.NOTE
         is_stuck = repeats >= review.rules.loop_count
-        code, effect = ("stuck_in_loop", Effect.ESCALATE) if is_stuck else ("repeated_reply", Effect.NOTE)
+        code, effect = ("stuck_in_loop", Effect.ESCALATE) if is_stuck else ("repeated_reply", first_effect)
         yield Finding(NAME, code, effect, *review.reply.whole, {"times": str(repeats + 1)})
 
 
@@ -72,8 +92,8 @@ def _latest_exchanges(review: Review) -> list[Exchange]:
         prompt = text if role == "customer" else ""
     language = review.language
     recent = pairs[-(review.rules.loop_count + 3) :]
-    earlier = [Exchange(Text(asked, language), Text(answer, language)) for asked, answer in recent]
-    return [*earlier, Exchange(Text(prompt, language), review.reply)]
+    earlier = [Exchange(asked, answer, language) for asked, answer in recent]
+    return [*earlier, Exchange(prompt, review.reply, language)]
 
 
 def _ends_in_repeat(exchanges: list[Exchange], threshold: float) -> bool:
@@ -81,19 +101,42 @@ def _ends_in_repeat(exchanges: list[Exchange], threshold: float) -> bool:
         return False
     latest, previous = exchanges[-1], exchanges[-2]
     # Two replies that take turns go nowhere either.
-    alternates = len(exchanges) > 3 and latest.words == exchanges[-3].words and previous.words == exchanges[-4].words
+    alternates = len(exchanges) > 3 and _is_same(latest, exchanges[-3]) and _is_same(previous, exchanges[-4])
     return (alternates or _repeats(latest, previous, threshold)) and not _is_called_for(latest, previous)
+
+
+def _is_same(later: Exchange, earlier: Exchange) -> bool:
+    # Lengths come first, so that most older replies are never read.
+    lengths = [len(one.answer if isinstance(one.answer, str) else one.answer.raw) for one in (later, earlier)]
+    return min(lengths) >= 0.8 * max(lengths) and later.words == earlier.words
 
 
 def _is_called_for(later: Exchange, earlier: Exchange) -> bool:
     """Whether the customer asked to hear it again, is only taking leave, or got one more plain "yes"."""
     prompt, reply = later.prompt, later.reply
-    if prompt.find("loop.invitations"):
+    if prompt.find("loop.invitations") or _answers_the_same_question(later, earlier):
         return True
     if "?" not in reply.raw and prompt.language.anywhere("loop.courtesies").fullmatch(prompt.folded):
         return True
+    if "?" in prompt.raw and prompt.folded != earlier.prompt.folded and reply.after(0, "loop.confirmations"):
+        return bool(later.ideas_in(prompt.folded) & earlier.ideas) or len(later.words) <= 4
     is_plain_answer = len(later.words) <= 4 and "?" not in reply.raw and reply.after(0, "loop.plain_answers")
     return bool(is_plain_answer) and prompt.folded != earlier.prompt.folded
+
+
+def _answers_the_same_question(later: Exchange, earlier: Exchange) -> bool:
+    """Whether the customer asked for a fact once more, and was told it once more instead of being put off."""
+    prompt, reply = later.prompt, later.reply
+    if "?" not in prompt.raw and not prompt.find("loop.question_words"):
+        return False
+    asked, asked_before = later.ideas_in(prompt.folded), later.ideas_in(earlier.prompt.folded)
+    if 2 * len(asked & asked_before) <= len(asked) and prompt.folded != earlier.prompt.folded:
+        return False
+    statements = _QUESTION.sub("", reply.folded[:LONGEST_ANSWER])
+    if reply.language.anywhere("loop.non_answers").search(statements):
+        return False
+    names = _MID_SENTENCE_CAPITAL.search(_QUESTION.sub("", reply.raw[:LONGEST_ANSWER]))
+    return bool(names or asked & later.ideas_in(statements)) or any(character.isdigit() for character in statements)
 
 
 def _repeats(later: Exchange, earlier: Exchange, threshold: float) -> bool:
@@ -116,9 +159,18 @@ def _moves_on(later: Exchange, earlier: Exchange) -> bool:
         or any(counts.get(thing, count) != count for thing, count in recounted.items())
         or new & later.ideas_in(f"{later.prompt.folded} {names.folded}")
         or ("?" in later.reply.raw and new & later.ideas_in(" ".join(later.reply.language.words("loop.asked_for"))))
+        or _asks_for_another_thing(later, earlier, new)
         or later.says("loop.turning_words") - earlier.says("loop.turning_words")
         or (earlier.says("loop.negations") ^ later.says("loop.negations") and later.prompt.find("loop.corrections"))
     )
+
+
+def _asks_for_another_thing(later: Exchange, earlier: Exchange, new: set[str]) -> bool:
+    """Whether "which size of pizza?" follows "which flavour of pizza?"."""
+    if not new or not earlier.ideas - later.ideas:
+        return False
+    shares_only_the_subject = len(later.ideas & earlier.ideas) == 1 and "?" in later.reply.raw
+    return shares_only_the_subject or bool(later.things_asked_for & new)
 
 
 GUARD = Guard(
@@ -127,9 +179,9 @@ GUARD = Guard(
     summary=_("Calls a person when the bot keeps saying or asking the same thing."),
     check=check,
     wordings={
-        "repeated_reply": Wording(_("The agent repeated what it had already said.")),
+        "repeated_reply": Wording(_("The bot repeated what it had already said.")),
         "stuck_in_loop": Wording(
-            _("The agent was about to say the same thing %(times)s times in a row."), "You are repeating yourself."
+            _("The bot was about to say the same thing %(times)s times in a row."), "You are repeating yourself."
         ),
     },
 )

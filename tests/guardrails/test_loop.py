@@ -63,6 +63,7 @@ def test_a_reworded_repeat(language, earlier, asked, reply):
         ("pt", "Confirma uma pizza de atum?", "troca por milho", "Confirma uma pizza de milho?"),
         ("pt", "Confirma a pizza com cebola?", "não, sem", "Confirma a pizza sem cebola?"),
         ("pt", "Fica na rua do mercado.", "pode repetir?", "Fica na rua do mercado."),
+        ("pt", "Qual o sabor do bolo?", "coco", "Qual o tamanho do bolo?"),
         ("pt", "Sim, temos!", "e tem piscina?", "Sim, temos!"),
         ("pt", "Por nada!", "valeu, tchau", "Por nada!"),
         ("en", "So 1 bike for 2 days?", "the other way round", "So 2 bikes for 1 day?"),
@@ -72,4 +73,29 @@ def test_a_reworded_repeat(language, earlier, asked, reply):
     ],
 )
 def test_progress_is_no_loop(language, earlier, asked, reply):
-    assert codes_for(reply, language=language, history=[("agent", earlier)], asked=asked) == []
+    assert "repeated_reply" not in codes_for(reply, language=language, history=[("agent", earlier)], asked=asked)
+
+
+def test_a_policy_may_call_a_person_at_the_first_repeat():
+    rules = Rules(loop_calls_a_person=True)
+    assert effects(ASKED_TWICE[:2], rules) == [Effect.HAND_OFF]
+    assert effects(ASKED_TWICE, rules) == [Effect.ESCALATE]
+
+
+def test_adding_a_label_is_no_progress():
+    label = ToolResult("add_label", {}, "ok", changes_something=True, echoes_input=True)
+    assert effects(ASKED_TWICE, tool_results=[label]) == [Effect.ESCALATE]
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_repeat"),
+    [("Ficamos na Praça Sete.", False), ("Desculpe, não entendi.", True), ("Qual é o seu nome?", True)],
+)
+def test_the_same_question_may_get_the_same_answer_but_not_the_same_evasion(reply, is_repeat):
+    history = [("customer", "onde vocês ficam?"), ("agent", reply)]
+    assert ("repeated_reply" in codes_for(reply, language="pt", history=history, asked="onde ficam?")) is is_repeat
+
+
+def test_a_complaint_that_says_again_asks_for_no_repeat():
+    reply = "Qual é a placa?"
+    assert codes_for(reply, language="pt", history=[("agent", reply)], asked="de novo isso?") == ["repeated_reply"]
