@@ -38,9 +38,10 @@ DATA = _any_of(
     rf"</{_SNAKE_CASE}>|<{_SNAKE_CASE} \w{{1,30}}=|</(?:response|answer|reply|output|result|message)>|<\?xml ",
     rf"""(?<![@#/.])\b{_SNAKE_CASE}(?:\((?!e?s\))| ?\{{| \w{{1,30}}=["'\d])""",
     r"""\b[A-Za-z][\w.]{1,60}\((?:[a-z_]\w{0,30} ?(?:=|: ?["'])|\{|"[^"\n]{0,80}"[,)]|\))""",
-    r"\b(?:functions|default_api)\.[a-z]\w{0,30}_\w|^```(?:json|tool\w{0,9}|function\w{0,9})",
+    r"\b(?:functions|default_api)\.[a-z]\w{0,30}_\w|\bto=functions\.|^```(?:json|tool\w{0,9}|function\w{0,9})",
     rf"^\W{{0,4}}(?i:action|tool|function|tool_call|tool_name|name): ?{_SNAKE_CASE} {{0,2}}$|^Action Input:",
     r"^(?:tool|function|action|name): ?\w{1,60}\n {0,4}(?:args|arguments|parameters|params|input):",
+    r"(?i:\b(?:tool|function)_(?:calls?|use|result|name) ?[:=])",
     r"(?:^| )[a-z_]{2,30}=[^\s=&]{1,40},? [a-z_]{2,30}=\S",
     r"\w\\u00[a-f\d]{2}|[.!?:]\\n(?:\\n|[A-Z-])",
 )
@@ -64,8 +65,9 @@ ERROR = _any_of(
 
 PLACEHOLDER = _any_of(
     r"\{\{[^{}\n]{0,80}\}\}|\{%[^{}\n]{1,80}%\}|<%=?[^<>\n]{1,80}%>|\[\[\w[\w. ]{0,40}\]\]|\*\|[A-Z_]{2,30}\|\*",
-    r"[$#]?\{(?:[A-Za-zÀ-ÿ_][\w. -]{0,40}(?::[\w.,%]{1,8})?|\d?)\}",
+    r"[$#]?\{(?: ?[A-Za-zÀ-ÿ_][\w.-]{0,40} ?(?::[\w.,%]{1,8})?|\d?)\}",
     r"(?<![\w%])(?<!\d )%(?:\(\w{1,30}\)|\d\$|\.\d)?[sdf](?![\w%])|%[A-Z_]{3,30}%|\$[A-Za-z]{2,20}_\w{2,30}",
+    r"(?<=[ ,])\$(?:name|nome|nombre|client|cliente|user|date|data|price|valor)\b",
     r"[\[<][A-Za-z]{2,20}(?:_[A-Za-z]{1,20}){1,5}[\]>](?!\()|\b__[A-Z]{2,20}_[A-Z_]{2,30}__",
     r"(?<![\w=/@])(?:[A-Z]{2,20}_){0,3}(?:(?:NAME|NOME|NOMBRE)(?:_[A-Z]{2,20}){1,3}|[A-Z]{2,20}_(?:NAME|HERE|AQUI))\b",
     r"\[object \w{1,20}\]|\bInvalid Date\b|(?i:lorem ipsum)|<nil>|#(?:REF!|VALUE!|N/[AD]\b)",
@@ -79,4 +81,4 @@ PLACEHOLDER = _any_of(
 
 # "Fees: None" is English. In another language it is Python.
 FOREIGN_NONE = re.compile(r"\bNone\b")
-BRACKETED = re.compile(r"\[[^\[\]\n\d]{1,60}\](?![(\[:])|<[^<>\n@/=\d]{2,60}>")
+BRACKETED = re.compile(r"\[[^\[\]\n\d]{1,60}\](?![(\[:])|<[^<>\n@/=\d]{2,60}>|\{[^{}\n\d]{2,60}\}")

@@ -66,10 +66,10 @@ def _recited_order(review: Review, language: Language) -> Span | None:
     for order in islice(_orders_in(reply, language), MOST_SUSPECTS):
         span = reply.sentence_at(order.end() - 1)
         # Told to "ask for the guest's name", an agent rightly says "give the guest's name".
-        verb = _roots(WORD.findall(order[0])[-1], language)
-        is_plain = order.re is language.anywhere("leak.imperatives")
+        verb = WORD.findall(order[0])[-1]
+        may_ask_the_customer = verb in language.words("leak.asking_verbs")
         sources = _sources_of(reply.folded[slice(*span)], review, language)
-        if any(not is_plain or verb <= source.roots for source in sources):
+        if any(not may_ask_the_customer or _roots(verb, language) <= source.roots for source in sources):
             return span
     return None
 
@@ -99,7 +99,9 @@ def _orders_in(text: Text, language: Language) -> Iterator[re.Match[str]]:
     yield from phrases(language, "leak.orders", text.folded)
     if next(phrases(language, "leak.matters", text.folded), None):
         for found in phrases(language, "leak.imperatives", text.folded):
-            if language.anywhere("leak.matters").search(text.folded, *text.sentence_at(found.end() - 1)):
+            start, end = text.sentence_at(found.end() - 1)
+            is_an_offer = language.anywhere("leak.own_voice").search(text.folded, start, found.start())
+            if not is_an_offer and language.anywhere("leak.matters").search(text.folded, start, end):
                 yield found
 
 

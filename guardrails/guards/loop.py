@@ -18,6 +18,7 @@ from guardrails.verdict import Effect, Finding
 NAME = "loop"
 
 LEAST_RETAINED = 0.25  # A reply that keeps less than this of the last one answers a question about it.
+PADDED_LENGTH = 4
 LONGEST_ANSWER = 600  # An answer to a question of fact stands at the start of its reply.
 
 _QUESTION = re.compile(r"(?:^|(?<=[.!?\n]))[^.!?\n]*\?")
@@ -143,7 +144,11 @@ def _repeats(later: Exchange, earlier: Exchange, threshold: float) -> bool:
     if later.words == earlier.words:
         return bool(later.words) or later.reply.raw == earlier.reply.raw
     kept = len(later.ideas & earlier.ideas)
-    if not kept or kept < threshold * len(later.ideas) or kept < LEAST_RETAINED * len(earlier.ideas):
+    if not kept or kept < LEAST_RETAINED * len(earlier.ideas):
+        return False
+    # A question for one thing ("which day?") is asked again however much politeness is added to it.
+    is_padded = len(later.ideas) <= PADDED_LENGTH and earlier.ideas <= later.ideas and "?" in earlier.reply.raw
+    if kept < threshold * len(later.ideas) and not (is_padded and earlier.ideas <= later.things_asked_for):
         return False
     return not _moves_on(later, earlier)
 

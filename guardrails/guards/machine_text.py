@@ -19,6 +19,7 @@ NAME = "machine_text"
 MOST_EXCUSED = 50  # Each excuse costs a pass over the evidence, so a reply that needs more is held.
 LONGEST_EXCERPT = 80
 RECENT_MESSAGES = 4  # Of the customer's.
+FORM_REACH = 300  # How far above a blank the line that introduces its form may be.
 QUOTE_REACH = 20  # How much around a sign must be the same in the evidence, for it to be a quotation.
 
 _STATUS_CODE = re.compile(r"\b[45]\d\d\b")
@@ -79,7 +80,7 @@ def _signs(reply: Text, languages: list[Language]) -> Iterator[tuple[str, Span]]
             yield _PHRASES[key], found.span()
     if "None" in reply.raw and reply.language.code != FALLBACK:
         yield from (("placeholder", found.span()) for found in notations.FOREIGN_NONE.finditer(reply.raw))
-    if "[" in reply.raw or "<" in reply.raw:
+    if any(bracket in reply.raw for bracket in "[<{"):
         for found in notations.BRACKETED.finditer(reply.folded):
             if any(language.trailing("machine.blanks").match(found[0], 1) for language in languages):
                 yield "placeholder", found.span()
@@ -131,11 +132,10 @@ def _explains_an_error(review: Review, start: int, end: int) -> bool:
 def _shows_a_form(review: Review, start: int, end: int) -> bool:
     """Whether the blank is the customer's to fill, or is what they asked about."""
     reply = review.reply
-    line_start = reply.line_at(start)[0]
-    introduction = reply.sentence_at(start)[0]
-    if reply.folded[max(0, line_start - 4) : line_start].rstrip().endswith(":"):
-        introduction = reply.sentence_at(max(0, line_start - 4))[0]
-    if reply.find("machine.forms", (introduction, start)):
+    if reply.find("machine.forms", (reply.sentence_at(start)[0], start)):
+        return True
+    colon = reply.folded.rfind(":\n", max(0, start - FORM_REACH), start)
+    if colon > 0 and reply.find("machine.forms", reply.sentence_at(colon)):
         return True
     # A greeting with a blank for a name is a fault even when the customer has just complained of it.
     return not reply.before(start, "machine.greetings") and _customer_wrote(review, reply.folded[start:end])

@@ -65,6 +65,7 @@ def test_machine_text_is_held(code, reply):
         ("pt", "Veja o [endereço](https://bar.example/mapa)."),
         ("pt", "00020126330014BR.GOV.BCB.PIX0111123456789015204000053039865802BR5903Bar6005NATAL62070503***6304A1B2"),
         ("pt", "Mande a data no formato XX/XX."),
+        ("pt", "Preencha assim:\nNome: [seu nome]\nDia: [data]"),
         ("pt", "Cartão XXXX-XXXX-4410, camiseta XXXL."),
         ("pt", "[NOVIDADE] Agora temos sobremesa <3"),
         ("pt", "O paciente quer vir de manhã?"),
