@@ -1,5 +1,6 @@
 """Read the actions that a text says have been done."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -25,6 +26,7 @@ DEEDS_OF_OBJECTS = {
     "a_document": "issue",
 }
 OBJECTS = frozenset({*DEEDS_OF_OBJECTS, "an_address", "a_contact", "a_confirmation"})
+_LIST_ITEM = re.compile(r" {0,8}(?:[-•*]|\d{1,2}[.)]) ")
 _FINITE = frozenset({"did", "done", "we_did", "it_did"})
 _UNREAL = frozenset({"not", "future", "if", "doubt", "reported"})
 
@@ -69,7 +71,7 @@ def find_actions(text: Text) -> Iterator[Action]:
     sentences = list(sentences_of(text, action_lexicon(language)))
     # While it asks for a confirmation, "your table is booked for two" only reads the request back.
     reads_back = any("read_back" in clause.tags for sentence in sentences for clause in sentence)
-    for sentence in sentences:
+    for sentence in _without_listed_conditions(sentences, text):
         is_supposed = reads_back
         earlier: Clause | None = None
         is_opening, subject = True, frozenset[str]()
@@ -86,6 +88,18 @@ def find_actions(text: Text) -> Iterator[Action]:
             actions = list(_actions_in(clause, subject, text, language, is_general)) if may_claim else []
             is_opening = bool(actions) or (is_opening and len(clause.words) <= 2)
             yield from actions if not clause.is_question else ()
+
+
+def _without_listed_conditions(sentences: list[list[Clause]], text: Text) -> Iterator[list[Clause]]:
+    """The items under "you may cancel if:" are conditions, however they are worded."""
+    is_listing = False
+    for sentence in sentences:
+        start, end = sentence[0].span[0], sentence[-1].span[1]
+        is_item = _LIST_ITEM.match(text.raw, text.line_at(start)[0]) is not None
+        if not (is_listing and is_item):
+            yield sentence
+            opens_a_list = text.folded[end : end + 4].lstrip().startswith(":")
+            is_listing = opens_a_list and any(clause.tags & {"if", "conditions"} for clause in sentence)
 
 
 def _stays_unreal(clause: Clause, earlier: Clause) -> bool:
@@ -119,6 +133,8 @@ def _voice(clause: Clause, index: int, before: set[str], language: Language, is_
     if "did" in mark.tags or ("base" in mark.tags and "just" in lead) or ("done" in mark.tags and "i_have" in lead):
         return "own"
     if "we_did" in mark.tags and not is_general:
+        if mark.tags & {"change", "move"} and "yours" in _following(clause, index):
+            return "own"
         # "Agendamos" is also the present tense, so it takes an "already" or a particular object.
         is_particular = _following(clause, index) & {"yours", "the"} and mark.tags & {
             "book",
@@ -133,11 +149,12 @@ def _voice(clause: Clause, index: int, before: set[str], language: Language, is_
         return ""
     if "left" in before:
         return "own"
+    others = [word for word in clause.unmarked(mark.first) if plain(word) not in language.words("words.common")]
     if "was" in lead:
-        return "" if clause.starts_with("general") else "state"
+        is_news = others and not before & {"yours", *OBJECTS} and mark.tags & {"change", "move", "create", "switch"}
+        return "" if is_news or clause.starts_with("general") else "state"  # "The menu was updated" is only news.
     if is_general:
         return ""
-    others = [word for word in clause.unmarked(mark.first) if plain(word) not in language.words("words.common")]
     is_someones = "yours" in before or before & OBJECTS
     if "book" in mark.tags and (
         "those" in before - lead or ("timetable" in mark.tags and not is_someones and "is" in lead)
@@ -174,6 +191,8 @@ def _following(clause: Clause, index: int) -> frozenset[str]:
 
 
 def _resolved(verb: str, clause: Clause, mark: Mark, text: Text, language: Language, carried: frozenset[str]) -> str:
+    if verb == "send" and "colleagues" in clause.tags:
+        return ""  # Calling a person is the hand-off guard's business.
     if "in_chat" in clause.tags and verb not in ("book", "cancel"):
         return ""
     if verb not in VAGUE:

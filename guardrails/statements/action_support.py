@@ -65,6 +65,8 @@ class Proof:
         claimed, known = _things(action.objects), _things(self.objects)
         if claimed and known and claimed.isdisjoint(known) and action.deed in ("change", "cancel", "book"):
             return "an_address" in action.objects & self.objects
+        if action.deed == "book" and not action.is_own and "change" in self.deeds and "a_booking" in known:
+            return True  # A booking that was just changed still stands.
         return not self.deeds.isdisjoint({"any", action.deed, *_ALSO_DONE_BY[action.deed]})
 
 
@@ -157,17 +159,18 @@ def _status_tags(field: Field) -> frozenset[str]:
     """Those of the record's own status. A pending payment leaves the booking as it is."""
     key = _tags_of(field.key)
     is_status = "status" in key and "a_payment" not in key | _tags_of(field.outer_key)
-    return _tags_of(field.value) if is_status and isinstance(field.value, str) else frozenset()
+    return _tags_of(field.value[:100]) if is_status and isinstance(field.value, str) else frozenset()
 
 
 def _statuses(origin: Origin, call: ToolResult, language: Language) -> Iterator[Proof]:
     name, acts = _tags_of(call.tool), _acts(call)
     given = {field.value for field in fields_of(call.arguments) if isinstance(field.value, str)}
-    is_standing = True
+    is_standing, has_record = True, False
     for field in fields_of(call.result):
         key = _tags_of(field.key)
         objects = key & OBJECTS or _tags_of(field.outer_key) & OBJECTS or name & OBJECTS
         status = _status_tags(field)
+        has_record = has_record or _is_content(field, given)
         is_standing = is_standing and not status & {"pending", "cancel:done", "not"}
         excerpt = f"{field.key}: {field.value}"[:200]
         if truth_of(field.value) is False or field.value == 0:
@@ -182,11 +185,26 @@ def _statuses(origin: Origin, call: ToolResult, language: Language) -> Iterator[
             continue
         if "offers" not in name and (field.value not in given or acts or "status" in key):
             for deeds, told in _told(field.value, language, objects):
-                yield Proof(origin, call.id, excerpt if told == field.value else told, deeds)
-        if "kind" in key and (moved := _tags_of(field.value) & {"a_refund", "a_payment"}):
+                yield Proof(origin, call.id, excerpt if told == field.value else told, deeds, objects)
+        if "kind" in key and (moved := _tags_of(field.value[:100]) & {"a_refund", "a_payment"}):
             yield Proof(origin, call.id, excerpt, _deeds(set(), moved))
-    if is_standing and not acts and "offers" not in name and name & {"a_booking", "an_order", "own_records"}:
+    if has_record and "a_document" in name and "reads" not in name:
+        yield Proof(origin, call.id, call.tool, frozenset({"issue"}))
+    if (
+        has_record
+        and is_standing
+        and not acts
+        and "offers" not in name
+        and name & {"a_booking", "an_order", "own_records"}
+    ):
         yield Proof(origin, call.id, call.tool, frozenset({"book"}), is_only_a_record=True)
+
+
+def _is_content(field: Field, given: set[str]) -> bool:
+    """Not the "ok", the "total: 0" or the quoted search that surround an empty list."""
+    return (
+        bool(field.value) and not _is_outcome(field.key) and not (isinstance(field.value, str) and field.value in given)
+    )
 
 
 def _shown(verbs: set[str], objects: frozenset[str]) -> frozenset[str]:

@@ -34,7 +34,7 @@ def trusted_calls(review: Review) -> Iterator[tuple[Origin, ToolResult]]:
 
 def fields_of(value: Any, key: str = "", outer_key: str = "", depth: int = 0) -> Iterator[Field]:
     value = _decoded(value)
-    if isinstance(value, Mapping):
+    if isinstance(value, dict):
         if depth < DEEPEST and not value.get("error"):
             for name, item in value.items():
                 yield from fields_of(item, str(name), key, depth + 1)
@@ -88,7 +88,7 @@ def _is_failure(key: str, value: Any) -> bool:
 
 
 def _tells_of_failure(text: str) -> bool:
-    return any("failed" in mark.tags for mark in _failures().marks(words_of_name(text)[:8]))
+    return any("failed" in mark.tags for mark in _failures().marks(words_of_name(text[:100])[:8]))
 
 
 @cache

@@ -114,6 +114,8 @@ def _mark_question(clauses: list[Clause]) -> None:
     first = next((index for index, clause in enumerate(clauses) if clause.starts_with("asks")), None)
     if first is None:
         first = max((index for index, clause in enumerate(clauses) if clause.opener), default=0)
+        if first and len(clauses[first].words) < 3 and "assures" in clauses[first].tags:
+            return  # "It's booked, okay?" tells, and does not ask.
         if len(clauses[first].words) < 3 or clauses[first].opener == ":":
             first = 0
     for clause in clauses[first:]:

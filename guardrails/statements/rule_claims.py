@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from guardrails.statements.clauses import words_in
 from guardrails.statements.rule_reading import CUES, Statement, read_statements, rule_lexicon
-from guardrails.statements.topics import BANNED_BY_NO, CHANNELS, REQUESTS, REQUIREMENTS, family_of
+from guardrails.statements.topics import BANNED_BY_NO, CHANNELS, REQUESTS, REQUIREMENTS, TERMS
 from guardrails.text import Text
 
 _OUTRIGHT = frozenset({"allows", "forbids", "demands"})  # These make a rule of any subject.
@@ -72,7 +72,7 @@ def _ruling(statement: Statement) -> dict[str, bool]:
     if statement.borrows_topic and statement.details and tags.isdisjoint(_OUTRIGHT):
         return {}
     if not stances:
-        return {"allowed": False} if "no_topic" in tags and topics & BANNED_BY_NO and not statement.details else {}
+        return {"allowed": False} if "no_topic" in tags and topics & BANNED_BY_NO and len(statement.details) < 2 else {}
     ruling = {}
     if "allowed" in stances and _rules_on_permission(statement):
         ruling["allowed"] = stances["allowed"]
@@ -89,13 +89,12 @@ def _rules_on_permission(statement: Statement) -> bool:
     if tags & {"allows", "forbids"}:
         return bool(topics - {"appointment"} or statement.details)
     if tags & {"may", "may_not"}:
+        if topics <= {"children", "visitors"} and len(statement.details) > 3:
+            return False  # People are named in passing: "this one may suit your son".
         is_plain_ban = not statement.stances["allowed"] and "plain_ban" in tags and bool(statement.details)
         return bool(topics - REQUIREMENTS - {"payment"}) or (is_plain_ban and not topics)
-    # "We have a room for two children" offers a room, and "we have parking" describes the place.
-    families = {family_of(topic) for topic in topics}
-    return (
-        bool(families - REQUIREMENTS - {"children", "visitors", "payment", "parking"}) and not statement.borrows_topic
-    )
+    # "We have dog food" offers goods. Only terms of sale are rules when they are merely offered.
+    return bool(topics & TERMS) and not statement.borrows_topic
 
 
 def _bare_answer(statements: list[Statement], asked: Statement) -> Statement | None:

@@ -1,5 +1,6 @@
 """Gather what the evidence says on the subjects of a reply's rules, reading no passage that is about something else."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -12,8 +13,10 @@ from guardrails.statements.clauses import words_of_name
 from guardrails.statements.lexicon import lexicon_of, plain
 from guardrails.statements.rule_reading import Statement, read_statements, root_of
 from guardrails.statements.topics import REQUESTS, family_of
-from guardrails.text import WORD, Text
+from guardrails.text import Text
 from guardrails.verdict import Origin
+
+_LETTERS = re.compile(r"[^\W\d_]{2,}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +37,8 @@ def gather(review: Review, rules: list[Statement]) -> list[Testimony]:
     wanted.update(root for rule in rules if not rule.topics for root in rule.details)
     # Words of an unknown subject cannot be compared across languages, so any outright rule may be the one.
     foreign_to = next((rule.language for rule in rules if not rule.topics), None)
-    return [*_from_flags(review, wanted), *_from_passages(review, wanted, foreign_to)]
+    sieve = _sieve_for(frozenset(wanted))
+    return [*_from_flags(review, sieve), *_from_passages(review, sieve, foreign_to)]
 
 
 @lru_cache(maxsize=20_000)
@@ -45,15 +49,34 @@ def _subjects_of(word: str) -> frozenset[str]:
     return frozenset({root_of(word), *(family_of(tag) for tag, _ in phrases)})
 
 
-def _touches(words: list[str] | tuple[str, ...], wanted: set[str]) -> bool:
-    return not all(map(wanted.isdisjoint, map(_subjects_of, words)))
+class _Sieve:
+    """Tells whether words touch the wanted subjects. The same few subjects come up all day, so it remembers."""
+
+    def __init__(self, wanted: frozenset[str]) -> None:
+        self._wanted = wanted
+        self._catches = lru_cache(maxsize=4096)(self._catch)
+        self.name_in = lru_cache(maxsize=512)(self._name_in)
+
+    def _catch(self, chunk: str) -> bool:
+        return any(not self._wanted.isdisjoint(_subjects_of(word)) for word in _LETTERS.findall(chunk.lower()))
+
+    def catches(self, content: str) -> bool:
+        return any(map(self._catches, content.split()))
+
+    def _name_in(self, key: str, outer_key: str) -> str:
+        """The key, alone or with the key above it, if it names a wanted subject."""
+        names = (key, f"{outer_key} {key}") if key else ()
+        return next((name for name in names if any(map(self._catches, words_of_name(name)))), "")
 
 
-def _from_passages(review: Review, wanted: set[str], foreign_to: Language | None) -> Iterator[Testimony]:
+_sieve_for = lru_cache(maxsize=32)(_Sieve)
+
+
+def _from_passages(review: Review, sieve: _Sieve, foreign_to: Language | None) -> Iterator[Testimony]:
     title: Passage | None = None
     for passage in review.evidence.passages:
         key = passage.label.key if passage.label else ""
-        is_relevant = _touches(WORD.findall(passage.content.lower()), wanted)
+        is_relevant = sieve.catches(passage.content)
         if _is_title(key):
             title = passage if is_relevant else None
             if is_relevant:
@@ -62,12 +85,21 @@ def _from_passages(review: Review, wanted: set[str], foreign_to: Language | None
         if title and (title.row is not passage.row or title.origin_id != passage.origin_id):
             title = None
         heading = _subject_of(title.text) if title else None
-        if key and _touches(words_of_name(key), wanted):
+        if name := sieve.name_in(key, _outer_key(passage)):
             if truth_of(passage.content) is not None:
                 continue
-            heading = _key_statement(key, review.language)
+            heading = _key_statement(name, review.language)
+            if heading and heading.stances and passage.content[:1].isdigit() and passage.content != "0":
+                # "free_until_hours": 24 says it all in its key.
+                stated = replace(heading, is_limited=True)
+                yield Testimony(stated, passage.origin, passage.origin_id, f"{name}: {passage.content}")
         if is_relevant or heading or (foreign_to and passage.text.language is not foreign_to):
             yield from _testimonies(passage, heading)
+
+
+def _outer_key(passage: Passage) -> str:
+    """The last of the outer keys is the tool's name, which says nothing of one field."""
+    return passage.label.outer_keys[0] if passage.label and len(passage.label.outer_keys) > 1 else ""
 
 
 @lru_cache(maxsize=4096)
@@ -95,7 +127,7 @@ def _testimonies(passage: Passage, heading: Statement | None) -> Iterator[Testim
         if statement.is_question:
             heading = statement
             continue
-        if "doubt" in statement.tags or ("about" in statement.tags and not statement.stances):
+        if "doubt" in statement.tags or (statement.tags & {"about", "if"} and _is_only_raised(statement)):
             continue
         if heading and not statement.topics:
             statement = statement.about(heading)
@@ -111,13 +143,18 @@ def _testimonies(passage: Passage, heading: Statement | None) -> Iterator[Testim
         yield Testimony(statement, passage.origin, passage.origin_id, text.excerpt(statement.span[0]))
 
 
-def _from_flags(review: Review, wanted: set[str]) -> Iterator[Testimony]:
+def _is_only_raised(statement: Statement) -> bool:
+    """As in "answer questions about pets", or "if they ask for a refund"."""
+    return not statement.stances and (statement.is_unsure or "about" in statement.tags)
+
+
+def _from_flags(review: Review, sieve: _Sieve) -> Iterator[Testimony]:
     for origin, call in trusted_calls(review):
-        for field in dict.fromkeys(field for field in fields_of(call.result) if _is_flag(field)):
-            for name in (field.key, f"{field.outer_key} {field.key}"):
-                if _touches(words_of_name(name), wanted) and (read := _key_statement(name, review.language)):
-                    yield Testimony(_flagged(read, field), origin, call.id, f"{name}: {field.value}")
-                    break
+        named = (field for field in fields_of(call.result) if sieve.name_in(field.key, field.outer_key))
+        for field in dict.fromkeys(filter(_is_flag, named)):
+            name = sieve.name_in(field.key, field.outer_key)
+            if read := _key_statement(name, review.language):
+                yield Testimony(_flagged(read, field), origin, call.id, f"{name}: {field.value}")
 
 
 def _is_flag(field: Field) -> bool:

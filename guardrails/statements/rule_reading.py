@@ -23,6 +23,7 @@ CUES = {
     "needs": ("required", True),
     "waives": ("required", False),
 }
+DEADLINES = frozenset({"before", "after"})
 _NARROWING = CHANNELS.union(*SCOPES)
 _LIMITS = frozenset({"if", "limit", "only", "except", "because"})
 
@@ -68,8 +69,12 @@ def read_statements(text: Text) -> Iterator[Statement]:
     earlier: Statement | None = None
     for sentence in sentences_of(text, rule_lexicon(language)):
         is_limited = any(not clause.tags.isdisjoint(_LIMITS) for clause in sentence)
+        deadline: frozenset[str] = frozenset()
         for statement in _joined(sentence, language):
             statement.is_limited = is_limited
+            # "After that, no refunds": a deadline set apart by a comma still belongs to the rule.
+            statement.tags |= deadline if not statement.tags & DEADLINES else set()
+            deadline = frozenset() if statement.stances else statement.tags & DEADLINES
             if earlier and not statement.topics and _goes_on_from(statement, earlier):
                 statement = statement.about(earlier)
             yield statement
@@ -84,7 +89,7 @@ def _goes_on_from(statement: Statement, earlier: Statement) -> bool:
     if earlier.is_question:
         return not statement.is_question
     if not earlier.stances:
-        is_heading = not earlier.details and not earlier.tags & {"no", "not"}
+        is_heading = not earlier.details and not earlier.is_unsure and not earlier.tags & {"no", "not"}
         return bool(earlier.topics) and (is_heading or (bool(statement.stances) and not statement.details))
     return bool(statement.stances) and (not statement.details or (statement.is_limited and bool(earlier.topics)))
 
@@ -126,7 +131,8 @@ def _belong_together(last: Statement, statement: Statement, clause: Clause) -> b
     if last.is_unsure != statement.is_unsure or (last.stances and statement.stances):
         return False
     if last.stances:
-        return "not" not in clause.tags
+        is_new_thought = clause.opener == "," and len(clause.words) > 3 and not (statement.topics or statement.scope)
+        return "not" not in clause.tags and not is_new_thought
     # "No, we don't" has two denials and is not a double negative; "no smoking, pets welcome" has two rules.
     return "not" not in last.tags and bool(last.topics or last.details or last.scope)
 
@@ -148,12 +154,19 @@ def _read_clause(clause: Clause, language: Language) -> Statement:
     details = frozenset(root_of(word) for word in words if word not in filler and word not in common)
     topics = frozenset(clause.tags & language.entries["house_rules.topics"].keys())
     tags = clause.tags | {"number"} if any(word[0].isdigit() for word in clause.words) else clause.tags
+    required = {mark.first for mark in clause.marks if mark.tags & REQUIREMENTS}
     denied = {mark.stop for mark in clause.marks if "not" in mark.tags}
     if any(mark.first in denied and mark.tags & topics for mark in clause.marks):
         tags |= {"no_topic"}
     stances = _stances(clause)
     if not stances and "only" in tags and topics & REQUIREMENTS and topics - REQUIREMENTS:
         stances = {"required": True}  # "Exchanges only with the receipt."
+    if not stances and "only" in tags and "not" not in tags and topics - {"password"} and tags & SCOPES[0]:
+        stances, tags = {"allowed": True}, tags | {"may"}  # "Smoking only outside."
+    if "without" in tags and stances.get("allowed") is False and "free" not in stances:
+        tags |= {"indispensable"}  # "No entry without a uniform" asks for one.
+    if not stances and any("without" in one.tags and one.stop in required for one in clause.marks):
+        stances = {"required": False}
     return Statement(clause.span, language, stances, topics, details, tags, clause.is_question)
 
 

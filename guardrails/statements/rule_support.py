@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from guardrails.statements.rule_evidence import Testimony
-from guardrails.statements.rule_reading import Statement
+from guardrails.statements.rule_reading import DEADLINES, Statement
 from guardrails.statements.topics import (
     CHANNELS,
     EXCEPTIONS,
@@ -49,7 +49,7 @@ def weigh(rule: Statement, testimonies: list[Testimony], asking: Asking) -> Outc
 
 def _is_quote(rule: Statement, said: Statement) -> bool:
     is_alike = (rule.topics, rule.details, rule.scope) == (said.topics, said.details, said.scope)
-    if said.is_implied or (said.is_limited and "always" in rule.tags and "always" not in said.tags):
+    if said.is_implied or said.is_limited != rule.is_limited or (rule.tags ^ said.tags) & {"always", *DEADLINES}:
         return False
     return is_alike and rule.stances.items() <= said.stances.items()
 
@@ -69,6 +69,9 @@ def _weigh_topics(rule: Statement, matter: str, testimonies: list[Testimony], as
         if not any(is_kind_of(other, topic) for other in topics):
             outcome = _weigh_topic(rule, matter, topic, testimonies, asking)
             families.setdefault(family_of(topic), []).append(outcome)
+    # That one may cancel does not make up for a refund that the source denies.
+    if denied := next((one for one in families.get("refund", ()) if one.testimony and not one.agrees), None):
+        return denied
     outcomes = [min(members, key=lambda outcome: outcome.agrees) for members in families.values()]
     return max(outcomes, key=lambda outcome: (outcome.testimony is not None, outcome.agrees))
 
@@ -149,10 +152,14 @@ def _decide(rule: Statement, matter: str, testimonies: list[Testimony], asking: 
     for one in opposing:
         if _leaves_room_for(one.statement, rule, matter, asking):
             return Outcome(True, one)
+    neutral = (one for one in testimonies if matter not in one.statement.stances)
+    hints = [one for one in neutral if _suggests(one.statement, rule, matter) and _covers(one.statement, rule, matter)]
     if opposing or agreeing:
-        return Outcome(False, (opposing or agreeing)[0])
-    hint = next((one for one in testimonies if _suggests(one.statement, matter, says)), None)
-    return Outcome(True, hint) if hint else SILENT
+        # "Exchanges: 7 days" stands beside "sale items are not exchanged", which is about something else.
+        terms = next((one for one in hints if one.statement.tags & {"number", "limit"}), None)
+        is_elsewhere = all(one.statement.details and not one.statement.details & rule.details for one in opposing)
+        return Outcome(True, terms) if terms and is_elsewhere else Outcome(False, (opposing or agreeing)[0])
+    return Outcome(True, hints[0]) if hints else SILENT
 
 
 def _is_sweeping(rule: Statement, matter: str, asking: Asking) -> bool:
@@ -162,7 +169,10 @@ def _is_sweeping(rule: Statement, matter: str, asking: Asking) -> bool:
 
 
 def _is_special(said: Statement, rule: Statement) -> bool:
-    return bool(said.details or said.scope or said.topics.isdisjoint(rule.topics)) and not said.is_implied
+    return (
+        bool(said.details or said.scope or said.is_limited or said.topics.isdisjoint(rule.topics))
+        and not said.is_implied
+    )
 
 
 def _clash(said: Statement, rule: Statement) -> bool:
@@ -175,7 +185,7 @@ def _covers(said: Statement, rule: Statement, matter: str) -> bool:
     """Whether the rule stays within what was said: "small dogs" does not cover a large one."""
     if _clash(said, rule):
         return False
-    is_narrow = said.is_limited or "small" in said.tags
+    is_narrow = said.is_limited or bool(said.tags & {"small", "number"})
     return not (
         rule.stances[matter]
         and "always" in rule.tags
@@ -191,8 +201,10 @@ def _closeness(rule: Statement, said: Statement) -> int:
 
 def _singles_out(said: Statement, rule: Statement, agreeing: Statement) -> bool:
     """Whether an opposite statement names the rule's very case, which the agreeing one does not."""
-    if said.is_implied or _clash(said, rule) or rule.is_limited:
+    if said.is_implied or _clash(said, rule):
         return False
+    if rule.is_limited:
+        return rule.tags & DEADLINES == said.tags & DEADLINES == {"after"} and agreeing.tags & DEADLINES == {"before"}
     named = (said.details | said.scope) - agreeing.details - agreeing.scope
     shared = named & (rule.details | rule.scope)
     return len(shared) * 2 > len(named) and _closeness(rule, said) > _closeness(rule, agreeing)
@@ -205,16 +217,22 @@ def _leaves_room_for(said: Statement, rule: Statement, matter: str, asking: Aski
     is_lenient = rule.stances[matter] != (matter == "required")
     if _clash(said, rule):
         return not is_lenient
-    if not said.is_limited or (is_lenient and not said.tags & {"if", "limit"}):
+    if not said.is_limited or (is_lenient and "limit" not in said.tags):
         return False
-    is_same_limit = rule.tags & said.tags & {"before", "after"}
+    is_same_limit = rule.tags & said.tags & DEADLINES
     return (rule.is_limited or asking.gives_circumstances) and not is_same_limit
 
 
-def _suggests(said: Statement, matter: str, says: bool) -> bool:
+def _suggests(said: Statement, rule: Statement, matter: str) -> bool:
     """A pet fee shows that pets may come, and a list of what to bring shows what is asked for."""
+    says = rule.stances[matter]
+    if matter == "required" and "indispensable" in said.tags:
+        return says
     if said.stances.get("allowed") is False:
         return matter == "free" and not says
     if matter == "free":
         return not says and "number" in said.tags
-    return says or (matter == "allowed" and (said.stances.get("required", False) or "only" in said.tags))
+    if "not" in said.tags and not said.stances:
+        return not says
+    has_other_side = said.stances.get("required") or "only" in said.tags or (said.is_limited and rule.is_limited)
+    return says or (matter == "allowed" and bool(has_other_side))

@@ -14,10 +14,13 @@ EXCEPTIONS = frozenset({"guide_dog"})
 NEVER_IMPLIED = frozenset(kind for kind, parent in PARENTS.items() if parent == "payment")
 # What a customer asks to have done. "Sure!" then agrees to help, and states no rule.
 REQUESTS = frozenset({"cancellation", "rescheduling", "refund", "exchange", "freezing"})
+TERMS = REQUESTS | {"warranty", "insurance", "instalments", "late_hours", "meal_voucher", "cheque", "smoking"}
 # What a business may ask a customer to bring or do first.
 REQUIREMENTS = frozenset({"documents", "prescription", "fasting", "appointment", "deposit", "receipt", "vaccines"})
 # "No smoking" is a rule without a verb. "No children" may only read the customer's booking back.
-BANNED_BY_NO = frozenset({"pets", "dog", "cat", "smoking", "vaping", "parties", "outside_food", "refund", "exchange"})
+BANNED_BY_NO = frozenset(
+    {"pets", "dog", "cat", "smoking", "vaping", "parties", "noise", "outside_food", "refund", "exchange"}
+)
 # What narrows a rule. Two values of one group exclude each other.
 SCOPES = (
     frozenset({"indoors", "outdoors", "pool"}),

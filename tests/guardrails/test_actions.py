@@ -110,3 +110,15 @@ def test_strict_mode_ignores_earlier_calls():
     case = case_of(BOOKED, tool_results=[ToolResult("book_room", {}, {"id": 7}, is_current=False)])
     assert not judge(case).is_held
     assert judge(case, Rules(strict=True)).is_held
+
+
+def test_listed_conditions_are_not_claims():
+    items = "\n- Your booking was made today\n- Your class was cancelled"
+    assert not is_unsupported(f"There is a way out if:{items}")
+    assert is_unsupported(f"Here is the news:{items}")
+
+
+def test_each_claim_of_a_sentence_needs_its_own_proof():
+    result = {"status": "confirmed", "payment": {"status": "pending"}}
+    verdict = verdict_on("Reserva confirmada e pagamento recebido, tá?", language="pt", tool="reservar", result=result)
+    assert [finding.details["action"] for finding in verdict.findings] == ["e pagamento recebido"]
