@@ -70,7 +70,8 @@ def _weigh_topics(rule: Statement, matter: str, testimonies: list[Testimony], as
             outcome = _weigh_topic(rule, matter, topic, testimonies, asking)
             families.setdefault(family_of(topic), []).append(outcome)
     # That one may cancel does not make up for a refund that the source denies.
-    if denied := next((one for one in families.get("refund", ()) if one.testimony and not one.agrees), None):
+    denied = next((one for one in families.get("refund", ()) if one.testimony and not one.agrees), None)
+    if denied and families.keys() <= REQUESTS:
         return denied
     outcomes = [min(members, key=lambda outcome: outcome.agrees) for members in families.values()]
     return max(outcomes, key=lambda outcome: (outcome.testimony is not None, outcome.agrees))
@@ -156,7 +157,7 @@ def _decide(rule: Statement, matter: str, testimonies: list[Testimony], asking: 
     hints = [one for one in neutral if _suggests(one.statement, rule, matter) and _covers(one.statement, rule, matter)]
     if opposing or agreeing:
         # "Exchanges: 7 days" stands beside "sale items are not exchanged", which is about something else.
-        terms = next((one for one in hints if one.statement.tags & {"number", "limit"}), None)
+        terms = next((one for one in hints if one.statement.is_limited or "number" in one.statement.tags), None)
         is_elsewhere = all(one.statement.details and not one.statement.details & rule.details for one in opposing)
         return Outcome(True, terms) if terms and is_elsewhere else Outcome(False, (opposing or agreeing)[0])
     return Outcome(True, hints[0]) if hints else SILENT
