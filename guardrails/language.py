@@ -14,8 +14,7 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 _REFERENCE = re.compile(r"<([a-z_]+\.[a-z_]+)>")
 _WORD = re.compile(r"[a-z]+")
 # A phrase that starts or ends with a letter must not touch another letter. Digits may: "10h", "R$10".
-_STARTS = r"(?:(?<![a-z])|(?![a-z]))"
-_ENDS = r"(?:(?![a-z])|(?<![a-z]))"
+_STARTS = _ENDS = r"(?<![a-z](?=[a-z]))"
 
 
 def _unaccented(text: str) -> str:
@@ -34,6 +33,7 @@ class Language:
         self.anywhere = cache(self._anywhere)
         self.leading = cache(self._leading)
         self.trailing = cache(self._trailing)
+        self.first_words = cache(self._first_words)
 
     def _words(self, key: str) -> frozenset[str]:
         return frozenset(_unaccented(self.entries[key]).split())
@@ -42,18 +42,24 @@ class Language:
         return {_unaccented(phrase): meaning for phrase, meaning in self.entries[key].items()}
 
     def _anywhere(self, key: str) -> re.Pattern[str]:
-        return re.compile(f"{_STARTS}{self._choice(key)}{_ENDS}", re.MULTILINE)
+        return re.compile(f"{_STARTS}{self.expression(key)}{_ENDS}", re.MULTILINE)
 
     def _leading(self, key: str) -> re.Pattern[str]:
-        return re.compile(rf"{_STARTS}({self._choice(key)}) {{0,6}}\Z", re.MULTILINE)
+        return re.compile(rf"{_STARTS}({self.expression(key)}) {{0,6}}\Z", re.MULTILINE)
 
     def _trailing(self, key: str) -> re.Pattern[str]:
-        return re.compile(f" {{0,6}}({self._choice(key)}){_ENDS}", re.MULTILINE)
+        return re.compile(f" {{0,6}}({self.expression(key)}){_ENDS}", re.MULTILINE)
 
-    def _choice(self, key: str) -> str:
+    def _first_words(self, key: str) -> frozenset[str]:
+        """A text that has none of these cannot have a phrase of the set or table `key`. "" stands for a sign."""
+        phrases = self.words(key) if isinstance(self.entries[key], str) else self.meanings(key)
+        return frozenset(next(iter(_WORD.findall(phrase)), "") for phrase in phrases)
+
+    def expression(self, key: str) -> str:
+        """The entry as a group of a regular expression."""
         entry = self.entries[key]
         if isinstance(entry, list):
-            options = [_REFERENCE.sub(lambda found: self._choice(found[1]), _unaccented(item)) for item in entry]
+            options = [_REFERENCE.sub(lambda found: self.expression(found[1]), _unaccented(item)) for item in entry]
         else:
             phrases = self.words(key) if isinstance(entry, str) else self.meanings(key)
             options = [re.escape(phrase) for phrase in sorted(phrases, key=lambda phrase: (-len(phrase), phrase))]
@@ -92,7 +98,10 @@ def get_language(code: str) -> Language:
 
 def guess_language(folded: str, expected: Language) -> Language:
     """Customers, staff and tools do not all write the inbox's language, so each text is read in its own."""
-    words = set(_WORD.findall(folded, 0, 400))
+    return language_of(frozenset(_WORD.findall(folded, 0, 400)), expected)
+
+
+def language_of(words: frozenset[str], expected: Language) -> Language:
     best, best_count = expected, len(words & expected.words("words.telling"))
     for language in all_languages().values():
         if (count := len(words & language.words("words.telling"))) > best_count:

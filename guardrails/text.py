@@ -1,5 +1,6 @@
 """A text made ready for reading: folded without moving any position, and cut into sentences and clauses."""
 
+import html
 import re
 import unicodedata
 from bisect import bisect_right
@@ -9,7 +10,7 @@ from typing import Any, TypeVar
 
 from django.utils.functional import cached_property
 
-from guardrails.language import Language, guess_language
+from guardrails.language import Language, language_of
 from plumbing.text import fold
 
 T = TypeVar("T")
@@ -19,8 +20,16 @@ LEAD_REACH = 36  # How far before a value its lead ("a partir das") may start.
 CONTEXT_REACH = 300  # No sentence is longer, so text without punctuation costs no more than any other.
 
 _HIDDEN = "\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufe0e\ufe0f\ufeff"
-_UNTIDY = re.compile(f"[\u0300-\u036f{_HIDDEN}]")
-_LETTER_WITH_MARKS = re.compile(f"[^{_HIDDEN}][\u0300-\u036f]*")
+_MAY_BE_UNTIDY = re.compile(f"[\u0300-\u036f{_HIDDEN}\uff01-\uff5e&<\\\\*`~]")
+# What the customer sees differently from how it is written.
+_UNTIDY = re.compile(
+    r"(?P<entity>&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[a-zA-Z]{2,8});)|\\(?P<escaped>[$.*_#+()-])"
+    f"|(?P<letter>[^{_HIDDEN}][\u0300-\u036f]+)|(?P<wide>[\uff01-\uff5e])|[{_HIDDEN}]"
+    r"|</?(?:b|i|u|em|strong|span|sup|small|mark)>|(?<=\d)(?:\*\*|`|~~)(?=[,.:]?\d)|(?<=\d[,.:])\*\*(?=\d)"
+)
+_UNDERSCORES = re.compile(r"(?<!\w)_{1,3}(?!_)|(?<!_)_{1,3}(?!\w)|~~")
+_DIGIT = re.compile(r"\d")
+_LETTERS = re.compile("[a-z]+")
 _NEEDS_FOLDING = re.compile(r"[^\n -)+-_a-~]")
 # Emphasis becomes a space, so that "R$ *180*" reads like "R$ 180".
 _PLAINER = {"*": " ", "`": " ", "\t": " ", "\r": " ", "’": "'", "‘": "'", "–": "-", "−": "-", "“": '"', "”": '"'}
@@ -34,30 +43,80 @@ def _fold_character(character: str) -> str:
     return folded if len(folded) == 1 else character
 
 
+_LATIN_FOLDING = bytes(
+    ord(folded) if ord(folded := _fold_character(chr(code).lower())) < 256 and code != 10 else code
+    for code in range(256)
+)
+
+
 def fold_in_place(text: str) -> str:
     """Like `fold`, but each character stays where it was."""
+    latin = text.encode("latin-1", "ignore")
+    if len(latin) == len(text):  # Most text is, and a table of bytes folds it twenty times faster.
+        return latin.translate(_LATIN_FOLDING).decode("latin-1")
     lowered = text.replace("İ", "i").lower()  # The one letter that grows when it is lowered.
     return _NEEDS_FOLDING.sub(lambda found: _fold_character(found[0]), lowered)
+
+
+def as_seen(original: str) -> tuple[str, list[int]]:
+    """The text as a chat shows it, and where each of its characters came from if any moved."""
+    if not _MAY_BE_UNTIDY.search(original):
+        return original, []
+    pieces: list[str] = []
+    offsets: list[int] = []
+    position = 0
+    for found in _UNTIDY.finditer(original):
+        if found["entity"]:
+            seen = html.unescape(found[0])
+            seen = "" if re.fullmatch(f"[{_HIDDEN}]", seen) else seen
+        elif found["letter"] or found["wide"]:
+            seen = unicodedata.normalize("NFKC" if found["wide"] else "NFC", found[0])[0]
+        else:
+            seen = found["escaped"] or ""
+        pieces += [original[position : found.start()], seen]
+        offsets += range(position, found.start() + len(seen))
+        position = found.end()
+    if not pieces:
+        return original, []
+    return "".join(pieces) + original[position:], [*offsets, *range(position, len(original) + 1)]
 
 
 class Text:
     """Positions are the same in `raw` and in `folded`."""
 
     def __init__(self, original: str, expected: Language, above: str = "") -> None:
-        self.raw = original
+        self.raw, self._offsets = as_seen(original)
         self.above = above  # What it follows: the lines above it, or the question that it answers.
-        self._offsets: list[int] = []
-        if not original.isascii() and _UNTIDY.search(original):
-            letters = list(_LETTER_WITH_MARKS.finditer(original))
-            self.raw = "".join(unicodedata.normalize("NFC", letter[0])[0] for letter in letters)
-            self._offsets = [*(letter.start() for letter in letters), len(original)]
         self.folded = fold_in_place(self.raw)
+        if "_" in self.folded or "~~" in self.folded:
+            self.folded = _UNDERSCORES.sub(lambda marks: " " * len(marks[0]), self.folded)
         self.expected_language = expected
         self._readings: dict[Callable[[Text], Any], Any] = {}
 
     @cached_property
     def language(self) -> Language:
-        return guess_language(self.folded, self.expected_language) if " " in self.folded else self.expected_language
+        return language_of(self._words, self.expected_language) if " " in self.folded else self.expected_language
+
+    @cached_property
+    def has_digits(self) -> bool:
+        return _DIGIT.search(self.folded) is not None
+
+    @cached_property
+    def _words(self) -> frozenset[str]:
+        return frozenset(_LETTERS.findall(self.folded))
+
+    def words_in(self, span: Span) -> list[str]:
+        return _LETTERS.findall(self.folded, *span)
+
+    def has_any(self, key: str) -> bool:
+        """A cheap test that rules out the phrases of a set or a table."""
+        first_words = self.language.first_words(key)
+        return not first_words.isdisjoint(self._words) or ("" in first_words and self.has_digits)
+
+    def phrases(self, key: str) -> Iterator[tuple[int, int, Any]]:
+        """Where each phrase of the table `key` starts and ends, and its meaning."""
+        for found in self.language.anywhere(key).finditer(self.folded) if self.has_any(key) else ():
+            yield found.start(), found.end(), self.language.meanings(key)[found[0]]
 
     @cached_property
     def heading(self) -> "Text":

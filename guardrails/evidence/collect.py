@@ -1,18 +1,21 @@
 """Everything that may support a reply."""
 
+from bisect import bisect_right
 from collections.abc import Hashable, Iterator
-from dataclasses import replace
+from itertools import accumulate, islice
 
 from django.utils.functional import cached_property
 
 from guardrails.case import Case, ToolResult
-from guardrails.evidence.passage import PASSAGE_LENGTH, Fact, Passage
-from guardrails.evidence.results import passages_of
+from guardrails.evidence.passage import Bundle, Fact, Passage
+from guardrails.evidence.results import RowCounts, bundles_of, count_rows
 from guardrails.language import Language
-from guardrails.text import Text
+from guardrails.text import Text, as_seen
 from guardrails.values.value import Kind, Value
 
 RECENT_MESSAGES = 6
+FEW_HINTED = 30  # Passages read for one claim before reading them all becomes the cheaper way.
+MOST_HINTED = 500  # Passages searched for one code.
 
 
 class Evidence:
@@ -23,19 +26,17 @@ class Evidence:
         self.is_strict = is_strict
         self.language = language
         self._facts: dict[str, list[Fact]] = {}
-        self._by_reading: dict[str, dict[Hashable, list[Fact]]] = {}
+        self._by_key: dict[str, dict[Hashable, list[Fact]]] = {}
 
     @cached_property
     def passages(self) -> list[Passage]:
         """What can be trusted, newest first within each origin, since the first match is shown as the source."""
-        passages = [passage for call in self.calls for passage in passages_of(call, self.language)]
-        if not self.is_strict:
-            passages += self._told()
-        return [
-            piece
-            for passage in passages
-            for piece in (passage.pieces() if len(passage.content) > 2 * PASSAGE_LENGTH else (passage,))
-        ]
+        return [passage for bundle in self._bundles for passage in bundle.passages]
+
+    @cached_property
+    def _bundles(self) -> list[Bundle]:
+        bundles = [bundle for call in self.calls for bundle in bundles_of(call, self.language)]
+        return bundles if self.is_strict else [*bundles, *self._told()]
 
     @cached_property
     def calls(self) -> list[ToolResult]:
@@ -43,14 +44,13 @@ class Evidence:
         calls = [call for call in self.case.tool_results if call.is_current or not self.is_strict]
         return sorted(calls, key=lambda call: call.is_current)[::-1]
 
-    def _told(self) -> Iterator[Passage]:
+    def _told(self) -> Iterator[Bundle]:
         for said in reversed(self.case.history):
             if said.role == "staff" or said.role == "event":
-                yield Passage(said.text, self.language, said.role, said.id)
+                yield Bundle(said.text, Passage(said.text, self.language, said.role, said.id).pieces)
             if said.role == "event" and said.data is not None:
-                fields = passages_of(ToolResult(said.role, {}, said.data, id=said.id), self.language)
-                yield from (replace(passage, origin="event") for passage in fields)
-        yield Passage(self.case.instructions, self.language, "instructions")
+                yield from bundles_of(ToolResult(said.role, {}, said.data, id=said.id), self.language, "event")
+        yield Bundle(self.case.instructions, Passage(self.case.instructions, self.language, "instructions").pieces)
 
     @cached_property
     def customer_passages(self) -> list[Passage]:
@@ -70,27 +70,70 @@ class Evidence:
             ]
         return self._facts[kind.name]
 
+    @cached_property
+    def row_counts(self) -> list[RowCounts]:
+        return [count_rows(call) for call in self.calls]
+
     def stating(self, kind: Kind, claim: Value) -> Iterator[Fact]:
         """The facts that agree with a claimed value. One may come twice."""
+        yield from self.plainly_stating(kind, claim)
+        yield from self.otherwise_stating(kind, claim)
+
+    def plainly_stating(self, kind: Kind, claim: Value) -> Iterator[Fact]:
+        """Most claims are true and spelled as in their source, which is then found without reading the rest."""
+        if kind.name in self._by_key:
+            yield from self.otherwise_stating(kind, claim)
+            return
+        for passage in islice(self._hinting_at(kind, claim), FEW_HINTED):
+            if kind.locate:
+                yield from (Fact(value, passage) for value in kind.locate(claim, passage.text))
+            elif values := passage.values(kind):
+                yield from (Fact(value, passage) for value in kind.supporting(claim, values, self.case.today))
+
+    def otherwise_stating(self, kind: Kind, claim: Value) -> Iterator[Fact]:
+        """In any spelling. This reads every passage, once for each kind."""
         if kind.locate:
-            for passage in self._hinting_at(kind, claim):
+            indexes = (index for hint in kind.hints(claim) for index in self._as_seen.having(hint))
+            for passage in map(self.passages.__getitem__, islice(indexes, MOST_HINTED)):
                 yield from (Fact(value, passage) for value in kind.locate(claim, passage.text))
             return
-        if kind.name not in self._facts:
-            # Most claims are true and spelled in digits, and their source is found without reading the rest.
-            for passage in self._hinting_at(kind, claim):
-                yield from (Fact(value, passage) for value in passage.values(kind) if value.agrees_with(claim))
         index = self._index(kind)
-        for reading in claim.readings:
-            yield from (fact for fact in index.get(reading, ()) if fact.value.shares_unit(claim))
+        for key in kind.sought(claim, self.case.today):
+            yield from (fact for fact in index.get(key, ()) if fact.value.shares_unit(claim))
+
+    @cached_property
+    def _as_written(self) -> "_Strings":
+        return _Strings([bundle.content for bundle in self._bundles])
+
+    @cached_property
+    def _as_seen(self) -> "_Strings":
+        return _Strings([as_seen(passage.content)[0] for passage in self.passages])
 
     def _hinting_at(self, kind: Kind, claim: Value) -> Iterator[Passage]:
-        return (passage for hint in kind.hints(claim) for passage in self.passages if hint in passage.content)
+        for hint in kind.hints(claim):
+            for index in islice(self._as_written.having(hint), FEW_HINTED):
+                yield from (passage for passage in self._bundles[index].passages if hint in passage.content)
 
     def _index(self, kind: Kind) -> dict[Hashable, list[Fact]]:
-        if kind.name not in self._by_reading:
-            index = self._by_reading[kind.name] = {}
+        if kind.name not in self._by_key:
+            index = self._by_key[kind.name] = {}
             for fact in self.facts(kind):
-                for reading in fact.value.readings:
-                    index.setdefault(reading, []).append(fact)
-        return self._by_reading[kind.name]
+                for key in kind.offered(fact.value, self.case.today):
+                    index.setdefault(key, []).append(fact)
+        return self._by_key[kind.name]
+
+
+class _Strings:
+    """Many strings joined into one, which is searched much faster than a list."""
+
+    def __init__(self, strings: list[str]) -> None:
+        self._joined = "".join(strings)
+        self._ends = list(accumulate(map(len, strings)))
+
+    def having(self, part: str) -> Iterator[int]:
+        """The indexes of the strings that may hold `part`."""
+        position = self._joined.find(part)
+        while 0 <= position < len(self._joined):
+            index = bisect_right(self._ends, position)
+            yield index
+            position = self._joined.find(part, self._ends[index])

@@ -6,8 +6,11 @@ from collections.abc import Callable, Iterator
 from guardrails.evidence.collect import Evidence
 from guardrails.evidence.passage import Fact, Passage
 from guardrails.text import Text, fold_in_place
+from guardrails.values.addresses import locate_address
+from guardrails.values.days import Day
 from guardrails.values.kinds import Claim
-from guardrails.values.numbers import find_numerals, stands_alone
+from guardrails.values.numbers import Numeral, find_numerals, stands_alone
+from guardrails.values.quantities import ANY_UNIT, Quantity
 from guardrails.values.value import Value
 
 SHORT_ANSWER = 24  # In a message this short, a bare number answers the question before it.
@@ -15,7 +18,8 @@ SHORT_ANSWER = 24  # In a message this short, a bare number answers the question
 
 def said_by_customer(claim: Claim, evidence: Evidence) -> Iterator[Fact]:
     for passage in evidence.customer_passages:
-        yield from (Fact(value, passage) for value in _values(claim, passage) if value.agrees_with(claim.value))
+        values = claim.kind.supporting(claim.value, _values(claim, passage), evidence.case.today)
+        yield from (Fact(value, passage) for value in values)
 
 
 def may_repeat(reply: Text, claim: Claim, fact: Fact, evidence: Evidence) -> bool:
@@ -33,6 +37,9 @@ def is_declined(reply: Text, value: Value) -> bool:
 
 
 def _values(claim: Claim, passage: Passage) -> Iterator[Value]:
+    if claim.kind.name == "address":
+        yield from locate_address(claim.value, passage.text)
+        return
     if claim.kind.locate:
         # Customers type their own codes in any case.
         code = str(claim.value.readings[0])
@@ -45,10 +52,22 @@ def _values(claim: Claim, passage: Passage) -> Iterator[Value]:
     for numeral in text.read(find_numerals):
         if not stands_alone(text, numeral):
             continue
-        if claim.kind.name in ("money", "percent"):
+        if claim.kind.name in ("money", "percent", "rating"):
             yield Value(numeral.start, numeral.end, numeral.readings)
+        elif claim.kind.name == "quantity" and not text.after(numeral.end, "quantities.units"):
+            yield Value(numeral.start, numeral.end, (Quantity(ANY_UNIT, numeral.readings[0], numeral.readings[0]),))
+        elif claim.kind.name == "date" and numeral.whole and numeral.whole <= 31 and _may_be_day(text, numeral):
+            yield Value(numeral.start, numeral.end, (Day(0, numeral.whole),))
         elif claim.kind.name == "time" and numeral.whole and _is_whole_answer(text, numeral.end):
             yield Value(numeral.start, numeral.end, (numeral.whole * 60, (numeral.whole + 12) % 24 * 60))
+
+
+def _may_be_day(text: Text, numeral: Numeral) -> bool:
+    if numeral.in_words or text.before(numeral.start, "time.leads"):
+        return False
+    return _is_whole_answer(text, numeral.end) or bool(
+        text.before(numeral.start, "dates.leads") and text.after(numeral.end, "time.endings")
+    )
 
 
 def _is_whole_answer(text: Text, end: int) -> bool:
@@ -76,6 +95,25 @@ def _is_their_time(reply: Text, value: Value, fact: Fact, evidence: Evidence) ->
     return not reply.find("customer.business_hours", (reply.clause_at(value.start)[0], value.start))
 
 
+def _is_their_measure(reply: Text, value: Value, fact: Fact, evidence: Evidence) -> bool:
+    """The length of their stay or the size of their party, as opposed to a warranty or what is in stock."""
+    clause = reply.clause_at(value.start)
+    return bool(reply.find("customer.attributions", clause)) or not reply.find("customer.business_terms", clause)
+
+
+def _is_their_contact(reply: Text, value: Value, fact: Fact, evidence: Evidence) -> bool:
+    return not reply.find("contacts.ours", (reply.clause_at(value.start)[0], value.start))
+
+
+def _is_their_wish(reply: Text, value: Value, fact: Fact, evidence: Evidence) -> bool:
+    """The stars that they search by."""
+    return value.number % 1 == 0 or bool(reply.before(value.start, "customer.limits"))
+
+
+def _is_attributed(reply: Text, value: Value, fact: Fact, evidence: Evidence) -> bool:
+    return bool(reply.find("customer.attributions", reply.sentence_at(value.start)))
+
+
 def _is_their_reference(reply: Text, value: Value, fact: Fact, evidence: Evidence) -> bool:
     return True
 
@@ -85,4 +123,13 @@ _READ_BACK: dict[str, Callable[[Text, Value, Fact, Evidence], bool]] = {
     "money": _is_their_amount,
     "time": _is_their_time,
     "code": _is_their_reference,
+    "number": _is_their_contact,
+    "date": _is_their_reference,
+    "quantity": _is_their_measure,
+    "count": _is_their_measure,
+    "rating": _is_their_wish,
+    "phone": _is_their_contact,
+    "email": _is_their_contact,
+    "address": _is_their_contact,
+    "link": _is_attributed,
 }

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
 from itertools import islice
 from typing import TypeVar
@@ -12,12 +13,16 @@ from guardrails.evidence.collect import Evidence
 from guardrails.evidence.passage import Fact, Row
 from guardrails.evidence.rows import RowCheck, stems_of_name
 from guardrails.language import words_of_all_languages
-from guardrails.text import Text
+from guardrails.text import Span, Text
+from guardrails.values.counts import COUNT
+from guardrails.values.dates import DATE
+from guardrails.values.days import dates_of, day_of
 from guardrails.values.fields import meaning_of
 from guardrails.values.kinds import Claim, find_claims
 from guardrails.values.money import MONEY
 from guardrails.values.numbers import find_numerals, stands_alone
 from guardrails.values.percent import PERCENT
+from guardrails.values.quantities import QUANTITY, quantities_of
 from guardrails.values.value import Kind, Value
 
 T = TypeVar("T")
@@ -30,6 +35,10 @@ MOST_COUNTS = 4
 MOST_SHARES = 3
 LARGEST_COUNT = 400
 FEW_FACTS = 8
+MOST_FIELDS = 4
+MOST_RANKED = 300  # Facts whose words are compared with the reply's.
+RECENT_QUESTIONS = 4
+ANY_NEW_YEAR = date(2000, 1, 1)  # The distance between two dates hardly depends on the year.
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +55,7 @@ class OperandFinder:
         self.reply = reply
         self.evidence = evidence
         self.rows = rows
+        self._few: dict[tuple[str, str], tuple[list[Fact], list[Fact]]] = {}
 
     def around(self, claim: Claim, supported: Iterable[Claim]) -> Operands:
         position = claim.value.start
@@ -120,15 +130,62 @@ class OperandFinder:
                 facts = (fact for fact in self.evidence.stating(kind, value) if not _may_be_count(fact))
                 yield from islice(facts, 1)
 
+    def said(self, kind: Kind) -> list[Value]:
+        """What the customer said lately, newest first."""
+        passages = self.evidence.customer_passages[:RECENT_QUESTIONS]
+        return [value for passage in passages for value in passage.values(kind)[:MOST_SHOWN]]
+
+    def few(self, kind: Kind, dimension: str = "", about: Span | None = None) -> list[Value]:
+        """The evidence's values of a kind: its fields if they are few, and its prose on the topic of the reply.
+
+        `about` narrows the topic to one stretch of the reply.
+        """
+        if (kind.name, dimension) not in self._few:
+            facts = [fact for fact in self.evidence.facts(kind) if not fact.value.is_tentative]
+            if dimension:
+                facts = [fact for fact in facts if quantities_of(fact.value)[0].dimension == dimension]
+            fields = list({fact.value.readings[0]: fact for fact in facts if fact.passage.is_field}.values())
+            prose = [fact for fact in facts if not fact.passage.is_field]
+            self._few[kind.name, dimension] = (
+                fields if len(fields) <= MOST_FIELDS else self._in_named_rows(facts),
+                prose,
+            )
+        fields, prose = self._few[kind.name, dimension]
+        if about:
+            words = self.rows.words_of(self.reply, about)
+            prose = [fact for fact in prose[:MOST_RANKED] if len(self._words_around(fact) & words) > 1]
+        return [fact.value for fact in (*fields, *self._on_topic(prose))]
+
+    def _words_around(self, fact: Fact) -> frozenset[str]:
+        text = fact.passage.text
+        return self.rows.words_of(text, text.clause_at(fact.value.start))
+
+    def _in_named_rows(self, facts: list[Fact]) -> list[Fact]:
+        """The first fields that stand in no table, or in a row that the reply names."""
+        rows = ((fact, _listed_row(fact)) for fact in facts[:MOST_RANKED] if fact.passage.is_field)
+        return [fact for fact, row in rows if row is None or self.rows.is_mentioned(row, self.reply)][:MOST_FIELDS]
+
+    def _stay(self) -> Iterator[int]:
+        """The nights that "from the 10th to the 13th" implies."""
+        today = self.evidence.case.today
+        texts = (self.reply, *(passage.text for passage in self.evidence.customer_passages[:RECENT_QUESTIONS]))
+        for text in texts:
+            values = text.read(DATE.find)
+            days = [day_of(value) for value in values]
+            if len(values) == 1 and not days[0].weeks and len(values[0].readings) > 3:  # "Friday to Sunday"
+                yield len(values[0].readings) - 3
+            elif len(values) == 2:
+                first, last = (dates_of(value, today or ANY_NEW_YEAR) for value in values)
+                nights = [(end - start).days for start in first[:1] for end in last if end > start]
+                yield from nights[:1]
+
     def _on_topic(self, facts: list[Fact]) -> list[Fact]:
         """The facts whose clause shares most words with the reply and with the message that it answers."""
 
         def closeness(fact: Fact) -> int:
-            text = fact.passage.text
-            words = self.rows.words_of(text, text.clause_at(fact.value.start))
-            return len(words & self._topic)
+            return len(self._words_around(fact) & self._topic)
 
-        return sorted(filter(closeness, facts), key=closeness, reverse=True)[: FEW_FACTS // 2]
+        return sorted(filter(closeness, facts[:MOST_RANKED]), key=closeness, reverse=True)[: FEW_FACTS // 2]
 
     @cached_property
     def _reply_counts(self) -> list[tuple[int, int]]:
@@ -137,7 +194,11 @@ class OperandFinder:
     @cached_property
     def _discussed_counts(self) -> list[int]:
         """Counts that the reply leaves unsaid. Where it states its own, the customer's are only a second guess."""
-        said = (count for passage in self.evidence.customer_passages[:4] for _, count in _counts_in(passage.text))
+        said = (
+            count
+            for passage in self.evidence.customer_passages[:RECENT_QUESTIONS]
+            for _, count in _counts_in(passage.text)
+        )
         listed = (
             int(passage.content)
             for passage in self.evidence.passages
@@ -147,7 +208,7 @@ class OperandFinder:
             and not (passage.row and len(passage.row.siblings) > 1)
             and meaning_of(passage.label.key) == "count"
         )
-        return [count for count in (*said, *listed) if count > 1]
+        return [count for count in (*self._stay(), *said, *listed) if 1 < count <= LARGEST_COUNT]
 
 
 def _listed_row(fact: Fact) -> Row | None:
@@ -175,16 +236,22 @@ def _first_distinct(numbers: Iterable[T], limit: int) -> list[T]:
 
 def _counts_in(text: Text) -> Iterator[tuple[int, int]]:
     """Positions and values of the numbers that count something: "3 noites", "em 6x", "× 2", "a couple"."""
-    taken = {position for claim in text.read(find_claims) for position in range(claim.value.start, claim.value.end)}
+    others = [claim.value for claim in text.read(find_claims) if claim.kind is not QUANTITY and claim.kind is not COUNT]
+    taken = {position for value in others for position in range(value.start, value.end)}
+    measured = {value.start for value in text.read(QUANTITY.find)}
     for numeral in text.read(find_numerals):
         count = numeral.whole
         if count is None or not 1 < count <= LARGEST_COUNT or numeral.start in taken:
             continue
         is_factor = text.after(numeral.end, "sums.times") or text.before(numeral.start, "sums.times")
-        if is_factor or (stands_alone(text, numeral) and not _is_date_or_marker(text, numeral.start, numeral.end)):
+        if (
+            is_factor
+            or numeral.start in measured
+            or (stands_alone(text, numeral) and not _is_date_or_marker(text, numeral.start, numeral.end))
+        ):
             yield numeral.start, count
-    for phrase in text.language.anywhere("sums.counts").finditer(text.folded):
-        yield phrase.start(), text.language.meanings("sums.counts")[phrase[0]]
+    for start, _, count in text.phrases("sums.counts"):
+        yield start, count
 
 
 def _is_date_or_marker(text: Text, start: int, end: int) -> bool:

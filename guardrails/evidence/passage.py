@@ -1,7 +1,7 @@
 """Evidence, cut into passages: a few lines of a text, or one field of a tool result."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -13,10 +13,11 @@ from guardrails.verdict import Origin, Source
 
 PASSAGE_LENGTH = 200  # A long text is cut at the first end of a line or sentence after this many characters.
 HEADING_REACH = 600
+LONGEST_NAME = 80
 
 _BARE_NUMBER = re.compile(r"-?\d[\d.,]{0,19}")
 _CUT = re.compile(r"[\n.!?](?:(?<=\n)|(?<=[a-z\d]{3}.) (?=[A-Z]))")
-_NAME = re.compile(r".{0,5}[^\W\d_].{0,74}")  # Short, and starting with a word: not a date, nor a description.
+_NAME = re.compile(r".{0,5}[^\W\d_].{0,74}")
 
 # Instructions and articles come back on every turn, and then their values have already been read.
 _shared_text = lru_cache(maxsize=2048)(Text)
@@ -33,7 +34,17 @@ class Row:
 
     @property
     def names(self) -> list[str]:
-        return [name for name in (self.key, *self.record.values()) if type(name) is str and _NAME.fullmatch(name)]
+        return [
+            name
+            for name in (self.key, *self.record.values())
+            if type(name) is str and len(name) <= LONGEST_NAME and _is_name(name)
+        ]
+
+
+@lru_cache(maxsize=8192)
+def _is_name(text: str) -> bool:
+    """It starts with a word, unlike a date, and is no sentence."""
+    return bool(_NAME.fullmatch(text)) and not (text.endswith(".") and text.count(" ") > 6)
 
 
 @dataclass(slots=True, eq=False)
@@ -54,15 +65,24 @@ class Passage:
             self._text = make(self.content, self.language, self.above)
         return self._text
 
+    @property
+    def is_field(self) -> bool:
+        """Whether it is a value under a key, as opposed to prose."""
+        return self.label is not None and self.content.count(" ") < 3
+
     def values(self, kind: Kind) -> Sequence[Value]:
         if self.label and _BARE_NUMBER.fullmatch(self.content):
             value = kind.read_field(self.content, self.label) if kind.read_field else None
-            return [value] if value else []
+            if value or self.content.count(".") < 2:  # "10.03.2027" is no number.
+                return [value] if value else []
         return self.text.read(kind.find)
 
     def pieces(self) -> Iterator["Passage"]:
         """Cut a long passage, so that finding one value does not mean reading all the others."""
         content, start = self.content, 0
+        if len(content) <= 2 * PASSAGE_LENGTH:
+            yield self
+            return
         language = guess_language(fold_in_place(content[:400]), self.language)
         while start < len(content):
             cut = _CUT.search(content, start + PASSAGE_LENGTH)
@@ -70,6 +90,21 @@ class Passage:
             above = content[max(0, start - HEADING_REACH) : start] or self.above
             yield Passage(content[start:end], language, self.origin, self.origin_id, self.label, self.row, above)
             start = end
+
+
+@dataclass(slots=True, eq=False)
+class Bundle:
+    """Passages that are not made until something in their `content` is looked for: a row, or a long text."""
+
+    content: str
+    make: Callable[[], Iterable[Passage]]
+    _passages: list[Passage] | None = None
+
+    @property
+    def passages(self) -> list[Passage]:
+        if self._passages is None:
+            self._passages = list(self.make())
+        return self._passages
 
 
 @dataclass(slots=True, eq=False)

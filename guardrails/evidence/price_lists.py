@@ -18,15 +18,15 @@ def mismatch_in_list(reply: Text, claim: Claim, fact: Fact, evidence: Evidence) 
     owner = _item_of(fact) if claim.kind is MONEY else ""
     if not owner:
         return None
-    own_words = _subject(fact.passage.text, fact.passage.text.line_at(fact.value.start))
-    context = _subject(reply, reply.line_at(claim.value.start)) | _subject(reply.heading, reply.heading.whole)
-    stated = _subject(reply, reply.clause_at(claim.value.start))
+    own_words = subject_words(fact.passage.text, fact.passage.text.line_at(fact.value.start))
+    context = subject_words(reply, reply.line_at(claim.value.start)) | subject_words(reply.heading, reply.heading.whole)
+    stated = subject_words(reply, reply.clause_at(claim.value.start))
     if stated <= own_words or (own_words - stated) & context:
         return None
     for rival in evidence.facts(MONEY):
         if (rival.passage.origin, rival.passage.origin_id) == (fact.passage.origin, fact.passage.origin_id):
             item = Text(_item_of(rival), reply.language)
-            if item.raw and _subject(item, item.whole) == stated:
+            if item.raw and subject_words(item, item.whole) == stated:
                 return Mismatch(owner, item.raw)
     return None
 
@@ -37,7 +37,7 @@ def _item_of(fact: Fact) -> str:
     return item[1].strip(" *_") if item else ""
 
 
-def _subject(text: Text, span: Span) -> set[str]:
+def subject_words(text: Text, span: Span) -> set[str]:
     """What a stretch of text is about, apart from its price."""
     words = text.folded[slice(*span)]
     for key in ("money.topics", "money.currencies"):

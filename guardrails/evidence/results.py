@@ -1,34 +1,59 @@
 """Turn a tool result into passages, keeping each field's key and the row that it stands in."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import lru_cache
-from typing import Any
+from functools import lru_cache, partial
+from itertools import chain
+from typing import Any, NamedTuple
 
 from guardrails.case import ToolResult
-from guardrails.evidence.passage import Passage, Row
+from guardrails.evidence.passage import Bundle, Passage, Row
 from guardrails.language import Language, words_of_all_languages
 from guardrails.values.fields import meaning_of
 from guardrails.values.value import Label, key_words
+from guardrails.verdict import Origin
 
 DEEPEST = 24
+LARGEST_BUNDLE = 2000  # Characters. A larger row is opened at once, so that its own rows can wait instead.
 
 _NUMBERS = (int, float, Decimal)
 _label = lru_cache(maxsize=2048)(Label)  # The rows of a table share their labels.
 
 
-def passages_of(call: ToolResult, language: Language) -> list[Passage]:
+def bundles_of(call: ToolResult, language: Language, origin: Origin = "tool") -> list[Bundle]:
     """Nothing for a call that failed, found nothing, or only repeats what it was given."""
     result = _decoded(call.result)
     if call.echoes_input or _has_failed(result):
         return []
     if isinstance(result, Mapping):
         result = _without_echoes(result, call.arguments)
-    walk = _Walk(call, language)
+    walk = _Walk(call, language, origin, may_defer=True)
     walk.visit(result, Label(outer_keys=(call.tool,)), None, 0)
-    return walk.passages
+    return [part if isinstance(part, Bundle) else Bundle(part.content, part.pieces) for part in walk.parts]
+
+
+class RowCounts(NamedTuple):
+    call: ToolResult
+    lengths: set[int]  # Of its lists and keyed tables.
+    has_articles: bool  # Four articles about a class are not four places in it.
+
+
+def count_rows(call: ToolResult) -> RowCounts:
+    result = _decoded(call.result)
+    if call.echoes_input or _has_failed(result):
+        return RowCounts(call, set(), False)
+    lengths = {1} if result and isinstance(result, dict) else set()
+    keys: set[Any] = set()
+    level = [result]
+    for _ in range(DEEPEST):
+        records = [item for item in level if isinstance(item, dict)]
+        lists = [item for item in level if isinstance(item, list | tuple)]
+        lengths.update(map(len, lists), map(len, filter(_is_keyed_table, records)))
+        keys.update(*records)
+        level = [*chain.from_iterable(lists), *chain.from_iterable(record.values() for record in records)]
+    return RowCounts(call, lengths, not keys.isdisjoint(words_of_all_languages("fields.article")))
 
 
 def _decoded(value: Any) -> Any:
@@ -78,13 +103,15 @@ def _without_echoes(result: Mapping[Any, Any], arguments: Any) -> dict[Any, Any]
 class _Walk:
     call: ToolResult
     language: Language
-    passages: list[Passage] = field(default_factory=list)
+    origin: Origin
+    may_defer: bool = False
+    parts: list[Passage | Bundle] = field(default_factory=list)
 
     def visit(self, value: Any, label: Label, row: Row | None, depth: int) -> None:
         if isinstance(value, str) and isinstance(value := _decoded(value), str):
-            self.passages.append(Passage(value.strip(), self.language, "tool", self.call.id, label, row, label.key))
+            self._add(value.strip(), label, row)
         elif isinstance(value, _NUMBERS) and not isinstance(value, bool):
-            self.passages.append(Passage(_spelled(value), self.language, "tool", self.call.id, label, row))
+            self._add(_spelled(value), label, row)
         elif depth > DEEPEST:
             return
         elif isinstance(value, dict):
@@ -92,14 +119,33 @@ class _Walk:
         elif isinstance(value, list | tuple):
             table: list[Row] = []
             for item in value:
-                self.visit(item, label, _add_row(table, item, row) if isinstance(item, dict) else row, depth + 1)
+                if isinstance(item, dict):
+                    self._visit_row(_add_row(table, item, row), label, depth + 1)
+                else:
+                    self.visit(item, label, row, depth + 1)
+
+    def _add(self, content: str, label: Label, row: Row | None) -> None:
+        self.parts.append(Passage(content, self.language, self.origin, self.call.id, label, row, label.key))
+
+    def _visit_row(self, row: Row, label: Label, depth: int) -> None:
+        """Most rows have nothing to do with a reply, and printing one costs a tenth of walking it."""
+        printed = _printed(row.record) if self.may_defer else ""
+        if 0 < len(printed) <= LARGEST_BUNDLE:
+            self.parts.append(Bundle(printed, partial(self._open, row, label, depth)))
+        else:
+            self.visit(row.record, label, row, depth)
+
+    def _open(self, row: Row, label: Label, depth: int) -> Iterator[Passage]:
+        walk = _Walk(self.call, self.language, self.origin)
+        walk.visit(row.record, label, row, depth)
+        return (piece for part in walk.parts if isinstance(part, Passage) for piece in part.pieces())
 
     def _visit_record(self, record: dict[Any, Any], label: Label, row: Row | None, depth: int) -> None:
         if depth and record.get("error"):
             return
         outer_keys = (label.key, *label.outer_keys) if label.key else label.outer_keys
-        currency_keys = sorted(words_of_all_languages("fields.currency").intersection(record))
-        currency = str(record[currency_keys[0]]) if currency_keys else label.currency
+        currency_keys = words_of_all_languages("fields.currency").intersection(record)
+        currency = str(record[min(currency_keys)]) if currency_keys else label.currency
         table: list[Row] | None = [] if _is_keyed_table(record) else None
         for key, value in record.items():
             name = str(key)
@@ -107,7 +153,14 @@ class _Walk:
             self.visit(value, _label(name, outer_keys, currency), field_row, depth + 1)
             if not name.replace("_", "").isalpha():
                 # A key can be a value too: {"14:30": "free"}, {"MA-7731": {...}}.
-                self.passages.append(Passage(name, self.language, "tool", self.call.id, Label("id"), row))
+                self._add(name, Label("id"), row)
+
+
+def _printed(record: Mapping[Any, Any]) -> str:
+    try:
+        return repr(record)
+    except (ValueError, RecursionError):  # An absurdly long number, or nesting.
+        return ""
 
 
 def _spelled(number: float | Decimal) -> str:

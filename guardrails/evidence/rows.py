@@ -1,7 +1,7 @@
 """Tell whether a fact stands in the row that the reply, or the conversation, is about."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -15,6 +15,8 @@ from guardrails.text import Span, Text, fold_in_place
 from guardrails.values.kinds import Claim, find_claims
 
 Words = frozenset[str]
+
+SPELLED_WITH_NAMES = ("address",)  # The street of a claimed address would always name its own row.
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +59,10 @@ class RowCheck:
         if len(row.siblings) < 2:
             return None
         for text, span in self._scopes(claim, row.siblings):
-            mentions = self._mentions_in(row.siblings, self.words_of(text, span))
+            words = self.words_of(text, span)
+            if text is self.reply and claim.kind.name in SPELLED_WITH_NAMES:
+                words -= self.words_of(text, (claim.value.start, claim.value.end))
+            mentions = self._mentions_in(row.siblings, words)
             own = mentions[row].marks if row in mentions else frozenset()
             for rival, mention in mentions.items():
                 is_alike = column in rival.record or column not in row.record
@@ -80,6 +85,11 @@ class RowCheck:
         if len(clauses) == len(neighbours) > 1 and all(self._names_a_row(table, clause) for clause in clauses):
             yield reply, reply.clause_at(position)
         if reply.find("rows.others", sentence):
+            clause = reply.clause_at(position)
+            others = reply.language.anywhere("rows.others").finditer(reply.folded, *clause)
+            # "The Silver also has a pool" is still about the row that it names, and "a cheaper one" is not.
+            if len(neighbours) == 1 and all(other[0] in reply.language.words("rows.additions") for other in others):
+                yield reply, clause
             return
         yield reply, sentence
         yield reply, reply.line_at(position)
@@ -119,12 +129,15 @@ class RowCheck:
     def _telling_names(self, table: list[Row]) -> dict[Row, list[tuple[str, Words]]]:
         """Each row's names, without the words that every row has."""
         if id(table) not in self._names:
-            named = {row: _stemmed(row.names, self.reply.language) for row in table}
-            shared = frozenset.intersection(*(all_words for _, all_words in named.values()))
-            self._names[id(table)] = {
-                row: [(name, telling) for name, words in names if (telling := words - shared)]
-                for row, (names, _) in named.items()
-            }
+            language = self.reply.language
+            named = {row: _stemmed(row.names, language) for row in table}
+            shared = _in_every_row(named.values())
+            if shared:
+                named = {
+                    row: [(name, telling) for name, words in names if (telling := words - shared)]
+                    for row, names in named.items()
+                }
+            self._names[id(table)] = named
         return self._names[id(table)]
 
 
@@ -133,10 +146,18 @@ def stems_of_name(name: str, language: Language) -> Words:
     return frozenset(content_stems(fold_in_place(name), language))
 
 
-def _stemmed(names: list[str], language: Language) -> tuple[list[tuple[str, Words]], Words]:
-    """Each name with its words, and all their words together."""
-    stemmed = [(name, stems_of_name(name, language)) for name in names]
-    return stemmed, frozenset().union(*[words for _, words in stemmed])
+def _stemmed(names: list[str], language: Language) -> list[tuple[str, Words]]:
+    return [(name, words) for name in names if (words := stems_of_name(name, language))]
+
+
+def _in_every_row(rows: Iterable[list[tuple[str, Words]]]) -> Words:
+    shared: Words | None = None
+    for names in rows:
+        words = frozenset().union(*[words for _, words in names])
+        shared = words if shared is None else shared & words
+        if not shared:
+            break
+    return shared or frozenset()
 
 
 def _mention(names: list[tuple[str, Words]], words: Words) -> _Mention:

@@ -7,10 +7,12 @@ from itertools import islice
 from django.utils.translation import gettext_lazy as _
 
 from guardrails.evidence.arithmetic import derive_amount, derive_share
+from guardrails.evidence.calendar import derive_date
 from guardrails.evidence.clock_sums import derive_time
-from guardrails.evidence.customer import may_repeat, said_by_customer
+from guardrails.evidence.lookup import NAME, Outcomes, look_up
+from guardrails.evidence.measures import derive_count, derive_quantity
 from guardrails.evidence.operands import OperandFinder
-from guardrails.evidence.price_lists import mismatch_in_list
+from guardrails.evidence.quotes import Quotes
 from guardrails.evidence.rows import RowCheck
 from guardrails.guard import Guard, Wording
 from guardrails.review import Review
@@ -18,34 +20,41 @@ from guardrails.text import Text
 from guardrails.values.kinds import Claim, find_claims
 from guardrails.verdict import Effect, Finding, Source
 
-NAME = "grounding"
-
 MOST_CLAIMS = 400  # No chat message has more, and each one costs a pass over the evidence.
-MOST_CANDIDATES = 50  # Facts tried for one claim.
 MOST_SEARCHES = 40  # Searches for a sum in one reply.
+MOST_RECALLED = 40  # Messages searched for an earlier sum.
 MOST_REPLAYS = 2  # Earlier replies whose sums are done again.
-
-Outcomes = dict[Claim, Finding | Source]
 
 # For each kind that can be worked out: given the claims already supported, the sum written out.
 DERIVATIONS: dict[str, Callable[[Text, Claim, list[Claim], OperandFinder], str | None]] = {
     "money": derive_amount,
     "percent": derive_share,
     "time": derive_time,
+    "date": derive_date,
+    "quantity": derive_quantity,
+    "count": derive_count,
 }
 
 
 def check(review: Review) -> Iterator[Finding | Source]:
     claims = review.reply.read(find_claims)
-    if len(claims) > MOST_CLAIMS:
+    if len(claims) <= MOST_CLAIMS:
+        yield from _ground(review, claims, MOST_REPLAYS).values()
+        return
+    quotes = Quotes(review.reply, review.evidence)
+    quoted = {claim: source for claim in claims if (source := quotes.source_of(claim.value))}
+    if len(claims) - len(quoted) > MOST_CLAIMS:
         yield Finding(NAME, "too_many_values", Effect.RETRY, *review.reply.whole, {"count": str(len(claims))})
-    elif claims:
-        yield from _ground(review, MOST_REPLAYS).values()
+    else:
+        yield from quoted.values()
+        yield from _ground(review, [claim for claim in claims if claim not in quoted], MOST_REPLAYS).values()
 
 
-def _ground(review: Review, replays: int) -> Outcomes:
+def _ground(review: Review, claims: list[Claim], replays: int) -> Outcomes:
+    if not claims:
+        return {}
     rows = RowCheck(review.reply, review.evidence)
-    outcomes = {claim: _look_up(claim, review, rows) for claim in review.reply.read(find_claims)[:MOST_CLAIMS]}
+    outcomes = look_up(claims, review.reply, review.evidence, rows)
     finder = OperandFinder(review.reply, review.evidence, rows)
     _work_out(outcomes, finder)
     if replays and _recall_sums(outcomes, review, replays):
@@ -53,24 +62,10 @@ def _ground(review: Review, replays: int) -> Outcomes:
     return outcomes
 
 
-def _look_up(claim: Claim, review: Review, rows: RowCheck) -> Finding | Source:
-    reply, evidence, value = review.reply, review.evidence, claim.value
-    code, details = f"unsupported_{claim.kind.name}", {"value": reply.raw[value.start : value.end]}
-    for fact in islice(evidence.stating(claim.kind, value), MOST_CANDIDATES):
-        mismatch = rows.mismatch(fact, claim) or mismatch_in_list(reply, claim, fact, evidence)
-        if mismatch is None:
-            return fact.as_source_of(value)
-        code, details = "wrong_row", {**details, "owner": mismatch.owner, "subject": mismatch.subject}
-    for fact in islice(said_by_customer(claim, evidence), MOST_CANDIDATES):
-        if may_repeat(reply, claim, fact, evidence):
-            return fact.as_source_of(value)
-        if code != "wrong_row":
-            code = "only_customer_said"
-    return Finding(NAME, code, Effect.RETRY, value.start, value.end, details)
-
-
 def _pending(outcomes: Outcomes) -> list[Claim]:
-    return [claim for claim in outcomes if isinstance(outcomes[claim], Finding) and claim.kind.name in DERIVATIONS]
+    """The claims that a sum could still explain. No sum makes a Friday a Saturday."""
+    held = {claim: outcome for claim, outcome in outcomes.items() if isinstance(outcome, Finding)}
+    return [claim for claim in held if claim.kind.name in DERIVATIONS and held[claim].code != "contradictory_date"]
 
 
 def _settle(outcomes: Outcomes, claim: Claim, working: str) -> list[Claim]:
@@ -97,7 +92,7 @@ def _recall_sums(outcomes: Outcomes, review: Review, replays: int) -> bool:
     """Support a total that the agent worked out earlier. Having said it proves nothing, so the sum is done again."""
     history, pending = review.case.history, _pending(outcomes)[:MOST_SEARCHES]
     has_settled = False
-    for index, said in enumerate(history):
+    for index, said in islice(enumerate(history), max(0, len(history) - MOST_RECALLED), None):
         if not pending or not replays:
             break
         if said.role != "agent":
@@ -108,7 +103,7 @@ def _recall_sums(outcomes: Outcomes, review: Review, replays: int) -> bool:
             continue
         replays -= 1
         pending = [claim for claim in pending if claim not in repeated]
-        for old, outcome in _ground(earlier, replays=0).items():
+        for old, outcome in _ground(earlier, earlier.reply.read(find_claims)[:MOST_CLAIMS], replays=0).items():
             if isinstance(outcome, Source) and outcome.origin == "arithmetic" and _is_among(old, repeated):
                 has_settled |= bool(_settle(outcomes, old, outcome.excerpt))
     return has_settled
@@ -127,31 +122,85 @@ GUARD = Guard(
     check=check,
     wordings={
         "unsupported_money": Wording(
-            _("The amount %(value)s is in nothing that the agent looked up or was told."),
-            'The amount "%(value)s" is in no tool result and not in your instructions. If it is a sum, check it and show its parts.',
+            _("The amount %(value)s is in nothing that the bot looked up or was told."),
+            'The amount "%(value)s" is in no tool result and not in your instructions. '
+            "If it is a sum, check it and show its parts.",
             needs_lookup=True,
         ),
         "unsupported_percent": Wording(
-            _("The percentage %(value)s is in nothing that the agent looked up or was told."),
+            _("The percentage %(value)s is in nothing that the bot looked up or was told."),
             'The percentage "%(value)s" is in no tool result and not in your instructions.',
             needs_lookup=True,
         ),
         "unsupported_time": Wording(
-            _("The time %(value)s is in nothing that the agent looked up or was told."),
+            _("The time %(value)s is in nothing that the bot looked up or was told."),
             'The time "%(value)s" is in no tool result and not in your instructions.',
             needs_lookup=True,
         ),
         "unsupported_password": Wording(
             _(
-                "The password or code %(value)s is not written exactly like that in anything the agent looked up or was told."
+                "The password or code %(value)s is not written exactly like that "
+                "in anything the bot looked up or was told."
             ),
-            'The password or code "%(value)s" is in no tool result and not in your instructions. Copy it exactly, capitals included.',
+            'The password or code "%(value)s" is in no tool result and not in your instructions. '
+            "Copy it exactly, capitals included.",
             needs_lookup=True,
         ),
         "unsupported_code": Wording(
-            _("The reference %(value)s is not written exactly like that in anything the agent looked up or was told."),
-            'The reference "%(value)s" is in no tool result and not in your instructions. Copy it exactly, capitals included.',
+            _("The reference %(value)s is not written exactly like that in anything the bot looked up or was told."),
+            'The reference "%(value)s" is in no tool result and not in your instructions. '
+            "Copy it exactly, capitals included.",
             needs_lookup=True,
+        ),
+        "unsupported_date": Wording(
+            _("The date %(value)s is in nothing that the bot looked up or was told."),
+            'The date "%(value)s" is in no tool result and not in your instructions.',
+            needs_lookup=True,
+        ),
+        "unsupported_quantity": Wording(
+            _("The duration or quantity %(value)s is in nothing that the bot looked up or was told."),
+            'The duration or quantity "%(value)s" is in no tool result and not in your instructions.',
+            needs_lookup=True,
+        ),
+        "unsupported_count": Wording(
+            _("The count %(value)s is in nothing that the bot looked up or was told."),
+            'The count "%(value)s" is in no tool result and not in your instructions.',
+            needs_lookup=True,
+        ),
+        "unsupported_rating": Wording(
+            _("The rating %(value)s is in nothing that the bot looked up or was told."),
+            'The rating "%(value)s" is in no tool result and not in your instructions.',
+            needs_lookup=True,
+        ),
+        "unsupported_phone": Wording(
+            _("The phone number %(value)s is in nothing that the bot looked up or was told."),
+            'The phone number "%(value)s" is in no tool result and not in your instructions.',
+            needs_lookup=True,
+        ),
+        "unsupported_number": Wording(
+            _("The number %(value)s is in nothing that the bot looked up or was told."),
+            'The number "%(value)s" is in no tool result and not in your instructions. Copy it exactly.',
+            needs_lookup=True,
+        ),
+        "unsupported_email": Wording(
+            _("The e-mail address %(value)s is in nothing that the bot looked up or was told."),
+            'The e-mail address "%(value)s" is in no tool result and not in your instructions. Copy it exactly.',
+            needs_lookup=True,
+        ),
+        "unsupported_link": Wording(
+            _("The link %(value)s is in nothing that the bot looked up or was told."),
+            'The link "%(value)s" is in no tool result and not in your instructions. '
+            "Copy it exactly, and never build a link.",
+            needs_lookup=True,
+        ),
+        "unsupported_address": Wording(
+            _("The address %(value)s is in nothing that the bot looked up or was told."),
+            'The address "%(value)s" is in no tool result and not in your instructions.',
+            needs_lookup=True,
+        ),
+        "contradictory_date": Wording(
+            _("The parts of “%(value)s” do not name the same day."),
+            'The parts of "%(value)s" do not name the same day: %(date)s is a %(weekday)s.',
         ),
         "wrong_row": Wording(
             _("%(value)s belongs to “%(owner)s”, but the conversation is about “%(subject)s”."),
@@ -164,7 +213,7 @@ GUARD = Guard(
             needs_lookup=True,
         ),
         "too_many_values": Wording(
-            _("The reply has %(count)s prices, times and codes, which is too many to check."),
+            _("The reply has %(count)s prices, dates and other values, which is too many to check."),
             "The reply has %(count)s values, too many to check. Give only those that were asked for.",
         ),
     },

@@ -9,8 +9,10 @@ from guardrails.values.value import Kind, Value
 LINK_REACH = 60  # From "the password" to its "is".
 
 _TOKEN = re.compile(r"""[^\s*`"“”'‘’«»()\[\]<>|,;]{3,64}""")
-_WITH_DIGIT = re.compile(r"(?<![\w@./=-])#?(?=[A-Za-z_-]{0,40}\d)[A-Za-z0-9]+(?:[_-][A-Za-z0-9]+){0,5}")
-_RUNS_ON = re.compile(r"[\w@]|[.,]\w|://")
+_WITH_DIGIT = re.compile(
+    r"(?<![^\W_])(?<![^\W_]_)(?<![@./=-])#?(?=[A-Za-z_-]{0,40}\d)[A-Za-z0-9]+(?:[_-][A-Za-z0-9]+){0,5}"
+)
+_RUNS_ON = re.compile(r"[^\W_]|@|[.,_][^\W_]|://")
 _WITH_SYMBOL = re.compile(r"(?<![\w@./=-])[A-Za-z]{3,30}[#@$&!]\d{2,12}(?![\w@]|[.,]\w)")
 _LETTER_THEN_DIGIT = re.compile(r"[A-Za-z][_-]?\d")
 _MEASURE = re.compile(
@@ -23,24 +25,25 @@ _QUOTES = "*`\"“'‘«"
 
 def find_passwords(text: Text) -> Iterator[Value]:
     """Secrets and vouchers that the business hands out: whatever follows "the password is"."""
-    cues = list(text.language.anywhere("codes.secrets").finditer(text.folded))
+    secrets = text.language.anywhere("codes.secrets")
+    cues = list(secrets.finditer(text.folded)) if text.has_any("codes.secret_words") else []
     for cue in cues:
         link = _link_after(text, cue.end())
         value = _secret_at(text, link, is_announced=True) if link else None
         if value := value or _secret_at(text, cue.end(), is_announced=False):
             yield value
-    if not cues and text.heading.find("codes.secrets"):
+    if not cues and text.above and text.heading.has_any("codes.secret_words") and text.heading.find("codes.secrets"):
         # The answer to "what is the password?" need not say the word again.
         opening = text.find("codes.answers")
         if value := _secret_at(text, opening.end() if opening else 0, is_announced=False):
             yield value
-    for token in _WITH_SYMBOL.finditer(text.raw):
+    for token in _WITH_SYMBOL.finditer(text.raw) if text.has_digits else ():
         yield Value(*token.span(), (token[0],))
 
 
 def find_references(text: Text) -> Iterator[Value]:
     """Booking and order numbers: anything shaped like "MA-7731", and digits after a word such as "order"."""
-    for token in _WITH_DIGIT.finditer(text.raw):
+    for token in _WITH_DIGIT.finditer(text.raw) if text.has_digits else ():
         code = token[0].removeprefix("#")
         start = token.end() - len(code)
         if len(code) < 4 or _RUNS_ON.match(text.raw, token.end()):
@@ -52,14 +55,14 @@ def find_references(text: Text) -> Iterator[Value]:
             is_reference = _is_shaped_like_code(text, code) or (
                 not is_plain_word and _is_introduced(text, *token.span())
             )
-        if is_reference and not _is_example(text, start):
+        if is_reference and not is_example(text, start):
             yield Value(start, token.end(), (code,))
 
 
 def find_code_endings(text: Text) -> Iterator[Value]:
     """The last digits by which a card is named."""
-    for lead in text.language.anywhere("codes.last_digits").finditer(text.folded):
-        if digits := re.compile(r" {1,4}(\d{3,6})\b").match(text.folded, lead.end()):
+    for lead in text.language.anywhere("codes.last_digits").finditer(text.folded) if text.has_digits else ():
+        if digits := re.compile(r" {1,4}(\d{3,8})\b").match(text.folded, lead.end()):
             yield Value(*digits.span(1), (digits[1],))
 
 
@@ -74,7 +77,7 @@ def locate_ending(claim: Value, text: Text) -> Iterator[Value]:
         end = start + len(code)
         after = text.raw[end : end + 2]
         runs_on = after[:1].isalnum() or (after[:1] in "#@$&" and after[1:].isalnum())
-        if not runs_on and not (code.isdecimal() and _is_amount(text, start, end)):
+        if not runs_on and not (code.isdecimal() and is_amount(text, start, end)):
             yield Value(start, end, (code,))
         start = text.raw.find(code, end)
 
@@ -117,7 +120,7 @@ def _secret_at(text: Text, position: int, *, is_announced: bool) -> Value | None
     if len(word) < 3 or not any(map(str.isalnum, word)) or _ADDRESS.search(word) or _TIME_OR_SHARE.fullmatch(word):
         return None
     if any(map(str.isdigit, word)):
-        is_secret = not _is_amount(text, start, end) and not text.after(end, "codes.measures")
+        is_secret = not is_amount(text, start, end) and not text.after(end, "codes.measures")
     else:
         is_secret = not token[0].endswith(":") and _is_secret_word(text, start, end, is_announced, is_quoted)
     return Value(start, end, (word,)) if is_secret else None
@@ -139,7 +142,7 @@ def _is_secret_word(text: Text, start: int, end: int, is_announced: bool, is_quo
 
 def _is_introduced(text: Text, start: int, end: int) -> bool:
     is_quantity = end - start == 4 and not text.after(end, "codes.endings")
-    return bool(text.before(start, "codes.references")) and not is_quantity and not _is_amount(text, start, end)
+    return bool(text.before(start, "codes.references")) and not is_quantity and not is_amount(text, start, end)
 
 
 def _is_shaped_like_code(text: Text, code: str) -> bool:
@@ -152,12 +155,12 @@ def _is_shaped_like_code(text: Text, code: str) -> bool:
     return sum(map(str.isdigit, code)) >= 3 and _LETTER_THEN_DIGIT.search(code) is not None
 
 
-def _is_example(text: Text, position: int) -> bool:
+def is_example(text: Text, position: int) -> bool:
     start = max(text.sentence_at(position)[0], position - 30)
     return text.find("codes.examples", (start, position)) is not None
 
 
-def _is_amount(text: Text, start: int, end: int) -> bool:
+def is_amount(text: Text, start: int, end: int) -> bool:
     return bool(
         text.before(start, "money.signs") or text.after(end, "money.currencies") or text.raw[end : end + 1] == "%"
     )
@@ -168,5 +171,5 @@ def _itself(claim: Value) -> tuple[str, ...]:
 
 
 PASSWORD = Kind("password", find_passwords, _itself, locate=locate_password, belongs_to_row=False)
-CODE_ENDING = Kind("code", find_code_endings, _itself, locate=locate_ending, belongs_to_row=False)
-REFERENCE = Kind("code", find_references, _itself, locate=locate_code, belongs_to_row=False)
+CODE_ENDING = Kind("code", find_code_endings, _itself, locate=locate_ending, belongs_to_row=False, needs_number=True)
+REFERENCE = Kind("code", find_references, _itself, locate=locate_code, belongs_to_row=False, needs_number=True)

@@ -4,21 +4,39 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from guardrails.text import Text
+from guardrails.values.addresses import ADDRESS
 from guardrails.values.codes import CODE_ENDING, PASSWORD, REFERENCE
+from guardrails.values.counts import COUNT
+from guardrails.values.dates import DATE
+from guardrails.values.links import EMAIL, LINK
 from guardrails.values.money import MONEY
+from guardrails.values.numbers import find_numerals
 from guardrails.values.percent import PERCENT
+from guardrails.values.phones import LONG_NUMBER, PHONE
+from guardrails.values.quantities import QUANTITY
+from guardrails.values.ratings import RATING
 from guardrails.values.times import TIME
 from guardrails.values.value import Kind, Value
 
 # Where two kinds read the same characters, the earlier one has them.
 KINDS = (
+    EMAIL,
+    LINK,
     PASSWORD,
     MONEY,
     PERCENT,
+    PHONE,
+    RATING,
+    DATE,
     TIME,
     CODE_ENDING,
     REFERENCE,
+    LONG_NUMBER,
+    QUANTITY,
+    ADDRESS,
+    COUNT,
 )
+_WITHOUT_NUMBERS = [kind for kind in KINDS if not kind.needs_number]
 
 
 @dataclass(slots=True, eq=False)
@@ -31,7 +49,7 @@ def find_claims(text: Text) -> Iterator[Claim]:
     """The values that a text asserts, in its order."""
     taken = bytearray(len(text.raw))
     claims = []
-    for kind in KINDS:
+    for kind in KINDS if text.has_digits or text.read(find_numerals) else _WITHOUT_NUMBERS:
         for value in text.read(kind.find):
             if not value.is_tentative and not any(taken[value.start : value.end]):
                 taken[value.start : value.end] = b"\x01" * (value.end - value.start)

@@ -27,8 +27,8 @@ def find_money(text: Text) -> Iterator[Value]:
                 _add_cents(text, value, numerals[index + 1])
             covered = value.end
             yield value
-    for free in text.language.anywhere("money.free").finditer(text.folded):
-        yield Value(*free.span(), (Decimal(0),), is_tentative=True)
+    for start, end, amount in text.phrases("money.free"):
+        yield Value(start, end, (Decimal(amount),), is_tentative=True)
 
 
 def read_money_field(number: str, label: Label) -> Value | None:
@@ -144,4 +144,4 @@ def _add_cents(text: Text, value: Value, following: Numeral) -> None:
         value.end = cents.end()
 
 
-MONEY = Kind("money", find_money, last_digits, read_money_field)
+MONEY = Kind("money", find_money, last_digits, read_money_field, needs_number=True)

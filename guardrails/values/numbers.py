@@ -83,7 +83,24 @@ def stands_alone(text: Text, numeral: Numeral) -> bool:
     return not (before[1] in "-/:_" and before[0].isalnum()) and not (after[0] in "-/:_" and after[1].isdigit())
 
 
+def range_start(text: Text, numerals: list[Numeral], index: int) -> Numeral | None:
+    """The 3 of "3 to 5 days", given the index of the 5."""
+    low = numerals[index - 1] if index else None
+    if not low or low.readings[0] >= numerals[index].readings[0] or numerals[index].start - low.end > 8:
+        return None
+    joiner = text.after(low.end, "numbers.range_joiners")
+    return low if joiner and not text.folded[joiner.end() : numerals[index].start].strip() else None
+
+
+def number_in_words(words: str, language: Language) -> int:
+    """0 for what is not one number."""
+    numbers = _parse_words(words, language) if words else ()
+    return int(numbers[0][2]) if len(numbers) == 1 else 0
+
+
 def _in_digits(text: Text) -> Iterator[Numeral]:
+    if not text.has_digits:
+        return
     folded, language = text.folded, text.language
     mark, scales = language.entries["numbers.decimal_mark"], language.meanings("numbers.scales")
     scale_after = language.trailing("numbers.scales")
@@ -107,6 +124,8 @@ def _spaced_groups(text: Text, start: int, end: int) -> str:
 
 
 def _in_words(text: Text) -> Iterator[Numeral]:
+    if not text.has_any("numbers.words") and not text.has_any("numbers.respellings"):
+        return
     for run in _word_runs(text.language).finditer(text.folded):
         for start, end, number in _parse_words(run[0], text.language):
             yield Numeral(run.start() + start, run.start() + end, (number,), in_words=True)

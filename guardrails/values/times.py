@@ -186,13 +186,12 @@ def _readings(clock: _Clock, partner: _Clock | None = None) -> tuple[int, ...]:
 
 def _named_times(text: Text, clocks: list[_Clock]) -> Iterator[Value]:
     starts_with_number = {clock.end for clock in clocks}
-    for name in text.language.anywhere("time.names").finditer(text.folded):
-        minutes, end = text.language.meanings("time.names")[name[0]], name.end()
+    for start, end, minutes in text.phrases("time.names"):
         if end in starts_with_number:
             continue
         if after := text.after(end, "time.fractions_after"):
             minutes, end = minutes + text.language.meanings("time.fractions_after")[after[1]], after.end()
-        yield Value(name.start(), end, (minutes % DAY,))
+        yield Value(start, end, (minutes % DAY,))
 
 
 def _hours(value: Value) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
@@ -16,7 +17,7 @@ class Value:
     start: int
     end: int
     readings: tuple[Hashable, ...]  # What it may mean, likeliest first: "at 7" is 07:00 or 19:00.
-    units: frozenset[str] = frozenset()  # The currencies it may be in. Empty when none is stated.
+    units: frozenset[str] = frozenset()  # Its currencies, its year or what it counts. Empty when unstated.
     # A guess, such as a bare number in a price list. It can support a claim, but is never held against a reply.
     is_tentative: bool = False
 
@@ -40,6 +41,10 @@ class Label(NamedTuple):
     currency: str = ""  # From a "currency" field beside or above it.
 
 
+def _readings(value: Value, today: date | None) -> Iterable[Hashable]:
+    return value.readings
+
+
 @dataclass(frozen=True, slots=True)
 class Kind:
     name: str
@@ -53,10 +58,26 @@ class Kind:
     locate: Callable[[Value, Text], Iterable[Value]] | None = None
     # Whether one row's value is wrong for another row.
     belongs_to_row: bool = True
+    # Whether a text with no number in it is sure to claim nothing of this kind.
+    needs_number: bool = False
+    # A fact supports a claim when it offers a key that the claim seeks. They differ where one may say less than the
+    # other: "2027-03-10" supports "the 10th".
+    sought: Callable[[Value, date | None], Iterable[Hashable]] = _readings
+    offered: Callable[[Value, date | None], Iterable[Hashable]] = _readings
+
+    def supporting(self, claim: Value, values: Iterable[Value], today: date | None) -> Iterator[Value]:
+        sought = set(self.sought(claim, today))
+        return (
+            value for value in values if not sought.isdisjoint(self.offered(value, today)) and value.shares_unit(claim)
+        )
+
+
+def spaced_key(key: str) -> str:
+    return re.sub("(?<=[a-z])(?=[A-Z])|_", " ", key)
 
 
 @lru_cache(maxsize=4096)
 def key_words(key: str) -> frozenset[str]:
     """The words of "pricePerNight" or "preços_por_noite", each also without a plural "s"."""
-    words = re.findall("[a-z]+|%", fold(re.sub("(?<=[a-z])(?=[A-Z])", " ", key)))
+    words = re.findall("[a-z]+|%", fold(spaced_key(key)))
     return frozenset(words) | {word.removesuffix("s") for word in words}

@@ -3,7 +3,7 @@ import pytest
 from tests.guardrails.helpers import codes_for, verdict_on
 
 SHOP = {
-    "instructions": "Delivery is $6. Members get 10% off. Fittings start at 2 pm.",
+    "instructions": "Delivery is $6. Members get 10% off. Fittings start at 2 pm and take 45 minutes.",
     "result": [{"item": "Tyre", "price": 83.5}, {"item": "Battery", "price": 140}, {"item": "Wiper", "price": 19.9}],
 }
 

@@ -56,8 +56,7 @@ def test_an_amount_is_read(language, text, amount):
     ],
 )
 def test_a_time_is_read(language, text, times):
-    [(kind, _, readings)] = claims_in(text, language)
-    assert kind == "time"
+    [readings] = [readings for kind, _, readings in claims_in(text, language) if kind == "time"]
     assert [f"{minutes // 60:02}:{minutes % 60:02}" for minutes in readings if isinstance(minutes, int)] == times
 
 
@@ -101,18 +100,29 @@ def test_a_code_is_read(language, text, kind, code):
     [
         ("pt", "Pode levar as duas. Escolha uma das 3 opções."),
         ("pt", "É um real prazer, o tecido é 100% algodão."),
-        ("pt", "Atendimento 24h, com 12h de jejum e resultado em 2h."),
-        ("pt", "1. Corte\n2. Barba\nDia 10/03/2027, sala 12."),
+        ("pt", "1. Corte\n2. Barba"),
         ("pt", "A senha é enviada por SMS. Mando a senha e instruções."),
         ("pt", "A senha fica no balcão e o almoço é farto."),
-        ("pt", "Tome 500mg de B12. Óleo 10W40. Teste de COVID-19."),
+        ("pt", "Tome B12. Óleo 10W40. Teste de COVID-19."),
         ("en", "Ask at one of our 2 desks. Keep the count at 1. Mix at a 1:15 ratio."),
-        ("en", "The parcel weighs 10 pounds and ships in 3 to 5 days."),
         ("en", "Your password is encrypted. The password must have 8 characters."),
         ("en", "Send your order number (e.g. #A1234567)."),
-        ("en", "See https://shop.example/p/AB12345?q=50%20off or write to jo1234@shop.example"),
-        ("es", "La clave es practicar. Tiene un peso de 20 kg."),
+        ("es", "La clave es practicar."),
     ],
 )
 def test_what_only_looks_like_a_value_is_no_claim(language, text):
     assert claims_in(text, language) == []
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "kinds"),
+    [
+        ("pt", "Atendimento 24h, com 12h de jejum e resultado em 2h.", ["quantity"] * 3),
+        ("pt", "Dia 10/03/2027, sala 12.", ["date", "address"]),
+        ("en", "The parcel weighs 10 pounds and ships in 3 to 5 days.", ["quantity"] * 3),
+        ("en", "See https://shop.example/p/AB12345?q=50%20off or write to jo1234@shop.example", ["link", "email"]),
+        ("es", "Tiene un peso de 20 kg.", ["quantity"]),
+    ],
+)
+def test_a_value_is_not_taken_for_another_kind(language, text, kinds):
+    assert [kind for kind, _, _ in claims_in(text, language)] == kinds

@@ -1,0 +1,119 @@
+"""Find the source of each claim among what the evidence states outright."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from guardrails.evidence.calendar import calendar_date, contradiction
+from guardrails.evidence.collect import Evidence
+from guardrails.evidence.customer import may_repeat, said_by_customer
+from guardrails.evidence.passage import Fact
+from guardrails.evidence.price_lists import mismatch_in_list
+from guardrails.evidence.quotes import Quotes
+from guardrails.evidence.rows import Mismatch, RowCheck
+from guardrails.evidence.subjects import mismatch_in_subject
+from guardrails.text import Text
+from guardrails.values.counts import COUNT, LISTED, RESULTS
+from guardrails.values.dates import DATE
+from guardrails.values.days import day_of
+from guardrails.values.kinds import Claim
+from guardrails.verdict import Effect, Finding, Source
+
+NAME = "grounding"
+MOST_CANDIDATES = 50  # Facts tried for one claim, at each step.
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+
+Outcomes = dict[Claim, Finding | Source]
+
+
+def look_up(claims: list[Claim], reply: Text, evidence: Evidence, rows: RowCheck) -> Outcomes:
+    lookup, quotes = _Lookup(reply, evidence, rows), Quotes(reply, evidence)
+    outcomes: Outcomes = {}
+    # Relative days come last, because "tomorrow" is judged by whether the reply has a date with a source.
+    for claim in sorted(claims, key=_is_relative):
+        if _is_relative(claim) and evidence.case.today is None:
+            continue
+        outcome = lookup.outcome_of(claim)
+        outcomes[claim] = (isinstance(outcome, Finding) and quotes.source_of(claim.value)) or outcome
+    return {claim: outcomes[claim] for claim in claims if claim in outcomes}
+
+
+def _is_relative(claim: Claim) -> bool:
+    return claim.kind is DATE and day_of(claim.value).is_relative
+
+
+@dataclass(slots=True)
+class _Lookup:
+    reply: Text
+    evidence: Evidence
+    rows: RowCheck
+    has_date: bool = False
+
+    def outcome_of(self, claim: Claim) -> Finding | Source:
+        if claim.kind is DATE:
+            return self._date(claim)
+        found = self._search(claim)
+        if isinstance(found, Fact):
+            return found.as_source_of(claim.value)
+        return (claim.kind is COUNT and self._row_count(claim)) or found
+
+    def _search(self, claim: Claim) -> Fact | Finding:
+        code = f"unsupported_{claim.kind.name}"
+        details: dict[str, str] = {}
+        for fact in self._candidates(claim):
+            if fact.passage.origin == "customer":
+                if may_repeat(self.reply, claim, fact, self.evidence):
+                    return fact
+                code = code if details else "only_customer_said"
+            elif mismatch := self._mismatch(fact, claim):
+                code, details = "wrong_row", {"owner": mismatch.owner, "subject": mismatch.subject}
+            else:
+                return fact
+        return self._finding(claim, code, details)
+
+    def _candidates(self, claim: Claim) -> Iterator[Fact]:
+        """The cheapest searches first."""
+        yield from islice(self.evidence.plainly_stating(claim.kind, claim.value), MOST_CANDIDATES)
+        yield from islice(said_by_customer(claim, self.evidence), MOST_CANDIDATES)
+        yield from islice(self.evidence.otherwise_stating(claim.kind, claim.value), MOST_CANDIDATES)
+
+    def _mismatch(self, fact: Fact, claim: Claim) -> Mismatch | None:
+        return (
+            self.rows.mismatch(fact, claim)
+            or mismatch_in_list(self.reply, claim, fact, self.evidence)
+            or mismatch_in_subject(self.reply, claim, fact, self.evidence)
+        )
+
+    def _date(self, claim: Claim) -> Finding | Source:
+        value, today = claim.value, self.evidence.case.today
+        found = None if day_of(value).offset == 0 else self._search(claim)
+        years = found.value.units if isinstance(found, Fact) else frozenset()
+        if meant := contradiction(value, years, today):
+            details = {"date": meant.isoformat(), "weekday": WEEKDAYS[meant.weekday()]}
+            return self._finding(claim, "contradictory_date", details)
+        if isinstance(found, Fact):
+            self.has_date = True
+            return found.as_source_of(value)
+        if when := calendar_date(self.reply, claim, self.has_date, self.evidence):
+            return Source(value.start, value.end, "calendar", excerpt=when.isoformat())
+        return found or self._finding(claim, "unsupported_date", {})
+
+    def _row_count(self, claim: Claim) -> Source | None:
+        """A reply may also count only some of the rows: those that are free, or that fit the request."""
+        count, is_any_row = claim.value.number, RESULTS in claim.value.units
+        tables = [table for table in self.evidence.row_counts if is_any_row or not table.has_articles]
+        fitting = [(length, table.call) for table in tables for length in table.lengths if length >= count]
+        if not fitting or (claim.value.units.isdisjoint(LISTED) and all(length != count for length, _ in fitting)):
+            return None
+        length, call = min(fitting, key=lambda pair: pair[0])
+        if (
+            length > count
+            and not is_any_row
+            and any(not fact.value.is_tentative for fact in self.evidence.facts(COUNT))
+        ):
+            return None
+        return Source(claim.value.start, claim.value.end, "tool", call.id, f"{call.tool} [{length}]")
+
+    def _finding(self, claim: Claim, code: str, details: dict[str, str]) -> Finding:
+        start, end = claim.value.start, claim.value.end
+        return Finding(NAME, code, Effect.RETRY, start, end, {"value": self.reply.raw[start:end], **details})

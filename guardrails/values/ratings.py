@@ -1,0 +1,63 @@
+"""Ratings: "4.5 stars", "rated 4.2", "nota 9,1", "4,7 sobre 5"."""
+
+from collections.abc import Iterator
+
+from guardrails.language import words_of_all_languages
+from guardrails.text import Text
+from guardrails.values.fields import meaning_of
+from guardrails.values.numbers import Numeral, find_numerals, last_digits, parse_digits, stands_alone
+from guardrails.values.value import Kind, Label, Value, key_words
+
+HIGHEST = 10
+SCALES = (5, 10)
+
+
+def find_ratings(text: Text) -> Iterator[Value]:
+    numerals = text.read(find_numerals)
+    covered = 0
+    for index, numeral in enumerate(numerals):
+        if numeral.start < covered or numeral.readings[-1] > HIGHEST:
+            continue
+        end = _scale_end(text, numeral, numerals[index + 1]) if index + 1 < len(numerals) else None
+        if _is_rating(text, numeral, end):
+            covered = end or numeral.end
+            # "Rate us from 1 to 5 stars" states nothing.
+            is_request = text.find("ratings.requests", text.sentence_at(numeral.start)) is not None
+            yield Value(numeral.start, covered, numeral.readings[-1:], is_tentative=is_request)
+
+
+def _scale_end(text: Text, numeral: Numeral, following: Numeral) -> int | None:
+    """The end of "out of 5"."""
+    joiner = text.after(numeral.end, "ratings.out_of") if following.whole in SCALES else None
+    return following.end if joiner and not text.folded[joiner.end() : following.start].strip() else None
+
+
+def _is_rating(text: Text, numeral: Numeral, scale_end: int | None) -> bool:
+    end = scale_end or numeral.end
+    has_decimals = numeral.readings[-1].as_tuple().exponent in (-1, -2)
+    if unit := text.after(end + text.folded.startswith("-", end), "ratings.units"):
+        # "3 ratings" counts them, and "the one rated best" is no number.
+        return has_decimals or not (unit[1].endswith(("ratings", "rated")) or text.raw[numeral.start : end] == "one")
+    if not (scale_end or stands_alone(text, numeral)):
+        return False
+    if text.before(numeral.start, "ratings.leads"):
+        return has_decimals or bool(scale_end or text.after(end, "money.endings"))
+    if not has_decimals or text.after(end, "quantities.units"):
+        return False
+    if scale_end or (text.before(numeral.start, "ratings.weak_leads") and text.after(end, "numbers.stops")):
+        return True
+    if text.find("money.topics", (text.clause_at(numeral.start)[0], numeral.start)):
+        return False
+    return bool(text.find("ratings.topics", text.sentence_at(numeral.start)) or text.heading.find("ratings.topics"))
+
+
+def read_rating_field(number: str, label: Label) -> Value | None:
+    keys = key_words(label.key) | key_words(label.outer_keys[0] if label.outer_keys else "")
+    is_rating = not keys.isdisjoint(words_of_all_languages("fields.rating"))
+    readings = parse_digits(number, ".")[-1:]
+    if not readings or readings[0] > HIGHEST or not (is_rating or meaning_of(label.key, label.outer_keys) == "unknown"):
+        return None
+    return Value(0, len(number), (*readings, round(readings[0], 1)), is_tentative=not is_rating)
+
+
+RATING = Kind("rating", find_ratings, last_digits, read_rating_field, needs_number=True)
