@@ -15,11 +15,14 @@ MOST_LENGTHS = 3
 
 
 def derive_time(reply: Text, claim: Claim, supported: list[Claim], finder: OperandFinder) -> str | None:
-    """The length must stand in the reply or in the question, and the time in the reply, a recent message or a field."""
+    """The length stands in the reply or the question, or, for the time when something ends, in the evidence."""
     sourced = {other.value.start for other in supported}
     # A length that the reply invents would otherwise prove the time, and the time the length.
     shown = [value for value in reply.read(QUANTITY.find) if value.is_tentative or value.start in sourced]
     stated = [*_lengths(reply, shown), *_lengths(reply.heading, reply.heading.read(QUANTITY.find))]
+    if not stated and reply.find("time.outcomes", reply.sentence_at(claim.value.start)):
+        facts = (quantities_of(value)[0] for value in finder.few(QUANTITY, "time"))
+        stated = [int(length.amount) for length in facts if length.amount < DAY]
     lengths = stated[:MOST_LENGTHS]
     if not lengths:
         return None

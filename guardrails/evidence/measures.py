@@ -18,7 +18,7 @@ from guardrails.values.value import Kind, Value
 
 MOST_OPERANDS = 6
 MOST_LISTED = 60
-ROUNDING = Decimal("0.1")  # The most by which "about" may miss.
+ROUNDING = Decimal("0.17")  # The most by which "about" may miss.
 CONVERSION = Decimal("0.02")  # The most by which miles turned into kilometres may miss.
 
 _LIST_ITEM = re.compile(r"^ {0,3}(?:[-•*]|\d\d?[.)]) ", re.MULTILINE)
@@ -84,12 +84,16 @@ def _from_quantities(
 
 
 def _rounded(claim: Claim, supported: list[Claim], finder: OperandFinder, is_hedged: bool) -> str | None:
-    """Only into another unit: "about 29 minutes" is not a way to say 30."""
+    """To a rounder number or into another unit: "about 29 minutes" is not a way to say 30."""
     _, target, written = quantities_of(claim.value)[0]
     for amount, number in _alike(claim, supported, finder):
-        is_other_unit = amount * written != target * number
-        is_rounder = is_hedged and (round(number) == written or (written % 10 == 0 and round(number, -1) == written))
-        if (is_other_unit or is_rounder) and abs(amount - target) <= target * (ROUNDING if is_hedged else CONVERSION):
+        sizes = sorted((amount * written, target * number))
+        is_other_unit = sizes[0] != sizes[1]
+        # Hours make exact days, while pounds never make exact kilos.
+        is_inexact = is_other_unit and bool(sizes[0]) and (ratio := sizes[1] / sizes[0]) != int(ratio)
+        is_rounder = round(number) == written or (written % 10 == 0 and round(number, -1) == written)
+        tolerance = ROUNDING if is_hedged and (is_other_unit or is_rounder) else CONVERSION * is_inexact
+        if abs(amount - target) <= target * tolerance:
             return f"≈ {number.normalize():f}"
     return None
 

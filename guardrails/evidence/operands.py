@@ -120,7 +120,9 @@ class OperandFinder:
 
     @cached_property
     def _discussed_shares(self) -> list[Value]:
-        facts = self.evidence.facts(PERCENT)
+        facts = [
+            fact for fact in self.evidence.facts(PERCENT) if not (fact.value.is_tentative and fact.passage.is_field)
+        ]
         return [fact.value for fact in (*self.quoted(PERCENT), *(facts if len(facts) <= 2 else self._on_topic(facts)))]
 
     def quoted(self, kind: Kind) -> Iterator[Fact]:
@@ -154,7 +156,8 @@ class OperandFinder:
         if about:
             words = self.rows.words_of(self.reply, about)
             prose = [fact for fact in prose[:MOST_RANKED] if len(self._words_around(fact) & words) > 1]
-        return [fact.value for fact in (*fields, *self._on_topic(prose))]
+        is_all_there_is = len(prose) <= MOST_FIELDS and all(fact.passage.origin != "instructions" for fact in prose)
+        return [fact.value for fact in (*fields, *(prose if is_all_there_is else self._on_topic(prose)))]
 
     def _words_around(self, fact: Fact) -> frozenset[str]:
         text = fact.passage.text

@@ -51,7 +51,7 @@ def _proper_names(text: Text, found: re.Match[str]) -> tuple[str, ...]:
     common = text.language.words("words.common")
     words = [word for word in WORD.finditer(text.folded, *found.span("name")) if word[0] not in common]
     is_proper = all(not text.raw[word.start()].islower() for word in words)
-    return tuple(word[0] for word in words) if is_proper else ()
+    return tuple(word[0] for word in words if not word[0].isdigit()) if is_proper else ()
 
 
 def _is_whole(text: Text, found: re.Match[str], is_room: bool) -> bool:

@@ -90,7 +90,7 @@ def _with_month_names(text: Text) -> Iterator[Value]:
     months = text.language.meanings("dates.months")
     day_first, month_first, month_and_year, _ = _forms(text.language)
     for found in (*month_first.finditer(text.folded), *day_first.finditer(text.folded)):
-        if not _is_ordinary_word(text, found):
+        if not _is_ordinary_word(text, found) and not _is_street(text, found.start()):
             yield from _days(text, found, months[found["month"]], _year(found["year"]))
     for found in month_and_year.finditer(text.folded):
         yield Value(*found.span(), (Day(months[found["month"]]),), _year(found["year"]))
@@ -104,6 +104,11 @@ def _is_ordinary_word(text: Text, found: re.Match[str]) -> bool:
         return found["month"] == "may" and not found["day"][0].isdigit()
     gap = text.folded[found.end("day") : found.start("month")]
     return gap == " " and not found["year"] and not text.after(found.end(), "time.endings")
+
+
+def _is_street(text: Text, position: int) -> bool:
+    """As in "Av. 9 de Julho"."""
+    return text.before(position - text.folded.endswith(". ", 0, position) * 2, "addresses.streets_before") is not None
 
 
 def _days(text: Text, found: re.Match[str], month: int, year: frozenset[str]) -> Iterator[Value]:

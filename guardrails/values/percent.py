@@ -27,7 +27,10 @@ def find_percentages(text: Text) -> Iterator[Value]:
 
 def read_percent_field(number: str, label: Label) -> Value | None:
     readings = parse_digits(number.lstrip("-"), ".")
-    if not readings or meaning_of(label.key, label.outer_keys) not in ("percent", "money_or_percent"):
+    meaning = meaning_of(label.key, label.outer_keys)
+    if readings and meaning == "unknown" and readings[-1] <= 100:  # Such as "humidity" or "battery".
+        return Value(0, len(number), readings[-1:], is_tentative=True)
+    if not readings or meaning not in ("percent", "money_or_percent"):
         return None
     share = readings[-1]
     return Value(0, len(number), (share * 100, share) if share <= 1 else (share,))

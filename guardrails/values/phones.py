@@ -12,6 +12,7 @@ from guardrails.values.value import Kind, Label, Value
 
 SHORTEST, LONGEST = 7, 20
 LONGEST_COUNTRY_CODE = 3
+MOBILE_PREFIXES = ("521", "549")  # Mexico and Argentina put an optional digit after the country code.
 
 _GROUPS = re.compile(
     r"(?<![^\W_])(?<![.,$-])\+?\(?\+?\d+(?:(?:\) ?-?| ?\(| - |[ .-]|/(?=\d{4}-\d\d\b))\d+){0,7}(?![\w%]|[:,/]\d)"
@@ -95,6 +96,8 @@ def _offered(fact: Value, today: date | None) -> Iterator[Hashable]:
         digits = reading.lstrip("+0")
         yield digits
         yield from (digits[start:] for start in range(1, len(digits) - SHORTEST + 1))
+        if digits.startswith(MOBILE_PREFIXES):
+            yield digits[:2] + digits[3:]
         if not reading.startswith("+"):
             yield "whole", digits
 

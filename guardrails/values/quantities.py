@@ -5,13 +5,15 @@ from collections.abc import Hashable, Iterator
 from datetime import date
 from decimal import Decimal
 from functools import cache, lru_cache
+from itertools import takewhile
 from typing import NamedTuple, cast
 
 from guardrails.language import Language, all_languages, words_of_all_languages
 from guardrails.text import Text
 from guardrails.values.fields import meaning_of
 from guardrails.values.numbers import Numeral, find_numerals, parse_digits, range_start
-from guardrails.values.value import Kind, Label, Value, key_words
+from guardrails.values.value import Kind, Label, Value, key_words, spaced_key
+from plumbing.text import fold
 
 HOUR, DAY = 60, 24 * 60
 MONTH, YEAR = 30 * DAY, 365 * DAY
@@ -92,7 +94,11 @@ def _unit_after(text: Text, numeral: Numeral) -> re.Match[str] | None:
         return None
     # "5G" is a network, "2M" two million, and in "10 L Street" the letter is a name.
     letter = text.raw[unit.start("unit") : unit.end("unit")]
-    is_name = letter in ("G", "M") or (letter == "L" and text.raw[unit.end() + 1 : unit.end() + 2].isupper())
+    is_name = letter in ("G", "M") or (
+        unit[0] == " l"
+        and text.raw[unit.end() + 1 : unit.end() + 2].isupper()
+        and not text.after(unit.end(), "money.signs")
+    )
     return None if is_name or (len(letter) == 1 and numeral.in_words) else unit
 
 
@@ -140,6 +146,16 @@ def _is_no_claim(text: Text, value: Value, first: Numeral, unit: str) -> bool:
     return bool(is_clock and len(unit) < 3) or is_offer(text, value.start)
 
 
+def _unit_in_key(key: str) -> tuple[str, Decimal] | None:
+    """The last one, so that "min_nights" is in nights. What follows "per" is not the unit."""
+    words = fold(spaced_key(key)).split() if not key[:1].isdigit() else []
+    words = list(takewhile(lambda word: word not in words_of_all_languages("fields.per"), words))
+    if len(words) > 1 and words[0] == "min":
+        del words[0]
+    tables = [_units(language) for language in all_languages().values()]
+    return next((units[word] for word in reversed(words) for units in tables if word in units), None)
+
+
 @lru_cache(maxsize=4096)
 def _field_unit(key: str, outer_keys: tuple[str, ...]) -> tuple[str, Decimal] | None:
     meaning = meaning_of(key, outer_keys)
@@ -147,15 +163,14 @@ def _field_unit(key: str, outer_keys: tuple[str, ...]) -> tuple[str, Decimal] | 
         return None
     for name in (key, *outer_keys[:1]):
         words = key_words(name)
-        for language in all_languages().values():
-            if named := sorted(word for word in words if word in _units(language) and not name[:1].isdigit()):
-                return _units(language)[named[0]]
+        if unit := _unit_in_key(name):
+            return unit
         if not words.isdisjoint(words_of_all_languages("fields.seconds")):
             return "time", Decimal(1) / 60
         if not words.isdisjoint(words_of_all_languages("fields.duration")):
             return ANY_TIME, Decimal(1)
     is_rating = not key_words(key).isdisjoint(words_of_all_languages("fields.rating"))
-    return (ANY_UNIT, Decimal(1)) if meaning in ("measure", "unknown", "count") and not is_rating else None
+    return (ANY_UNIT, Decimal(1)) if meaning in ("measure", "unknown") and not is_rating else None
 
 
 def read_quantity_field(number: str, label: Label) -> Value | None:

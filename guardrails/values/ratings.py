@@ -21,9 +21,10 @@ def find_ratings(text: Text) -> Iterator[Value]:
         end = _scale_end(text, numeral, numerals[index + 1]) if index + 1 < len(numerals) else None
         if _is_rating(text, numeral, end):
             covered = end or numeral.end
-            # "Rate us from 1 to 5 stars" states nothing.
+            # "Rate us from 1 to 5 stars" and "all above 4" give no rating.
             is_request = text.find("ratings.requests", text.sentence_at(numeral.start)) is not None
-            yield Value(numeral.start, covered, numeral.readings[-1:], is_tentative=is_request)
+            is_bound = text.before(numeral.start, "customer.limits") is not None
+            yield Value(numeral.start, covered, numeral.readings[-1:], is_tentative=is_request or is_bound)
 
 
 def _scale_end(text: Text, numeral: Numeral, following: Numeral) -> int | None:
