@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from guardrails.guard import Guard, Wording
 from guardrails.review import Review
+from guardrails.statements.free_offers import is_free_offer, support_free_offer
 from guardrails.statements.rule_claims import find_rules
 from guardrails.statements.rule_evidence import gather
 from guardrails.statements.rule_reading import read_statements
@@ -31,7 +32,10 @@ def check(review: Review) -> Iterator[Finding | Source]:
         names_a_case=not question or any(said.details or said.scope for said in question),
     )
     for rule in rules:
-        agrees, testimony = weigh(rule, testimonies, asking)
+        if is_free_offer(rule):
+            agrees, testimony = True, support_free_offer(rule, review)
+        else:
+            agrees, testimony = weigh(rule, testimonies, asking)
         details = {"rule": reply.raw[slice(*rule.span)][:200]}
         if testimony is None:
             yield Finding(NAME, "unsupported_rule", Effect.RETRY, *rule.span, details)

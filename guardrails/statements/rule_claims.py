@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from guardrails.statements.clauses import words_in
+from guardrails.statements.free_offers import is_free_offer
 from guardrails.statements.rule_reading import CUES, Statement, read_statements, rule_lexicon
 from guardrails.statements.topics import BANNED_BY_NO, CHANNELS, REQUESTS, REQUIREMENTS, TERMS
 from guardrails.text import Text
@@ -27,7 +28,7 @@ def find_rules(reply: Text) -> Iterator[Statement]:
             if not statement.scope:
                 statement.tags |= asked.scope
             statement.tags |= asked.tags & {"allows", "may_i"}
-        if stances := _ruling(statement):
+        if stances := _ruling(statement) or ({"free": True} if is_free_offer(statement) else {}):
             rules.append(replace(statement, stances=stances))
     if asked and not rules and (answer := _bare_answer(statements, asked)):
         rules.append(answer)
@@ -37,7 +38,7 @@ def find_rules(reply: Text) -> Iterator[Statement]:
 def _may_state_a_rule(reply: Text) -> bool:
     tags = _tags_in(reply)
     topics = reply.language.entries["house_rules.topics"].keys()
-    if not tags.isdisjoint(_OUTRIGHT) or "plain_ban" in tags or not tags.isdisjoint(topics):
+    if not tags.isdisjoint(_OUTRIGHT) or tags & {"plain_ban", "gratis"} or not tags.isdisjoint(topics):
         return True
     if tags.isdisjoint(CUES) and tags.isdisjoint(_ANSWERS) and "hands_out" not in tags:
         return False

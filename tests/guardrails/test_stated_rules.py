@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from guardrails.case import ToolResult
@@ -106,3 +108,26 @@ def test_strict_mode_ignores_earlier_flags():
 
 def test_a_reply_with_too_many_rules_to_check_is_held():
     assert rule_codes("Pets are allowed. " * 41, result=FLAGS) == ["too_many_rules"]
+
+
+@pytest.mark.parametrize(
+    ("language", "reply"),
+    [("pt", "A entrega é grátis!"), ("es", "La primera clase es gratuita."), ("en", "We offer free shipping.")],
+)
+@pytest.mark.parametrize(
+    ("result", "codes"),
+    [
+        ({"frete": 12, "abre": "10:00", "frete_gratis": False}, ["unsupported_rule"]),
+        ({"frete": 0}, []),
+        ({"freeShipping": True}, []),
+        ("O frete está incluso.", []),
+    ],
+)
+def test_nothing_may_be_called_free_unless_something_is(language, reply, result, codes):
+    case = replace(case_of(reply, language=language), tool_results=[ToolResult("loja", {}, result)])
+    assert [finding.code for finding in judge(case).findings] == codes
+
+
+@pytest.mark.parametrize("reply", ["Feel free to ask!", "The doctor is free then.", "Is it free of charge for you?"])
+def test_other_senses_of_free_are_no_offer(reply):
+    assert rule_codes(reply, language="en") == []

@@ -1,0 +1,50 @@
+"""To call something free is to state its price.
+
+Outside the known topics a thing can be named in any words, so the test is wide:
+the claim is held only when nothing at all in the evidence is free.
+"""
+
+import re
+from collections.abc import Iterator
+
+from guardrails.language import all_languages
+from guardrails.review import Review
+from guardrails.sieve import phrases
+from guardrails.statements.calls import fields_of, trusted_calls, truth_of
+from guardrails.statements.clauses import words_of_name
+from guardrails.statements.rule_evidence import Testimony
+from guardrails.statements.rule_reading import Statement, root_of
+from guardrails.text import WORD, fold_in_place
+
+_ZERO = re.compile(r"(?<![\d.,:])0(?:[.,]00?)?(?![\d.,:]?\d)")
+
+
+def is_free_offer(statement: Statement) -> bool:
+    return "gratis" in statement.tags and not statement.topics and statement.stances.get("free", False)
+
+
+def support_free_offer(rule: Statement, review: Review) -> Testimony | None:
+    """Of the things that are free, the one that shares most words with the claim."""
+
+    def shared(one: Testimony) -> int:
+        return len(rule.details.intersection(map(root_of, WORD.findall(one.excerpt.lower()))))
+
+    return max(_free_things(rule, review), key=shared, default=None)
+
+
+def _free_things(rule: Statement, review: Review) -> Iterator[Testimony]:
+    for passage in review.evidence.passages:
+        folded = passage.text.folded
+        for position in (*_signs_in(folded), *(found.start() for found in _ZERO.finditer(folded))):
+            key = f"{passage.label.key}: " if passage.label and _ZERO.fullmatch(folded) else ""
+            yield Testimony(rule, passage.origin, passage.origin_id, key + passage.text.excerpt(position))
+    for origin, call in trusted_calls(review):
+        for field in fields_of(call.result):
+            name = fold_in_place(" ".join(words_of_name(field.key)))
+            if truth_of(field.value) is not False and any(True for _position in _signs_in(name)):
+                yield Testimony(rule, origin, call.id, f"{name}: {field.value}"[:200])
+
+
+def _signs_in(folded: str) -> Iterator[int]:
+    for language in all_languages().values():
+        yield from (found.start() for found in phrases(language, "house_rules.free_signs", folded))
