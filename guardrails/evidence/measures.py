@@ -93,7 +93,7 @@ def _rounded(claim: Claim, supported: list[Claim], finder: OperandFinder, is_hed
         is_inexact = is_other_unit and bool(sizes[0]) and (ratio := sizes[1] / sizes[0]) != int(ratio)
         is_rounder = round(number) == written or (written % 10 == 0 and round(number, -1) == written)
         tolerance = ROUNDING if is_hedged and (is_other_unit or is_rounder) else CONVERSION * is_inexact
-        if abs(amount - target) <= target * tolerance:
+        if tolerance and abs(amount - target) <= target * tolerance:
             return f"≈ {number.normalize():f}"
     return None
 
@@ -139,14 +139,17 @@ def derive_count(reply: Text, claim: Claim, supported: list[Claim], finder: Oper
     target = claim.value.number
     if len(_LIST_ITEM.findall(reply.raw)) == target:
         return " + ".join("1" * int(target))
-    values = [*_nearest(COUNT, claim, supported), *finder.said(COUNT)]
-    if reply.find("quantities.totals", sentence := reply.sentence_at(claim.value.start)) or reply.find(
-        "quantities.differences", sentence
-    ):
-        values += finder.few(COUNT)
+    sentence = reply.sentence_at(claim.value.start)
+    adds, subtracts = reply.find("quantities.totals", sentence), reply.find("quantities.differences", sentence)
+    values = [
+        *_nearest(COUNT, claim, supported),
+        *finder.said(COUNT),
+        *(finder.few(COUNT) if adds or subtracts else ()),
+    ]
     counts = [value.number for value in values if value.shares_unit(claim.value)][:MOST_OPERANDS]
     for one, other in combinations(sorted(counts, reverse=True), 2):
-        for result, sign in ((one + other, "+"), (one - other, "−"), (one * other, "×")):
-            if result == target:
+        # "2 adults and 1 child" are 3 people, whether or not the reply speaks of a total.
+        for result, sign, fits in ((one + other, "+", True), (one - other, "−", subtracts), (one * other, "×", adds)):
+            if fits and result == target:
                 return f"{one} {sign} {other}"
     return None

@@ -121,8 +121,8 @@ class RowCheck:
     def _mentions_in(self, table: list[Row], words: Words) -> dict[Row, _Mention]:
         key = (id(table), words)
         if key not in self._mentions:
-            rows = self._telling_names(table).items()
-            touched = dict.fromkeys(row for row, names in rows for _, name in names if not name.isdisjoint(words))
+            rows = self._telling_names(table).items() if words else ()
+            touched = dict.fromkeys([row for row, names in rows for _, name in names if not name.isdisjoint(words)])
             self._mentions[key] = {row: _mention(self._names[id(table)][row], words) for row in touched}
         return self._mentions[key]
 

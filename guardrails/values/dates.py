@@ -197,7 +197,9 @@ def _are_one(text: Text, first: Value, second: Value) -> bool:
 
 def _hints(value: Value) -> tuple[str, ...]:
     day = day_of(value)
-    return (f"{day.month:02}-{day.day:02}", str(day.day)) if day.day else ()
+    if not day.month:
+        return (f"-{day.day:02}",) if day.day else ()
+    return f"{day.month:02}-{day.day:02}", f"{day.day}/{day.month:02}", f"{day.month}/{day.day:02}", f"{day.day} de "
 
 
 DATE = Kind("date", find_dates, _hints, sought=keys_sought, offered=keys_offered)

@@ -103,7 +103,7 @@ def _offered(fact: Value, today: date | None) -> Iterator[Hashable]:
 
 
 def _last_digits(value: Value) -> tuple[str, ...]:
-    return str(value.readings[0])[-4:], str(value.readings[0])[-2:]
+    return (str(value.readings[0])[-4:],)
 
 
 PHONE = Kind("phone", find_phones, _last_digits, read_number_field, sought=_sought, offered=_offered, needs_number=True)

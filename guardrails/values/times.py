@@ -196,7 +196,13 @@ def _named_times(text: Text, clocks: list[_Clock]) -> Iterator[Value]:
 
 def _hours(value: Value) -> tuple[str, ...]:
     hour, minutes = divmod(int(value.number), 60)
-    return (f"{minutes:02}",) if minutes else (str(hour), str(hour % 12 or 12))
+    if minutes:
+        return f":{minutes:02}", f"h{minutes:02}"
+    return (
+        f"{hour}h",
+        f"{hour}:00",
+        *(f"{hour % 12 or 12}{mark}" for mark in (":00", "am", "pm", " am", " pm", " AM", " PM")),
+    )
 
 
 TIME = Kind("time", find_times, _hours, read_time_field)
