@@ -23,7 +23,7 @@ def _forms(language: Language) -> tuple[re.Pattern[str], ...]:
         language.expression(f"addresses.{key}") for key in ("streets_after", "streets_before", "rooms")
     )
     return (
-        re.compile(rf"(?<![\w$#:.,/-]){_NUMBER}[a-z]? (?P<name>(?:[a-z\d'.]{{1,20}} ){{1,4}}?){after}\b"),
+        re.compile(rf"(?<![\w$#:.,/-]){_NUMBER}[a-z]? (?P<name>(?:(?!\d+ )[a-z\d'.]{{1,20}} ){{1,4}}?){after}\b"),
         re.compile(
             rf"\b{before}\.? (?P<name>(?:\d\d? de )?(?:[a-z'.]{{1,20}} ){{0,5}}?[a-z']{{1,20}}),? {sign}{_NUMBER}"
         ),
@@ -55,9 +55,9 @@ def _proper_names(text: Text, found: re.Match[str]) -> tuple[str, ...]:
 
 
 def _is_whole(text: Text, found: re.Match[str], is_room: bool) -> bool:
-    """In "quarto 2 pessoas" the number counts something."""
+    """In "quarto 2 pessoas" and "a cab for 3 to Union Square" the number counts something."""
     if found.end("number") < found.end():
-        return True
+        return found["name"].split()[0] not in text.language.words("words.common")
     if is_room:
         return bool(text.after(found.end(), "time.endings")) and not text.before(found.start(), "addresses.not_after")
     return not text.after(found.end(), "quantities.units")

@@ -32,6 +32,7 @@ from tests.guardrails.helpers import case_of, codes_for, verdict_on
         ("en", "https://kiln.example/a/b", "It is on kiln.example!", "https://kiln.example/a", "link"),
         ("en", {"address": "18 Quay Road", "age": 81}, "It is at 18 Quay Rd.", "It is at 81 Quay Road.", "address"),
         ("pt", "Av. das Flores, 1.200", "Avenida das Flores nº 1200.", "Av. das Flores, 120.", "address"),
+        ("en", "18 Quay Road", "A cab for 3 to 18 Quay Road.", "A cab for 3 to 19 Quay Road.", "address"),
         ("es", {"sala": 4}, "Es en la sala 4.", "Es en la sala 5.", "address"),
     ],
 )
@@ -45,6 +46,7 @@ def test_each_kind_passes_with_a_source_and_is_held_without(language, result, ri
     ("language", "reply"),
     [
         ("en", "Is that for 2 or 3 nights?"),
+        ("en", "A cab for 3 to Union Square is a short drive."),
         ("en", "I need only 2 things. There are 3 ways to pay."),
         ("en", "Option 2 may suit you. You may first ask, as it is a 2nd visit."),
         ("en", "Switch it off, wait 2 minutes and choose 5G."),
