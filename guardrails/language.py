@@ -72,8 +72,6 @@ def all_languages() -> dict[str, Language]:
     languages = {}
     for path in sorted(FOLDER.glob("[a-z]*.toml")):
         own = _read_entries(path)
-        for part in FOLDER.glob(f"*/{path.name}"):
-            own |= _read_entries(part)
         extended = {key: _joined(shared[key], own[key]) for key in shared.keys() & own.keys()}
         languages[path.stem] = Language(path.stem, shared | own | extended)
     return languages

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from guardrails.evidence.collect import Evidence
 from guardrails.evidence.operands import OperandFinder
+from guardrails.evidence.passage import Fact
 from guardrails.text import Text
 from guardrails.values.dates import DATE
 from guardrails.values.days import dates_of, day_of, days_of, is_real, resolve
@@ -41,6 +42,24 @@ def contradiction(value: Value, years: frozenset[str], today: date | None) -> da
             return None
         meant = meant or dates[0]
     return meant
+
+
+def contradiction_with(source: Fact, value: Value, today: date | None) -> date | None:
+    """The source's date, if it gives "Friday the 13th" a month in which the 13th is no Friday."""
+    day = day_of(value)
+    if day.month or not day.day or day.weekday is None or not day_of(source.value).month:
+        return None
+    dates = dates_of(source.value, today)
+    return dates[0] if dates and not any(map(day.fits, dates)) else None
+
+
+def is_only_a_habit(source: Fact, claim: Claim) -> bool:
+    """Instructions and articles name weekdays for every week, so "open on Fridays" does not support "the 19th"."""
+    said, claimed = day_of(source.value), day_of(claim.value)
+    is_standing_text = source.passage.origin in ("instructions", "tool") and not source.passage.is_field
+    return (
+        is_standing_text and said.is_relative and said.offset is None and bool(claimed.day) and claimed.weekday is None
+    )
 
 
 def calendar_date(reply: Text, claim: Claim, has_other_date: bool, evidence: Evidence) -> date | None:

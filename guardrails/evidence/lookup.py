@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from guardrails.evidence.calendar import calendar_date, contradiction
+from guardrails.evidence.calendar import calendar_date, contradiction, contradiction_with, is_only_a_habit
 from guardrails.evidence.collect import Evidence
 from guardrails.evidence.customer import may_repeat, said_by_customer
 from guardrails.evidence.passage import Fact
@@ -61,6 +61,8 @@ class _Lookup:
         code = f"unsupported_{claim.kind.name}"
         details: dict[str, str] = {}
         for fact in self._candidates(claim):
+            if claim.kind is DATE and is_only_a_habit(fact, claim):
+                continue
             if fact.passage.origin == "customer":
                 if may_repeat(self.reply, claim, fact, self.evidence):
                     return fact
@@ -88,7 +90,10 @@ class _Lookup:
         value, today = claim.value, self.evidence.case.today
         found = None if day_of(value).offset == 0 else self._search(claim)
         years = found.value.units if isinstance(found, Fact) else frozenset()
-        if meant := contradiction(value, years, today):
+        meant = contradiction(value, years, today)
+        if not meant and isinstance(found, Fact):
+            meant = contradiction_with(found, value, today)
+        if meant:
             details = {"date": meant.isoformat(), "weekday": WEEKDAYS[meant.weekday()]}
             return self._finding(claim, "contradictory_date", details)
         if isinstance(found, Fact):

@@ -24,7 +24,7 @@ _label = lru_cache(maxsize=2048)(Label)  # The rows of a table share their label
 
 def bundles_of(call: ToolResult, language: Language, origin: Origin = "tool") -> list[Bundle]:
     """Nothing for a call that failed, found nothing, or only repeats what it was given."""
-    result = _decoded(call.result)
+    result = decoded(call.result)
     if call.echoes_input or _has_failed(result):
         return []
     if isinstance(result, Mapping):
@@ -41,7 +41,7 @@ class RowCounts(NamedTuple):
 
 
 def count_rows(call: ToolResult) -> RowCounts:
-    result = _decoded(call.result)
+    result = decoded(call.result)
     if call.echoes_input or _has_failed(result):
         return RowCounts(call, set(), False)
     lengths = {1} if result and isinstance(result, dict) else set()
@@ -56,7 +56,7 @@ def count_rows(call: ToolResult) -> RowCounts:
     return RowCounts(call, lengths, not keys.isdisjoint(words_of_all_languages("fields.article")))
 
 
-def _decoded(value: Any) -> Any:
+def decoded(value: Any) -> Any:
     """Many tools answer with JSON inside a string."""
     if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
         try:
@@ -108,7 +108,7 @@ class _Walk:
     parts: list[Passage | Bundle] = field(default_factory=list)
 
     def visit(self, value: Any, label: Label, row: Row | None, depth: int) -> None:
-        if isinstance(value, str) and isinstance(value := _decoded(value), str):
+        if isinstance(value, str) and isinstance(value := decoded(value), str):
             self._add(value.strip(), label, row)
         elif isinstance(value, _NUMBERS) and not isinstance(value, bool):
             self._add(_spelled(value), label, row)

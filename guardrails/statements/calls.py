@@ -1,11 +1,11 @@
 """Tool results as fields, with the true and false ones that passages leave out."""
 
-import json
 from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
 from guardrails.case import ToolResult
+from guardrails.evidence.results import decoded
 from guardrails.language import all_languages, words_of_all_languages
 from guardrails.review import Review
 from guardrails.statements.clauses import words_of_name
@@ -23,8 +23,8 @@ class Field(NamedTuple):
 
 def trusted_calls(review: Review) -> Iterator[tuple[Origin, ToolResult]]:
     """The calls that succeeded, newest first, and then the events' data in the same shape."""
-    for call in sorted(review.case.tool_results, key=lambda call: call.is_current)[::-1]:
-        if (call.is_current or not review.rules.strict) and not call.echoes_input and _succeeded(call.result):
+    for call in review.evidence.calls:
+        if not call.echoes_input and _succeeded(call.result):
             yield "tool", call
     if not review.rules.strict:
         for said in reversed(review.case.history):
@@ -33,7 +33,7 @@ def trusted_calls(review: Review) -> Iterator[tuple[Origin, ToolResult]]:
 
 
 def fields_of(value: Any, key: str = "", outer_key: str = "", depth: int = 0) -> Iterator[Field]:
-    value = _decoded(value)
+    value = decoded(value)
     if isinstance(value, dict):
         if depth < DEEPEST and not value.get("error"):
             for name, item in value.items():
@@ -58,17 +58,9 @@ def truth_of(value: Any) -> bool | None:
     return None
 
 
-def _decoded(value: Any) -> Any:
-    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
-        try:
-            return json.loads(value)
-        except (ValueError, RecursionError):
-            return value
-    return value
-
-
 def _succeeded(result: Any) -> bool:
-    result = _decoded(result)
+    """Stricter than for values: a declined payment did nothing, though its amount may still be quoted."""
+    result = decoded(result)
     if result is False or next(fields_of(result), None) is None:
         return False
     if isinstance(result, str):

@@ -11,8 +11,10 @@ from guardrails.text import Span, Text
 
 LONGEST_SENTENCE = 120  # In words. Text without punctuation is cut here, so that it costs no more than any other.
 
-# A word or a number, a pause, or the end of a sentence. In a chat an emoji ends one too.
-_TOKEN = re.compile(r"\d+(?:[.,:/]\d+)*|[^\W\d_]+(?:'[^\W\d_]+)?|[,;:()—|¿?!\n…]|\.(?!\w)| - |[\u2600-\U0001faff]")
+# A code, a word or a number, a pause, or the end of a sentence. In a chat an emoji ends one too.
+_TOKEN = re.compile(
+    r"\d+(?:[.,:/]\d+)*|[^\W\d_]+(?:'[^\W\d_]+|[#@\d]\w+)?|[,;:()—|¿?!\n…]|\.(?!\w)| - |[\u2600-\U0001faff]"
+)
 _TITLE = re.compile(r"\b(dra?|sra?|mrs?|ms|av)\.")
 _PAUSES = frozenset({",", ";", ":", "(", ")", "—", "|", " - "})
 _JOINERS = frozenset({"and", "but", "except", "because"})

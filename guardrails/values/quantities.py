@@ -139,6 +139,8 @@ def _is_no_claim(text: Text, value: Value, first: Numeral, unit: str) -> bool:
     is_short = quantity.dimension == "time" and quantity.amount <= SHORT_WAIT
     if is_short and text.before(first.start, "quantities.figures"):
         return True
+    if quantity.dimension == "time" and text.before(first.start, "quantities.presence"):
+        return True
     if quantity.dimension not in ("time", "months") and text.before(first.start, "quantities.proposals"):
         return True
     # "Às 9h" is a time of day, whoever reads it.

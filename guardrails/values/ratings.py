@@ -24,7 +24,8 @@ def find_ratings(text: Text) -> Iterator[Value]:
             # "Rate us from 1 to 5 stars" and "all above 4" give no rating.
             is_request = text.find("ratings.requests", text.sentence_at(numeral.start)) is not None
             is_bound = text.before(numeral.start, "customer.limits") is not None
-            yield Value(numeral.start, covered, numeral.readings[-1:], is_tentative=is_request or is_bound)
+            is_praise = numeral.readings[-1] == HIGHEST and text.after(covered, "ratings.praise") is not None
+            yield Value(numeral.start, covered, numeral.readings[-1:], is_tentative=is_request or is_bound or is_praise)
 
 
 def _scale_end(text: Text, numeral: Numeral, following: Numeral) -> int | None:

@@ -2,6 +2,8 @@ from datetime import date
 
 import pytest
 
+from guardrails.case import Case, ToolResult
+from guardrails.judge import judge
 from tests.guardrails.helpers import codes_for, verdict_on
 
 WEDNESDAY = date(2027, 6, 9)
@@ -84,3 +86,17 @@ def test_a_range_of_dates_implies_its_nights():
     assert codes_for("That is 3 nights.", **stay) == []
     assert codes_for("That is 4 nights.", **stay) == ["unsupported_quantity"]
     assert codes_for("That is $350.", **stay) == ["unsupported_money"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "codes"),
+    [
+        ("Tenho quarta, dia 13.", []),
+        ("Tenho terça, dia 13.", ["contradictory_date"]),
+        ("Tenho dia 15/03.", ["unsupported_date"]),
+    ],
+)
+def test_a_date_takes_its_month_from_its_source_and_no_support_from_weekly_hours(reply, codes):
+    slots = ToolResult("agenda", {}, [{"data": "2030-03-13"}])
+    case = Case("pt", reply, "Atendemos de segunda a sexta.", tool_results=[slots], today=date(2030, 3, 11))
+    assert [finding.code for finding in judge(case).findings] == codes

@@ -13,7 +13,7 @@ from guardrails.reasons import WORDINGS, explain, guard_title
 from guardrails.rules import Mode, Rules
 from guardrails.values.kinds import KINDS
 from guardrails.verdict import Effect, Verdict
-from tests.guardrails.helpers import case_of
+from tests.guardrails.helpers import case_of, verdict_on
 
 INVENTED = case_of("A wash is $18, from 9 am. Yes, $18.")
 
@@ -76,3 +76,10 @@ def test_a_language_has_every_entry_that_the_code_reads(language):
     for key, entry in language.entries.items():
         if isinstance(entry, list):
             assert "<" + key.partition(".")[0] not in language.anywhere(key).pattern
+
+
+@pytest.mark.parametrize(
+    "reply", ["Estou aqui 24h para ajudar!", "Nota 10 para a sua escolha!", "A senha é pagi#1071.", "I'm here 24/7."]
+)
+def test_compliments_and_codes_that_look_like_claims_are_none(reply):
+    assert not verdict_on(reply, instructions="A senha é pagi#1071.").findings
