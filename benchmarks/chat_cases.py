@@ -95,13 +95,13 @@ def _sample(kind: str, chance: random.Random, copies: int) -> Sample:
     prices = chance.sample(range(200, 900, 5), len(ROOMS))
     facts = {**hotels[0], "price": prices[ROOMS.index("Manacá")], "total": 3 * prices[ROOMS.index("Manacá")]}
     articles = [
-        {"question": question, "answer": answer.format(**hotel)}
+        {"question": f"{question[:-1]} na {hotel['name']}?", "answer": answer.format(**hotel)}
         for hotel in hotels
         for question, answer in ARTICLES.items()
     ]
     rooms = [
         {
-            "quarto": room,
+            "quarto": f"{room} {hotel['name']}",
             "diaria": price,
             "hospedes": 2,
             "descricao": f"Cama de casal e vista para o jardim da {hotel['name']}",

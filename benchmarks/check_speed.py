@@ -65,7 +65,7 @@ def _long_reply(copies: int, seed: int) -> tuple[int, Case]:
 
 def _sum_with_no_answer(copies: int, seed: int) -> tuple[int, Case]:
     """Whole prices can never make this total, so the search for a sum runs to its bound."""
-    rows = [{"item": f"Item {number}", "price": 100 + 7 * number + seed} for number in range(100 * copies)]
+    rows = [{"item": f"Item {seed}{number}", "price": 100 + 7 * number + seed} for number in range(100 * copies)]
     listed = ", ".join(f"{row['item']} is ${row['price']}" for row in rows[:12])
     question = Said("customer", "What is the total for 2 or 3 of each, with 10% off?")
     case = Case(

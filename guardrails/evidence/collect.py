@@ -102,12 +102,12 @@ class Evidence:
             yield from (fact for fact in index.get(key, ()) if fact.value.shares_unit(claim))
 
     @cached_property
-    def _as_written(self) -> "_Strings":
-        return _Strings([bundle.content for bundle in self._bundles])
+    def _as_written(self) -> "Strings":
+        return Strings([bundle.content for bundle in self._bundles])
 
     @cached_property
-    def _as_seen(self) -> "_Strings":
-        return _Strings([as_seen(passage.content)[0] for passage in self.passages])
+    def _as_seen(self) -> "Strings":
+        return Strings([as_seen(passage.content)[0] for passage in self.passages])
 
     def _hinting_at(self, kind: Kind, claim: Value) -> Iterator[Passage]:
         for hint in kind.hints(claim):
@@ -123,7 +123,7 @@ class Evidence:
         return self._by_key[kind.name]
 
 
-class _Strings:
+class Strings:
     """Many strings joined into one, which is searched much faster than a list."""
 
     def __init__(self, strings: list[str]) -> None:

@@ -31,20 +31,21 @@ class Row:
     siblings: "list[Row]"  # Every row of its table, itself included.
     parent: "Row | None" = None
     key: str = ""  # In a table that names its rows by key.
+    _names: list[str] | None = None
 
     @property
     def names(self) -> list[str]:
-        return [
-            name
-            for name in (self.key, *self.record.values())
-            if type(name) is str and len(name) <= LONGEST_NAME and _is_name(name)
-        ]
-
-
-@lru_cache(maxsize=8192)
-def _is_name(text: str) -> bool:
-    """It starts with a word, unlike a date, and is no sentence."""
-    return bool(_NAME.fullmatch(text)) and not (text.endswith(".") and text.count(" ") > 6)
+        """Its texts that start with a word, unlike a date, and are no sentence."""
+        if self._names is None:
+            self._names = [
+                name
+                for name in (self.key, *self.record.values())
+                if type(name) is str
+                and 0 < len(name) <= LONGEST_NAME
+                and not (name[-1] == "." and name.count(" ") > 6)
+                and _NAME.fullmatch(name)
+            ]
+        return self._names
 
 
 @dataclass(slots=True, eq=False)

@@ -1,21 +1,22 @@
 """Tell whether a fact stands in the row that the reply, or the conversation, is about."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
 from django.utils.functional import cached_property
 
-from guardrails.evidence.collect import Evidence
+from guardrails.evidence.collect import Evidence, Strings
 from guardrails.evidence.passage import Fact, Row
 from guardrails.language import Language
 from guardrails.stems import content_stems
-from guardrails.text import Span, Text, fold_in_place
+from guardrails.text import WORD, Span, Text, fold_in_place
 from guardrails.values.kinds import Claim, find_claims
 
 Words = frozenset[str]
 
+SHORT_STEM = 3
 SPELLED_WITH_NAMES = ("address",)  # The street of a claimed address would always name its own row.
 
 
@@ -33,11 +34,38 @@ class _Mention:
     name: str  # The best name, if at least half of it was found.
 
 
+class _NameIndex:
+    """Finds the few rows worth stemming, by plain search in all the names at once."""
+
+    def __init__(self, table: list[Row], language: Language) -> None:
+        self._table = table
+        folded = [fold_in_place(" ".join(row.names)) for row in table]
+        self._folded = Strings(folded)
+        self.shared = frozenset(stem for stem in content_stems(folded[0], language) if _is_in_all(stem, folded))
+
+    def rows_that_may_have(self, stems: Words) -> list[Row]:
+        indexes = {index for stem in stems - self.shared for index in self._folded.having(_start_of(stem))}
+        return [self._table[index] for index in sorted(indexes)]
+
+
+def _start_of(stem: str) -> str:
+    """What every form of a word starts with. A stem's last letter may not be its word's: "city" gives "citi"."""
+    return stem[:-1] if len(stem) > SHORT_STEM else stem
+
+
+def _is_in_all(stem: str, texts: list[str]) -> bool:
+    if len(stem) <= SHORT_STEM or not stem.isalpha():
+        return all(stem in text and stem in WORD.findall(text) for text in texts)  # "Room 1" is not in "Room 10".
+    start = stem.removesuffix("i")
+    return all(start in text for text in texts)
+
+
 class RowCheck:
     def __init__(self, reply: Text, evidence: Evidence) -> None:
         self.reply = reply
         self.evidence = evidence
-        self._names: dict[int, dict[Row, list[tuple[str, Words]]]] = {}
+        self._indexes: dict[int, _NameIndex] = {}
+        self._names: dict[Row, list[tuple[str, Words]]] = {}
         self._mentions: dict[tuple[int, Words], dict[Row, _Mention]] = {}
         self._words: dict[tuple[Text, Span], Words] = {}
 
@@ -67,7 +95,7 @@ class RowCheck:
             for rival, mention in mentions.items():
                 is_alike = column in rival.record or column not in row.record
                 if mention.name and is_alike and own < mention.marks:
-                    names = self._telling_names(row.siblings)[row]
+                    names = self._telling_names(row)
                     owner = next((name for name, words in names if not words <= mention.marks), "")
                     return Mismatch(owner or next(iter(row.names), ""), mention.name)
             if row in mentions and mentions[row].name:
@@ -121,24 +149,25 @@ class RowCheck:
     def _mentions_in(self, table: list[Row], words: Words) -> dict[Row, _Mention]:
         key = (id(table), words)
         if key not in self._mentions:
-            rows = self._telling_names(table).items() if words else ()
-            touched = dict.fromkeys([row for row, names in rows for _, name in names if not name.isdisjoint(words)])
-            self._mentions[key] = {row: _mention(self._names[id(table)][row], words) for row in touched}
+            named = ((row, self._telling_names(row)) for row in self._index_of(table).rows_that_may_have(words))
+            self._mentions[key] = {
+                row: _mention(names, words)
+                for row, names in named
+                if any(not name.isdisjoint(words) for _, name in names)
+            }
         return self._mentions[key]
 
-    def _telling_names(self, table: list[Row]) -> dict[Row, list[tuple[str, Words]]]:
-        """Each row's names, without the words that every row has."""
-        if id(table) not in self._names:
-            language = self.reply.language
-            named = {row: _stemmed(row.names, language) for row in table}
-            shared = _in_every_row(named.values())
-            if shared:
-                named = {
-                    row: [(name, telling) for name, words in names if (telling := words - shared)]
-                    for row, names in named.items()
-                }
-            self._names[id(table)] = named
-        return self._names[id(table)]
+    def _index_of(self, table: list[Row]) -> _NameIndex:
+        if id(table) not in self._indexes:
+            self._indexes[id(table)] = _NameIndex(table, self.reply.language)
+        return self._indexes[id(table)]
+
+    def _telling_names(self, row: Row) -> list[tuple[str, Words]]:
+        """The row's names, without the words that every row has."""
+        if row not in self._names:
+            shared, names = self._index_of(row.siblings).shared, _stemmed(row.names, self.reply.language)
+            self._names[row] = [(name, telling) for name, words in names if (telling := words - shared)]
+        return self._names[row]
 
 
 @lru_cache(maxsize=8192)
@@ -148,16 +177,6 @@ def stems_of_name(name: str, language: Language) -> Words:
 
 def _stemmed(names: list[str], language: Language) -> list[tuple[str, Words]]:
     return [(name, words) for name in names if (words := stems_of_name(name, language))]
-
-
-def _in_every_row(rows: Iterable[list[tuple[str, Words]]]) -> Words:
-    shared: Words | None = None
-    for names in rows:
-        words = frozenset().union(*[words for _, words in names])
-        shared = words if shared is None else shared & words
-        if not shared:
-            break
-    return shared or frozenset()
 
 
 def _mention(names: list[tuple[str, Words]], words: Words) -> _Mention:

@@ -5,12 +5,14 @@ from dataclasses import replace
 
 from guardrails.statements.clauses import words_in
 from guardrails.statements.free_offers import is_free_offer
-from guardrails.statements.rule_reading import CUES, Statement, read_statements, rule_lexicon
+from guardrails.statements.rule_reading import CUES, Statement, cue_lexicon, read_statements, rule_lexicon
 from guardrails.statements.topics import BANNED_BY_NO, CHANNELS, REQUESTS, REQUIREMENTS, TERMS
 from guardrails.text import Text
 
 _OUTRIGHT = frozenset({"allows", "forbids", "demands"})  # These make a rule of any subject.
 _ANSWERS = frozenset({"yes", "no", "sure"})
+# Without one of these a reply only mentions its topics.
+_TAKING_A_SIDE = frozenset({*CUES, *_ANSWERS, "gratis", "hands_out", "not", "only", "plain_ban", "without"})
 _ASKING = frozenset({*CUES, "may_i"})
 
 
@@ -36,6 +38,9 @@ def find_rules(reply: Text) -> Iterator[Statement]:
 
 
 def _may_state_a_rule(reply: Text) -> bool:
+    cues = cue_lexicon(reply.language).marks(reply.read(words_in))
+    if all(mark.tags.isdisjoint(_TAKING_A_SIDE) for mark in cues):
+        return False
     tags = _tags_in(reply)
     topics = reply.language.entries["house_rules.topics"].keys()
     if not tags.isdisjoint(_OUTRIGHT) or tags & {"plain_ban", "gratis"} or not tags.isdisjoint(topics):

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 
 from guardrails.language import Language
 from guardrails.statements.clauses import Clause, language_for, sentences_of
-from guardrails.statements.lexicon import Layers, lexicon_of, plain
+from guardrails.statements.lexicon import Layers, Lexicon, lexicon_of, plain
 from guardrails.statements.topics import CHANNELS, REQUIREMENTS, SCOPES, family_of
 from guardrails.text import Span, Text
 
@@ -52,10 +52,13 @@ class Statement:
         return replace(self, topics=other.topics, details=details, borrows_topic=True)
 
 
+def cue_lexicon(language: Language) -> Lexicon:
+    return lexicon_of(language, "grammar.words", "house_rules.cues")
+
+
 @cache
 def rule_lexicon(language: Language) -> Layers:
-    cues = lexicon_of(language, "grammar.words", "house_rules.cues")
-    return Layers(cues, lexicon_of(language, "house_rules.topics", "house_rules.scopes"))
+    return Layers(cue_lexicon(language), lexicon_of(language, "house_rules.topics", "house_rules.scopes"))
 
 
 @lru_cache(maxsize=20_000)

@@ -1,5 +1,6 @@
 """The kinds of value that a reply can claim."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -36,7 +37,7 @@ KINDS = (
     ADDRESS,
     COUNT,
 )
-_WITHOUT_NUMBERS = [kind for kind in KINDS if not kind.needs_number]
+_DIGITS = re.compile(r"\d+")
 
 
 @dataclass(slots=True, eq=False)
@@ -49,7 +50,14 @@ def find_claims(text: Text) -> Iterator[Claim]:
     """The values that a text asserts, in its order."""
     taken = bytearray(len(text.raw))
     claims = []
-    for kind in KINDS if text.has_digits or text.read(find_numerals) else _WITHOUT_NUMBERS:
+    numbers = [
+        *(digit.start() for digit in _DIGITS.finditer(text.folded)),
+        *(n.start for n in text.read(find_numerals)),
+    ]
+    for kind in KINDS:
+        # A kind that is written with a number can claim nothing once every number belongs to another.
+        if kind.needs_number and all(map(taken.__getitem__, numbers)):
+            continue
         for value in text.read(kind.find):
             if not value.is_tentative and not any(taken[value.start : value.end]):
                 taken[value.start : value.end] = b"\x01" * (value.end - value.start)

@@ -79,7 +79,13 @@ def test_a_language_has_every_entry_that_the_code_reads(language):
 
 
 @pytest.mark.parametrize(
-    "reply", ["Estou aqui 24h para ajudar!", "Nota 10 para a sua escolha!", "A senha é pagi#1071.", "I'm here 24/7."]
+    ("language", "reply"),
+    [
+        ("pt", "Estou aqui 24h para ajudar!"),
+        ("pt", "Nota 10 para a sua escolha!"),
+        ("pt", "A senha é pagi#1071."),
+        ("en", "I'm here 24/7."),
+    ],
 )
-def test_compliments_and_codes_that_look_like_claims_are_none(reply):
-    assert not verdict_on(reply, instructions="A senha é pagi#1071.").findings
+def test_compliments_and_codes_that_look_like_claims_are_none(language, reply):
+    assert not verdict_on(reply, language=language, instructions="A senha é pagi#1071.").findings
