@@ -100,7 +100,8 @@ def guess_language(folded: str, expected: Language) -> Language:
 
 
 def language_of(words: frozenset[str], expected: Language) -> Language:
-    best, best_count = expected, len(words & expected.words("words.telling"))
+    # One word is no proof: without their accents, Portuguese "lá" and "tô" are Spanish and English.
+    best, best_count = expected, max(1, len(words & expected.words("words.telling")))
     for language in all_languages().values():
         if (count := len(words & language.words("words.telling"))) > best_count:
             best, best_count = language, count

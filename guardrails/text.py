@@ -33,7 +33,10 @@ _LETTERS = re.compile("[a-z]+")
 _NEEDS_FOLDING = re.compile(r"[^\n -)+-_a-~]")
 # Emphasis becomes a space, so that "R$ *180*" reads like "R$ 180".
 _PLAINER = {"*": " ", "`": " ", "\t": " ", "\r": " ", "’": "'", "‘": "'", "–": "-", "−": "-", "“": '"', "”": '"'}
-_SENTENCE_END = re.compile(r"\n|[!?…]\s|\.(?<![ap]\.m\.)(?<!\b[ds]r\.)(?<!\b[ds]ra\.)(?<!\be\.g\.)(?<!\bex\.)\s")
+_SENTENCE_END = re.compile(
+    r"\n|[!?…]\s|\.(?<![ap]\.m\.)(?<!\b[ds]r\.)(?<!\b[ds]ra\.)(?<!\be\.g\.)(?<!\bex\.)\s"
+    r"|[\u2600-\U0001faff] (?=¿|[a-z][a-z ])"  # In a chat an emoji stands for a full stop.
+)
 WORD = re.compile(r"[^\W_]+")
 
 

@@ -9,6 +9,7 @@ from django.db.models import Q
 from conversations.models import Conversation, Inbox, Message, ToolCall, Turn
 from guardrails.case import Case, Role, Said, ToolResult
 from guardrails.models import Policy
+from guardrails.rules import Rules
 from scenarios.knowledge import last_edits
 from scenarios.models import ScenarioVersion
 from scenarios.tools import Tool, find_tools
@@ -31,6 +32,10 @@ class TurnContext:
     @property
     def policy(self) -> Policy:
         return self.inbox.policy_for(self.version)
+
+    @property
+    def rules(self) -> Rules:
+        return self.inbox.rules_for(self.version)
 
     @property
     def tools(self) -> list[Tool]:

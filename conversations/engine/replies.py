@@ -43,7 +43,7 @@ def submit_reply(attempt: Attempt, reply: Reply, *, now: datetime, lease_token: 
     # Judged before the lock is taken, so that a long check holds nobody up.
     context = load_context(attempt.turn_id, now=now)
     is_for_customer = reply.type in (ReplyType.REPLY, ReplyType.HANDOFF) and reply.text
-    verdict = judge(context.case(reply.text), context.policy.rules) if is_for_customer else Verdict()
+    verdict = judge(context.case(reply.text), context.rules) if is_for_customer else Verdict()
 
     with locked(context.conversation.pk, now=now) as conversation:
         attempt = Attempt.objects.select_related("turn").defer("prompt").get(pk=attempt.pk)
@@ -112,7 +112,7 @@ def _hold(
     if not verdict.has(Effect.ESCALATE):
         if attempt.number <= policy.retries:
             case = context.case(attempt.reply_text)
-            correction = write_correction(case, verdict, lookup_tools=context.lookup_tools, rules=policy.rules)
+            correction = write_correction(case, verdict, lookup_tools=context.lookup_tools, rules=context.rules)
             queue_attempt(attempt.turn, number=attempt.number + 1, now=now, correction=correction)
             return Outcome.RETRY
         if policy.after_last_retry == Policy.AfterLastRetry.SEND and not verdict.has(Effect.DROP):

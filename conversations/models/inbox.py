@@ -1,5 +1,6 @@
 import re
 import zoneinfo
+from dataclasses import replace
 from datetime import timedelta
 
 from django.conf import settings
@@ -15,6 +16,7 @@ from conversations.channels import CHANNELS
 from conversations.models.agent import Agent
 from conversations.models.label import Label
 from guardrails.models import Policy
+from guardrails.rules import Rules
 from plumbing.fields import EncryptedField, TextListField, validate_http_url
 from plumbing.named import Named
 from plumbing.signatures import validate_secret
@@ -208,6 +210,15 @@ class Inbox(Named):
 
     def policy_for(self, version: ScenarioVersion | None) -> Policy:
         return (version and version.policy) or self.policy or Policy()
+
+    def rules_for(self, version: ScenarioVersion | None) -> Rules:
+        """A scenario's policy replaces the inbox's settings, but what the inbox forbids stays forbidden."""
+        rules, own = self.policy_for(version).rules, self.policy_for(None).rules
+        return replace(
+            rules,
+            forbidden_phrases=tuple(dict.fromkeys(own.forbidden_phrases + rules.forbidden_phrases)),
+            factual_patterns=tuple(dict.fromkeys(own.factual_patterns + rules.factual_patterns)),
+        )
 
     def all_scenarios(self) -> QuerySet[Scenario]:
         return Scenario.objects.filter(Q(pk__in=self.scenarios.values("pk")) | Q(pk=self.default_scenario_id))

@@ -61,7 +61,8 @@ class PolicyAdmin(InboxChoiceAdmin, PlainDeletionAdmin):
 
     @admin.display(description=_("checks that are not on"))
     def relaxed(self, policy: Policy) -> str:
-        titles = [guard.title for name, guard in GUARDS.items() if policy.rules.mode_of(name) != Mode.ENFORCE]
+        modes = ((guard, policy.rules.mode_of(name)) for name, guard in GUARDS.items())
+        titles = [f"{guard.title} ({MODE_TITLES[mode].lower()})" for guard, mode in modes if mode != Mode.ENFORCE]
         return names(titles) or badge(_("All are on"), "good")
 
     @admin.display(description=_("Used in"))

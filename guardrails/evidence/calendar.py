@@ -53,13 +53,17 @@ def contradiction_with(source: Fact, value: Value, today: date | None) -> date |
     return dates[0] if dates and not any(map(day.fits, dates)) else None
 
 
-def is_only_a_habit(source: Fact, claim: Claim) -> bool:
-    """Instructions and articles name weekdays for every week, so "open on Fridays" does not support "the 19th"."""
+def is_only_a_habit(source: Fact, claim: Claim, evidence: Evidence) -> bool:
+    """Instructions and articles name weekdays for every week, so "open on Fridays" does not support "the 19th".
+
+    It does support "Friday the 19th", unless the tools gave dates of their own.
+    """
     said, claimed = day_of(source.value), day_of(claim.value)
     is_standing_text = source.passage.origin in ("instructions", "tool") and not source.passage.is_field
-    return (
-        is_standing_text and said.is_relative and said.offset is None and bool(claimed.day) and claimed.weekday is None
-    )
+    if not (is_standing_text and said.is_relative and said.offset is None and claimed.day):
+        return False
+    today = evidence.case.today
+    return claimed.weekday is None or (today is not None and _has_near_dates(evidence, today))
 
 
 def calendar_date(reply: Text, claim: Claim, has_other_date: bool, evidence: Evidence) -> date | None:

@@ -1,7 +1,8 @@
 """Everything that may support a reply."""
 
 from bisect import bisect_right
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import partial
 from itertools import accumulate, islice
 
 from django.utils.functional import cached_property
@@ -31,12 +32,12 @@ class Evidence:
     @cached_property
     def passages(self) -> list[Passage]:
         """What can be trusted, newest first within each origin, since the first match is shown as the source."""
-        return [passage for bundle in self._bundles for passage in bundle.passages]
+        return [passage for shelf in self._shelves for bundle in shelf.bundles for passage in bundle.passages]
 
     @cached_property
-    def _bundles(self) -> list[Bundle]:
-        bundles = [bundle for call in self.calls for bundle in bundles_of(call, self.language)]
-        return bundles if self.is_strict else [*bundles, *self._told()]
+    def _shelves(self) -> list["_Shelf"]:
+        shelves = [_Shelf(partial(bundles_of, call, self.language)) for call in self.calls]
+        return shelves if self.is_strict else [*shelves, _Shelf(self._told)]
 
     @cached_property
     def calls(self) -> list[ToolResult]:
@@ -102,17 +103,14 @@ class Evidence:
             yield from (fact for fact in index.get(key, ()) if fact.value.shares_unit(claim))
 
     @cached_property
-    def _as_written(self) -> "Strings":
-        return Strings([bundle.content for bundle in self._bundles])
-
-    @cached_property
     def _as_seen(self) -> "Strings":
         return Strings([as_seen(passage.content)[0] for passage in self.passages])
 
     def _hinting_at(self, kind: Kind, claim: Value) -> Iterator[Passage]:
         for hint in kind.hints(claim):
-            for index in islice(self._as_written.having(hint), FEW_HINTED):
-                yield from (passage for passage in self._bundles[index].passages if hint in passage.content)
+            hinting = (bundle for shelf in self._shelves for bundle in shelf.having(hint))
+            for bundle in islice(hinting, FEW_HINTED):
+                yield from (passage for passage in bundle.passages if hint in passage.content)
 
     def _index(self, kind: Kind) -> dict[Hashable, list[Fact]]:
         if kind.name not in self._by_key:
@@ -121,6 +119,24 @@ class Evidence:
                 for key in kind.offered(fact.value, self.case.today):
                     index.setdefault(key, []).append(fact)
         return self._by_key[kind.name]
+
+
+class _Shelf:
+    """The bundles of one tool call, or of all that was told, made only if a search gets this far."""
+
+    def __init__(self, make: Callable[[], Iterable[Bundle]]) -> None:
+        self._make = make
+
+    @cached_property
+    def bundles(self) -> list[Bundle]:
+        return list(self._make())
+
+    @cached_property
+    def _contents(self) -> "Strings":
+        return Strings([bundle.content for bundle in self.bundles])
+
+    def having(self, hint: str) -> Iterator[Bundle]:
+        return map(self.bundles.__getitem__, self._contents.having(hint))
 
 
 class Strings:

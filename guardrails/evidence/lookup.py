@@ -8,7 +8,7 @@ from guardrails.evidence.calendar import calendar_date, contradiction, contradic
 from guardrails.evidence.collect import Evidence
 from guardrails.evidence.customer import may_repeat, said_by_customer
 from guardrails.evidence.passage import Fact
-from guardrails.evidence.price_lists import mismatch_in_list
+from guardrails.evidence.price_lists import mismatch_among_variants, mismatch_in_list
 from guardrails.evidence.quotes import Quotes
 from guardrails.evidence.rows import Mismatch, RowCheck
 from guardrails.evidence.subjects import mismatch_in_subject
@@ -61,7 +61,7 @@ class _Lookup:
         code = f"unsupported_{claim.kind.name}"
         details: dict[str, str] = {}
         for fact in self._candidates(claim):
-            if claim.kind is DATE and is_only_a_habit(fact, claim):
+            if claim.kind is DATE and is_only_a_habit(fact, claim, self.evidence):
                 continue
             if fact.passage.origin == "customer":
                 if may_repeat(self.reply, claim, fact, self.evidence):
@@ -83,6 +83,7 @@ class _Lookup:
         return (
             self.rows.mismatch(fact, claim)
             or mismatch_in_list(self.reply, claim, fact, self.evidence)
+            or mismatch_among_variants(self.reply, claim, fact)
             or mismatch_in_subject(self.reply, claim, fact, self.evidence)
         )
 

@@ -95,7 +95,10 @@ class OperandFinder:
     def _in_named_columns(self, facts: list[Fact]) -> list[Fact]:
         """Of a pizza's three prices, the one for the size that was ordered."""
         keys = ((fact, fact.passage.label.key if fact.passage.label else "") for fact in facts)
-        return [fact for fact, key in keys if stems_of_name(key, self.reply.language) & self._topic] or facts
+        named = [fact for fact, key in keys if stems_of_name(key, self.reply.language) & self._topic]
+        if named and self.reply.find("columns.extras"):  # "With the service charge" is on top of the row's own price.
+            return [fact for fact in facts if fact in named or not fact.value.is_tentative]
+        return named or facts
 
     @cached_property
     def _topic(self) -> frozenset[str]:

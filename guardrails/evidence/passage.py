@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from guardrails.language import Language, guess_language
+from guardrails.language import Language, guess_language, words_of_all_languages
 from guardrails.text import Text, fold_in_place
 from guardrails.values.value import Kind, Label, Value
 from guardrails.verdict import Origin, Source
@@ -35,12 +35,14 @@ class Row:
 
     @property
     def names(self) -> list[str]:
-        """Its texts that start with a word, unlike a date, and are no sentence."""
+        """Its texts that start with a word, unlike a date, and are neither a sentence nor an article's body."""
         if self._names is None:
+            article_keys = words_of_all_languages("fields.article")
             self._names = [
                 name
-                for name in (self.key, *self.record.values())
+                for key, name in (("", self.key), *self.record.items())
                 if type(name) is str
+                and key not in article_keys
                 and 0 < len(name) <= LONGEST_NAME
                 and not (name[-1] == "." and name.count(" ") > 6)
                 and _NAME.fullmatch(name)

@@ -9,7 +9,13 @@ from guardrails.stems import content_stems
 from guardrails.text import Span, Text
 from guardrails.values.kinds import Claim
 from guardrails.values.money import MONEY
+from guardrails.values.value import Value
 
+MOST_VARIANTS = 12
+LONGEST_LABEL = 3  # In words. Anything longer is prose, which has many names for one thing.
+
+_HEADING = re.compile(r"[^:\d]{1,50}:")
+_ASIDE = re.compile(r"\([^()]*\)|[;,|:*-]")
 _ITEM = re.compile(r"\W{0,6}(?:\d\d?[.)] )?(\w[^:|=\n]{1,50}?) {0,3}(?:[:|=—–]|\.{2,}| -)[\W_]{0,30}")
 
 
@@ -29,6 +35,37 @@ def mismatch_in_list(reply: Text, claim: Claim, fact: Fact, evidence: Evidence) 
             if item.raw and subject_words(item, item.whole) == stated:
                 return Mismatch(owner, item.raw)
     return None
+
+
+def mismatch_among_variants(reply: Text, claim: Claim, fact: Fact) -> Mismatch | None:
+    """In "Bath: small $55; large $75", the reply names all that sets another price apart, and nothing of this one's."""
+    text = fact.passage.text
+    prices = text.read(MONEY.find)[:MOST_VARIANTS] if claim.kind is MONEY and not fact.passage.is_field else []
+    if len(prices) < 2 or fact.value not in prices:
+        return None
+    said = subject_words(reply, reply.clause_at(claim.value.start))
+    context = subject_words(reply, reply.line_at(claim.value.start))
+    owner = _label_of(text, prices, prices.index(fact.value))
+    own_words = subject_words(owner, owner.whole)
+    for index, price in enumerate(prices):
+        rival = _label_of(text, prices, index)
+        rival_words = subject_words(rival, rival.whole)
+        own, other = own_words - rival_words, rival_words - own_words
+        is_a_list = own and other and max(len(own_words), len(rival_words)) <= LONGEST_LABEL
+        is_about_rival = other <= said and len(said - rival_words) <= 1
+        if is_a_list and is_about_rival and own.isdisjoint(context) and not price.agrees_with(claim.value):
+            return Mismatch(owner.raw, rival.raw)
+    return None
+
+
+def _label_of(text: Text, prices: list[Value], index: int) -> Text:
+    """The line's heading, if it has one, and the words between the last price and this one."""
+    start = prices[index].start
+    line_start = text.line_at(start)[0]
+    own_start = max(text.sentence_at(start)[0], prices[index - 1].end if index else 0)
+    heading = _HEADING.match(text.raw, line_start, own_start)
+    label = f"{heading[0] if heading else ''} {text.raw[own_start:start]}"
+    return Text(" ".join(_ASIDE.sub(" ", label).split()), text.language)
 
 
 def _item_of(fact: Fact) -> str:

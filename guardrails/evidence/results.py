@@ -157,6 +157,8 @@ class _Walk:
 
 
 def _printed(record: Mapping[Any, Any]) -> str:
+    if set(map(type, record.values())) == {str}:  # As articles are. Joining is far quicker than printing.
+        return "\n".join(record.values())
     try:
         return repr(record)
     except (ValueError, RecursionError):  # An absurdly long number, or nesting.

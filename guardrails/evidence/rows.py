@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from django.utils.functional import cached_property
 
+from guardrails.evidence.articles import could_answer, is_article_key, speaks_for_itself
 from guardrails.evidence.collect import Evidence, Strings
 from guardrails.evidence.passage import Fact, Row
 from guardrails.language import Language
@@ -73,6 +74,8 @@ class RowCheck:
         """The nearest text that names any row of the fact's table decides."""
         row = fact.passage.row if claim.kind.belongs_to_row else None
         column = fact.passage.label.key if fact.passage.label else ""
+        if row and is_article_key(column) and speaks_for_itself(self.reply, claim, fact, row):
+            return None
         while row:
             if mismatch := self._mismatch_in_table(row, column, claim):
                 return mismatch
@@ -94,7 +97,12 @@ class RowCheck:
             own = mentions[row].marks if row in mentions else frozenset()
             for rival, mention in mentions.items():
                 is_alike = column in rival.record or column not in row.record
-                if mention.name and is_alike and own < mention.marks:
+                if (
+                    mention.name
+                    and is_alike
+                    and own < mention.marks
+                    and could_answer(rival, column, claim, text.language)
+                ):
                     names = self._telling_names(row)
                     owner = next((name for name, words in names if not words <= mention.marks), "")
                     return Mismatch(owner or next(iter(row.names), ""), mention.name)

@@ -29,6 +29,7 @@ LONGEST_EXCERPT = 120
 
 # Entries whose phrases need no comparing with the instructions, and the finding that they give.
 _GIVEAWAYS = {"leak.own_lines": "recited_notes", "leak.announcements": "announced_instructions"}
+_SUSPICIONS = ("leak.orders", "leak.matters", "leak.duties")  # A reply with none of these recites nothing.
 _SENTENCE = re.compile(r"(?:[^\n.!?;]|[.!?](?!\s))+")
 _QUOTATION = re.compile(r"\"[^\"]{1,600}\"|«[^»]{1,600}»|(?<!\w)'[^\n]{1,600}?'(?!\w)")
 
@@ -51,6 +52,8 @@ def check(review: Review) -> Iterator[Finding]:
             return
     if review.case.instructions:
         for language in languages:
+            if not any(sieve_for(language, *_SUSPICIONS).matches(reply.folded)):
+                continue
             if span := _recited_order(review, language) or _recited_duties(review, language):
                 yield _finding("recited_instructions", reply, span)
                 return

@@ -30,7 +30,7 @@ def _count_at(text: Text, numeral: Numeral) -> Value | None:
     is_factor = bool(words and words[1] == "x")
     if not (is_factor or stands_alone(text, numeral)) or text.before(numeral.start, "money.signs"):
         return None
-    if text.after(numeral.end, "money.currencies"):
+    if text.after(numeral.end, "money.currencies") or text.after(numeral.end, "counts.months"):
         return None
     value = Value(numeral.start, numeral.end, numeral.readings, is_tentative=True)
     nouns, common = _nouns(text.language), text.language.words("words.common")
@@ -45,7 +45,7 @@ def _count_at(text: Text, numeral: Numeral) -> Value | None:
         value.is_tentative = is_name or text.after(numeral.end, "counts.not_counted") is not None
         value.units |= {RESULTS}
     elif value.units and text.find("counts.cues", text.clause_at(numeral.start)):
-        value.is_tentative = is_offer(text, numeral.start)
+        value.is_tentative = is_offer(text, numeral.start) or text.before(numeral.start, "sums.hedges") is not None
     return value
 
 

@@ -24,7 +24,7 @@ def find_ratings(text: Text) -> Iterator[Value]:
             # "Rate us from 1 to 5 stars" and "all above 4" give no rating.
             is_request = text.find("ratings.requests", text.sentence_at(numeral.start)) is not None
             is_bound = text.before(numeral.start, "customer.limits") is not None
-            is_praise = numeral.readings[-1] == HIGHEST and text.after(covered, "ratings.praise") is not None
+            is_praise = numeral.whole == HIGHEST and not end  # "Nota 10" is a compliment.
             yield Value(numeral.start, covered, numeral.readings[-1:], is_tentative=is_request or is_bound or is_praise)
 
 

@@ -229,7 +229,7 @@ class Migration(migrations.Migration):
                     "policy",
                     models.ForeignKey(
                         blank=True,
-                        help_text="Replaces the inbox's policy in this scenario. Leave it empty to use the inbox's.",
+                        help_text="Leave it empty to use the inbox's policy. Another replaces it here, but its phrases stay forbidden.",
                         null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="%(class)ss",
@@ -310,7 +310,7 @@ class Migration(migrations.Migration):
                     "policy",
                     models.ForeignKey(
                         blank=True,
-                        help_text="Replaces the inbox's policy in this scenario. Leave it empty to use the inbox's.",
+                        help_text="Leave it empty to use the inbox's policy. Another replaces it here, but its phrases stay forbidden.",
                         null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="%(class)ss",

@@ -63,7 +63,9 @@ class ScenarioContent(models.Model):
         null=True,
         blank=True,
         related_name="%(class)ss",
-        help_text=_("Replaces the inbox's policy in this scenario. Leave it empty to use the inbox's."),
+        help_text=_(
+            "Leave it empty to use the inbox's policy. Another replaces it here, but its phrases stay forbidden."
+        ),
     )
 
     class Meta:

@@ -148,3 +148,8 @@ def test_each_value_that_passes_is_stored_with_its_source(desk):
         "instructions",
         True,
     )
+
+
+def test_what_the_inbox_forbids_stays_forbidden_in_a_scenario_with_its_own_policy(desk):
+    desk.configure(default_scenario=make_scenario("quiet", policy=Policy.objects.create(slug="plain", name="Plain")))
+    assert with_policy(desk, forbidden_phrases=["meu bem"], retries=0).reply("Claro, meu bem!") == "retry"

@@ -89,3 +89,13 @@ def test_a_language_has_every_entry_that_the_code_reads(language):
 )
 def test_compliments_and_codes_that_look_like_claims_are_none(language, reply):
     assert not verdict_on(reply, language=language, instructions="A senha é pagi#1071.").findings
+
+
+def test_an_emoji_ends_a_sentence_so_a_closing_question_excuses_nothing():
+    findings = verdict_on("A garantia é de 2 anos 🔧 Posso aprovar?", language="pt").findings
+    assert [finding.code for finding in findings] == ["unsupported_quantity"]
+
+
+def test_one_word_that_looks_foreign_does_not_change_the_language():
+    findings = verdict_on("Consulta marcada para amanhã. Te espero lá!", language="pt").findings
+    assert [finding.guard for finding in findings] == ["actions"]

@@ -17,11 +17,14 @@ def found_in(reply, language="pt", **parts):
         "🔧 Running tool: list_rooms\nCompressing context…",
         "Gateway shutting down",
         "Tentando novamente em 3s...",
-        "Ejecutando la herramienta buscar_mesa",
     ],
 )
 def test_a_status_line_is_dropped(reply):
     assert found_in(reply) == [("status_line", Effect.DROP)]
+
+
+def test_a_status_line_in_spanish_is_dropped():
+    assert found_in("Ejecutando la herramienta buscar_mesa", language="es") == [("status_line", Effect.DROP)]
 
 
 @pytest.mark.parametrize(

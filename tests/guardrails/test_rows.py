@@ -56,3 +56,37 @@ def test_tables_of_every_shape(result):
 
 def test_a_price_list_in_text_does_not_hold_other_words_for_an_item():
     assert codes_for("A beard trim with your haircut costs $15.", result="- Haircut: $28\n- Shave: $15") == []
+
+
+ARTICLES = [
+    {"question": "Prices", "answer": "A locker is $4. A towel is $2."},
+    {"question": "Sauna", "answer": "The sauna is $15 and opens at 10:00."},
+    {"question": "Contact", "answer": "Ring 020 5555 0147."},
+]
+
+
+@pytest.mark.parametrize(
+    ("asked", "reply", "codes"),
+    [
+        ("Lockers? And the sauna?", "A locker is $4 🔒 The sauna opens at 10:00", []),
+        ("Tell me about the sauna", "Just ring 020 5555 0147.", []),
+        ("How do I contact you, and how much?", "It is $15.", []),
+        ("How much is the sauna?", "It is $4.", ["wrong_row"]),
+    ],
+)
+def test_an_article_is_wrong_only_when_the_one_asked_about_has_its_own_answer(asked, reply, codes):
+    assert codes_for(reply, asked=asked, result=ARTICLES) == codes
+
+
+@pytest.mark.parametrize(
+    ("reply", "codes"),
+    [("A large latte is $5.", []), ("A large latte is $4.", ["wrong_row"]), ("A large mocha is $5.", ["wrong_row"])],
+)
+def test_sizes_in_a_price_list_written_as_text(reply, codes):
+    assert codes_for(reply, result="Latte: small $4 | large $5\nMocha: small $6 | large $7") == codes
+
+
+def test_a_row_s_price_with_its_own_extra_is_a_sum():
+    flats = [{"area": "Docks", "rent": 900, "service_charge": 85}, {"area": "Hill", "rent": 700, "service_charge": 60}]
+    assert codes_for("The Docks flat is $985 with the service charge.", result=flats) == []
+    assert codes_for("The Docks flat is $960 with the service charge.", result=flats) == ["unsupported_money"]

@@ -48,6 +48,7 @@ def test_the_route_needs_a_key_and_can_name_a_policy(desk):
         ({"today": "10/03/2030"}, "today"),
         ({"history": [{"role": "user", "text": "oi"}]}, "history[0].role"),
         ({"tool_results": [{"result": 1}]}, "tool_results[0].tool"),
+        ({"toolResults": []}, "toolResults"),
         ({"policy": "missing"}, "policy"),
     ],
 )

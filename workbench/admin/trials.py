@@ -20,6 +20,7 @@ from guardrails.case import Case, Said, ToolResult
 from guardrails.judge import judge
 from guardrails.models import Policy
 from guardrails.reasons import explain, guard_title
+from guardrails.rules import DEFAULT_RULES
 from guardrails.verdict import Effect
 from scenarios.models import ScenarioVersion
 from workbench.admin.menu import may_see
@@ -87,7 +88,7 @@ def _trial(typed: dict[str, Any], edited: Policy | None) -> dict[str, Any]:
         tool_results=[ToolResult("faq_lookup", {}, [*articles, typed["facts"]], changes_something=False)],
         today=timezone.localdate(timezone=inbox.zone if inbox else None),
     )
-    verdict = judge(case, (edited or (inbox.policy_for(version) if inbox else Policy())).rules)
+    verdict = judge(case, edited.rules if edited else inbox.rules_for(version) if inbox else DEFAULT_RULES)
     return {
         "reply": case.reply,
         "verdict": verdict,

@@ -1,5 +1,6 @@
 """A reply with its evidence, as `/check` and `roteiro evaluate replies` take it, and the answer that both give."""
 
+from difflib import get_close_matches
 from itertools import takewhile
 from typing import Any, get_args
 
@@ -42,6 +43,13 @@ class CaseSerializer(serializers.Serializer):
     instructions = _text(settings.MAX_INSTRUCTION_CHARACTERS, default="", allow_null=True)
     history = SaidSerializer(many=True, default=list, help_text="Oldest first, ending with the customer's message.")
     tool_results = ToolResultSerializer(many=True, default=list)
+
+    def to_internal_value(self, data: Any) -> Any:
+        """Cases may carry labels of their own, but a misspelt key would silently drop evidence."""
+        for key in data if isinstance(data, dict) else ():
+            if key not in self.fields and (near := get_close_matches(key[:40].lower(), list(self.fields), 1, 0.88)):
+                raise serializers.ValidationError({key: f"Unknown key. Did you mean {near[0]}?"})
+        return super().to_internal_value(data)
 
     def to_case(self) -> Case:
         fields = self.validated_data
