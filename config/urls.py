@@ -24,6 +24,7 @@ urlpatterns = [
     path("healthz", views.health, name="health"),
     path("i18n/", include("django.conf.urls.i18n")),
     path("admin/try-a-reply/", admin.site.admin_view(try_a_reply), name="try-a-reply"),
+    path("admin/", include("workbench.admin.urls")),
     path("admin/", admin.site.urls),
 ]
 

@@ -13,6 +13,8 @@ def add_label(conversation: Conversation, name: str, *, source: ConversationLabe
     slug = Label.slugify(name)
     if not slug or len(name) > LONGEST_LABEL:
         raise ValidationError(_("A label needs from 1 to %(limit)d characters.") % {"limit": LONGEST_LABEL})
+    if conversation.is_trial:
+        return Label(name=name, slug=slug)  # Not stored, or whatever a trial invents would join the real labels.
     with write_transaction():
         label, _created = Label.objects.get_or_create(slug=slug, defaults={"name": name})
         ConversationLabel.objects.get_or_create(content_object=conversation, tag=label, defaults={"source": source})

@@ -10,6 +10,20 @@ from django.utils.translation import gettext as _
 
 from plumbing.database import write_transaction
 from scenarios.models import Scenario, ScenarioVersion
+from scenarios.models.scenario import TRIAL_NUMBER, ScenarioContent
+
+
+def digest_of(source: ScenarioContent) -> str:
+    content = source.content() | {"policy": source.policy_id}
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+
+
+def freeze_draft(scenario: Scenario, *, now: datetime) -> ScenarioVersion:
+    """A frozen copy of the draft for a trial to run. It is never live, and no list of versions shows it."""
+    with write_transaction():
+        copy = {"scenario": scenario, "number": TRIAL_NUMBER, "digest": digest_of(scenario)}
+        frozen = ScenarioVersion.with_trials.filter(**copy).first()
+        return frozen or ScenarioVersion.with_trials.create(**copy, published_at=now, **scenario.content())
 
 
 def publish(scenario: Scenario, *, now: datetime, by: User | None = None, note: str = "") -> ScenarioVersion:
@@ -21,7 +35,7 @@ def publish(scenario: Scenario, *, now: datetime, by: User | None = None, note: 
             saved.live_version = ScenarioVersion.objects.create(
                 scenario=saved,
                 number=(saved.versions.aggregate(last=Max("number"))["last"] or 0) + 1,
-                digest=hashlib.sha256(json.dumps(content, sort_keys=True, default=str).encode()).hexdigest(),
+                digest=digest_of(saved),
                 note=note,
                 published_at=now,
                 published_by=by,

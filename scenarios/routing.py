@@ -13,6 +13,8 @@ from scenarios.models import Scenario, ScenarioVersion
 
 class RouteReason(models.TextChoices):
     KEYWORD = "keyword", _("A keyword matched")
+    EXAMPLE = "example", _("The message is like this scenario's examples")
+    CHOSEN = "chosen", _("It was chosen for this trial")
     STICKY = "sticky", _("The conversation was already in this scenario")
     DEFAULT = "default", _("Nothing matched, so the inbox's default answered")
 
@@ -38,12 +40,23 @@ class _Live:
 
 
 def route(
-    text: str, *, scenarios: QuerySet[Scenario], language: str, default_id: int, sticky_id: int | None = None
+    text: str,
+    *,
+    scenarios: QuerySet[Scenario],
+    language: str,
+    default_id: int,
+    sticky_id: int | None = None,
+    draft: ScenarioVersion | None = None,
 ) -> Route | None:
-    """Keywords win, then the scenario that the conversation is in, then the default. None if all are switched off."""
+    """Keywords win, then the scenario that the conversation is in, then the default. None if all are switched off.
+
+    A frozen `draft` takes part as if it had been published and switched on.
+    """
     live = scenarios.filter(enabled=True, live_version__isnull=False).order_by("pk")
     rows = live.values_list("slug", "pk", "live_version_id", "live_version__digest")
     versions = {row[0]: _Live(*row) for row in rows}
+    if draft:
+        versions[draft.scenario.slug] = _Live(draft.scenario.slug, draft.scenario_id, draft.pk, draft.digest)
     if matches := _keyword_index(language, tuple(versions.values())).rank(text):
         return versions[matches[0].key].route(RouteReason.KEYWORD, matches[0].matched)
     by_id = {version.scenario_id: version for version in versions.values()}
@@ -56,5 +69,5 @@ def route(
 def _keyword_index(language: str, versions: tuple[_Live, ...]) -> KeywordIndex:
     """Versions are frozen and named by the key, so every process sees a change at once with nothing to invalidate."""
     slugs = {version.version_id: version.slug for version in versions}
-    rows = ScenarioVersion.objects.filter(pk__in=slugs).values_list("pk", "keywords", "priority")
+    rows = ScenarioVersion.with_trials.filter(pk__in=slugs).values_list("pk", "keywords", "priority")
     return KeywordIndex([Trigger(slugs[pk], keywords, priority) for pk, keywords, priority in rows], language)

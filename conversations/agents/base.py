@@ -43,6 +43,7 @@ class Briefing:
     language: str
     conversation_id: str
     conversation_kind: str
+    is_trial: bool
     scenario: str
     version: int
     instructions: str

@@ -33,6 +33,7 @@ def dispatch_payload(briefing: Briefing) -> dict[str, Any]:
         "mcp_url": briefing.mcp_url,
         "inbox": {"slug": briefing.inbox, "language": briefing.language},
         "conversation": {"id": briefing.conversation_id, "kind": briefing.conversation_kind},
+        "trial": briefing.is_trial,
         "scenario": {"slug": briefing.scenario, "version": briefing.version},
         "instructions": briefing.instructions,
         "text": briefing.text,

@@ -32,6 +32,7 @@ def build_briefing(attempt: Attempt, agent: Agent, context: TurnContext) -> Brie
         language=context.inbox.language,
         conversation_id=context.conversation.external_id,
         conversation_kind=context.conversation.kind,
+        is_trial=context.conversation.is_trial,
         scenario=context.version.scenario.slug,
         version=context.version.number,
         instructions=_instructions(context),

@@ -24,7 +24,7 @@ def accept_message(inbox: Inbox, incoming: Incoming, *, now: datetime) -> bool:
     is_from_business = incoming.role != Message.Role.CUSTOMER or _is_own_number(inbox, incoming.sender_id)
     with write_transaction():
         sender = _find_sender(inbox, incoming, now)
-        stored, _created = Conversation.objects.get_or_create(
+        stored, _created = Conversation.with_trials.get_or_create(
             inbox=inbox,
             external_id=incoming.conversation_id,
             defaults={"kind": incoming.kind, "state_since": now, "created_at": now, "last_message_at": now},
@@ -89,7 +89,7 @@ def _expect_answer(conversation: Conversation, now: datetime) -> None:
 
 def _find_sender(inbox: Inbox, incoming: Incoming, now: datetime) -> Contact:
     name = storable(incoming.sender_name)[:200]
-    sender, _created = Contact.objects.get_or_create(
+    sender, _created = Contact.with_trials.get_or_create(
         inbox=inbox, external_id=incoming.sender_id, defaults={"name": name, "created_at": now}
     )
     if name and name != sender.name:

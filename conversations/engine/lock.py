@@ -23,7 +23,7 @@ def locked(conversation_id: int, *, now: datetime) -> Iterator[Conversation]:
         return
     with write_transaction():
         conversation = (
-            Conversation.objects.select_for_update(of=["self"], no_key=True)
+            Conversation.with_trials.select_for_update(of=["self"], no_key=True)
             .select_related("inbox")
             .get(pk=conversation_id)
         )

@@ -22,19 +22,22 @@ def queue_message(
     turn: Turn | None = None,
     user: User | None = None,
 ) -> Message:
-    message = conversation.messages.create(
-        role=role, status=Message.Status.QUEUED, text=text, turn=turn, user=user, created_at=now
-    )
+    status = Message.Status.SENT if conversation.is_trial else Message.Status.QUEUED
+    message = conversation.messages.create(role=role, status=status, text=text, turn=turn, user=user, created_at=now)
+    conversation.last_message_at = now
+    if conversation.is_trial:  # With no delivery, nothing can reach the channel.
+        return message
     for part in CHANNELS[conversation.inbox.channel].prepare(conversation.inbox, text):
         conversation.deliveries.create(
             message=message, text=part, is_from_staff=role == Message.Role.STAFF, queued_at=now, next_try_at=now
         )
-    conversation.last_message_at = now
     wake_outbox(conversation, at=now)
     return message
 
 
 def queue_handoff_signal(conversation: Conversation, reason: str, *, now: datetime) -> None:
+    if conversation.is_trial:
+        return
     conversation.deliveries.create(kind=Delivery.Kind.HANDOFF, reason=reason, queued_at=now, next_try_at=now)
     wake_outbox(conversation, at=now)
 

@@ -28,7 +28,7 @@ def tend(conversation_id: int, *, now: datetime) -> None:
 
 
 def run_timer(lease: Lease) -> None:
-    if Conversation.objects.filter(pk=lease.subject_id).exists():
+    if Conversation.with_trials.filter(pk=lease.subject_id).exists():
         tend(lease.subject_id, now=timezone.now())
 
 

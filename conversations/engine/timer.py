@@ -69,6 +69,8 @@ def _batch_due(conversation: Conversation) -> datetime | None:
     )
     if waiting["first"] is None or not waiting["from_customer"]:
         return waiting["first"]  # Only a person who may still be typing is worth waiting for.
+    if conversation.is_trial:
+        return waiting["last"]
     # What was written while staff had the conversation gets a fresh debounce.
     first, last = (max(waiting[end], conversation.state_since) for end in ("first", "last"))
     return min(last + conversation.inbox.debounce, first + conversation.inbox.max_wait)

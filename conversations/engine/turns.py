@@ -7,7 +7,8 @@ from conversations.models import Attempt, Conversation, Inbox, Message, TriageRe
 from guardrails.person import asks_for_person
 from plumbing.jobs.queue import schedule
 from plumbing.text import fold
-from scenarios.routing import Route, route
+from scenarios.models import ScenarioVersion
+from scenarios.routing import Route, RouteReason, route
 
 RUN_JOB = "run_attempt"
 
@@ -52,16 +53,23 @@ def queue_attempt(turn: Turn, *, number: int, now: datetime, correction: str = "
     return attempt
 
 
-def route_in_inbox(inbox: Inbox, text: str, *, sticky_id: int | None = None) -> Route | None:
+def route_in_inbox(
+    inbox: Inbox, text: str, *, sticky_id: int | None = None, draft: ScenarioVersion | None = None
+) -> Route | None:
     scenarios, default_id = inbox.all_scenarios(), inbox.default_scenario_id
-    return route(text, scenarios=scenarios, language=inbox.language, default_id=default_id, sticky_id=sticky_id)
+    return route(
+        text, scenarios=scenarios, language=inbox.language, default_id=default_id, sticky_id=sticky_id, draft=draft
+    )
 
 
 def _route(turn: Turn, conversation: Conversation, batch: list[Message], now: datetime) -> bool:
     inbox, used_at = conversation.inbox, conversation.scenario_used_at
     is_sticky = used_at is not None and now < used_at + timedelta(minutes=inbox.sticky_minutes)
     text = "\n".join(message.text for message in batch)
-    chosen = route_in_inbox(inbox, text, sticky_id=conversation.scenario_id if is_sticky else None)
+    draft = conversation.trial.draft if conversation.is_trial else None
+    chosen = route_in_inbox(inbox, text, sticky_id=conversation.scenario_id if is_sticky else None, draft=draft)
+    if draft and conversation.trial.skips_routing and not (chosen and chosen.version_id == draft.pk):
+        chosen = Route(draft.scenario_id, draft.scenario.slug, draft.pk, RouteReason.CHOSEN)
     if chosen:
         turn.version_id, turn.agent_id = chosen.version_id, conversation.inbox.agent_id
         turn.route_reason, turn.matched_keywords = chosen.reason, list(chosen.matched)

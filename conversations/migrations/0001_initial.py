@@ -1,10 +1,14 @@
 import uuid
 
 import django.core.validators
+import django.db.models.deletion
+import taggit.managers
+from django.conf import settings
 from django.db import migrations, models
 
 import conversations.models.agent
 import conversations.models.inbox
+import conversations.models.real
 import plumbing.fields
 import plumbing.signatures
 
@@ -12,9 +16,49 @@ import plumbing.signatures
 class Migration(migrations.Migration):
     initial = True
 
-    dependencies = []
+    dependencies = [
+        ("auth", "0012_alter_user_first_name_max_length"),
+        ("guardrails", "0001_initial"),
+        ("scenarios", "0001_initial"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
 
     operations = [
+        migrations.CreateModel(
+            name="Contact",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("external_id", models.CharField(max_length=255, verbose_name="number or id")),
+                ("name", models.CharField(blank=True, max_length=200, verbose_name="name")),
+                (
+                    "no_bot",
+                    models.BooleanField(
+                        default=False,
+                        help_text="For suppliers, employees and anyone else who should always reach a person.",
+                        verbose_name="never answer with the bot",
+                    ),
+                ),
+                ("created_at", models.DateTimeField(verbose_name="first seen")),
+                ("is_trial", models.BooleanField(default=False, editable=False)),
+            ],
+            options={
+                "verbose_name": "contact",
+                "verbose_name_plural": "contacts",
+            },
+        ),
+        migrations.CreateModel(
+            name="Label",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=100, unique=True, verbose_name="name")),
+                ("slug", models.SlugField(allow_unicode=True, max_length=100, unique=True, verbose_name="slug")),
+            ],
+            options={
+                "verbose_name": "label",
+                "verbose_name_plural": "labels",
+                "ordering": ["slug"],
+            },
+        ),
         migrations.CreateModel(
             name="Agent",
             fields=[
@@ -94,6 +138,30 @@ class Migration(migrations.Migration):
                         verbose_name="characters of earlier messages to remember",
                     ),
                 ),
+                (
+                    "fallback_provider",
+                    models.ForeignKey(
+                        blank=True,
+                        help_text="Asked when the first provider fails.",
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="fallback_agents",
+                        to="scenarios.provider",
+                        verbose_name="fallback provider",
+                    ),
+                ),
+                (
+                    "provider",
+                    models.ForeignKey(
+                        blank=True,
+                        help_text="Leave it empty to use the default provider.",
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="agents",
+                        to="scenarios.provider",
+                        verbose_name="model provider",
+                    ),
+                ),
             ],
             options={
                 "verbose_name": "agent",
@@ -129,6 +197,11 @@ class Migration(migrations.Migration):
                 "verbose_name": "alarm",
                 "verbose_name_plural": "alarms",
                 "ordering": ["-pk"],
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("cleared_at", None)), fields=("kind", "subject"), name="alarm_raised_once"
+                    )
+                ],
             },
         ),
         migrations.CreateModel(
@@ -172,194 +245,20 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(verbose_name="created")),
                 ("started_at", models.DateTimeField(null=True, verbose_name="started")),
                 ("finished_at", models.DateTimeField(null=True, verbose_name="finished")),
+                (
+                    "provider",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="scenarios.provider",
+                        verbose_name="model provider",
+                    ),
+                ),
             ],
             options={
                 "verbose_name": "attempt",
                 "verbose_name_plural": "attempts",
-                "ordering": ["pk"],
-            },
-        ),
-        migrations.CreateModel(
-            name="Contact",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("external_id", models.CharField(max_length=255, verbose_name="number or id")),
-                ("name", models.CharField(blank=True, max_length=200, verbose_name="name")),
-                (
-                    "no_bot",
-                    models.BooleanField(
-                        default=False,
-                        help_text="For suppliers, employees and anyone else who should always reach a person.",
-                        verbose_name="never answer with the bot",
-                    ),
-                ),
-                ("created_at", models.DateTimeField(verbose_name="first seen")),
-            ],
-            options={
-                "verbose_name": "contact",
-                "verbose_name_plural": "contacts",
-            },
-        ),
-        migrations.CreateModel(
-            name="Conversation",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("external_id", models.CharField(max_length=255, verbose_name="id in the channel")),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[("direct", "Direct"), ("group", "Group")],
-                        default="direct",
-                        max_length=16,
-                        verbose_name="kind",
-                    ),
-                ),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[
-                            ("bot", "With the bot"),
-                            ("triage", "Waiting for a person"),
-                            ("human", "With a person"),
-                            ("resolved", "Resolved"),
-                        ],
-                        default="bot",
-                        max_length=16,
-                        verbose_name="state",
-                    ),
-                ),
-                ("state_since", models.DateTimeField(verbose_name="in this state since")),
-                (
-                    "triage_reason",
-                    models.CharField(
-                        blank=True,
-                        choices=[
-                            ("customer_asked", "The customer asked for a person"),
-                            ("agent_handoff", "The bot asked for help"),
-                            ("promised_to_check", "The bot promised that someone would get back"),
-                            ("ungrounded", "The bot stated something that has no source"),
-                            ("loop", "The bot was repeating itself"),
-                            ("reply_held", "The bot's reply was held"),
-                            ("timeout", "The bot took too long to answer"),
-                            ("agent_error", "The bot failed to answer"),
-                            ("tool_limit", "The bot kept using tools without answering"),
-                            ("tool_interrupted", "An action was interrupted: check whether it was done"),
-                            ("too_old", "It was too late for the bot to answer"),
-                            ("delivery_failed", "A message could not be delivered"),
-                            ("automated_sender", "The other side may be a bot"),
-                            ("no_bot", "The bot is switched off for this contact"),
-                            ("no_scenario", "No scenario is switched on for this message"),
-                            ("internal_error", "Roteiro had an internal error"),
-                        ],
-                        max_length=32,
-                        verbose_name="reason",
-                    ),
-                ),
-                ("waiting_since", models.DateTimeField(null=True, verbose_name="waiting for a person since")),
-                ("episode", models.PositiveIntegerField(default=1)),
-                ("is_back_from_staff", models.BooleanField(default=False)),
-                ("scenario_used_at", models.DateTimeField(null=True)),
-                ("created_at", models.DateTimeField(verbose_name="started")),
-                ("last_message_at", models.DateTimeField(verbose_name="last message")),
-            ],
-            options={
-                "verbose_name": "conversation",
-                "verbose_name_plural": "conversations",
-            },
-        ),
-        migrations.CreateModel(
-            name="ConversationLabel",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "source",
-                    models.CharField(
-                        choices=[
-                            ("staff", "Staff"),
-                            ("agent", "The bot"),
-                            ("guard", "A check"),
-                            ("api", "The API"),
-                            ("system", "Roteiro"),
-                        ],
-                        default="staff",
-                        max_length=16,
-                        verbose_name="set by",
-                    ),
-                ),
-                ("created_at", models.DateTimeField(auto_now_add=True, verbose_name="added")),
-            ],
-            options={
-                "verbose_name": "label on a conversation",
-                "verbose_name_plural": "labels on conversations",
-            },
-        ),
-        migrations.CreateModel(
-            name="Delivery",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("uid", models.UUIDField(default=uuid.uuid4, editable=False)),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[("message", "Message"), ("handoff", "Hand-off signal")],
-                        default="message",
-                        max_length=16,
-                        verbose_name="kind",
-                    ),
-                ),
-                ("text", models.TextField(blank=True, verbose_name="text as sent")),
-                (
-                    "reason",
-                    models.CharField(
-                        blank=True,
-                        choices=[
-                            ("customer_asked", "The customer asked for a person"),
-                            ("agent_handoff", "The bot asked for help"),
-                            ("promised_to_check", "The bot promised that someone would get back"),
-                            ("ungrounded", "The bot stated something that has no source"),
-                            ("loop", "The bot was repeating itself"),
-                            ("reply_held", "The bot's reply was held"),
-                            ("timeout", "The bot took too long to answer"),
-                            ("agent_error", "The bot failed to answer"),
-                            ("tool_limit", "The bot kept using tools without answering"),
-                            ("tool_interrupted", "An action was interrupted: check whether it was done"),
-                            ("too_old", "It was too late for the bot to answer"),
-                            ("delivery_failed", "A message could not be delivered"),
-                            ("automated_sender", "The other side may be a bot"),
-                            ("no_bot", "The bot is switched off for this contact"),
-                            ("no_scenario", "No scenario is switched on for this message"),
-                            ("internal_error", "Roteiro had an internal error"),
-                        ],
-                        max_length=32,
-                        verbose_name="reason",
-                    ),
-                ),
-                (
-                    "status",
-                    models.CharField(
-                        choices=[
-                            ("queued", "Sending"),
-                            ("sent", "Sent"),
-                            ("failed", "Not delivered"),
-                            ("cancelled", "Not sent"),
-                        ],
-                        default="queued",
-                        max_length=16,
-                        verbose_name="status",
-                    ),
-                ),
-                ("is_from_staff", models.BooleanField(default=False)),
-                ("external_id", models.CharField(blank=True, max_length=255, verbose_name="id in the channel")),
-                ("was_echoed", models.BooleanField(default=False)),
-                ("tries", models.PositiveSmallIntegerField(default=0, verbose_name="tries")),
-                ("error", models.TextField(blank=True, verbose_name="last error")),
-                ("queued_at", models.DateTimeField(verbose_name="queued")),
-                ("next_try_at", models.DateTimeField(verbose_name="next try")),
-                ("tried_at", models.DateTimeField(null=True, verbose_name="last try")),
-            ],
-            options={
-                "verbose_name": "delivery",
-                "verbose_name_plural": "deliveries",
                 "ordering": ["pk"],
             },
         ),
@@ -373,6 +272,15 @@ class Migration(migrations.Migration):
                 ("start", models.PositiveIntegerField()),
                 ("end", models.PositiveIntegerField()),
                 ("details", models.JSONField(default=dict)),
+                (
+                    "attempt",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="findings",
+                        to="conversations.attempt",
+                        verbose_name="attempt",
+                    ),
+                ),
             ],
             options={
                 "verbose_name": "finding",
@@ -420,6 +328,8 @@ class Migration(migrations.Migration):
                         verbose_name="time zone",
                     ),
                 ),
+                ("house_rules", models.TextField(blank=True, max_length=20000, verbose_name="house rules")),
+                ("variables", models.JSONField(blank=True, default=dict, verbose_name="variables")),
                 (
                     "secret",
                     plumbing.fields.EncryptedField(
@@ -589,6 +499,49 @@ class Migration(migrations.Migration):
                         verbose_name="triage label",
                     ),
                 ),
+                (
+                    "agent",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="inboxes",
+                        to="conversations.agent",
+                        verbose_name="agent",
+                    ),
+                ),
+                (
+                    "default_scenario",
+                    models.ForeignKey(
+                        help_text="Answers when no keyword matches.",
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="default_in",
+                        to="scenarios.scenario",
+                        verbose_name="default scenario",
+                    ),
+                ),
+                (
+                    "knowledge",
+                    models.ManyToManyField(
+                        blank=True, related_name="inboxes", to="scenarios.knowledgebase", verbose_name="knowledge"
+                    ),
+                ),
+                (
+                    "policy",
+                    models.ForeignKey(
+                        blank=True,
+                        help_text="How replies are checked. Leave it empty to have every check on.",
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="inboxes",
+                        to="guardrails.policy",
+                        verbose_name="reply policy",
+                    ),
+                ),
+                (
+                    "scenarios",
+                    models.ManyToManyField(
+                        blank=True, related_name="inboxes", to="scenarios.scenario", verbose_name="other scenarios"
+                    ),
+                ),
             ],
             options={
                 "verbose_name": "inbox",
@@ -598,17 +551,196 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Label",
+            name="Conversation",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("name", models.CharField(max_length=100, unique=True, verbose_name="name")),
-                ("slug", models.SlugField(allow_unicode=True, max_length=100, unique=True, verbose_name="slug")),
+                ("external_id", models.CharField(max_length=255, verbose_name="id in the channel")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("direct", "Direct"), ("group", "Group")],
+                        default="direct",
+                        max_length=16,
+                        verbose_name="kind",
+                    ),
+                ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("bot", "With the bot"),
+                            ("triage", "Waiting for a person"),
+                            ("human", "With a person"),
+                            ("resolved", "Resolved"),
+                        ],
+                        default="bot",
+                        max_length=16,
+                        verbose_name="state",
+                    ),
+                ),
+                ("state_since", models.DateTimeField(verbose_name="in this state since")),
+                (
+                    "triage_reason",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("customer_asked", "The customer asked for a person"),
+                            ("agent_handoff", "The bot asked for help"),
+                            ("promised_to_check", "The bot promised that someone would get back"),
+                            ("ungrounded", "The bot stated something that has no source"),
+                            ("loop", "The bot was repeating itself"),
+                            ("reply_held", "The bot's reply was held"),
+                            ("timeout", "The bot took too long to answer"),
+                            ("agent_error", "The bot failed to answer"),
+                            ("tool_limit", "The bot kept using tools without answering"),
+                            ("tool_interrupted", "An action was interrupted: check whether it was done"),
+                            ("too_old", "It was too late for the bot to answer"),
+                            ("delivery_failed", "A message could not be delivered"),
+                            ("automated_sender", "The other side may be a bot"),
+                            ("no_bot", "The bot is switched off for this contact"),
+                            ("no_scenario", "No scenario is switched on for this message"),
+                            ("internal_error", "Roteiro had an internal error"),
+                        ],
+                        max_length=32,
+                        verbose_name="reason",
+                    ),
+                ),
+                ("waiting_since", models.DateTimeField(null=True, verbose_name="waiting for a person since")),
+                ("episode", models.PositiveIntegerField(default=1)),
+                ("is_back_from_staff", models.BooleanField(default=False)),
+                ("scenario_used_at", models.DateTimeField(null=True)),
+                ("created_at", models.DateTimeField(verbose_name="started")),
+                ("last_message_at", models.DateTimeField(verbose_name="last message")),
+                ("is_trial", models.BooleanField(default=False, editable=False)),
+                (
+                    "assignee",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="who has it",
+                    ),
+                ),
+                (
+                    "contact",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="conversations",
+                        to="conversations.contact",
+                        verbose_name="contact",
+                    ),
+                ),
+                (
+                    "scenario",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="scenarios.scenario",
+                        verbose_name="scenario",
+                    ),
+                ),
+                (
+                    "inbox",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=conversations.models.real.protect_real,
+                        related_name="conversations",
+                        to="conversations.inbox",
+                        verbose_name="inbox",
+                    ),
+                ),
             ],
             options={
-                "verbose_name": "label",
-                "verbose_name_plural": "labels",
-                "ordering": ["slug"],
+                "verbose_name": "conversation",
+                "verbose_name_plural": "conversations",
             },
+        ),
+        migrations.AddField(
+            model_name="contact",
+            name="inbox",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="contacts",
+                to="conversations.inbox",
+                verbose_name="inbox",
+            ),
+        ),
+        migrations.CreateModel(
+            name="InboxLimit",
+            fields=[
+                (
+                    "user",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="inbox_limit",
+                        serialize=False,
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("inboxes", models.ManyToManyField(related_name="+", to="conversations.inbox")),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="ConversationLabel",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "source",
+                    models.CharField(
+                        choices=[
+                            ("staff", "Staff"),
+                            ("agent", "The bot"),
+                            ("guard", "A check"),
+                            ("api", "The API"),
+                            ("system", "Roteiro"),
+                        ],
+                        default="staff",
+                        max_length=16,
+                        verbose_name="set by",
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True, verbose_name="added")),
+                (
+                    "content_object",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="labellings",
+                        to="conversations.conversation",
+                    ),
+                ),
+                (
+                    "tag",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="labellings",
+                        to="conversations.label",
+                        verbose_name="label",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "label on a conversation",
+                "verbose_name_plural": "labels on conversations",
+            },
+        ),
+        migrations.AddField(
+            model_name="conversation",
+            name="labels",
+            field=taggit.managers.TaggableManager(
+                blank=True,
+                help_text="A comma-separated list of tags.",
+                through="conversations.ConversationLabel",
+                to="conversations.Label",
+                verbose_name="labels",
+            ),
         ),
         migrations.CreateModel(
             name="Message",
@@ -652,10 +784,139 @@ class Migration(migrations.Migration):
                 ("quoted_text", models.TextField(blank=True, verbose_name="quoted text")),
                 ("mentions_bot", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(verbose_name="time")),
+                (
+                    "conversation",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="messages",
+                        to="conversations.conversation",
+                        verbose_name="conversation",
+                    ),
+                ),
+                (
+                    "reply_to",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="conversations.message",
+                        verbose_name="in reply to",
+                    ),
+                ),
+                (
+                    "sender",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="messages",
+                        to="conversations.contact",
+                        verbose_name="sender",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="written by",
+                    ),
+                ),
             ],
             options={
                 "verbose_name": "message",
                 "verbose_name_plural": "messages",
+                "ordering": ["pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Delivery",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("message", "Message"), ("handoff", "Hand-off signal")],
+                        default="message",
+                        max_length=16,
+                        verbose_name="kind",
+                    ),
+                ),
+                ("text", models.TextField(blank=True, verbose_name="text as sent")),
+                (
+                    "reason",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("customer_asked", "The customer asked for a person"),
+                            ("agent_handoff", "The bot asked for help"),
+                            ("promised_to_check", "The bot promised that someone would get back"),
+                            ("ungrounded", "The bot stated something that has no source"),
+                            ("loop", "The bot was repeating itself"),
+                            ("reply_held", "The bot's reply was held"),
+                            ("timeout", "The bot took too long to answer"),
+                            ("agent_error", "The bot failed to answer"),
+                            ("tool_limit", "The bot kept using tools without answering"),
+                            ("tool_interrupted", "An action was interrupted: check whether it was done"),
+                            ("too_old", "It was too late for the bot to answer"),
+                            ("delivery_failed", "A message could not be delivered"),
+                            ("automated_sender", "The other side may be a bot"),
+                            ("no_bot", "The bot is switched off for this contact"),
+                            ("no_scenario", "No scenario is switched on for this message"),
+                            ("internal_error", "Roteiro had an internal error"),
+                        ],
+                        max_length=32,
+                        verbose_name="reason",
+                    ),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Sending"),
+                            ("sent", "Sent"),
+                            ("failed", "Not delivered"),
+                            ("cancelled", "Not sent"),
+                        ],
+                        default="queued",
+                        max_length=16,
+                        verbose_name="status",
+                    ),
+                ),
+                ("is_from_staff", models.BooleanField(default=False)),
+                ("external_id", models.CharField(blank=True, max_length=255, verbose_name="id in the channel")),
+                ("was_echoed", models.BooleanField(default=False)),
+                ("tries", models.PositiveSmallIntegerField(default=0, verbose_name="tries")),
+                ("error", models.TextField(blank=True, verbose_name="last error")),
+                ("queued_at", models.DateTimeField(verbose_name="queued")),
+                ("next_try_at", models.DateTimeField(verbose_name="next try")),
+                ("tried_at", models.DateTimeField(null=True, verbose_name="last try")),
+                (
+                    "conversation",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="deliveries",
+                        to="conversations.conversation",
+                        verbose_name="conversation",
+                    ),
+                ),
+                (
+                    "message",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="deliveries",
+                        to="conversations.message",
+                        verbose_name="message",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "delivery",
+                "verbose_name_plural": "deliveries",
                 "ordering": ["pk"],
             },
         ),
@@ -703,6 +964,23 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("at", models.DateTimeField(db_index=True)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "conversation",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="state_changes",
+                        to="conversations.conversation",
+                    ),
+                ),
             ],
             options={
                 "verbose_name": "change of state",
@@ -738,6 +1016,34 @@ class Migration(migrations.Migration):
                 ("article_ids", models.JSONField(blank=True, default=list)),
                 ("started_at", models.DateTimeField(db_index=True, verbose_name="started")),
                 ("duration_ms", models.PositiveIntegerField(null=True, verbose_name="milliseconds")),
+                (
+                    "attempt",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="tool_calls",
+                        to="conversations.attempt",
+                        verbose_name="attempt",
+                    ),
+                ),
+                (
+                    "conversation",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="tool_calls",
+                        to="conversations.conversation",
+                        verbose_name="conversation",
+                    ),
+                ),
+                (
+                    "repeat_of",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="conversations.toolcall",
+                        verbose_name="repeat of",
+                    ),
+                ),
             ],
             options={
                 "verbose_name": "tool call",
@@ -801,6 +1107,8 @@ class Migration(migrations.Migration):
                         blank=True,
                         choices=[
                             ("keyword", "A keyword matched"),
+                            ("example", "The message is like this scenario's examples"),
+                            ("chosen", "It was chosen for this trial"),
                             ("sticky", "The conversation was already in this scenario"),
                             ("default", "Nothing matched, so the inbox's default answered"),
                         ],
@@ -811,11 +1119,154 @@ class Migration(migrations.Migration):
                 ("matched_keywords", models.JSONField(blank=True, default=list, verbose_name="keywords found")),
                 ("started_at", models.DateTimeField(db_index=True, verbose_name="started")),
                 ("finished_at", models.DateTimeField(null=True, verbose_name="finished")),
+                (
+                    "agent",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="conversations.agent",
+                        verbose_name="agent",
+                    ),
+                ),
+                (
+                    "conversation",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="turns",
+                        to="conversations.conversation",
+                        verbose_name="conversation",
+                    ),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=conversations.models.real.protect_real,
+                        related_name="turns",
+                        to="scenarios.scenarioversion",
+                        verbose_name="scenario version",
+                    ),
+                ),
             ],
             options={
                 "verbose_name": "turn",
                 "verbose_name_plural": "turns",
                 "ordering": ["pk"],
             },
+        ),
+        migrations.AddField(
+            model_name="message",
+            name="turn",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="messages",
+                to="conversations.turn",
+                verbose_name="turn",
+            ),
+        ),
+        migrations.AddField(
+            model_name="attempt",
+            name="turn",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="attempts",
+                to="conversations.turn",
+                verbose_name="turn",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Trial",
+            fields=[
+                (
+                    "conversation",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="trial",
+                        serialize=False,
+                        to="conversations.conversation",
+                    ),
+                ),
+                ("skips_routing", models.BooleanField(default=False)),
+                ("may_change_things", models.BooleanField(default=False)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "draft",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="scenarios.scenarioversion",
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.AddConstraint(
+            model_name="contact",
+            constraint=models.UniqueConstraint(fields=("inbox", "external_id"), name="contact_unique_in_inbox"),
+        ),
+        migrations.AddConstraint(
+            model_name="conversationlabel",
+            constraint=models.UniqueConstraint(fields=("content_object", "tag"), name="label_once_per_conversation"),
+        ),
+        migrations.AddIndex(
+            model_name="conversation",
+            index=models.Index(fields=["state", "waiting_since"], name="conversation_queue"),
+        ),
+        migrations.AddIndex(
+            model_name="conversation",
+            index=models.Index(fields=["-last_message_at"], name="conversation_recent"),
+        ),
+        migrations.AddConstraint(
+            model_name="conversation",
+            constraint=models.UniqueConstraint(fields=("inbox", "external_id"), name="conversation_unique_in_inbox"),
+        ),
+        migrations.AddIndex(
+            model_name="delivery",
+            index=models.Index(
+                condition=models.Q(("status", "queued")), fields=["conversation", "id"], name="delivery_queued"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="turn",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("status", "open")), fields=("conversation",), name="one_open_turn"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="message",
+            index=models.Index(fields=["conversation", "id"], name="message_in_order"),
+        ),
+        migrations.AddIndex(
+            model_name="message",
+            index=models.Index(
+                condition=models.Q(("status", "waiting")), fields=["conversation"], name="message_waiting"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="message",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("external_id", ""), _negated=True),
+                fields=("conversation", "external_id"),
+                name="message_stored_once",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="attempt",
+            constraint=models.UniqueConstraint(fields=("turn", "number"), name="attempt_number_unique"),
         ),
     ]

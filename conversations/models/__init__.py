@@ -2,8 +2,10 @@ from conversations.models.agent import Agent
 from conversations.models.alarm import Alarm
 from conversations.models.conversation import Contact, Conversation, StateChange, TriageReason
 from conversations.models.inbox import Inbox
+from conversations.models.inbox_limit import InboxLimit
 from conversations.models.label import ConversationLabel, Label
 from conversations.models.message import Delivery, Message
+from conversations.models.trial import Trial
 from conversations.models.turn import Attempt, Finding, ToolCall, Turn
 
 __all__ = [
@@ -16,10 +18,12 @@ __all__ = [
     "Delivery",
     "Finding",
     "Inbox",
+    "InboxLimit",
     "Label",
     "Message",
     "StateChange",
     "ToolCall",
     "TriageReason",
+    "Trial",
     "Turn",
 ]

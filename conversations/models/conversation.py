@@ -8,6 +8,7 @@ from taggit.managers import TaggableManager
 
 from conversations.models.inbox import Inbox
 from conversations.models.label import ConversationLabel
+from conversations.models.real import RealManager, protect_real
 from scenarios.models import Scenario
 
 EXTERNAL_ID_LENGTH = 255
@@ -44,6 +45,10 @@ class Contact(models.Model):
         help_text=_("For suppliers, employees and anyone else who should always reach a person."),
     )
     created_at = models.DateTimeField(_("first seen"))
+    is_trial = models.BooleanField(default=False, editable=False)
+
+    objects = RealManager["Contact"]()
+    with_trials = models.Manager["Contact"]()
 
     class Meta:
         verbose_name = _("contact")
@@ -68,7 +73,7 @@ class Conversation(models.Model):
         RESOLVED = "resolved", _("Resolved")
 
     inbox = models.ForeignKey(
-        Inbox, models.PROTECT, verbose_name=_("inbox"), related_name="conversations", db_index=False
+        Inbox, protect_real, verbose_name=_("inbox"), related_name="conversations", db_index=False
     )
     external_id = models.CharField(_("id in the channel"), max_length=EXTERNAL_ID_LENGTH)
     kind = models.CharField(_("kind"), max_length=16, choices=Kind, default=Kind.DIRECT)
@@ -93,6 +98,10 @@ class Conversation(models.Model):
 
     created_at = models.DateTimeField(_("started"))
     last_message_at = models.DateTimeField(_("last message"))
+    is_trial = models.BooleanField(default=False, editable=False)  # It then has a `Trial`.
+
+    objects = RealManager["Conversation"]()
+    with_trials = models.Manager["Conversation"]()
 
     class Meta:
         verbose_name = _("conversation")

@@ -94,6 +94,9 @@ class Inbox(Named):
         help_text=_("How replies are checked. Leave it empty to have every check on."),
     )
 
+    house_rules = models.TextField(_("house rules"), blank=True, max_length=20_000)
+    variables = models.JSONField(_("variables"), default=dict, blank=True)
+
     secret = EncryptedField(_("signing secret"), blank=True, validators=[validate_secret])
     delivery_url = models.CharField(
         _("delivery URL"),

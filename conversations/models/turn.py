@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations.models.agent import Agent
 from conversations.models.conversation import Conversation, TriageReason
+from conversations.models.real import protect_real
 from guardrails.reasons import explain
 from scenarios.models import Provider, ScenarioVersion
 from scenarios.routing import RouteReason
@@ -32,7 +33,7 @@ class Turn(models.Model):
     follows_stale_turn = models.BooleanField(default=False)
     # Empty when the turn went to a person before any agent ran.
     version = models.ForeignKey(
-        ScenarioVersion, models.PROTECT, verbose_name=_("scenario version"), null=True, related_name="turns"
+        ScenarioVersion, protect_real, verbose_name=_("scenario version"), null=True, related_name="turns"
     )
     route_reason = models.CharField(_("why this scenario"), max_length=16, choices=RouteReason, blank=True)
     matched_keywords = models.JSONField(_("keywords found"), default=list, blank=True)

@@ -31,6 +31,7 @@ WATCH_JOB = "watch_tool_call"
 
 BAD_TOKEN = "bad_token"
 NOT_ALLOWED = "tool_not_allowed"
+NOT_IN_A_TRIAL = "not_in_a_trial"
 OVER_LIMIT = "too_many_calls"
 
 _CLOSED = ("attempt_closed", "This attempt is over. Make no more calls and send no reply.")
@@ -131,9 +132,15 @@ def _refusal(call: ToolCall, tool: Tool | None, earlier: list[ToolCall]) -> tupl
         return "bad_arguments", "The arguments must be a JSON object."
     if error := best_match(Draft202012Validator(tool.parameters).iter_errors(call.arguments)):
         return "bad_arguments", f"{error.json_path.replace('$', 'arguments', 1)}: {error.message[-300:]}"
+    if tool.changes_something and not tool.echoes_input and _is_a_dry_run(call.conversation):
+        return NOT_IN_A_TRIAL, "This conversation is a trial, so the tool was not run and nothing was changed."
     if call.changes_something and _twin(call, earlier, ToolCall.Status.STARTED):
         return "in_progress", "The same call has not finished yet, and is not run twice."
     return None
+
+
+def _is_a_dry_run(conversation: Conversation) -> bool:
+    return conversation.is_trial and not conversation.trial.may_change_things
 
 
 def _twin(call: ToolCall, earlier: list[ToolCall], *statuses: ToolCall.Status) -> ToolCall | None:

@@ -16,6 +16,7 @@ from django.views.decorators.http import require_POST
 from django_stubs_ext import StrOrPromise
 from unfold.admin import ModelAdmin
 
+from plumbing.access import within_reach
 from plumbing.admin.display import page_url
 from plumbing.admin.paging import CappedPaginator
 
@@ -33,11 +34,20 @@ class BaseAdmin(ModelAdmin):
     actions: Any = None
     post_actions: tuple[PostAction, ...] = ()
     introduction: StrOrPromise = ""  # Shown above the list: what these rows are for.
+    # The lookups from a row to its inboxes, by which someone who is limited to a few sees only their own rows.
+    inbox_paths: tuple[str, ...] = ()
+    shows_unused_to_all = False  # Or they could not open what they had just made.
     show_facets = admin.ShowFacets.NEVER
     list_per_page = 50
 
     def may(self, request: HttpRequest, permission: str) -> bool:
         return request.user.has_perm(f"{self.opts.app_label}.{get_permission_codename(permission, self.opts)}")
+
+    def get_queryset(self, request: HttpRequest) -> models.QuerySet[Any]:
+        rows = super().get_queryset(request)
+        if not self.inbox_paths:
+            return rows
+        return within_reach(rows, request.user, self.inbox_paths, or_unused=self.shows_unused_to_all)
 
     def get_urls(self) -> list[URLPattern]:
         prefix = f"{self.opts.app_label}_{self.opts.model_name}"

@@ -197,6 +197,15 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "exclusions",
+                    plumbing.fields.TextListField(
+                        blank=True,
+                        default=list,
+                        help_text="A message with one of these words or phrases never comes here.",
+                        verbose_name="words that rule it out",
+                    ),
+                ),
+                (
                     "examples",
                     plumbing.fields.TextListField(
                         blank=True,
@@ -273,6 +282,15 @@ class Migration(migrations.Migration):
                         default=list,
                         help_text="A message with one of these words or phrases comes here. Capitals, accents and plurals do not matter.",
                         verbose_name="keywords",
+                    ),
+                ),
+                (
+                    "exclusions",
+                    plumbing.fields.TextListField(
+                        blank=True,
+                        default=list,
+                        help_text="A message with one of these words or phrases never comes here.",
+                        verbose_name="words that rule it out",
                     ),
                 ),
                 (
@@ -358,6 +376,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="scenarioversion",
-            constraint=models.UniqueConstraint(fields=("scenario", "number"), name="version_number_unique"),
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("number", 0), _negated=True),
+                fields=("scenario", "number"),
+                name="version_number_unique",
+            ),
         ),
     ]

@@ -12,7 +12,18 @@ from plumbing.named import Slugged
 from scenarios.keywords import clean_keywords
 from scenarios.tools import TOOLS
 
-CONTENT_FIELDS = ("name", "description", "instructions", "keywords", "examples", "tools", "priority", "policy")
+CONTENT_FIELDS = (
+    "name",
+    "description",
+    "instructions",
+    "keywords",
+    "exclusions",
+    "examples",
+    "tools",
+    "priority",
+    "policy",
+)
+TRIAL_NUMBER = 0  # Of a draft that was frozen only to be tried.
 
 
 def validate_instructions(instructions: str) -> None:
@@ -50,6 +61,9 @@ class ScenarioContent(models.Model):
         help_text=_(
             "A message with one of these words or phrases comes here. Capitals, accents and plurals do not matter."
         ),
+    )
+    exclusions = TextListField(
+        _("words that rule it out"), help_text=_("A message with one of these words or phrases never comes here.")
     )
     examples = TextListField(_("example messages"), help_text=_("Things that customers write, one to a line."))
     tools = TextListField(_("tools"), validators=[validate_tools], help_text=_("What the bot may do here."))
@@ -95,14 +109,21 @@ class Scenario(ScenarioContent, Slugged):
 
     def clean(self) -> None:
         super().clean()
-        if isinstance(self.keywords, list) and all(isinstance(keyword, str) for keyword in self.keywords):
-            self.keywords = clean_keywords(self.keywords)
+        for field in ("keywords", "exclusions"):
+            words = getattr(self, field)
+            if isinstance(words, list) and all(isinstance(word, str) for word in words):
+                setattr(self, field, clean_keywords(words))
         self.instructions = (self.instructions or "").replace("\r\n", "\n")
         self.description = (self.description or "").replace("\r\n", "\n")
 
     @property
     def has_unpublished_changes(self) -> bool:
         return self.live_version is None or self.live_version.content() != self.content()
+
+
+class PublishedManager(models.Manager["ScenarioVersion"]):
+    def get_queryset(self) -> models.QuerySet["ScenarioVersion"]:
+        return super().get_queryset().exclude(number=TRIAL_NUMBER)
 
 
 class ScenarioVersion(ScenarioContent):
@@ -115,13 +136,22 @@ class ScenarioVersion(ScenarioContent):
         settings.AUTH_USER_MODEL, models.SET_NULL, verbose_name=_("published by"), null=True, related_name="+"
     )
 
+    objects = PublishedManager()
+    with_trials = models.Manager["ScenarioVersion"]()
+
     class Meta:
         ordering = ["-number"]
         verbose_name = _("scenario version")
         verbose_name_plural = _("scenario versions")
-        constraints = [models.UniqueConstraint(fields=["scenario", "number"], name="version_number_unique")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["scenario", "number"], condition=~models.Q(number=TRIAL_NUMBER), name="version_number_unique"
+            )
+        ]
 
     def __str__(self) -> str:
+        if self.number == TRIAL_NUMBER:
+            return gettext("%(name)s, draft") % {"name": self.name}
         return gettext("%(name)s, version %(number)d") % {"name": self.name, "number": self.number}
 
     def save(self, *args: Any, **kwargs: Any) -> None:

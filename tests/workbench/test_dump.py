@@ -58,6 +58,8 @@ def test_every_key_round_trips(db):
     file["agents"][0] |= dict.fromkeys(["history_messages", "history_characters"], 0)
     file["knowledge"][0] |= {"name": "Loja"}
     file["scenarios"][0] |= {"description": "D", "keywords": ["pão"], "examples": ["Oi"], "priority": -2}
+    file["scenarios"][0] |= {"exclusions": ["cancelar"]}
+    file["inboxes"][0] |= {"house_rules": "Seja breve.", "variables": {"filial": "Norte"}}
     file["scenarios"][0] |= {"enabled": False, "draft": True}
     file["inboxes"][0] |= {"name": "Loja", "language": "es", "time_zone": "Europe/Lisbon", "format": "plain"}
     file["inboxes"][0] |= {"own_sender_ids": ["0123"], "allowed_origins": ["https://example.com"]}

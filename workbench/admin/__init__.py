@@ -1,1 +1,5 @@
-"""The parts of the admin that look across every package: its menu and its home page."""
+"""The parts of the admin that look across every package."""
+
+from workbench.rehearsals import admin as rehearsals
+
+__all__ = ["rehearsals"]

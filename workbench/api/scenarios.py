@@ -24,6 +24,7 @@ def _texts() -> serializers.ListField:
 
 class ScenarioSerializer(serializers.ModelSerializer):
     keywords = _texts()
+    exclusions = _texts()
     examples = _texts()
     tools = _texts()
     policy = serializers.SlugRelatedField("slug", queryset=Policy.objects.all(), required=False, allow_null=True)

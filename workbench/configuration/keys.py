@@ -87,6 +87,12 @@ def parse_texts(raw: Any, place: Place) -> list[str]:
     return texts
 
 
+def parse_named_texts(raw: Any, place: Place) -> dict[str, str]:
+    if not isinstance(raw, dict):
+        raise _expected("a mapping of names to texts", raw)
+    return {parse_text(name, place): parse_text(text, place) for name, text in raw.items()}
+
+
 def parse_slugs(raw: Any, place: Place) -> list[str]:
     return sorted(set(parse_texts(raw, place)))
 
@@ -145,6 +151,7 @@ def _field_key(field: "models.Field[Any, Any]") -> Key:
     choices = [str(choice) for choice, _title in field.flatchoices]
     parsers: list[tuple[Any, Callable[[Any, Place], Any]]] = [
         (TextListField, parse_texts),
+        (models.JSONField, parse_named_texts),
         (models.BooleanField, parse_truth),
         (models.IntegerField, parse_whole_number),
         (models.FloatField, parse_number),

@@ -1,0 +1,65 @@
+"""Conversations that staff play, in the playground and in rehearsals."""
+
+import uuid
+from datetime import datetime, timedelta
+
+from django.contrib.auth.models import User
+
+from conversations.channels.base import Incoming
+from conversations.engine.intake import accept_message
+from conversations.models import Contact, Conversation, Inbox, Message, Trial, Turn
+from plumbing.database import write_transaction
+from plumbing.text import storable
+from scenarios.models import ScenarioVersion
+
+KEPT_FOR = timedelta(days=7)
+_MOST_FORGOTTEN_AT_ONCE = 20
+
+
+def start_trial(
+    inbox: Inbox,
+    *,
+    now: datetime,
+    draft: ScenarioVersion | None = None,
+    skips_routing: bool = False,
+    may_change_things: bool = False,
+    customer_name: str = "",
+    by: User | None = None,
+) -> Conversation:
+    """`draft` comes from `freeze_draft`. The id cannot be guessed, so no channel's message can land in a trial."""
+    own = {"inbox": inbox, "external_id": f"trial-{uuid.uuid4()}", "is_trial": True, "created_at": now}
+    with write_transaction():
+        _forget_old_trials(now)
+        contact = Contact.with_trials.create(name=storable(customer_name)[:200], **own)
+        conversation = Conversation.with_trials.create(contact=contact, state_since=now, last_message_at=now, **own)
+        Trial.objects.create(
+            conversation=conversation,
+            draft=draft,
+            skips_routing=skips_routing,
+            may_change_things=may_change_things,
+            by=by,
+        )
+    return conversation
+
+
+def say_in_trial(conversation: Conversation, text: str, *, now: datetime) -> None:
+    own_id = conversation.external_id
+    incoming = Incoming(id=uuid.uuid4().hex, conversation_id=own_id, sender_id=own_id, text=text)
+    accept_message(conversation.inbox, incoming, now=now)
+
+
+def is_answering(conversation_id: int) -> bool:
+    """Whether the bot has more to do about what was said. One query, since a message becomes a turn at any moment."""
+    waiting = Message.objects.filter(
+        conversation_id=conversation_id, conversation__state=Conversation.State.BOT, status=Message.Status.WAITING
+    )
+    open_turns = Turn.objects.filter(conversation_id=conversation_id, status=Turn.Status.OPEN)
+    return waiting.order_by().values("pk").union(open_turns.order_by().values("pk")).exists()
+
+
+def _forget_old_trials(now: datetime) -> None:
+    old = Conversation.with_trials.filter(trial__isnull=False, last_message_at__lt=now - KEPT_FOR)
+    for conversation in old.select_related("contact")[:_MOST_FORGOTTEN_AT_ONCE]:
+        if conversation.contact:
+            conversation.contact.delete()
+        conversation.delete()

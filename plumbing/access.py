@@ -1,0 +1,47 @@
+"""Which inboxes a person may reach. Their role says what they may do there."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeVar
+
+from django.db.models import Model, Q, QuerySet
+
+Row = TypeVar("Row", bound=Model)
+
+
+def allowed_inbox_ids(user: Any) -> frozenset[int] | None:
+    """None for someone who is not limited. Inboxes belong to a package above, so they are reached by the relation."""
+    if not hasattr(user, "_allowed_inbox_ids"):
+        limit = None if user.is_superuser else getattr(user, "inbox_limit", None)
+        user._allowed_inbox_ids = limit and frozenset(limit.inboxes.values_list("pk", flat=True))
+    return user._allowed_inbox_ids
+
+
+def within_reach(rows: QuerySet[Row], user: Any, paths: Sequence[str], *, or_unused: bool = False) -> QuerySet[Row]:
+    """The rows from which any of `paths` leads to one of the person's inboxes; with `or_unused`, or all to none."""
+    if (allowed := allowed_inbox_ids(user)) is None:
+        return rows
+    reachable = Q(pk__in=[])
+    for path in paths:
+        leads_there = Q(**{f"{path}__in": allowed})
+        if _is_to_many(rows.model, path):  # A join would repeat rows.
+            leads_there = Q(pk__in=rows.model._base_manager.filter(leads_there).values("pk"))
+        reachable |= leads_there
+    if or_unused:
+        unused = rows.model._base_manager.filter(**{f"{path}__isnull": True for path in paths})
+        reachable |= Q(pk__in=unused.values("pk"))
+    return rows.filter(reachable)
+
+
+def may_affect(user: Any, inbox_ids: Iterable[int]) -> bool:
+    """Whether a change that customers of all these inboxes would feel is this person's to make."""
+    allowed = allowed_inbox_ids(user)
+    return allowed is None or allowed.issuperset(inbox_ids)
+
+
+def _is_to_many(model: Any, path: str) -> bool:
+    for name in [] if path == "pk" else path.split("__"):
+        field = model._meta.get_field(name)
+        if field.many_to_many or field.one_to_many:
+            return True
+        model = field.related_model
+    return False

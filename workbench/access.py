@@ -1,0 +1,27 @@
+"""Finds what a workbench page is about, for someone who may reach it."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+
+from conversations.models import Inbox
+from plumbing.access import within_reach
+from scenarios.models import Scenario
+
+
+def open_scenario(request: HttpRequest, pk: int, permission: str) -> Scenario:
+    if not request.user.has_perm(f"scenarios.{permission}_scenario"):
+        raise PermissionDenied
+    return get_object_or_404(admin.site.get_model_admin(Scenario).get_queryset(request), pk=pk)
+
+
+def inboxes_of(user: Any) -> QuerySet[Inbox]:
+    return within_reach(Inbox.objects.all(), user, ["pk"])
+
+
+def inboxes_using(scenario: Scenario) -> QuerySet[Inbox]:
+    return Inbox.objects.filter(Q(pk__in=scenario.inboxes.values("pk")) | Q(default_scenario=scenario))

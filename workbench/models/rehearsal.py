@@ -1,0 +1,1 @@
+"""Saved conversations with expectations, and their runs."""

@@ -1,0 +1,1 @@
+"""A request for suggested triggers, and its answer."""

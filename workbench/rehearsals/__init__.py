@@ -1,0 +1,1 @@
+"""Saved conversations that a draft must pass before it is published."""

@@ -1,0 +1,1 @@
+"""The list and form of rehearsals."""

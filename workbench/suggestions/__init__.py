@@ -1,0 +1,1 @@
+"""Keywords and examples proposed for a draft, with what each would catch."""
