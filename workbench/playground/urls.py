@@ -1,3 +1,6 @@
-from django.urls import URLPattern
+from django.contrib import admin
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from workbench.playground.views import playground
+
+urlpatterns = [path("playground/<int:pk>/", admin.site.admin_view(playground), name="playground")]
