@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -75,11 +75,18 @@ class KeywordIndex:
             for written in trigger.keywords:
                 self._add(trigger, written)
 
-    def rank(self, text: str) -> list[KeywordMatch]:
+    def find(self, text: str) -> list[KeywordMatch]:
+        """Each trigger with all of its keywords that the text holds, even inside a longer one. In order of key."""
+        found: dict[str, set[str]] = defaultdict(set)
+        for hit in self._hits(tokens(text)) if self._root.following else ():
+            found[hit.keyword.key].add(hit.keyword.written)
+        return [KeywordMatch(key, tuple(sorted(found[key]))) for key in sorted(found)]
+
+    def rank(self, text: str, *, without: Collection[str] = ()) -> list[KeywordMatch]:
         """Best first: by priority, number of keywords matched, their length, exact spelling, and last the key."""
         message = tokens(text)
         hits_by_key: dict[str, list[_Hit]] = defaultdict(list)
-        for hit in _outermost(self._hits(message)):
+        for hit in _outermost(hit for hit in self._hits(message) if hit.keyword.key not in without):
             hits_by_key[hit.keyword.key].append(hit)
         ranked = []
         for key, hits in hits_by_key.items():

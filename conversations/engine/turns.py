@@ -7,8 +7,8 @@ from conversations.models import Attempt, Conversation, Inbox, Message, TriageRe
 from guardrails.person import asks_for_person
 from plumbing.jobs.queue import schedule
 from plumbing.text import fold
-from scenarios.models import ScenarioVersion
-from scenarios.routing import Route, RouteReason, route
+from scenarios.models import Scenario, ScenarioVersion
+from scenarios.routing import Route, Router, RouteReason, live_candidates, route
 
 RUN_JOB = "run_attempt"
 
@@ -60,6 +60,12 @@ def route_in_inbox(
     return route(
         text, scenarios=scenarios, language=inbox.language, default_id=default_id, sticky_id=sticky_id, draft=draft
     )
+
+
+def inbox_router(inbox: Inbox, *, draft: Scenario | None = None) -> Router:
+    """A router like the one that the inbox's messages meet, with the saved `draft` as if it were live there."""
+    candidates = live_candidates(inbox.all_scenarios(), draft=draft)
+    return Router(candidates, inbox.language, default=inbox.default_scenario.slug)
 
 
 def _route(turn: Turn, conversation: Conversation, batch: list[Message], now: datetime) -> bool:

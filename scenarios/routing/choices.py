@@ -1,0 +1,53 @@
+"""What a router is built from, and what it answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from scenarios.keywords import KeywordMatch
+
+
+class RouteReason(models.TextChoices):
+    KEYWORD = "keyword", _("A keyword matched")
+    EXAMPLE = "example", _("The message is like this scenario's examples")
+    CHOSEN = "chosen", _("It was chosen for this trial")
+    STICKY = "sticky", _("The conversation was already in this scenario")
+    DEFAULT = "default", _("Nothing matched, so the inbox's default answered")
+
+
+@dataclass(frozen=True)
+class Candidate:
+    key: str
+    keywords: Sequence[str] = ()
+    exclusions: Sequence[str] = ()
+    examples: Sequence[str] = ()
+    priority: int = 0
+    name: str = ""
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class Choice:
+    key: str | None  # None if it falls to the default and there is none.
+    reason: RouteReason
+    matched: tuple[str, ...] = ()  # The keywords found, or the nearest example.
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """How much a message is like one candidate's examples."""
+
+    key: str
+    score: float
+    nearest: tuple[str, ...]
+    is_sure: bool = False
+
+
+@dataclass(frozen=True)
+class Explanation:
+    choice: Choice
+    keywords: Sequence[KeywordMatch]  # Best first, as are the likenesses. Neither holds what is ruled out.
+    likenesses: Sequence[Likeness]
+    ruled_out: Sequence[KeywordMatch]

@@ -1,0 +1,90 @@
+"""Routes among published versions, with a router for each set of them."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from scenarios.models import Scenario, ScenarioVersion
+from scenarios.models.scenario import ScenarioContent
+from scenarios.routing.choices import Candidate, RouteReason
+from scenarios.routing.router import Router
+
+
+@dataclass(frozen=True)
+class Route:
+    scenario_id: int
+    slug: str
+    version_id: int
+    reason: RouteReason
+    matched: tuple[str, ...] = ()  # The keywords found, or the nearest example.
+
+
+class _Live(NamedTuple):
+    slug: str
+    scenario_id: int
+    version_id: int
+    digest: str
+
+
+def route(
+    text: str,
+    *,
+    scenarios: QuerySet[Scenario],
+    language: str,
+    default_id: int,
+    sticky_id: int | None = None,
+    draft: ScenarioVersion | None = None,
+) -> Route | None:
+    """None if the message falls to the default and that is switched off.
+
+    A frozen `draft` takes part as if it had been published and switched on.
+    """
+    versions = _live_versions(scenarios)
+    if draft:
+        versions[draft.scenario.slug] = _Live(draft.scenario.slug, draft.scenario_id, draft.pk, draft.digest)
+    slugs = {version.scenario_id: slug for slug, version in versions.items()}
+    router = _router(language, tuple(versions.values()), slugs.get(default_id))
+    choice = router.choose(text, sticky=slugs.get(sticky_id) if sticky_id else None)
+    if choice.key is None:
+        return None
+    chosen = versions[choice.key]
+    return Route(chosen.scenario_id, chosen.slug, chosen.version_id, choice.reason, choice.matched)
+
+
+def live_candidates(scenarios: QuerySet[Scenario], *, draft: Scenario | None = None) -> list[Candidate]:
+    """What is published and switched on, by slug. A `draft` takes part as if it were both."""
+    live = {each.key: each for each in _candidates(tuple(_live_versions(scenarios).values()))}
+    if draft:
+        live[draft.slug] = candidate_of(draft.slug, draft)
+    return list(live.values())
+
+
+def candidate_of(key: str, content: ScenarioContent) -> Candidate:
+    return Candidate(
+        key,
+        keywords=tuple(content.keywords),
+        exclusions=tuple(content.exclusions),
+        examples=tuple(content.examples),
+        priority=content.priority,
+        name=content.name,
+        description=content.description,
+    )
+
+
+def _live_versions(scenarios: QuerySet[Scenario]) -> dict[str, _Live]:
+    live = scenarios.filter(enabled=True, live_version__isnull=False).order_by("pk")
+    return {row[0]: _Live(*row) for row in live.values_list("slug", "pk", "live_version_id", "live_version__digest")}
+
+
+def _candidates(versions: tuple[_Live, ...]) -> list[Candidate]:
+    slugs = {version.version_id: version.slug for version in versions}
+    rows = ScenarioVersion.with_trials.filter(pk__in=slugs).defer("instructions")
+    return [candidate_of(slugs[row.pk], row) for row in rows]
+
+
+@lru_cache(maxsize=64)
+def _router(language: str, versions: tuple[_Live, ...], default: str | None) -> Router:
+    """Versions are frozen and named by the key, so every process sees a change at once with nothing to invalidate."""
+    return Router(_candidates(versions), language, default=default)
