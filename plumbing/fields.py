@@ -59,6 +59,46 @@ class TextListField(models.JSONField):
         return models.Field.formfield(self, **{"form_class": LinesFormField, "show_hidden_initial": False, **kwargs})
 
 
+class NamedTextsFormField(forms.CharField):
+    """Names and their texts, typed as "name = value", one to a line."""
+
+    widget = forms.Textarea
+
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(f"{name} = {text}" for name, text in value.items()) if isinstance(value, dict) else value
+
+    def clean(self, value: Any) -> dict[str, str]:
+        named: dict[str, str] = {}
+        for line in _lines(super().clean(value)):
+            name, equals, text = (part.strip() for part in line.partition("="))
+            name = name.strip("{} ")
+            if not (name and equals):
+                raise ValidationError(_("Write “%(line)s” as: name = value"), params={"line": line[:80]})
+            if name in named:
+                raise ValidationError(_("“%(name)s” is there twice."), params={"name": name})
+            named[name] = text
+        return named
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return _lines(self.prepare_value(initial or {})) != _lines(data or "")
+
+
+class NamedTextsField(models.JSONField):
+    """A mapping of names to texts that staff edit as lines, never as JSON."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **{"default": dict, "blank": True, **kwargs})
+        del self.error_messages["invalid"]  # As in TextListField.
+
+    def validate(self, value: Any, model_instance: models.Model | None) -> None:
+        if not isinstance(value, dict) or not all(isinstance(text, str) for text in [*value, *value.values()]):
+            raise ValidationError(_("This must be names, each with a text."), code="invalid")
+
+    def formfield(self, *args: Any, **kwargs: Any) -> Any:
+        options = {"form_class": NamedTextsFormField, "show_hidden_initial": False, **kwargs}
+        return models.Field.formfield(self, **options)
+
+
 def validate_http_url(url: str) -> None:
     """Unlike Django's validator, this takes dotless hosts, such as a container's name."""
     try:

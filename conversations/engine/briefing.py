@@ -50,9 +50,9 @@ def build_briefing(attempt: Attempt, agent: Agent, context: TurnContext) -> Brie
 
 
 def _instructions(context: TurnContext) -> str:
-    """The scenario's words, then what only the server can vouch for. No customer's text ever goes here."""
+    """Staff's words, then what only the server can vouch for. Of a customer's text, only the name can be here."""
     sections = [
-        context.version.instructions,
+        context.instructions.for_agent,
         f"Today is {context.today:%A, %Y-%m-%d}. "
         f"Write in the customer's language; when in doubt, in {_LANGUAGE_NAMES[context.inbox.language]}.",
     ]

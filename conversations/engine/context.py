@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from functools import cached_property
 from typing import cast
 
 from django.db.models import Q
 
+from conversations.engine.instructions import Instructions, render_instructions
 from conversations.models import Conversation, Inbox, Message, ToolCall, Turn
 from guardrails.case import Case, Role, Said, ToolResult
 from guardrails.models import Policy
@@ -45,12 +47,20 @@ class TurnContext:
     def lookup_tools(self) -> list[str]:
         return [tool.name for tool in self.tools if not tool.changes_something]
 
+    @cached_property
+    def instructions(self) -> Instructions:
+        """In a group, the customer is whoever spoke last."""
+        speakers = [message.sender for message in self.batch if message.role == Message.Role.CUSTOMER]
+        customer = speakers[-1] if speakers else self.conversation.contact
+        name = customer.name if customer else ""
+        return render_instructions(self.inbox, self.version, today=self.today, customer_name=name)
+
     def case(self, reply: str) -> Case:
         is_of_this_episode = [bool(m.turn and m.turn.episode == self.turn.episode) for m in self.history]
         return Case(
             language=self.inbox.language,
             reply=reply,
-            instructions=self.version.instructions,
+            instructions=self.instructions.as_evidence,
             history=[_said(message) for message in [*self.history, *self.batch]],
             tool_results=self.tool_results,
             today=self.today,

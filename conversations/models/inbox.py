@@ -1,11 +1,12 @@
 import re
 import zoneinfo
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import timedelta
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
-from django.core.validators import MaxValueValidator, MinValueValidator
+from django.core.validators import MaxLengthValidator, MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext
@@ -13,14 +14,17 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from conversations.channels import CHANNELS
+from conversations.house_rules import STANDARD_HOUSE_RULES
 from conversations.models.agent import Agent
+from conversations.models.house_rules_field import HouseRulesField
 from conversations.models.label import Label
 from guardrails.models import Policy
 from guardrails.rules import Rules
-from plumbing.fields import EncryptedField, TextListField, validate_http_url
+from plumbing.fields import EncryptedField, NamedTextsField, TextListField, validate_http_url
 from plumbing.named import Named
 from plumbing.signatures import validate_secret
 from scenarios.models import KnowledgeBase, Scenario, ScenarioVersion
+from scenarios.variables import missing_from, mistakes_in, validate_variables, written
 
 _A_YEAR_IN_MINUTES = 366 * 24 * 60
 _ORIGIN = re.compile(r"https?://(\*\.)?[A-Za-z0-9.-]+(:[0-9]+)?/?")
@@ -94,8 +98,23 @@ class Inbox(Named):
         help_text=_("How replies are checked. Leave it empty to have every check on."),
     )
 
-    house_rules = models.TextField(_("house rules"), blank=True, max_length=20_000)
-    variables = models.JSONField(_("variables"), default=dict, blank=True)
+    house_rules = HouseRulesField(
+        _("house rules"),
+        blank=True,
+        validators=[MaxLengthValidator(20_000)],
+        help_text=_(
+            "The bot reads these before every scenario, as soon as you save. What you write replaces the standard "
+            "rules; leave it empty to use those."
+        ),
+    )
+    variables = NamedTextsField(
+        _("variables"),
+        validators=[validate_variables],
+        help_text=_(
+            "One to a line, such as: address = 12 Harbour Street. A scenario that says {{ address }} then gets this "
+            "inbox's value, so branches can share it."
+        ),
+    )
 
     secret = EncryptedField(_("signing secret"), blank=True, validators=[validate_secret])
     delivery_url = models.CharField(
@@ -166,6 +185,9 @@ class Inbox(Named):
         help_text=_("Leave it empty for “triagem_humana” in Portuguese and “human_triage” otherwise."),
     )
 
+    # A form or a file saves `scenarios` after the row, so it says here which ones `clean` is to check.
+    chosen_scenarios: Iterable[Scenario] | None = None
+
     class Meta(Named.Meta):
         verbose_name = _("inbox")
         verbose_name_plural = _("inboxes")
@@ -175,6 +197,27 @@ class Inbox(Named):
         required = CHANNELS[self.channel].required_fields if self.channel in CHANNELS else ()
         if missing := [field for field in required if not getattr(self, field)]:
             raise ValidationError(dict.fromkeys(missing, gettext("This channel needs it.")))
+        self.house_rules = self.house_rules.replace("\r\n", "\n")
+        if isinstance(self.variables, dict) and (problems := list(self._variable_problems())):
+            raise ValidationError(problems)
+
+    def _variable_problems(self) -> Iterator[str]:
+        for mistake in mistakes_in(self.house_rules, self.variables):
+            yield gettext("In the house rules: %(mistake)s") % {"mistake": mistake}
+        others = self.chosen_scenarios
+        if others is None:
+            others = self.scenarios.all() if self.pk else []
+        used = Scenario.objects.filter(pk__in=[self.default_scenario_id, *(scenario.pk for scenario in others)])
+        message = gettext(
+            "The scenario “%(scenario)s” uses %(variable)s, so this inbox's variables need a line “%(name)s = …”."
+        )
+        for scenario, draft, live in used.values_list("name", "instructions", "live_version__instructions"):
+            for name in missing_from(f"{live or ''}\n{draft}", self.variables):
+                yield message % {"scenario": scenario, "variable": written(name), "name": name}
+
+    @property
+    def house_rules_in_force(self) -> str:
+        return self.house_rules.strip() or STANDARD_HOUSE_RULES[self.language]
 
     @property
     def debounce(self) -> timedelta:

@@ -1,3 +1,5 @@
+import re
+from collections.abc import Collection
 from typing import Any
 
 from django.conf import settings
@@ -11,6 +13,7 @@ from plumbing.fields import TextListField
 from plumbing.named import Slugged
 from scenarios.keywords import clean_keywords
 from scenarios.tools import TOOLS
+from scenarios.variables import fill, unfilled_in
 
 CONTENT_FIELDS = (
     "name",
@@ -65,7 +68,12 @@ class ScenarioContent(models.Model):
     exclusions = TextListField(
         _("words that rule it out"), help_text=_("A message with one of these words or phrases never comes here.")
     )
-    examples = TextListField(_("example messages"), help_text=_("Things that customers write, one to a line."))
+    examples = TextListField(
+        _("example messages"),
+        help_text=_(
+            "Things that customers write, one to a line. A message with no keyword comes here if it is much like these."
+        ),
+    )
     tools = TextListField(_("tools"), validators=[validate_tools], help_text=_("What the bot may do here."))
     priority = models.SmallIntegerField(
         _("priority"), default=0, help_text=_("When keywords of two scenarios match, the higher number wins.")
@@ -115,6 +123,35 @@ class Scenario(ScenarioContent, Slugged):
                 setattr(self, field, clean_keywords(words))
         self.instructions = (self.instructions or "").replace("\r\n", "\n")
         self.description = (self.description or "").replace("\r\n", "\n")
+        if isinstance(self.tools, list) and (problems := self._tools_named_in_vain()):
+            raise ValidationError({"instructions": problems})
+
+    def _tools_named_in_vain(self) -> list[str]:
+        words = set(re.findall(r"\w+(?:-\w+)*", fill(self.instructions, {}).lower()))
+        message = gettext(
+            "The instructions mention the tool %(name)s, which is not enabled. Enable “%(title)s”, or take the "
+            "mention out."
+        )
+        return [
+            message % {"name": name, "title": tool.title}
+            for name, tool in TOOLS.items()
+            if name.lower() in words and name not in self.tools
+        ]
+
+    def inboxes_using(self) -> list[Any]:
+        """Inboxes belong to a package above this one, so they are reached through the relations."""
+        row: Any = self
+        return list(dict.fromkeys([*row.default_in.all(), *row.inboxes.all()])) if self.pk else []
+
+    def variable_problems(self, instructions: str, inboxes: Collection[Any] | None = None) -> list[str]:
+        inbox_model: Any = self._meta.get_field("inboxes").related_model
+        inboxes = self.inboxes_using() if inboxes is None else inboxes
+        return unfilled_in(instructions, inboxes, every_inbox=inbox_model.objects.only("variables"))
+
+    def check_variables(self) -> None:
+        """Apart from `clean`, since a form or a file may be changing the inboxes too."""
+        if problems := self.variable_problems(self.instructions):
+            raise ValidationError({"instructions": problems})
 
     @property
     def has_unpublished_changes(self) -> bool:

@@ -19,7 +19,7 @@ def test_the_dispatch_is_signed_and_its_token_is_never_stored(desk):
         {"slug": "booking", "version": 1},
     )
     assert (turn["messages"][0]["id"], turn["messages"][0]["sender"]) == ("m1", {"id": chat.id, "name": "Ana"})
-    assert turn["instructions"].startswith("O sinal é de R$ 90.")
+    assert "\n\nO sinal é de R$ 90.\n\n" in turn["instructions"]
     assert turn["token"] not in str(Attempt.objects.values().get())
 
 

@@ -14,6 +14,8 @@ from rest_framework.response import Response
 from guardrails.models import Policy
 from plumbing.api.errors import Conflict
 from plumbing.database import write_transaction
+from scenarios.editing import locked, save_draft
+from scenarios.history import Via
 from scenarios.models import CONTENT_FIELDS, Scenario
 from scenarios.publishing import publish
 
@@ -42,13 +44,14 @@ class ScenarioSerializer(serializers.ModelSerializer):
 
     def update(self, instance: Scenario, validated_data: dict[str, Any]) -> Scenario:
         with write_transaction():
-            return self._save(Scenario.objects.select_for_update(no_key=True).get(pk=instance.pk), validated_data)
+            return self._save(locked(instance.pk), validated_data)
 
     def _save(self, scenario: Scenario, fields: dict[str, Any]) -> Scenario:
         for name, value in fields.items():
             setattr(scenario, name, value)
         scenario.full_clean(exclude=["live_version"])
-        scenario.save()
+        scenario.check_variables()
+        save_draft(scenario, now=timezone.now(), via=Via.API)
         return scenario
 
 
@@ -93,5 +96,5 @@ class ScenarioViewSet(viewsets.ModelViewSet):
         """Freezes the draft as a new version and makes it live. An unchanged draft makes no new version."""
         publication = PublicationSerializer(data=request.data)
         publication.is_valid(raise_exception=True)
-        publish(self.get_object(), now=timezone.now(), note=publication.validated_data["note"])
+        publish(self.get_object(), now=timezone.now(), note=publication.validated_data["note"], via=Via.API)
         return Response(ScenarioSerializer(self.get_object()).data)

@@ -90,7 +90,7 @@ def parse_texts(raw: Any, place: Place) -> list[str]:
 def parse_named_texts(raw: Any, place: Place) -> dict[str, str]:
     if not isinstance(raw, dict):
         raise _expected("a mapping of names to texts", raw)
-    return {parse_text(name, place): parse_text(text, place) for name, text in raw.items()}
+    return {parse_text(name, place): parse_text(text, place).strip() for name, text in raw.items()}
 
 
 def parse_slugs(raw: Any, place: Place) -> list[str]:

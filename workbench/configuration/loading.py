@@ -19,6 +19,7 @@ from workbench.configuration.keys import Key, Values, parse_list, parse_mapping,
 from workbench.configuration.problems import BadValue, ConfigurationError, Place, suggestion
 from workbench.configuration.reading import Mapping, is_nothing, read_document
 from workbench.configuration.sections import SECTIONS, Section
+from workbench.configuration.sections.scenarios import Scenarios, check_variables
 
 
 class EditedByStaff(ConfigurationError):
@@ -41,6 +42,8 @@ def load_configuration(content: bytes, *, now: datetime, force: bool = False, dr
     with write_transaction():
         for section in SECTIONS:
             load.apply_section(section, document.get(section.name, []), file.at(section.name))
+        if not file.problems:  # Or an inbox that was refused would seem to have no variables.
+            check_variables(load.places[Scenarios.name])
         if file.problems:
             raise ConfigurationError(*file.problems)
         if load.conflicts and not force:
@@ -77,6 +80,7 @@ class _Load:
     def __init__(self, now: datetime) -> None:
         self.outcomes: list[Outcome] = []
         self.conflicts: list[str] = []
+        self.places: dict[str, dict[str, Place]] = defaultdict(dict)  # By section and slug.
         self._now = now
         self._slugs_in_file: dict[type[models.Model], dict[str, int]] = defaultdict(dict)
 
@@ -92,6 +96,7 @@ class _Load:
             values = parse_mapping(raw, section.keys, place)
             if values and (outcome := self._apply_entry(section, raw, values, place, problems_before)):
                 outcomes[outcome.slug] = outcome
+                self.places[section.name][outcome.slug] = place
         if outcomes:
             self._apply_order(section, outcomes)
         self.outcomes += outcomes.values()

@@ -3,6 +3,8 @@ from datetime import datetime
 
 from django.utils.translation import gettext as _
 
+from scenarios.editing import save_draft, switch
+from scenarios.history import Via
 from scenarios.models import CONTENT_FIELDS, Scenario, ScenarioVersion
 from scenarios.publishing import publish
 from workbench.configuration.keys import Key, Values, parse_truth, plain
@@ -40,8 +42,15 @@ class Scenarios(Section[Scenario]):
 
     def save(self, row: Scenario, values: Values, changed: Collection[str], *, now: datetime) -> None:
         if _PUBLISHED_KEYS.isdisjoint(changed):
-            row.save(update_fields=changed)  # The row's other fields may hold a draft.
+            switch(row, on=row.enabled, now=now, via=Via.FILE)  # The row's other fields may hold a draft.
             return
-        super().save(row, values, changed, now=now)
+        save_draft(row, now=now, via=Via.FILE)
         if not values["draft"]:
-            publish(row, now=now, note=_("Loaded from a configuration file"))
+            publish(row, now=now, note=_("Loaded from a configuration file"), via=Via.FILE)
+
+
+def check_variables(places: dict[str, Place]) -> None:
+    """For when the whole file is in, since the inboxes that define variables come after the scenarios."""
+    for row in Scenario.objects.filter(slug__in=places).select_related("live_version"):
+        for problem in row.variable_problems((row.live_version or row).instructions):
+            places[row.slug].at("instructions").report(problem)

@@ -1,0 +1,78 @@
+"""Changing a draft, copying a scenario, and switching one on or off. Each leaves a line in its history."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from itertools import count
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.utils.translation import gettext as _
+
+from guardrails.models import Policy
+from plumbing.database import write_transaction
+from plumbing.named import Slugged
+from scenarios.history import Kind, record, snapshot
+from scenarios.models.history import ScenarioChange
+from scenarios.models.scenario import CONTENT_FIELDS, Scenario
+
+_LONGEST_NAME_COPIED = 180  # Leaves room for "(copy 12)".
+
+
+def locked(pk: int) -> Scenario:
+    """The stored scenario, which nobody else can change until the transaction ends."""
+    return Scenario.objects.select_for_update(no_key=True).get(pk=pk)
+
+
+def save_draft(scenario: Scenario, *, now: datetime, by: User | None = None, via: str = "") -> None:
+    """Stores a scenario that was validated, and read under `locked` unless it is new."""
+    with write_transaction():
+        if scenario.pk is None:
+            scenario.save()
+            record(scenario, Kind.CREATED, now=now, by=by, via=via, new=scenario)
+            return
+        saved = locked(scenario.pk)
+        is_edited = snapshot(saved) != snapshot(scenario)
+        if is_edited or saved.slug != scenario.slug:
+            scenario.save(update_fields=[*CONTENT_FIELDS, "slug", "updated_at"])
+        if is_edited:
+            record(scenario, Kind.EDITED, now=now, by=by, via=via, old=saved, new=scenario)
+        switch(scenario, on=scenario.enabled, now=now, by=by, via=via)
+
+
+def switch(scenario: Scenario, *, on: bool, now: datetime, by: User | None = None, via: str = "") -> None:
+    """No part of the draft: customers feel it at once."""
+    with write_transaction():
+        if Scenario.objects.filter(pk=scenario.pk, enabled=not on).update(enabled=on):
+            record(scenario, Kind.ENABLED if on else Kind.DISABLED, now=now, by=by, via=via)
+    scenario.enabled = on
+
+
+def clone(source: Scenario, *, inboxes: Iterable[Any], now: datetime, by: User | None = None) -> Scenario:
+    """A copy of the draft. It joins `inboxes` now, where routing passes over it until it is published."""
+    with write_transaction():
+        copy: Any = Scenario(**source.content() | {"name": _free_name(source.name)})
+        Slugged.clean(copy)  # Only for its slug: a draft is copied whatever its faults.
+        copy.save()
+        copy.inboxes.set(inboxes)
+        record(copy, Kind.CLONED, now=now, by=by, note=source.name, new=copy)
+    return copy
+
+
+def bring_back(change: ScenarioChange, *, now: datetime, by: User | None = None) -> None:
+    """Makes an earlier draft the draft again. Raises ValidationError if it uses a variable that has since gone."""
+    with write_transaction():
+        saved, draft = locked(change.scenario_id), locked(change.scenario_id)
+        for name, value in change.content.items():
+            setattr(draft, name, value)
+        draft.policy = Policy.objects.filter(pk=change.content["policy_id"]).first()
+        draft.check_variables()
+        if snapshot(draft) != snapshot(saved):
+            draft.save(update_fields=[*CONTENT_FIELDS, "updated_at"])
+            record(draft, Kind.BROUGHT_BACK, now=now, by=by, old=saved, new=draft)
+
+
+def _free_name(name: str) -> str:
+    taken = set(Scenario.objects.values_list("name", flat=True))
+    patterns = (_("%(name)s (copy)"), _("%(name)s (copy %(number)d)"))
+    names = (patterns[number > 1] % {"name": name[:_LONGEST_NAME_COPIED], "number": number} for number in count(1))
+    return next(candidate for candidate in names if candidate not in taken)

@@ -1,0 +1,100 @@
+"""`{{ name }}` in instructions. It is no template language: a name is replaced once, and other braces are just text."""
+
+import difflib
+import re
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from plumbing.text import fold
+
+CUSTOMER_NAME, TODAY = "customer_name", "today"
+BUILT_IN = {CUSTOMER_NAME: _("The customer's name"), TODAY: _("Today's date")}
+
+# Wider than a name, so that "{{ customer name }}" is caught as a mistake. JSON's braces are followed by a quote.
+_PLACEHOLDER = re.compile(r"\{\{\s{0,20}([^\W\d][^{}]{0,100})\}\}")
+_HALF_CLOSED = re.compile(r"\{\{ {0,3}[^\W\d]\w{0,39} {0,3}\}(?!\})")
+_NAME = re.compile(r"[^\W\d]\w{0,39}")
+_MOST_VARIABLES = 100
+_LONGEST_VALUE = 2000
+_MOST_PROBLEMS = 5
+
+
+def written(name: str) -> str:
+    return "{{ " + name + " }}"
+
+
+def names_in(text: str) -> list[str]:
+    return list(dict.fromkeys(name.strip() for name in _PLACEHOLDER.findall(text)))
+
+
+def uses(text: str, name: str) -> bool:
+    return name in map(fold, names_in(text))
+
+
+def fill(text: str, values: Mapping[str, str]) -> str:
+    """Capitals and accents in a name do not matter. One with no value leaves nothing, so no model ever sees it."""
+    folded = {fold(name): value for name, value in values.items()}
+    return _PLACEHOLDER.sub(lambda found: folded.get(fold(found[1].strip()), ""), text)
+
+
+def missing_from(text: str, defined: Iterable[str]) -> list[str]:
+    known = {*BUILT_IN, *map(fold, defined)}
+    return [name for name in names_in(text) if fold(name) not in known][:_MOST_PROBLEMS]
+
+
+def mistakes_in(text: str, defined: Collection[str]) -> list[str]:
+    """For staff: a sentence on each variable that is misspelt or badly closed."""
+    known = list(dict.fromkeys([*BUILT_IN, *defined]))
+    mistakes = [
+        gettext("%(text)s needs two closing braces.") % {"text": half}
+        for half in _HALF_CLOSED.findall(text)[:_MOST_PROBLEMS]
+    ]
+    for name in missing_from(text, defined):
+        if near := difflib.get_close_matches(fold(name), known, n=1):
+            message = gettext("There is no variable %(variable)s. Did you mean %(known)s?")
+        else:
+            message = gettext("There is no variable %(variable)s. The variables are: %(known)s.")
+        mistakes.append(message % {"variable": written(name), "known": ", ".join(map(written, near or known))})
+    return mistakes
+
+
+def unfilled_in(instructions: str, inboxes: Collection[Any], *, every_inbox: Collection[Any]) -> list[str]:
+    """What would stay unfilled in `inboxes`. A scenario that is in none yet may use the variables of any."""
+    defined = [name for inbox in inboxes or every_inbox for name in inbox.variables]
+    message = gettext("The inbox “%(inbox)s” has no variable %(variable)s. Add it to that inbox's variables first.")
+    anywhere = [*defined, *(name for inbox in every_inbox for name in inbox.variables)]
+    if missing_from(instructions, anywhere) or _HALF_CLOSED.search(instructions):
+        return mistakes_in(instructions, defined)
+    return [
+        message % {"inbox": inbox, "variable": written(name)}
+        for inbox in inboxes
+        for name in missing_from(instructions, inbox.variables)
+    ]
+
+
+def validate_variables(variables: dict[str, str]) -> None:
+    if len(variables) > _MOST_VARIABLES:
+        raise ValidationError(gettext("There may be at most %(limit)d variables.") % {"limit": _MOST_VARIABLES})
+    seen: set[str] = set()
+    for name, value in variables.items():
+        if problem := _problem_with(name, value, seen):
+            raise ValidationError(problem, params={"name": name, "limit": _LONGEST_VALUE})
+        seen.add(fold(name))
+
+
+def _problem_with(name: str, value: str, seen: set[str]) -> str:
+    if not _NAME.fullmatch(name):
+        return gettext("“%(name)s” cannot be a name. Start with a letter, and use up to 40 letters, digits and _.")
+    if fold(name) in BUILT_IN:
+        return gettext("Roteiro fills in “%(name)s” by itself. Choose another name.")
+    if fold(name) in seen:
+        return gettext("“%(name)s” is there twice.")
+    if len(value) > _LONGEST_VALUE or len(value.splitlines()) > 1:
+        return gettext("The value of “%(name)s” must be one line of at most %(limit)d characters.")
+    if names_in(value):
+        return gettext("The value of “%(name)s” cannot hold another variable.")
+    return ""
