@@ -1,1 +1,162 @@
 """The list and form of rehearsals."""
+
+from typing import Any
+
+from django.contrib import admin, messages
+from django.contrib.admin.options import IncorrectLookupParameters
+from django.core.exceptions import PermissionDenied
+from django.db.models import OuterRef, QuerySet, Subquery
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import URLPattern, path
+from django.utils import timezone
+from django.utils.html import format_html
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+
+from conversations.models import Conversation
+from plumbing.access import within_reach
+from plumbing.admin.deleting import PlainDeletionAdmin
+from plumbing.admin.display import badge, list_url, page_url, readable_field
+from scenarios.admin.versions import tool_titles
+from scenarios.models import Scenario
+from workbench.access import inboxes_of, inboxes_using
+from workbench.admin.menu import may_see
+from workbench.models.rehearsal import Rehearsal, RehearsalPlay
+from workbench.rehearsals.capturing import NothingToRehearse, save_rehearsal
+from workbench.rehearsals.form import RehearsalForm
+from workbench.rehearsals.results_page import TONES
+from workbench.rehearsals.runs import run_now
+
+_PLAYS_SHOWN = 5
+
+
+@require_POST
+def save_rehearsal_view(request: HttpRequest, pk: int) -> HttpResponse:
+    if not request.user.has_perm("workbench.add_rehearsal"):
+        raise PermissionDenied
+    conversation = get_object_or_404(within_reach(Conversation.with_trials.all(), request.user, ["inbox"]), pk=pk)
+    if not conversation.is_trial and not may_see(request, Conversation):
+        raise PermissionDenied
+    try:
+        rehearsal = save_rehearsal(conversation)
+    except NothingToRehearse:
+        messages.error(request, gettext("The customer has written no text yet, so there is nothing to rehearse."))
+        return redirect(list_url(Rehearsal) if conversation.is_trial else page_url(conversation))
+    messages.success(request, gettext("Saved as a rehearsal that expects what happened. Correct whatever was wrong."))
+    return redirect(page_url(rehearsal))
+
+
+class ReachableFilter(admin.RelatedOnlyFieldListFilter):
+    def has_output(self) -> bool:
+        return self.lookup_val is not None or super().has_output()  # Django ignores a filter that it does not show.
+
+
+@admin.register(Rehearsal)
+class RehearsalAdmin(PlainDeletionAdmin):
+    introduction = _(
+        "A rehearsal is a saved conversation and what the bot must do in it. They run before each publication, so "
+        "that a change does not break what worked. Save one from the playground or from a real conversation."
+    )
+    deletion_effect = _("The rehearsal and its results will be deleted.")
+    form = RehearsalForm
+    warn_unsaved_form = True
+    inbox_paths = ("inbox",)
+    list_display = ["name", "last_result", "scenario", "inbox", "run_button"]
+    list_select_related = ["scenario", "inbox"]
+    list_filter = [("inbox", ReachableFilter), ("scenario", ReachableFilter)]
+    search_fields = ["name", "slug"]
+    fieldsets = [
+        (None, {"fields": ["name", "inbox", "messages"]}),
+        (_("What the bot must do"), {"fields": ["scenario", "says", "never_says", "hands_off", "tools"]}),
+        (_("Advanced"), {"classes": ["collapse"], "fields": ["enabled", "is_private", "customer_name", "slug"]}),
+    ]
+
+    @admin.display(description=_("last result"))
+    def last_result(self, rehearsal: Any) -> str:
+        if not rehearsal.enabled:
+            return badge(_("Switched off"))
+        if rehearsal.last_status is None:
+            return badge(_("Not run yet"))
+        result = badge(RehearsalPlay.Status(rehearsal.last_status).label, TONES.get(rehearsal.last_status, "plain"))
+        return format_html("{} {}", result, _("with a draft")) if rehearsal.last_draft else result
+
+    @admin.display(description="")
+    def run_button(self, rehearsal: Rehearsal) -> str:
+        button = '<button class="r-button r-small" formaction="{}" name="rehearsal" value="{}">{}</button>'
+        return format_html(button, list_url(Rehearsal, "run"), rehearsal.pk, _("Run now"))
+
+    def get_list_display(self, request: HttpRequest) -> list[str]:
+        return [name for name in self.list_display if name != "run_button" or self.has_change_permission(request)]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Rehearsal]:
+        plays = RehearsalPlay.objects.filter(
+            rehearsal=OuterRef("pk"), is_baseline=False, run__started_at__gte=OuterRef("updated_at")
+        ).order_by("-pk")
+        latest = {f"last_{field}": Subquery(plays.values(field)[:1]) for field in ("status", "draft")}
+        return super().get_queryset(request).annotate(**latest)
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(require_POST(self.run_view))
+        return [path("run/", view, name="workbench_rehearsal_run"), *super().get_urls()]
+
+    def run_view(self, request: Any) -> HttpResponse:
+        """Runs the posted `rehearsal`, or else all that the list shows with the same query string."""
+        if not self.has_change_permission(request):
+            raise PermissionDenied
+        if "rehearsal" in request.POST:
+            rehearsals = list(filter(None, [self.get_object(request, request.POST["rehearsal"])]))
+        else:
+            try:
+                rehearsals = list(self.get_changelist_instance(request).queryset.filter(enabled=True))
+            except IncorrectLookupParameters:
+                rehearsals = []
+        if not rehearsals:
+            messages.info(request, gettext("There is no rehearsal to run."))
+            return redirect(list_url(Rehearsal))
+        return self._run(request, rehearsals)
+
+    def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name == "inbox":
+            inboxes = inboxes_of(request.user)
+            kwargs |= {"queryset": inboxes, "initial": inboxes[0] if len(inboxes) == 1 else None}
+        else:
+            scenarios = self.admin_site.get_model_admin(Scenario).get_queryset(request)
+            kwargs |= {"queryset": scenarios, "empty_label": _("It does not matter")}
+        return super().formfield_for_foreignkey(db_field, request, **kwargs)
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        if obj is None or self.has_change_permission(request, obj):
+            return super().get_fieldsets(request, obj)
+        shown = ["name", "inbox", "message_list", "scenario", "says_list", "never_says_list", "hands_off", "tool_list"]
+        return [(None, {"fields": shown})]
+
+    message_list = readable_field(Rehearsal, "messages")
+    says_list = readable_field(Rehearsal, "says")
+    never_says_list = readable_field(Rehearsal, "never_says")
+
+    @admin.display(description=_("uses these tools"))
+    def tool_list(self, rehearsal: Rehearsal) -> str:
+        return tool_titles(rehearsal.tools)
+
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        if context["original"]:
+            # A form with errors has written what was typed onto its instance.
+            saved = Rehearsal.objects.get(pk=context["original"].pk)
+            plays = saved.plays.filter(is_baseline=False).select_related("run__published_as", "draft").order_by("-pk")
+            context |= {
+                "saved": saved,
+                "plays": [(play, TONES.get(play.status, "plain")) for play in plays[:_PLAYS_SHOWN]],
+                "expects_the_impossible": saved.scenario and saved.inbox not in inboxes_using(saved.scenario),
+            }
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    def response_add(self, request: HttpRequest, obj: Rehearsal, post_url_continue: Any = None) -> HttpResponse:
+        return self._run(request, [obj]) if "_run" in request.POST else super().response_add(request, obj)
+
+    def response_change(self, request: HttpRequest, obj: Rehearsal) -> HttpResponse:
+        return self._run(request, [obj]) if "_run" in request.POST else super().response_change(request, obj)
+
+    def _run(self, request: Any, rehearsals: list[Rehearsal]) -> HttpResponse:
+        return redirect("workbench:rehearsal-run", run_now(rehearsals, now=timezone.now(), by=request.user).pk)

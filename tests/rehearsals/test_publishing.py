@@ -1,0 +1,148 @@
+"""The publish page and its API."""
+
+import re
+
+import pytest
+from django.test import Client
+from rest_framework.test import APIRequestFactory
+
+from conversations.models import Inbox, InboxLimit
+from scenarios.models import Article
+from tests.admin.pages import submit, words
+from tests.rehearsals.helpers import a_worker_is_up, edit, scenario
+from tests.support.peers import Answer
+from workbench.models.rehearsal import RehearsalRun
+from workbench.rehearsals.api import PublishView
+
+EDITOR = ("view_scenario", "change_scenario")
+PUBLISHER = (*EDITOR, "publish_scenario")
+
+
+@pytest.fixture
+def wifi(desk, rehearse):
+    desk.configure_agent(kind="faq")
+    a_worker_is_up()
+    return rehearse("wifi", "Qual é a senha do Wi-Fi?", scenario=scenario("internet"), says=["serra#7315"])
+
+
+def test_a_draft_that_passes_is_published_with_its_note(desk, boss, wifi):
+    url = edit("booking", instructions="O sinal é de R$ 70. <i>")
+    page = boss.get(url)
+    assert re.search(r"Removed: 90\. ?Added: 70\. <i>", words(page))
+    assert "Inboxes affected Hotel Mirante Rehearsals Rehearsing: 0 of 1 done." in words(page)
+    assert "the rehearsals had not finished" in words(submit(boss, url, note="Mais barato"))
+
+    desk.wait(5)
+    assert "1 rehearsal passed." in words(boss.get(url))
+    assert "Published as version 2." in words(submit(boss, url, note="Mais barato", reason="needless"))
+    assert scenario("booking").live_version.note == "Mais barato"
+    assert RehearsalRun.objects.count() == 1
+    assert "nothing to publish" in words(boss.get(url))
+    assert desk.channel.accepted() == []
+
+
+def test_a_keyword_that_steals_messages_takes_a_reason(desk, boss, wifi):
+    url = edit("booking", keywords=["senha"], priority=5, tools=[])
+    boss.get(url)
+    desk.wait(5)
+    page = words(submit(boss, url, note="Nova palavra", reason="  "))
+    assert "not every rehearsal passed" in page
+    assert "Should go to “internet”, but went to “booking”." in page
+    assert re.search("Live now A rede é Mirante.*With the draft.*Passed to a person", page)
+
+    too_long = submit(boss, url, note="n" * 400, reason="r" * 400)
+    assert "too long together" in words(too_long)
+    assert "r" * 400 in too_long.text
+    assert scenario("booking").live_version.number == 1
+
+    submit(boss, url, note="Nova palavra", reason="É de propósito")
+    version = scenario("booking").live_version
+    assert version.note == "Nova palavra · Published without passing the rehearsals: É de propósito"
+    assert version.rehearsal_run.reason == "É de propósito"
+
+
+def test_only_what_was_shown_and_rehearsed_is_published(desk, boss, wifi):
+    url = edit("booking", instructions="Primeira.")
+    digest = boss.get(url).context["digest"]
+    desk.wait(5)
+    edit("booking", instructions="Segunda.")
+    refused = boss.post(url, {"digest": digest, "note": "Minha nota", "reason": "pressa"})
+    assert "the draft was edited after you opened this page" in words(refused)
+    assert "Segunda." in words(refused)
+    assert "Minha nota" in refused.text
+
+    desk.wait(5)
+    Article.objects.filter(question__contains="Wi-Fi").delete()
+    assert "had not finished" in words(boss.post(url, {"digest": refused.context["digest"]}))
+    desk.wait(5)
+    assert "It does not pass with what is live now either." in words(boss.get(url))
+    assert scenario("booking").live_version.number == 1
+
+
+def test_a_breakdown_is_not_a_failure(desk, boss, sign_in, rehearse):
+    for number in range(5):
+        rehearse(f"r{number}", "oi")
+    url = edit("booking", enabled=False, instructions="Outra.")
+    assert "The rehearsals cannot run, because no worker is running." in words(boss.get(url))
+    assert "switched off" in words(boss.get(url))
+
+    desk.agent.otherwise = Answer(401)
+    desk.wait(5)
+    assert len(desk.agent.requests) == 4  # The rest are not tried.
+    page = words(boss.get(url))
+    assert "5 rehearsals could not run." in page
+    assert "Did not pass" not in page
+    assert "401" in page
+    assert "401" not in words(sign_in(*EDITOR).get(url))
+
+    desk.agent.otherwise = Answer(200, {"type": "reply", "text": "Olá!"})
+    submit(boss, url, _rehearse="")
+    desk.wait(5)
+    assert "All 5 rehearsals passed." in words(boss.get(url))
+
+
+def test_who_may_look_and_who_may_publish(desk, sign_in, rehearse, wifi):
+    south = Inbox.objects.create(
+        slug="south", name="Sul", channel="webchat", agent=desk.inbox.agent, default_scenario=scenario("booking")
+    )
+    rehearse("secret-of-the-south", "oi", inbox=south)
+    url = edit("booking", instructions="Outra.")
+    everywhere, northern, editor = (
+        sign_in(*PUBLISHER, name="paula"),
+        sign_in(*PUBLISHER, name="norte"),
+        sign_in(*EDITOR),
+    )
+    InboxLimit.objects.create(user_id=northern.session["_auth_user_id"]).inboxes.add(desk.inbox)
+
+    assert sign_in("view_scenario").get(url).status_code == 403
+    for client in (editor, northern):
+        assert "Ask one of these people to publish it: paula." in words(client.get(url))
+        desk.wait(5)
+        assert submit(client, url, reason="quero").status_code == 403
+        assert "Rehearsing" in words(submit(client, url, _rehearse=""))
+    progress = f"/admin/rehearsal-runs/{RehearsalRun.objects.last().pk}/progress/"
+    assert "secret-of-the-south" not in northern.get(url).text + northern.get(progress).text
+    assert "secret-of-the-south" in editor.get(progress).text
+    assert (sign_in().get(progress).status_code, Client().get(progress).status_code) == (403, 302)
+    assert "Published as version 2." in words(submit(everywhere, url, reason="Não posso esperar"))
+
+
+def test_the_api_names_the_failures_until_it_is_given_a_reason(desk, rehearse):
+    def publish(slug, **body):
+        request = APIRequestFactory().post("/", body, format="json", HTTP_AUTHORIZATION=f"Bearer {desk.key}")
+        return PublishView.as_view()(request, slug=slug)
+
+    edit("booking", instructions="Outra.")
+    assert publish("booking", note="n" * 500).data["version"] == 2
+
+    desk.configure_agent(kind="faq")
+    rehearse("garage", "Tem garagem?", scenario=scenario("general"))
+    edit("booking", keywords=["garagem"])
+    assert publish("booking").data["error"]["code"] == "rehearsals_not_run"
+    desk.wait(5)
+    refused = publish("booking")
+    assert (refused.status_code, refused.data["error"]["code"]) == (409, "rehearsals_failed")
+    assert "garage: Should go to “general”, but went to “booking”." in refused.data["error"]["message"]
+    assert refused.data["error"]["rehearsals"][0]["live"]["status"] == "passed"
+    assert [publish("booking", reason="On purpose").data["version"], publish("booking").data["version"]] == [3, 3]
+    assert publish("nowhere").status_code == 404

@@ -1,0 +1,92 @@
+"""Makes a rehearsal of a conversation, expecting what happened in it."""
+
+from django.conf import settings
+from django.utils.text import Truncator
+
+from conversations.models import Attempt, Conversation, Message, Turn
+from plumbing.database import write_transaction
+from scenarios.tools import TOOLS
+from workbench.models.rehearsal import Rehearsal
+from workbench.rehearsals.observing import BREAKDOWNS, Exchange, answered_turns, exchanges_of, last_routed
+from workbench.rehearsals.phrases import contains
+
+_MOST_TURNS = 10
+_MOST_VALUES = 3
+_LONGEST_VALUE = 40
+_NAME_LENGTH = 60
+_LASTING_ORIGINS = ("tool", "instructions")  # Not the calendar, nor what staff or the business said that day.
+
+
+class NothingToRehearse(Exception):
+    """The customer wrote no text."""
+
+
+def save_rehearsal(conversation: Conversation) -> Rehearsal:
+    """Saving the same messages again gives the same rehearsal."""
+    written = conversation.messages.filter(role=Message.Role.CUSTOMER).exclude(text__regex=r"^\s*$")
+    # The latest that the bot dealt with, rather than what the customer went on to tell staff.
+    if (latest := written.exclude(turn=None).last() or written.last()) is None:
+        raise NothingToRehearse
+    turns = _turns_up_to(latest)
+    texts = [_words_of(turn, latest.sender_id) for turn in turns] or [latest.text]
+    messages = [" ".join(text.split())[: settings.MAX_MESSAGE_CHARACTERS] for text in texts if text.strip()]
+    if not messages:
+        raise NothingToRehearse
+    rehearsal = Rehearsal(
+        name=Truncator(max(messages, key=len)).chars(_NAME_LENGTH),
+        inbox=conversation.inbox,
+        messages=messages,
+        source_conversation=conversation,
+    )
+    if conversation.is_trial:
+        rehearsal.customer_name = latest.sender.name if latest.sender else ""
+    else:
+        rehearsal.is_private, rehearsal.source_contact = True, latest.sender
+        rehearsal.slug = rehearsal._free_slug(f"conversation-{conversation.pk}")  # Free of the customer's words.
+    if turns:
+        _expect_the_same(rehearsal, turns)
+    with write_transaction():
+        if saved := next((one for one in conversation.rehearsals.all() if one.messages == messages), None):
+            return saved
+        rehearsal.clean()
+        rehearsal.save()
+    return rehearsal
+
+
+def _turns_up_to(latest: Message) -> list[Turn]:
+    """Since the bot last got the conversation. In a group, only one person's: a rehearsal has one customer."""
+    if latest.turn is None:
+        return []
+    spoken_in = latest.conversation.messages.filter(role=Message.Role.CUSTOMER, sender=latest.sender).values("turn")
+    turns = answered_turns(latest.conversation).filter(episode=latest.turn.episode, pk__in=spoken_in).exclude(text="")
+    return list(turns.order_by("-pk")[:_MOST_TURNS])[::-1]
+
+
+def _words_of(turn: Turn, sender_id: int | None) -> str:
+    return " ".join(m.text for m in turn.messages.all() if m.role == Message.Role.CUSTOMER and m.sender_id == sender_id)
+
+
+def _expect_the_same(rehearsal: Rehearsal, turns: list[Turn]) -> None:
+    exchanges = exchanges_of(turns)
+    routed = last_routed(exchanges)
+    rehearsal.scenario_id = routed.scenario_id if routed else None
+    used = dict.fromkeys(tool for exchange in exchanges for tool in exchange.tools)
+    rehearsal.tools = [tool for tool in used if tool in TOOLS and tool != "handoff"]  # `hands_off` covers that one.
+    values = [value for turn, exchange in zip(turns, exchanges, strict=True) for value in _facts(turn, exchange)]
+    rehearsal.says = list(dict.fromkeys(values))[-_MOST_VALUES:]
+    if turns[-1].status in (Turn.Status.ANSWERED, Turn.Status.SILENT):
+        rehearsal.hands_off = Rehearsal.HandsOff.NEVER
+    elif exchanges[-1].handoff and exchanges[-1].handoff not in BREAKDOWNS:
+        rehearsal.hands_off = Rehearsal.HandsOff.ALWAYS
+
+
+def _facts(turn: Turn, exchange: Exchange) -> list[str]:
+    """The values for which the guards found a source. The wording around them will vary."""
+    values = [
+        attempt.reply_text[source["start"] : source["end"]]
+        for attempt in turn.attempts.all()
+        if attempt.status != Attempt.Status.HELD
+        for source in attempt.sources
+        if source["origin"] in _LASTING_ORIGINS and source["end"] - source["start"] <= _LONGEST_VALUE
+    ]
+    return [value for value in values if any(contains(reply, value) for reply in exchange.replies)]

@@ -1,0 +1,132 @@
+"""How a run stands, for the pages, the API and the command alike."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from conversations.models import TriageReason
+from plumbing.jobs.workers import a_worker_is_alive
+from workbench.models.rehearsal import RehearsalPlay, RehearsalRun
+from workbench.rehearsals.expectations import Check
+from workbench.rehearsals.observing import Exchange
+from workbench.rehearsals.runs import Obstacle
+
+Status = RehearsalPlay.Status
+
+
+class Standing(StrEnum):
+    RUNNING = "running"
+    STALLED = "stalled"  # It goes on when a worker starts.
+    FAILED = "failed"
+    NOT_RUN = "not_run"
+    PASSED = "passed"
+
+
+@dataclass(frozen=True)
+class Result:
+    play: RehearsalPlay
+    baseline: "Result | None" = None
+
+    @property
+    def exchanges(self) -> list[Exchange]:
+        return [Exchange(**exchange) for exchange in self.play.exchanges]
+
+    @property
+    def checks(self) -> list[Check]:
+        return sorted((Check(**check) for check in self.play.checks), key=lambda check: check.is_met)
+
+    @property
+    def obstacle(self) -> str:
+        label = dict(Obstacle.choices + TriageReason.choices).get(self.play.obstacle)
+        return f"{label}." if label else ""
+
+    @property
+    def problems(self) -> list[str]:
+        return [self.obstacle] if self.obstacle else [str(check) for check in self.checks if not check.is_met]
+
+    @property
+    def has_new_replies(self) -> bool:
+        if not self.baseline or not {self.play.status, self.baseline.play.status} <= {Status.PASSED, Status.FAILED}:
+            return False
+        return [one.replies for one in self.exchanges] != [one.replies for one in self.baseline.exchanges]
+
+    @property
+    def failed_before(self) -> bool:
+        return self.baseline is not None and self.baseline.play.status == self.play.status == Status.FAILED
+
+    def as_json(self) -> dict[str, Any]:
+        play = self.play
+        return {
+            "rehearsal": play.rehearsal.slug,
+            "name": play.rehearsal.name,
+            "inbox": play.rehearsal.inbox.slug,
+            "draft": play.draft.scenario.slug if play.draft else None,
+            "status": play.status,
+            "problems": self.problems,
+            "exchanges": self._exchanges_as_json(),
+            "live": self.baseline
+            and {"status": self.baseline.play.status, "exchanges": self.baseline._exchanges_as_json()},
+        }
+
+    def _exchanges_as_json(self) -> list[dict[str, Any]]:
+        return [{key: value for key, value in one.items() if key != "scenario_id"} for one in self.play.exchanges]
+
+
+@dataclass(frozen=True)
+class Report:
+    run: RehearsalRun
+    standing: Standing
+    results: list[Result]
+
+    @property
+    def counts(self) -> Counter[str]:
+        return Counter(result.play.status for result in self.results)
+
+    @property
+    def finished_count(self) -> int:
+        return sum(
+            all(side.play.status not in RehearsalPlay.OPEN for side in (result, result.baseline) if side)
+            for result in self.results
+        )
+
+    @property
+    def has_passed(self) -> bool:
+        return self.standing == Standing.PASSED
+
+    @property
+    def is_open(self) -> bool:
+        return self.standing in (Standing.RUNNING, Standing.STALLED)
+
+    @property
+    def summary(self) -> str:
+        total, failed, not_run = len(self.results), self.counts[Status.FAILED], self.counts[Status.NOT_RUN]
+        if self.standing == Standing.RUNNING:
+            return _("Rehearsing: %(done)d of %(total)d done.") % {"done": self.finished_count, "total": total}
+        if self.standing == Standing.STALLED:
+            return _("The rehearsals cannot run, because no worker is running.")
+        if self.has_passed:
+            return ngettext("%d rehearsal passed.", "All %d rehearsals passed.", total) % total
+        sentences = {
+            ngettext("%d rehearsal did not pass.", "%d rehearsals did not pass.", failed) % failed: failed,
+            ngettext("%d rehearsal could not run.", "%d rehearsals could not run.", not_run) % not_run: not_run,
+        }
+        return " ".join(sentence for sentence, count in sentences.items() if count)
+
+
+def report_on(run: RehearsalRun, *, now: datetime) -> Report:
+    plays = list(run.plays.select_related("rehearsal__inbox", "draft__scenario"))
+    baselines = {play.rehearsal_id: Result(play) for play in plays if play.is_baseline}
+    results = [Result(play, baselines.get(play.rehearsal_id)) for play in plays if not play.is_baseline]
+    statuses = {result.play.status for result in results}
+    if any(play.status in RehearsalPlay.OPEN for play in plays):
+        standing = Standing.RUNNING if a_worker_is_alive(now=now) else Standing.STALLED
+    elif Status.FAILED in statuses:
+        standing = Standing.FAILED
+    else:
+        standing = Standing.NOT_RUN if Status.NOT_RUN in statuses else Standing.PASSED
+    return Report(run, standing, results)

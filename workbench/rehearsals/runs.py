@@ -1,0 +1,88 @@
+"""Starting and stopping a run."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+
+from django.contrib.auth.models import User
+from django.db import models
+from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from conversations.engine.ownership import resolve
+from plumbing.database import write_transaction
+from plumbing.jobs.queue import schedule
+from scenarios.models import Scenario, ScenarioVersion
+from scenarios.publishing import freeze_draft
+from workbench.access import inboxes_using
+from workbench.models.rehearsal import Rehearsal, RehearsalPlay, RehearsalRun
+
+ADVANCE_JOB = "advance_rehearsals"
+
+_KEPT_FOR = timedelta(days=30)
+_MOST_FORGOTTEN_AT_ONCE = 5
+
+Casting = tuple[Rehearsal, ScenarioVersion | None]  # A rehearsal, and the frozen draft to play it against.
+
+
+class Obstacle(models.TextChoices):
+    """Why a rehearsal could not run, when it was not the agent that broke down."""
+
+    OUT_OF_TIME = "out_of_time", _("The rehearsals took too long and were stopped")
+    STOPPED = "stopped", _("The rehearsals were stopped before this one finished")
+
+
+def rehearsals_affected_by(scenario: Scenario) -> QuerySet[Rehearsal]:
+    """All those of its inboxes, since a new keyword may take another scenario's messages."""
+    return Rehearsal.objects.filter(enabled=True, inbox__in=inboxes_using(scenario)).order_by("pk")
+
+
+def run_now(rehearsals: Iterable[Rehearsal], *, now: datetime, by: User | None = None) -> RehearsalRun:
+    """Each is played against its own scenario's draft, if that has unpublished changes."""
+    rehearsals = list(rehearsals)
+    drafts: dict[tuple[int | None, int], ScenarioVersion] = {}
+    for scenario in {rehearsal.scenario for rehearsal in rehearsals}:
+        if scenario and scenario.has_unpublished_changes:
+            draft = freeze_draft(scenario, now=now)
+            drafts |= {(scenario.pk, inbox.pk): draft for inbox in inboxes_using(scenario)}
+    return start_run([(one, drafts.get((one.scenario_id, one.inbox_id))) for one in rehearsals], now=now, by=by)
+
+
+def start_run(
+    castings: list[Casting],
+    *,
+    now: datetime,
+    by: User | None = None,
+    scenario: Scenario | None = None,
+    conditions: str = "",
+) -> RehearsalRun:
+    """A rehearsal that meets a draft is also played against what is live, for comparison."""
+    with write_transaction():
+        _forget_old_runs(now)
+        run = RehearsalRun.objects.create(
+            scenario=scenario, conditions=conditions, by=by, started_at=now, finished_at=None if castings else now
+        )
+        plays, compared = [], set()
+        for rehearsal, draft in castings:
+            plays.append(RehearsalPlay(run=run, rehearsal=rehearsal, draft=draft))
+            if draft and rehearsal not in compared:
+                compared.add(rehearsal)
+                plays.append(RehearsalPlay(run=run, rehearsal=rehearsal, is_baseline=True))
+        RehearsalPlay.objects.bulk_create(plays)
+        if plays:
+            schedule(ADVANCE_JOB, run.pk, at=now)
+    return run
+
+
+def stop_run(run_id: int, obstacle: str, *, now: datetime) -> None:
+    with write_transaction():
+        if not RehearsalRun.objects.filter(pk=run_id, finished_at=None).update(finished_at=now):
+            return
+        unfinished = RehearsalPlay.objects.filter(run=run_id, status__in=RehearsalPlay.OPEN)
+        for trial_id in unfinished.exclude(trial=None).values_list("trial", flat=True):
+            resolve(trial_id, now=now)
+        unfinished.update(status=RehearsalPlay.Status.NOT_RUN, obstacle=obstacle)
+
+
+def _forget_old_runs(now: datetime) -> None:
+    old = RehearsalRun.objects.filter(started_at__lt=now - _KEPT_FOR, published_as=None)
+    RehearsalRun.objects.filter(pk__in=list(old.values_list("pk", flat=True)[:_MOST_FORGOTTEN_AT_ONCE])).delete()
