@@ -13,6 +13,7 @@ from rest_framework.views import APIView
 
 from plumbing.api.errors import Conflict, error_body
 from plumbing.jobs.workers import a_worker_is_alive
+from scenarios.history import Via
 from scenarios.models import Scenario
 from scenarios.publishing import digest_of
 from workbench.api.scenarios import ScenarioSerializer
@@ -58,7 +59,9 @@ class PublishView(APIView):
         if scenario.has_unpublished_changes:
             _wait_briefly(rehearse_draft(scenario, now=timezone.now()))
         try:
-            publish_rehearsed(scenario, digest=digest_of(scenario), now=timezone.now(), **publication.validated_data)
+            publish_rehearsed(
+                scenario, digest=digest_of(scenario), now=timezone.now(), via=Via.API, **publication.validated_data
+            )
         except DraftChanged:
             raise Conflict("The draft was edited while it was being rehearsed.", "draft_changed") from None
         except ReasonNeeded as refusal:

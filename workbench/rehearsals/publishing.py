@@ -10,6 +10,7 @@ from django.db.models import Count, Max
 from django.utils.translation import gettext as _
 
 from plumbing.database import write_transaction
+from scenarios.editing import locked
 from scenarios.models import Scenario, ScenarioVersion
 from scenarios.publishing import digest_of, freeze_draft, publish
 from workbench.access import inboxes_using
@@ -37,7 +38,7 @@ class ReasonNeeded(Exception):
 def rehearse_draft(scenario: Scenario, *, now: datetime, by: User | None = None, afresh: bool = False) -> RehearsalRun:
     """The run of the saved draft: one that still holds, or else a new one."""
     with write_transaction():
-        saved = _locked(scenario)
+        saved = locked(scenario.pk)
         run = _run_that_holds(saved, now)
         if run and run.finished_at:
             is_due_a_retry = now - run.finished_at > _SETBACKS_HOLD_FOR and not report_on(run, now=now).has_passed
@@ -46,11 +47,18 @@ def rehearse_draft(scenario: Scenario, *, now: datetime, by: User | None = None,
 
 
 def publish_rehearsed(
-    scenario: Scenario, *, digest: str, now: datetime, by: User | None = None, note: str = "", reason: str = ""
+    scenario: Scenario,
+    *,
+    digest: str,
+    now: datetime,
+    by: User | None = None,
+    note: str = "",
+    reason: str = "",
+    via: str = "",
 ) -> ScenarioVersion:
     """Publish the draft whose `digest_of` is `digest`. Unless its rehearsals have passed, that takes a `reason`."""
     with write_transaction():
-        saved = _locked(scenario)
+        saved = locked(scenario.pk)
         if digest_of(saved) != digest:
             raise DraftChanged
         if saved.live_version and not saved.has_unpublished_changes:
@@ -59,14 +67,10 @@ def publish_rehearsed(
         report = report_on(run, now=now)
         if report.has_passed or reason.strip():
             run.reason = "" if report.has_passed else reason.strip()
-            run.published_as = publish(scenario, now=now, by=by, note=_full_note(note, run.reason))
+            run.published_as = publish(scenario, now=now, by=by, via=via, note=_full_note(note, run.reason))
             run.save(update_fields=["reason", "published_as"])
             return run.published_as
     raise ReasonNeeded(report)  # Outside the transaction, so that a run which has just started goes on.
-
-
-def _locked(scenario: Scenario) -> Scenario:
-    return Scenario.objects.select_for_update(no_key=True).get(pk=scenario.pk)
 
 
 def _run_that_holds(scenario: Scenario, now: datetime) -> RehearsalRun | None:
