@@ -8,6 +8,15 @@ from django.db.models import Model, Q, QuerySet
 Row = TypeVar("Row", bound=Model)
 
 
+def is_administrator(user: Any) -> bool:
+    """Only they see or set addresses and secrets, or read the raw errors and prompts that may quote them."""
+    return user.has_perm("conversations.administer")
+
+
+def is_limited(user: Any) -> bool:
+    return allowed_inbox_ids(user) is not None
+
+
 def allowed_inbox_ids(user: Any) -> frozenset[int] | None:
     """None for someone who is not limited. Inboxes belong to a package above, so they are reached by the relation."""
     if not hasattr(user, "_allowed_inbox_ids"):
@@ -20,16 +29,19 @@ def within_reach(rows: QuerySet[Row], user: Any, paths: Sequence[str], *, or_unu
     """The rows from which any of `paths` leads to one of the person's inboxes; with `or_unused`, or all to none."""
     if (allowed := allowed_inbox_ids(user)) is None:
         return rows
-    reachable = Q(pk__in=[])
+    reachable, unused = Q(pk__in=[]), Q()
     for path in paths:
+        unused &= ~Q(pk__in=rows.model._base_manager.filter(**{f"{path}__isnull": False}).values("pk"))
         leads_there = Q(**{f"{path}__in": allowed})
         if _is_to_many(rows.model, path):  # A join would repeat rows.
             leads_there = Q(pk__in=rows.model._base_manager.filter(leads_there).values("pk"))
         reachable |= leads_there
-    if or_unused:
-        unused = rows.model._base_manager.filter(**{f"{path}__isnull": True for path in paths})
-        reachable |= Q(pk__in=unused.values("pk"))
-    return rows.filter(reachable)
+    return rows.filter(reachable | unused if or_unused else reachable)
+
+
+def inbox_ids_of(row: Model, paths: Sequence[str]) -> set[int]:
+    itself = type(row)._base_manager.filter(pk=row.pk).order_by()
+    return {pk for path in paths for pk in itself.values_list(path, flat=True).distinct() if pk is not None}
 
 
 def may_affect(user: Any, inbox_ids: Iterable[int]) -> bool:

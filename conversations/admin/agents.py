@@ -1,14 +1,16 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Prefetch, QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from conversations.agents import AGENT_KINDS
-from conversations.models import Agent
+from conversations.models import Agent, Inbox
+from plumbing.admin.base import SharedAdmin
 from plumbing.admin.deleting import PlainDeletionAdmin, names
+from plumbing.admin.reach import reachable
 from plumbing.admin.secrets import SecretsAdmin, SecretsForm
 from plumbing.admin.widgets import show_only_for
 from scenarios.models import Provider
@@ -37,9 +39,13 @@ class AgentForm(SecretsForm):
 
 
 @admin.register(Agent)
-class AgentAdmin(SecretsAdmin, PlainDeletionAdmin):
+class AgentAdmin(SecretsAdmin, SharedAdmin, PlainDeletionAdmin):
     introduction = _("An agent writes the bot's replies: a language model, a program of yours, or the articles alone.")
     deletion_effect = _("The conversations that it answered are kept.")
+    when_empty = _("Every inbox needs one. The kind that answers from the articles needs no set-up.")
+    for_administrators = True
+    administrator_fields = ("url", "provider", "fallback_provider")
+    inbox_paths = ("inboxes",)
     form = AgentForm
     list_display = ["name", "kind", "used_in"]
     radio_fields = {"kind": admin.VERTICAL}
@@ -49,7 +55,7 @@ class AgentAdmin(SecretsAdmin, PlainDeletionAdmin):
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Agent]:
-        return super().get_queryset(request).prefetch_related("inboxes")
+        return super().get_queryset(request).prefetch_related(Prefetch("inboxes", reachable(request, Inbox)))
 
     @admin.display(description=_("Used in"))
     def used_in(self, agent: Agent) -> str:

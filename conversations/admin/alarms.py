@@ -1,14 +1,59 @@
+from typing import Any
+
 from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from conversations.alarms import clear_alarm
-from conversations.models import Alarm
+from conversations.models import Agent, Alarm, Inbox
+from plumbing.access import allowed_inbox_ids, is_limited, may_affect
 from plumbing.admin.base import PostAction, RecordAdmin
+from scenarios.models import Provider
+
+_MOST_IN_THE_BANNER = 5
+
+
+def alarms_for(user: Any) -> QuerySet[Alarm]:
+    """Those that the person's customers may feel. An internal error may be felt anywhere."""
+    if (allowed := allowed_inbox_ids(user)) is None:
+        return Alarm.objects.all()
+    agents = Agent.objects.filter(inboxes__in=allowed)
+    providers = Q(agents__in=agents) | Q(fallback_agents__in=agents)
+    if agents.filter(kind="llm", provider=None).exists():
+        providers |= Q(pk__in=Provider.objects.values("pk")[:1])
+    return Alarm.objects.filter(
+        Q(kind=Alarm.Kind.BUG)
+        | Q(kind=Alarm.Kind.CHANNEL, subject__in=Inbox.objects.filter(pk__in=allowed).values("slug"))
+        | Q(kind=Alarm.Kind.AGENT, subject__in=agents.values("slug"))
+        | Q(kind=Alarm.Kind.PROVIDER, subject__in=Provider.objects.filter(providers).values("slug"))
+    )
+
+
+def is_theirs_to_fix(user: Any, alarm: Alarm) -> bool:
+    """The details of a fault in something shared may quote another inbox's customers."""
+    if not is_limited(user):
+        return True
+    lookups: dict[str, str] = {Alarm.Kind.CHANNEL: "slug", Alarm.Kind.AGENT: "agent__slug"}
+    if alarm.kind not in lookups:
+        return False
+    return may_affect(user, Inbox.objects.filter(**{lookups[alarm.kind]: alarm.subject}).values_list("pk", flat=True))
+
+
+def banner_alarms(request: HttpRequest) -> list[dict[str, Any]]:
+    pages: Any = admin.site.get_model_admin(Alarm)
+    shown = []
+    for alarm in alarms_for(request.user).filter(cleared_at=None)[:_MOST_IN_THE_BANNER]:
+        may_open = pages.has_view_permission(request) and is_theirs_to_fix(request.user, alarm)
+        shown.append({"alarm": alarm, "may_open": may_open, "may_dismiss": may_open and pages.may(request, "change")})
+    return shown
 
 
 def dismiss(request: HttpRequest, alarm: Alarm) -> None:
+    if not is_theirs_to_fix(request.user, alarm):
+        raise PermissionDenied
     if alarm.cleared_at is None:  # Or an old page would dismiss a newer alarm about the same thing.
         clear_alarm(alarm.kind, alarm.subject, now=timezone.now())
 
@@ -16,7 +61,16 @@ def dismiss(request: HttpRequest, alarm: Alarm) -> None:
 @admin.register(Alarm)
 class AlarmAdmin(RecordAdmin):
     introduction = _("Faults that someone has to fix. An alarm clears itself when the thing works again.")
+    when_empty = _("Nothing has gone wrong. If something does, a notice appears at the top of every page.")
+    for_administrators = True
+    administrator_fields = ("detail",)
     list_display = ["kind", "subject", "raised_at", "seen_at", "cleared_at"]
     list_filter = ["kind"]
     fields = ["kind", "subject", "detail", "raised_at", "seen_at", "cleared_at"]
     post_actions = (PostAction("dismiss", dismiss),)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Alarm]:
+        return alarms_for(request.user)
+
+    def is_wholly_theirs(self, request: HttpRequest, row: Any) -> bool:
+        return row is None or is_theirs_to_fix(request.user, row)

@@ -16,6 +16,8 @@ class ContactAdmin(LongListAdmin, PlainDeletionAdmin):
     deletion_effect = _(
         "Their conversations and messages are kept, without the name. If they write again, they are a new contact."
     )
+    when_empty = _("Each person appears here the first time that they write to an inbox.")
+    inbox_paths = ("inbox",)
     list_display = ["who", "external_id", "inbox", "answered_by"]
     list_select_related = ["inbox"]
     list_filter = ["no_bot", "inbox"]

@@ -21,6 +21,7 @@ from conversations.models import Conversation, Label, Message
 from plumbing.admin.base import LongListAdmin
 from plumbing.admin.deleting import PlainDeletionAdmin
 from plumbing.admin.display import badge, elapsed
+from plumbing.admin.reach import reachable
 
 _PREVIEW_CHARACTERS = 90
 
@@ -28,6 +29,8 @@ _PREVIEW_CHARACTERS = 90
 @admin.register(Conversation)
 class ConversationAdmin(LongListAdmin, PlainDeletionAdmin):
     deletion_effect = _("All its messages, notes and records of the bot's work will be deleted. The contact is kept.")
+    when_empty = _("One appears here as soon as a customer writes. To try it, open a chat from the home page.")
+    inbox_paths = ("inbox",)
     list_display = ["who", "state_and_reason", "wait", "label_list", "holder", "latest"]
     list_filter = [WaitingFilter, "state", "inbox", LabelFilter, "triage_reason"]
     search_fields = ["contact__name", "contact__external_id", "external_id", "messages__text"]
@@ -105,7 +108,7 @@ class ConversationAdmin(LongListAdmin, PlainDeletionAdmin):
             "holder": self.holder(conversation),
             "transcript": read_transcript(conversation, before=before),
             "is_latest_page": before is None,
-            "known_labels": Label.objects.values_list("name", flat=True)[: LabelFilter.most_listed],
+            "known_labels": reachable(request, Label).values_list("name", flat=True)[: LabelFilter.most_listed],
             "may_act": self.may(request, "change"),
             "longest_text": settings.MAX_MESSAGE_CHARACTERS,
         }

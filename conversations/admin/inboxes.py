@@ -11,8 +11,10 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations.channels import CHANNELS
 from conversations.models import Agent, Inbox
+from plumbing.access import is_administrator, is_limited
+from plumbing.admin.base import without_fields
 from plumbing.admin.deleting import PlainDeletionAdmin
-from plumbing.admin.display import page_url
+from plumbing.admin.display import page_url, readable_field
 from plumbing.admin.secrets import SecretsAdmin, SecretsForm
 from plumbing.admin.widgets import TickBoxes, show_only_for
 from scenarios.models import Scenario
@@ -39,6 +41,11 @@ _ADVANCED_FIELDS = [
     "triage_label",
     "slug",
 ]
+# All that anyone but an administrator is shown, so a field that is added later starts out hidden from them.
+_CONTENT_FIELDSETS = [
+    (None, {"fields": ["welcome_text", "house_rules", "variables"]}),
+    (_("What the bot knows"), {"fields": ["default_scenario", "scenarios", "knowledge", "policy"]}),
+]
 
 
 def chat_path(inbox: Inbox) -> str:
@@ -55,7 +62,8 @@ class InboxForm(SecretsForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         fields = {name: (*kind.required_fields, *_OPTIONAL_FIELDS.get(name, ())) for name, kind in CHANNELS.items()}
-        show_only_for(self, "channel", fields)
+        if "channel" in self.fields:
+            show_only_for(self, "channel", fields)
 
     def clean(self) -> dict[str, Any]:
         cleaned = super().clean()
@@ -68,24 +76,46 @@ class InboxForm(SecretsForm):
 class InboxAdmin(SecretsAdmin, PlainDeletionAdmin):
     introduction = _("An inbox is one place where customers write: a chat on your site, or a messaging app.")
     deletion_effect = _("Its address will stop working. Its agent, scenarios and knowledge are kept.")
+    when_empty = _("Add one to get a chat for your site, or an address for a messaging app.")
+    inbox_paths = ("pk",)
+    administrator_fields = ("delivery_url", "allowed_origins", "own_sender_ids")
     form = InboxForm
+    warn_unsaved_form = True
     list_display = ["name", "channel", "language", "agent", "default_scenario"]
     list_select_related = ["agent", "default_scenario"]
     radio_fields = {"channel": admin.VERTICAL}
     fieldsets = [
         (None, {"fields": ["name", "language", "channel", "welcome_text", "delivery_url", "secret", "format"]}),
         (_("Who answers"), {"fields": ["agent", "default_scenario", "scenarios", "knowledge", "policy"]}),
+        (_("What the bot is told in every scenario"), {"fields": ["house_rules", "variables"]}),
         (_("Timing"), {"classes": ["collapse"], "fields": _TIMING_FIELDS}),
         (_("Advanced"), {"classes": ["collapse"], "fields": _ADVANCED_FIELDS}),
     ]
     change_form_outer_before_template = "admin/conversations/inbox/addresses.html"
+
+    variable_list = readable_field(Inbox, "variables")
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        """A new inbox would lie outside any limit, and it cannot do without an address."""
+        return super().has_add_permission(request) and is_administrator(request.user) and not is_limited(request.user)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return super().has_delete_permission(request, obj) and not is_limited(request.user)
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        if obj is None or is_administrator(request.user):
+            return super().get_fieldsets(request, obj)
+        fieldsets: Any = _CONTENT_FIELDSETS
+        if not self.has_change_permission(request, obj):
+            fieldsets = [(None, {"fields": ["welcome_text", "house_rules", "variable_list"]}), *fieldsets[1:]]
+        return without_fields(fieldsets, () if obj.channel == "webchat" else ("welcome_text",))
 
     def formfield_for_manytomany(self, db_field: models.ManyToManyField, request: HttpRequest, **kwargs: Any) -> Any:
         return db_field.formfield(widget=TickBoxes)
 
     def formfield_for_dbfield(self, db_field: models.Field, request: HttpRequest, **kwargs: Any) -> Any:
         field = super().formfield_for_dbfield(db_field, request, **kwargs)
-        if "rows" in field.widget.attrs:
+        if "rows" in field.widget.attrs and db_field.name not in ("house_rules", "variables"):
             field.widget.attrs["rows"] = 3
         return field
 

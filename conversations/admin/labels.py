@@ -3,6 +3,7 @@ from django.utils.translation import gettext_lazy as _
 from taggit import admin as taggit_admin
 
 from conversations.models import Conversation, Label
+from plumbing.admin.base import SharedAdmin
 from plumbing.admin.deleting import PlainDeletionAdmin
 from plumbing.admin.display import link, list_url
 
@@ -10,9 +11,11 @@ admin.site.unregister(taggit_admin.Tag)  # Taggit's own table stays empty: label
 
 
 @admin.register(Label)
-class LabelAdmin(PlainDeletionAdmin):
+class LabelAdmin(SharedAdmin, PlainDeletionAdmin):
     introduction = _("Labels help you find conversations again. They never change what the bot does.")
     deletion_effect = _("It will be taken off every conversation. The conversations are kept.")
+    when_empty = _("Add one here, or type a new one on any conversation's page.")
+    inbox_paths = ("labellings__content_object__inbox",)
     list_display = ["name", "conversation_list"]
     search_fields = ["name", "slug"]
     fields = ["name"]

@@ -3,15 +3,16 @@
 from django.contrib import admin
 from django.utils.translation import gettext_lazy as _
 
+from conversations.admin.records import ConversationRecordAdmin
 from conversations.admin.status import status_badge
 from conversations.models import Delivery, Message
-from plumbing.admin.base import RecordAdmin
 from plumbing.admin.display import links, readable_field
 
 
 @admin.register(Message)
-class MessageAdmin(RecordAdmin):
+class MessageAdmin(ConversationRecordAdmin):
     introduction = _("Every message of every conversation, newest first.")
+    administrator_fields = ("delivery_links",)
     list_display = ["__str__", "role", status_badge, "conversation", "created_at"]
     list_select_related = ["conversation__contact"]
     list_filter = ["role", "status"]
@@ -42,8 +43,9 @@ class MessageAdmin(RecordAdmin):
 
 
 @admin.register(Delivery)
-class DeliveryAdmin(RecordAdmin):
+class DeliveryAdmin(ConversationRecordAdmin):
     introduction = _("What Roteiro sent to each channel. To send a failed message again, open its conversation.")
+    administrator_fields = ("error",)
     list_display = ["__str__", status_badge, "tries", "conversation", "queued_at"]
     list_select_related = ["conversation__contact"]
     list_filter = ["status", "kind"]

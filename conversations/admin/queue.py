@@ -11,10 +11,16 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from conversations.models import Conversation, Inbox, Label
+from plumbing.access import within_reach
 from plumbing.admin.display import list_url
+from plumbing.admin.reach import reachable
 
 # A customer is still waiting after someone has taken the conversation, until that person replies.
 WAITING = Q(state__in=[Conversation.State.TRIAGE, Conversation.State.HUMAN], waiting_since__isnull=False)
+
+
+def conversations_of(user: Any) -> QuerySet[Conversation]:
+    return within_reach(Conversation.objects.all(), user, ["inbox"])
 
 
 def overdue(*, now: datetime) -> Q:
@@ -47,7 +53,7 @@ class LabelFilter(admin.SimpleListFilter):
     most_listed = 100  # The bot can invent labels without end. The list of labels links to each of the rest.
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[Any, str]]:
-        return list(Label.objects.values_list("pk", "name")[: self.most_listed])
+        return list(reachable(request, Label).values_list("pk", "name")[: self.most_listed])
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Conversation]) -> QuerySet[Conversation]:
         if not (label := self.value()):

@@ -8,18 +8,19 @@ from django.http import HttpRequest
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
+from conversations.admin.records import ConversationRecordAdmin
 from conversations.admin.status import status_badge
 from conversations.models import Attempt, ToolCall, Turn
 from guardrails.admin.verdicts import source_list
-from plumbing.admin.base import RecordAdmin
 from plumbing.admin.display import links, readable, readable_field
 from scenarios.admin.versions import tool_title
 from scenarios.tools import TOOLS
 
 
 @admin.register(Turn)
-class TurnAdmin(RecordAdmin):
+class TurnAdmin(ConversationRecordAdmin):
     introduction = _("A turn is one batch of a customer's messages and the bot's work of answering it.")
+    administrator_fields = ("agent",)
     list_display = ["short_text", status_badge, "version", "conversation", "started_at"]
     list_select_related = ["conversation__contact", "version"]
     list_filter = ["status", "triage_reason", "route_reason"]
@@ -50,8 +51,11 @@ class TurnAdmin(RecordAdmin):
 
 
 @admin.register(Attempt)
-class AttemptAdmin(RecordAdmin):
+class AttemptAdmin(ConversationRecordAdmin):
     introduction = _("An attempt is one run of the agent. When its reply is held, it may get another.")
+    inbox_paths = ("turn__conversation__inbox",)
+    trial_flag = "turn__conversation__is_trial"
+    administrator_fields = ("error", "prompt", "prompt_as_sent", "provider")
     list_display = ["short_reply", status_badge, "number", "turn", "model", "created_at"]
     list_select_related = ["turn"]
     list_filter = ["status"]
@@ -101,8 +105,9 @@ class ToolFilter(admin.SimpleListFilter):
 
 
 @admin.register(ToolCall)
-class ToolCallAdmin(RecordAdmin):
+class ToolCallAdmin(ConversationRecordAdmin):
     introduction = _("Everything that the bot looked up or did, with what it asked and what came back.")
+    administrator_fields = ("error",)
     list_display = ["title", status_badge, "conversation", "started_at", "duration_ms"]
     list_select_related = ["conversation__contact"]
     list_filter = ["status", ToolFilter]

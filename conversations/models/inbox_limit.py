@@ -12,6 +12,7 @@ class InboxLimit(models.Model):
 
     class Meta:
         default_permissions = ()
+        permissions = [("administer", "Can see and set addresses, secrets and who has access")]
 
     def __str__(self) -> str:
         return str(self.user)

@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Prefetch, QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -10,9 +10,11 @@ from guardrails.admin.policy_form import MODE_FIELDS, MODE_TITLES, PolicyForm
 from guardrails.guards import GUARDS
 from guardrails.models import Policy
 from guardrails.rules import Mode
+from plumbing.admin.base import SharedAdmin
 from plumbing.admin.deleting import PlainDeletionAdmin, names
 from plumbing.admin.display import badge, readable, readable_field
 from plumbing.admin.inbox_choice import InboxChoiceAdmin
+from plumbing.admin.reach import reachable
 
 _HELD = ["retries", "after_last_retry", "handoff_notice", "failure_notice"]
 _REPEATS = ["first_repeat", "loop_count", "loop_similarity_percent"]
@@ -24,12 +26,20 @@ def users_of(policy: Any) -> list[Any]:
 
 
 @admin.register(Policy)
-class PolicyAdmin(InboxChoiceAdmin, PlainDeletionAdmin):
+class PolicyAdmin(InboxChoiceAdmin, SharedAdmin, PlainDeletionAdmin):
     introduction = _(
         "Every reply of the bot is checked before it is sent. With no policy, every check is on. "
         "Add one to change that, to forbid phrases or to word the notices yourself."
     )
     deletion_effect = _("Nothing uses this policy, so no reply will be checked differently.")
+    when_empty = _("Every check is on, which suits most businesses.")
+    inbox_paths = (
+        "inboxes",
+        "scenarios__inboxes",
+        "scenarios__default_in",
+        "scenarioversions__scenario__inboxes",  # A draft may have moved on from the policy that is still live.
+        "scenarioversions__scenario__default_in",
+    )
     form = PolicyForm
     warn_unsaved_form = True
     list_display = ["name", "relaxed", "used_in"]
@@ -70,7 +80,9 @@ class PolicyAdmin(InboxChoiceAdmin, PlainDeletionAdmin):
         return names(users_of(policy)) or badge(_("No inbox"), "warning")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Policy]:
-        return super().get_queryset(request).prefetch_related("inboxes", "scenarios")
+        relations = {name: self.opts.get_field(name).related_model for name in ("inboxes", "scenarios")}
+        users = (Prefetch(name, reachable(request, model)) for name, model in relations.items())
+        return super().get_queryset(request).prefetch_related(*users)
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         if obj is None or self.has_change_permission(request, obj):

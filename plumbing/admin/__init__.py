@@ -1,5 +1,5 @@
-"""What every admin page is built from, and the pages for users, groups and API keys."""
+"""What every admin page is built from, and the page for API keys."""
 
-from plumbing.admin import api_keys, users
+from plumbing.admin import api_keys
 
-__all__ = ["api_keys", "users"]
+__all__ = ["api_keys"]

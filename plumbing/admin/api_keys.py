@@ -21,6 +21,8 @@ def revoke(request: HttpRequest, api_key: ApiKey) -> None:
 @admin.register(ApiKey)
 class ApiKeyAdmin(SecretsAdmin):
     introduction = _("A program sends one of these keys to use Roteiro's API. Give each program its own.")
+    when_empty = _("You need one only if another program will read conversations or change scenarios.")
+    for_administrators = serves_every_inbox = True
     list_display = ["name", "prefix", "created_at", "status"]
     ordering = ["-pk"]
     fields = ["name", "prefix", "created_at", "revoked_at"]

@@ -1,24 +1,32 @@
 """The bases of Roteiro's model admins."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
+from django.contrib.admin.models import LogEntry
+from django.contrib.admin.utils import get_fields_from_path
 from django.contrib.admin.widgets import RelatedFieldWidgetWrapper
 from django.contrib.auth import get_permission_codename
 from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
 from django.db import models
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
-from django.urls import URLPattern, path
+from django.urls import URLPattern, path, reverse
+from django.utils import translation
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.text import capfirst
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django_stubs_ext import StrOrPromise
 from unfold.admin import ModelAdmin
 
-from plumbing.access import within_reach
+from plumbing.access import inbox_ids_of, is_administrator, is_limited, may_affect, within_reach
 from plumbing.admin.display import page_url
 from plumbing.admin.paging import CappedPaginator
+from plumbing.admin.reach import ReachableFilter, with_reachable_choices
+from plumbing.fields import EncryptedField
 
 
 @dataclass(frozen=True)
@@ -30,24 +38,93 @@ class PostAction:
     permission: str = "change"
 
 
+def secret_fields(model: type[models.Model]) -> list[str]:
+    return [field.name for field in model._meta.fields if isinstance(field, EncryptedField)]
+
+
+def without_fields(fieldsets: Any, hidden: Collection[str]) -> list[Any]:
+    kept = (
+        (title, {**options, "fields": [name for name in options["fields"] if name not in hidden]})
+        for title, options in fieldsets
+    )
+    return [(title, options) for title, options in kept if options["fields"]]
+
+
 class BaseAdmin(ModelAdmin):
     actions: Any = None
     post_actions: tuple[PostAction, ...] = ()
     introduction: StrOrPromise = ""  # Shown above the list: what these rows are for.
+    when_empty: StrOrPromise = ""  # Shown in place of the list: what to do next, or what will fill it.
     # The lookups from a row to its inboxes, by which someone who is limited to a few sees only their own rows.
     inbox_paths: tuple[str, ...] = ()
     shows_unused_to_all = False  # Or they could not open what they had just made.
+    for_administrators = False  # Whatever permissions anyone else is given.
+    serves_every_inbox = False  # So it is closed to anyone who is limited to a few.
+    administrator_fields: tuple[str, ...] = ()  # Addresses, and texts that may quote an address or a secret.
     show_facets = admin.ShowFacets.NEVER
     list_per_page = 50
 
     def may(self, request: HttpRequest, permission: str) -> bool:
+        if self.for_administrators and not is_administrator(request.user):
+            return False
+        if self.serves_every_inbox and is_limited(request.user):
+            return False
         return request.user.has_perm(f"{self.opts.app_label}.{get_permission_codename(permission, self.opts)}")
+
+    def is_wholly_theirs(self, request: HttpRequest, row: Any) -> bool:
+        """Whether no inbox beyond the person's limit would feel a change to this row."""
+        if row is None or not is_limited(request.user):
+            return True
+        return may_affect(request.user, inbox_ids_of(row, self.inbox_paths))
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return self.may(request, "view") or self.may(request, "change")
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return self.may(request, "add")
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return self.may(request, "change")
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return self.may(request, "delete")
 
     def get_queryset(self, request: HttpRequest) -> models.QuerySet[Any]:
         rows = super().get_queryset(request)
         if not self.inbox_paths:
             return rows
         return within_reach(rows, request.user, self.inbox_paths, or_unused=self.shows_unused_to_all)
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        fieldsets = super().get_fieldsets(request, obj)
+        if not self.administrator_fields or (is_administrator(request.user) and self.is_wholly_theirs(request, obj)):
+            return fieldsets
+        return without_fields(fieldsets, self.administrator_fields)
+
+    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
+        form = super().get_form(request, obj, change=change, **kwargs)
+        return with_reachable_choices(form, request) if is_limited(request.user) else form
+
+    def get_list_filter(self, request: HttpRequest) -> list[Any]:
+        def is_relation(item: Any) -> bool:
+            return isinstance(item, str) and get_fields_from_path(self.model, item)[-1].is_relation
+
+        return [(item, ReachableFilter) if is_relation(item) else item for item in super().get_list_filter(request)]
+
+    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
+        """Django lets an address filter a list by any column, which would spell a hidden one out letter by letter."""
+        is_hidden = lookup.partition("__")[0] in (*self.administrator_fields, *secret_fields(self.model))
+        return not is_hidden and super().lookup_allowed(lookup, value, request)
+
+    def construct_change_message(self, request: HttpRequest, form: Any, formsets: Any, add: bool = False) -> Any:
+        """The history translates the names of changed fields, which our catalogue has without the form's capital."""
+        entries = super().construct_change_message(request, form, formsets, add)
+        with translation.override(None):
+            names = [str(field.verbose_name) for field in (*self.opts.fields, *self.opts.many_to_many)]
+        by_label = {capfirst(name): name for name in names}
+        for changed in (entry["changed"] for entry in entries if "changed" in entry):
+            changed["fields"] = [by_label.get(label, label) for label in changed["fields"]]
+        return entries
 
     def get_urls(self) -> list[URLPattern]:
         prefix = f"{self.opts.app_label}_{self.opts.model_name}"
@@ -66,6 +143,10 @@ class BaseAdmin(ModelAdmin):
             field.widget = field.widget.widget
         return field
 
+    def _get_obj_does_not_exist_redirect(self, request: HttpRequest, opts: Any, object_id: str) -> HttpResponse:
+        messages.warning(request, _("That page doesn’t exist any more, or belongs to an inbox that is not yours."))
+        return HttpResponseRedirect(reverse("admin:index"))
+
     def _action_view(self, action: PostAction) -> Callable[..., HttpResponse]:
         @require_POST
         def view(request: HttpRequest, pk: int) -> HttpResponse:
@@ -81,6 +162,23 @@ class BaseAdmin(ModelAdmin):
         return self.admin_site.admin_view(view)
 
 
+class SharedAdmin(BaseAdmin):
+    """For rows that several inboxes may use: only someone who looks after all of those may change one."""
+
+    shows_unused_to_all = True
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return super().has_change_permission(request, obj) and self.is_wholly_theirs(request, obj)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return super().has_delete_permission(request, obj) and self.is_wholly_theirs(request, obj)
+
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        if self.may(request, "change") and not self.is_wholly_theirs(request, context["original"]):
+            context["notice"] = _("An inbox that is not yours uses this too, so you can read it but not change it.")
+        return super().render_change_form(request, context, *args, **kwargs)
+
+
 class LongListAdmin(BaseAdmin):
     """For rows that the engine makes, which run to millions: none is added by hand, and none is counted."""
 
@@ -91,6 +189,11 @@ class LongListAdmin(BaseAdmin):
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
+
+    def get_paginator(self, request: HttpRequest, queryset: Any, per_page: int, *args: Any, **kwargs: Any) -> Any:
+        if queryset.model is LogEntry:  # A row's history is short, and its page shows the count.
+            return Paginator(queryset, per_page)
+        return super().get_paginator(request, queryset, per_page, *args, **kwargs)
 
 
 class RecordAdmin(LongListAdmin):

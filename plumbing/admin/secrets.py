@@ -11,14 +11,10 @@ from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
 from unfold.widgets import UnfoldAdminPasswordWidget
 
-from plumbing.admin.base import BaseAdmin
+from plumbing.access import is_administrator
+from plumbing.admin.base import BaseAdmin, secret_fields, without_fields
 from plumbing.admin.display import page_url
-from plumbing.fields import EncryptedField
 from plumbing.signatures import new_secret
-
-
-def secret_fields(model: type[models.Model]) -> list[str]:
-    return [field.name for field in model._meta.fields if isinstance(field, EncryptedField)]
 
 
 class SecretsForm(forms.ModelForm):
@@ -63,14 +59,10 @@ class SecretsAdmin(BaseAdmin):
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         fieldsets = super().get_fieldsets(request, obj)
-        if obj is None or self.has_change_permission(request, obj):
+        if is_administrator(request.user) and (obj is None or self.has_change_permission(request, obj)):
             return fieldsets
         # Someone who may only look is shown each field's value.
-        hidden = secret_fields(self.model)
-        return [
-            (title, {**options, "fields": [name for name in options["fields"] if name not in hidden]})
-            for title, options in fieldsets
-        ]
+        return without_fields(fieldsets, secret_fields(self.model))
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         super().save_model(request, obj, form, change)

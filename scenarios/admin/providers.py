@@ -40,6 +40,8 @@ def choose_default(request: HttpRequest, provider: Provider) -> None:
 class ProviderAdmin(SecretsAdmin, PlainDeletionAdmin):
     introduction = _("The services that run language models. An agent with no provider of its own uses the default.")
     deletion_effect = _("Its stored key will be deleted too.")
+    when_empty = _("Add one to have a language model write the replies. Have its address, model and key at hand.")
+    for_administrators = serves_every_inbox = True
     form = ProviderForm
     post_actions = (PostAction("make_default", choose_default),)
 

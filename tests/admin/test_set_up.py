@@ -32,7 +32,7 @@ def assert_shown_only_once(client, page, row, secret):
 
 
 def test_stored_secrets_are_shown_to_nobody(desk, boss, sign_in, provider):
-    onlooker = sign_in("view_provider", "view_agent", "view_inbox")
+    onlooker = sign_in("administer", "view_provider", "view_agent", "view_inbox")
     agent = desk.inbox.agent
     for row, secret in [(provider, "sk-stored"), (agent, agent.secret), (desk.inbox, desk.inbox.secret)]:
         pages = [boss.get(page_url(row)), onlooker.get(page_url(row)), submit(boss, page_url(row), name="")]

@@ -3,15 +3,18 @@
 from dataclasses import dataclass
 from typing import Any
 
+from django.contrib import admin
 from django.db.models import Model
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from conversations.admin.inboxes import chat_path
-from conversations.admin.queue import WAITING, overdue, queue_url
+from conversations.admin.queue import WAITING, conversations_of, overdue, queue_url
 from conversations.models import Agent, Conversation, Inbox
+from plumbing.access import allowed_inbox_ids
 from plumbing.admin.display import list_url
+from plumbing.admin.reach import reachable
 from scenarios.models import Article, Scenario
 from workbench.admin.menu import may_see, waiting_count
 
@@ -31,19 +34,20 @@ def home(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
         "title": _("Home"),
         "steps": [] if all(step.is_done for step in steps) else steps,
         "has_no_access": not context["app_list"],
+        "has_no_inbox": allowed_inbox_ids(request.user) == frozenset(),
     }
     if context["app_list"]:
-        context["chats"] = [(inbox, chat_path(inbox)) for inbox in Inbox.objects.filter(channel="webchat")]
+        context["chats"] = [(inbox, chat_path(inbox)) for inbox in reachable(request, Inbox).filter(channel="webchat")]
     if may_see(request, Conversation):
-        waiting = Conversation.objects.filter(WAITING).select_related("contact").order_by("waiting_since")
+        waiting = conversations_of(request.user).filter(WAITING).select_related("contact").order_by("waiting_since")
         context["queue"] = {
             "url": queue_url(),
             "count": waiting_count(request),
-            "overdue": Conversation.objects.filter(overdue(now=timezone.now())).count(),
+            "overdue": conversations_of(request.user).filter(overdue(now=timezone.now())).count(),
             "longest": waiting[:_LONGEST_WAITS_SHOWN],
         }
     if may_see(request, Scenario):
-        scenarios = Scenario.objects.filter(enabled=True).select_related("policy", "live_version__policy")
+        scenarios = reachable(request, Scenario).filter(enabled=True).select_related("policy", "live_version__policy")
         context["drafts"] = [scenario for scenario in scenarios if scenario.has_unpublished_changes]
     return context
 
@@ -56,7 +60,7 @@ def _set_up_steps(request: HttpRequest) -> list[Step]:
         Article: _("Add an article with something that customers ask"),
     }
     return [
-        Step(text, list_url(model, "add"), model._default_manager.exists())
+        Step(text, list_url(model, "add"), reachable(request, model).exists())
         for model, text in steps.items()
-        if request.user.has_perm(f"{model._meta.app_label}.add_{model._meta.model_name}")
+        if admin.site.get_model_admin(model).has_add_permission(request)
     ]

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.contrib import admin
 from django.contrib.auth.models import Group, User
 from django.db.models import Model
 from django.http import HttpRequest
@@ -10,7 +11,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from conversations import models
-from conversations.admin.queue import WAITING, queue_url
+from conversations.admin.queue import WAITING, conversations_of, queue_url
 from guardrails.models import Policy
 from plumbing.admin.display import list_url
 from plumbing.models import ApiKey
@@ -38,8 +39,7 @@ _RECORDS = {
 
 
 def may_see(request: HttpRequest, model: type[Model]) -> bool:
-    opts = model._meta
-    return any(request.user.has_perm(f"{opts.app_label}.{verb}_{opts.model_name}") for verb in ("view", "change"))
+    return admin.site.get_model_admin(model).has_view_or_change_permission(request)
 
 
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
@@ -61,7 +61,7 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
 def waiting_count(request: HttpRequest) -> int:
     """Counted once a request, though the theme builds the menu several times."""
     if "waiting_count" not in vars(request):
-        vars(request)["waiting_count"] = models.Conversation.objects.filter(WAITING).count()
+        vars(request)["waiting_count"] = conversations_of(request.user).filter(WAITING).count()
     return vars(request)["waiting_count"]
 
 

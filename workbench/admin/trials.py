@@ -24,6 +24,7 @@ from guardrails.reasons import explain, guard_title
 from guardrails.rules import DEFAULT_RULES
 from guardrails.verdict import Effect
 from scenarios.models import ScenarioVersion
+from workbench.access import inboxes_of
 from workbench.admin.menu import may_see
 
 
@@ -48,6 +49,11 @@ class TrialForm(forms.Form):
     reply = _text_field(_("The bot replies"))
     facts = _text_field(_("Anything else that the bot looked up"), required=False)
 
+    def __init__(self, *args: Any, user: Any) -> None:
+        super().__init__(*args)
+        field: Any = self.fields["inbox"]
+        field.queryset = inboxes_of(user)
+
 
 def try_a_reply(request: HttpRequest) -> HttpResponse:
     """A GET gives the page, and a POST the verdict to put in it. Nothing is stored."""
@@ -56,7 +62,7 @@ def try_a_reply(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         context = {**admin.site.each_context(request), "title": _("Try a reply")}
         return TemplateResponse(request, "admin/guardrails/try_page.html", context)
-    form, policy_form = TrialForm(request.POST), _edited_policy(request)
+    form, policy_form = TrialForm(request.POST, user=request.user), _edited_policy(request)
     problems = _problems(form) + (_problems(policy_form) if policy_form else [])
     context = {"problems": problems} if problems else _trial(form.cleaned_data, policy_form and policy_form.instance)
     return TemplateResponse(request, "admin/guardrails/trial_verdict.html", context)

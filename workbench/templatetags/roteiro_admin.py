@@ -6,9 +6,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from conversations.alarms import work_problem
-from conversations.models import Alarm
 
-_ALARMS_SHOWN = 5
 _FILTERS = {
     "elapsed": "plumbing.admin.display",
     "page_url": "plumbing.admin.display",
@@ -34,11 +32,12 @@ for _name, _module in _FILTERS.items():
     register.filter(_name, _imported_when_used(f"{_module}.{_name}"))
 
 
-@register.simple_tag
-def trial_form() -> Any:
-    return import_string("workbench.admin.trials.TrialForm")()
+@register.simple_tag(takes_context=True)
+def trial_form(context: Any) -> Any:
+    return import_string("workbench.admin.trials.TrialForm")(user=context["request"].user)
 
 
-@register.simple_tag
-def standing_problems() -> dict[str, Any]:
-    return {"work": work_problem(now=timezone.now()), "alarms": Alarm.objects.filter(cleared_at=None)[:_ALARMS_SHOWN]}
+@register.simple_tag(takes_context=True)
+def standing_problems(context: Any) -> dict[str, Any]:
+    alarms = import_string("conversations.admin.alarms.banner_alarms")(context["request"])
+    return {"work": work_problem(now=timezone.now()), "alarms": alarms}

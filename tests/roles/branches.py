@@ -1,0 +1,72 @@
+"""A branch of a business: one row of every kind, each with the branch's name in it, which shows where one leaks."""
+
+from django.contrib.auth.models import Group, User
+from django.utils import timezone
+
+from conversations import models
+from conversations.alarms import raise_alarm
+from guardrails.models import Policy
+from plumbing.models import ApiKey
+from plumbing.signatures import new_secret
+from scenarios.models import Article, KnowledgeBase, Provider, Scenario, ScenarioVersion
+from tests.support.desk import make_knowledge, make_scenario
+
+HUSH = "hush-hush"  # In every address, raw error and prompt.
+
+
+def open_branch(desk, name):
+    """Returns the branch's row for each model."""
+    named = {"slug": name, "name": name}
+    policy = Policy.objects.create(**named)
+    scenario = make_scenario(**named, keywords=[name], tools=["faq_lookup", "add_label"])
+    knowledge = make_knowledge(name, {f"Onde fica {name}?": "No centro."})
+    agent = models.Agent.objects.create(**named, kind="webhook", url=f"{desk.agent.url}?{HUSH}", secret=new_secret())
+    inbox = models.Inbox.objects.create(
+        **named,
+        channel="webhook",
+        language="pt",
+        secret=new_secret(),
+        delivery_url=f"{desk.channel.url}?{HUSH}",
+        debounce_seconds=0,
+        agent=agent,
+        default_scenario=scenario,
+        policy=policy,
+    )
+    inbox.knowledge.add(knowledge)
+
+    chat = desk.chat(id=name, inbox=inbox)
+    chat.say(f"oi {name}", sender={"id": name, "name": name})
+    chat.tool("add_label", label=name)
+    chat.reply(f"Aqui é {name}.")
+    chat.say("quero falar com um atendente", sender={"id": name, "name": name})
+    conversation = chat.row
+    attempts = models.Attempt.objects.filter(turn__conversation=conversation)
+    attempts.update(error=HUSH, prompt={"reply_url": HUSH})
+    conversation.tool_calls.update(error=HUSH)
+    conversation.deliveries.update(status="failed", error=HUSH)
+    raise_alarm(models.Alarm.Kind.CHANNEL, name, HUSH, now=timezone.now())
+
+    user = User.objects.create(username=name, is_staff=True)
+    models.InboxLimit.objects.create(user=user).inboxes.add(inbox)
+    return {
+        User: user,
+        Group: Group.objects.create(name=f"Role {inbox.pk}"),
+        ApiKey: ApiKey.objects.create(name=name, digest=name),
+        Provider: Provider.objects.create(slug=name, name=f"Model {inbox.pk}", base_url=f"{desk.agent.url}?{HUSH}"),
+        Policy: policy,
+        Scenario: scenario,
+        ScenarioVersion: scenario.versions.get(),
+        KnowledgeBase: knowledge,
+        Article: knowledge.articles.get(),
+        models.Agent: agent,
+        models.Inbox: inbox,
+        models.Alarm: models.Alarm.objects.get(subject=name),
+        models.Conversation: conversation,
+        models.Contact: conversation.contact,
+        models.Label: models.Label.objects.get(name=name),
+        models.Message: conversation.messages.filter(role="agent").get(),
+        models.Delivery: conversation.deliveries.first(),
+        models.Turn: conversation.turns.first(),
+        models.Attempt: attempts.get(),
+        models.ToolCall: conversation.tool_calls.get(),
+    }

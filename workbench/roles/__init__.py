@@ -1,0 +1,1 @@
+"""The four roles, and the pages on which people are given them."""

@@ -1,0 +1,58 @@
+"""Who has which role, and in which inboxes."""
+
+from collections.abc import Iterable
+
+from django.contrib.auth.models import Group, User
+from django.db import connection
+from django.db.models import Q, QuerySet
+
+from conversations.models import Inbox, InboxLimit
+from plumbing.access import allowed_inbox_ids
+from workbench.roles.definitions import ADMINISTRATOR, ROLES
+
+
+def role_title(name: str) -> str:
+    return str(ROLES[name].title) if name in ROLES else name
+
+
+def role_names(user: User) -> list[str]:
+    """A superuser, such as the one that the first start makes, is an administrator without being in the group."""
+    names = {group.name for group in user.groups.all()} | ({ADMINISTRATOR.name} if user.is_superuser else set())
+    return in_order(names)
+
+
+def in_order(names: Iterable[str]) -> list[str]:
+    """The standard roles from the least to the most powerful, then the business's own."""
+    given = set(names)
+    return [*(name for name in ROLES if name in given), *sorted(given - ROLES.keys())]
+
+
+def set_access(user: User, *, roles: Iterable[str], inboxes: Iterable[Inbox] | None) -> None:
+    """With `inboxes` None, the person reaches every inbox."""
+    roles = list(roles)
+    user.groups.set(Group.objects.filter(name__in=roles))
+    if inboxes is None:
+        InboxLimit.objects.filter(user=user).delete()
+    else:
+        InboxLimit.objects.get_or_create(user=user)[0].inboxes.set(inboxes)
+    # A superuser is bound by neither roles nor limits.
+    user.is_superuser = user.is_superuser and ADMINISTRATOR.name in roles and inboxes is None
+    user.is_staff = True  # The admin is the only place where anyone signs in.
+    user.save(update_fields=["is_superuser", "is_staff"])
+
+
+def managed_by(administrator: User, users: QuerySet[User]) -> QuerySet[User]:
+    """Whoever can set a person's password can become them, so a limited administrator gets nobody who reaches more."""
+    if (allowed := allowed_inbox_ids(administrator)) is None:
+        return users
+    others = Inbox.objects.exclude(pk__in=allowed)
+    within = InboxLimit.objects.filter(inboxes__in=allowed).exclude(inboxes__in=others)
+    return users.filter(pk__in=within.values("user"), is_superuser=False)
+
+
+def is_last_administrator(user: User) -> bool:
+    """Of those who can sign in and reach every inbox."""
+    if connection.in_atomic_block:  # Or two of them could remove each other at the same moment.
+        list(Group.objects.select_for_update().filter(name=ADMINISTRATOR.name))
+    unlimited = Q(is_superuser=True) | Q(groups__name=ADMINISTRATOR.name, inbox_limit=None)
+    return set(User.objects.filter(unlimited, is_active=True, is_staff=True).values_list("pk", flat=True)) == {user.pk}

@@ -1,0 +1,101 @@
+from typing import Any
+
+from django import forms
+from django.contrib.auth import forms as auth_forms
+from django.contrib.auth.models import Group, User
+from django.utils.html import format_html
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from unfold.forms import AdminPasswordChangeForm
+from unfold.widgets import UnfoldAdminPasswordWidget, UnfoldAdminRadioSelectWidget
+
+from conversations.models import Inbox
+from plumbing.access import allowed_inbox_ids
+from plumbing.admin.widgets import TickBoxes, show_only_for
+from workbench.roles.definitions import ADMINISTRATOR, ROLES
+from workbench.roles.people import in_order, is_last_administrator, role_names
+
+LAST_ADMINISTRATOR = _("This is the last administrator of all the inboxes. Make someone else one first.")
+_PASSWORD_ADVICE = _("At least 8 characters. Not only digits, not a common password, and unlike the person's name.")
+
+
+def role_choices() -> list[tuple[str, str]]:
+    return [
+        (name, format_html("{}<small>{}</small>", ROLES[name].title, ROLES[name].summary) if name in ROLES else name)
+        for name in in_order(Group.objects.values_list("name", flat=True))
+    ]
+
+
+class UserForm(forms.ModelForm):
+    """The admin leaves out `reach` for a limited administrator, and all three fields on one's own page."""
+
+    roles = forms.MultipleChoiceField(
+        label=_("Roles"),
+        choices=role_choices,
+        required=False,
+        widget=TickBoxes,
+        help_text=_("A person may have several."),
+    )
+    reach = forms.ChoiceField(
+        label=_("Works in"),
+        choices=[("all", _("All the inboxes, and any that are added later")), ("some", _("Only some inboxes"))],
+        initial="all",
+        widget=UnfoldAdminRadioSelectWidget,
+    )
+    inboxes = forms.ModelMultipleChoiceField(Inbox.objects.all(), label=_("Inboxes"), required=False, widget=TickBoxes)
+
+    class Meta:
+        labels = {"first_name": _("Name"), "is_active": _("May sign in")}
+        help_texts = {
+            "first_name": _("As colleagues will see it."),
+            "username": _("What the person types to sign in, with no spaces. An e-mail address will do."),
+            "is_active": _("Switch it off when someone leaves. What they wrote keeps their name."),
+        }
+        field_classes = {"username": auth_forms.UsernameField}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if "reach" in self.fields:
+            show_only_for(self, "reach", {"some": ["inboxes"]})
+        if self.instance.pk:
+            allowed = allowed_inbox_ids(self.instance)
+            self.initial["roles"] = role_names(self.instance)
+            self.initial["reach"] = "all" if allowed is None else "some"
+            self.initial["inboxes"] = list(allowed or ())
+
+    @property
+    def chosen_inboxes(self) -> list[Inbox] | None:
+        return None if self.cleaned_data.get("reach") == "all" else list(self.cleaned_data.get("inboxes", ()))
+
+    def clean(self) -> dict[str, Any]:
+        super().clean()
+        cleaned = self.cleaned_data
+        if "roles" not in cleaned:
+            return cleaned
+        may_sign_in = cleaned.get("is_active", True)
+        if may_sign_in and self.chosen_inboxes == [] and not {"inboxes", "reach"} & self.errors.keys():
+            self.add_error("inboxes", gettext("Tick at least one inbox."))
+        stays_one = may_sign_in and ADMINISTRATOR.name in cleaned["roles"] and self.chosen_inboxes is None
+        if self.instance.pk and not stays_one and is_last_administrator(self.instance):
+            self.add_error(None, LAST_ADMINISTRATOR)
+        if may_sign_in and not cleaned["roles"]:
+            self.add_error("roles", gettext("Tick at least one role."))
+        return cleaned
+
+
+class NewUserForm(UserForm, auth_forms.UserCreationForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["username"].widget.attrs.pop("autofocus", None)
+        for name in ("password1", "password2"):
+            self.fields[name].widget = UnfoldAdminPasswordWidget({"autocomplete": "new-password"})
+        self.fields["password1"].help_text = _PASSWORD_ADVICE
+
+
+class NewPasswordForm(AdminPasswordChangeForm):
+    """Without Django's offer to switch the password off, by which the last administrator could be locked out."""
+
+    def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
+        super().__init__(user, *args, **kwargs)
+        self.fields.pop("usable_password", None)
+        self.fields["password1"].help_text = _PASSWORD_ADVICE
