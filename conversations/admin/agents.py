@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations.agents import AGENT_KINDS
 from conversations.models import Agent, Inbox
+from plumbing.access import is_limited
 from plumbing.admin.base import SharedAdmin
 from plumbing.admin.deleting import PlainDeletionAdmin, names
 from plumbing.admin.reach import reachable
@@ -46,6 +47,7 @@ class AgentAdmin(SecretsAdmin, SharedAdmin, PlainDeletionAdmin):
     for_administrators = True
     administrator_fields = ("url", "provider", "fallback_provider")
     inbox_paths = ("inboxes",)
+    shows_unused_to_all = False  # An idle one may hold the address of another branch's system.
     form = AgentForm
     list_display = ["name", "kind", "used_in"]
     radio_fields = {"kind": admin.VERTICAL}
@@ -53,6 +55,9 @@ class AgentAdmin(SecretsAdmin, SharedAdmin, PlainDeletionAdmin):
         (None, {"fields": ["name", "kind", "provider", "fallback_provider", "url", "secret"]}),
         (_("Advanced"), {"classes": ["collapse"], "fields": ["timeout_seconds", "max_tool_calls", *_MEMORY, "slug"]}),
     ]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return super().has_add_permission(request) and not is_limited(request.user)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Agent]:
         return super().get_queryset(request).prefetch_related(Prefetch("inboxes", reachable(request, Inbox)))
