@@ -9,19 +9,27 @@ from plumbing.http import OutboundError, OutboundTimeout
 from scenarios.llm.completion import Completion, read_body, read_completion, read_usage
 from scenarios.models import Provider
 
-_OPTIONAL_FIELDS = ("response_format", "temperature", "tool_choice")
+_OPTIONAL_FIELDS = ("response_format", "temperature", "tool_choice", "max_tokens")
 _CLOSED_SCHEMAS = "additionalProperties"
+_ANY_JSON = {"type": "json_object"}
 _LONGEST_PAUSE_SECONDS = 5
 _USUAL_PAUSE_SECONDS = 0.5
 
-# What each (base URL, model) has refused by name, so that only its first request pays for finding out.
-_refused: dict[tuple[str, str], frozenset[str]] = {}
+# What each (base URL, model, answer format) has refused by name, so that only its first request pays for finding out.
+_refused: dict[tuple[str, str, str], frozenset[str]] = {}
 
 
-class _BadRequest(OutboundError):
-    def __init__(self, error: OutboundError, body: str) -> None:
-        super().__init__(str(error), is_permanent=True)
-        self.body = body
+class Refusal(OutboundError):
+    """The provider answered with an error status."""
+
+    def __init__(self, error: OutboundError, status: int, body: str) -> None:
+        super().__init__(str(error), is_permanent=error.is_permanent, retry_after=error.retry_after)
+        self.status = status
+        self.body = body  # Unlike the message, it may quote the key.
+
+    @property
+    def blames_the_request(self) -> bool:
+        return self.status in (400, 413, 422)
 
 
 def complete(
@@ -32,16 +40,24 @@ def complete(
     tools: Sequence[Mapping[str, Any]] = (),
     require_tool: bool = False,
     as_json: bool = False,
+    schema: Mapping[str, Any] | None = None,
+    max_tokens: int | None = None,
     on_usage: Callable[[int, int], None] | None = None,
 ) -> Completion:
-    """Return a whole answer or tool calls, or raise `OutboundError`. A passing fault gets one more try."""
+    """Return a whole answer or tool calls, or raise `OutboundError`. A passing fault gets one more try.
+
+    With `as_json`, a `schema` asks for one shape of answer. A provider may ignore both, so check what comes back.
+    """
     request: dict[str, Any] = {"model": provider.model, "messages": messages}
     if tools:
         request["tools"] = tools
     if tools and require_tool:
         request["tool_choice"] = "required"
     if as_json:
-        request["response_format"] = {"type": "json_object"}
+        shaped = {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}}
+        request["response_format"] = shaped if schema else _ANY_JSON
+    if max_tokens:
+        request["max_tokens"] = max_tokens
     if provider.temperature is not None:
         request["temperature"] = provider.temperature
 
@@ -54,6 +70,8 @@ def complete(
         if error.is_permanent or isinstance(error, OutboundTimeout) or not is_worth_waiting:
             raise
         time.sleep(pause)
+        if as_json and isinstance(error, Refusal) and error.status == 500:
+            request["response_format"] = _ANY_JSON  # Some servers crash on a schema instead of refusing it.
         body = _post_what_is_accepted(provider, request, deadline)
     if on_usage:
         on_usage(*read_usage(body))
@@ -62,7 +80,7 @@ def complete(
 
 def _post_what_is_accepted(provider: Provider, request: dict[str, Any], deadline: float) -> dict[str, Any]:
     """After a 400, try again without the option that it names, or without all of them if it names none."""
-    key = (provider.base_url, provider.model)
+    key = (provider.base_url, provider.model, request.get("response_format", {}).get("type", ""))
     dropped = set(_refused.get(key, ()))
     options = {field for field in _OPTIONAL_FIELDS if field in request}
     if "tools" in request:
@@ -70,8 +88,8 @@ def _post_what_is_accepted(provider: Provider, request: dict[str, Any], deadline
     while True:
         try:
             return _post(provider, _without(request, dropped), deadline)
-        except _BadRequest as error:
-            if not (remaining := options - dropped):
+        except Refusal as error:
+            if not error.blames_the_request or not (remaining := options - dropped):
                 raise
             named = {option for option in remaining if option.lower() in error.body.lower()}
             _refused[key] = _refused.get(key, frozenset()) | named
@@ -108,6 +126,6 @@ def _post(provider: Provider, request: dict[str, Any], deadline: float) -> dict[
         return read_body(sdk.chat.completions.with_raw_response.create(**request).content)
     except openai.APIStatusError as refusal:
         error = http.status_error(refusal.response, secret=provider.api_key)
-        raise (_BadRequest(error, refusal.response.text) if refusal.status_code in (400, 422) else error) from None
+        raise Refusal(error, refusal.status_code, refusal.response.text) from None
     except openai.APIConnectionError as failure:
         raise http.transport_error(failure.__cause__ or failure, timeout) from None

@@ -14,6 +14,19 @@ _FENCE = re.compile(r"```(?:json)?(.*?)```", re.DOTALL | re.IGNORECASE)
 _MOST_TOKENS = 10_000_000
 
 
+class UnusableAnswer(OutboundError):
+    def __init__(self, message: str) -> None:
+        super().__init__(message, is_permanent=True)
+
+
+class CutShort(UnusableAnswer):
+    """No customer may get `beginning`, but the whole items of a list in it are still good."""
+
+    def __init__(self, cause: str, beginning: str) -> None:
+        super().__init__(_("The model's answer was cut short (%(cause)s).") % {"cause": cause})
+        self.beginning = beginning
+
+
 @dataclass(frozen=True)
 class RequestedCall:
     id: str
@@ -31,7 +44,7 @@ class Completion:
         try:
             return _read_fenced_json(self.text)
         except BadJSON:
-            raise _unusable(_("The model's answer is not in the format that was asked for.")) from None
+            raise UnusableAnswer(_("The model's answer is not in the format that was asked for.")) from None
 
 
 def read_body(raw: bytes) -> dict[str, Any]:
@@ -40,7 +53,7 @@ def read_body(raw: bytes) -> dict[str, Any]:
     except BadJSON:
         body = None
     if not isinstance(body, dict):
-        raise _unusable(_("The answer is not a chat completion. Check the base URL: it usually ends in /v1."))
+        raise UnusableAnswer(_("The answer is not a chat completion. Check the base URL: it usually ends in /v1."))
     return body
 
 
@@ -52,15 +65,14 @@ def read_usage(body: dict[str, Any]) -> tuple[int, int]:
 def read_completion(body: dict[str, Any]) -> Completion:
     choices = body.get("choices")
     choice = _object(choices[0] if isinstance(choices, list) and choices else None)
-    if choice.get("finish_reason") in ("length", "content_filter", "error"):
-        raise _unusable(_("The model's answer was cut short (%(cause)s).") % {"cause": choice["finish_reason"]})
-
     message = {**_object(choice.get("message")), "role": "assistant"}
+    if choice.get("finish_reason") in ("length", "content_filter", "error"):
+        raise CutShort(choice["finish_reason"], _text_of(message.get("content")))
     if isinstance(listed := message.get("tool_calls"), list) and listed:
         calls = [_with_id(_object(call), number) for number, call in enumerate(listed)]
         return Completion({**message, "tool_calls": calls}, calls=tuple(map(_read_call, calls)))
     if not (text := strip_reasoning(_text_of(message.get("content")))):
-        raise _unusable(_("The model's answer was empty."))
+        raise UnusableAnswer(_("The model's answer was empty."))
     return Completion(message, text)
 
 
@@ -76,7 +88,7 @@ def strip_reasoning(text: str) -> str:
             kept = ""  # Some chat templates open the tag themselves, so all before the closing one is reasoning.
         position = tag.end()
     if depth:
-        raise _unusable(_("The model's answer ended in the middle of its reasoning."))
+        raise UnusableAnswer(_("The model's answer ended in the middle of its reasoning."))
     return (kept + text[position:]).strip()
 
 
@@ -115,7 +127,3 @@ def _object(value: Any) -> dict[str, Any]:
 
 def _count(value: Any) -> int:
     return value if isinstance(value, int) and 0 <= value <= _MOST_TOKENS else 0
-
-
-def _unusable(message: str) -> OutboundError:
-    return OutboundError(message, is_permanent=True)

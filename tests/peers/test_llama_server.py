@@ -1,4 +1,7 @@
-"""The `llm` agent against a real `llama-server`. A very small model suits this best: it readily invents prices."""
+"""The `llm` agent and suggested triggers against a real `llama-server`.
+
+A very small model suits this best: it readily invents prices, rambles and breaks its JSON.
+"""
 
 import os
 import re
@@ -9,7 +12,7 @@ import httpx2
 import pytest
 
 from conversations.models import Attempt
-from scenarios.models import Provider
+from scenarios.models import Provider, Scenario
 from tests.support.desk import make_scenario
 from tests.support.machine import free_port, wait_for
 
@@ -32,6 +35,7 @@ def llama_url(tmp_path_factory):
     port = free_port()
     url = f"http://127.0.0.1:{port}"
     command = [program, "-m", model, "--host", "127.0.0.1", "--port", str(port), "--jinja", "-c", "4096", "-n", "200"]
+    command += ["--threads", os.environ.get("LLAMA_THREADS", "1"), "--parallel", "1"]
     log = tmp_path_factory.mktemp("llama") / "log"
 
     def is_ready():
@@ -76,3 +80,25 @@ def test_a_price_that_the_model_invents_never_reaches_the_customer(hotel):
     held = Attempt.objects.filter(status="held", findings__guard="grounding")
     assert any(PRICE.search(attempt.reply_text) for attempt in held), "the model invented no price; try a smaller one"
     assert all(attempt.input_tokens and attempt.output_tokens for attempt in held)
+
+
+PARKING = "We have a covered garage with a valet and a charger for electric cars. "
+GARAGEM = "Temos garagem coberta, com manobrista e tomada para carro elétrico. "
+
+
+@pytest.mark.parametrize(
+    ("language", "name", "instructions"),
+    [("en", "Parking", PARKING), ("pt", "Estacionamento", GARAGEM), ("en", "Parking", PARKING * 350)],
+    ids=["English", "Portuguese", "too long for the model"],
+)
+def test_the_model_suggests_new_triggers(hotel, language, name, instructions):
+    hotel.configure(language=language)
+    hotel.inbox.scenarios.add(make_scenario("cars", name=name, instructions=instructions, keywords=[name]))
+    response = hotel.api("scenarios/cars/suggest-triggers", {})
+    assert response.status_code == 200, response.json()
+    keywords, examples = ([one["text"] for one in response.json()[kind]] for kind in ("keywords", "examples"))
+    print(f"\nkeywords: {keywords}\nexamples: {examples}")
+    assert response.json()["model"] == "local"
+    assert keywords
+    assert name.lower() not in map(str.lower, keywords)
+    assert Scenario.objects.get(slug="cars").keywords == [name]

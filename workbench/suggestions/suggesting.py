@@ -1,0 +1,115 @@
+"""Suggests triggers for a draft. Nothing here changes a scenario."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import TypedDict
+
+from django.conf import settings
+from django.db.models import Q, QuerySet
+
+from conversations.models import Inbox
+from scenarios.models import Scenario
+from scenarios.routing import Candidate, live_candidates
+from workbench.access import inboxes_using
+from workbench.suggestions.asking import MOST_EXAMPLES, MOST_KEYWORDS, ask, providers_for
+from workbench.suggestions.preview import Catch, preview
+from workbench.suggestions.reading import Ideas
+from workbench.suggestions.vocabulary import distinctive_words, is_everyday, new_examples, new_keywords
+
+# A keyword is too broad if it takes this share of all recent messages from other scenarios, and at least this many.
+_BROAD_SHARE = 0.2
+_BROAD_COUNT = 10
+
+
+class Loss(TypedDict):
+    scenario: str
+    name: str
+    messages: int
+
+
+class Suggestion(TypedDict):
+    text: str
+    catches: int
+    taken_from: list[Loss]
+    sample_ids: list[int]
+    too_broad: bool
+    also_in: list[str]  # The names of other scenarios that have this very trigger.
+
+
+class Suggestions(TypedDict):
+    keywords: list[Suggestion]
+    examples: list[Suggestion]
+    language: str
+    model: str  # Empty when the keywords are only words from the draft's examples.
+    problem: str
+    detail: str
+    messages_read: int
+
+
+def inboxes_for(scenario: Scenario, within: QuerySet[Inbox]) -> list[Inbox]:
+    """Those that use the scenario. One that is not in use yet is tried as if it were in all."""
+    using = inboxes_using(scenario)
+    inboxes = within.filter(pk__in=using.values("pk")) if using.exists() else within
+    return list(inboxes.select_related("default_scenario", "agent").order_by("pk"))
+
+
+def suggest_triggers(
+    scenario: Scenario,
+    *,
+    inbox: Inbox | None,
+    inboxes: Sequence[Inbox],
+    now: datetime,
+    on_answer: Callable[[], object] = lambda: None,
+) -> Suggestions:
+    """`inbox` gives the language and the provider, and `inboxes` the messages. Call it outside any transaction."""
+    language = inbox.language if inbox else settings.LANGUAGE_CODE
+    answer = ask(providers_for(inbox), scenario, language)
+    on_answer()
+
+    neighbours = Scenario.objects.filter(Q(inboxes__in=inboxes) | Q(default_in__in=inboxes)).exclude(pk=scenario.pk)
+    others = live_candidates(Scenario.objects.filter(pk__in=neighbours.values("pk")))
+    ideas = answer.ideas or _without_a_model(scenario, others, language)
+    known = [*scenario.keywords, *scenario.exclusions]
+    keywords = new_keywords(ideas.keywords, known, language, most=MOST_KEYWORDS)
+    examples = new_examples(ideas.examples, [*scenario.examples, *known, *keywords], language)[:MOST_EXAMPLES]
+
+    seen = preview(scenario, inboxes, keywords, examples, now=now)
+    names = {other.key: other.name for other in others}
+    broad_from = max(_BROAD_COUNT, _BROAD_SHARE * seen.messages_read)
+    broad = {text for text, catch in seen.keywords.items() if catch.taken_from.total() >= broad_from}
+    broad |= {text for text in keywords if is_everyday(text, language)}
+    keyword_owners = _owners(keywords, others, lambda other: new_keywords(keywords, other.keywords, language))
+    example_owners = _owners(examples, others, lambda other: new_examples(examples, other.examples, language))
+    return Suggestions(
+        keywords=[_suggest(text, seen.keywords[text], names, keyword_owners[text], text in broad) for text in keywords],
+        examples=[_suggest(text, seen.examples[text], names, example_owners[text]) for text in examples],
+        language=language,
+        model=answer.model,
+        problem=answer.problem,
+        detail=answer.detail,
+        messages_read=seen.messages_read,
+    )
+
+
+def _without_a_model(scenario: Scenario, others: Sequence[Candidate], language: str) -> Ideas:
+    elsewhere = (text for other in others for text in (*other.keywords, *other.examples))
+    return Ideas(keywords=distinctive_words(scenario.examples, elsewhere, language))
+
+
+def _owners(
+    texts: Sequence[str], others: Sequence[Candidate], new_to: Callable[[Candidate], list[str]]
+) -> dict[str, list[str]]:
+    lacking = [(other.name, new_to(other)) for other in others if texts]
+    return {text: [name for name, lacks in lacking if text not in lacks] for text in texts}
+
+
+def _suggest(text: str, catch: Catch, names: dict[str, str], also_in: list[str], too_broad: bool = False) -> Suggestion:
+    losses = catch.taken_from.most_common()
+    return Suggestion(
+        text=text,
+        catches=catch.count,
+        taken_from=[Loss(scenario=slug, name=names.get(slug, slug), messages=count) for slug, count in losses],
+        sample_ids=catch.sample_ids,
+        too_broad=too_broad,
+        also_in=also_in,
+    )
