@@ -9,13 +9,14 @@ from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import close_old_connections, connection
+from django.db.models import Q
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from plumbing.database import release_connection, write_transaction
 from plumbing.jobs import queue
 from plumbing.jobs.workers import announce_worker
-from plumbing.models import Job
+from plumbing.models import Job, Worker
 
 logger = logging.getLogger(__name__)
 
@@ -26,7 +27,11 @@ _LANES_THAT_KEEP_CONNECTIONS = {"timers"}
 
 
 class Runner:
-    def __init__(self) -> None:
+    def __init__(self, *, only: Q | None = None) -> None:
+        """One that takes `only` some jobs answers no customer, so it does not count as a worker."""
+        self._only = only
+        self._worker: Worker | None = None
+        self._renewed_at = timezone.now()
         self._lanes: dict[str, int] = settings.JOB_LANES
         self._pools = {lane: ThreadPoolExecutor(size, f"job-{lane}") for lane, size in self._lanes.items()}
         self._running: set[queue.Lease] = set()
@@ -35,8 +40,9 @@ class Runner:
         self._poller = threading.Thread(target=self._poll, name="job-poller", daemon=True)
 
     def start(self) -> None:
-        with write_transaction():
-            self._worker = announce_worker(now=timezone.now())
+        if self._only is None:
+            with write_transaction():
+                self._worker = announce_worker(now=timezone.now())
         self._poller.start()
 
     def stop(self, *, grace_seconds: float) -> bool:
@@ -47,8 +53,9 @@ class Runner:
         with self._changed:
             all_finished = self._changed.wait_for(lambda: not self._running, grace_seconds)
         queue.extend(self._leases(), until=timezone.now())
-        with write_transaction():
-            self._worker.delete()
+        if self._worker:
+            with write_transaction():
+                self._worker.delete()
         for pool in self._pools.values():
             pool.shutdown(wait=all_finished)
         return all_finished
@@ -68,18 +75,21 @@ class Runner:
         connection.close()
 
     def _renew(self, now: datetime) -> None:
-        if abs(now - self._worker.seen_at) >= _RENEWAL:
-            queue.extend(self._leases(), until=now + queue.LEASE)
+        if abs(now - self._renewed_at) < _RENEWAL:
+            return
+        queue.extend(self._leases(), until=now + queue.LEASE)
+        if self._worker:
             with write_transaction():
                 self._worker.seen_at = now
                 self._worker.save()
+        self._renewed_at = now
 
     def _start_due_jobs(self, now: datetime) -> datetime:
         """Claim only what a free thread can start at once. Returns when to look again."""
         free = Counter(self._lanes) - Counter(queue.KINDS[lease.kind].lane for lease in self._leases())
         upcoming = list(
             queue.claimable(now + _POLL)
-            .filter(kind__in=[name for name, kind in queue.KINDS.items() if free[kind.lane]])
+            .filter(self._only or Q(), kind__in=[name for name, kind in queue.KINDS.items() if free[kind.lane]])
             .order_by(Coalesce("leased_until", "due_at"))[:_CLAIMS_AT_ONCE]
         )
         due = [job for job in upcoming if _claimable_at(job) <= now]

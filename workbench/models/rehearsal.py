@@ -1,5 +1,6 @@
 """Saved conversations with expectations, and their runs."""
 
+from collections.abc import Collection
 from typing import Any
 
 from django.conf import settings
@@ -89,6 +90,11 @@ class Rehearsal(Named):
     class Meta(Named.Meta):
         verbose_name = _("rehearsal")
         verbose_name_plural = _("rehearsals")
+
+    def clean_fields(self, exclude: Collection[str] | None = None) -> None:
+        super().clean_fields(exclude)
+        if not self.messages and "messages" not in (exclude or ()):  # A list field lets an empty list through.
+            raise ValidationError({"messages": gettext("Write at least one message.")})
 
     def clean(self) -> None:
         super().clean()

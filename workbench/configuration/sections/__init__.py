@@ -8,6 +8,7 @@ from workbench.configuration.sections.inboxes import Inboxes
 from workbench.configuration.sections.knowledge import Knowledge
 from workbench.configuration.sections.policies import Policies
 from workbench.configuration.sections.providers import Providers
+from workbench.configuration.sections.rehearsals import Rehearsals
 from workbench.configuration.sections.scenarios import Scenarios
 
 SECTIONS: list[Section[Any]] = [
@@ -17,4 +18,5 @@ SECTIONS: list[Section[Any]] = [
     Policies(),
     Scenarios(),
     Inboxes(),
+    Rehearsals(),
 ]
