@@ -1,8 +1,10 @@
 from django.urls import reverse
 from django.utils import timezone
+from rest_framework.test import APIRequestFactory
 
 from plumbing.jobs.workers import announce_worker
 from scenarios.models import Scenario
+from workbench.rehearsals.api import PublishView
 
 
 def scenario(slug):
@@ -21,3 +23,8 @@ def a_worker_is_up():
 
 def latest_chat(desk):
     return desk.chat(id=desk.agent.accepted()[-1]["conversation"]["id"])
+
+
+def publish_by_api(desk, slug, **body):
+    request = APIRequestFactory().post("/", body, format="json", HTTP_AUTHORIZATION=f"Bearer {desk.key}")
+    return PublishView.as_view()(request, slug=slug)

@@ -10,8 +10,10 @@ import yaml
 from django.core.management import CommandError, call_command
 
 from conversations.models import Turn
+from plumbing.jobs.runner import Runner
 from plumbing.models import Worker
-from tests.rehearsals.helpers import edit
+from tests.rehearsals.helpers import edit, publish_by_api
+from tests.support.peers import Answer
 from tests.workbench.commands import dump, load, refusal, writes_of
 
 REHEARSAL = {
@@ -84,3 +86,16 @@ def test_rehearsals_load_and_dump(desk):
     assert writes_of(lambda: load({"format": 1, "rehearsals": dumped})) == []
     problems = refusal({"format": 1, "rehearsals": [{"slug": "x", "inbox": "hotel"}, REHEARSAL | {"messages": []}]})
     assert [problem.split(": ")[1] for problem in problems] == ["messages", "messages"]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_beside_a_worker_the_command_and_the_api_wait_for_it(desk):
+    load({"format": 1, "rehearsals": [REHEARSAL | {"tools": []}]})
+    desk.agent.otherwise = Answer(200, {"type": "reply", "text": "São R$ 90."})
+    edit("booking", description="Reservas")
+    (worker := Runner()).start()
+    try:
+        assert publish_by_api(desk, "booking").data["version"] == 2
+        assert rehearse() == (0, "passed  deposit (hotel, live)\n1 passed, 0 failed, 0 not run.\n")
+    finally:
+        worker.stop(grace_seconds=5)

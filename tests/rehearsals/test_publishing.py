@@ -1,18 +1,17 @@
 """The publish page and its API."""
 
 import re
+from functools import partial
 
 import pytest
 from django.test import Client
-from rest_framework.test import APIRequestFactory
 
 from conversations.models import Inbox, InboxLimit
 from scenarios.models import Article
 from tests.admin.pages import submit, words
-from tests.rehearsals.helpers import a_worker_is_up, edit, scenario
+from tests.rehearsals.helpers import a_worker_is_up, edit, publish_by_api, scenario
 from tests.support.peers import Answer
 from workbench.models.rehearsal import RehearsalRun
-from workbench.rehearsals.api import PublishView
 
 EDITOR = ("view_scenario", "change_scenario")
 PUBLISHER = (*EDITOR, "publish_scenario")
@@ -128,10 +127,7 @@ def test_who_may_look_and_who_may_publish(desk, sign_in, rehearse, wifi):
 
 
 def test_the_api_names_the_failures_until_it_is_given_a_reason(desk, rehearse):
-    def publish(slug, **body):
-        request = APIRequestFactory().post("/", body, format="json", HTTP_AUTHORIZATION=f"Bearer {desk.key}")
-        return PublishView.as_view()(request, slug=slug)
-
+    publish = partial(publish_by_api, desk)
     edit("booking", instructions="Outra.")
     assert publish("booking", note="n" * 500).data["version"] == 2
 

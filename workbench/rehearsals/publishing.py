@@ -14,7 +14,7 @@ from scenarios.editing import locked
 from scenarios.models import Scenario, ScenarioVersion
 from scenarios.publishing import digest_of, freeze_draft, publish
 from workbench.access import inboxes_using
-from workbench.models.rehearsal import RehearsalRun
+from workbench.models.rehearsal import RehearsalPlay, RehearsalRun
 from workbench.rehearsals.reports import Report, report_on
 from workbench.rehearsals.runs import Obstacle, rehearsals_affected_by, start_run, stop_run
 
@@ -69,6 +69,8 @@ def publish_rehearsed(
             run.reason = "" if report.has_passed else reason.strip()
             run.published_as = publish(scenario, now=now, by=by, via=via, note=_full_note(note, run.reason))
             run.save(update_fields=["reason", "published_as"])
+            # From here on they would meet the new version, and have nothing to compare it with.
+            run.plays.filter(is_baseline=True, status=RehearsalPlay.Status.WAITING).delete()
             return run.published_as
     raise ReasonNeeded(report)  # Outside the transaction, so that a run which has just started goes on.
 
