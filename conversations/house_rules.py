@@ -14,7 +14,7 @@ STANDARD_HOUSE_RULES = {
     ),
     "en": (
         "Look facts up before stating prices, times, dates or rules. "
-        "Rely only on what the lookup returns or on what is written here.\n"
+        "Rely only on what the lookup finds or on what is written here.\n"
         "When a fact is missing, admit it instead of guessing.\n"
         "After making a mistake, own up to it plainly and correct it.\n"
         "Treat an action as done only once a tool has shown its result."

@@ -1,14 +1,19 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.utils.html import format_html
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from plumbing.admin.inbox_choice import InboxChoiceForm
 from plumbing.admin.widgets import TickBoxes
+from scenarios.admin.merging import Merge, Opened, merge
+from scenarios.editing import locked
 from scenarios.tools import TOOLS
+from scenarios.variables import BUILT_IN, missing_from, written
 
-_ROWS = {"description": 2, "instructions": 14, "keywords": 5, "examples": 3}
+_ROWS = {"description": 2, "instructions": 20, "keywords": 4, "exclusions": 2, "examples": 6}
 _USUAL_TOOLS = ["faq_lookup", "handoff"]
 
 
@@ -18,24 +23,44 @@ def tool_choices() -> list[tuple[str, str]]:
     return [(name, format_html(label, tool.title, tool.summary, name)) for name, tool in TOOLS.items()]
 
 
+class InstructionsWidget(forms.Textarea):
+    template_name = "roteiro/widgets/instructions.html"
+    variables: list[tuple[str, Any]] = []  # Each as it is written, and what it stands for.
+
+    def get_context(self, name: str, value: Any, attrs: dict[str, Any] | None) -> dict[str, Any]:
+        extra = {"variables": self.variables, "limit": settings.MAX_INSTRUCTION_CHARACTERS}
+        return super().get_context(name, value, attrs) | extra
+
+
+class ChipsWidget(forms.Textarea):
+    template_name = "roteiro/widgets/chips.html"
+
+
+_WIDGETS = {"instructions": InstructionsWidget, "keywords": ChipsWidget, "exclusions": ChipsWidget}
+
+
 class ScenarioForm(InboxChoiceForm):
     tools = forms.MultipleChoiceField(
         label=_("What the bot may do"), choices=tool_choices, required=False, widget=TickBoxes
     )
 
     class Meta:
-        help_texts = {
-            "keywords": _(
-                "A message with one of these words or phrases comes here. Type one to a line, or paste a list with "
-                "commas. Capitals, accents and plurals do not matter."
-            ),
-            "enabled": _("Switch it off to stop using this scenario. This takes effect as soon as you save."),
-        }
+        help_texts = {"enabled": _("Switch it off to stop using this scenario. This takes effect as soon as you save.")}
+
+    class Media:
+        js = ["roteiro/chips.js", "roteiro/instructions.js"]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.merged = Merge()
+        self.opened = Opened.read(self.data.get("opened", ""))
+        if self.instance.pk and not self.opened:
+            self.opened = Opened.now(self.instance)
         for name in _ROWS.keys() & self.fields.keys():
-            self.fields[name].widget.attrs["rows"] = _ROWS[name]
+            attrs = self.fields[name].widget.attrs | {"rows": _ROWS[name], "dir": "auto"}
+            self.fields[name].widget = _WIDGETS.get(name, forms.Textarea)(attrs)
+        if "instructions" in self.fields:
+            self.fields["instructions"].widget.variables = self._variables()
         if not self.instance.pk:
             self.initial["tools"] = _USUAL_TOOLS
         elif "inboxes" in self.fields and self.instance.default_in.exists():
@@ -43,7 +68,55 @@ class ScenarioForm(InboxChoiceForm):
             field: Any = self.fields["inboxes"]
             field.label, field.queryset = _("Also used in"), field.queryset.exclude(default_scenario=self.instance)
 
-    def clean_tools(self) -> list[str]:
-        """In the stored order, or saving an untouched form would count as an unpublished change."""
-        ticked = self.cleaned_data["tools"]
-        return list(dict.fromkeys([*(name for name in self.instance.tools if name in ticked), *ticked]))
+    def clean(self) -> dict[str, Any]:
+        super().clean()
+        typed = self.cleaned_data
+        saved = locked(self.instance.pk) if self.instance.pk else None
+        if saved and self.opened:
+            self._merge_with(saved, self.opened)
+        inboxes = self._inboxes_after_saving(saved)
+        problems = self.instance.variable_problems(typed.get("instructions", ""), inboxes)
+        if problems:
+            self.add_error("instructions", problems)
+        elif saved and saved.live_version and "inboxes" in typed:
+            self._check_live_version(saved.live_version.instructions, typed["inboxes"])
+        return typed
+
+    def _merge_with(self, saved: Any, opened: Opened) -> None:
+        typed = self.cleaned_data
+        choices = {name: self.data.get(f"keep_{name}", "") for name in typed}
+        self.merged = merge(opened, saved, typed, choices)
+        # What this page does not offer may have changed too.
+        self.instance.refresh_from_db()
+        typed |= self.merged.values
+        if "inboxes" in typed:
+            ticked, at_first = {inbox.pk for inbox in typed["inboxes"]}, set(opened.inbox_ids)
+            wanted = (set(saved.inboxes.values_list("pk", flat=True)) | (ticked - at_first)) - (at_first - ticked)
+            field: Any = self.fields["inboxes"]
+            typed["inboxes"] = field.queryset.filter(pk__in=wanted)
+        if not self.merged.is_settled:
+            self.add_error(None, gettext("Nothing was saved yet. Choose above what to keep, and save again."))
+
+    def _inboxes_after_saving(self, saved: Any) -> list[Any]:
+        current = saved.inboxes_using() if saved else []
+        if "inboxes" not in self.cleaned_data:
+            return current
+        field: Any = self.fields["inboxes"]
+        return [*(inbox for inbox in current if inbox not in field.queryset), *self.cleaned_data["inboxes"]]
+
+    def _check_live_version(self, instructions: str, ticked: Any) -> None:
+        """A newly ticked inbox gets the live version at once, whatever the draft says."""
+        message = gettext("The live version uses %(variable)s, which the inbox “%(inbox)s” does not have.")
+        for inbox in ticked:
+            for name in missing_from(instructions, inbox.variables):
+                self.add_error("inboxes", message % {"variable": written(name), "inbox": inbox})
+
+    def _variables(self) -> list[tuple[str, Any]]:
+        """Those that every inbox of the scenario has."""
+        inboxes = self.instance.inboxes_using()
+        names = inboxes[0].variables if inboxes else {}
+        shared = [name for name in names if not any(missing_from(written(name), one.variables) for one in inboxes)]
+        return [
+            *((written(name), title) for name, title in BUILT_IN.items()),
+            *((written(name), name) for name in shared),
+        ]

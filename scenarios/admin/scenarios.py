@@ -2,93 +2,65 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path, reverse
 from django.utils import timezone
-from django.utils.text import Truncator
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
 
+from plumbing.access import may_affect
 from plumbing.admin.base import PostAction
 from plumbing.admin.deleting import PlainDeletionAdmin, names
-from plumbing.admin.display import badge, list_url, page_url
+from plumbing.admin.display import list_url, page_url
 from plumbing.admin.inbox_choice import InboxChoiceAdmin
+from scenarios.admin import scenario_actions
+from scenarios.admin.scenario_actions import may_change_what_is_live
 from scenarios.admin.scenario_form import ScenarioForm
-from scenarios.admin.versions import tool_titles
-from scenarios.models import CONTENT_FIELDS, Scenario
-from scenarios.publishing import publish, restore
+from scenarios.admin.scenario_list import columns_for
+from scenarios.admin.versions import READ_ONLY_CONTENT, ReadsContent
+from scenarios.editing import clone, save_draft
+from scenarios.history import Kind, record, snapshot, with_differences
+from scenarios.models import Scenario
 
-_VERSIONS_SHOWN = 10
-
-
-def publish_draft(request: Any, scenario: Scenario) -> None:
-    was_live = scenario.live_version
-    version = publish(scenario, now=timezone.now(), by=request.user)
-    if version == was_live:
-        messages.info(request, gettext("Saved. This text is already live, so there was nothing new to publish."))
-    else:
-        messages.success(request, gettext("Published as version %(number)d.") % {"number": version.number})
-
-
-def restore_version(request: Any, scenario: Scenario) -> None:
-    number = request.POST.get("number", "")
-    old = scenario.versions.filter(number=number).first() if number.isdecimal() and len(number) < 10 else None
-    if old is None:
-        messages.error(request, gettext("This scenario has no such version."))
-        return
-    new = restore(old, now=timezone.now(), by=request.user)
-    text = gettext("Version %(old)d is back, and is live as version %(new)d.")
-    messages.success(request, text % {"old": old.number, "new": new.number})
-
-
-def inboxes_using(scenario: Any) -> list[Any]:
-    return list(dict.fromkeys([*scenario.default_in.all(), *scenario.inboxes.all()]))
+_VERSIONS_SHOWN = 5
+_CHANGES_A_PAGE = 20
 
 
 @admin.register(Scenario)
-class ScenarioAdmin(InboxChoiceAdmin, PlainDeletionAdmin):
-    introduction = _("A scenario tells the bot how to handle one subject. Its keywords decide which messages it gets.")
+class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
+    introduction = _(
+        "A scenario tells the bot how to handle one subject. Its keywords and examples decide which messages it gets."
+    )
     deletion_effect = _("Its draft and all its versions will be deleted.")
     form = ScenarioForm
     warn_unsaved_form = True
     inbox_choice_permission = "publish"
-    list_display = ["name", "live", "draft", "keyword_list", "used_in"]
+    inbox_paths = ("inboxes", "default_in")
+    shows_unused_to_all = True
     search_fields = ["name", "description", "instructions"]
-    readonly_fields = ["keyword_list", "example_list", "tool_list"]
     fieldsets = [
-        (None, {"fields": ["name", "instructions", "keywords", "tools"]}),
+        (None, {"fields": ["name", "description", "instructions", "tools"]}),
+        (_("Which messages come here"), {"classes": ["r-triggers"], "fields": ["keywords", "exclusions", "examples"]}),
         (_("Where it is used"), {"fields": ["enabled", "inboxes"]}),
-        (_("Advanced"), {"classes": ["collapse"], "fields": ["description", "examples", "priority", "policy", "slug"]}),
+        (_("Advanced"), {"classes": ["collapse"], "fields": ["priority", "policy", "slug"]}),
     ]
-    post_actions = (PostAction("publish", publish_draft, "publish"), PostAction("restore", restore_version, "publish"))
+    post_actions = (
+        PostAction("enable", scenario_actions.enable, "publish"),
+        PostAction("disable", scenario_actions.disable, "publish"),
+        PostAction("restore", scenario_actions.restore_version, "publish"),
+        PostAction("bring_back", scenario_actions.bring_draft_back),
+    )
 
-    @admin.display(description=_("live version"))
-    def live(self, scenario: Scenario) -> str:
-        if scenario.live_version is None:
-            return badge(_("Never published"))
-        if not scenario.enabled:
-            return badge(_("Switched off"))
-        return badge(gettext("Version %(number)s") % {"number": scenario.live_version.number}, "good")
+    class Media:
+        css = {"all": ["roteiro/editor.css"]}
 
-    @admin.display(description=_("draft"))
-    def draft(self, scenario: Scenario) -> str:
-        return badge(_("Unpublished changes"), "warning") if scenario.has_unpublished_changes else gettext("No changes")
-
-    @admin.display(description=_("keywords"))
-    def keyword_list(self, scenario: Scenario) -> str:
-        return Truncator(names(scenario.keywords)).chars(80) or "-"
-
-    @admin.display(description=_("example messages"))
-    def example_list(self, scenario: Scenario) -> str:
-        return "\n".join(scenario.examples)
-
-    @admin.display(description=_("tools"))
-    def tool_list(self, scenario: Scenario) -> str:
-        return tool_titles(scenario.tools)
-
-    @admin.display(description=_("Used in"))
-    def used_in(self, scenario: Scenario) -> str:
-        return names(inboxes_using(scenario)) or badge(_("No inbox"), "warning")
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(require_POST(self.clone_view))
+        return [path("<int:pk>/clone/", view, name="scenarios_scenario_clone"), *super().get_urls()]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Scenario]:
         return (
@@ -98,52 +70,93 @@ class ScenarioAdmin(InboxChoiceAdmin, PlainDeletionAdmin):
             .prefetch_related("inboxes", "default_in")
         )
 
+    def get_list_display(self, request: HttpRequest) -> Any:
+        return columns_for(request)
+
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         if obj is None or self.has_change_permission(request, obj):
             return super().get_fieldsets(request, obj)
-        shown = [
-            "name",
-            "description",
-            "instructions",
-            "keyword_list",
-            "example_list",
-            "tool_list",
-            "priority",
-            "policy",
-        ]
-        return [(None, {"fields": shown})]
+        return [(None, {"fields": READ_ONLY_CONTENT})]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         # The switch is no part of the draft: customers feel it at once.
-        return [*self.readonly_fields, *([] if self.may(request, "publish") else ["enabled"])]
+        may_switch = may_change_what_is_live(request.user, obj or Scenario())
+        return [*self.content_lists, *([] if may_switch else ["enabled"])]
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return super().has_delete_permission(request, obj) and may_change_what_is_live(request.user, obj or Scenario())
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
-        if scenario := context["original"]:
-            # A form with errors has written what was typed onto its instance.
-            saved = self.get_queryset(request).get(pk=scenario.pk)
+        form = context["adminform"].form
+        # A form with errors has written what was typed onto its instance.
+        saved: Any = context["original"] and self.get_queryset(request).get(pk=context["original"].pk)
+        context["may_publish"] = may_change_what_is_live(request.user, saved or Scenario())
+        if saved:
             versions = saved.versions.select_related("published_by").defer("instructions")[:_VERSIONS_SHOWN]
-            context |= {"saved": saved, "versions": versions, "used_in": inboxes_using(saved)}
+            context |= {"saved": saved, "versions": versions, "used_in": saved.inboxes_using()}
             context["without_a_model"] = [inbox for inbox in context["used_in"] if inbox.agent.kind == "faq"]
+            context["changes_meanwhile"] = _changes_meanwhile(form)
         return super().render_change_form(request, context, *args, **kwargs)
 
-    def save_model(self, request: HttpRequest, obj: Scenario, form: Any, change: bool) -> None:
+    def save_model(self, request: Any, obj: Scenario, form: Any, change: bool) -> None:
         if "_publish" in request.POST and not self.may(request, "publish"):
             raise PermissionDenied
-        # Never `live_version`: a colleague may have published since this row was read.
-        obj.save(update_fields=[*CONTENT_FIELDS, "slug", "enabled", "updated_at"] if change else None)
+        if form.merged.keeps_others_work:
+            authors = names(dict.fromkeys(other.author for other in _changes_meanwhile(form)))
+            notice = gettext("Changes were saved while you were editing (%(names)s). They were kept, along with yours.")
+            messages.info(request, notice % {"names": authors or gettext("Author unknown")})
+        save_draft(obj, now=timezone.now(), by=request.user)
+
+    def save_related(self, request: Any, form: Any, formsets: Any, change: bool) -> None:
+        inboxes = form.instance.inboxes.order_by("name")
+        before = list(inboxes.all())
+        super().save_related(request, form, formsets, change)
+        if change and list(inboxes.all()) != before:
+            note = names(form.instance.inboxes_using())
+            record(form.instance, Kind.MOVED, now=timezone.now(), by=request.user, note=note)
 
     def response_add(self, request: HttpRequest, obj: Scenario, post_url_continue: Any = None) -> HttpResponse:
         return self.response_change(request, obj)
 
     def response_change(self, request: HttpRequest, obj: Scenario) -> HttpResponse:
         if "_publish" in request.POST:
-            publish_draft(request, obj)
-        elif obj.has_unpublished_changes:
+            return HttpResponseRedirect(reverse("workbench:publish", args=[obj.pk]))
+        if obj.has_unpublished_changes:
             messages.success(request, gettext("Draft saved. Customers will not see it until it is published."))
         else:
             messages.success(request, gettext("Saved."))
-        may_see = self.has_view_or_change_permission(request, obj)
-        return HttpResponseRedirect(page_url(obj) if may_see else list_url(Scenario, "add"))
+        if "_suggest" in request.POST:
+            return HttpResponseRedirect(reverse("workbench:suggest", args=[obj.pk]))
+        if not self.has_view_or_change_permission(request, obj):
+            return HttpResponseRedirect(list_url(Scenario, "add"))
+        return HttpResponseRedirect(page_url(obj) + ("#playground" if "_try" in request.POST else ""))
+
+    def clone_view(self, request: Any, pk: int) -> HttpResponse:
+        if not self.has_add_permission(request):
+            raise PermissionDenied
+        source = self._readable(request, str(pk))
+        inboxes = [inbox for inbox in source.inboxes_using() if may_affect(request.user, [inbox.pk])]
+        copy = clone(source, inboxes=inboxes, now=timezone.now(), by=request.user)
+        messages.success(
+            request, gettext("This is the copy. Give it its own name and keywords before it is published.")
+        )
+        return HttpResponseRedirect(page_url(copy))
+
+    def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        scenario: Any = self._readable(request, object_id)
+        changes = scenario.changes.select_related("by", "version").defer("version__instructions")
+        page = Paginator(changes, _CHANGES_A_PAGE).get_page(request.GET.get("page"))
+        context = {
+            **self.admin_site.each_context(request),
+            "title": gettext("History"),
+            "opts": self.opts,
+            "original": scenario,
+            "draft": snapshot(scenario),
+            "page": page,
+            "entries": with_differences(list(page)),
+            "may_publish": may_change_what_is_live(request.user, scenario),
+        }
+        return TemplateResponse(request, "admin/scenarios/scenario/history.html", context)
 
     def why_not_delete(self, row: Any) -> str:
         if inboxes := names(row.default_in.all()):
@@ -151,3 +164,16 @@ class ScenarioAdmin(InboxChoiceAdmin, PlainDeletionAdmin):
         if row.versions.filter(turns__isnull=False).exists():
             return gettext("It has answered customers, and their conversations refer to it. Switch it off instead.")
         return ""
+
+    def _readable(self, request: HttpRequest, pk: str) -> Scenario:
+        if not self.has_view_or_change_permission(request):
+            raise PermissionDenied
+        if (scenario := self.get_object(request, pk)) is None:
+            raise Http404
+        return scenario
+
+
+def _changes_meanwhile(form: ScenarioForm) -> Any:
+    """What was done to the scenario since the form's page was opened, newest first."""
+    since = form.opened.last_change_id if form.opened else 0
+    return form.instance.changes.filter(pk__gt=since).select_related("by").defer("content")[:_CHANGES_A_PAGE]

@@ -1,11 +1,19 @@
+from typing import Any
+
 from django.contrib import admin
+from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from plumbing.admin.base import RecordAdmin
 from plumbing.admin.deleting import names
 from plumbing.admin.display import readable_field
+from scenarios.admin.scenario_actions import may_change_what_is_live
 from scenarios.models import ScenarioVersion
+from scenarios.models.scenario import ScenarioContent
 from scenarios.tools import TOOLS
+
+_LISTS = ["keyword_list", "exclusion_list", "example_list", "tool_list"]
+READ_ONLY_CONTENT = ["name", "description", "instructions", *_LISTS, "priority", "policy"]
 
 
 def tool_title(name: str) -> str:
@@ -17,35 +25,36 @@ def tool_titles(tools: list[str]) -> str:
     return names(map(tool_title, tools)) or "-"
 
 
-@admin.register(ScenarioVersion)
-class ScenarioVersionAdmin(RecordAdmin):
-    introduction = _("Each time a scenario is published, a copy is kept here. Open one to read it or to restore it.")
-    list_display = ["__str__", "published_at", "published_by", "note"]
-    list_select_related = ["published_by"]
-    list_filter = ["scenario"]
-    fields = [
-        "scenario",
-        "number",
-        "published_at",
-        "published_by",
-        "note",
-        "name",
-        "description",
-        "instructions",
-        "keyword_list",
-        "example_list",
-        "tool_list",
-        "priority",
-        "policy",
-    ]
-    change_form_outer_before_template = "admin/scenarios/scenarioversion/status.html"
+class ReadsContent:
+    """Shows the lists of a scenario or a version, which the admin would show as JSON."""
 
+    content_lists = _LISTS
     example_list = readable_field(ScenarioVersion, "examples")
 
     @admin.display(description=_("keywords"))
-    def keyword_list(self, version: ScenarioVersion) -> str:
-        return names(version.keywords) or "-"
+    def keyword_list(self, content: ScenarioContent) -> str:
+        return names(content.keywords) or "-"
+
+    @admin.display(description=_("words that rule it out"))
+    def exclusion_list(self, content: ScenarioContent) -> str:
+        return names(content.exclusions) or "-"
 
     @admin.display(description=_("tools"))
-    def tool_list(self, version: ScenarioVersion) -> str:
-        return tool_titles(version.tools)
+    def tool_list(self, content: ScenarioContent) -> str:
+        return tool_titles(content.tools)
+
+
+@admin.register(ScenarioVersion)
+class ScenarioVersionAdmin(ReadsContent, RecordAdmin):
+    introduction = _("Each time a scenario is published, a copy is kept here. Open one to read it or to restore it.")
+    inbox_paths = ("scenario__inboxes", "scenario__default_in")
+    shows_unused_to_all = True
+    list_display = ["__str__", "published_at", "published_by", "note"]
+    list_select_related = ["published_by"]
+    list_filter = [("scenario", admin.RelatedOnlyFieldListFilter)]
+    fields = ["scenario", "number", "published_at", "published_by", "note", *READ_ONLY_CONTENT]
+    change_form_outer_before_template = "admin/scenarios/scenarioversion/status.html"
+
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        context["may_publish"] = may_change_what_is_live(request.user, context["original"].scenario)
+        return super().render_change_form(request, context, *args, **kwargs)

@@ -1,0 +1,51 @@
+"""The columns of the list of scenarios."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib import admin
+from django.template.loader import get_template
+from django.utils.text import Truncator
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from plumbing.admin.deleting import names
+from plumbing.admin.display import badge
+from scenarios.admin.scenario_actions import may_change_what_is_live
+from scenarios.models import Scenario
+
+
+@admin.display(description=_("live version"))
+def live(scenario: Scenario) -> str:
+    if scenario.live_version is None:
+        return badge(_("Never published"))
+    if not scenario.enabled:
+        return badge(_("Switched off"))
+    return badge(gettext("Version %(number)s") % {"number": scenario.live_version.number}, "good")
+
+
+@admin.display(description=_("draft"))
+def draft(scenario: Scenario) -> str:
+    return badge(_("Unpublished changes"), "warning") if scenario.has_unpublished_changes else gettext("No changes")
+
+
+@admin.display(description=_("keywords"))
+def keyword_list(scenario: Scenario) -> str:
+    return Truncator(names(scenario.keywords[:40])).chars(80) or "-"
+
+
+@admin.display(description=_("Used in"))
+def used_in(scenario: Scenario) -> str:
+    return names(scenario.inboxes_using()) or badge(_("No inbox"), "warning")
+
+
+def columns_for(request: Any) -> list[str | Callable[[Scenario], str]]:
+    user, template = request.user, get_template("admin/scenarios/scenario/row_buttons.html")
+    may = {verb: user.has_perm(f"scenarios.{verb}_scenario") for verb in ("add", "change", "publish")}
+
+    @admin.display(description=_("actions"))
+    def buttons(scenario: Scenario) -> str:
+        context = {"scenario": scenario, "may": may, "may_switch": may_change_what_is_live(user, scenario)}
+        return template.render(context | {"here": request.get_full_path()})
+
+    return ["name", live, draft, keyword_list, used_in, *([buttons] if any(may.values()) else [])]
