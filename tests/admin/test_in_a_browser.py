@@ -8,6 +8,12 @@ from guardrails.models import Policy
 from plumbing.admin.display import list_url, page_url
 from scenarios.models import Scenario
 
+PASTE = """(box, text) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text", text);
+    box.dispatchEvent(new ClipboardEvent("paste", {clipboardData, cancelable: true}));
+}"""
+
 
 @pytest.fixture
 def phone(browser, live_server, boss):
@@ -47,13 +53,25 @@ def test_an_agents_form_shows_only_the_fields_of_its_kind(phone):
     expect(phone.locator("#id_provider")).to_be_visible()
 
 
-def test_enter_in_a_scenarios_form_saves_without_publishing(phone):
+def test_a_scenario_is_edited_with_chips_and_variables_and_enter_only_saves(phone):
     phone.goto(page_url(Scenario.objects.get(slug="booking")))
+    phone.locator("#id_instructions").fill("Olá, ")
+    phone.get_by_role("button", name="O nome do cliente").click()
+    expect(phone.get_by_text("24 de 100.000 caracteres")).to_be_visible()
+    phone.get_by_role("button", name="Remover reservar").click()
+    phone.locator("#id_keywords").evaluate(PASTE, '"vaga", quarto;\nVAGA\n1,5 diária')
+    expect(phone.locator(".r-chips li")).to_have_count(3)
+    phone.locator("#id_keywords").fill("suíte")  # Never made into a chip.
     phone.locator("#id_name").fill("Reservas")
     phone.keyboard.press("Enter")
     expect(phone.get_by_text("Rascunho salvo")).to_be_visible()
-    phone.get_by_role("button", name="Publicar", exact=True).click()
-    expect(phone.get_by_text("Publicado como versão 2")).to_be_visible()
+    saved = Scenario.objects.get(slug="booking")
+    assert (saved.instructions, saved.keywords) == (
+        "Olá, {{ customer_name }}",
+        ["vaga", "quarto", "1,5 diária", "suíte"],
+    )
+    assert saved.live_version.number == 1
+    assert phone.evaluate("document.documentElement.scrollWidth") <= 390
 
 
 def test_a_reply_is_tried_against_a_policy_before_it_is_saved(phone):

@@ -1,8 +1,13 @@
 import pytest
+from django.contrib.auth.models import User
+from django.urls import reverse
+from django.utils import timezone
 
+from conversations.models import Inbox, InboxLimit
 from plumbing.admin.display import list_url, page_url
 from scenarios.models import Article, KnowledgeBase, Scenario
-from tests.admin.pages import press, read, submit, words
+from scenarios.publishing import publish
+from tests.admin.pages import _Form, press, read, submit, words
 from tests.support.desk import make_scenario
 
 
@@ -11,56 +16,178 @@ def booking(desk):
     return Scenario.objects.get(slug="booking")
 
 
+@pytest.fixture
+def north(desk):
+    default = make_scenario("north-desk")
+    return Inbox.objects.create(
+        slug="north", name="Norte", channel="webchat", agent=desk.inbox.agent, default_scenario=default
+    )
+
+
+def stored(scenario):
+    return Scenario.objects.get(pk=scenario.pk)
+
+
 def live(scenario):
-    return Scenario.objects.get(pk=scenario.pk).live_version
+    return stored(scenario).live_version
 
 
-def test_saving_edits_the_draft_until_it_is_published(boss, booking):
+def go_live(scenario, **options):
+    publish(scenario, now=timezone.now(), **options)
+
+
+def history(client, scenario):
+    return words(client.get(page_url(scenario, "history")))
+
+
+def test_saving_edits_only_the_draft_and_each_button_leads_on(boss, booking):
     page = words(submit(boss, page_url(booking), instructions="O sinal é de R$ 120."))
     assert "Draft saved" in page
     assert "still using version 1" in page
-    assert live(booking).instructions == "O sinal é de R$ 90."
     assert "booking Version 1 Unpublished changes" in words(boss.get(list_url(Scenario)))
 
-    assert "Published as version 2" in words(press(boss, booking, "publish"))
-    assert (live(booking).instructions, live(booking).published_by.username) == ("O sinal é de R$ 120.", "boss")
+    leads_to = {
+        "_try": page_url(booking) + "#playground",
+        "_suggest": reverse("workbench:suggest", args=[booking.pk]),
+        "_publish": reverse("workbench:publish", args=[booking.pk]),
+    }
+    for button, url in leads_to.items():
+        assert submit(boss, page_url(booking), description=button, **{button: ""}).redirect_chain[0][0] == url
+        assert stored(booking).description == button
+    assert live(booking).instructions == "O sinal é de R$ 90."
 
 
 def test_a_new_scenario_with_pasted_keywords_answers_once_published(desk, boss):
-    fields = {"name": "Animais", "instructions": "Aceitamos.", "keywords": 'cachorro, "gato"; pet\r\nGATO,,'}
-    submit(boss, list_url(Scenario, "add"), **fields, _publish="")
+    pasted = {"keywords": 'cachorro, "gato"; pet\r\nGATO,,', "exclusions": "pet shop;"}
+    submit(boss, list_url(Scenario, "add"), name="Animais", instructions="Aceitamos.", **pasted)
+    go_live(Scenario.objects.get(name="Animais"))
     chat = desk.chat()
     chat.say("aceita gatos?")
     version = chat.row.turns.get().version
-    assert version.name == "Animais"
-    assert version.keywords == ["cachorro", "gato", "pet"]
+    assert (version.keywords, version.exclusions) == (["cachorro", "gato", "pet"], ["pet shop"])
     assert version.tools == ["faq_lookup", "handoff"]
 
 
 def test_saving_an_untouched_form_changes_nothing(desk, boss):
-    scenario = make_scenario("odd", tools=["handoff", "faq_lookup"], instructions="Um\ndois", keywords=["a b", "c"])
-    assert "nothing new to publish" in words(submit(boss, page_url(scenario), _publish=""))
-    assert "No inbox uses this scenario" in read(boss, scenario)
+    scenario = make_scenario("odd", tools=["handoff", "faq_lookup"], instructions="Um\ndois\n", examples=["a\nb"])
+    assert "No inbox uses this scenario" in words(submit(boss, page_url(scenario)))
+    assert not stored(scenario).has_unpublished_changes
+    assert [change.kind for change in scenario.changes.all()] == ["published"]
 
 
 def test_every_tool_and_inbox_can_be_unticked(boss, booking):
-    submit(boss, page_url(booking), tools=[], inboxes=[], _publish="")
-    assert (live(booking).tools, booking.inboxes.count()) == ([], 0)
+    submit(boss, page_url(booking), tools=[], inboxes=[])
+    assert (stored(booking).tools, booking.inboxes.count()) == ([], 0)
 
 
-def test_an_old_version_is_restored_in_one_click(boss, booking):
-    submit(boss, page_url(booking), instructions="Errado.", _publish="")
+def test_a_misspelt_variable_or_a_tool_that_is_off_is_named_and_nothing_is_lost(boss, booking):
+    typed = "Olá, {{ custmer_name }}. Use add_label."
+    page = words(submit(boss, page_url(booking), instructions=typed, tools=["handoff"]))
+    assert "There is no variable {{ custmer_name }}. Did you mean {{ customer_name }}?" in page
+    assert "mention the tool add_label, which is not enabled" in page
+    assert typed in page
+    assert "Version 1 is live" in page
+
+
+def test_a_scenario_joins_only_inboxes_that_have_its_variables(desk, boss, booking, north):
+    desk.configure(variables={"rua": "Rua do Sol"})
+    submit(boss, page_url(booking), instructions="Fica na {{ rua }}.")
+    go_live(booking)
+    both = [desk.inbox.pk, north.pk]
+    assert "“Norte” has no variable {{ rua }}" in words(submit(boss, page_url(booking), inboxes=both))
+    assert "The live version uses {{ rua }}" in words(submit(boss, page_url(booking), inboxes=both, instructions="Oi."))
+
+    submit(boss, page_url(booking), instructions="Oi.")
+    go_live(booking)
+    submit(boss, page_url(booking), inboxes=both)
+    assert "“Norte” has no variable {{ rua }}" in words(press(boss, booking, "restore", number="2"))
+    assert live(booking).number == 3
+
+
+def test_history_says_who_changed_what_and_a_restore_loses_no_draft(boss, sign_in, booking):
+    submit(sign_in("change_scenario", name="rita"), page_url(booking), instructions="O sinal é de R$ 120.")
+    go_live(booking, by=User.objects.get(username="boss"), note="Alta temporada")
+    Scenario.objects.filter(pk=booking.pk).update(instructions="Uma tarde de trabalho.")
     assert "Version 1 is back" in words(press(boss, booking, "restore", number="1"))
-    assert (live(booking).number, live(booking).instructions) == (3, "O sinal é de R$ 90.")
+    assert (live(booking).number, stored(booking).instructions) == (3, "O sinal é de R$ 90.")
+
+    page = history(boss, booking)
+    for line in ("Draft edited rita", "Published · Version 2 boss", "Alta temporada", "Removed: 90.Added: 120."):
+        assert line in page
+    press(boss, booking, "bring_back", change=booking.changes.get(kind="set_aside").pk)
+    assert (stored(booking).instructions, live(booking).number) == ("Uma tarde de trabalho.", 3)
     assert "no such version" in words(press(boss, booking, "restore", number="x"))
+    assert "no such draft" in words(press(boss, booking, "bring_back", change="0"))
+
+
+class TestTwoPeopleAtOnce:
+    @pytest.fixture
+    def save(self, boss, booking):
+        """Sends a page that was opened before the test's other changes."""
+        opened = _Form(boss.get(page_url(booking)).text).values
+        return lambda **typed: boss.post(page_url(booking), opened | typed, follow=True)
+
+    def test_changes_to_different_fields_are_all_kept(self, sign_in, booking, north, save):
+        rita = sign_in("change_scenario", "publish_scenario", name="rita")
+        submit(rita, page_url(booking), keywords="vaga", inboxes=[north.pk], enabled="")
+        assert "while you were editing (rita)" in words(save(instructions="Meu texto."))
+        now = stored(booking)
+        assert (now.instructions, now.keywords, now.enabled) == ("Meu texto.", ["vaga"], False)
+        assert list(now.inboxes.all()) == [north]
+
+    def test_the_second_chooses_and_is_asked_again_after_a_third_change(self, desk, sign_in, booking, save):
+        def choices(page, **wanted):
+            offered = {c.difference.name: c.options for c in page.context["adminform"].form.merged.conflicts}
+            return {f"keep_{name}": offered[name][index][0] for name, index in wanted.items()}
+
+        rita = sign_in("change_scenario", name="rita")
+        submit(rita, page_url(booking), name="Dela", instructions="Texto dela.", keywords="vaga")
+        mine = {"name": "Meu", "instructions": "Texto meu.", "keywords": "quarto"}
+        page = save(**mine)
+        assert "rita" in words(page)
+        assert "Removed: dela.Added: meu." in words(page)
+        assert (_Form(page.text).values["instructions"], stored(booking).instructions) == ("Texto meu.", "Texto dela.")
+
+        chosen = choices(page, instructions=0, name=1, keywords=2)
+        headers = {"Authorization": f"Bearer {desk.key}"}
+        rita.patch("/api/v1/scenarios/booking", {"instructions": "Da API."}, "application/json", headers=headers)
+        page = save(**mine, **chosen)
+        assert "through the API" in words(page)
+        assert stored(booking).instructions == "Da API."
+
+        save(**mine, **chosen | choices(page, instructions=0))
+        now = stored(booking)
+        assert (now.name, now.instructions, now.keywords) == ("Dela", "Texto meu.", ["vaga", "quarto"])
+
+
+def test_a_clone_waits_in_the_same_inboxes_until_it_is_published(desk, sign_in, booking):
+    editor = sign_in("add_scenario", "change_scenario")
+    copies = [press(editor, booking, "clone").context["saved"] for _ in range(2)]
+    assert [copy.name for copy in copies] == ["booking (copy)", "booking (copy 2)"]
+    submit(editor, page_url(copies[0]), keywords="pacote")
+
+    def routed():
+        return desk.api("inboxes/hotel/route", {"text": "tem pacote?"}).json()["scenario"]
+
+    assert routed() == "general"
+    go_live(copies[0])
+    assert routed() == copies[0].slug
+
+
+def test_the_list_switches_a_scenario_off_and_on(boss, booking):
+    page = press(boss, booking, "disable", next=list_url(Scenario))
+    assert (page_url(booking, "enable") in page.text, stored(booking).enabled) == (True, False)
+    press(boss, booking, "enable")
+    assert stored(booking).enabled
+    assert "Switched off boss" in history(boss, booking)
 
 
 def test_an_editor_changes_nothing_that_customers_meet(sign_in, booking):
-    editor = sign_in("change_scenario")
-    assert "Save and publish" not in read(editor, booking)
+    editor = sign_in("change_scenario", "delete_scenario")
+    assert "Publish…" not in read(editor, booking)
     assert submit(editor, page_url(booking), instructions="Novo.", _publish="").status_code == 403
-    assert press(editor, booking, "publish").status_code == 403
-    assert press(editor, booking, "restore", number="1").status_code == 403
+    for action in ("restore", "disable", "delete", "clone"):
+        assert press(editor, booking, action, number="1", post="yes").status_code == 403, action
 
     submit(editor, page_url(booking), instructions="Novo.", enabled="", inboxes=[])
     booking.refresh_from_db()
@@ -68,10 +195,20 @@ def test_an_editor_changes_nothing_that_customers_meet(sign_in, booking):
     assert booking.live_version.number == 1
 
 
-def test_a_form_with_errors_publishes_nothing(boss, booking):
-    page = words(submit(boss, page_url(booking), instructions="", _publish=""))
-    assert "This field is required" in page
-    assert "Version 1 is live" in page
+def test_someone_limited_to_one_inbox_cannot_affect_another(desk, sign_in, booking, north):
+    verbs = ("add", "change", "delete", "publish")
+    nina = sign_in(*(f"{verb}_scenario" for verb in verbs), "view_scenarioversion", name="nina")
+    InboxLimit.objects.create(user=User.objects.get(username="nina")).inboxes.add(north)
+    assert nina.get(page_url(booking, "history")).status_code == 404
+    assert press(nina, booking, "clone").status_code == 404
+    assert "booking" not in words(nina.get(list_url(type(booking.live_version))))
+
+    north.scenarios.add(booking)
+    for action in ("restore", "enable", "disable", "delete"):
+        assert press(nina, booking, action, number="1", post="yes").status_code == 403, action
+    submit(nina, page_url(booking), enabled="", inboxes=[north.pk])
+    assert (stored(booking).enabled, booking.inboxes.count()) == (True, 2)
+    assert list(press(nina, booking, "clone").context["saved"].inboxes.all()) == [north]
 
 
 def test_versions_are_read_only(boss, booking):

@@ -65,11 +65,23 @@ def test_any_name_gets_a_short_ascii_slug_of_its_own(desk, name):
 
 
 @pytest.mark.parametrize(
-    "change", [{"tools": ["teleport"]}, {"instructions": "x" * 100_001}, {"slug": "general"}, {"keywords": "vaga"}]
+    "change",
+    [
+        {"tools": ["teleport"]},
+        {"instructions": "x" * 100_001},
+        {"slug": "general"},
+        {"keywords": "vaga"},
+        {"instructions": "Olá, {{ custmer_name }}"},
+    ],
 )
 def test_a_bad_edit_names_its_field(api, change):
     response = edit(api, "booking", **change)
     assert (response.status_code, [response.json()["error"]["field"]]) == (400, list(change))
+
+
+def test_a_tool_that_the_instructions_mention_cannot_be_taken_away(api):
+    assert edit(api, "booking", instructions="Use add_label.").status_code == 200
+    assert "add_label, which is not enabled" in edit(api, "booking", tools=[]).json()["error"]["message"]
 
 
 def test_only_a_scenario_that_nothing_depends_on_is_deleted(desk, api):
