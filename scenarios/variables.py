@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from plumbing.text import fold
 
 CUSTOMER_NAME, TODAY = "customer_name", "today"
-BUILT_IN = {CUSTOMER_NAME: _("The customer's name"), TODAY: _("Today's date")}
+BUILT_IN = {CUSTOMER_NAME: _("Customer's name"), TODAY: _("Today's date")}
 
 # Wider than a name, so that "{{ customer name }}" is caught as a mistake. JSON's braces are followed by a quote.
 _PLACEHOLDER = re.compile(r"\{\{\s{0,20}([^\W\d][^{}]{0,100})\}\}")

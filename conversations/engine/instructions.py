@@ -10,7 +10,7 @@ from scenarios.models.scenario import ScenarioContent
 from scenarios.variables import CUSTOMER_NAME, TODAY, fill, uses
 
 _LONGEST_NAME = 60
-_PLAIN_NAME = re.compile(r"[^\W\d_]+(?:[ '’-][^\W\d_]+){0,2}")
+_PLAIN_NAME = re.compile(r"[^\W\d_]{1,20}(?:[ '’-][^\W\d_]{1,20}){0,2}")
 _MARKUP = frozenset('{}[]<>"“”`\\')
 
 

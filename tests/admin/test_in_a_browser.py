@@ -56,7 +56,7 @@ def test_an_agents_form_shows_only_the_fields_of_its_kind(phone):
 def test_a_scenario_is_edited_with_chips_and_variables_and_enter_only_saves(phone):
     phone.goto(page_url(Scenario.objects.get(slug="booking")))
     phone.locator("#id_instructions").fill("Olá, ")
-    phone.get_by_role("button", name="O nome do cliente").click()
+    phone.get_by_role("button", name="Nome do cliente").click()
     expect(phone.get_by_text("24 de 100.000 caracteres")).to_be_visible()
     phone.get_by_role("button", name="Remover reservar").click()
     phone.locator("#id_keywords").evaluate(PASTE, '"vaga", quarto;\nVAGA\n1,5 diária')

@@ -58,7 +58,7 @@ def test_a_customers_name_stays_one_short_quoted_line(desk):
 @pytest.mark.parametrize(
     ("language", "reply", "codes"),
     [
-        ("pt", "Desculpe, cometi um erro e devo corrigi-lo. Não tenho essa informação e prefiro não adivinhar.", []),
+        ("pt", "Desculpe, cometi um erro e devo corrigir isso. Não tenho essa informação e prefiro não adivinhar.", []),
         ("en", "I must admit that I made a mistake, and I have to correct it.", []),
         ("es", "Perdón, cometí un error. Consulta precios y horarios en recepción.", []),
         ("en", "Returns are not accepted.", ["unsupported_rule"]),
