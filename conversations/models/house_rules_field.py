@@ -11,16 +11,26 @@ class HouseRulesWidget(forms.Textarea):
 
     template_name = "roteiro/widgets/house_rules.html"
 
+    language = ""  # For a form that has no choice of language.
+
     class Media:
         js = ["roteiro/house_rules.js"]
         css = {"all": ["roteiro/house_rules.css"]}
 
     def get_context(self, name: str, value: Any, attrs: dict[str, Any] | None) -> dict[str, Any]:
-        return super().get_context(name, value, attrs) | {"standard": STANDARD_HOUSE_RULES}
+        standard = {code: rules for code, rules in STANDARD_HOUSE_RULES.items() if self.language in ("", code)}
+        return super().get_context(name, value, attrs) | {"standard": standard}
+
+
+class HouseRulesFormField(forms.CharField):
+    def get_bound_field(self, form: Any, field_name: str) -> forms.BoundField:
+        if "language" not in form.fields:
+            self.widget.language = form.instance.language
+        return super().get_bound_field(form, field_name)
 
 
 class HouseRulesField(models.TextField):
     def formfield(self, *args: Any, **kwargs: Any) -> Any:
-        field: Any = super().formfield(*args, **kwargs)
+        field: Any = super().formfield(*args, **{"form_class": HouseRulesFormField, **kwargs})
         field.widget = HouseRulesWidget(field.widget.attrs)  # With the classes that the admin's theme chose.
         return field

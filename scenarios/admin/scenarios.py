@@ -36,6 +36,7 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
         "A scenario tells the bot how to handle one subject. Its keywords and examples decide which messages it gets."
     )
     deletion_effect = _("Its draft and all its versions will be deleted.")
+    when_empty = _("Add one for a subject that customers often ask about, such as bookings.")
     form = ScenarioForm
     warn_unsaved_form = True
     inbox_choice_permission = "publish"
@@ -99,8 +100,6 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
         return super().render_change_form(request, context, *args, **kwargs)
 
     def save_model(self, request: Any, obj: Scenario, form: Any, change: bool) -> None:
-        if "_publish" in request.POST and not self.may(request, "publish"):
-            raise PermissionDenied
         if form.merged.keeps_others_work:
             authors = names(dict.fromkeys(other.author for other in _changes_meanwhile(form)))
             notice = gettext("Changes were saved while you were editing (%(names)s). They were kept, along with yours.")

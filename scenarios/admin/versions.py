@@ -47,11 +47,12 @@ class ReadsContent:
 @admin.register(ScenarioVersion)
 class ScenarioVersionAdmin(ReadsContent, RecordAdmin):
     introduction = _("Each time a scenario is published, a copy is kept here. Open one to read it or to restore it.")
+    when_empty = _("Publish a scenario, and its first version will show here.")
     inbox_paths = ("scenario__inboxes", "scenario__default_in")
     shows_unused_to_all = True
     list_display = ["__str__", "published_at", "published_by", "note"]
     list_select_related = ["published_by"]
-    list_filter = [("scenario", admin.RelatedOnlyFieldListFilter)]
+    list_filter = ["scenario"]
     fields = ["scenario", "number", "published_at", "published_by", "note", *READ_ONLY_CONTENT]
     change_form_outer_before_template = "admin/scenarios/scenarioversion/status.html"
 

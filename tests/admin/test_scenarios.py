@@ -185,11 +185,10 @@ def test_the_list_switches_a_scenario_off_and_on(boss, booking):
 def test_an_editor_changes_nothing_that_customers_meet(sign_in, booking):
     editor = sign_in("change_scenario", "delete_scenario")
     assert "Publish…" not in read(editor, booking)
-    assert submit(editor, page_url(booking), instructions="Novo.", _publish="").status_code == 403
     for action in ("restore", "disable", "delete", "clone"):
         assert press(editor, booking, action, number="1", post="yes").status_code == 403, action
 
-    submit(editor, page_url(booking), instructions="Novo.", enabled="", inboxes=[])
+    submit(editor, page_url(booking), instructions="Novo.", enabled="", inboxes=[], _publish="")
     booking.refresh_from_db()
     assert (booking.instructions, booking.enabled, booking.inboxes.count()) == ("Novo.", True, 1)
     assert booking.live_version.number == 1
