@@ -74,9 +74,9 @@ class ScenarioForm(InboxChoiceForm):
         saved = locked(self.instance.pk) if self.instance.pk else None
         if saved and self.opened:
             self._merge_with(saved, self.opened)
-        inboxes = self._inboxes_after_saving(saved)
-        problems = self.instance.variable_problems(typed.get("instructions", ""), inboxes)
-        if problems:
+        # Django leaves a field with an error off the instance, whose own checks would then read the old text.
+        self.instance.instructions = typed.get("instructions", "")
+        if problems := self.instance.variable_problems(self.instance.instructions, self._inboxes_after_saving(saved)):
             self.add_error("instructions", problems)
         elif saved and saved.live_version and "inboxes" in typed:
             self._check_live_version(saved.live_version.instructions, typed["inboxes"])
