@@ -38,6 +38,7 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
     deletion_effect = _("Its draft and all its versions will be deleted.")
     when_empty = _("Add one for a subject that customers often ask about, such as bookings.")
     form = ScenarioForm
+    compressed_fields = False  # Labels above the fields, which leaves the instructions the whole column.
     warn_unsaved_form = True
     inbox_choice_permission = "publish"
     inbox_paths = ("inboxes", "default_in")

@@ -5,7 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import models
-from django.utils.translation import gettext
+from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
 
 from guardrails.models import Policy
@@ -27,6 +27,7 @@ CONTENT_FIELDS = (
     "policy",
 )
 TRIAL_NUMBER = 0  # Of a draft that was frozen only to be tried.
+LOADED_NOTE = gettext_noop("Loaded from a configuration file")
 
 
 def validate_instructions(instructions: str) -> None:
@@ -195,3 +196,8 @@ class ScenarioVersion(ScenarioContent):
         if not self._state.adding:
             raise ValueError("A published version is frozen. Edit the scenario and publish again.")
         super().save(*args, **kwargs)
+
+    @property
+    def shown_note(self) -> str:
+        """A command does not know which language its note will be read in."""
+        return gettext(LOADED_NOTE) if self.note == LOADED_NOTE else self.note

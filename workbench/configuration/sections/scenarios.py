@@ -1,11 +1,10 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from django.utils.translation import gettext as _
-
 from scenarios.editing import save_draft, switch
 from scenarios.history import Via
 from scenarios.models import CONTENT_FIELDS, Scenario, ScenarioVersion
+from scenarios.models.scenario import LOADED_NOTE
 from scenarios.publishing import publish
 from workbench.configuration.keys import Key, Values, parse_truth, plain
 from workbench.configuration.problems import Place
@@ -46,7 +45,7 @@ class Scenarios(Section[Scenario]):
             return
         save_draft(row, now=now, via=Via.FILE)
         if not values["draft"]:
-            publish(row, now=now, note=_("Loaded from a configuration file"), via=Via.FILE)
+            publish(row, now=now, note=LOADED_NOTE, via=Via.FILE)
 
 
 def check_variables(places: dict[str, Place]) -> None:
