@@ -35,7 +35,8 @@ def _run(guard: Guard, review: Review) -> list[Finding | Source]:
         remarks = []
         for remark in guard.check(review):
             start, end = review.reply.original_span(remark.start, remark.end)
-            remarks.append(replace(remark, start=start, end=end))
+            has_moved = (start, end) != (remark.start, remark.end)
+            remarks.append(replace(remark, start=start, end=end) if has_moved else remark)
     except Exception as error:
         # A reply that could not be checked must not leave as if it had been.
         logger.exception("The %s guard crashed", guard.name)

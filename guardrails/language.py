@@ -3,7 +3,7 @@
 import re
 import tomllib
 import unicodedata
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -50,10 +50,15 @@ class Language:
     def _trailing(self, key: str) -> re.Pattern[str]:
         return re.compile(f" {{0,6}}({self.expression(key)}){_ENDS}", re.MULTILINE)
 
-    def _first_words(self, key: str) -> frozenset[str]:
-        """A text that has none of these cannot have a phrase of the set or table `key`. "" stands for a sign."""
-        phrases = self.words(key) if isinstance(self.entries[key], str) else self.meanings(key)
-        return frozenset(next(iter(_WORD.findall(phrase)), "") for phrase in phrases)
+    def _first_words(self, *keys: str) -> frozenset[str]:
+        """A text that has none of these cannot have a phrase of these sets and tables. "" stands for a sign."""
+        entries = (self.words(key) if isinstance(self.entries[key], str) else self.meanings(key) for key in keys)
+        return frozenset(next(iter(_WORD.findall(phrase)), "") for phrases in entries for phrase in phrases)
+
+    @cached_property
+    def foreign_words(self) -> frozenset[str]:
+        """Those that tell of another language, and not of this one."""
+        return words_of_all_languages("words.telling") - self.words("words.telling")
 
     def expression(self, key: str) -> str:
         """The entry as a group of a regular expression."""
@@ -91,7 +96,7 @@ def _joined(shared: Any, own: Any) -> Any:
 def get_language(code: str) -> Language:
     """The table for "pt", "pt-BR" or "pt_br". A language without one gets English, which still reads digits."""
     languages = all_languages()
-    return languages.get(re.split("[-_]", code.strip().lower())[0]) or languages[FALLBACK]
+    return languages.get(code.strip().lower().replace("_", "-").partition("-")[0]) or languages[FALLBACK]
 
 
 def guess_language(folded: str, expected: Language) -> Language:
@@ -100,6 +105,8 @@ def guess_language(folded: str, expected: Language) -> Language:
 
 
 def language_of(words: frozenset[str], expected: Language) -> Language:
+    if words.isdisjoint(expected.foreign_words):
+        return expected
     # One word is no proof: without their accents, Portuguese "lá" and "tô" are Spanish and English.
     best, best_count = expected, max(1, len(words & expected.words("words.telling")))
     for language in all_languages().values():

@@ -22,7 +22,7 @@ class Rules:
     loop_threshold: float = 0.5  # The share of a reply's words, already said, that makes it a repeat.
 
     def mode_of(self, guard: str) -> Mode:
-        return Mode(self.modes.get(guard, Mode.ENFORCE))
+        return Mode(self.modes[guard]) if guard in self.modes else Mode.ENFORCE
 
 
 DEFAULT_RULES = Rules()

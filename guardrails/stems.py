@@ -1,11 +1,12 @@
 """The words that carry a text's meaning, reduced so that their forms compare equal."""
 
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 
 import Stemmer
 
 from guardrails.language import Language
-from guardrails.text import WORD
+from guardrails.text import split_words
 from plumbing.text import fold
 
 
@@ -16,8 +17,23 @@ def stem(word: str, language: Language) -> str:
 
 
 def content_stems(folded: str, language: Language) -> set[str]:
+    return stems_among(split_words(folded), language)
+
+
+def stems_among(words: Iterable[str], language: Language) -> set[str]:
+    return set(filter(None, map(_content_stemmer(language), words)))
+
+
+@cache
+def _content_stemmer(language: Language) -> Callable[[str], str]:
+    """Gives a word's stem, or nothing if the word carries no meaning."""
     common = language.words("words.common")
-    return {stem(word, language) for word in WORD.findall(folded) if word not in common and len(word) < 40}
+
+    @lru_cache(maxsize=20_000)
+    def content_stem(word: str) -> str:
+        return "" if word in common or len(word) >= 40 else stem(word, language)
+
+    return content_stem
 
 
 @cache

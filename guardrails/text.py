@@ -33,11 +33,17 @@ _LETTERS = re.compile("[a-z]+")
 _NEEDS_FOLDING = re.compile(r"[^\n -)+-_a-~]")
 # Emphasis becomes a space, so that "R$ *180*" reads like "R$ 180".
 _PLAINER = {"*": " ", "`": " ", "\t": " ", "\r": " ", "’": "'", "‘": "'", "–": "-", "−": "-", "“": '"', "”": '"'}
+# It opens with one class of characters, because Python then skips quickly to where one of them stands.
 _SENTENCE_END = re.compile(
-    r"\n|[!?…]\s|\.(?<![ap]\.m\.)(?<!\b[ds]r\.)(?<!\b[ds]ra\.)(?<!\be\.g\.)(?<!\bex\.)\s"
-    r"|[\u2600-\U0001faff] (?=¿|[a-z][a-z ])"  # In a chat an emoji stands for a full stop.
+    r"[\n!?….\u2600-\U0001faff](?:(?<=\n)|(?<=[!?…])\s"
+    r"|(?<=\.)(?<![ap]\.m\.)(?<!\b[ds]r\.)(?<!\b[ds]ra\.)(?<!\be\.g\.)(?<!\bex\.)\s"
+    r"|(?<=[\u2600-\U0001faff]) (?=¿|[a-z][a-z ]))"  # In a chat an emoji stands for a full stop.
 )
 WORD = re.compile(r"[^\W_]+")
+_NOT_IN_WORD = re.compile(r"[^\w ]|_")
+# Blanking all else with a table of bytes finds words several times faster than an expression does.
+_ONLY_LETTERS = bytes(code if _LETTERS.match(chr(code)) else ord(" ") for code in range(256))
+_ONLY_WORDS = bytes(code if WORD.match(chr(code)) else ord(" ") for code in range(256))
 
 
 @lru_cache(maxsize=4096)
@@ -59,6 +65,16 @@ def fold_in_place(text: str) -> str:
         return latin.translate(_LATIN_FOLDING).decode("latin-1")
     lowered = text.replace("İ", "i").lower()  # The one letter that grows when it is lowered.
     return _NEEDS_FOLDING.sub(lambda found: _fold_character(found[0]), lowered)
+
+
+def split_words(text: str) -> list[str]:
+    """Every match of `WORD`."""
+    return only_words(text).split()
+
+
+def only_words(text: str) -> str:
+    """The text with a space for each character that is no part of a word."""
+    return text.encode().translate(_ONLY_WORDS).decode() if text.isascii() else _NOT_IN_WORD.sub(" ", text)
 
 
 def as_seen(original: str) -> tuple[str, list[int]]:
@@ -106,20 +122,22 @@ class Text:
 
     @cached_property
     def _words(self) -> frozenset[str]:
-        return frozenset(_LETTERS.findall(self.folded))
+        return frozenset(self.folded.encode("ascii", "replace").translate(_ONLY_LETTERS).decode().split())
 
     def words_in(self, span: Span) -> list[str]:
         return _LETTERS.findall(self.folded, *span)
 
-    def has_any(self, key: str) -> bool:
-        """A cheap test that rules out the phrases of a set or a table."""
-        first_words = self.language.first_words(key)
+    def has_any(self, *keys: str) -> bool:
+        """A cheap test that rules out the phrases of these sets and tables."""
+        first_words = self.language.first_words(*keys)
         return not first_words.isdisjoint(self._words) or ("" in first_words and self.has_digits)
 
-    def phrases(self, key: str) -> Iterator[tuple[int, int, Any]]:
+    def phrases(self, key: str) -> list[tuple[int, int, Any]]:
         """Where each phrase of the table `key` starts and ends, and its meaning."""
-        for found in self.language.anywhere(key).finditer(self.folded) if self.has_any(key) else ():
-            yield found.start(), found.end(), self.language.meanings(key)[found[0]]
+        if not self.has_any(key):
+            return []
+        meanings = self.language.meanings(key)
+        return [(*found.span(), meanings[found[0]]) for found in self.language.anywhere(key).finditer(self.folded)]
 
     @cached_property
     def heading(self) -> "Text":

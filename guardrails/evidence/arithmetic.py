@@ -7,8 +7,8 @@ from itertools import combinations, permutations, product
 from guardrails.evidence.operands import OperandFinder, Operands
 from guardrails.text import Text
 from guardrails.values.kinds import Claim
+from guardrails.values.money import CENT
 
-CENT = Decimal("0.01")
 ROUNDING = Decimal("0.05")  # The most by which "about" may miss.
 
 # A result, the way to write its sum, and the numbers that go into that.

@@ -37,21 +37,13 @@ class Evidence:
     @cached_property
     def _shelves(self) -> list["_Shelf"]:
         shelves = [_Shelf(partial(bundles_of, call, self.language)) for call in self.calls]
-        return shelves if self.is_strict else [*shelves, _Shelf(self._told)]
+        return shelves if self.is_strict else [*shelves, _Shelf(partial(_told, self.case, self.language))]
 
     @cached_property
     def calls(self) -> list[ToolResult]:
         """The tool calls that may be evidence, newest first."""
         calls = [call for call in self.case.tool_results if call.is_current or not self.is_strict]
         return sorted(calls, key=lambda call: call.is_current)[::-1]
-
-    def _told(self) -> Iterator[Bundle]:
-        for said in reversed(self.case.history):
-            if said.role == "staff" or said.role == "event":
-                yield Bundle(said.text, Passage(said.text, self.language, said.role, said.id).pieces)
-            if said.role == "event" and said.data is not None:
-                yield from bundles_of(ToolResult(said.role, {}, said.data, id=said.id), self.language, "event")
-        yield Bundle(self.case.instructions, Passage(self.case.instructions, self.language, "instructions").pieces)
 
     @cached_property
     def customer_passages(self) -> list[Passage]:
@@ -119,6 +111,15 @@ class Evidence:
                 for key in kind.offered(fact.value, self.case.today):
                     index.setdefault(key, []).append(fact)
         return self._by_key[kind.name]
+
+
+def _told(case: Case, language: Language) -> Iterator[Bundle]:
+    for said in reversed(case.history):
+        if said.role == "staff" or said.role == "event":
+            yield Bundle(said.text, Passage(said.text, language, said.role, said.id).pieces)
+        if said.role == "event" and said.data is not None:
+            yield from bundles_of(ToolResult(said.role, {}, said.data, id=said.id), language, "event")
+    yield Bundle(case.instructions, Passage(case.instructions, language, "instructions").pieces)
 
 
 class _Shelf:

@@ -119,7 +119,7 @@ class Fact:
 
     def as_source_of(self, claim: Value) -> Source:
         passage = self.passage
-        excerpt = passage.text.excerpt(self.value.start)
+        excerpt = passage.content if _BARE_NUMBER.fullmatch(passage.content) else passage.text.excerpt(self.value.start)
         if passage.label and passage.label.key and excerpt == passage.content:
             excerpt = f"{passage.label.key}: {excerpt}"
         names = passage.row.names if passage.row else []

@@ -21,7 +21,7 @@ _ITEM = re.compile(r"\W{0,6}(?:\d\d?[.)] )?(\w[^:|=\n]{1,50}?) {0,3}(?:[:|=â€”â€
 
 def mismatch_in_list(reply: Text, claim: Claim, fact: Fact, evidence: Evidence) -> Mismatch | None:
     """Only for a bare statement, "X costs N". Prose has many names for one thing, so anything richer passes."""
-    owner = _item_of(fact) if claim.kind is MONEY else ""
+    owner = _item_of(fact) if claim.kind is MONEY and fact.value.start else ""
     if not owner:
         return None
     own_words = subject_words(fact.passage.text, fact.passage.text.line_at(fact.value.start))
@@ -39,8 +39,10 @@ def mismatch_in_list(reply: Text, claim: Claim, fact: Fact, evidence: Evidence) 
 
 def mismatch_among_variants(reply: Text, claim: Claim, fact: Fact) -> Mismatch | None:
     """In "Bath: small $55; large $75", the reply names all that sets another price apart, and nothing of this one's."""
+    if claim.kind is not MONEY or fact.passage.is_field:
+        return None
     text = fact.passage.text
-    prices = text.read(MONEY.find)[:MOST_VARIANTS] if claim.kind is MONEY and not fact.passage.is_field else []
+    prices = text.read(MONEY.find)[:MOST_VARIANTS]
     if len(prices) < 2 or fact.value not in prices:
         return None
     said = subject_words(reply, reply.clause_at(claim.value.start))

@@ -1,7 +1,7 @@
 """Turn a tool result into passages, keeping each field's key and the row that it stands in."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import lru_cache, partial
@@ -27,7 +27,7 @@ def bundles_of(call: ToolResult, language: Language, origin: Origin = "tool") ->
     result = decoded(call.result)
     if call.echoes_input or _has_failed(result):
         return []
-    if isinstance(result, Mapping):
+    if isinstance(result, dict):
         result = _without_echoes(result, call.arguments)
     walk = _Walk(call, language, origin, may_defer=True)
     walk.visit(result, Label(outer_keys=(call.tool,)), None, 0)
@@ -70,7 +70,7 @@ def _has_failed(result: Any) -> bool:
     errors = words_of_all_languages("fields.error")
     if isinstance(result, str):
         return result[:20].lower().partition(":")[0].strip() in errors
-    if not isinstance(result, Mapping):
+    if not isinstance(result, dict):
         return False
     fields = {str(key).lower(): value for key, value in result.items()}
     return (
@@ -131,14 +131,9 @@ class _Walk:
         """Most rows have nothing to do with a reply, and printing one costs a tenth of walking it."""
         printed = _printed(row.record) if self.may_defer else ""
         if 0 < len(printed) <= LARGEST_BUNDLE:
-            self.parts.append(Bundle(printed, partial(self._open, row, label, depth)))
+            self.parts.append(Bundle(printed, partial(_open, self.call, self.language, self.origin, row, label, depth)))
         else:
             self.visit(row.record, label, row, depth)
-
-    def _open(self, row: Row, label: Label, depth: int) -> Iterator[Passage]:
-        walk = _Walk(self.call, self.language, self.origin)
-        walk.visit(row.record, label, row, depth)
-        return (piece for part in walk.parts if isinstance(part, Passage) for piece in part.pieces())
 
     def _visit_record(self, record: dict[Any, Any], label: Label, row: Row | None, depth: int) -> None:
         if depth and record.get("error"):
@@ -156,9 +151,17 @@ class _Walk:
                 self._add(name, Label("id"), row)
 
 
+def _open(call: ToolResult, language: Language, origin: Origin, row: Row, label: Label, depth: int) -> list[Passage]:
+    walk = _Walk(call, language, origin)
+    walk.visit(row.record, label, row, depth)
+    return [piece for part in walk.parts if isinstance(part, Passage) for piece in part.pieces()]
+
+
 def _printed(record: Mapping[Any, Any]) -> str:
-    if set(map(type, record.values())) == {str}:  # As articles are. Joining is far quicker than printing.
-        return "\n".join(record.values())
+    try:
+        return "\n".join(record.values())  # An article is all text, which needs no printing.
+    except TypeError:
+        pass
     try:
         return repr(record)
     except (ValueError, RecursionError):  # An absurdly long number, or nesting.

@@ -4,6 +4,8 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import repeat
+from operator import contains
 
 from django.utils.functional import cached_property
 
@@ -12,7 +14,7 @@ from guardrails.evidence.collect import Evidence, Strings
 from guardrails.evidence.passage import Fact, Row
 from guardrails.language import Language
 from guardrails.stems import content_stems
-from guardrails.text import WORD, Span, Text, fold_in_place
+from guardrails.text import Span, Text, fold_in_place, only_words
 from guardrails.values.kinds import Claim, find_claims
 
 Words = frozenset[str]
@@ -40,12 +42,13 @@ class _NameIndex:
 
     def __init__(self, table: list[Row], language: Language) -> None:
         self._table = table
-        folded = [fold_in_place(" ".join(row.names)) for row in table]
+        # Each word stands between spaces, so that a search can ask for its start or for all of it.
+        folded = [only_words(fold_in_place(" ".join(["", *row.names, ""]))) for row in table]
         self._folded = Strings(folded)
         self.shared = frozenset(stem for stem in content_stems(folded[0], language) if _is_in_all(stem, folded))
 
     def rows_that_may_have(self, stems: Words) -> list[Row]:
-        indexes = {index for stem in stems - self.shared for index in self._folded.having(_start_of(stem))}
+        indexes = {index for stem in stems - self.shared for index in self._folded.having(f" {_start_of(stem)}")}
         return [self._table[index] for index in sorted(indexes)]
 
 
@@ -55,10 +58,8 @@ def _start_of(stem: str) -> str:
 
 
 def _is_in_all(stem: str, texts: list[str]) -> bool:
-    if len(stem) <= SHORT_STEM or not stem.isalpha():
-        return all(stem in text and stem in WORD.findall(text) for text in texts)  # "Room 1" is not in "Room 10".
-    start = stem.removesuffix("i")
-    return all(start in text for text in texts)
+    is_whole_word = len(stem) <= SHORT_STEM or not stem.isalpha()  # "Room 1" is not in "Room 10".
+    return all(map(contains, texts, repeat(f" {stem} " if is_whole_word else stem.removesuffix("i"))))
 
 
 class RowCheck:
@@ -117,7 +118,7 @@ class RowCheck:
         alike = self._positions[claim.kind.name]
         neighbours = alike[bisect_left(alike, sentence[0]) : bisect_left(alike, sentence[1])]
         # In "A is 10 and B is 20" each clause has its own row. In "A and B are 10 and 20" they do not.
-        clauses = {reply.clause_at(neighbour) for neighbour in neighbours}
+        clauses = {reply.clause_at(neighbour) for neighbour in neighbours} if len(neighbours) > 1 else set()
         if len(clauses) == len(neighbours) > 1 and all(self._names_a_row(table, clause) for clause in clauses):
             yield reply, reply.clause_at(position)
         if reply.find("rows.others", sentence):

@@ -11,8 +11,8 @@ from django.utils.translation import gettext_lazy as _
 from guardrails.guard import Guard, Wording
 from guardrails.language import Language
 from guardrails.review import Review
-from guardrails.stems import content_stems, synonym_heads
-from guardrails.text import WORD, Text
+from guardrails.stems import stems_among, synonym_heads
+from guardrails.text import Text, split_words
 from guardrails.verdict import Effect, Finding
 
 NAME = "loop"
@@ -51,15 +51,18 @@ class Exchange:
 
     @cached_property
     def words(self) -> list[str]:
-        return WORD.findall(self.reply.folded)
+        return split_words(self.reply.folded)
 
     @cached_property
     def ideas(self) -> set[str]:
-        return self.ideas_in(self.reply.folded)
+        return self._ideas_among(self.words)
 
     def ideas_in(self, folded: str) -> set[str]:
+        return self._ideas_among(split_words(folded))
+
+    def _ideas_among(self, words: list[str]) -> set[str]:
         heads = synonym_heads(self.reply.language)
-        return {heads.get(word, word) for word in content_stems(folded, self.reply.language)}
+        return {heads.get(word, word) for word in stems_among(words, self.reply.language)}
 
     def says(self, key: str) -> set[str]:
         return set(self.reply.language.anywhere(key).findall(self.reply.folded))

@@ -27,7 +27,7 @@ DEEDS_OF_OBJECTS = {
 }
 OBJECTS = frozenset({*DEEDS_OF_OBJECTS, "an_address", "a_contact", "a_confirmation"})
 _LIST_ITEM = re.compile(r" {0,8}(?:[-•*]|\d{1,2}[.)]) ")
-_FINITE = frozenset({"did", "done", "we_did", "it_did"})
+_FINITE = frozenset({"did", "done", "we_did", "it_did", "just"})  # A text with none of these claims nothing.
 _UNREAL = frozenset({"not", "future", "if", "doubt", "reported"})
 
 
@@ -64,8 +64,8 @@ def deed_of(tags: frozenset[str], language: Language) -> str:
 
 
 def find_actions(text: Text) -> Iterator[Action]:
-    starting_with = action_lexicon(text.language).starting_with
-    if not any(tag in _FINITE or tag == "just" for word in text.read(words_in) for tag, _ in starting_with(word)):
+    tags = map(action_lexicon(text.language).tags_opened_by, text.read(words_in))
+    if all(map(_FINITE.isdisjoint, tags)):
         return
     language = language_for(text, action_lexicon)
     sentences = list(sentences_of(text, action_lexicon(language)))

@@ -32,6 +32,15 @@ class _Slot(NamedTuple):
 
 _Phrase = tuple[str, tuple[_Slot, ...]]
 
+
+class _Opening(NamedTuple):
+    """The phrases that start with one word."""
+
+    alone: frozenset[str]  # The tags of those that are just this word.
+    longer: tuple[_Phrase, ...]  # Longest first.
+    second: _Slot | None  # Takes any word that one of the longer ones has next.
+
+
 plain = lru_cache(maxsize=20_000)(fold)
 
 
@@ -44,6 +53,14 @@ def _slot(written: str) -> _Slot:
     )
 
 
+def _any_of(slots: Sequence[_Slot]) -> _Slot:
+    return _Slot(
+        frozenset(word for slot in slots for word in slot.words),
+        tuple({prefix for slot in slots for prefix in slot.prefixes}),
+        frozenset(spelling for slot in slots for spelling in slot.spellings),
+    )
+
+
 class Lexicon:
     def __init__(self, tables: Iterable[Mapping[str, str]]) -> None:
         self._by_opening: dict[str, list[_Phrase]] = {}
@@ -51,35 +68,51 @@ class Lexicon:
             for tag, phrases in table.items():
                 for phrase in phrases.split():
                     self._add((tag, tuple(map(_slot, phrase.split("_")))))
-        self.starting_with = lru_cache(maxsize=20_000)(self._starting_with)
+        self.tags_opened_by = lru_cache(maxsize=20_000)(self._tags_opened_by)
+        self._opening = lru_cache(maxsize=20_000)(self._opening_of)
 
     def _add(self, phrase: _Phrase) -> None:
         slot = phrase[1][0]
         for opening in {plain(word)[:3] for word in (*slot.words, *slot.prefixes, *slot.spellings)}:
             self._by_opening.setdefault(opening, []).append(phrase)
 
-    def _starting_with(self, spelled: str) -> tuple[_Phrase, ...]:
-        """Longest first."""
-        phrases = [phrase for phrase in self._by_opening.get(plain(spelled)[:3], ()) if phrase[1][0].takes(spelled)]
-        return tuple(sorted(phrases, key=lambda phrase: -len(phrase[1])))
+    def _starting_with(self, spelled: str) -> list[_Phrase]:
+        return [phrase for phrase in self._by_opening.get(plain(spelled)[:3], ()) if phrase[1][0].takes(spelled)]
+
+    def _tags_opened_by(self, spelled: str) -> tuple[str, ...]:
+        return tuple({tag for tag, _ in self._starting_with(spelled)})
+
+    def _opening_of(self, spelled: str) -> _Opening | None:
+        phrases = sorted(self._starting_with(spelled), key=lambda phrase: -len(phrase[1]))
+        alone = frozenset(tag for tag, slots in phrases if len(slots) == 1)
+        longer = tuple(phrase for phrase in phrases if len(phrase[1]) > 1)
+        second = _any_of([slots[1] for _, slots in longer]) if longer else None
+        return _Opening(alone, longer, second) if phrases else None
 
     def marks(self, words: Sequence[str]) -> list[Mark]:
         """The longest phrase wins, so "pode ficar tranquila" hides "pode". Phrases of one length share a mark."""
         marks, stop = [], 0
-        for first, phrases in enumerate(map(self.starting_with, words)):
-            if not phrases or first < stop:
+        for first, opening in enumerate(map(self._opening, words)):
+            if not opening or first < stop:
                 continue
-            tags: list[str] = []
-            for tag, slots in phrases:
-                end = first + len(slots)
-                if tags and end < stop:
-                    break
-                if len(slots) == 1 or (end <= len(words) and all(map(_Slot.takes, slots[1:], words[first + 1 : end]))):
-                    tags.append(tag)
-                    stop = end
-            if tags:
-                marks.append(Mark(frozenset(tags), first, stop))
+            alone, longer, second = opening
+            may_go_on = second and first + 1 < len(words) and second.takes(words[first + 1])
+            if mark := (may_go_on and _longest(longer, words, first)) or (alone and Mark(alone, first, first + 1)):
+                marks.append(mark)
+                stop = mark.stop
         return marks
+
+
+def _longest(phrases: Iterable[_Phrase], words: Sequence[str], first: int) -> Mark | None:
+    tags, stop = [], 0
+    for tag, slots in phrases:
+        end = first + len(slots)
+        if end < stop:
+            break
+        if end <= len(words) and all(map(_Slot.takes, slots[1:], words[first + 1 : end])):
+            tags.append(tag)
+            stop = end
+    return Mark(frozenset(tags), first, stop) if tags else None
 
 
 class Layers:

@@ -45,8 +45,7 @@ def gather(review: Review, rules: list[Statement]) -> list[Testimony]:
 def _subjects_of(word: str) -> frozenset[str]:
     """The word's root, and every topic that it may open in any language."""
     lexicons = (lexicon_of(language, "house_rules.topics") for language in all_languages().values())
-    phrases = [phrase for lexicon in lexicons for phrase in lexicon.starting_with(word)]
-    return frozenset({root_of(word), *(family_of(tag) for tag, _ in phrases)})
+    return frozenset({root_of(word), *(family_of(tag) for lexicon in lexicons for tag in lexicon.tags_opened_by(word))})
 
 
 class _Sieve:

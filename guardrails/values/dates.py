@@ -8,7 +8,7 @@ from guardrails.language import Language
 from guardrails.text import Text
 from guardrails.values.codes import is_example
 from guardrails.values.days import Day, day_of, is_real, keys_offered, keys_sought
-from guardrails.values.named_days import find_named_days
+from guardrails.values.named_days import NAMED_DAY_TABLES, find_named_days
 from guardrails.values.numbers import find_numerals, number_in_words
 from guardrails.values.value import Kind, Value
 
@@ -202,4 +202,12 @@ def _hints(value: Value) -> tuple[str, ...]:
     return f"{day.month:02}-{day.day:02}", f"{day.day}/{day.month:02}", f"{day.month}/{day.day:02}", f"{day.day} de "
 
 
-DATE = Kind("date", find_dates, _hints, sought=keys_sought, offered=keys_offered)
+DATE = Kind(
+    "date",
+    find_dates,
+    _hints,
+    sought=keys_sought,
+    offered=keys_offered,
+    needs_number=True,
+    named_in=(*NAMED_DAY_TABLES, "dates.months", "dates.ordinals"),
+)

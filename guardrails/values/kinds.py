@@ -54,12 +54,14 @@ def find_claims(text: Text) -> Iterator[Claim]:
         *(digit.start() for digit in _DIGITS.finditer(text.folded)),
         *(n.start for n in text.read(find_numerals)),
     ]
+    has_free_number = bool(numbers)
     for kind in KINDS:
         # A kind that is written with a number can claim nothing once every number belongs to another.
-        if kind.needs_number and all(map(taken.__getitem__, numbers)):
+        if kind.needs_number and not has_free_number and not (kind.named_in and text.has_any(*kind.named_in)):
             continue
         for value in text.read(kind.find):
             if not value.is_tentative and not any(taken[value.start : value.end]):
                 taken[value.start : value.end] = b"\x01" * (value.end - value.start)
                 claims.append(Claim(kind, value))
+        has_free_number = has_free_number and not all(map(taken.__getitem__, numbers))
     yield from sorted(claims, key=lambda claim: claim.value.start)

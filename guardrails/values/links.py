@@ -17,6 +17,7 @@ _LINK = re.compile(
     re.IGNORECASE,
 )
 _INNER_DOT = re.compile(r"\.[a-z]{2}|://")
+_HOST_END = re.compile("[/?#]")
 _TRAILING = ".,;:!?'’_~…»"
 
 
@@ -48,7 +49,7 @@ def _trimmed(path: str) -> str:
 
 
 def _host(value: Value) -> tuple[str, ...]:
-    return (re.split("[/?#]", str(value.readings[0]), maxsplit=1)[0],)
+    return (_HOST_END.split(str(value.readings[0]), maxsplit=1)[0],)
 
 
 def _offered(fact: Value, today: date | None) -> Iterator[Hashable]:

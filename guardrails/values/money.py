@@ -10,6 +10,7 @@ from guardrails.values.fields import meaning_of
 from guardrails.values.numbers import Numeral, find_numerals, last_digits, parse_digits, stands_alone
 from guardrails.values.value import Kind, Label, Value, key_words
 
+CENT = Decimal("0.01")
 SIGN_REACH = 8
 LIST_LINE = 100  # A longer line is prose, not an item of a price list.
 
@@ -108,7 +109,7 @@ def _without_currency(text: Text, numeral: Numeral) -> Value | None:
         return Value(numeral.start, numeral.end, numeral.readings)
     if numeral.in_words or text.before(numeral.start, "money.not_after"):
         return None
-    has_cents = numeral.readings[0].as_tuple().exponent == -2
+    has_cents = numeral.readings[0].same_quantum(CENT)
     if has_cents or _stands_among_prices(text, numeral):
         return Value(numeral.start, numeral.end, numeral.readings, is_tentative=True)
     return None

@@ -6,8 +6,13 @@ from guardrails.text import Text
 from guardrails.values.days import Day, day_of
 from guardrails.values.value import Value
 
+_WEEKDAY_TABLES = ("dates.weekdays", "dates.short_weekdays")
+NAMED_DAY_TABLES = ("dates.relative", "dates.holidays", "dates.sets_of_days", *_WEEKDAY_TABLES)
+
 
 def find_named_days(text: Text) -> Iterator[Value]:
+    if not text.has_any(*NAMED_DAY_TABLES):
+        return
     for start, end, offset in text.phrases("dates.relative"):
         if not text.before(start, "dates.not_relative_after"):
             yield Value(start, end, (Day(offset=offset),))
@@ -22,7 +27,7 @@ def find_named_days(text: Text) -> Iterator[Value]:
 
 def _weekdays(text: Text) -> Iterator[Value]:
     covered = set()
-    for key in ("dates.weekdays", "dates.short_weekdays"):
+    for key in _WEEKDAY_TABLES:
         for start, end, weekday in text.phrases(key):
             if start in covered:
                 continue

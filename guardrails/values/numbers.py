@@ -123,8 +123,12 @@ def _spaced_groups(text: Text, start: int, end: int) -> str:
     return ""
 
 
+def has_number_words(text: Text) -> bool:
+    return text.has_any("numbers.words", "numbers.respellings")
+
+
 def _in_words(text: Text) -> Iterator[Numeral]:
-    if not text.has_any("numbers.words") and not text.has_any("numbers.respellings"):
+    if not has_number_words(text):
         return
     for run in _word_runs(text.language).finditer(text.folded):
         for start, end, number in _parse_words(run[0], text.language):

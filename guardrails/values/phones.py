@@ -7,7 +7,7 @@ from datetime import date
 from guardrails.text import Text
 from guardrails.values.codes import is_example
 from guardrails.values.fields import meaning_of
-from guardrails.values.numbers import find_numerals
+from guardrails.values.numbers import find_numerals, has_number_words
 from guardrails.values.value import Kind, Label, Value
 
 SHORTEST, LONGEST = 7, 20
@@ -51,7 +51,8 @@ def find_long_numbers(text: Text) -> Iterator[Value]:
         if " " in spelling and len(groups[-1]) <= 2 < len(groups[-2]):  # "5555-0101 24 hours a day"
             readings.append(readings[0][: -len(groups[-1])])
         yield Value(start, end, tuple(readings), is_tentative=is_doubtful or is_example(text, start))
-    yield from _dictated(text)
+    if has_number_words(text):
+        yield from _dictated(text)
 
 
 def _dictated(text: Text) -> Iterator[Value]:

@@ -203,4 +203,13 @@ def _hints(value: Value) -> tuple[str, ...]:
     return (str(int(quantities_of(value)[0].written))[-3:],)
 
 
-QUANTITY = Kind("quantity", find_quantities, _hints, read_quantity_field, sought=_sought, offered=_equivalents)
+QUANTITY = Kind(
+    "quantity",
+    find_quantities,
+    _hints,
+    read_quantity_field,
+    sought=_sought,
+    offered=_equivalents,
+    needs_number=True,
+    named_in=("quantities.named",),
+)

@@ -1,6 +1,7 @@
 """Ratings: "4.5 stars", "rated 4.2", "nota 9,1", "4,7 sobre 5"."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 
 from guardrails.language import words_of_all_languages
 from guardrails.text import Text
@@ -10,6 +11,7 @@ from guardrails.values.value import Kind, Label, Value, key_words
 
 HIGHEST = 10
 SCALES = (5, 10)
+DECIMALS = (Decimal("0.1"), Decimal("0.01"))
 
 
 def find_ratings(text: Text) -> Iterator[Value]:
@@ -36,7 +38,7 @@ def _scale_end(text: Text, numeral: Numeral, following: Numeral) -> int | None:
 
 def _is_rating(text: Text, numeral: Numeral, scale_end: int | None) -> bool:
     end = scale_end or numeral.end
-    has_decimals = numeral.readings[-1].as_tuple().exponent in (-1, -2)
+    has_decimals = any(map(numeral.readings[-1].same_quantum, DECIMALS))
     if unit := text.after(end + text.folded.startswith("-", end), "ratings.units"):
         # "3 ratings" counts them, and "the one rated best" is no number.
         return has_decimals or not (unit[1].endswith(("ratings", "rated")) or text.raw[numeral.start : end] == "one")

@@ -205,4 +205,4 @@ def _hours(value: Value) -> tuple[str, ...]:
     )
 
 
-TIME = Kind("time", find_times, _hours, read_time_field)
+TIME = Kind("time", find_times, _hours, read_time_field, needs_number=True, named_in=("time.names",))

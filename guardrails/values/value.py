@@ -24,7 +24,8 @@ class Value:
     @property
     def number(self) -> Decimal:
         """The likeliest reading of a value of a numeric kind."""
-        return Decimal(str(self.readings[0]))
+        reading = self.readings[0]
+        return reading if isinstance(reading, Decimal) else Decimal(str(reading))
 
     def agrees_with(self, other: "Value") -> bool:
         return self.shares_unit(other) and any(reading in other.readings for reading in self.readings)
@@ -60,6 +61,8 @@ class Kind:
     belongs_to_row: bool = True
     # Whether a text with no number in it is sure to claim nothing of this kind.
     needs_number: bool = False
+    # The exceptions to that: the language's tables of phrases that give such a value without a number, as "noon" does.
+    named_in: tuple[str, ...] = ()
     # A fact supports a claim when it offers a key that the claim seeks. They differ where one may say less than the
     # other: "2027-03-10" supports "the 10th".
     sought: Callable[[Value, date | None], Iterable[Hashable]] = _readings
