@@ -14,7 +14,7 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 _REFERENCE = re.compile(r"<([a-z_]+\.[a-z_]+)>")
 _WORD = re.compile(r"[a-z]+")
 # A phrase that starts or ends with a letter must not touch another letter. Digits may: "10h", "R$10".
-_STARTS = _ENDS = r"(?<![a-z](?=[a-z]))"
+WORD_EDGE = r"(?<![a-z](?=[a-z]))"
 
 
 def _unaccented(text: str) -> str:
@@ -33,7 +33,7 @@ class Language:
         self.anywhere = cache(self._anywhere)
         self.leading = cache(self._leading)
         self.trailing = cache(self._trailing)
-        self.first_words = cache(self._first_words)
+        self.traces = cache(self._traces)
 
     def _words(self, key: str) -> frozenset[str]:
         return frozenset(_unaccented(self.entries[key]).split())
@@ -42,18 +42,19 @@ class Language:
         return {_unaccented(phrase): meaning for phrase, meaning in self.entries[key].items()}
 
     def _anywhere(self, key: str) -> re.Pattern[str]:
-        return re.compile(f"{_STARTS}{self.expression(key)}{_ENDS}", re.MULTILINE)
+        return re.compile(f"{WORD_EDGE}{self.expression(key)}{WORD_EDGE}", re.MULTILINE)
 
     def _leading(self, key: str) -> re.Pattern[str]:
-        return re.compile(rf"{_STARTS}({self.expression(key)}) {{0,6}}\Z", re.MULTILINE)
+        return re.compile(rf"{WORD_EDGE}({self.expression(key)}) {{0,6}}\Z", re.MULTILINE)
 
     def _trailing(self, key: str) -> re.Pattern[str]:
-        return re.compile(f" {{0,6}}({self.expression(key)}){_ENDS}", re.MULTILINE)
+        return re.compile(f" {{0,6}}({self.expression(key)}){WORD_EDGE}", re.MULTILINE)
 
-    def _first_words(self, *keys: str) -> frozenset[str]:
-        """A text that has none of these cannot have a phrase of these sets and tables. "" stands for a sign."""
+    def _traces(self, *keys: str) -> tuple[frozenset[str], tuple[str, ...]]:
+        """The longest word of each phrase in these sets and tables, and the phrases that have none, such as "24/7"."""
         entries = (self.words(key) if isinstance(self.entries[key], str) else self.meanings(key) for key in keys)
-        return frozenset(next(iter(_WORD.findall(phrase)), "") for phrases in entries for phrase in phrases)
+        longest = {phrase: max(_WORD.findall(phrase), key=len, default="") for entry in entries for phrase in entry}
+        return frozenset(filter(None, longest.values())), tuple(phrase for phrase in longest if not longest[phrase])
 
     @cached_property
     def foreign_words(self) -> frozenset[str]:

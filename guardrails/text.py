@@ -129,8 +129,8 @@ class Text:
 
     def has_any(self, *keys: str) -> bool:
         """A cheap test that rules out the phrases of these sets and tables."""
-        first_words = self.language.first_words(*keys)
-        return not first_words.isdisjoint(self._words) or ("" in first_words and self.has_digits)
+        words, signs = self.language.traces(*keys)
+        return not words.isdisjoint(self._words) or (bool(signs) and any(sign in self.folded for sign in signs))
 
     def phrases(self, key: str) -> list[tuple[int, int, Any]]:
         """Where each phrase of the table `key` starts and ends, and its meaning."""

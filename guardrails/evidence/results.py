@@ -158,10 +158,8 @@ def _open(call: ToolResult, language: Language, origin: Origin, row: Row, label:
 
 
 def _printed(record: Mapping[Any, Any]) -> str:
-    try:
-        return "\n".join(record.values())  # An article is all text, which needs no printing.
-    except TypeError:
-        pass
+    if set(map(type, record.values())) == {str}:  # As articles are. Joining is far quicker than printing.
+        return "\n".join(record.values())
     try:
         return repr(record)
     except (ValueError, RecursionError):  # An absurdly long number, or nesting.

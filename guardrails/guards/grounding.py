@@ -55,6 +55,8 @@ def _ground(review: Review, claims: list[Claim], replays: int) -> Outcomes:
         return {}
     rows = RowCheck(review.reply, review.evidence)
     outcomes = look_up(claims, review.reply, review.evidence, rows)
+    if not _pending(outcomes):
+        return outcomes
     finder = OperandFinder(review.reply, review.evidence, rows)
     _work_out(outcomes, finder)
     if replays and _recall_sums(outcomes, review, replays):

@@ -104,12 +104,15 @@ class Lexicon:
 
 
 def _longest(phrases: Iterable[_Phrase], words: Sequence[str], first: int) -> Mark | None:
+    """Of phrases of several words whose first stands at `first`, with at least one word after it."""
     tags, stop = [], 0
     for tag, slots in phrases:
         end = first + len(slots)
         if end < stop:
             break
-        if end <= len(words) and all(map(_Slot.takes, slots[1:], words[first + 1 : end])):
+        if end > len(words) or not slots[1].takes(words[first + 1]):
+            continue
+        if all(map(_Slot.takes, slots[2:], words[first + 2 : end])):
             tags.append(tag)
             stop = end
     return Mark(frozenset(tags), first, stop) if tags else None

@@ -50,10 +50,9 @@ def find_claims(text: Text) -> Iterator[Claim]:
     """The values that a text asserts, in its order."""
     taken = bytearray(len(text.raw))
     claims = []
-    numbers = [
-        *(digit.start() for digit in _DIGITS.finditer(text.folded)),
-        *(n.start for n in text.read(find_numerals)),
-    ]
+    numbers = [numeral.start for numeral in text.read(find_numerals)]
+    if text.has_digits:
+        numbers += [digits.start() for digits in _DIGITS.finditer(text.folded)]
     has_free_number = bool(numbers)
     for kind in KINDS:
         # A kind that is written with a number can claim nothing once every number belongs to another.

@@ -17,7 +17,7 @@ LIST_LINE = 100  # A longer line is prose, not an item of a price list.
 
 def find_money(text: Text) -> Iterator[Value]:
     numerals = text.read(find_numerals)
-    priced = _with_currency(text, numerals)
+    priced = _with_currency(text, numerals) if numerals else {}
     covered = 0
     for index, numeral in enumerate(numerals):
         if numeral.start < covered:

@@ -44,8 +44,11 @@ class _Word(Token):
 
 def find_numerals(text: Text) -> Iterator[Numeral]:
     """In the order of the text. "2 mil" is one numeral."""
+    numerals = list(_in_digits(text)) if text.has_digits else []
+    if has_number_words(text):
+        numerals = sorted([*numerals, *_in_words(text)], key=lambda numeral: numeral.start)
     covered = 0
-    for numeral in sorted([*_in_digits(text), *_in_words(text)], key=lambda numeral: numeral.start):
+    for numeral in numerals:
         if numeral.start >= covered:
             covered = numeral.end
             yield numeral
@@ -99,8 +102,6 @@ def number_in_words(words: str, language: Language) -> int:
 
 
 def _in_digits(text: Text) -> Iterator[Numeral]:
-    if not text.has_digits:
-        return
     folded, language = text.folded, text.language
     mark, scales = language.entries["numbers.decimal_mark"], language.meanings("numbers.scales")
     scale_after = language.trailing("numbers.scales")
@@ -128,8 +129,6 @@ def has_number_words(text: Text) -> bool:
 
 
 def _in_words(text: Text) -> Iterator[Numeral]:
-    if not has_number_words(text):
-        return
     for run in _word_runs(text.language).finditer(text.folded):
         for start, end, number in _parse_words(run[0], text.language):
             yield Numeral(run.start() + start, run.start() + end, (number,), in_words=True)
