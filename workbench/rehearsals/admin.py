@@ -20,7 +20,6 @@ from plumbing.access import within_reach
 from plumbing.admin.deleting import PlainDeletionAdmin
 from plumbing.admin.display import badge, list_url, page_url, readable_field
 from scenarios.admin.versions import tool_titles
-from scenarios.models import Scenario
 from workbench.access import inboxes_of, inboxes_using
 from workbench.admin.menu import may_see
 from workbench.models.rehearsal import Rehearsal, RehearsalPlay
@@ -48,24 +47,20 @@ def save_rehearsal_view(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect(page_url(rehearsal))
 
 
-class ReachableFilter(admin.RelatedOnlyFieldListFilter):
-    def has_output(self) -> bool:
-        return self.lookup_val is not None or super().has_output()  # Django ignores a filter that it does not show.
-
-
 @admin.register(Rehearsal)
 class RehearsalAdmin(PlainDeletionAdmin):
     introduction = _(
         "A rehearsal is a saved conversation and what the bot must do in it. They run before each publication, so "
-        "that a change does not break what worked. Save one from the playground or from a real conversation."
+        "that a change does not break what worked."
     )
+    when_empty = _("Press “Save as a rehearsal” in a scenario's playground or on a conversation, or add one here.")
     deletion_effect = _("The rehearsal and its results will be deleted.")
     form = RehearsalForm
     warn_unsaved_form = True
     inbox_paths = ("inbox",)
     list_display = ["name", "last_result", "scenario", "inbox", "run_button"]
     list_select_related = ["scenario", "inbox"]
-    list_filter = [("inbox", ReachableFilter), ("scenario", ReachableFilter)]
+    list_filter = ["inbox", "scenario"]
     search_fields = ["name", "slug"]
     fieldsets = [
         (None, {"fields": ["name", "inbox", "messages"]}),
@@ -120,10 +115,9 @@ class RehearsalAdmin(PlainDeletionAdmin):
     def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name == "inbox":
             inboxes = inboxes_of(request.user)
-            kwargs |= {"queryset": inboxes, "initial": inboxes[0] if len(inboxes) == 1 else None}
+            kwargs["initial"] = inboxes[0] if len(inboxes) == 1 else None
         else:
-            scenarios = self.admin_site.get_model_admin(Scenario).get_queryset(request)
-            kwargs |= {"queryset": scenarios, "empty_label": _("It does not matter")}
+            kwargs["empty_label"] = _("It does not matter")
         return super().formfield_for_foreignkey(db_field, request, **kwargs)
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:

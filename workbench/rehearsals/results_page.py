@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from conversations.models import TriageReason
-from plumbing.access import may_affect
+from plumbing.access import is_administrator, may_affect
 from scenarios.models import Scenario
 from workbench.admin.menu import may_see
 from workbench.models.rehearsal import Rehearsal, RehearsalPlay, RehearsalRun
@@ -44,7 +44,7 @@ def results_context(request: HttpRequest, report: Report) -> dict[str, Any]:
         "cards": [_card(result) for result in shown],
         "hidden_count": len(report.results) - len(shown),
         "shows_inboxes": len({result.play.rehearsal.inbox_id for result in shown}) > 1,
-        "shows_errors": request.user.has_perm("conversations.change_agent"),  # An error may quote an address.
+        "shows_errors": is_administrator(request.user),  # An error may quote an address.
     }
 
 
