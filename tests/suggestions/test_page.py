@@ -93,7 +93,7 @@ def test_people_see_only_the_messages_that_they_may_read(desk, model, parking, s
     assert "Would catch 2 messages." in page
     assert "manobrista do" not in page
 
-    for client, scenario, status in [(sign_in("view_scenario"), parking, 403)]:
+    for client, scenario, status in [(sign_in("view_scenario"), parking, 403), (limited, north.default_scenario, 404)]:
         answers = [client.get(url(scenario, view)) for view in ("suggest", "suggest-progress")]
         answers += [client.post(url(scenario, view), {"keywords": "x"}) for view in ("suggest", "suggest-add")]
         assert {answer.status_code for answer in answers} == {status}
