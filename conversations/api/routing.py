@@ -18,8 +18,10 @@ class RouteQuerySerializer(serializers.Serializer):
 
 class RouteSerializer(serializers.Serializer):
     scenario = serializers.CharField(allow_null=True, help_text="Null when nothing matches and the default is off.")
-    reason = serializers.ChoiceField([reason for reason in RouteReason.values if reason != RouteReason.STICKY])
-    matched = serializers.ListField(child=serializers.CharField())
+    reason = serializers.ChoiceField([RouteReason.KEYWORD.value, RouteReason.EXAMPLE.value, RouteReason.DEFAULT.value])
+    matched = serializers.ListField(
+        child=serializers.CharField(), help_text="The keywords found, or the nearest example."
+    )
 
 
 class RouteView(APIView):

@@ -8,6 +8,8 @@ from django.utils.translation import gettext_lazy as _
 
 from scenarios.keywords import KeywordMatch
 
+MAX_EXAMPLES = 200  # Of one scenario. Later ones are not learnt from.
+
 
 class RouteReason(models.TextChoices):
     KEYWORD = "keyword", _("A keyword matched")
@@ -24,8 +26,7 @@ class Candidate:
     exclusions: Sequence[str] = ()
     examples: Sequence[str] = ()
     priority: int = 0
-    name: str = ""
-    description: str = ""
+    name: str = ""  # Counts as one more example, if there are any.
 
 
 @dataclass(frozen=True)

@@ -69,7 +69,6 @@ def candidate_of(key: str, content: ScenarioContent) -> Candidate:
         examples=tuple(content.examples),
         priority=content.priority,
         name=content.name,
-        description=content.description,
     )
 
 

@@ -1,4 +1,4 @@
-"""Reads a JSON Lines file of cases."""
+"""Reads files of cases."""
 
 import json
 from collections.abc import Iterator
@@ -30,6 +30,16 @@ def read_cases(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
                 raise BadCaseFile(f"Line {number}: instructions_file must be in or under the cases' folder.")
             case["instructions"] = _read_text(named)
         yield number, case
+
+
+def read_object(path: Path) -> dict[str, Any]:
+    try:
+        content = read_json(_read_text(path))
+    except BadJSON as error:
+        raise BadCaseFile(f"{path.name}: {error}") from None
+    if not isinstance(content, dict):
+        raise BadCaseFile(f"{path.name} must hold one JSON object.")
+    return content
 
 
 def _read_text(path: Path) -> str:

@@ -1,3 +1,6 @@
-from django.urls import URLPattern
+from django.contrib import admin
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from workbench.triggers.where import where
+
+urlpatterns = [path("where/", admin.site.admin_view(where), name="where")]

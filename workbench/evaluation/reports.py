@@ -1,0 +1,80 @@
+"""Runs a file of cases, and says how each one went."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from guardrails.case import Case
+from plumbing.api.errors import describe_errors
+from workbench.evaluation.case_files import BadCaseFile, read_cases, read_object
+from workbench.evaluation.replies import CaseSerializer, check_reply
+from workbench.evaluation.routing import RoutingFileSerializer, check_route
+
+_DEFAULT = "(default)"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    answer: dict[str, Any]
+    description: str
+    kind: str | None  # Its row of the table. None for a case with no label.
+    is_right: bool
+
+
+def run_replies(path: Path) -> Iterator[Outcome]:
+    for number, raw, case in [(number, raw, _parse_reply(number, raw)) for number, raw in read_cases(path)]:
+        answer = check_reply(case)
+        got = answer["verdict"] + (" and hand off" if answer["handoff"] else "")
+        expected = raw.get("expect", "") + (" and hand off" if raw.get("expect_handoff") else "")
+        reasons = " ".join(finding["reason"] for finding in answer["findings"])
+        yield Outcome(
+            answer,
+            f"Line {number}: {got}{f', expected {expected}' if 'expect' in raw else ''}. {reasons}".rstrip(),
+            kind=str(raw.get("kind") or raw["expect"]) if "expect" in raw else None,
+            is_right=answer["verdict"] == raw.get("expect") and (answer["handoff"] or not raw.get("expect_handoff")),
+        )
+
+
+def run_routing(path: Path) -> Iterator[Outcome]:
+    file = RoutingFileSerializer(data=read_object(path))
+    if not file.is_valid():
+        raise BadCaseFile(f"{path.name}: {describe_errors(file.errors)}")
+    router = file.to_router()
+    for number, case in enumerate(file.validated_data["cases"], start=1):
+        answer = check_route(router, case["text"])
+        kind = (case["expect"] or _DEFAULT) if "expect" in case else None
+        why = f" by {answer['reason']} ({', '.join(answer['matched'])})" if answer["matched"] else ""
+        went = f"{case['text']!r} goes to {answer['scenario'] or _DEFAULT}{why}"
+        yield Outcome(
+            answer,
+            f"Case {number}: {went}{f', expected {kind}' if kind else ''}.",
+            kind=kind,
+            is_right=kind is not None and answer["scenario"] == case["expect"],
+        )
+
+
+RUNNERS: dict[str, Callable[[Path], Iterator[Outcome]]] = {"replies": run_replies, "routing": run_routing}
+
+
+def table(outcomes: Sequence[Outcome]) -> list[str]:
+    counts = Counter(outcome.kind for outcome in outcomes if outcome.kind is not None)
+    if not counts:
+        return []
+    right = Counter(outcome.kind for outcome in outcomes if outcome.is_right)
+    rows = [(kind, counts[kind], right[kind]) for kind in sorted(counts)] + [("all", counts.total(), right.total())]
+    width = max(len("kind"), *map(len, counts))
+    return [
+        f"{'kind':{width}}  cases  right",
+        *(f"{kind:{width}}  {count:5}  {good:5}  {good / count:6.1%}" for kind, count, good in rows),
+    ]
+
+
+def _parse_reply(number: int, raw: dict[str, Any]) -> Case:
+    serializer = CaseSerializer(data=raw)
+    if not serializer.is_valid():
+        raise BadCaseFile(f"Line {number}: {describe_errors(serializer.errors)}")
+    if raw.get("expect", "deliver") not in ("deliver", "block"):
+        raise BadCaseFile(f'Line {number}: expect: This must be "deliver" or "block".')
+    return serializer.to_case()

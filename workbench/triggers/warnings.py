@@ -1,0 +1,95 @@
+"""The editor's warnings about a draft's triggers, in words."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.utils import translation
+from django.utils.text import Truncator
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from plumbing.text import fold
+from scenarios.models import Scenario
+from scenarios.routing import Candidate, candidate_of, live_candidates
+from scenarios.routing.choices import MAX_EXAMPLES
+from workbench.access import inboxes_of, inboxes_using
+from workbench.triggers.clashes import Capture, Clash, Defeat, Overlap, SharedExample, clashes, defeats
+
+_QUOTED_CHARACTERS = 80
+
+
+def trigger_warnings(scenario: Scenario, user: Any) -> list[str]:
+    """The saved draft against what is live beside it, in those of its inboxes that this person may reach."""
+    ours = candidate_of(scenario.slug, scenario)
+    neighbourhoods = list(_neighbourhoods(scenario, user))
+    languages = sorted({language for language, _others in neighbourhoods}) or [translation.get_language() or "en"]
+    found: list[Clash] = [defeat for language in languages for defeat in defeats(ours, language)]
+    found += [clash for language, others in neighbourhoods for clash in clashes(ours, others, language)]
+    warnings = list(dict.fromkeys(_describe(clash, ours) for clash in found))
+    if len(ours.examples) > MAX_EXAMPLES:
+        warnings.insert(0, _("Only the first %(count)d examples are used.") % {"count": MAX_EXAMPLES})
+    return warnings
+
+
+def _neighbourhoods(scenario: Scenario, user: Any) -> Iterator[tuple[str, list[Candidate]]]:
+    """A language and the other scenarios of an inbox, once for all the branches that are set up alike."""
+    inboxes = inboxes_of(user).filter(pk__in=inboxes_using(scenario))
+    slugs: dict[tuple[int, str], set[str]] = {}
+    for pk, language, *used in inboxes.values_list("pk", "language", "default_scenario__slug", "scenarios__slug"):
+        slugs.setdefault((pk, language), set()).update(filter(None, used))
+    neighbours = Scenario.objects.filter(slug__in=set().union(*slugs.values())).exclude(pk=scenario.pk)
+    live = sorted(live_candidates(neighbours), key=lambda each: each.key)
+    for language, keys in dict.fromkeys((language, frozenset(keys)) for (_pk, language), keys in slugs.items()):
+        yield language, [each for each in live if each.key in keys]
+
+
+def _describe(clash: Clash, ours: Candidate) -> str:
+    match clash:
+        case Defeat(exclusion, text, is_keyword=True):
+            sentence = _("The keyword “%(text)s” never works, because “%(word)s” rules this scenario out.")
+            return sentence % {"text": _short(text), "word": _short(exclusion)}
+        case Defeat(exclusion, text):
+            sentence = _("The example “%(text)s” cannot come here, because “%(word)s” rules this scenario out.")
+            return sentence % {"text": _short(text), "word": _short(exclusion)}
+        case SharedExample(example, other):
+            sentence = _("“%(text)s” is also an example of “%(other)s”. Keep it in only one of them.")
+            return sentence % {"text": _short(example), "other": other.name}
+        case Overlap():
+            return _describe_overlap(clash, ours)
+        case Capture():
+            return _describe_capture(clash, ours)
+
+
+def _describe_overlap(overlap: Overlap, ours: Candidate) -> str:
+    if fold(overlap.ours) == fold(overlap.theirs):
+        problem = _("“%(ours)s” is also a keyword of “%(other)s”.")
+    else:
+        problem = _("The keyword “%(ours)s” overlaps “%(theirs)s”, of “%(other)s”.")
+    if overlap.winner.key == ours.key:
+        outcome = _("A message with “%(longer)s” comes here.")
+    else:
+        outcome = _("A message with “%(longer)s” goes to “%(winner)s”.")
+    keywords = {"ours": _short(overlap.ours), "theirs": _short(overlap.theirs), "longer": _short(overlap.longer)}
+    return f"{problem} {outcome}" % {**keywords, "other": overlap.other.name, "winner": overlap.winner.name}
+
+
+def _describe_capture(capture: Capture, ours: Candidate) -> str:
+    count = len(capture.examples)
+    if capture.taker.key == ours.key:
+        sentence = ngettext(
+            "The keyword “%(keyword)s” brings here an example of “%(owner)s”: “%(text)s”",
+            "The keyword “%(keyword)s” brings here %(count)d examples of “%(owner)s”, such as “%(text)s”",
+            count,
+        )
+    else:
+        sentence = ngettext(
+            "“%(taker)s” takes one of these examples with its keyword “%(keyword)s”: “%(text)s”",
+            "“%(taker)s” takes %(count)d of these examples with its keyword “%(keyword)s”, such as “%(text)s”",
+            count,
+        )
+    names = {"owner": capture.owner.name, "taker": capture.taker.name}
+    return sentence % {**names, "keyword": _short(capture.keyword), "text": _short(capture.examples[0]), "count": count}
+
+
+def _short(text: str) -> str:
+    return Truncator(text).chars(_QUOTED_CHARACTERS)
