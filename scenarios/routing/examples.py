@@ -15,6 +15,7 @@ _NEAREST = 3
 
 # Scores.
 _SURE = 0.18
+_SURE_OF_FEW = 0.23  # A few examples cannot show which of their words also turn up in other subjects.
 _SURE_TO_MOVE = 0.25
 _LEAD_TO_MOVE = 0.15
 # Cosines.
@@ -22,6 +23,7 @@ _SAME_SUBJECT = 0.08
 _ALIKE = 0.7
 _THE_SAME = 0.9
 
+_ENOUGH_EXAMPLES = 120
 _WORDS_OF_A_SENTENCE = 4
 
 
@@ -46,6 +48,7 @@ class ExampleIndex:
                 described += [each.subject | each.phrasing for each in features]
         self._vectors = Vectors(described)
         self._speller = self._reader.speller(self._texts)
+        self._sure = float(np.interp(len(self._texts), [0, _ENOUGH_EXAMPLES], [_SURE_OF_FEW, _SURE]))
 
     def rank(self, text: str, *, without: Collection[str] = (), sticky: str | None = None) -> list[Likeness]:
         """The few likeliest, best first. Only the first can be sure."""
@@ -62,7 +65,7 @@ class ExampleIndex:
         best = ranked[0]
         # Sharing "I would like to" with an example, or "hello", says nothing about what is wanted.
         shares_a_subject = of_subject[self._rows[best]].max() >= _SAME_SUBJECT and not small_talk(text, self._language)
-        is_sure = scores[best] >= _SURE and (shares_a_subject or closest[best] >= _ALIKE)
+        is_sure = scores[best] >= self._sure and (shares_a_subject or closest[best] >= _ALIKE)
         if sticky is not None and sticky != best:
             is_clear = scores[best] >= max(_SURE_TO_MOVE, scores.get(sticky, 0) + _LEAD_TO_MOVE)
             is_sure = is_sure and is_clear and self._changes_the_subject(message, best, closest[best])

@@ -51,7 +51,7 @@ class Vectors:
         cells, _ = _cells(self._row_starts, rows)
         total = np.bincount(self._row_columns[cells], self._row_values[cells])
         columns = np.flatnonzero(total)
-        return self._products(columns, total[columns])
+        return self._products(columns, total[columns].astype(np.float64))
 
     def cosines_among(self, rows: Rows) -> Floats:
         cells, owners = _cells(self._row_starts, rows)

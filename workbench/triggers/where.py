@@ -32,8 +32,8 @@ class WhereForm(forms.Form):
         widget=UnfoldAdminTextareaWidget(attrs={"rows": 2}),
     )
 
-    def __init__(self, *args: Any, inboxes: Any, **options: Any) -> None:
-        super().__init__(*args, label_suffix="", **options)
+    def __init__(self, typed: Any, *, inboxes: Any, initial: dict[str, Any]) -> None:
+        super().__init__(typed, initial=initial, label_suffix="")
         self.fields["inbox"].queryset = inboxes  # type: ignore[attr-defined]
 
 
