@@ -7,7 +7,18 @@ import django
 from django.core.management import call_command, execute_from_command_line
 from django.db import OperationalError
 
-NEEDS_TABLES = {"serve", "load", "dump", "apikey", "createsuperuser", "changepassword", "dumpdata", "loaddata", "shell"}
+NEEDS_TABLES = {
+    "serve",
+    "load",
+    "dump",
+    "rehearse",
+    "apikey",
+    "createsuperuser",
+    "changepassword",
+    "dumpdata",
+    "loaddata",
+    "shell",
+}
 
 USAGE = """\
 Usage: roteiro COMMAND [options]
@@ -15,7 +26,8 @@ Usage: roteiro COMMAND [options]
   serve [--host H] [--port P] [--demo]   Run the web server and the background work
   load FILE [--dry-run] [--force]        Apply a configuration file
   dump                                   Print the configuration, without secrets
-  evaluate replies FILE [--json]         Run the guards over labelled cases
+  rehearse [SCENARIO...] [--json]        Run the rehearsals; exit with 1 unless all pass
+  evaluate replies|routing FILE [--json] Run the guards or the router over labelled cases
   apikey create|list|revoke              Manage API keys
   changepassword USER                    Set a new password for the admin
 

@@ -1,10 +1,8 @@
 from django.urls import reverse
 from django.utils import timezone
-from rest_framework.test import APIRequestFactory
 
 from plumbing.jobs.workers import announce_worker
 from scenarios.models import Scenario
-from workbench.rehearsals.api import PublishView
 
 
 def scenario(slug):
@@ -26,5 +24,4 @@ def latest_chat(desk):
 
 
 def publish_by_api(desk, slug, **body):
-    request = APIRequestFactory().post("/", body, format="json", HTTP_AUTHORIZATION=f"Bearer {desk.key}")
-    return PublishView.as_view()(request, slug=slug)
+    return desk.api(f"scenarios/{slug}/publish", body)

@@ -59,6 +59,9 @@ def test_every_key_round_trips(db):
     file["knowledge"][0] |= {"name": "Loja"}
     file["scenarios"][0] |= {"description": "D", "keywords": ["pão"], "examples": ["Oi"], "priority": -2}
     file["scenarios"][0] |= {"exclusions": ["cancelar"]}
+    rehearsal = {"slug": "bread", "name": "Pão", "inbox": "shop", "messages": ["Oi", "Oi"], "customer_name": "Ana"}
+    rehearsal |= {"scenario": "counter", "tools": ["faq_lookup"], "says": ["R$ 1,20"], "never_says": ["grátis"]}
+    file["rehearsals"] = [rehearsal | {"hands_off": "never", "enabled": False}]
     file["inboxes"][0] |= {"house_rules": "Seja breve.", "variables": {"filial": "Norte"}}
     file["scenarios"][0] |= {"enabled": False, "draft": True}
     file["inboxes"][0] |= {"name": "Loja", "language": "es", "time_zone": "Europe/Lisbon", "format": "plain"}

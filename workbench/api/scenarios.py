@@ -6,10 +6,7 @@ from django.db.models import ProtectedError
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers, viewsets
-from rest_framework.decorators import action
 from rest_framework.pagination import CursorPagination
-from rest_framework.request import Request
-from rest_framework.response import Response
 
 from guardrails.models import Policy
 from plumbing.api.errors import Conflict
@@ -17,7 +14,6 @@ from plumbing.database import write_transaction
 from scenarios.editing import locked, save_draft
 from scenarios.history import Via
 from scenarios.models import CONTENT_FIELDS, Scenario
-from scenarios.publishing import publish
 
 
 def _texts() -> serializers.ListField:
@@ -55,10 +51,6 @@ class ScenarioSerializer(serializers.ModelSerializer):
         return scenario
 
 
-class PublicationSerializer(serializers.Serializer):
-    note = serializers.CharField(default="", allow_blank=True, max_length=500)
-
-
 class ScenarioPagination(CursorPagination):
     page_size = 100
     ordering = "slug"
@@ -89,12 +81,3 @@ class ScenarioViewSet(viewsets.ModelViewSet):
             raise Conflict(
                 "This scenario is an inbox's default or has answered customers. Disable it instead."
             ) from None
-
-    @extend_schema(summary="Publish a draft", request=PublicationSerializer, responses=ScenarioSerializer)
-    @action(detail=True, methods=["post"])
-    def publish(self, request: Request, slug: str) -> Response:
-        """Freezes the draft as a new version and makes it live. An unchanged draft makes no new version."""
-        publication = PublicationSerializer(data=request.data)
-        publication.is_valid(raise_exception=True)
-        publish(self.get_object(), now=timezone.now(), note=publication.validated_data["note"], via=Via.API)
-        return Response(ScenarioSerializer(self.get_object()).data)

@@ -3,9 +3,15 @@ from rest_framework.routers import SimpleRouter
 
 from workbench.api.check import CheckView
 from workbench.api.scenarios import ScenarioViewSet
+from workbench.rehearsals.api import PublishView
 from workbench.suggestions.urls import api_routes as suggestion_routes
 
 router = SimpleRouter(trailing_slash=False)
 router.register("scenarios", ScenarioViewSet)
 
-urlpatterns = [path("check", CheckView.as_view()), *suggestion_routes, *router.urls]
+urlpatterns = [
+    path("check", CheckView.as_view()),
+    path("scenarios/<slug:slug>/publish", PublishView.as_view()),
+    *suggestion_routes,
+    *router.urls,
+]

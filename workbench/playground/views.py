@@ -54,7 +54,7 @@ def panel_form(request: HttpRequest, scenario: Scenario) -> PlaygroundForm:
 
 
 def _running_chat(request: HttpRequest, scenario: Scenario) -> Conversation | None:
-    own = Conversation.with_trials.filter(pk=request.session.get(_session_key(scenario)), trial__by=request.user.pk)
+    own = Conversation.with_trials.filter(pk=request.session.get(_session_key(scenario), 0), trial__by=request.user.pk)
     return within_reach(own, request.user, ["inbox"]).select_related("inbox", "contact", "trial").first()
 
 

@@ -37,11 +37,6 @@ document.addEventListener("DOMContentLoaded", () => {
 
 document.addEventListener("change", showRelevantFields);
 
-// "Publish" takes the saved draft, so it steps aside once the form says something else.
-document.addEventListener("input", () => {
-  for (const button of document.querySelectorAll("[data-hidden-by-edits]")) button.hidden = true;
-});
-
 document.addEventListener("click", (event) => {
   const button = event.target.closest("button");
   if (button?.dataset.confirm && !confirm(button.dataset.confirm)) event.preventDefault();
