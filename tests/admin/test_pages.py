@@ -19,9 +19,11 @@ from plumbing.jobs.workers import announce_worker
 from scenarios.models import Provider
 from tests.admin.pages import press, words
 from tests.support.desk import make_knowledge, make_scenario
+from workbench.models.rehearsal import Rehearsal
 
 MARKUP = "<i>x</i>"
 MODELS = list(admin.site._registry)
+LOOKING = [f"view_{model._meta.model_name}" for model in MODELS]
 
 
 def add_one_of_everything(desk, number):
@@ -39,6 +41,7 @@ def add_one_of_everything(desk, number):
     agent = Agent.objects.create(**common, kind="faq")
     inbox = Inbox.objects.create(**common, channel="webchat", agent=agent, default_scenario=scenario, policy=policy)
     inbox.knowledge.add(make_knowledge(f"k{number}", {name: name}))
+    Rehearsal.objects.create(**common, inbox=inbox, scenario=scenario, messages=[name], says=[name])
     Provider.objects.create(**common, base_url="http://127.0.0.1/v1", model=name)
     create_api_key(name=name)
     raise_alarm(Alarm.Kind.BUG, name, name, now=timezone.now())
@@ -58,9 +61,7 @@ def every_url():
 @pytest.mark.parametrize("reader", ["boss", "onlooker"])
 def test_every_page_opens_shows_markup_as_text_and_loads_nothing_from_elsewhere(desk, boss, sign_in, reader):
     add_one_of_everything(desk, 1)
-    client = (
-        boss if reader == "boss" else sign_in("administer", *(f"view_{model._meta.model_name}" for model in MODELS))
-    )
+    client = boss if reader == "boss" else sign_in("administer", *LOOKING)
     for url in every_url():
         page = client.get(url, headers={"Accept-Language": "pt-BR" if reader == "boss" else "en"})
         assert page.status_code == 200, url
@@ -102,7 +103,7 @@ def test_staff_without_permissions_reach_nothing(desk, sign_in):
 
 def test_every_action_needs_a_post_with_a_token_and_more_than_the_right_to_look(desk, boss, sign_in):
     add_one_of_everything(desk, 1)
-    onlooker = sign_in(*(f"view_{model._meta.model_name}" for model in MODELS))
+    onlooker = sign_in("administer", *LOOKING)
     tokenless = Client(enforce_csrf_checks=True)
     tokenless.force_login(User.objects.get(username="boss"))
     urls = [

@@ -10,6 +10,7 @@ from plumbing.models import ApiKey
 from plumbing.signatures import new_secret
 from scenarios.models import Article, KnowledgeBase, Provider, Scenario, ScenarioVersion
 from tests.support.desk import make_knowledge, make_scenario
+from workbench.models.rehearsal import Rehearsal, RehearsalRun
 
 HUSH = "hush-hush"  # In every address, raw error and prompt.
 
@@ -46,6 +47,10 @@ def open_branch(desk, name):
     conversation.deliveries.update(status="failed", error=HUSH)
     raise_alarm(models.Alarm.Kind.CHANNEL, name, HUSH, now=timezone.now())
 
+    rehearsal = Rehearsal.objects.create(**named, inbox=inbox, messages=[name])
+    run = RehearsalRun.objects.create(started_at=timezone.now(), finished_at=timezone.now())
+    run.plays.create(rehearsal=rehearsal, status="not_run", obstacle="agent_error", error=HUSH)
+
     user = User.objects.create(username=name, is_staff=True)
     models.InboxLimit.objects.create(user=user).inboxes.add(inbox)
     return {
@@ -58,6 +63,8 @@ def open_branch(desk, name):
         ScenarioVersion: scenario.versions.get(),
         KnowledgeBase: knowledge,
         Article: knowledge.articles.get(),
+        Rehearsal: rehearsal,
+        RehearsalRun: run,
         models.Agent: agent,
         models.Inbox: inbox,
         models.Alarm: models.Alarm.objects.get(subject=name),

@@ -16,9 +16,16 @@ from guardrails.models import Policy
 from plumbing.admin.display import list_url
 from plumbing.models import ApiKey
 from scenarios.models import Article, KnowledgeBase, Provider, Scenario, ScenarioVersion
+from workbench.models.rehearsal import Rehearsal
 
 _DAILY = {models.Conversation: "forum", models.Contact: "person", models.Label: "sell"}
-_TEACHING = {Scenario: "signpost", Article: "article", KnowledgeBase: "menu_book", Policy: "verified_user"}
+_TEACHING = {
+    Scenario: "signpost",
+    Rehearsal: "theater_comedy",
+    Article: "article",
+    KnowledgeBase: "menu_book",
+    Policy: "verified_user",
+}
 _SET_UP = {
     models.Inbox: "inbox",
     models.Agent: "smart_toy",

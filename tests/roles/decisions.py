@@ -1,0 +1,79 @@
+"""Who may reach each page of the admin. A page that is missing here fails `test_reach`.
+
+A is an attendant, E an editor, P a publisher, and L an administrator who is limited to one inbox. An administrator
+with no limit, U, reaches whatever anyone does.
+"""
+
+from conversations.models import Conversation
+from scenarios.models import Scenario
+from workbench.models.rehearsal import RehearsalRun
+
+EVERYONE, EDITORS, PUBLISHERS, ADMINISTRATORS, UNLIMITED, NOBODY = "AEPLU", "EPLU", "PLU", "LU", "U", ""
+ATTENDANTS = "ALU"
+
+# Who may: see, add, change, delete.
+MODELS = {
+    "auth_group": (UNLIMITED, UNLIMITED, UNLIMITED, UNLIMITED),
+    "auth_user": (ADMINISTRATORS, ADMINISTRATORS, ADMINISTRATORS, ADMINISTRATORS),
+    "conversations_agent": (ADMINISTRATORS, UNLIMITED, ADMINISTRATORS, ADMINISTRATORS),
+    "conversations_alarm": (ADMINISTRATORS, NOBODY, NOBODY, NOBODY),
+    "conversations_attempt": (EDITORS, NOBODY, NOBODY, NOBODY),
+    "conversations_contact": (EVERYONE, NOBODY, ATTENDANTS, ADMINISTRATORS),
+    "conversations_conversation": (EVERYONE, NOBODY, NOBODY, ADMINISTRATORS),
+    "conversations_delivery": (ADMINISTRATORS, NOBODY, NOBODY, NOBODY),
+    "conversations_inbox": (EDITORS, UNLIMITED, PUBLISHERS, UNLIMITED),
+    "conversations_label": (EVERYONE, ATTENDANTS, ATTENDANTS, ADMINISTRATORS),
+    "conversations_message": (EDITORS, NOBODY, NOBODY, NOBODY),
+    "conversations_toolcall": (EDITORS, NOBODY, NOBODY, NOBODY),
+    "conversations_turn": (EDITORS, NOBODY, NOBODY, NOBODY),
+    "guardrails_policy": (EDITORS, PUBLISHERS, PUBLISHERS, PUBLISHERS),
+    "plumbing_apikey": (UNLIMITED, UNLIMITED, NOBODY, NOBODY),
+    "scenarios_article": (EDITORS, PUBLISHERS, PUBLISHERS, PUBLISHERS),
+    "scenarios_knowledgebase": (EDITORS, PUBLISHERS, PUBLISHERS, PUBLISHERS),
+    "scenarios_provider": (UNLIMITED, UNLIMITED, UNLIMITED, UNLIMITED),
+    "scenarios_scenario": (EDITORS, EDITORS, EDITORS, PUBLISHERS),
+    "scenarios_scenarioversion": (EDITORS, NOBODY, NOBODY, NOBODY),
+    "workbench_rehearsal": (EDITORS, EDITORS, EDITORS, EDITORS),
+}
+
+# Every other page, by the name of its URL. One that takes an id also names the model, unless its own name does.
+PAGES = {
+    "admin:index": EVERYONE,
+    "admin:search": EVERYONE,
+    "admin:password_change": EVERYONE,
+    "admin:auth_user_password_change": ADMINISTRATORS,
+    "admin:conversations_alarm_dismiss": ADMINISTRATORS,
+    "admin:conversations_conversation_add_label": ATTENDANTS,
+    "admin:conversations_conversation_note": ATTENDANTS,
+    "admin:conversations_conversation_release": ATTENDANTS,
+    "admin:conversations_conversation_remove_label": ATTENDANTS,
+    "admin:conversations_conversation_reply": ATTENDANTS,
+    "admin:conversations_conversation_resolve": ATTENDANTS,
+    "admin:conversations_conversation_retry": ATTENDANTS,
+    "admin:conversations_conversation_take": ATTENDANTS,
+    "admin:plumbing_apikey_revoke": UNLIMITED,
+    "admin:scenarios_provider_make_default": UNLIMITED,
+    "admin:scenarios_scenario_bring_back": EDITORS,
+    "admin:scenarios_scenario_clone": EDITORS,
+    "admin:scenarios_scenario_disable": PUBLISHERS,
+    "admin:scenarios_scenario_enable": PUBLISHERS,
+    "admin:scenarios_scenario_restore": PUBLISHERS,
+    "admin:workbench_rehearsal_run": EDITORS,
+    "try-a-reply": EDITORS,
+    "workbench:playground": (EDITORS, Scenario),
+    "workbench:publish": (PUBLISHERS, Scenario),
+    "workbench:rehearsal-progress": (EDITORS, RehearsalRun),
+    "workbench:rehearsal-run": (EDITORS, RehearsalRun),
+    "workbench:save-rehearsal": (EDITORS, Conversation),
+}
+
+# Django's own, which hold nothing of ours or only pass on what a model's admin allows.
+NEED_NO_DECISION = {
+    "admin:app_list",
+    "admin:autocomplete",
+    "admin:jsi18n",
+    "admin:login",
+    "admin:logout",
+    "admin:password_change_done",
+    "admin:view_on_site",
+}
