@@ -115,8 +115,8 @@ class InboxAdmin(SecretsAdmin, PlainDeletionAdmin):
 
     def formfield_for_dbfield(self, db_field: models.Field, request: HttpRequest, **kwargs: Any) -> Any:
         field = super().formfield_for_dbfield(db_field, request, **kwargs)
-        if "rows" in field.widget.attrs and db_field.name not in ("house_rules", "variables"):
-            field.widget.attrs["rows"] = 3
+        if "rows" in field.widget.attrs:
+            field.widget.attrs["rows"] = 5 if db_field.name in ("welcome_text", "house_rules", "variables") else 3
         return field
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:

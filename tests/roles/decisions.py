@@ -61,11 +61,17 @@ PAGES = {
     "admin:workbench_rehearsal_run": EDITORS,
     "try-a-reply": EDITORS,
     "workbench:playground": (EDITORS, Scenario),
-    "workbench:publish": (PUBLISHERS, Scenario),
+    "workbench:publish": (EDITORS, Scenario),
     "workbench:rehearsal-progress": (EDITORS, RehearsalRun),
     "workbench:rehearsal-run": (EDITORS, RehearsalRun),
     "workbench:save-rehearsal": (EDITORS, Conversation),
+    "workbench:suggest": (EDITORS, Scenario),
+    "workbench:suggest-add": (EDITORS, Scenario),
+    "workbench:suggest-progress": (EDITORS, Scenario),
 }
+
+# Where fewer may post than may look.
+POSTS = {"workbench:publish": PUBLISHERS}
 
 # Django's own, which hold nothing of ours or only pass on what a model's admin allows.
 NEED_NO_DECISION = {

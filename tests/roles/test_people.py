@@ -38,7 +38,8 @@ def test_every_migrate_puts_the_roles_right(db):
     emit_post_migrate_signal(verbosity=0, interactive=False, db="default")
 
     for name in ("Attendant", "Editor", "Publisher"):
-        assert permissions(name) == ROLES[name].permissions
+        assert permissions(name) == ROLES[name].permissions & permissions("Administrator")
+    assert "scenarios.publish_scenario" in permissions("Publisher")
     assert len(permissions("Administrator")) == Permission.objects.count()
 
 

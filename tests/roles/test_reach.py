@@ -38,7 +38,7 @@ def decided_pages():
     for name, decision in decisions.PAGES.items():
         key = "_".join(name.removeprefix("admin:").split("_")[:2])
         who, model = decision if isinstance(decision, tuple) else (decision, MODELS.get(key))
-        pages[name] = (who, who, model)
+        pages[name] = (who, decisions.POSTS.get(name, who), model)
     return pages
 
 
@@ -70,7 +70,7 @@ def test_each_role_reaches_what_was_decided_and_no_more(sign_in, north, south, l
     for name, (readers, writers, model) in decided_pages().items():
         url = reverse(name, args=[north[model].pk] if TAKES_AN_ID[name] else [])
         for method, who in (("GET", readers), ("POST", writers)):
-            if letter in who and is_a_repeat(letter, who, method, name):
+            if letter in who and is_a_repeat(letter, method, name, readers, writers):
                 continue
             response, wrote = ask(client, method, url)
             is_right = response.status_code in ((200, 302, 400, 405) if letter in who else (403, 405))
@@ -83,14 +83,12 @@ def test_each_role_reaches_what_was_decided_and_no_more(sign_in, north, south, l
                 response, wrote = ask(client, method, reverse(name, args=[south[model].pk]))
                 if wrote or not (response.status_code in (403, 404, 405) or response.get("Location") == "/admin/"):
                     wrong.append((method, name, "another inbox's"))
-    assert wrong == []
+    assert not wrong, "\n".join(map(str, wrong))
 
 
-def is_a_repeat(letter, who, method, name):
-    """Drawing a page is slow, so one that is open is drawn only where that shows something new."""
-    is_the_weakest = who[0] == letter
-    if name.endswith(("_changelist", "_history")):
-        return method == "POST" or not (is_the_weakest or (letter == "L" and name.endswith("_changelist")))
-    if name.endswith("_change") and method == "GET":
-        return letter == "U" and not is_the_weakest
-    return not is_the_weakest or (method == "POST" and name.endswith("_add"))
+def is_a_repeat(letter, method, name, readers, writers):
+    """Drawing a page is slow, so one that is open is drawn only for whoever is the first to be shown more of it."""
+    if method == "POST":
+        return letter != writers[0] or name.endswith(("_changelist", "_history", "_add"))
+    shows_rows = name.endswith(("_changelist", "_change"))
+    return letter not in (readers[0], writers[:1], "L" if shows_rows else "")

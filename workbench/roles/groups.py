@@ -89,6 +89,12 @@ class RoleAdmin(PlainDeletionAdmin):
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return super().has_delete_permission(request, obj) and not _is_standard(obj)
 
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        if _is_standard(group := context["original"]):
+            title = role_title(group.name)
+            context |= {"original": Group(pk=group.pk, name=title), "subtitle": title}
+        return super().render_change_form(request, context, *args, **kwargs)
+
     def formfield_for_manytomany(self, db_field: Any, request: Any = None, **kwargs: Any) -> Any:
         return db_field.formfield(form_class=PermissionsField, queryset=_offered_permissions(), widget=TickBoxes)
 

@@ -38,7 +38,7 @@ class UserForm(forms.ModelForm):
     )
     reach = forms.ChoiceField(
         label=_("Works in"),
-        choices=[("all", _("All the inboxes, and any that are added later")), ("some", _("Only some inboxes"))],
+        choices=[("all", _("All the inboxes")), ("some", _("Only some inboxes"))],
         initial="all",
         widget=UnfoldAdminRadioSelectWidget,
     )
