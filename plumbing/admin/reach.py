@@ -27,7 +27,7 @@ def with_reachable_choices(form_class: Any, request: HttpRequest) -> Any:
 
 
 class ReachableFilter(admin.RelatedFieldListFilter):
-    def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> list[tuple[Any, str]]:
+    def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> list[Any]:
         return [(row.pk, str(row)) for row in reachable(request, field.related_model)]
 
 

@@ -1,10 +1,10 @@
 """The list of roles. The standard four are read-only, and a business may add its own beside them."""
 
+from importlib import import_module
 from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group, Permission
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
@@ -21,7 +21,8 @@ from workbench.roles.people import role_title
 
 _VERBS = {"view": _("see"), "add": _("add"), "change": _("change"), "delete": _("delete"), "publish": _("publish")}
 
-admin.site.unregister(auth_admin.Group)  # Importing it is what registers it.
+import_module("django.contrib.auth.admin")  # It registers its own page, perhaps not until after this.
+admin.site.unregister(Group)
 Group._meta.verbose_name, Group._meta.verbose_name_plural = _("role"), _("roles")
 
 

@@ -22,7 +22,7 @@ admin.site.unregister(User)
 
 
 @admin.register(User)
-class UserAdmin(PlainDeletionAdmin, auth_admin.UserAdmin):
+class UserAdmin(PlainDeletionAdmin, auth_admin.UserAdmin):  # type: ignore[misc]
     introduction = _("Everyone who signs in here. Roles say what a person may do, and inboxes say where.")
     deletion_effect = _("What they wrote is kept, without their name. To keep the name, switch off “May sign in”.")
     for_administrators = True
