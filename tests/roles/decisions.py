@@ -68,6 +68,7 @@ PAGES = {
     "workbench:suggest": (EDITORS, Scenario),
     "workbench:suggest-add": (EDITORS, Scenario),
     "workbench:suggest-progress": (EDITORS, Scenario),
+    "workbench:where": EDITORS,
 }
 
 # Where fewer may post than may look.

@@ -57,9 +57,14 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
         conversations["active"] = conversations["active"] and not in_queue
         queue = {"title": _("Waiting for a person"), "icon": "support_agent", "link": queue_url(), "active": in_queue}
         daily.insert(0, {**queue, "badge": waiting_count(request), "badge_style": "solid"})
+    teaching = _items(request, _TEACHING)
+    if request.user.has_perm("scenarios.view_scenario"):
+        url = reverse("workbench:where")
+        where = {"title": _("Where would this message go?"), "icon": "alt_route", "link": url}
+        teaching.insert(1, {**where, "active": request.path == url})
     return [
         {"items": [{"title": _("Home"), "icon": "home", "link": reverse("admin:index")}, *daily]},
-        {"title": _("What the bot knows"), "items": _items(request, _TEACHING)},
+        {"title": _("What the bot knows"), "items": teaching},
         {"title": _("Set-up"), "collapsible": True, "items": _items(request, _SET_UP)},
         {"title": _("Records"), "collapsible": True, "items": _items(request, _RECORDS)},
     ]
