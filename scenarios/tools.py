@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 from django_stubs_ext import StrOrPromise
@@ -14,7 +15,10 @@ class ToolError(Exception):
 @dataclass(frozen=True)
 class ToolOutput:
     result: Any
-    article_ids: tuple[int, ...] = ()  # The knowledge that it quotes: editing any of it makes the result stale.
+    # The knowledge that it quotes. The result is stale once any of that is edited, or its last day has passed.
+    article_ids: tuple[int, ...] = ()
+    table_ids: tuple[int, ...] = ()
+    holds_until: date | None = None
 
 
 @dataclass(frozen=True)

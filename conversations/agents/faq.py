@@ -3,9 +3,11 @@
 import re
 from typing import TYPE_CHECKING
 
+from django.utils.formats import date_format
 from django.utils.translation import gettext, gettext_lazy
 
 from conversations.agents.base import AgentKind, Briefing, Desk, Reply, ReplyType
+from scenarios.periods import Period
 from scenarios.small_talk import small_talk
 
 if TYPE_CHECKING:
@@ -28,7 +30,7 @@ def run(agent: "Agent", briefing: Briefing, desk: Desk) -> Reply:
             return Reply(ReplyType.REPLY, gettext("Hello! How can I help?"))
         return Reply(ReplyType.REPLY, gettext("Happy to help! Write any time."))
 
-    answers = [_look_up(question, desk) for question in questions[:_MOST_QUESTIONS]]
+    answers = [_answer(question, briefing, desk) for question in questions[:_MOST_QUESTIONS]]
     found = list(dict.fromkeys(filter(None, answers)))
     if all(answers) and len(answers) == len(questions):
         return Reply(ReplyType.REPLY, "\n\n".join(found))
@@ -36,9 +38,48 @@ def run(agent: "Agent", briefing: Briefing, desk: Desk) -> Reply:
     return Reply(ReplyType.HANDOFF, text, reason=gettext("The knowledge base has no answer to this."))
 
 
-def _look_up(question: str, desk: Desk) -> str:
+def _answer(question: str, briefing: Briefing, desk: Desk) -> str:
+    tools = {tool.name for tool in briefing.tools}
+    if "table_lookup" not in tools:
+        return _quote_article(question, desk)
+    return ("faq_lookup" in tools and _quote_article(question, desk)) or _quote_rows(question, desk)
+
+
+def _quote_article(question: str, desk: Desk) -> str:
     outcome = desk.call_tool("faq_lookup", {"query": question})
-    return outcome.result[0]["answer"] if outcome.ok and outcome.result else ""
+    if not outcome.ok or not outcome.result:
+        return ""
+    # A question about a month may have one answer for each part of it.
+    best = [found for found in outcome.result if found["question"] == outcome.result[0]["question"]]
+    if not any(map(_dates, best)):
+        return best[0]["answer"]
+    return "\n\n".join(found["answer"] + _dates(found) for found in best)
+
+
+def _quote_rows(question: str, desk: Desk) -> str:
+    outcome = desk.call_tool("table_lookup", {"query": question})
+    if not outcome.ok or outcome.result.get("is_partial_match"):
+        return ""
+    lines = [_row_line(row) for rows in outcome.result["rows"].values() for row in rows]
+    text = "\n".join(f"- {line}" for line in lines) if len(lines) > 1 else "".join(lines)
+    if outcome.result["left_out_count"]:
+        return text + "\n\n" + gettext("There are more. Which one would you like to know about?")
+    return text
+
+
+def _row_line(row: dict[str, str]) -> str:
+    (_column, name), *details = [item for item in row.items() if item[0] not in ("valid_from", "valid_until")]
+    return " — ".join([name, *(f"{column}: {cell}" for column, cell in details)]) + _dates(row)
+
+
+def _dates(found: dict[str, str]) -> str:
+    period = Period.from_json(found)
+    days = {"first": date_format(period.first), "last": date_format(period.last)}
+    if period.valid_from:
+        wording = gettext("from %(first)s to %(last)s") if period.valid_until else gettext("from %(first)s")
+    else:
+        wording = gettext("until %(last)s") if period.valid_until else ""
+    return wording and f" ({wording % days})"
 
 
 KIND = AgentKind(title=gettext_lazy("No model: quotes the knowledge base"), run=run)

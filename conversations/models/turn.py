@@ -161,7 +161,10 @@ class ToolCall(models.Model):
     repeat_of = models.ForeignKey(  # The call whose stored result answered this one.
         "self", models.SET_NULL, verbose_name=_("repeat of"), null=True, related_name="+"
     )
+    # See `ToolOutput`.
     article_ids = models.JSONField(default=list, blank=True)
+    table_ids = models.JSONField(default=list, blank=True)
+    holds_until = models.DateField(null=True, blank=True)
     started_at = models.DateTimeField(_("started"), db_index=True)
     duration_ms = models.PositiveIntegerField(_("milliseconds"), null=True)
 

@@ -1,9 +1,11 @@
 """The tools that every installation has."""
 
+from datetime import datetime
 from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from conversations import labels
@@ -11,20 +13,27 @@ from conversations.agents.base import Reply, ReplyType
 from conversations.engine.replies import Outcome, submit_reply
 from conversations.models import ConversationLabel, Inbox
 from conversations.tools.gateway import ToolContext
-from scenarios.knowledge import search_articles
+from scenarios.knowledge.asked_days import asked_days
+from scenarios.knowledge.lookup import Scope, look_up_articles, look_up_rows
 from scenarios.tools import Tool, ToolError, ToolOutput, register_tool
 
 
-def faq_lookup(context: ToolContext, *, query: str) -> ToolOutput:
-    return look_up(context.conversation.inbox, query)
+def faq_lookup(context: ToolContext, *, query: str, date: str = "") -> ToolOutput:
+    return look_up(context.conversation.inbox, query, date=date, now=context.now)
 
 
-def look_up(inbox: Inbox, query: str) -> ToolOutput:
-    found = search_articles(query, bases=inbox.knowledge.all(), language=inbox.language)
-    return ToolOutput(
-        [{"question": article.question, "answer": article.answer} for article in found],
-        article_ids=tuple(article.id for article in found),
-    )
+def look_up(inbox: Inbox, query: str, *, date: str = "", now: datetime | None = None) -> ToolOutput:
+    return look_up_articles(query, _scope(inbox, query, date, now or timezone.now()))
+
+
+def table_lookup(context: ToolContext, *, query: str = "", table: str = "", date: str = "") -> ToolOutput:
+    return look_up_rows(query, _scope(context.conversation.inbox, query, date, context.now), table=table)
+
+
+def _scope(inbox: Inbox, query: str, date: str, now: datetime) -> Scope:
+    today = now.astimezone(inbox.zone).date()
+    asked = asked_days(query, date, language=inbox.language, today=today)
+    return Scope(bases=inbox.knowledge.all(), language=inbox.language, today=today, asked=asked)
 
 
 def handoff(context: ToolContext, *, reason: str = "", text: str = "") -> ToolOutput:
@@ -42,6 +51,7 @@ def add_label(context: ToolContext, *, label: str) -> ToolOutput:
 
 
 def register_builtin_tools() -> None:
+    date = _text("The day (YYYY-MM-DD) or month (YYYY-MM) that the customer asks about. Leave it out for today.", 40)
     register_tool(
         Tool(
             name="faq_lookup",
@@ -54,8 +64,30 @@ def register_builtin_tools() -> None:
             parameters=_object(
                 required=["query"],
                 query=_text("One question, in the customer's language.", settings.MAX_MESSAGE_CHARACTERS),
+                date=date,
             ),
             run=faq_lookup,
+            changes_something=False,
+        )
+    )
+    register_tool(
+        Tool(
+            name="table_lookup",
+            title=_("Search the tables"),
+            summary=_("Looks up rows in this inbox's tables, such as a price list."),
+            description=(
+                "Search the business's tables, such as its price lists. Use it before stating an item's price or "
+                "details, and take each value from that item's own row. `rows` holds the rows that fit, by table, and "
+                "is empty when none does. `tables` names the tables that exist. If `left_out_count` is above zero, "
+                "more rows fit: ask for something narrower."
+            ),
+            parameters=_object(
+                required=[],
+                query=_text("The item wanted, in the customer's language.", settings.MAX_MESSAGE_CHARACTERS),
+                table=_text("A table's name, to search only that one. With no query, lists its rows.", 200),
+                date=date,
+            ),
+            run=table_lookup,
             changes_something=False,
         )
     )

@@ -36,6 +36,7 @@ OVER_LIMIT = "too_many_calls"
 
 _CLOSED = ("attempt_closed", "This attempt is over. Make no more calls and send no reply.")
 _MOST_IDENTICAL_IN_A_ROW = 3
+_OUTCOME_FIELDS = ("status", "result", "article_ids", "table_ids", "holds_until", "error_code", "error")
 _PRESUMED_DEAD_AFTER = timedelta(seconds=60)
 
 
@@ -158,7 +159,8 @@ def _run(call: ToolCall, tool: Tool, context: ToolContext) -> None:
         result = storable_json(output.result)
         if len(json.dumps(result, ensure_ascii=False).encode()) > settings.MAX_TOOL_RESULT_BYTES:
             raise ToolError(f"The result is over the limit of {settings.MAX_TOOL_RESULT_BYTES} bytes.")
-        call.status, call.result, call.article_ids = ToolCall.Status.OK, result, list(output.article_ids)
+        call.status, call.result, call.holds_until = ToolCall.Status.OK, result, output.holds_until
+        call.article_ids, call.table_ids = list(output.article_ids), list(output.table_ids)
     except ToolError as error:
         call.status, call.error_code, call.error = ToolCall.Status.FAILED, "tool_failed", storable(str(error))
     except (OperationalError, InterfaceError):
@@ -172,5 +174,5 @@ def _run(call: ToolCall, tool: Tool, context: ToolContext) -> None:
     with write_transaction():
         ToolCall.objects.filter(pk=call.pk, status=ToolCall.Status.STARTED).update(
             duration_ms=round((time.monotonic() - began) * 1000),
-            **{field: getattr(call, field) for field in ("status", "result", "article_ids", "error_code", "error")},
+            **{field: getattr(call, field) for field in _OUTCOME_FIELDS},
         )

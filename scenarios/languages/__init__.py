@@ -60,6 +60,7 @@ class Language:
     aspects: Mapping[str, Aspect]
     synonyms: Sequence[Sequence[Phrase]]
     kinds: Mapping[Phrase, Sequence[Phrase]]
+    headings: Mapping[str, Sequence[Phrase]]
 
     def spell_out(self, said: Sequence[str]) -> list[str]:
         """Replace chat abbreviations with the words that they stand for."""
@@ -70,6 +71,12 @@ def load_language(code: str) -> Language:
     """`pt-BR` reads as `pt`. A language with no file gets no rules, so its words match only as written."""
     base = re.split("[-_]", code.lower())[0]
     return _load(base if base in _FILES else "")
+
+
+def field_headed(heading: str) -> str:
+    """What a spreadsheet's column holds, such as `answer`, if any language knows its heading."""
+    said = tuple(word for word in words(heading) if not word.isdigit())  # "Variation 2".
+    return next((field for code in LANGUAGES for field, names in _load(code).headings.items() if said in names), "")
 
 
 @cache
@@ -114,6 +121,7 @@ def _load(code: str) -> Language:
         aspects={name: _aspect(table) for name, table in data.get("aspects", {}).items()},
         synonyms=[_phrases(group) for group in data.get("synonyms", [])],
         kinds={tuple(words(general)): _phrases(kinds) for general, kinds in data.get("kinds", {}).items()},
+        headings={field: _phrases(names) for field, names in data.get("headings", {}).items()},
     )
 
 

@@ -1,5 +1,16 @@
 from scenarios.models.knowledge import Article, KnowledgeBase
+from scenarios.models.knowledge_change import KnowledgeChange
 from scenarios.models.provider import Provider
 from scenarios.models.scenario import CONTENT_FIELDS, Scenario, ScenarioVersion
+from scenarios.models.table import Table
 
-__all__ = ["CONTENT_FIELDS", "Article", "KnowledgeBase", "Provider", "Scenario", "ScenarioVersion"]
+__all__ = [
+    "CONTENT_FIELDS",
+    "Article",
+    "KnowledgeBase",
+    "KnowledgeChange",
+    "Provider",
+    "Scenario",
+    "ScenarioVersion",
+    "Table",
+]

@@ -3,6 +3,7 @@ from django.utils.translation import gettext_lazy as _
 
 from plumbing.fields import TextListField
 from plumbing.named import Named
+from scenarios.models.dated import Dated
 
 
 class KnowledgeBase(Named):
@@ -11,7 +12,7 @@ class KnowledgeBase(Named):
         verbose_name_plural = _("knowledge bases")
 
 
-class Article(models.Model):
+class Article(Dated):
     knowledge_base = models.ForeignKey(
         KnowledgeBase, models.CASCADE, verbose_name=_("knowledge base"), related_name="articles"
     )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from plumbing.text import fold
+from scenarios.periods import ALWAYS, Period
 from scenarios.search.reading import Reader, Reading
 from scenarios.words import words
 
@@ -17,6 +18,7 @@ class Entry:
     question: str
     answer: str
     phrasings: Sequence[str] = ()
+    period: Period = ALWAYS
 
 
 @dataclass(frozen=True)

@@ -90,6 +90,20 @@ def test_the_samples_went_through_the_engine(db, slug, label, invented, real):
     assert ToolCall.objects.get(conversation=samples["sample-triage"]).result == []
 
 
+@pytest.mark.parametrize(
+    ("slug", "question", "price"),
+    [
+        ("demo-en", "How much is it to rent a bike?", "$18"),
+        ("demo-pt", "Quanto custa o passeio de barco?", "R$ 135,00"),
+    ],
+)
+def test_the_price_list_answers_with_no_model(db, slug, question, price):
+    start()
+    write(slug, question)
+    run_due_jobs()
+    assert price in Message.objects.get(conversation__external_id="visitor", role="agent").text
+
+
 def test_a_second_start_writes_nothing(db, model):
     first = start()
     assert writes_of(start) == []

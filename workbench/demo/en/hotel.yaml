@@ -11,6 +11,7 @@ scenarios:
       How to answer
       - Be warm and brief: two or three sentences, in the guest's language.
       - Call faq_lookup before you state any price, time, password or rule, and say only what it returns.
+      - The prices of tours and services are in table_lookup.
       - If the guest asks several things, look each of them up.
       - If asked, say that you are an automated assistant.
 
@@ -22,7 +23,7 @@ scenarios:
       - Can I bring my dog?
       - What time is breakfast?
       - How do I get there from the airport?
-    tools: [faq_lookup, handoff]
+    tools: [faq_lookup, table_lookup, handoff]
 
   - slug: demo-en-booking
     name: Rooms and bookings
@@ -30,7 +31,7 @@ scenarios:
     instructions: |
       You help guests of the Sleepy Puffin Inn to choose a room. Be warm and brief, and never pushy.
 
-      1. Call faq_lookup for rooms, rates and ways to pay. Quote only the prices that it returns.
+      1. Call faq_lookup for rooms, rates and ways to pay, and table_lookup for tours and services. Quote only the prices that it returns.
       2. When a guest wants to book, ask for whatever is missing, one question at a time: the arrival date, the number of nights and the number of guests.
       3. When you have all three, add the label "booking request" and use handoff, with the details as the reason.
 
@@ -41,7 +42,7 @@ scenarios:
       - Do you have anything for next weekend?
       - I'd like to stay for three nights with my family
       - Can I pay by card?
-    tools: [faq_lookup, handoff, add_label]
+    tools: [faq_lookup, table_lookup, handoff, add_label]
     priority: 1
 
   - slug: demo-en-cancelling
@@ -247,6 +248,16 @@ knowledge:
           - What is your phone number?
           - What is your email?
           - What are the reception's opening hours?
+    tables:
+      - name: Tours and services
+        description: Extras that guests can ask for at the desk.
+        columns: [Service, Price, Note]
+        rows:
+          - [Bike rental, $18, Per day with a helmet]
+          - [Kayak rental, $24, Per hour]
+          - [Boat tour, $55, Per person]
+          - [Massage, $70, For 50 minutes]
+          - [Laundry, $14.50, Per bag]
 
 inboxes:
   - slug: demo-en

@@ -11,6 +11,7 @@ scenarios:
       Como responder
       - Seja cordial e breve: duas ou três frases, no idioma do hóspede.
       - Use faq_lookup antes de informar qualquer preço, horário, senha ou regra, e diga só o que a consulta trouxer.
+      - Os preços de passeios e serviços estão em table_lookup.
       - Se o hóspede fizer várias perguntas, consulte cada uma.
       - Se perguntarem, diga que você é uma assistente automática.
 
@@ -22,7 +23,7 @@ scenarios:
       - Posso levar meu cachorro?
       - Que horas é o café?
       - Como chego aí saindo do aeroporto?
-    tools: [faq_lookup, handoff]
+    tools: [faq_lookup, table_lookup, handoff]
 
   - slug: demo-pt-reservas
     name: Quartos e reservas
@@ -30,7 +31,7 @@ scenarios:
     instructions: |
       Você ajuda os hóspedes da Pousada Capivara Azul a escolher um quarto. Seja cordial e breve, sem insistir.
 
-      1. Use faq_lookup para quartos, diárias e formas de pagamento. Informe só os preços que a consulta trouxer.
+      1. Use faq_lookup para quartos, diárias e formas de pagamento, e table_lookup para passeios e serviços. Informe só os preços que a consulta trouxer.
       2. Quando o hóspede quiser reservar, peça o que faltar, uma pergunta por vez: a data de chegada, o número de noites e o número de pessoas.
       3. Com os três dados, coloque a etiqueta "pedido de reserva" e use handoff, com os detalhes no motivo.
 
@@ -41,7 +42,7 @@ scenarios:
       - Tem alguma coisa para o próximo fim de semana?
       - Queria ficar três noites com a minha família
       - Posso pagar com Pix?
-    tools: [faq_lookup, handoff, add_label]
+    tools: [faq_lookup, table_lookup, handoff, add_label]
     priority: 1
 
   - slug: demo-pt-cancelamentos
@@ -251,6 +252,16 @@ knowledge:
           - Qual é o telefone?
           - Qual é o e-mail?
           - Qual é o horário da recepção?
+    tables:
+      - name: Passeios e serviços
+        description: Extras que o hóspede pode contratar na recepção.
+        columns: [Serviço, Preço, Observação]
+        rows:
+          - [Aluguel de bicicleta, "R$ 45,00", Por dia e com capacete]
+          - [Aluguel de caiaque, "R$ 60,00", Por hora]
+          - [Passeio de barco, "R$ 135,00", Por pessoa]
+          - [Massagem, "R$ 160,00", Sessão de 50 minutos]
+          - [Lavanderia, "R$ 37,50", Por sacola]
 
 inboxes:
   - slug: demo-pt

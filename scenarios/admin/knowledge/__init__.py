@@ -1,0 +1,3 @@
+from scenarios.admin.knowledge import articles, bases, tables
+
+__all__ = ["articles", "bases", "tables"]

@@ -1,0 +1,34 @@
+"""Whose knowledge it is to see, and to change."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+
+from plumbing.access import allowed_inbox_ids, may_affect, within_reach
+from scenarios.knowledge.changes import Edit, base_ids_of, verb_of
+from scenarios.models import KnowledgeBase
+
+# Inboxes belong to a package above this one, so they are reached through the relation.
+_Use: Any = KnowledgeBase.inboxes.through
+
+
+def visible_bases(user: Any) -> QuerySet[KnowledgeBase]:
+    return within_reach(KnowledgeBase.objects.all(), user, ["inboxes"], or_unused=True)
+
+
+def changeable_bases(user: Any) -> QuerySet[KnowledgeBase]:
+    """Those that no inbox outside the person's limit uses."""
+    if (allowed := allowed_inbox_ids(user)) is None:
+        return KnowledgeBase.objects.all()
+    return KnowledgeBase.objects.exclude(pk__in=_Use.objects.exclude(inbox__in=allowed).values("knowledgebase"))
+
+
+def has_permissions_for(user: Any, edits: list[Edit]) -> bool:
+    """Whoever may change these things, and could have made these edits, may take them back."""
+    return user.has_perms({f"scenarios.{verb}_{edit['model']}" for edit in edits for verb in ("change", verb_of(edit))})
+
+
+def may_undo(user: Any, edits: list[Edit]) -> bool:
+    using = _Use.objects.filter(knowledgebase__in=base_ids_of(edits)).values_list("inbox", flat=True)
+    restored_to = [pk for edit in edits for pk in (edit["before"] or {}).get("inboxes", ())]
+    return has_permissions_for(user, edits) and may_affect(user, [*using, *restored_to])

@@ -1,0 +1,61 @@
+"""A table's columns and rows as one form field. `table_grid.js` draws it, and posts it back as a single value."""
+
+import json
+from typing import Any, NamedTuple
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+
+from plumbing.spreadsheets.sheet import tidy
+from scenarios.models.table import MOST_COLUMNS, in_row, validate_grid
+from scenarios.periods import Period
+from scenarios.table_rows import Row
+
+
+class Grid(NamedTuple):
+    columns: list[str]
+    rows: list[Row]
+
+
+class GridWidget(forms.Widget):
+    template_name = "roteiro/widgets/table_grid.html"
+    needs_multipart_form = True  # Percent-encoding would make a large table several times larger.
+
+    class Media:
+        js = ["roteiro/table_grid.js"]
+
+    def get_context(self, name: str, value: Any, attrs: Any) -> dict[str, Any]:
+        return super().get_context(name, value, attrs) | {"most_columns": MOST_COLUMNS}
+
+
+class GridField(forms.Field):
+    widget = GridWidget
+
+    def prepare_value(self, value: Any) -> Any:
+        if not isinstance(value, Grid):
+            return value
+        return json.dumps({"columns": value.columns, "rows": [row.as_json() for row in value.rows]}, ensure_ascii=False)
+
+    def to_python(self, value: Any) -> Grid:
+        try:
+            posted = json.loads(value)
+            columns = [" ".join(tidy(name).split()) for name in posted["columns"]]
+            rows = [_row(record, number) for number, record in enumerate(posted["rows"], 1)]
+        except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+            raise ValidationError(_("The table did not arrive whole. Reload the page and try again.")) from None
+        # Spare rows and columns that were never filled in are not mistakes.
+        used = [index for index, name in enumerate(columns) if name or any(any(r.cells[index:][:1]) for r in rows)]
+        if all(len(row.cells) == len(columns) for row in rows):
+            columns = [columns[index] for index in used]
+            rows = [Row(tuple(row.cells[index] for index in used), row.period) for row in rows]
+        validate_grid(columns, rows, skip_empty=True)
+        return Grid(columns, [row for row in rows if any(row.cells)])
+
+
+def _row(record: dict[str, Any], number: int) -> Row:
+    try:
+        period = Period.from_json(record)
+    except ValueError:
+        raise ValidationError(in_row(number, _("Enter a valid date."))) from None
+    return Row(tuple(map(tidy, record["cells"])), period)

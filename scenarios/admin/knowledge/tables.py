@@ -1,0 +1,59 @@
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest
+from django.urls import URLPattern, path
+from django.utils import timezone
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from scenarios.admin.knowledge import exports, imports
+from scenarios.admin.knowledge.grid import Grid, GridField
+from scenarios.admin.knowledge.undoable import ContentAdmin, ContentForm
+from scenarios.knowledge.editing import save_table
+from scenarios.models import Table
+from scenarios.table_rows import Row
+
+_SPARE_ROWS = 3
+
+
+class TableForm(ContentForm):
+    grid = GridField()
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        blank = Grid([gettext("Item"), gettext("Price")], [Row(("", ""))] * _SPARE_ROWS)
+        self.initial["grid"] = Grid(self.instance.columns, self.instance.read_rows()) if self.instance.pk else blank
+
+
+@admin.register(Table)
+class TableAdmin(ContentAdmin):
+    introduction = _(
+        "A table is a list with columns, such as a price list. The bot reads it in scenarios that have the tool "
+        "“Search the tables”. What you save is used at once."
+    )
+    when_empty = _("Type in your price list, or import it from a spreadsheet.")
+    deletion_effect = _("The bot stops using it at once.")
+    form = TableForm
+    fields = ["name", "description", "knowledge_base"]
+    list_display = ["name", "row_count", "knowledge_base"]
+    search_fields = ["name", "description"]
+    ordering = ["name"]
+    change_form_template = "admin/scenarios/table/change_form.html"
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view
+        return [
+            path("import/", view(imports.import_table), name="scenarios_table_import"),
+            path("<int:pk>/export/", view(exports.export_table), name="scenarios_table_export"),
+            *super().get_urls(),
+        ]
+
+    @admin.display(description=_("rows"))
+    def row_count(self, table: Table) -> int:
+        return len(table.rows)
+
+    def save_model(self, request: HttpRequest, obj: Table, form: Any, change: bool) -> None:
+        grid: Grid = form.cleaned_data["grid"]
+        obj.columns, obj.rows = grid.columns, [row.as_json() for row in grid.rows]
+        self.offer_undo(request, save_table(obj, author=request.user, now=timezone.now()))

@@ -1,0 +1,203 @@
+"""Writes each change that staff make to knowledge, and keeps what stood before it so that it can be undone."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import Any, Literal, NamedTuple, TypedDict
+
+from django.core.exceptions import ValidationError
+
+from plumbing.database import write_transaction
+from scenarios.models import Article, KnowledgeBase, KnowledgeChange, Table
+from scenarios.periods import ALWAYS, Period
+from scenarios.table_rows import same_name
+
+KEPT_PER_BASE = 100
+
+Stored = Article | Table | KnowledgeBase
+State = dict[str, Any]
+
+_MODELS: dict[str, Any] = {model._meta.model_name or "": model for model in (Article, Table, KnowledgeBase)}
+_FIELDS = {
+    "article": ("knowledge_base_id", "question", "answer", "phrasings"),
+    "table": ("knowledge_base_id", "name", "description", "columns", "rows"),
+    "knowledgebase": ("slug", "name"),
+}
+
+
+class Edit(TypedDict):
+    model: str
+    id: int | None  # None until what is added has been saved.
+    before: State | None
+    after: State | None
+
+
+class Undoing(NamedTuple):
+    change: KnowledgeChange | None  # None when nothing could be taken back.
+    kept: list[str]  # The names of what was left as it is, since undoing would have destroyed a later change.
+
+
+def state_of(row: Stored) -> State:
+    state = {name: getattr(row, name) for name in _FIELDS[row._meta.model_name or ""]}
+    if isinstance(row, KnowledgeBase):
+        return state | {"inboxes": sorted(row.inboxes.values_list("pk", flat=True))}
+    return state | (row.period.as_json() if isinstance(row, Article) else {})
+
+
+def edit_of(before: Stored | None, after: Stored | None) -> Edit:
+    row = before or after
+    assert row is not None
+    return Edit(
+        model=row._meta.model_name or "",
+        id=before.pk if before else None,
+        before=state_of(before) if before else None,
+        after=state_of(after) if after else None,
+    )
+
+
+def verb_of(edit: Edit) -> Literal["add", "change", "delete"]:
+    return "add" if edit["before"] is None else "delete" if edit["after"] is None else "change"
+
+
+def name_of(edit: Edit) -> str:
+    state = edit["after"] or edit["before"] or {}
+    return state.get("question") or state["name"]
+
+
+def lock_bases(base_ids: Iterable[int]) -> None:
+    """Changes to one base take turns, so that each records what really stood before it."""
+    list(KnowledgeBase.objects.filter(pk__in=set(base_ids)).order_by("pk").select_for_update(no_key=True))
+
+
+def make_change(
+    edits: Sequence[Edit], *, action: KnowledgeChange.Action, subject: str, base_id: int, author: Any, now: datetime
+) -> KnowledgeChange | None:
+    """Call this in a transaction that holds `lock_bases`. None when the edits change nothing."""
+    if not (edits := [edit for edit in edits if edit["before"] != edit["after"]]):
+        return None
+    for edit in edits:
+        _write(edit)
+    _outdate_replaced_articles(edits, now)
+    history = KnowledgeChange.objects.filter(knowledge_base_id=base_id)
+    history.filter(pk__in=list(history.values_list("pk", flat=True)[KEPT_PER_BASE - 1 :])).only("pk").delete()
+    return KnowledgeChange.objects.create(
+        knowledge_base_id=base_id, action=action, subject=subject[:500], edits=edits, author=author, made_at=now
+    )
+
+
+def undo_change(change_id: int, *, author: Any, now: datetime) -> Undoing:
+    """Puts back whatever still stands as the change left it. This is a change too, and can itself be undone."""
+    with write_transaction():
+        change = KnowledgeChange.objects.select_for_update().get(pk=change_id)
+        if change.is_undone:
+            return Undoing(None, [])
+        lock_bases(base_ids_of(change.edits))
+        edits, kept = _reversible(change.edits[::-1])
+        assert change.knowledge_base_id is not None
+        undoing = make_change(
+            edits,
+            action=KnowledgeChange.Action.UNDID,
+            subject=change.subject,
+            base_id=change.knowledge_base_id,
+            author=author,
+            now=now,
+        )
+        if undoing:
+            KnowledgeChange.objects.filter(pk=undoing.pk).update(undoes=_unless_pruned(change))
+        _mark_undone(change, is_whole=not kept)
+    return Undoing(undoing, kept)
+
+
+def base_ids_of(edits: Iterable[Edit]) -> set[int]:
+    return {
+        state.get("knowledge_base_id") or edit["id"] or 0
+        for edit in edits
+        for state in (edit["before"], edit["after"])
+        if state
+    }
+
+
+def _unless_pruned(change: KnowledgeChange) -> KnowledgeChange | None:
+    return KnowledgeChange.objects.filter(pk=change.pk).only("pk").first()
+
+
+def _mark_undone(change: KnowledgeChange, *, is_whole: bool) -> None:
+    """Undoing an undoing brings back the change that it undid, and so on down."""
+    step: KnowledgeChange | None = _unless_pruned(change) if is_whole else None
+    is_undone = True
+    while step:
+        KnowledgeChange.objects.filter(pk=step.pk).update(is_undone=is_undone)
+        step, is_undone = step.undoes, not is_undone
+
+
+def _reversible(edits: Sequence[Edit]) -> tuple[list[Edit], list[str]]:
+    current = {
+        (name, row.pk): row
+        for name, model in _MODELS.items()
+        for row in model.objects.in_bulk([edit["id"] for edit in edits if edit["model"] == name]).values()
+    }
+    bases = set(KnowledgeBase.objects.values_list("pk", flat=True))
+    reversals: list[Edit] = []
+    kept = []
+    for edit in edits:
+        row = current.get((edit["model"], edit["id"]))
+        state = state_of(row) if row else None
+        reversal = Edit(model=edit["model"], id=edit["id"], before=state, after=edit["before"])
+        if state == edit["before"]:
+            continue
+        if state != edit["after"] or not _has_room(reversal, bases, reversals):
+            kept.append(name_of(edit))
+            continue
+        reversals.append(reversal)
+        if edit["model"] == "knowledgebase":
+            bases.add(edit["id"] or 0)
+    return reversals, kept
+
+
+def _has_room(edit: Edit, bases: set[int], earlier: Sequence[Edit]) -> bool:
+    """Whether the things around it still allow it."""
+    state = edit["after"]
+    if edit["model"] == "knowledgebase":
+        contents = (model.objects.filter(knowledge_base=edit["id"]).count() for model in (Article, Table))
+        return state is not None or sum(contents) == len(earlier)
+    if state is None:
+        return True
+    if edit["model"] == "table":
+        namesakes = Table.objects.filter(knowledge_base=state["knowledge_base_id"], name=state["name"])
+        if namesakes.exclude(pk=edit["id"] or 0).exists():
+            return False
+    return state["knowledge_base_id"] in bases
+
+
+def _write(edit: Edit) -> None:
+    model, state = _MODELS[edit["model"]], edit["after"]
+    if state is None:
+        model.objects.filter(pk=edit["id"]).delete()
+        return
+    row = model(pk=edit["id"], **{name: value for name, value in state.items() if name != "inboxes"})
+    if model is KnowledgeBase:
+        _restore_base(row, state["inboxes"])
+        edit["after"] = state_of(row)
+    else:
+        row.save(force_insert=edit["before"] is None)
+        edit["id"] = row.pk
+
+
+def _restore_base(base: Any, inbox_ids: list[int]) -> None:
+    try:
+        base.validate_unique(exclude=["id"])
+    except ValidationError:  # Another has taken its short name.
+        base.slug = ""
+        base.clean()
+    base.save()
+    base.inboxes.set(base.inboxes.model.objects.filter(pk__in=inbox_ids))
+
+
+def _outdate_replaced_articles(edits: Sequence[Edit], now: datetime) -> None:
+    """A dated article replaces others with its question, so lookups that quoted those are stale as well."""
+    written = [edit["after"] for edit in edits if edit["model"] == "article" and edit["after"]]
+    if dated := [state for state in written if Period.from_json(state) != ALWAYS]:
+        questions = {same_name(state["question"]) for state in dated}
+        neighbours = Article.objects.filter(knowledge_base__in={state["knowledge_base_id"] for state in dated})
+        for pk, question in neighbours.filter(updated_at__lt=now).values_list("pk", "question"):
+            if same_name(question) in questions:
+                Article.objects.filter(pk=pk).update(updated_at=now)

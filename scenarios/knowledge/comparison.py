@@ -1,0 +1,95 @@
+"""What a change adds, alters and removes, in words that staff can check."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from typing import NamedTuple
+
+from django.utils.formats import date_format
+from django.utils.translation import gettext as _
+
+from scenarios.knowledge.changes import Edit, State
+from scenarios.knowledge.exporting import field_titles
+from scenarios.periods import Period
+from scenarios.table_rows import Row
+
+Shown = dict[str, str]  # An article or a row, as texts under their titles. The first is its name.
+
+
+class Detail(NamedTuple):
+    title: str
+    old: str
+    new: str
+
+
+class Difference(NamedTuple):
+    name: str
+    details: list[Detail]
+
+
+@dataclass
+class Comparison:
+    added: list[Difference] = field(default_factory=list)
+    changed: list[Difference] = field(default_factory=list)
+    removed: list[Difference] = field(default_factory=list)
+    unchanged: int = 0
+
+    def show(self, before: Shown, after: Shown) -> None:
+        title, name = next(iter((after or before).items()))
+        details = [Detail(key, before.get(key, ""), after.get(key, "")) for key in after | before]
+        details = [detail for detail in details if detail.old != detail.new]
+        if not details:
+            self.unchanged += 1
+        elif before and after:
+            self.changed.append(Difference(name, details))
+        else:
+            rest = [detail for detail in details if detail.title != title]
+            (self.added if after else self.removed).append(Difference(name, rest))
+
+
+def compare_edits(edits: Iterable[Edit]) -> Comparison:
+    comparison = Comparison()
+    for edit in edits:
+        if edit["model"] == "article":
+            comparison.show(shown_article(edit["before"]), shown_article(edit["after"]))
+        elif edit["model"] == "table":
+            _compare_tables(comparison, edit["before"], edit["after"])
+    return comparison
+
+
+def shown_article(state: State | None) -> Shown:
+    if state is None:
+        return {}
+    titles = field_titles()
+    texts = {"question": state["question"], "answer": state["answer"], "phrasings": "\n".join(state["phrasings"])}
+    return {titles[name]: text for name, text in texts.items()} | _shown_period(Period.from_json(state))
+
+
+def shown_row(row: Row, columns: Sequence[str]) -> Shown:
+    return dict(zip(columns, row.cells, strict=True)) | _shown_period(row.period)
+
+
+def _shown_period(period: Period) -> Shown:
+    return {field_titles()[name]: date_format(date.fromisoformat(day)) for name, day in period.as_json().items()}
+
+
+def _compare_tables(comparison: Comparison, before: State | None, after: State | None) -> None:
+    if before and after:
+        comparison.show(_shown_heading(before), _shown_heading(after))
+    old, new = (dict.fromkeys(map(Row.from_json, state["rows"] if state else ())) for state in (before, after))
+    old_columns, new_columns = before["columns"] if before else (), after["columns"] if after else ()
+    gone: dict[str, list[Row]] = {}
+    for row in old:
+        if row not in new:
+            gone.setdefault(row.cells[0], []).append(row)
+    for row in new:
+        if row not in old:
+            namesakes = gone.get(row.cells[0])
+            comparison.show(shown_row(namesakes.pop(0), old_columns) if namesakes else {}, shown_row(row, new_columns))
+    for rows in gone.values():
+        for row in rows:
+            comparison.show(shown_row(row, old_columns), {})
+
+
+def _shown_heading(table: State) -> Shown:
+    return {_("name"): table["name"], _("description"): table["description"], _("columns"): ", ".join(table["columns"])}

@@ -1,0 +1,47 @@
+"""The verbs that change knowledge. Each returns the change to undo, or None if nothing was different."""
+
+from datetime import datetime
+from typing import Any
+
+from plumbing.database import write_transaction
+from scenarios.knowledge.changes import Stored, edit_of, lock_bases, make_change
+from scenarios.models import Article, KnowledgeBase, KnowledgeChange, Table
+from scenarios.models.table import validate_grid
+
+
+def save_article(article: Article, *, author: Any, now: datetime) -> KnowledgeChange | None:
+    """Takes a new or an edited article. Raises `ValidationError`."""
+    article.full_clean()
+    return _save(article, author, now)
+
+
+def save_table(table: Table, *, author: Any, now: datetime) -> KnowledgeChange | None:
+    """Takes a new or an edited table. Raises `ValidationError`."""
+    table.full_clean()
+    validate_grid(table.columns, table.read_rows())
+    return _save(table, author, now)
+
+
+def delete_knowledge(row: Stored, *, author: Any, now: datetime) -> KnowledgeChange | None:
+    """Deletes an article, a table, or a base with all that is in it."""
+    base_id = row.pk if isinstance(row, KnowledgeBase) else row.knowledge_base_id
+    with write_transaction():
+        lock_bases([base_id])
+        contents: list[Stored] = [*row.articles.all(), *row.tables.all()] if isinstance(row, KnowledgeBase) else []
+        edits = [edit_of(stored, None) for stored in (*contents, *type(row).objects.filter(pk=row.pk))]
+        action = KnowledgeChange.Action.DELETED
+        return make_change(edits, action=action, subject=str(row), base_id=base_id, author=author, now=now)
+
+
+def _save(row: Article | Table, author: Any, now: datetime) -> KnowledgeChange | None:
+    with write_transaction():
+        lock_bases([row.knowledge_base_id])
+        stored = type(row).objects.filter(pk=row.pk).first() if row.pk else None
+        edit = edit_of(stored, row)
+        action = KnowledgeChange.Action.EDITED if stored else KnowledgeChange.Action.ADDED
+        change = make_change(
+            [edit], action=action, subject=str(row), base_id=row.knowledge_base_id, author=author, now=now
+        )
+    row.pk = edit["id"]
+    row.refresh_from_db()
+    return change

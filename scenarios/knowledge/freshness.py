@@ -1,0 +1,50 @@
+"""Whether what a lookup said is still what the knowledge says."""
+
+from collections.abc import Iterable
+from datetime import date, datetime
+from typing import Any, Protocol, TypeVar
+
+from django.db.models import QuerySet
+
+from scenarios.models import Article, KnowledgeBase, Table
+
+
+class Quoting(Protocol):
+    """A stored `ToolOutput`."""
+
+    @property
+    def started_at(self) -> datetime: ...
+    @property
+    def article_ids(self) -> Any: ...
+    @property
+    def table_ids(self) -> Any: ...
+    @property
+    def holds_until(self) -> date | None: ...
+
+
+Call = TypeVar("Call", bound=Quoting)
+
+
+def still_holding(calls: Iterable[Call], *, today: date) -> list[Call]:
+    """The calls whose knowledge has not been edited, deleted or outdated since. `today` is the inbox's."""
+    calls = [call for call in calls if call.holds_until is None or today <= call.holds_until]
+    articles = last_edits(pk for call in calls for pk in call.article_ids)
+    quoted_tables = Table.objects.filter(pk__in={pk for call in calls for pk in call.table_ids})
+    tables = dict(quoted_tables.values_list("pk", "updated_at"))
+
+    def is_unedited(call: Call) -> bool:
+        edits = [*map(articles.get, call.article_ids), *map(tables.get, call.table_ids)]
+        return all(edited_at is not None and edited_at <= call.started_at for edited_at in edits)
+
+    return list(filter(is_unedited, calls))
+
+
+def last_edits(article_ids: Iterable[int]) -> dict[int, datetime]:
+    return dict(Article.objects.filter(pk__in=set(article_ids)).values_list("pk", "updated_at"))
+
+
+def has_changed_since(bases: QuerySet[KnowledgeBase], moment: datetime) -> bool:
+    """Whether any of their articles or tables was added or edited after it."""
+    return (
+        bases.filter(articles__updated_at__gt=moment).exists() or bases.filter(tables__updated_at__gt=moment).exists()
+    )

@@ -1,0 +1,95 @@
+"""Plans an import of articles. An article is known by its question and its dates."""
+
+import re
+from copy import copy
+
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+
+from plumbing.spreadsheets.sheet import tidy
+from scenarios.knowledge.changes import edit_of
+from scenarios.knowledge.comparison import shown_article
+from scenarios.knowledge.exporting import field_titles
+from scenarios.knowledge.importing.layout import Layout
+from scenarios.knowledge.importing.plan import Item, Plan, pair
+from scenarios.knowledge.importing.records import DATE_ROLES, SKIP, Record, Records
+from scenarios.languages import field_headed
+from scenarios.models import Article, KnowledgeBase
+from scenarios.models.table import in_row
+from scenarios.table_rows import same_name
+
+MOST_ARTICLES = 2000
+
+_BETWEEN_PHRASINGS = re.compile(r"\n|\s\|\s|(?<=\?)\s*[;,|]")
+
+
+def guess_article_roles(layout: Layout) -> dict[int, str]:
+    roles = {
+        column.index: SKIP if column.is_hidden else field_headed(column.heading) or ("" if column.sample else SKIP)
+        for column in layout.columns
+    }
+    if {"question", "answer"} <= set(roles.values()):  # The rest are categories, authors and the like.
+        roles |= {column.index: SKIP for column in layout.columns if column.heading and not roles[column.index]}
+    return roles
+
+
+def plan_articles(base: KnowledgeBase, records: Records, *, replace: bool) -> Plan:
+    plan = Plan(problems=[*records.problems])
+    if not {"question", "answer"} <= set(records.roles):
+        plan.problems.insert(0, _("Choose the column with the questions and the column with the answers."))
+        return plan
+    if len(records.rows) > MOST_ARTICLES:
+        return Plan(problems=[_("A file may hold up to %(limit)s articles.") % {"limit": MOST_ARTICLES}])
+    stored = list(base.articles.all())
+    incoming = [Item(same_name(row.texts["question"]), row.period, row.texts["answer"]) for row in records.rows]
+    pairs = pair(
+        incoming,
+        [Item(same_name(tidy(article.question)), article.period, tidy(article.answer)) for article in stored],
+        ignore_dates=replace or set(DATE_ROLES).isdisjoint(records.roles),
+    )
+    first_with: dict[object, int] = {}
+    for position, (record, item) in enumerate(zip(records.rows, incoming, strict=True)):
+        before = stored[pairs[position]] if position in pairs else None
+        twin = first_with.setdefault((item.name, item.period), position)
+        if twin != position and item.name and not before:
+            if incoming[twin] != item:
+                problem = _("Row %(row)s has the same question with another answer. Keep only one of them.")
+                plan.problems.append(in_row(record.number, problem % {"row": records.rows[twin].number}))
+            continue
+        after = _updated(copy(before) if before else Article(knowledge_base=base), record, records)
+        plan.problems += [in_row(record.number, problem) for problem in _problems(after)]
+        _add(plan, before, after)
+    for position in sorted(set(range(len(stored))) - set(pairs.values())) if replace else ():
+        _add(plan, stored[position], None)
+    return plan
+
+
+def _updated(article: Article, record: Record, records: Records) -> Article:
+    """Text that differs only in what a spreadsheet cannot keep is left alone."""
+    if record.texts["question"] != tidy(article.question):
+        article.question = " ".join(record.texts["question"].split())
+    if record.texts["answer"] != tidy(article.answer):
+        article.answer = record.texts["answer"]
+    if (phrasings := record.texts.get("phrasings")) not in (None, tidy("\n".join(article.phrasings))):
+        parts = (part.strip() for part in _BETWEEN_PHRASINGS.split(phrasings or ""))
+        article.phrasings = list(dict.fromkeys(filter(None, parts)))
+    period = records.period(record, article.period)
+    article.valid_from, article.valid_until = period.valid_from, period.valid_until
+    return article
+
+
+def _problems(article: Article) -> list[str]:
+    if not article.question or not article.answer:
+        return [_("The answer is missing.") if article.question else _("The question is missing.")]
+    try:
+        article.full_clean(exclude=["knowledge_base"], validate_unique=False)
+    except ValidationError as error:
+        return [f"{field_titles()[name]}: {' '.join(messages)}" for name, messages in error.message_dict.items()]
+    return []
+
+
+def _add(plan: Plan, before: Article | None, after: Article | None) -> None:
+    edit = edit_of(before, after)
+    plan.show(shown_article(edit["before"]), shown_article(edit["after"]))
+    if edit["before"] != edit["after"]:
+        plan.edits.append(edit)

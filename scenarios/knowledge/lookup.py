@@ -1,0 +1,121 @@
+"""Searches stored articles and tables, for the days that are asked about."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import lru_cache
+from typing import Any
+
+from django.db.models import Count, Max, QuerySet
+
+from scenarios.models import Article, KnowledgeBase, Table
+from scenarios.periods import Period, last_day_unchanged
+from scenarios.search import Entry, SearchIndex
+from scenarios.search.tables import IndexedRow, Listing, TableIndex
+from scenarios.table_rows import same_name
+from scenarios.tools import ToolOutput
+
+MOST_ARTICLES = 3
+MOST_ROWS = 20
+
+_CANDIDATES = 50  # Enough that articles for other dates cannot crowd out the ones that hold.
+_MOST_ROW_CHARACTERS = 12_000
+_MOST_TABLES_NAMED = 30
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scope:
+    """What one lookup may see."""
+
+    bases: QuerySet[KnowledgeBase]
+    language: str
+    today: date
+    asked: Period | None = None  # None for today.
+
+    @property
+    def days(self) -> Period:
+        return self.asked or Period(self.today, self.today)
+
+    def holds_until(self, quoted: Sequence[Period], rivals: Sequence[Period]) -> date | None:
+        """An answer about today also ends when another takes its place."""
+        ends = [Period(valid_until=period.valid_until) for period in quoted]
+        return last_day_unchanged(ends if self.asked else [*ends, *rivals], self.today)
+
+
+def look_up_articles(query: str, scope: Scope) -> ToolOutput:
+    """The articles that answer `query`, best first. Empty when none does."""
+    editions = scope.bases.annotate(size=Count("articles"), edited=Max("articles__updated_at")).order_by("pk")
+    index, by_question = _article_index(scope.language, tuple(editions.values_list("pk", "size", "edited")))
+    found: list[Entry] = []
+    rivals: list[Period] = []
+    for question in dict.fromkeys(same_name(entry.question) for entry in index.search(query, _CANDIDATES)):
+        if len(found) < MOST_ARTICLES:
+            periods = [entry.period for entry in by_question[question]]
+            found += [entry for entry in by_question[question] if entry.period.applies(scope.days, periods)]
+            rivals += periods
+    found = found[:MOST_ARTICLES]
+    return ToolOutput(
+        [{"question": entry.question, "answer": entry.answer, **entry.period.as_json()} for entry in found],
+        article_ids=tuple(entry.id for entry in found),
+        holds_until=scope.holds_until([entry.period for entry in found], rivals),
+    )
+
+
+def look_up_rows(query: str, scope: Scope, *, table: str = "") -> ToolOutput:
+    """The rows that answer `query`, under their tables' names, and which tables there are."""
+    editions = Table.objects.filter(knowledge_base__in=scope.bases).values_list("pk", "updated_at")
+    index = _table_index(scope.language, tuple(editions))
+    named = [listing for listing in index.tables if same_name(listing.name) == same_name(table)]
+    match = index.search(query if named else f"{table} {query}".strip(), within=named)
+    holding = [found for found in match.rows if found.row.period.applies(scope.days, found.rivals)]
+    shown = _within_limits(holding)
+
+    rows: dict[str, list[dict[str, str]]] = defaultdict(list)
+    for found in shown:
+        cells = {column: cell for column, cell in zip(found.table.columns, found.row.cells, strict=True) if cell}
+        rows[found.table.name].append(cells | found.row.period.as_json())
+    # The guards read this too: under a key that did not say "count", the number could pass for a price.
+    result: dict[str, Any] = {"rows": dict(rows), "left_out_count": len(holding) - len(shown)}
+    if shown and match.is_partial:
+        result["is_partial_match"] = True
+    periods = [period for found in match.rows for period in found.rivals]
+    if any(period.last >= scope.today and not period.overlaps(scope.days) for period in periods):
+        result["note"] = "Other rows hold on other dates. If the customer means another date, look that date up."
+    result["tables"] = {
+        listing.name: listing.description or ", ".join(listing.columns)[:200]
+        for listing in index.tables[:_MOST_TABLES_NAMED]
+    }
+    return ToolOutput(
+        result,
+        table_ids=tuple(dict.fromkeys(found.table.id for found in shown)),
+        holds_until=scope.holds_until([found.row.period for found in shown], periods),
+    )
+
+
+def _within_limits(rows: list[IndexedRow]) -> list[IndexedRow]:
+    characters = 0
+    for count, found in enumerate(rows[:MOST_ROWS]):
+        characters += sum(map(len, (*found.table.columns, *found.row.cells)))
+        if count and characters > _MOST_ROW_CHARACTERS:
+            return rows[:count]
+    return rows[:MOST_ROWS]
+
+
+@lru_cache(maxsize=32)
+def _article_index(
+    language: str, editions: tuple[tuple[int, int, datetime | None], ...]
+) -> tuple[SearchIndex, dict[str, list[Entry]]]:
+    """Any edit changes a base's size or its latest edit time, and with them the cache key."""
+    articles = Article.objects.filter(knowledge_base__in=[base_id for base_id, _size, _edited in editions])
+    entries = [Entry(row.pk, row.question, row.answer, row.phrasings, row.period) for row in articles]
+    by_question = defaultdict(list)
+    for entry in entries:
+        by_question[same_name(entry.question)].append(entry)
+    return SearchIndex(entries, language), by_question
+
+
+@lru_cache(maxsize=16)
+def _table_index(language: str, editions: tuple[tuple[int, datetime], ...]) -> TableIndex:
+    tables = Table.objects.filter(pk__in=[table_id for table_id, _edited in editions])
+    return TableIndex((Listing(t.pk, t.name, t.description, t.columns, t.read_rows()) for t in tables), language)
