@@ -42,6 +42,7 @@ def add_one_of_everything(desk, number):
     inbox = Inbox.objects.create(**common, channel="webchat", agent=agent, default_scenario=scenario, policy=policy)
     inbox.knowledge.add(make_knowledge(f"k{number}", {name: name}))
     Rehearsal.objects.create(**common, inbox=inbox, scenario=scenario, messages=[name], says=[name])
+    inbox.knowledge.get().tables.create(name=name, description=name, columns=[name])
     Provider.objects.create(**common, base_url="http://127.0.0.1/v1", model=name)
     create_api_key(name=name)
     raise_alarm(Alarm.Kind.BUG, name, name, now=timezone.now())

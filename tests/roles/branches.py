@@ -8,7 +8,8 @@ from conversations.alarms import raise_alarm
 from guardrails.models import Policy
 from plumbing.models import ApiKey
 from plumbing.signatures import new_secret
-from scenarios.models import Article, KnowledgeBase, Provider, Scenario, ScenarioVersion
+from scenarios.knowledge.editing import delete_knowledge
+from scenarios.models import Article, KnowledgeBase, KnowledgeChange, Provider, Scenario, ScenarioVersion, Table
 from tests.support.desk import make_knowledge, make_scenario
 from workbench.models.rehearsal import Rehearsal, RehearsalRun
 
@@ -21,6 +22,8 @@ def open_branch(desk, name):
     policy = Policy.objects.create(**named)
     scenario = make_scenario(**named, keywords=[name], tools=["faq_lookup", "add_label"])
     knowledge = make_knowledge(name, {f"Onde fica {name}?": "No centro."})
+    mistake = knowledge.articles.create(question=f"{name}?", answer=name)
+    change = delete_knowledge(mistake, author=None, now=timezone.now())
     agent = models.Agent.objects.create(**named, kind="webhook", url=f"{desk.agent.url}?{HUSH}", secret=new_secret())
     inbox = models.Inbox.objects.create(
         **named,
@@ -63,6 +66,8 @@ def open_branch(desk, name):
         ScenarioVersion: scenario.versions.get(),
         KnowledgeBase: knowledge,
         Article: knowledge.articles.get(),
+        Table: knowledge.tables.create(name=name, columns=[name]),
+        KnowledgeChange: change,
         Rehearsal: rehearsal,
         RehearsalRun: run,
         models.Agent: agent,

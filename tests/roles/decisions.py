@@ -5,7 +5,7 @@ with no limit, U, reaches whatever anyone does.
 """
 
 from conversations.models import Conversation
-from scenarios.models import Scenario
+from scenarios.models import KnowledgeChange, Scenario
 from workbench.models.rehearsal import RehearsalRun
 
 EVERYONE, EDITORS, PUBLISHERS, ADMINISTRATORS, UNLIMITED, NOBODY = "AEPLU", "EPLU", "PLU", "LU", "U", ""
@@ -33,6 +33,7 @@ MODELS = {
     "scenarios_provider": (UNLIMITED, UNLIMITED, UNLIMITED, UNLIMITED),
     "scenarios_scenario": (EDITORS, EDITORS, EDITORS, PUBLISHERS),
     "scenarios_scenarioversion": (EDITORS, NOBODY, NOBODY, NOBODY),
+    "scenarios_table": (EDITORS, PUBLISHERS, PUBLISHERS, PUBLISHERS),
     "workbench_rehearsal": (EDITORS, EDITORS, EDITORS, EDITORS),
 }
 
@@ -52,12 +53,18 @@ PAGES = {
     "admin:conversations_conversation_retry": ATTENDANTS,
     "admin:conversations_conversation_take": ATTENDANTS,
     "admin:plumbing_apikey_revoke": UNLIMITED,
+    "admin:scenarios_article_export": EDITORS,
+    "admin:scenarios_article_import": PUBLISHERS,
+    "admin:scenarios_knowledgebase_changes": EDITORS,
+    "admin:scenarios_knowledgebase_undo": (PUBLISHERS, KnowledgeChange),
     "admin:scenarios_provider_make_default": UNLIMITED,
     "admin:scenarios_scenario_bring_back": EDITORS,
     "admin:scenarios_scenario_clone": EDITORS,
     "admin:scenarios_scenario_disable": PUBLISHERS,
     "admin:scenarios_scenario_enable": PUBLISHERS,
     "admin:scenarios_scenario_restore": PUBLISHERS,
+    "admin:scenarios_table_export": EDITORS,
+    "admin:scenarios_table_import": PUBLISHERS,
     "admin:workbench_rehearsal_run": EDITORS,
     "try-a-reply": EDITORS,
     "workbench:playground": (EDITORS, Scenario),

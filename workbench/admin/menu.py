@@ -15,7 +15,7 @@ from conversations.admin.queue import WAITING, conversations_of, queue_url
 from guardrails.models import Policy
 from plumbing.admin.display import list_url
 from plumbing.models import ApiKey
-from scenarios.models import Article, KnowledgeBase, Provider, Scenario, ScenarioVersion
+from scenarios.models import Article, KnowledgeBase, Provider, Scenario, ScenarioVersion, Table
 from workbench.models.rehearsal import Rehearsal
 
 _DAILY = {models.Conversation: "forum", models.Contact: "person", models.Label: "sell"}
@@ -23,6 +23,7 @@ _TEACHING = {
     Scenario: "signpost",
     Rehearsal: "theater_comedy",
     Article: "article",
+    Table: "table",
     KnowledgeBase: "menu_book",
     Policy: "verified_user",
 }
