@@ -76,7 +76,7 @@ def test_each_role_reaches_what_was_decided_and_no_more(sign_in, north, south, l
             is_right = response.status_code in ((200, 302, 400, 405) if letter in who else (403, 405))
             if not is_right or (wrote and letter not in who):
                 wrong.append((method, name, response.status_code))
-            wrong += [(method, name, text) for text in hidden if text in response.text]
+            wrong += [(method, name, text) for text in hidden if text.encode() in response.content]
 
         if TAKES_AN_ID[name] and letter == "L":
             for method in ("GET", "POST"):
