@@ -67,6 +67,7 @@ class InboxForm(SecretsForm):
 
     def clean(self) -> dict[str, Any]:
         cleaned = super().clean()
+        self.instance.chosen_scenarios = cleaned.get("scenarios")
         if (channel := cleaned.get("channel")) and "secret" in CHANNELS[channel].required_fields:
             self.generate_if_blank("secret")
         return cleaned

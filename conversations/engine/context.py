@@ -12,7 +12,7 @@ from conversations.models import Conversation, Inbox, Message, ToolCall, Turn
 from guardrails.case import Case, Role, Said, ToolResult
 from guardrails.models import Policy
 from guardrails.rules import Rules
-from scenarios.knowledge import last_edits
+from scenarios.knowledge import still_holding
 from scenarios.models import ScenarioVersion
 from scenarios.tools import Tool, find_tools
 
@@ -79,6 +79,7 @@ def load_context(turn_id: int, *, now: datetime) -> TurnContext:
     really_said = [Message.Status.RECEIVED, Message.Status.QUEUED, Message.Status.SENT]
     history = spoken.filter(~Q(turn=turn), status__in=really_said).order_by("-pk")
     remembered = max(turn.agent.history_messages if turn.agent else 0, _FEWEST_MESSAGES_JUDGED)
+    today = now.astimezone(inbox.zone).date()
     return TurnContext(
         turn=turn,
         conversation=conversation,
@@ -86,8 +87,8 @@ def load_context(turn_id: int, *, now: datetime) -> TurnContext:
         version=turn.version,
         batch=list(spoken.filter(turn=turn, status=Message.Status.RECEIVED)),
         history=list(history[:remembered])[::-1],
-        tool_results=_fresh_tool_results(turn, now - timedelta(minutes=inbox.evidence_minutes)),
-        today=now.astimezone(inbox.zone).date(),
+        tool_results=_fresh_tool_results(turn, now - timedelta(minutes=inbox.evidence_minutes), today),
+        today=today,
     )
 
 
@@ -95,7 +96,7 @@ def _said(message: Message) -> Said:
     return Said(cast(Role, message.role), message.text, id=str(message.pk), data=message.data)
 
 
-def _fresh_tool_results(turn: Turn, since: datetime) -> list[ToolResult]:
+def _fresh_tool_results(turn: Turn, since: datetime, today: date) -> list[ToolResult]:
     calls = (
         ToolCall.objects.filter(conversation_id=turn.conversation_id, status=ToolCall.Status.OK, repeat_of=None)
         .filter(Q(started_at__gte=since) | Q(attempt__turn=turn))
@@ -103,7 +104,6 @@ def _fresh_tool_results(turn: Turn, since: datetime) -> list[ToolResult]:
         .defer("attempt__prompt")
         .order_by("-pk")[:_MOST_TOOL_RESULTS]
     )
-    edits = last_edits(article_id for call in calls for article_id in call.article_ids)
     return [
         ToolResult(
             call.tool,
@@ -114,6 +114,5 @@ def _fresh_tool_results(turn: Turn, since: datetime) -> list[ToolResult]:
             echoes_input=call.echoes_input,
             id=str(call.pk),
         )
-        for call in reversed(calls)
-        if all(article_id in edits and edits[article_id] <= call.started_at for article_id in call.article_ids)
+        for call in reversed(still_holding(calls, today=today))
     ]

@@ -12,6 +12,7 @@ from conversations.engine.lock import locked
 from conversations.labels import add_label, remove_label
 from conversations.models import Attempt, Conversation, ConversationLabel, Delivery, Inbox, Message, TriageReason, Turn
 from plumbing.text import storable
+from scenarios.knowledge import has_changed_since
 
 State = Conversation.State
 
@@ -205,6 +206,6 @@ def _has_learnt_since(turn: Turn) -> bool:
     """Whether staff have edited the inbox's knowledge or published one of its scenarios."""
     inbox = turn.conversation.inbox
     return (
-        inbox.knowledge.filter(articles__updated_at__gt=turn.started_at).exists()
+        has_changed_since(inbox.knowledge.all(), turn.started_at)
         or inbox.all_scenarios().filter(live_version__published_at__gt=turn.started_at).exists()
     )

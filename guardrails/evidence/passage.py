@@ -17,7 +17,8 @@ LONGEST_NAME = 80
 
 _BARE_NUMBER = re.compile(r"-?\d[\d.,]{0,19}")
 _CUT = re.compile(r"[\n.!?](?:(?<=\n)|(?<=[a-z\d]{3}.) (?=[A-Z]))")
-_NAME = re.compile(r".{0,5}[^\W\d_].{0,74}")
+# The "R" of "R$ 90" is no word: such a price would name its own row wherever it was quoted.
+_NAME = re.compile(r"(?![A-Z]{1,3}\$?\s\d[\d.,]*[.,]\d\d$|[A-Z]{1,2}\$).{0,5}[^\W\d_].{0,74}")
 
 # Instructions and articles come back on every turn, and then their values have already been read.
 _shared_text = lru_cache(maxsize=2048)(Text)

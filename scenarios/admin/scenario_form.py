@@ -14,7 +14,7 @@ from scenarios.tools import TOOLS
 from scenarios.variables import BUILT_IN, missing_from, written
 
 _ROWS = {"description": 2, "instructions": 20, "keywords": 4, "exclusions": 2, "examples": 6}
-_USUAL_TOOLS = ["faq_lookup", "handoff"]
+_USUAL_TOOLS = ["faq_lookup", "table_lookup", "handoff"]
 
 
 def tool_choices() -> list[tuple[str, str]]:

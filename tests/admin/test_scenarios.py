@@ -104,6 +104,17 @@ def test_a_scenario_joins_only_inboxes_that_have_its_variables(desk, boss, booki
     assert live(booking).number == 3
 
 
+def test_an_inbox_keeps_the_variables_that_its_scenarios_use(desk, boss, north):
+    branch = make_scenario("branch", instructions="<i>Fica</i> na {{ rua }}.")
+    assert "<i>" not in boss.get(page_url(branch, "history")).text
+    assert "“branch” uses {{ rua }}" in words(submit(boss, page_url(north), scenarios=[branch.pk]))
+    submit(boss, page_url(north), scenarios=[branch.pk], variables="rua = Rua do Sol")
+    assert "“branch” uses {{ rua }}" in words(submit(boss, page_url(north), variables=""))
+    submit(boss, page_url(north), variables="", scenarios=[])
+    north.refresh_from_db()
+    assert (north.variables, north.scenarios.count()) == ({}, 0)
+
+
 def test_history_says_who_changed_what_and_a_restore_loses_no_draft(boss, sign_in, booking):
     submit(sign_in("change_scenario", name="rita"), page_url(booking), instructions="O sinal é de R$ 120.")
     go_live(booking, by=User.objects.get(username="boss"), note="Alta temporada")

@@ -17,6 +17,14 @@ def test_another_rows_value_is_held_and_both_rows_are_named():
     )
 
 
+@pytest.mark.parametrize("sign", ["R$", "US$", "USD"])
+def test_a_price_with_letters_does_not_name_its_own_row(sign):
+    prices = {"Bronze": f"{sign} 30.50", "Silver": f"{sign} 47.50", "Gold": "on request"}
+    rows = [{"plan": plan, "price": price} for plan, price in prices.items()]
+    assert codes_for(f"Bronze is {sign} 47.50.", result=rows) == ["wrong_row"]
+    assert codes_for(f"Silver is {sign} 47.50.", result=rows) == []
+
+
 @pytest.mark.parametrize(
     ("asked", "reply", "wrong"),
     [

@@ -151,6 +151,17 @@ def test_a_result_is_stale_once_what_it_quoted_changes(desk, base, prices):
     assert holding() == []
 
 
+def test_yesterdays_price_is_held_once_the_table_has_changed(desk, prices):
+    chat = asking(desk)
+    look_up(chat, query="casal")
+    desk.skip(1)
+    prices.rows[1]["cells"][1] = "R$ 340,00"
+    save_table(prices, author=None, now=timezone.now())
+    assert chat.reply("O casal sai por R$ 320,50.") == "retry"
+    look_up(chat, query="casal")
+    assert chat.reply("O casal sai por R$ 340,00.") == "accepted"
+
+
 def test_the_agent_with_no_model_quotes_rows(desk, prices):
     desk.configure_agent(kind="faq")
     assert asking(desk, "Tem garagem? Quanto é o passeio de barco?").heard() == [

@@ -12,6 +12,15 @@ from tests.support import postgres
 from tests.support.machine import free_port, wait_for
 
 MANAGE = Path(__file__).parents[2] / "manage.py"
+PASSWORD = "only-for-tests"
+_SET_UP = """
+from django.contrib.auth.models import Group, User
+from django.core.management import call_command
+
+call_command("load", "setup.yaml")
+for name, role in {staff!r}.items():
+    User.objects.create_user(name, password={password!r}, is_staff=True).groups.add(Group.objects.get(name=role))
+"""
 
 
 class Installation:
@@ -38,6 +47,20 @@ class Installation:
         with self.log.open("a") as log:
             self.process = subprocess.Popen(command, env=self.env, cwd=self.folder, stdout=log, stderr=log)
         wait_for(self._is_ready, "the server to be ready", 90)
+
+    def serve_with(self, configuration, *, staff):
+        """`staff` gives each user's role."""
+        (self.folder / "setup.yaml").write_text(configuration, encoding="utf-8")
+        self.run("shell", "--command", _SET_UP.format(staff=staff, password=PASSWORD))
+        self.serve()
+
+    def sign_in(self, open_page, username, **options):
+        page = open_page(f"{self.url}/admin/", locale="pt-BR", **options)
+        page.locator("#id_username").fill(username)
+        page.locator("#id_password").fill(PASSWORD)
+        page.keyboard.press("Enter")
+        page.wait_for_url(f"{self.url}/admin/")
+        return page
 
     def kill(self):
         if self.process:

@@ -57,6 +57,10 @@ def test_every_key_round_trips(db):
     file["agents"][0] |= dict.fromkeys(["timeout_seconds", "max_tool_calls"], 7)
     file["agents"][0] |= dict.fromkeys(["history_messages", "history_characters"], 0)
     file["knowledge"][0] |= {"name": "Loja"}
+    dates = {"valid_from": "2030-01-01", "valid_until": "2030-01-31"}
+    file["knowledge"][0]["articles"][0] |= dates
+    rows = [["Pão", "4,50"], {"cells": ["Pão", ""], **dates}]
+    file["knowledge"][0]["tables"] = [{"name": "Pães", "description": "D", "columns": ["Item", "Preço"], "rows": rows}]
     file["scenarios"][0] |= {"description": "D", "keywords": ["pão"], "examples": ["Oi"], "priority": -2}
     file["scenarios"][0] |= {"exclusions": ["cancelar"]}
     rehearsal = {"slug": "bread", "name": "Pão", "inbox": "shop", "messages": ["Oi", "Oi"], "customer_name": "Ana"}
