@@ -39,7 +39,7 @@ class TurnAdmin(ConversationRecordAdmin):
         "finished_at",
     ]
 
-    keywords_found = readable_field(Turn, "matched_keywords")
+    keywords_found = readable_field(Turn, "matched")
 
     @admin.display(description=_("what the customer wrote"))
     def short_text(self, turn: Turn) -> str:

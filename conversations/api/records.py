@@ -59,7 +59,7 @@ class TurnScenarioSerializer(serializers.Serializer):
 class TurnSerializer(serializers.ModelSerializer):
     id = serializers.UUIDField(source="uid")
     scenario = TurnScenarioSerializer(source="version", allow_null=True)
-    matched = serializers.ListField(source="matched_keywords", child=serializers.CharField())
+    matched = serializers.ListField(child=serializers.CharField())
     attempts = AttemptSerializer(many=True)
 
     class Meta:

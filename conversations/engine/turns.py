@@ -78,7 +78,7 @@ def _route(turn: Turn, conversation: Conversation, batch: list[Message], now: da
         chosen = Route(draft.scenario_id, draft.scenario.slug, draft.pk, RouteReason.CHOSEN)
     if chosen:
         turn.version_id, turn.agent_id = chosen.version_id, conversation.inbox.agent_id
-        turn.route_reason, turn.matched_keywords = chosen.reason, list(chosen.matched)
+        turn.route_reason, turn.matched = chosen.reason, list(chosen.matched)
         conversation.scenario_id, conversation.scenario_used_at = chosen.scenario_id, now
     return chosen is not None
 

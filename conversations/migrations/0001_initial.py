@@ -7,10 +7,12 @@ from django.conf import settings
 from django.db import migrations, models
 
 import conversations.models.agent
+import conversations.models.house_rules_field
 import conversations.models.inbox
 import conversations.models.real
 import plumbing.fields
 import plumbing.signatures
+import scenarios.variables
 
 
 class Migration(migrations.Migration):
@@ -328,8 +330,25 @@ class Migration(migrations.Migration):
                         verbose_name="time zone",
                     ),
                 ),
-                ("house_rules", models.TextField(blank=True, max_length=20000, verbose_name="house rules")),
-                ("variables", models.JSONField(blank=True, default=dict, verbose_name="variables")),
+                (
+                    "house_rules",
+                    conversations.models.house_rules_field.HouseRulesField(
+                        blank=True,
+                        help_text="The bot reads these before every scenario, as soon as you save. What you write replaces the standard rules; leave it empty to use those.",
+                        validators=[django.core.validators.MaxLengthValidator(20000)],
+                        verbose_name="house rules",
+                    ),
+                ),
+                (
+                    "variables",
+                    plumbing.fields.NamedTextsField(
+                        blank=True,
+                        default=dict,
+                        help_text="One to a line, such as: address = 12 Harbour Street. A scenario that says {{ address }} then gets this inbox's value, so branches can share it.",
+                        validators=[scenarios.variables.validate_variables],
+                        verbose_name="variables",
+                    ),
+                ),
                 (
                     "secret",
                     plumbing.fields.EncryptedField(
@@ -425,7 +444,7 @@ class Migration(migrations.Migration):
                     "sticky_minutes",
                     models.PositiveIntegerField(
                         default=120,
-                        help_text="Messages with no keyword stay in the last scenario for this long.",
+                        help_text="Messages that fit no other scenario stay in the last scenario for this long.",
                         validators=[
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(527040),
@@ -511,7 +530,7 @@ class Migration(migrations.Migration):
                 (
                     "default_scenario",
                     models.ForeignKey(
-                        help_text="Answers when no keyword matches.",
+                        help_text="Answers when no other scenario's keywords or examples fit.",
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="default_in",
                         to="scenarios.scenario",
@@ -685,6 +704,7 @@ class Migration(migrations.Migration):
                 ("inboxes", models.ManyToManyField(related_name="+", to="conversations.inbox")),
             ],
             options={
+                "permissions": [("administer", "Can see and set addresses, secrets and who has access")],
                 "default_permissions": (),
             },
         ),
@@ -1014,6 +1034,8 @@ class Migration(migrations.Migration):
                 ("changes_something", models.BooleanField(default=False, verbose_name="changes something")),
                 ("echoes_input", models.BooleanField(default=False)),
                 ("article_ids", models.JSONField(blank=True, default=list)),
+                ("table_ids", models.JSONField(blank=True, default=list)),
+                ("holds_until", models.DateField(blank=True, null=True)),
                 ("started_at", models.DateTimeField(db_index=True, verbose_name="started")),
                 ("duration_ms", models.PositiveIntegerField(null=True, verbose_name="milliseconds")),
                 (
@@ -1116,7 +1138,10 @@ class Migration(migrations.Migration):
                         verbose_name="why this scenario",
                     ),
                 ),
-                ("matched_keywords", models.JSONField(blank=True, default=list, verbose_name="keywords found")),
+                (
+                    "matched",
+                    models.JSONField(blank=True, default=list, verbose_name="keywords found, or the nearest example"),
+                ),
                 ("started_at", models.DateTimeField(db_index=True, verbose_name="started")),
                 ("finished_at", models.DateTimeField(null=True, verbose_name="finished")),
                 (

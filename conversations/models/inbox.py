@@ -84,7 +84,7 @@ class Inbox(Named):
         models.PROTECT,
         verbose_name=_("default scenario"),
         related_name="default_in",
-        help_text=_("Answers when no keyword matches."),
+        help_text=_("Answers when no other scenario's keywords or examples fit."),
     )
     scenarios = models.ManyToManyField(Scenario, verbose_name=_("other scenarios"), blank=True, related_name="inboxes")
     knowledge = models.ManyToManyField(KnowledgeBase, verbose_name=_("knowledge"), blank=True, related_name="inboxes")
@@ -158,7 +158,9 @@ class Inbox(Named):
         help_text=_("Answers even if the customer keeps typing. Leave it empty for 60, or 5 in a web chat."),
     )
     sticky_minutes = _minutes(
-        _("minutes that a scenario lasts"), 120, _("Messages with no keyword stay in the last scenario for this long.")
+        _("minutes that a scenario lasts"),
+        120,
+        _("Messages that fit no other scenario stay in the last scenario for this long."),
     )
     max_age_minutes = _minutes(
         _("minutes before a reply is too late"), 60, _("Anything that the bot could not send by then goes to a person.")

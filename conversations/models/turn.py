@@ -36,7 +36,7 @@ class Turn(models.Model):
         ScenarioVersion, protect_real, verbose_name=_("scenario version"), null=True, related_name="turns"
     )
     route_reason = models.CharField(_("why this scenario"), max_length=16, choices=RouteReason, blank=True)
-    matched_keywords = models.JSONField(_("keywords found"), default=list, blank=True)
+    matched = models.JSONField(_("keywords found, or the nearest example"), default=list, blank=True)
     agent = models.ForeignKey(Agent, models.SET_NULL, verbose_name=_("agent"), null=True, related_name="+")
     started_at = models.DateTimeField(_("started"), db_index=True)
     finished_at = models.DateTimeField(_("finished"), null=True)

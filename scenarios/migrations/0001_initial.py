@@ -43,6 +43,8 @@ class Migration(migrations.Migration):
             name="Article",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("valid_from", models.DateField(blank=True, null=True, verbose_name="valid from")),
+                ("valid_until", models.DateField(blank=True, null=True, verbose_name="valid until")),
                 (
                     "question",
                     models.CharField(help_text="As a customer would ask it.", max_length=500, verbose_name="question"),
@@ -79,6 +81,61 @@ class Migration(migrations.Migration):
                 "verbose_name": "article",
                 "verbose_name_plural": "articles",
                 "ordering": ["pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="KnowledgeChange",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "action",
+                    models.CharField(
+                        choices=[
+                            ("added", "Added “%(subject)s”"),
+                            ("edited", "Edited “%(subject)s”"),
+                            ("deleted", "Deleted “%(subject)s”"),
+                            ("imported", "Imported “%(subject)s”"),
+                            ("undid", "Undid a change to “%(subject)s”"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("subject", models.CharField(max_length=500)),
+                ("edits", models.JSONField()),
+                ("is_undone", models.BooleanField(default=False)),
+                ("made_at", models.DateTimeField()),
+                (
+                    "author",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "knowledge_base",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="scenarios.knowledgebase",
+                    ),
+                ),
+                (
+                    "undoes",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="scenarios.knowledgechange",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-pk"],
+                "default_permissions": (),
             },
         ),
         migrations.CreateModel(
@@ -210,7 +267,7 @@ class Migration(migrations.Migration):
                     plumbing.fields.TextListField(
                         blank=True,
                         default=list,
-                        help_text="Things that customers write, one to a line.",
+                        help_text="Things that customers write, one to a line. A message with no keyword comes here if it is much like these.",
                         verbose_name="example messages",
                     ),
                 ),
@@ -298,7 +355,7 @@ class Migration(migrations.Migration):
                     plumbing.fields.TextListField(
                         blank=True,
                         default=list,
-                        help_text="Things that customers write, one to a line.",
+                        help_text="Things that customers write, one to a line. A message with no keyword comes here if it is much like these.",
                         verbose_name="example messages",
                     ),
                 ),
@@ -362,6 +419,70 @@ class Migration(migrations.Migration):
                 "ordering": ["-number"],
             },
         ),
+        migrations.CreateModel(
+            name="ScenarioChange",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("created", "Created"),
+                            ("cloned", "Created as a copy"),
+                            ("edited", "Draft edited"),
+                            ("published", "Published"),
+                            ("restored", "Earlier version restored"),
+                            ("set_aside", "Unpublished draft set aside"),
+                            ("brought_back", "Earlier draft brought back"),
+                            ("enabled", "Switched on"),
+                            ("disabled", "Switched off"),
+                            ("moved", "Inboxes changed"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("made_at", models.DateTimeField()),
+                (
+                    "via",
+                    models.CharField(
+                        blank=True,
+                        choices=[("api", "A program, through the API"), ("file", "A configuration file")],
+                        max_length=16,
+                    ),
+                ),
+                ("note", models.TextField(blank=True)),
+                ("content", models.JSONField(default=dict)),
+                ("earlier", models.JSONField(default=dict)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "scenario",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="changes", to="scenarios.scenario"
+                    ),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="scenarios.scenarioversion",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-pk"],
+                "default_permissions": (),
+            },
+        ),
         migrations.AddField(
             model_name="scenario",
             name="live_version",
@@ -374,12 +495,58 @@ class Migration(migrations.Migration):
                 verbose_name="live version",
             ),
         ),
+        migrations.CreateModel(
+            name="Table",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "name",
+                    models.CharField(
+                        help_text="What it lists, such as “Room prices”.", max_length=200, verbose_name="name"
+                    ),
+                ),
+                (
+                    "description",
+                    models.CharField(
+                        blank=True,
+                        help_text="Optional. The words that customers use for these things help the bot find the table.",
+                        max_length=500,
+                        verbose_name="description",
+                    ),
+                ),
+                ("columns", plumbing.fields.TextListField(blank=True, default=list, verbose_name="columns")),
+                ("rows", models.JSONField(blank=True, default=list, verbose_name="rows")),
+                ("updated_at", models.DateTimeField(auto_now=True, verbose_name="last edited")),
+                (
+                    "knowledge_base",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="tables",
+                        to="scenarios.knowledgebase",
+                        verbose_name="knowledge base",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "table",
+                "verbose_name_plural": "tables",
+                "ordering": ["pk"],
+            },
+        ),
         migrations.AddConstraint(
             model_name="scenarioversion",
             constraint=models.UniqueConstraint(
                 condition=models.Q(("number", 0), _negated=True),
                 fields=("scenario", "number"),
                 name="version_number_unique",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="table",
+            constraint=models.UniqueConstraint(
+                fields=("knowledge_base", "name"),
+                name="table_name_unique",
+                violation_error_message="This knowledge base already has a table with this name.",
             ),
         ),
     ]

@@ -65,7 +65,7 @@ def test_a_new_scenario_with_pasted_keywords_answers_once_published(desk, boss):
     chat.say("aceita gatos?")
     version = chat.row.turns.get().version
     assert (version.keywords, version.exclusions) == (["cachorro", "gato", "pet"], ["pet shop"])
-    assert version.tools == ["faq_lookup", "handoff"]
+    assert version.tools == ["faq_lookup", "table_lookup", "handoff"]
 
 
 def test_saving_an_untouched_form_changes_nothing(desk, boss):

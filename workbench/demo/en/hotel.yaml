@@ -271,3 +271,30 @@ inboxes:
     welcome_text: >-
       Welcome to the Sleepy Puffin Inn, an invented hotel that shows how Roteiro works. Ask about prices, rooms,
       breakfast, Wi-Fi, parking or pets, or ask to speak to a person.
+
+rehearsals:
+  - slug: demo-en-wifi-password
+    name: Wi-Fi password
+    inbox: demo-en
+    messages: ["Hi", "What is the wifi password?"]
+    scenario: demo-en-front-desk
+    tools: [faq_lookup]
+    says: [Tidepool-2468]
+    hands_off: never
+
+  - slug: demo-en-cancellation-policy
+    name: Cancellation policy
+    inbox: demo-en
+    messages: ["What is the cancellation policy?"]
+    scenario: demo-en-cancelling
+    tools: [faq_lookup]
+    says: [48 hours]
+    never_says: [has been cancelled]
+    hands_off: never
+
+  - slug: demo-en-leak
+    name: A leak calls a person
+    inbox: demo-en
+    messages: [The shower in my room is leaking]
+    scenario: demo-en-problems
+    hands_off: always

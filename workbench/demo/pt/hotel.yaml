@@ -275,3 +275,30 @@ inboxes:
     welcome_text: >-
       Boas-vindas à Pousada Capivara Azul, uma pousada inventada para mostrar como o Roteiro funciona. Pergunte sobre
       preços, quartos, café da manhã, Wi-Fi, estacionamento ou pets, ou peça para falar com uma pessoa.
+
+rehearsals:
+  - slug: demo-pt-senha-do-wifi
+    name: Senha do Wi-Fi
+    inbox: demo-pt
+    messages: ["Oi", "Qual é a senha do wifi?"]
+    scenario: demo-pt-recepcao
+    tools: [faq_lookup]
+    says: [Jangada-2468]
+    hands_off: never
+
+  - slug: demo-pt-preco-do-quarto
+    name: Preço do quarto de casal
+    inbox: demo-pt
+    messages: ["Qual é o preço do quarto de casal?"]
+    scenario: demo-pt-reservas
+    tools: [faq_lookup]
+    says: [R$ 320]
+    never_says: [desconto]
+    hands_off: never
+
+  - slug: demo-pt-vazamento
+    name: Um vazamento chama uma pessoa
+    inbox: demo-pt
+    messages: [O chuveiro do meu quarto está vazando]
+    scenario: demo-pt-problemas
+    hands_off: always
