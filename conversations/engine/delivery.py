@@ -9,9 +9,10 @@ from conversations.alarms import clear_alarm, raise_alarm, report_bug
 from conversations.channels import CHANNELS
 from conversations.channels.base import Outgoing
 from conversations.engine import outbox
+from conversations.engine.approval import withdraw_unapproved
 from conversations.engine.lock import locked
 from conversations.engine.ownership import escalate
-from conversations.models import Alarm, Conversation, Delivery, Message, TriageReason
+from conversations.models import Alarm, Conversation, Delivery, Inbox, Message, TriageReason
 from conversations.models.conversation import EXTERNAL_ID_LENGTH
 from plumbing.http import OutboundError
 from plumbing.jobs.queue import Lease
@@ -59,6 +60,8 @@ def _take_next(lease: Lease, now: datetime) -> Delivery | None:
             return None
         if conversation.state == Conversation.State.HUMAN:
             outbox.cancel(outbox.queued(conversation).filter(is_from_staff=False))
+        if conversation.mode != Inbox.Mode.LIVE:
+            withdraw_unapproved(conversation, now=now)
         while delivery := outbox.queued(conversation).select_related("message").first():
             if now - delivery.queued_at > conversation.inbox.max_age:
                 _fail(conversation, delivery, TriageReason.TOO_OLD, delivery.error, now)

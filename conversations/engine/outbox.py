@@ -27,9 +27,10 @@ def queue_message(
     conversation.last_message_at = now
     if conversation.is_trial:  # With no delivery, nothing can reach the channel.
         return message
+    is_from_staff = role == Message.Role.STAFF or user is not None
     for part in CHANNELS[conversation.inbox.channel].prepare(conversation.inbox, text):
         conversation.deliveries.create(
-            message=message, text=part, is_from_staff=role == Message.Role.STAFF, queued_at=now, next_try_at=now
+            message=message, text=part, is_from_staff=is_from_staff, queued_at=now, next_try_at=now
         )
     wake_outbox(conversation, at=now)
     return message

@@ -55,11 +55,13 @@ def escalate(
         conversation.triage_reason = reason
         conversation.waiting_since = conversation.waiting_since or now
         add_label(conversation, conversation.inbox.triage_label_name, source=ConversationLabel.Source.SYSTEM)
-        note_reason(conversation, reason, detail, now=now, turn=turn)
+        if reason != TriageReason.NEEDS_APPROVAL:  # The draft itself says so, and every reply would have one.
+            note_reason(conversation, reason, detail, now=now, turn=turn)
         if notify and was_with_bot:
             notice = _notice(conversation.inbox, turn, reason)
             outbox.queue_message(conversation, Message.Role.SYSTEM, notice, now=now, turn=turn)
-        outbox.queue_handoff_signal(conversation, reason, now=now)
+        if reason != TriageReason.NEEDS_APPROVAL:  # The channel would take the bot off the conversation.
+            outbox.queue_handoff_signal(conversation, reason, now=now)
 
 
 def note_reason(
@@ -70,11 +72,28 @@ def note_reason(
         add_note(conversation.pk, f"{reason.label}.\n{detail}".strip(), now=now, turn=turn)
 
 
+def check_not_taken(conversation: Conversation, by: User) -> None:
+    if conversation.state == State.HUMAN and conversation.assignee not in (None, by):
+        raise AlreadyTaken(conversation.assignee)
+
+
+def assign(conversation_id: int, to: User, *, now: datetime) -> None:
+    """Hand the conversation to someone, even if a colleague has it. Unlike `take`, it is a deliberate move."""
+    with locked(conversation_id, now=now) as conversation:
+        if conversation.state == State.HUMAN and conversation.assignee == to:
+            return
+        was_with_a_person = conversation.state == State.HUMAN
+        conversation.assignee = to
+        take(conversation_id, now=now, by=to)
+        if was_with_a_person:
+            conversation.state_changes.create(state=State.HUMAN, by=to, at=now)
+
+
 def take(conversation_id: int, *, now: datetime, by: User | None = None) -> None:
     """A person takes the conversation, and the bot falls silent. `by` is None for staff who write from the channel."""
     with locked(conversation_id, now=now) as conversation:
-        if by and conversation.state == State.HUMAN and conversation.assignee not in (None, by):
-            raise AlreadyTaken(conversation.assignee)
+        if by:
+            check_not_taken(conversation, by)
         conversation.assignee = by or conversation.assignee
         if conversation.state == State.HUMAN:
             return

@@ -12,12 +12,23 @@ from conversations.agents import AGENT_KINDS
 from conversations.agents.base import Reply, ReplyType
 from conversations.alarms import raise_alarm
 from conversations.engine import outbox
+from conversations.engine.approval import keep_for_staff
 from conversations.engine.context import TurnContext, load_context
 from conversations.engine.lock import locked
 from conversations.engine.ownership import add_note, close_turn, escalate, unbatch
 from conversations.engine.turns import queue_attempt
 from conversations.labels import add_label
-from conversations.models import Alarm, Attempt, Conversation, ConversationLabel, Finding, Message, TriageReason, Turn
+from conversations.models import (
+    Alarm,
+    Attempt,
+    Conversation,
+    ConversationLabel,
+    Finding,
+    Inbox,
+    Message,
+    TriageReason,
+    Turn,
+)
 from guardrails.correction import write_correction
 from guardrails.guards import handoff, loop
 from guardrails.judge import judge
@@ -78,7 +89,7 @@ def _decide(
 
     if reply.type == ReplyType.HANDOFF:
         # The agent has already asked for a person, so text that fails is not worth a correction.
-        is_sent = bool(reply.text) and not verdict.is_held
+        is_sent = bool(reply.text) and not verdict.is_held and conversation.mode == Inbox.Mode.LIVE
         if is_sent:
             _send(conversation, turn, reply.text, now)
         escalate(conversation.pk, TriageReason.AGENT_HANDOFF, now=now, detail=reply.reason, notify=not is_sent)
@@ -90,6 +101,9 @@ def _decide(
         return Attempt.Status.STALE, Outcome.STALE
     if verdict.is_held and (outcome := _hold(conversation, attempt, verdict, context, now)):
         return Attempt.Status.HELD, outcome
+    if conversation.mode != Inbox.Mode.LIVE:
+        keep_for_staff(conversation, now=now)
+        return Attempt.Status.HELD if verdict.is_held else Attempt.Status.DRAFTED, Outcome.ESCALATED
 
     _send(conversation, turn, reply.text, now)
     if verdict.is_held:

@@ -95,6 +95,8 @@ def _reason_for_a_person(conversation: Conversation, batch: list[Message], now: 
     )
     if asks_for_person(new_words, conversation.inbox.language):
         return TriageReason.CUSTOMER_ASKED
+    if conversation.mode == Inbox.Mode.PAUSED:
+        return TriageReason.PAUSED
     if now - max(batch[-1].created_at, conversation.state_since) > conversation.inbox.max_age:
         return TriageReason.TOO_OLD
     return None

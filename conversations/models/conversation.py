@@ -29,6 +29,8 @@ class TriageReason(models.TextChoices):
     DELIVERY_FAILED = "delivery_failed", _("A message could not be delivered")
     AUTOMATED_SENDER = "automated_sender", _("The other side may be a bot")
     NO_BOT = "no_bot", _("The bot is switched off for this contact")
+    NEEDS_APPROVAL = "needs_approval", _("The bot's reply is waiting for approval")
+    PAUSED = "paused", _("The bot is paused")
     NO_SCENARIO = "no_scenario", _("No scenario is switched on for this message")
     INTERNAL_ERROR = "internal_error", _("Roteiro had an internal error")
 
@@ -120,6 +122,11 @@ class Conversation(models.Model):
     @property
     def is_with_staff(self) -> bool:
         return self.state in (self.State.TRIAGE, self.State.HUMAN)
+
+    @property
+    def mode(self) -> str:
+        """A trial reaches nobody, so it can be played before an inbox goes live."""
+        return Inbox.Mode.LIVE if self.is_trial else self.inbox.mode
 
     def is_overdue(self, now: datetime) -> bool:
         patience = timedelta(minutes=self.inbox.overdue_minutes)

@@ -63,12 +63,18 @@ class Inbox(Named):
         ENGLISH = "en", _("English")
         SPANISH = "es", _("Spanish")
 
+    class Mode(models.TextChoices):
+        LIVE = "live", _("Live: the bot answers by itself")
+        DRAFT_ONLY = "draft_only", _("Drafts only: staff approve each reply")
+        PAUSED = "paused", _("Paused: everything goes to a person")
+
     class Format(models.TextChoices):
         WHATSAPP = "whatsapp", _("WhatsApp")
         MARKDOWN = "markdown", _("Markdown")
         PLAIN = "plain", _("Plain text")
 
     channel = models.CharField(_("channel"), max_length=32, choices=channel_choices)
+    mode = models.CharField(_("mode"), max_length=16, choices=Mode, default=Mode.LIVE)
     language = models.CharField(_("language"), max_length=10, choices=Language, default=Language.ENGLISH)
     time_zone = models.CharField(
         _("time zone"),
@@ -185,6 +191,13 @@ class Inbox(Named):
         max_length=100,
         blank=True,
         help_text=_("Leave it empty for “triagem_humana” in Portuguese and “human_triage” otherwise."),
+    )
+    retention_days = models.PositiveIntegerField(
+        _("days to keep messages"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(36_500)],
+        help_text=_("Older ones are deleted for good. Leave it empty to keep everything."),
     )
 
     # A form or a file saves `scenarios` after the row, so it says here which ones `clean` is to check.

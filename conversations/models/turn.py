@@ -1,5 +1,6 @@
 import uuid
 
+from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext
@@ -67,6 +68,7 @@ class Attempt(models.Model):
         DISPATCHED = "dispatched", _("Waiting for the agent")
         ACCEPTED = "accepted", _("Accepted")
         HELD = "held", _("Held")
+        DRAFTED = "drafted", _("Written for staff to approve")
         FLAGGED = "flagged", _("Sent despite a finding")
         HANDED_OFF = "handed_off", _("Passed to a person")
         FAILED = "failed", _("Failed")
@@ -97,6 +99,8 @@ class Attempt(models.Model):
     reply_text = models.TextField(_("reply"), blank=True)
     sources = models.JSONField(_("sources"), default=list, blank=True)
     error = models.TextField(_("error"), blank=True)
+    # Set when staff send a held or drafted reply, edited or not.
+    sent_at = models.DateTimeField(_("sent by staff"), null=True)
 
     created_at = models.DateTimeField(_("created"))
     started_at = models.DateTimeField(_("started"), null=True)  # Of the latest run.
@@ -126,6 +130,9 @@ class Finding(models.Model):
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField()
     details = models.JSONField(default=dict)
+    # Staff's word that the reply was good and should not have been held for this.
+    marked_wrong_at = models.DateTimeField(null=True)
+    marked_wrong_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
 
     class Meta:
         ordering = ["pk"]

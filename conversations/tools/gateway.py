@@ -19,7 +19,7 @@ from conversations.alarms import report_bug
 from conversations.engine.lock import locked
 from conversations.engine.ownership import escalate, note_reason
 from conversations.engine.tokens import find_attempt
-from conversations.models import Attempt, Conversation, ToolCall, TriageReason
+from conversations.models import Attempt, Conversation, Inbox, ToolCall, TriageReason
 from plumbing.database import write_transaction
 from plumbing.jobs.queue import Lease, schedule
 from plumbing.text import storable, storable_json
@@ -133,15 +133,19 @@ def _refusal(call: ToolCall, tool: Tool | None, earlier: list[ToolCall]) -> tupl
         return "bad_arguments", "The arguments must be a JSON object."
     if error := best_match(Draft202012Validator(tool.parameters).iter_errors(call.arguments)):
         return "bad_arguments", f"{error.json_path.replace('$', 'arguments', 1)}: {error.message[-300:]}"
-    if tool.changes_something and not tool.echoes_input and _is_a_dry_run(call.conversation):
-        return NOT_IN_A_TRIAL, "This conversation is a trial, so the tool was not run and nothing was changed."
+    if tool.changes_something and not tool.echoes_input and (refusal := _why_not_act(call.conversation)):
+        return refusal
     if call.changes_something and _twin(call, earlier, ToolCall.Status.STARTED):
         return "in_progress", "The same call has not finished yet, and is not run twice."
     return None
 
 
-def _is_a_dry_run(conversation: Conversation) -> bool:
-    return conversation.is_trial and not conversation.trial.may_change_things
+def _why_not_act(conversation: Conversation) -> tuple[str, str] | None:
+    if conversation.is_trial and not conversation.trial.may_change_things:
+        return NOT_IN_A_TRIAL, "This conversation is a trial, so the tool was not run and nothing was changed."
+    if conversation.mode != Inbox.Mode.LIVE:  # Staff can turn a reply down, but not a booking that is already made.
+        return "inbox_not_live", "For now only staff may do this, so nothing was changed. Hand off."
+    return None
 
 
 def _twin(call: ToolCall, earlier: list[ToolCall], *statuses: ToolCall.Status) -> ToolCall | None:

@@ -1,0 +1,86 @@
+"""Replies that only staff may send: those of an inbox that is not live, and those that a guard held."""
+
+from datetime import datetime
+
+from django.contrib.auth.models import User
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from conversations.engine import outbox
+from conversations.engine.lock import locked
+from conversations.engine.ownership import check_not_taken, escalate, release, reply_as_staff, take
+from conversations.models import Attempt, Conversation, Inbox, Message, TriageReason
+from guardrails.verdict import Effect
+from plumbing.database import write_transaction
+from plumbing.text import storable
+
+
+class NoLongerSendable(Exception):
+    """Someone has sent this reply already, or has answered in its place."""
+
+
+def set_mode(inbox: Inbox, mode: Inbox.Mode) -> None:
+    """The engine reads it afresh before each turn, action and send, so nothing else needs to be told."""
+    with write_transaction():
+        inbox.mode = mode
+        inbox.save(update_fields=["mode"])
+
+
+def keep_for_staff(conversation: Conversation, *, now: datetime) -> None:
+    """A customer whose reply only awaits approval is not being passed to anyone, so they get no notice."""
+    is_paused = conversation.mode == Inbox.Mode.PAUSED
+    reason = TriageReason.PAUSED if is_paused else TriageReason.NEEDS_APPROVAL
+    escalate(conversation.pk, reason, now=now, notify=is_paused)
+
+
+def withdraw_unapproved(conversation: Conversation, *, now: datetime) -> None:
+    """Take back what the bot queued while the inbox was still live. Call under the conversation's lock."""
+    unapproved = outbox.queued(conversation).filter(is_from_staff=False, message__role=Message.Role.AGENT)
+    if not (message_ids := list(unapproved.values_list("message_id", flat=True))):
+        return
+    outbox.cancel(unapproved)
+    unsaid = Message.objects.filter(pk__in=message_ids, status=Message.Status.CANCELLED)
+    passed = [Attempt.Status.ACCEPTED, Attempt.Status.HANDED_OFF]
+    Attempt.objects.filter(turn__in=unsaid.values("turn"), status__in=passed).update(status=Attempt.Status.DRAFTED)
+    if conversation.state == Conversation.State.BOT:
+        keep_for_staff(conversation, now=now)
+
+
+def sendable(conversation: Conversation) -> QuerySet[Attempt]:
+    """The held or drafted replies to which nothing has been sent instead."""
+    answers = Message.objects.filter(
+        Q(role=Message.Role.STAFF, created_at__gt=OuterRef("finished_at"))
+        | Q(role=Message.Role.AGENT, turn__gte=OuterRef("turn")),
+        conversation=conversation,
+    ).exclude(status=Message.Status.CANCELLED)
+    unsent = Attempt.objects.filter(
+        turn__conversation=conversation,
+        turn__episode=conversation.episode,
+        status__in=[Attempt.Status.HELD, Attempt.Status.DRAFTED],
+        sent_at=None,
+    )
+    return unsent.exclude(Exists(answers)) if conversation.is_with_staff else unsent.none()
+
+
+def send_reply(attempt: Attempt, text: str, *, now: datetime, by: User) -> Message:
+    """Send a held or drafted reply, as `text`.
+
+    Approving a draft leaves the conversation with the bot, which drafts the next reply too. Any other reply takes it.
+    """
+    text = storable(text)
+    with locked(attempt.turn.conversation_id, now=now) as conversation:
+        check_not_taken(conversation, by)
+        if not Attempt.objects.filter(pk__in=sendable(conversation).filter(pk=attempt.pk)).update(sent_at=now):
+            raise NoLongerSendable
+        is_approval = conversation.triage_reason == TriageReason.NEEDS_APPROVAL
+        if not (is_approval and conversation.state == Conversation.State.TRIAGE):
+            return reply_as_staff(conversation.pk, text, now=now, by=by)
+        # What staff wrote is evidence for later replies, and what the bot wrote is not.
+        is_as_drafted = attempt.status == Attempt.Status.DRAFTED and text.split() == attempt.reply_text.split()
+        role = Message.Role.AGENT if is_as_drafted else Message.Role.STAFF
+        message = outbox.queue_message(conversation, role, text, now=now, turn=attempt.turn, user=by)
+        if attempt.findings.filter(effect=Effect.HAND_OFF).exists():  # It promises a person, who is here now.
+            take(conversation.pk, now=now, by=by)
+        else:
+            release(conversation.pk, now=now, by=by)
+            conversation.is_back_from_staff = False  # To the customer, the bot never left.
+        return message

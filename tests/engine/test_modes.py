@@ -1,0 +1,91 @@
+"""An inbox is live, draft-only or paused, and staff may send what the bot could not."""
+
+import pytest
+from django.contrib.auth.models import User
+from django.utils import timezone
+
+from conversations.engine.approval import NoLongerSendable, send_reply, sendable
+from conversations.engine.ownership import AlreadyTaken, assign, take
+from scenarios.tools import TOOLS, Tool, ToolOutput
+from tests.support.desk import make_scenario
+
+
+@pytest.fixture
+def rui(desk):
+    return User.objects.create_user("rui")
+
+
+def send(chat, by, text=None):
+    attempt = sendable(chat.row).last()
+    chat.desk.skip(1)
+    send_reply(attempt, text or attempt.reply_text, now=timezone.now(), by=by)
+    chat.desk.wait()
+    return attempt
+
+
+def test_a_paused_inbox_runs_no_agent(desk):
+    desk.configure(mode="paused")
+    chat = desk.chat()
+    chat.say("tem vaga?")
+    assert (chat.status, chat.dispatches, len(chat.heard("system"))) == (("triage", "paused"), [], 1)
+    desk.configure(mode="live")
+    chat.act("release")
+    assert chat.turn["text"] == "tem vaga?"
+
+
+@pytest.mark.parametrize(("mode", "reason"), [("paused", "paused"), ("draft_only", "needs_approval")])
+@pytest.mark.parametrize("is_already_queued", [False, True])
+def test_a_switch_stops_a_reply_that_is_on_its_way(desk, rui, mode, reason, is_already_queued):
+    chat = desk.chat()
+    chat.say("oi")
+    if is_already_queued:
+        assert chat.answer("Olá!") == "accepted"
+    desk.configure(mode=mode)
+    if not is_already_queued:
+        assert chat.answer("Olá!") == "escalated"
+    desk.wait()
+    assert (chat.heard(), chat.status) == ([], ("triage", reason))
+    send(chat, rui)
+    assert [event["text"] for event in chat.deliveries() if event["author"] != "system"] == ["Olá!"]
+
+
+def test_each_draft_is_approved_once_and_the_bot_drafts_the_next(desk, rui):
+    desk.configure(mode="draft_only")
+    chat = desk.chat()
+    chat.say("oi")
+    chat.reply("Olá!")
+    chat.say("tem garagem?")
+    assert desk.channel.requests == []
+
+    first = send(chat, rui)
+    assert chat.heard() == ["Olá!"]
+    assert chat.turn["text"] == "tem garagem?"
+    assert "given it back" not in chat.turn["instructions"]
+    with pytest.raises(NoLongerSendable):
+        send_reply(first, "Olá!", now=timezone.now(), by=rui)
+
+    chat.reply("Temos.")
+    send(chat, rui, "Temos, sim.")
+    assert (chat.heard("staff"), chat.status, len(chat.dispatches)) == (["Temos, sim."], ("bot", None), 2)
+
+
+def test_no_tool_acts_before_an_inbox_is_live(desk, monkeypatch):
+    monkeypatch.setitem(TOOLS, "book", Tool("book", "Book", "", "", {}, lambda context: ToolOutput("done"), True))
+    desk.configure(mode="draft_only", default_scenario=make_scenario("acting", tools=["book"]))
+    chat = desk.chat()
+    chat.say("oi")
+    assert chat.tool("book").json()["error"]["code"] == "inbox_not_live"
+
+
+def test_sending_a_held_reply_takes_the_conversation_unless_a_colleague_has_it(desk, rui):
+    chat = desk.chat()
+    chat.say("quanto é?")
+    chat.reply("Custa R$ 99.")
+    chat.reply("Custa R$ 98.")
+    take(chat.row.pk, now=timezone.now(), by=User.objects.create_user("eva"))
+    with pytest.raises(AlreadyTaken):
+        send(chat, rui)
+    assign(chat.row.pk, rui, now=timezone.now())
+    send(chat, rui, "Custa R$ 240.")
+    assert (chat.heard("staff"), chat.row.state, chat.row.assignee) == (["Custa R$ 240."], "human", rui)
+    assert not sendable(chat.row).exists()
