@@ -1,5 +1,9 @@
+from importlib import import_module
+
 from django.apps import AppConfig
 from django.utils.translation import gettext_lazy as _
+
+_WITH_JOBS = ("alerts", "dashboard", "privacy", "rehearsals", "suggestions")
 
 
 class WorkbenchConfig(AppConfig):
@@ -7,8 +11,5 @@ class WorkbenchConfig(AppConfig):
     verbose_name = _("Workbench")
 
     def ready(self) -> None:
-        from workbench.rehearsals import jobs as rehearsal_jobs
-        from workbench.suggestions import jobs as suggestion_jobs
-
-        rehearsal_jobs.register_jobs()
-        suggestion_jobs.register_jobs()
+        for package in _WITH_JOBS:
+            import_module(f"workbench.{package}.jobs").register_jobs()

@@ -221,6 +221,7 @@ class Migration(migrations.Migration):
                             ("dispatched", "Waiting for the agent"),
                             ("accepted", "Accepted"),
                             ("held", "Held"),
+                            ("drafted", "Written for staff to approve"),
                             ("flagged", "Sent despite a finding"),
                             ("handed_off", "Passed to a person"),
                             ("failed", "Failed"),
@@ -244,6 +245,7 @@ class Migration(migrations.Migration):
                 ("reply_text", models.TextField(blank=True, verbose_name="reply")),
                 ("sources", models.JSONField(blank=True, default=list, verbose_name="sources")),
                 ("error", models.TextField(blank=True, verbose_name="error")),
+                ("sent_at", models.DateTimeField(null=True, verbose_name="sent by staff")),
                 ("created_at", models.DateTimeField(verbose_name="created")),
                 ("started_at", models.DateTimeField(null=True, verbose_name="started")),
                 ("finished_at", models.DateTimeField(null=True, verbose_name="finished")),
@@ -274,6 +276,7 @@ class Migration(migrations.Migration):
                 ("start", models.PositiveIntegerField()),
                 ("end", models.PositiveIntegerField()),
                 ("details", models.JSONField(default=dict)),
+                ("marked_wrong_at", models.DateTimeField(null=True)),
                 (
                     "attempt",
                     models.ForeignKey(
@@ -281,6 +284,15 @@ class Migration(migrations.Migration):
                         related_name="findings",
                         to="conversations.attempt",
                         verbose_name="attempt",
+                    ),
+                ),
+                (
+                    "marked_wrong_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
                     ),
                 ),
             ],
@@ -309,6 +321,19 @@ class Migration(migrations.Migration):
                     "channel",
                     models.CharField(
                         choices=conversations.models.inbox.channel_choices, max_length=32, verbose_name="channel"
+                    ),
+                ),
+                (
+                    "mode",
+                    models.CharField(
+                        choices=[
+                            ("live", "Live: the bot answers by itself"),
+                            ("draft_only", "Drafts only: staff approve each reply"),
+                            ("paused", "Paused: everything goes to a person"),
+                        ],
+                        default="live",
+                        max_length=16,
+                        verbose_name="mode",
                     ),
                 ),
                 (
@@ -519,6 +544,19 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "retention_days",
+                    models.PositiveIntegerField(
+                        blank=True,
+                        help_text="Older ones are deleted for good. Leave it empty to keep everything.",
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(36500),
+                        ],
+                        verbose_name="days to keep messages",
+                    ),
+                ),
+                (
                     "agent",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT,
@@ -617,6 +655,8 @@ class Migration(migrations.Migration):
                             ("delivery_failed", "A message could not be delivered"),
                             ("automated_sender", "The other side may be a bot"),
                             ("no_bot", "The bot is switched off for this contact"),
+                            ("needs_approval", "The bot's reply is waiting for approval"),
+                            ("paused", "The bot is paused"),
                             ("no_scenario", "No scenario is switched on for this message"),
                             ("internal_error", "Roteiro had an internal error"),
                         ],
@@ -885,6 +925,8 @@ class Migration(migrations.Migration):
                             ("delivery_failed", "A message could not be delivered"),
                             ("automated_sender", "The other side may be a bot"),
                             ("no_bot", "The bot is switched off for this contact"),
+                            ("needs_approval", "The bot's reply is waiting for approval"),
+                            ("paused", "The bot is paused"),
                             ("no_scenario", "No scenario is switched on for this message"),
                             ("internal_error", "Roteiro had an internal error"),
                         ],
@@ -976,6 +1018,8 @@ class Migration(migrations.Migration):
                             ("delivery_failed", "A message could not be delivered"),
                             ("automated_sender", "The other side may be a bot"),
                             ("no_bot", "The bot is switched off for this contact"),
+                            ("needs_approval", "The bot's reply is waiting for approval"),
+                            ("paused", "The bot is paused"),
                             ("no_scenario", "No scenario is switched on for this message"),
                             ("internal_error", "Roteiro had an internal error"),
                         ],
@@ -1114,6 +1158,8 @@ class Migration(migrations.Migration):
                             ("delivery_failed", "A message could not be delivered"),
                             ("automated_sender", "The other side may be a bot"),
                             ("no_bot", "The bot is switched off for this contact"),
+                            ("needs_approval", "The bot's reply is waiting for approval"),
+                            ("paused", "The bot is paused"),
                             ("no_scenario", "No scenario is switched on for this message"),
                             ("internal_error", "Roteiro had an internal error"),
                         ],

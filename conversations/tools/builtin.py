@@ -27,7 +27,11 @@ def look_up(inbox: Inbox, query: str, *, date: str = "", now: datetime | None = 
 
 
 def table_lookup(context: ToolContext, *, query: str = "", table: str = "", date: str = "") -> ToolOutput:
-    return look_up_rows(query, _scope(context.conversation.inbox, query, date, context.now), table=table)
+    return look_up_in_tables(context.conversation.inbox, query, table=table, date=date, now=context.now)
+
+
+def look_up_in_tables(inbox: Inbox, query: str, *, now: datetime, table: str = "", date: str = "") -> ToolOutput:
+    return look_up_rows(query, _scope(inbox, query, date, now), table=table)
 
 
 def _scope(inbox: Inbox, query: str, date: str, now: datetime) -> Scope:

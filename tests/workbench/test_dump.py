@@ -66,7 +66,12 @@ def test_every_key_round_trips(db):
     rehearsal = {"slug": "bread", "name": "Pão", "inbox": "shop", "messages": ["Oi", "Oi"], "customer_name": "Ana"}
     rehearsal |= {"scenario": "counter", "tools": ["faq_lookup"], "says": ["R$ 1,20"], "never_says": ["grátis"]}
     file["rehearsals"] = [rehearsal | {"hands_off": "never", "enabled": False}]
-    file["inboxes"][0] |= {"house_rules": "Seja breve.", "variables": {"filial": "Norte"}}
+    file["inboxes"][0] |= {
+        "mode": "paused",
+        "retention_days": 90,
+        "house_rules": "Seja breve.",
+        "variables": {"filial": "Norte"},
+    }
     file["scenarios"][0] |= {"enabled": False, "draft": True}
     file["inboxes"][0] |= {"name": "Loja", "language": "es", "time_zone": "Europe/Lisbon", "format": "plain"}
     file["inboxes"][0] |= {"own_sender_ids": ["0123"], "allowed_origins": ["https://example.com"]}

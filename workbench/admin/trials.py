@@ -16,7 +16,7 @@ from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
 from conversations.engine.instructions import render_instructions
 from conversations.engine.turns import route_in_inbox
 from conversations.models import Inbox
-from conversations.tools.builtin import look_up
+from conversations.tools.builtin import look_up, look_up_in_tables
 from guardrails.case import Case, Said, ToolResult
 from guardrails.judge import judge
 from guardrails.models import Policy
@@ -87,13 +87,17 @@ def _trial(typed: dict[str, Any], edited: Policy | None) -> dict[str, Any]:
     route = route_in_inbox(inbox, typed["message"]) if inbox else None
     version = ScenarioVersion.objects.get(pk=route.version_id) if route else None
     articles = look_up(inbox, typed["message"]).result if inbox and version and "faq_lookup" in version.tools else []
+    results = [ToolResult("faq_lookup", {}, [*articles, typed["facts"]], changes_something=False)]
+    if inbox and version and "table_lookup" in version.tools:
+        rows = look_up_in_tables(inbox, typed["message"], now=timezone.now()).result
+        results.append(ToolResult("table_lookup", {}, rows, changes_something=False))
     today = timezone.localdate(timezone=inbox.zone if inbox else None)
     case = Case(
         language=inbox.language if inbox else translation.get_language() or settings.LANGUAGE_CODE,
         reply=typed["reply"].replace("\r\n", "\n"),
         instructions=render_instructions(inbox, version, today=today).as_evidence if inbox else "",
         history=[Said("customer", typed["message"])],
-        tool_results=[ToolResult("faq_lookup", {}, [*articles, typed["facts"]], changes_something=False)],
+        tool_results=results,
         today=today,
     )
     verdict = judge(case, edited.rules if edited else inbox.rules_for(version) if inbox else DEFAULT_RULES)

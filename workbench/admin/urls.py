@@ -5,7 +5,11 @@ from django.urls import include, path
 app_name = "workbench"
 
 urlpatterns = [
+    path("", include("workbench.alerts.urls")),
+    path("", include("workbench.dashboard.urls")),
     path("", include("workbench.playground.urls")),
+    path("", include("workbench.privacy.urls")),
+    path("", include("workbench.teaching.urls")),
     path("", include("workbench.rehearsals.urls")),
     path("", include("workbench.suggestions.urls")),
     path("", include("workbench.triggers.urls")),

@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import Count, Max
 from django.utils.translation import gettext as _
 
+from guardrails.models import Policy
 from plumbing.database import write_transaction
 from scenarios.editing import locked
 from scenarios.models import Scenario, ScenarioVersion
@@ -97,6 +98,8 @@ def _conditions(scenario: Scenario) -> str:
         list(inboxes.values_list("pk", "agent", "policy", "language", "default_scenario", "house_rules", "variables")),
         [list(inbox.all_scenarios().order_by("pk").values_list("pk", "enabled", "live_version")) for inbox in inboxes],
         inboxes.aggregate(Count("knowledge__articles"), Max("knowledge__articles__updated_at")),
+        inboxes.aggregate(Count("knowledge__tables"), Max("knowledge__tables__updated_at")),
+        list(Policy.objects.order_by("pk").values()),
     ]
     return hashlib.sha256(json.dumps(facts, default=str, sort_keys=True).encode()).hexdigest()
 

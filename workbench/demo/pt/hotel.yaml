@@ -42,6 +42,7 @@ scenarios:
       - Tem alguma coisa para o próximo fim de semana?
       - Queria ficar três noites com a minha família
       - Posso pagar com Pix?
+      - Vocês aceitam cartão?
     tools: [faq_lookup, table_lookup, handoff, add_label]
     priority: 1
 

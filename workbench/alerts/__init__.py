@@ -1,0 +1,1 @@
+"""Tells people outside the admin that something needs them."""

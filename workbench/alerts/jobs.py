@@ -1,0 +1,2 @@
+def register_jobs() -> None:
+    pass

@@ -1,0 +1,1 @@
+"""The figures on the admin's home page."""

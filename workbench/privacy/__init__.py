@@ -1,0 +1,1 @@
+"""Retention, and the export and erasure of one contact."""

@@ -1,0 +1,1 @@
+"""Turns what went wrong in a conversation into knowledge and examples."""
