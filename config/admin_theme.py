@@ -26,7 +26,7 @@ UNFOLD: dict[str, Any] = {
     "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": lambda request: static("roteiro/icon.svg")}],
     "SHOW_LANGUAGES": True,
     "COLORS": {"primary": _TEAL},
-    "STYLES": [lambda request: static("roteiro/admin.css")],
+    "STYLES": [lambda request: static("roteiro/admin.css"), lambda request: static("roteiro/labels.css")],
     "SCRIPTS": [lambda request: static("roteiro/admin.js")],
     "SIDEBAR": {"navigation": "workbench.admin.menu.sidebar"},
     "DASHBOARD_CALLBACK": "workbench.admin.home.home",

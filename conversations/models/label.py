@@ -12,6 +12,24 @@ from plumbing.text import fold
 class Label(TagBase):
     """Labels only describe a conversation. Its state alone decides what the bot does."""
 
+    class Colour(models.TextChoices):
+        """A fixed palette, so that every label can be read in light and in dark. `labels.css` has the shades."""
+
+        GREY = "grey", _("Grey")
+        RED = "red", _("Red")
+        ORANGE = "orange", _("Orange")
+        YELLOW = "yellow", _("Yellow")
+        GREEN = "green", _("Green")
+        TEAL = "teal", _("Turquoise")
+        BLUE = "blue", _("Blue")
+        PURPLE = "purple", _("Purple")
+        PINK = "pink", _("Pink")
+
+    colour = models.CharField(_("colour"), max_length=16, choices=Colour, default=Colour.GREY)
+    description = models.CharField(
+        _("description"), max_length=200, blank=True, help_text=_("Tell your colleagues when to use it.")
+    )
+
     class Meta:
         ordering = ["slug"]
         verbose_name = _("label")
@@ -40,7 +58,7 @@ class ConversationLabel(ItemBase):
         SYSTEM = "system", _("Roteiro")
 
     content_object = models.ForeignKey("conversations.Conversation", models.CASCADE, related_name="labellings")
-    tag = models.ForeignKey(Label, models.CASCADE, verbose_name=_("label"), related_name="labellings")
+    tag = models.ForeignKey(Label, models.CASCADE, verbose_name=_("label"), related_name="labellings", db_index=False)
     source = models.CharField(_("set by"), max_length=16, choices=Source, default=Source.STAFF)
     created_at = models.DateTimeField(_("added"), auto_now_add=True)
 
@@ -48,3 +66,4 @@ class ConversationLabel(ItemBase):
         verbose_name = _("label on a conversation")
         verbose_name_plural = _("labels on conversations")
         constraints = [models.UniqueConstraint(fields=["content_object", "tag"], name="label_once_per_conversation")]
+        indexes = [models.Index(fields=["tag", "content_object"], name="label_conversations")]
