@@ -1,16 +1,21 @@
 from typing import Any
 
+from django import forms
 from django.conf import settings
 from django.contrib import admin
 from django.db import models
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils import translation
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from conversations.admin.hours import closed_date_list, week_list
+from conversations.admin.modes import HOLD_BACK, MODE_ACTIONS, may_hold_back, switch_of
 from conversations.channels import CHANNELS
 from conversations.models import Agent, Inbox
+from conversations.modes import MODE_FIELDS
 from plumbing.access import is_administrator, is_limited
 from plumbing.admin.base import without_fields
 from plumbing.admin.deleting import PlainDeletionAdmin
@@ -33,7 +38,6 @@ _TIMING_FIELDS = [
     "evidence_minutes",
 ]
 _ADVANCED_FIELDS = [
-    "time_zone",
     "allowed_origins",
     "own_sender_ids",
     "split_at_characters",
@@ -41,11 +45,24 @@ _ADVANCED_FIELDS = [
     "triage_label",
     "slug",
 ]
+_HOURS = _(
+    "The bot answers at any time. Outside these hours, a customer who needs a person is told when someone will be "
+    "back, and the wait does not count towards being overdue."
+)
 # All that anyone but an administrator is shown, so a field that is added later starts out hidden from them.
 _CONTENT_FIELDSETS = [
     (None, {"fields": ["welcome_text", "house_rules", "variables"]}),
     (_("What the bot knows"), {"fields": ["default_scenario", "scenarios", "knowledge", "policy"]}),
+    (_("Business hours"), {"description": _HOURS, "fields": ["business_hours", "closed_dates"]}),
 ]
+_AS_TEXT = {"variables": "variable_list", "business_hours": "week_list", "closed_dates": "closed_date_list"}
+
+
+class Agreement(TickBoxes):
+    """One box, whose value says what was agreed to."""
+
+    def value_from_datadict(self, data: Any, files: Any, name: str) -> Any:
+        return data.get(name)
 
 
 def chat_path(inbox: Inbox) -> str:
@@ -53,9 +70,13 @@ def chat_path(inbox: Inbox) -> str:
 
 
 class InboxForm(SecretsForm):
+    # Holds the period that was confirmed, so that a tick cannot carry over to a shorter one.
+    confirm_retention = forms.CharField(label=_("Confirm the deletion"), required=False, widget=forms.HiddenInput)
+
     class Meta:
         help_texts = {
             "secret": _("Leave it empty to have one made. It is shown once, after you save."),
+            "mode": _("Start with drafts to read what the bot would say before any customer does."),
             "language": _("The language that your customers write in."),
         }
 
@@ -70,7 +91,19 @@ class InboxForm(SecretsForm):
         self.instance.chosen_scenarios = cleaned.get("scenarios")
         if (channel := cleaned.get("channel")) and "secret" in CHANNELS[channel].required_fields:
             self.generate_if_blank("secret")
+        self._have_deletion_confirmed(cleaned.get("retention_days"))
         return cleaned
+
+    def _have_deletion_confirmed(self, days: int | None) -> None:
+        """Compares with what is stored now, so a page that was opened before the period was raised asks too."""
+        stored = self.instance.retention_days
+        if not self.instance.pk or not days or (stored is not None and days >= stored):
+            return
+        agreement = gettext("Yes, delete for good all messages older than %(days)s days") % {"days": days}
+        self.fields["confirm_retention"].widget = Agreement(choices=[(str(days), agreement)])
+        if self.cleaned_data.get("confirm_retention") != str(days):
+            warning = gettext("Older messages will be deleted, and cannot be brought back. Tick the box to confirm.")
+            self.add_error("confirm_retention", warning)
 
 
 @admin.register(Inbox)
@@ -82,19 +115,34 @@ class InboxAdmin(SecretsAdmin, PlainDeletionAdmin):
     administrator_fields = ("delivery_url", "allowed_origins", "own_sender_ids")
     form = InboxForm
     warn_unsaved_form = True
-    list_display = ["name", "channel", "language", "agent", "default_scenario"]
+    post_actions = MODE_ACTIONS
     list_select_related = ["agent", "default_scenario"]
-    radio_fields = {"channel": admin.VERTICAL}
+    radio_fields = {"channel": admin.VERTICAL, "mode": admin.VERTICAL}
     fieldsets = [
         (None, {"fields": ["name", "language", "channel", "welcome_text", "delivery_url", "secret", "format"]}),
-        (_("Who answers"), {"fields": ["agent", "default_scenario", "scenarios", "knowledge", "policy"]}),
+        (_("Who answers"), {"fields": ["mode", "agent", "default_scenario", "scenarios", "knowledge", "policy"]}),
         (_("What the bot is told in every scenario"), {"fields": ["house_rules", "variables"]}),
+        (_("Business hours"), {"description": _HOURS, "fields": ["time_zone", "business_hours", "closed_dates"]}),
+        (_("Privacy"), {"fields": ["retention_days", "confirm_retention"]}),
         (_("Timing"), {"classes": ["collapse"], "fields": _TIMING_FIELDS}),
         (_("Advanced"), {"classes": ["collapse"], "fields": _ADVANCED_FIELDS}),
     ]
     change_form_outer_before_template = "admin/conversations/inbox/addresses.html"
 
     variable_list = readable_field(Inbox, "variables")
+    week_list = staticmethod(week_list)
+    closed_date_list = staticmethod(closed_date_list)
+
+    def may(self, request: HttpRequest, permission: str) -> bool:
+        return may_hold_back(request.user) if permission == HOLD_BACK else super().may(request, permission)
+
+    def get_list_display(self, request: HttpRequest) -> list[Any]:
+        @admin.display(description=_("mode"))
+        def switch(inbox: Inbox) -> str:
+            context = {"switch": switch_of(inbox, request.user), "next": request.get_full_path()}
+            return render_to_string("admin/alerts/mode_buttons.html", context)
+
+        return ["name", switch, "channel", "language", "agent", "default_scenario"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         """A new inbox would lie outside any limit, and it cannot do without an address."""
@@ -104,12 +152,24 @@ class InboxAdmin(SecretsAdmin, PlainDeletionAdmin):
         return super().has_delete_permission(request, obj) and not is_limited(request.user)
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
-        if obj is None or is_administrator(request.user):
+        if obj is None:
             return super().get_fieldsets(request, obj)
-        fieldsets: Any = _CONTENT_FIELDSETS
-        if not self.has_change_permission(request, obj):
-            fieldsets = [(None, {"fields": ["welcome_text", "house_rules", "variable_list"]}), *fieldsets[1:]]
-        return without_fields(fieldsets, () if obj.channel == "webchat" else ("welcome_text",))
+        fieldsets: Any
+        if is_administrator(request.user):
+            fieldsets = without_fields(super().get_fieldsets(request, obj), ["mode"])  # Only the switch changes it.
+        else:
+            fieldsets = without_fields(_CONTENT_FIELDSETS, () if obj.channel == "webchat" else ("welcome_text",))
+        if self.has_change_permission(request, obj):
+            return fieldsets
+        return [
+            (title, {**options, "fields": [_AS_TEXT.get(name, name) for name in options["fields"]]})
+            for title, options in without_fields(fieldsets, ["confirm_retention"])
+        ]
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        if change:  # Someone may have paused it since this request read it.
+            obj.refresh_from_db(fields=MODE_FIELDS, from_queryset=Inbox.objects.select_for_update(no_key=True))
+        super().save_model(request, obj, form, change)
 
     def formfield_for_manytomany(self, db_field: models.ManyToManyField, request: HttpRequest, **kwargs: Any) -> Any:
         return db_field.formfield(widget=TickBoxes)
@@ -131,6 +191,7 @@ class InboxAdmin(SecretsAdmin, PlainDeletionAdmin):
             site = settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
             context |= {
                 "saved": saved,
+                "switch": switch_of(saved, request.user),
                 "chat_url": site + chat_path(saved),
                 "embed_snippet": f'<script src="{site}{chat_path(saved)}/embed.js" async></script>',
                 "messages_url": site + reverse("api:messages", args=[saved.slug]),

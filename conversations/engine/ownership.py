@@ -5,12 +5,12 @@ from datetime import datetime
 from django.contrib.auth.models import User
 from django.db.models import Q
 from django.utils import translation
-from django.utils.translation import gettext as _
 
 from conversations.engine import outbox
 from conversations.engine.lock import locked
+from conversations.engine.notices import write_notice
 from conversations.labels import add_label, remove_label
-from conversations.models import Attempt, Conversation, ConversationLabel, Delivery, Inbox, Message, TriageReason, Turn
+from conversations.models import Attempt, Conversation, ConversationLabel, Delivery, Message, TriageReason, Turn
 from plumbing.text import storable
 from scenarios.knowledge import has_changed_since
 
@@ -22,15 +22,6 @@ _NOT_ANSWERED_AGAIN = {
     TriageReason.AUTOMATED_SENDER,
     TriageReason.LOOP,
     TriageReason.NO_BOT,
-}
-_FAULTS = {
-    TriageReason.AGENT_ERROR,
-    TriageReason.DELIVERY_FAILED,
-    TriageReason.INTERNAL_ERROR,
-    TriageReason.TIMEOUT,
-    TriageReason.TOOL_INTERRUPTED,
-    TriageReason.TOOL_LIMIT,
-    TriageReason.TOO_OLD,
 }
 
 
@@ -57,8 +48,7 @@ def escalate(
         add_label(conversation, conversation.inbox.triage_label_name, source=ConversationLabel.Source.SYSTEM)
         if reason != TriageReason.NEEDS_APPROVAL:  # The draft itself says so, and every reply would have one.
             note_reason(conversation, reason, detail, now=now, turn=turn)
-        if notify and was_with_bot:
-            notice = _notice(conversation.inbox, turn, reason)
+        if was_with_bot and (notice := write_notice(conversation, turn, reason, now=now, announces_handoff=notify)):
             outbox.queue_message(conversation, Message.Role.SYSTEM, notice, now=now, turn=turn)
         if reason != TriageReason.NEEDS_APPROVAL:  # The channel would take the bot off the conversation.
             outbox.queue_handoff_signal(conversation, reason, now=now)
@@ -172,15 +162,6 @@ def unbatch(turn: Turn) -> None:
     """Put a turn's messages back to wait for the next one."""
     batch = turn.messages.filter(role__in=[Message.Role.CUSTOMER, Message.Role.EVENT])
     batch.update(status=Message.Status.WAITING, turn=None)
-
-
-def _notice(inbox: Inbox, turn: Turn | None, reason: TriageReason) -> str:
-    """The scenario's policy speaks first, then the inbox's, then the standard words."""
-    for policy in (inbox.policy_for(turn.version if turn else None), inbox.policy_for(None)):
-        if notice := (reason in _FAULTS and policy.failure_notice) or policy.handoff_notice:
-            return notice
-    with translation.override(inbox.locale):
-        return _("I'm passing you to someone from our team, who will continue from here.")
 
 
 def _move(conversation: Conversation, state: State, *, now: datetime, reason: str = "", by: User | None = None) -> None:

@@ -2,7 +2,7 @@ import re
 import zoneinfo
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -14,6 +14,8 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from conversations.channels import CHANNELS
+from conversations.hours.fields import ClosedDatesField, WeekField
+from conversations.hours.schedule import Schedule
 from conversations.house_rules import STANDARD_HOUSE_RULES
 from conversations.models.agent import Agent
 from conversations.models.house_rules_field import HouseRulesField
@@ -75,6 +77,8 @@ class Inbox(Named):
 
     channel = models.CharField(_("channel"), max_length=32, choices=channel_choices)
     mode = models.CharField(_("mode"), max_length=16, choices=Mode, default=Mode.LIVE)
+    mode_changed_at = models.DateTimeField(null=True, editable=False)
+    mode_changed_by = models.CharField(max_length=320, blank=True, editable=False)  # A person, a key or a command.
     language = models.CharField(_("language"), max_length=10, choices=Language, default=Language.ENGLISH)
     time_zone = models.CharField(
         _("time zone"),
@@ -83,6 +87,14 @@ class Inbox(Named):
         validators=[validate_time_zone],
         help_text=_("Leave it empty to use the server's."),
     )
+    business_hours = WeekField(
+        _("business hours"),
+        help_text=_(
+            "When someone is there to answer, such as 09:00-12:00, 13:00-18:00, or 22:00-02:00 for a night. "
+            "An empty day is closed. Leave them all empty if there is always someone."
+        ),
+    )
+    closed_dates = ClosedDatesField(_("closed dates"), help_text=_("Holidays and other days when nobody answers."))
 
     agent = models.ForeignKey(Agent, models.PROTECT, verbose_name=_("agent"), related_name="inboxes")
     default_scenario = models.ForeignKey(
@@ -172,7 +184,9 @@ class Inbox(Named):
         _("minutes before a reply is too late"), 60, _("Anything that the bot could not send by then goes to a person.")
     )
     overdue_minutes = _minutes(
-        _("minutes before a wait is overdue"), 30, _("For a customer who is waiting for a person.")
+        _("minutes before a wait is overdue"),
+        30,
+        _("For a customer who is waiting for a person. Only business hours count."),
     )
     resolve_after_minutes = _minutes(
         _("minutes of silence before closing"), 720, _("After this, the bot answers the customer's next message.")
@@ -252,6 +266,14 @@ class Inbox(Named):
     @property
     def zone(self) -> zoneinfo.ZoneInfo:
         return zoneinfo.ZoneInfo(self.time_zone or settings.TIME_ZONE)
+
+    @property
+    def hours(self) -> Schedule:
+        return Schedule.read(self.zone, self.business_hours, self.closed_dates)
+
+    def overdue_before(self, now: datetime) -> datetime:
+        """A wait that began at or before this moment is overdue. Only business hours count."""
+        return self.hours.count_back(now, timedelta(minutes=self.overdue_minutes))
 
     @property
     def locale(self) -> str:

@@ -69,6 +69,8 @@ def test_every_key_round_trips(db):
     file["inboxes"][0] |= {
         "mode": "paused",
         "retention_days": 90,
+        "business_hours": {"monday": "09:00-12:00, 13:00-18:00", "friday": "22:00-02:00"},
+        "closed_dates": ["12-25", "2030-04-19", "2030-07-01..2030-07-15"],
         "house_rules": "Seja breve.",
         "variables": {"filial": "Norte"},
     }

@@ -1,3 +1,6 @@
-from django.urls import URLPattern
+from django.contrib import admin
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from workbench.alerts.views import modes
+
+urlpatterns = [path("modes/", admin.site.admin_view(modes), name="modes")]

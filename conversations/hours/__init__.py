@@ -1,0 +1,1 @@
+"""Business hours: when an inbox's staff are there to answer."""
