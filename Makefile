@@ -1,9 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
-# These test pure functions or scripts in the browser, so a second database would tell nothing new.
-ONE_DATABASE := --ignore=tests/guardrails --ignore=tests/text --ignore=tests/test_translations.py \
-	--ignore=tests/webchat/test_browser.py --ignore=tests/admin/test_in_a_browser.py
 
 .PHONY: run install test test-peers bench lint messages
 
@@ -12,9 +9,11 @@ run: install
 
 install: .venv/.installed
 
+# Both workers and both passes then share what is compiled.
+test: export PYTHONDONTWRITEBYTECODE :=
 test: .venv/.installed-dev
 	$(BIN)/pytest --numprocesses=2 --dist=loadfile
-	TEST_DATABASE=postgres $(BIN)/pytest --numprocesses=2 --dist=loadfile $(ONE_DATABASE)
+	TEST_DATABASE=postgres $(BIN)/pytest --numprocesses=2 --dist=loadfile
 
 test-peers: .venv/.installed-dev
 	$(BIN)/pytest -m peers -s tests/peers

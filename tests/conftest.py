@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from contextlib import nullcontext
@@ -15,6 +16,21 @@ from tests.support.peers import running_peer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
+
+gc.set_threshold(20_000, 20, 100)  # Drawing admin pages makes so many objects that the default collects all the time.
+
+
+def pytest_collection_modifyitems(config, items):
+    """The pass on PostgreSQL leaves out what a second database would tell nothing new about."""
+    if postgres.DATABASE_URL:
+        config.hook.pytest_deselected(items=[item for item in items if not _depends_on_the_database(item)])
+        items[:] = filter(_depends_on_the_database, items)
+
+
+def _depends_on_the_database(item):
+    if "browser" in item.fixturenames or item.get_closest_marker("one_database"):
+        return False
+    return item.get_closest_marker("django_db") or {"db", "transactional_db", "installation"} & {*item.fixturenames}
 
 
 @pytest.fixture(scope="session")

@@ -9,6 +9,8 @@ from conversations.models import Inbox
 from tests.roles import decisions
 from tests.roles.branches import HUSH
 
+pytestmark = pytest.mark.one_database
+
 ROLES = {"A": "Attendant", "E": "Editor", "P": "Publisher", "L": "Administrator", "U": "Administrator"}
 MODELS = {f"{model._meta.app_label}_{model._meta.model_name}": model for model in admin.site._registry}
 
