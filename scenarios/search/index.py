@@ -56,6 +56,9 @@ class SearchIndex:
         ranked = sorted(scores, key=lambda number: (-round(scores[number], 9), self._articles[number].entry.id))
         return [self._articles[number].entry for number in ranked[: max(limit, 0)]]
 
+    def mentions(self, term: str) -> bool:
+        return term in self._with_term
+
     def _candidates(self, question: Reading) -> set[int]:
         terms = self._reader.widened(question.topics or question.details)
         numbers = {number for term in terms for number in self._with_term.get(term, ())}

@@ -1,0 +1,42 @@
+"""Whether the knowledge answers each of many questions, for the price of reading it once."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from django.db.models import Count, Max, QuerySet
+
+from scenarios.knowledge.asked_days import asked_days
+from scenarios.knowledge.lookup import _CANDIDATES, _article_index, _table_index
+from scenarios.models import KnowledgeBase, Table
+from scenarios.periods import ALWAYS, Period
+from scenarios.tools import ToolError
+
+
+class Coverage:
+    """Uses the indexes that lookups keep."""
+
+    def __init__(self, bases: QuerySet[KnowledgeBase], *, language: str, today: date) -> None:
+        self._language, self._today = language, today
+        editions = bases.annotate(size=Count("articles"), edited=Max("articles__updated_at")).order_by("pk")
+        self._articles, _by_question = _article_index(language, tuple(editions.values_list("pk", "size", "edited")))
+        tables = Table.objects.filter(knowledge_base__in=bases).values_list("pk", "updated_at")
+        self._tables = _table_index(language, tuple(tables))
+
+    def answers(self, query: str, day: str = "") -> bool:
+        """`day` is as a lookup's `date`. Rows that cover only a part of the question are no answer."""
+        if self._holds([entry.period for entry in self._articles.search(query, _CANDIDATES)], query, day):
+            return True
+        match = self._tables.search(query, within=[])
+        return not match.is_partial and self._holds([found.row.period for found in match.rows], query, day)
+
+    def mentions(self, term: str) -> bool:
+        return self._articles.mentions(term)
+
+    def _holds(self, periods: Sequence[Period], query: str, day: str) -> bool:
+        if not periods or ALWAYS in periods:
+            return bool(periods)
+        try:
+            asked = asked_days(query, day, language=self._language, today=self._today)
+        except ToolError:
+            asked = None
+        return any(period.overlaps(asked or Period(self._today, self._today)) for period in periods)

@@ -1,0 +1,112 @@
+"""What there is to teach: a customer's question and, if staff gave one, its answer."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import timedelta
+from itertools import dropwhile, takewhile
+
+from conversations.models import Inbox, Message, Turn
+from scenarios.search.gist import gist_of
+from scenarios.search.reading import reader_for
+from scenarios.small_talk import small_talk
+from scenarios.words import words
+from workbench.teaching.gaps import Gap
+from workbench.teaching.lookups import Lookup, lookups_in, unanswered
+from workbench.teaching.personal import PersonalDetails
+from workbench.teaching.questions import is_asking, question_behind, questions_in
+
+_MESSAGES_READ = 30
+_SAME_VISIT = timedelta(days=1)
+_MOST_QUESTIONS = 5
+_MOST_WORDINGS = 8
+_SPOKEN = (Message.Role.CUSTOMER, Message.Role.STAFF)
+
+
+@dataclass(frozen=True)
+class Lesson:
+    inbox: Inbox
+    question: str
+    answer: str
+    wordings: dict[str, str]  # What should find the answer: without personal details, and as it was asked.
+    personal: PersonalDetails
+    questions: tuple[str, ...] = ()  # All that the answer may be to, the likeliest first.
+
+
+@dataclass(frozen=True)
+class _Asked:
+    question: str
+    queries: list[str]  # The agent's own words for it, which found nothing.
+    likelihood: int
+
+
+def lesson_from_message(message: Message, *, choice: int = 0) -> Lesson:
+    """From an answer, or from a question. `choice` picks another of the lesson's `questions`."""
+    conversation = message.conversation
+    spoken = conversation.messages.filter(role__in=_SPOKEN).select_related("turn")
+    if message.role == Message.Role.CUSTOMER:
+        later = spoken.filter(pk__gt=message.pk)[:_MESSAGES_READ]
+        replies = takewhile(_is_from_staff, dropwhile(lambda each: not _is_from_staff(each), later))
+        answer = "\n".join(each.text for each in replies if not small_talk(each.text, conversation.inbox.language))
+        earlier = list(spoken.filter(turn=message.turn_id).order_by("-pk")) if message.turn_id else [message]
+    else:
+        answer, earlier = message.text, list(spoken.filter(pk__lt=message.pk).order_by("-pk")[:_MESSAGES_READ])
+    ranked = _ranked(earlier, answer, message.reply_to_id, conversation.inbox.language)
+    asked = ranked[choice if choice < len(ranked) else 0] if ranked else _Asked("", [], 0)
+    personal = PersonalDetails([conversation.pk], conversation.inbox.language)
+    wordings = _wordings([asked.question, *asked.queries], personal)
+    return Lesson(conversation.inbox, asked.question, answer, wordings, personal, tuple(a.question for a in ranked))
+
+
+def lesson_from_gap(gap: Gap) -> Lesson:
+    language, lookups = gap.inbox.language, gap.wordings[:_MOST_WORDINGS]
+    personal = PersonalDetails({lookup.conversation_id for lookup in lookups}, language)
+    texts = []
+    for lookup in lookups:
+        question = question_behind(lookup.query, lookup.said, language)
+        texts += [question] if gist_of(question, language) == lookup.gist else [question, lookup.query]
+    return Lesson(gap.inbox, gap.question, "", _wordings(texts, personal), personal)
+
+
+def _ranked(earlier: list[Message], answer: str, quoted_id: int | None, language: str) -> list[_Asked]:
+    """`earlier` is newest first, which settles a tie."""
+    written = [message for message in earlier if not _is_from_staff(message)]
+    written = [
+        each for each in written if written[0].created_at - each.created_at < _SAME_VISIT or each.pk == quoted_id
+    ]
+    lookups = lookups_in((message.turn_id for message in written if message.turn_id), language)
+    misses = list(unanswered(lookups, language))
+    answer_topics = reader_for(language).read(words(answer)).topics
+    since_staff_spoke = list(takewhile(lambda each: not _is_from_staff(each), dropwhile(_is_from_staff, earlier)))
+    found: dict[str, _Asked] = {}
+    for message in written:
+        for question in reversed(questions_in(message.text, language)):
+            gist, asks = gist_of(question, language), is_asking(question, language)
+            missed = _about(question, message, misses, language)
+            was_answered = message.turn is not None and message.turn.status == Turn.Status.ANSWERED
+            was_answered |= any(each.has_found for each in _about(question, message, lookups, language))
+            likelihood = (
+                10 * (message.pk == quoted_id)
+                + 3 * (bool(missed) or (asks and not was_answered))
+                + 2 * asks
+                + 2 * bool(gist.topics & answer_topics)
+                + bool(gist.topics)
+                + (message in since_staff_spoke)
+            )
+            found.setdefault(
+                question, _Asked(question, [each.query for each in missed if each.gist != gist], likelihood)
+            )
+    return sorted(found.values(), key=lambda asked: -asked.likelihood)[:_MOST_QUESTIONS]
+
+
+def _about(question: str, message: Message, lookups: list[Lookup], language: str) -> list[Lookup]:
+    in_its_turn = (lookup for lookup in lookups if lookup.turn_id == message.turn_id)
+    return [lookup for lookup in in_its_turn if question_behind(lookup.query, lookup.said, language) == question]
+
+
+def _wordings(texts: Iterable[str], personal: PersonalDetails) -> dict[str, str]:
+    lines = (" ".join(text.split()) for text in texts)
+    return {cleaned: line for line in lines if (cleaned := personal.removed_from(line))}
+
+
+def _is_from_staff(message: Message) -> bool:
+    return message.role == Message.Role.STAFF

@@ -1,0 +1,46 @@
+"""What the teaching pages share."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.template.response import TemplateResponse
+
+from conversations.models import Conversation, Message
+from plumbing.access import within_reach
+
+
+def require(request: HttpRequest, *permissions: str) -> None:
+    """Every one of these pages shows what customers wrote."""
+    reads_conversations = admin.site.get_model_admin(Conversation).has_view_permission(request)
+    if not (reads_conversations and request.user.has_perms(permissions)):
+        raise PermissionDenied
+
+
+def open_message(request: HttpRequest, conversation_id: int, *roles: str) -> Message:
+    """The one named by `?message=`, or the last that the customer wrote in `?turn=`, or else the last of all."""
+    conversations = within_reach(Conversation.objects.select_related("inbox"), request.user, ["inbox"])
+    said = get_object_or_404(conversations, pk=conversation_id).messages.filter(role__in=roles)
+    if "message" in request.GET:
+        said = said.filter(pk=number(request, "message"))
+    elif "turn" in request.GET:
+        said = said.filter(turn=number(request, "turn"), role=Message.Role.CUSTOMER)
+    if (message := said.last()) is None:
+        raise Http404
+    return message
+
+
+def number(request: HttpRequest, name: str) -> int:
+    """Zero for anything else."""
+    text = request.GET.get(name, "")
+    return int(text) if text.isdecimal() and len(text) < 19 else 0
+
+
+def typed(request: HttpRequest) -> Any:
+    return request.POST if request.method == "POST" else None
+
+
+def page(request: HttpRequest, name: str, **context: Any) -> HttpResponse:
+    return TemplateResponse(request, f"admin/teaching/{name}.html", {**admin.site.each_context(request), **context})
