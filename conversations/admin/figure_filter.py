@@ -3,10 +3,34 @@
 from typing import Any
 
 from django.contrib import admin
+from django.contrib.admin.options import IncorrectLookupParameters
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+
+from conversations.figures.selection import PARAMETER, Selection
+from conversations.models import Conversation, Inbox
+from plumbing.access import within_reach
 
 
 class FigureFilter(admin.SimpleListFilter):
-    title = parameter_name = "figure"
+    """Only the dashboard's links set it, so its one choice is the figure that was followed."""
 
-    def lookups(self, request: Any, model_admin: Any) -> list[tuple[str, str]]:
-        return []
+    title = _("figure from the home page")
+    parameter_name = PARAMETER
+    selection: Selection | None = None
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        if not (text := self.value()):
+            return []
+        try:
+            self.selection = Selection.read(text, list(within_reach(Inbox.objects.all(), request.user, ["pk"])))
+        except ValueError as error:
+            raise IncorrectLookupParameters(error) from error
+        if not self.selection.figure.is_for(request.user):
+            raise PermissionDenied
+        return [(text, self.selection.title)]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Conversation]) -> QuerySet[Conversation]:
+        return queryset.filter(pk__in=self.selection.conversation_ids()) if self.selection else queryset

@@ -90,6 +90,15 @@ def test_the_samples_went_through_the_engine(db, slug, label, invented, real):
     assert ToolCall.objects.get(conversation=samples["sample-triage"]).result == []
 
 
+def test_the_home_page_has_some_days_to_show(admin_client):
+    start()
+    panels = admin_client.get("/admin/").context["overview"]["panels"]
+    assert [headline.text for headline in panels["headlines"][:2]] == ["18", "67%"]
+    assert all(headline.text for headline in panels["headlines"])
+    assert sum(bool(day.value) for day in panels["conversations"].points) >= 5
+    assert [total.text for total in panels["guards"]["totals"]] == ["4", "4", "0"]
+
+
 @pytest.mark.parametrize(
     ("slug", "question", "price"),
     [

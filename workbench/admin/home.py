@@ -1,66 +1,49 @@
-"""The home page: what needs attention, and what to do next."""
+"""The home page: who is waiting, how the bot is doing, and what to do next."""
 
-from dataclasses import dataclass
 from typing import Any
 
-from django.contrib import admin
-from django.db.models import Model
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from conversations.admin.inboxes import chat_path
 from conversations.admin.queue import WAITING, conversations_of, overdue, queue_url
-from conversations.models import Agent, Conversation, Inbox
+from conversations.models import Conversation
 from plumbing.access import allowed_inbox_ids
-from plumbing.admin.display import list_url
 from plumbing.admin.reach import reachable
-from scenarios.models import Article, Scenario
+from scenarios.models import Scenario
+from workbench.access import inboxes_of
 from workbench.admin.menu import may_see, waiting_count
+from workbench.dashboard.checklist import set_up_steps
+from workbench.dashboard.overview import overview
 
 _LONGEST_WAITS_SHOWN = 5
 
 
-@dataclass(frozen=True)
-class Step:
-    text: str
-    url: str
-    is_done: bool
-
-
 def home(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
-    steps = _set_up_steps(request)
+    now = timezone.now()
+    inboxes = list(inboxes_of(request.user)) if context["app_list"] else []
+    has_chatted = bool(inboxes) and conversations_of(request.user).exists()
+    steps = set_up_steps(request, inboxes, has_chatted=has_chatted)
     context |= {
         "title": _("Home"),
-        "steps": [] if all(step.is_done for step in steps) else steps,
+        "steps": steps,
+        "steps_done": sum(step.is_done for step in steps),
+        "is_new": bool(steps) and not has_chatted,
         "has_no_access": not context["app_list"],
         "has_no_inbox": allowed_inbox_ids(request.user) == frozenset(),
+        "chats": [(inbox, chat_path(inbox)) for inbox in inboxes if inbox.channel == "webchat"],
     }
-    if context["app_list"]:
-        context["chats"] = [(inbox, chat_path(inbox)) for inbox in reachable(request, Inbox).filter(channel="webchat")]
-    if may_see(request, Conversation):
+    if may_see(request, Conversation) and not context["is_new"]:
         waiting = conversations_of(request.user).filter(WAITING).select_related("contact").order_by("waiting_since")
         context["queue"] = {
             "url": queue_url(),
             "count": waiting_count(request),
-            "overdue": conversations_of(request.user).filter(overdue(now=timezone.now())).count(),
+            "overdue": conversations_of(request.user).filter(overdue(now=now)).count(),
             "longest": waiting[:_LONGEST_WAITS_SHOWN],
         }
+        context["overview"] = has_chatted and overview(request, inboxes, now=now)
     if may_see(request, Scenario):
         scenarios = reachable(request, Scenario).filter(enabled=True).select_related("policy", "live_version__policy")
         context["drafts"] = [scenario for scenario in scenarios if scenario.has_unpublished_changes]
     return context
-
-
-def _set_up_steps(request: HttpRequest) -> list[Step]:
-    steps: dict[type[Model], str] = {
-        Agent: _("Add an agent, which writes the replies"),
-        Scenario: _("Write a scenario and publish it"),
-        Inbox: _("Add an inbox, where customers write"),
-        Article: _("Add an article with something that customers ask"),
-    }
-    return [
-        Step(text, list_url(model, "add"), reachable(request, model).exists())
-        for model, text in steps.items()
-        if admin.site.get_model_admin(model).has_add_permission(request)
-    ]

@@ -1,5 +1,6 @@
 """Sample conversations. The demo plays the customer and the agent, and everything between them is the real engine."""
 
+from datetime import timedelta
 from typing import Any
 
 from django.utils import timezone
@@ -14,9 +15,10 @@ from conversations.engine.tending import tend
 from conversations.engine.timer import open_attempt
 from conversations.engine.tokens import issue_token
 from conversations.labels import add_label
-from conversations.models import Conversation, ConversationLabel, Inbox
+from conversations.models import Conversation, ConversationLabel, Inbox, Message
 from conversations.tools.gateway import call_tool
 from plumbing.jobs.queue import claim, claimable, execute
+from workbench.demo.backdating import backdate
 from workbench.demo.content import Hotel
 
 
@@ -33,6 +35,9 @@ def play_samples(hotel: Hotel) -> None:
         _deliver(conversation)
         add_label(conversation, hotel.label, source=ConversationLabel.Source.SYSTEM)
         add_note(conversation.pk, hotel.note, now=timezone.now())
+        if "hours_ago" in sample:  # So that the home page has some days to show.
+            _finish(inbox, conversation, sample)
+            backdate(conversation, timedelta(hours=sample["hours_ago"]))
 
 
 def _send_message(inbox: Inbox, sample: dict[str, Any]) -> Conversation:
@@ -55,6 +60,21 @@ def _play_agent(conversation: Conversation, move: dict[str, Any]) -> None:
         call_tool(issue_token(attempt), "faq_lookup", {"query": query}, now=timezone.now())
     reply = Reply(ReplyType.REPLY, move["reply"]) if "reply" in move else Reply(ReplyType.HANDOFF, "", move["handoff"])
     submit_reply(attempt, reply, now=timezone.now())
+
+
+def _finish(inbox: Inbox, conversation: Conversation, sample: dict[str, Any]) -> None:
+    end = timezone.now() + timedelta(minutes=sample.get("staff_minutes", 0))
+    if "staff" in sample:
+        answer = Incoming(
+            id="staff",
+            conversation_id=sample["id"],
+            sender_id="sample-staff",
+            sender_name=sample["staff_name"],
+            text=sample["staff"],
+            role=Message.Role.STAFF,
+        )
+        accept_message(inbox, answer, now=end)
+    resolve(conversation.pk, now=end)
 
 
 def _deliver(conversation: Conversation) -> None:

@@ -27,3 +27,50 @@ samples:
     attempts:
       - lookups: [weddings]
         handoff: The guest asks about a wedding for 60 people, and the knowledge base says nothing about events.
+  - id: sample-parking
+    hours_ago: 24
+    customer: "Sample: parking"
+    message: Is there parking?
+    attempts:
+      - lookups: [parking]
+        reply: Yes. Parking in our gated yard costs $12 per night.
+  - id: sample-pets
+    hours_ago: 48
+    customer: "Sample: pets"
+    message: Can I bring my dog?
+    attempts:
+      - lookups: [pets]
+        reply: Yes, dogs and cats are welcome, for a fee of $20 per stay.
+  - id: sample-person
+    hours_ago: 49
+    customer: "Sample: asked for a person"
+    message: I want to speak to a person
+    attempts: []
+    staff_name: "Sample: reception"
+    staff_minutes: 2
+    staff: Hello, this is reception. How can I help?
+  - id: sample-shuttle
+    hours_ago: 96
+    customer: "Sample: airport shuttle"
+    message: How much is the airport shuttle?
+    attempts:
+      - reply: The shuttle costs $22 each way.
+      - lookups: [airport shuttle]
+        reply: The shuttle costs $35 each way.
+  - id: sample-pool
+    hours_ago: 120
+    customer: "Sample: the pool"
+    message: When does the pool open?
+    attempts:
+      - lookups: [swimming pool]
+        reply: The pool is open every day from 8:00 am to 9:00 pm.
+  - id: sample-invoice
+    hours_ago: 143
+    customer: "Sample: an invoice"
+    message: Can you send an invoice to my company?
+    attempts:
+      - lookups: [invoice]
+        handoff: The guest asks for an invoice, and the knowledge base says nothing about those.
+    staff_name: "Sample: reception"
+    staff_minutes: 41
+    staff: Of course. Give us the company's details when you arrive.

@@ -28,3 +28,50 @@ samples:
     attempts:
       - lookups: [festa de casamento]
         handoff: O hóspede pergunta sobre um casamento para 60 pessoas, e a base de conhecimento não fala de eventos.
+  - id: sample-parking
+    hours_ago: 24
+    customer: "Exemplo: estacionamento"
+    message: Tem estacionamento?
+    attempts:
+      - lookups: [estacionamento]
+        reply: Sim. O estacionamento é fechado e custa R$ 30 por noite.
+  - id: sample-pets
+    hours_ago: 48
+    customer: "Exemplo: animais"
+    message: Posso levar meu cachorro?
+    attempts:
+      - lookups: [animais de estimação]
+        reply: Pode, sim! Cães e gatos são bem-vindos, com uma taxa de R$ 50 por estadia.
+  - id: sample-person
+    hours_ago: 49
+    customer: "Exemplo: pediu um atendente"
+    message: Quero falar com um atendente
+    attempts: []
+    staff_name: "Exemplo: recepção"
+    staff_minutes: 4
+    staff: Olá! Aqui é da recepção. Como posso ajudar?
+  - id: sample-shuttle
+    hours_ago: 72
+    customer: "Exemplo: traslado"
+    message: Quanto custa o traslado do aeroporto?
+    attempts:
+      - reply: O traslado custa R$ 60 por trecho.
+      - lookups: [traslado do aeroporto]
+        reply: O traslado custa R$ 90 por trecho.
+  - id: sample-pool
+    hours_ago: 120
+    customer: "Exemplo: piscina"
+    message: Que horas abre a piscina?
+    attempts:
+      - lookups: [piscina]
+        reply: A piscina abre todos os dias das 8h às 21h.
+  - id: sample-invoice
+    hours_ago: 121
+    customer: "Exemplo: nota fiscal"
+    message: Vocês emitem nota fiscal para empresa?
+    attempts:
+      - lookups: [nota fiscal]
+        handoff: O hóspede pergunta sobre nota fiscal, e a base de conhecimento não fala disso.
+    staff_name: "Exemplo: recepção"
+    staff_minutes: 18
+    staff: Emitimos, sim. É só informar o CNPJ na chegada.

@@ -1,0 +1,42 @@
+"""Numbers as people read them, in the reader's language."""
+
+from datetime import timedelta
+
+from babel.numbers import format_compact_decimal, format_decimal
+from django.utils.translation import get_language, gettext, ngettext, to_locale
+
+
+def number(value: int) -> str:
+    return format_decimal(value, locale=to_locale(get_language()))
+
+
+def short_number(value: int) -> str:
+    if value < 10_000:
+        return number(value)
+    return format_compact_decimal(value, locale=to_locale(get_language()), fraction_digits=1)
+
+
+def share(part: int, whole: int) -> str:
+    """Rounding never turns a few into none, or most into all."""
+    if not whole:
+        return ""
+    percent = round(100 * part / whole)
+    if percent == 0 and part:
+        return "<1%"
+    return ">99%" if percent == 100 and part < whole else f"{percent}%"
+
+
+def duration(wait: timedelta | None) -> str:
+    if wait is None:
+        return ""
+    seconds = round(wait.total_seconds())
+    if seconds < 90:
+        return gettext("%(seconds)s s") % {"seconds": seconds or "<1"}
+    hours, minutes = divmod(round(seconds / 60), 60)
+    if not hours:
+        return gettext("%(minutes)s min") % {"minutes": minutes}
+    return gettext("%(hours)s h %(minutes)s min") % {"hours": hours, "minutes": minutes}
+
+
+def conversation_count(count: int) -> str:
+    return ngettext("%(count)s conversation", "%(count)s conversations", count) % {"count": number(count)}
