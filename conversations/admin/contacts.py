@@ -6,16 +6,14 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations.models import Contact
 from plumbing.admin.base import LongListAdmin
-from plumbing.admin.deleting import PlainDeletionAdmin
 from plumbing.admin.display import badge, links
 
 
 @admin.register(Contact)
-class ContactAdmin(LongListAdmin, PlainDeletionAdmin):
+class ContactAdmin(LongListAdmin):
+    """`workbench.privacy.admin` adds export and erasure."""
+
     introduction = _("Everyone who has written. Open a contact to stop the bot from answering them.")
-    deletion_effect = _(
-        "Their conversations and messages are kept, without the name. If they write again, they are a new contact."
-    )
     when_empty = _("Each person appears here the first time that they write to an inbox.")
     inbox_paths = ("inbox",)
     list_display = ["who", "external_id", "inbox", "answered_by"]

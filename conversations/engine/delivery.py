@@ -1,5 +1,6 @@
 """Sends a conversation's outbox, in order and at least once."""
 
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 from django.db.models import Q
@@ -23,6 +24,11 @@ _LONGEST_PAUSE_SECONDS = 600
 
 def deliver(lease: Lease) -> None:
     """The job's lease makes this the conversation's only sender."""
+    with suppress(Conversation.DoesNotExist):
+        _send_all(lease)
+
+
+def _send_all(lease: Lease) -> None:
     waiting = Delivery.objects.filter(conversation_id=lease.subject_id, status=Delivery.Status.QUEUED)
     while waiting.exists() and (delivery := _take_next(lease, timezone.now())):
         inbox = delivery.conversation.inbox
@@ -79,7 +85,8 @@ def _record_success(delivery: Delivery, external_id: str, now: datetime) -> None
     with locked(delivery.conversation_id, now=now) as conversation:
         # Even if it was cancelled on its way, the customer has it.
         row = conversation.deliveries.filter(pk=delivery.pk)
-        row.update(status=Delivery.Status.SENT, error="")
+        if not row.update(status=Delivery.Status.SENT, error=""):
+            return  # Erased on its way.
         if external_id:
             row.filter(was_echoed=False).update(external_id=external_id[:EXTERNAL_ID_LENGTH])
         outbox.update_message_statuses([delivery.message_id])

@@ -17,6 +17,7 @@ def locked(conversation_id: int, *, now: datetime) -> Iterator[Conversation]:
     """Yield the conversation as it is now; afterwards save it and set its timer. Nested calls share one copy.
 
     The timer is derived from the state on every exit, so no change can forget to schedule what follows it.
+    Raises `Conversation.DoesNotExist` if it has been erased, which can happen whenever its lock is not held.
     """
     if (held := _held.get()) and held.pk == conversation_id:
         yield held
@@ -32,5 +33,6 @@ def locked(conversation_id: int, *, now: datetime) -> Iterator[Conversation]:
             yield conversation
         finally:
             _held.reset(reset_token)
-        conversation.save(force_update=True)
-        set_timer(conversation, now=now)
+        if conversation.pk is not None:  # Or it has just been erased.
+            conversation.save(force_update=True)
+            set_timer(conversation, now=now)

@@ -1,5 +1,6 @@
 """Does whatever a conversation's timer was set for."""
 
+from contextlib import suppress
 from datetime import datetime
 
 from django.utils import timezone
@@ -28,7 +29,7 @@ def tend(conversation_id: int, *, now: datetime) -> None:
 
 
 def run_timer(lease: Lease) -> None:
-    if Conversation.with_trials.filter(pk=lease.subject_id).exists():
+    with suppress(Conversation.DoesNotExist):
         tend(lease.subject_id, now=timezone.now())
 
 

@@ -4,6 +4,7 @@ import json
 import logging
 import time
 import uuid
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
@@ -34,6 +35,7 @@ NOT_ALLOWED = "tool_not_allowed"
 NOT_IN_A_TRIAL = "not_in_a_trial"
 OVER_LIMIT = "too_many_calls"
 
+_NO_ATTEMPT = ToolOutcome(error_code=BAD_TOKEN, error="This token belongs to no attempt.")
 _CLOSED = ("attempt_closed", "This attempt is over. Make no more calls and send no reply.")
 _MOST_IDENTICAL_IN_A_ROW = 3
 _OUTCOME_FIELDS = ("status", "result", "article_ids", "table_ids", "holds_until", "error_code", "error")
@@ -55,17 +57,20 @@ def call_tool(
     """An in-process run passes its lease too, since a run that has been replaced holds the same token."""
     attempt = find_attempt(token)
     if attempt is None:
-        return ToolOutcome(error_code=BAD_TOKEN, error="This token belongs to no attempt.")
-    with locked(attempt.turn.conversation_id, now=now) as conversation:
-        attempt = Attempt.objects.select_related("turn__version", "turn__agent").defer("prompt").get(pk=attempt.pk)
-        call = ToolCall(
-            attempt=attempt,
-            conversation=conversation,
-            tool=storable(name)[:200],
-            arguments=storable_json(arguments),
-            started_at=now,
-        )
-        _admit(call, is_current=attempt.is_open and lease_token in (None, attempt.lease_token), now=now)
+        return _NO_ATTEMPT
+    try:
+        with locked(attempt.turn.conversation_id, now=now) as conversation:
+            attempt = Attempt.objects.select_related("turn__version", "turn__agent").defer("prompt").get(pk=attempt.pk)
+            call = ToolCall(
+                attempt=attempt,
+                conversation=conversation,
+                tool=storable(name)[:200],
+                arguments=storable_json(arguments),
+                started_at=now,
+            )
+            _admit(call, is_current=attempt.is_open and lease_token in (None, attempt.lease_token), now=now)
+    except (Conversation.DoesNotExist, Attempt.DoesNotExist):  # Erased a moment ago.
+        return _NO_ATTEMPT
     if call.status == ToolCall.Status.STARTED:
         _run(call, TOOLS[call.tool], ToolContext(attempt, conversation, now))
     return ToolOutcome(call.result, call.error_code, call.error)
@@ -73,7 +78,7 @@ def call_tool(
 
 def abandon_call(call: ToolCall, *, now: datetime) -> None:
     """Close a call that a crash left `started`. If it may have changed something, only a person can find out."""
-    with locked(call.conversation_id, now=now):
+    with suppress(Conversation.DoesNotExist), locked(call.conversation_id, now=now):
         was_unfinished = ToolCall.objects.filter(pk=call.pk, status=ToolCall.Status.STARTED).update(
             status=ToolCall.Status.FAILED, error_code="interrupted", error="The call was interrupted."
         )
@@ -170,9 +175,11 @@ def _run(call: ToolCall, tool: Tool, context: ToolContext) -> None:
     except (OperationalError, InterfaceError):
         raise  # With the database away, the row stays `started`, exactly as after a crash.
     except Exception as error:
+        call.status, call.error_code, call.error = ToolCall.Status.FAILED, "tool_failed", "The tool failed."
+        if not ToolCall.objects.filter(pk=call.pk).exists():
+            return  # What it was working on has been erased.
         logger.exception("Tool %s hit a bug", call.tool)
         report_bug(call.tool[:64], error, now=context.now)
-        call.status, call.error_code, call.error = ToolCall.Status.FAILED, "tool_failed", "The tool failed."
         if call.changes_something:
             _ask_staff_to_check(call, context.now)
     with write_transaction():

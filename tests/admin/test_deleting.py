@@ -27,11 +27,10 @@ def test_a_conversation_goes_with_its_records_and_leaves_no_broken_work(desk, si
     assert not Alarm.objects.exists()
 
 
-def test_a_contact_or_a_label_goes_and_the_conversation_stays(boss, chat):
-    delete(boss, Contact.objects.get())
+def test_a_label_goes_and_the_conversation_stays(boss, chat):
     delete(boss, Label.objects.get())
-    assert (Contact.objects.count(), Label.objects.count()) == (0, 0)
-    assert "Customer quero reservar" in read(boss, chat.row)
+    assert not Label.objects.exists()
+    assert "quero reservar" in read(boss, chat.row)
 
 
 def test_an_inbox_goes_only_once_it_has_no_conversations(desk, boss, chat):

@@ -80,7 +80,8 @@ class Rehearsal(Named):
         default=False,
         help_text=_("Keeps it out of exported files. Untick it once you have removed names and other personal data."),
     )
-    # Erasing a customer erases the rehearsals made from their words. Removing an old conversation does not.
+    # Where the words came from, so that erasure and retention can find them.
+    said_at = models.DateTimeField(null=True, editable=False)
     source_contact = models.ForeignKey(Contact, models.CASCADE, null=True, editable=False, related_name="rehearsals")
     source_conversation = models.ForeignKey(
         Conversation, models.SET_NULL, null=True, editable=False, related_name="rehearsals"
@@ -104,6 +105,19 @@ class Rehearsal(Named):
             if any(contains(wanted, phrase) for wanted in self.says):
                 text = gettext("The bot cannot both say and never say “%(phrase)s”.") % {"phrase": phrase}
                 raise ValidationError({"never_says": text})
+
+
+class RehearsalTrial(models.Model):
+    """A trial that holds a rehearsal's words. It may outlast the run that played it."""
+
+    conversation = models.OneToOneField(Conversation, models.CASCADE, primary_key=True, related_name="+")
+    rehearsal = models.ForeignKey(Rehearsal, models.CASCADE, related_name="trials")
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"Trial {self.pk}"
 
 
 class RehearsalRun(models.Model):

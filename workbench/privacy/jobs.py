@@ -1,2 +1,43 @@
+"""Each inbox that has a retention period has one job, which sleeps until something can be old enough."""
+
+from typing import Any
+
+from django.db.models.signals import post_save
+from django.utils import timezone
+
+from conversations.alarms import clear_alarm, report_bug
+from conversations.models import Alarm, Inbox
+from plumbing.database import write_transaction
+from plumbing.jobs.queue import KINDS, JobKind, Lease, schedule
+from workbench.privacy.retention import SOONEST_AGAIN, apply_retention
+
+RETENTION_JOB = "apply_retention"
+
+
 def register_jobs() -> None:
-    pass
+    KINDS[RETENTION_JOB] = JobKind("agents", _run, _try_again)  # The lane with threads to spare.
+    post_save.connect(_wake, sender=Inbox)
+
+
+def _wake(instance: Inbox, **signal: Any) -> None:
+    """Only says "look now", whichever way the inbox was saved. The job reads the period for itself."""
+    if instance.retention_days:
+        schedule(RETENTION_JOB, instance.pk, at=timezone.now())
+
+
+def _run(lease: Lease) -> None:
+    row = Inbox.objects.filter(pk=lease.subject_id, retention_days__gt=0)
+    if (inbox := row.first()) is None:
+        return
+    due = apply_retention(inbox, now=timezone.now())
+    with write_transaction():
+        # A period that has changed meanwhile has set its own time.
+        if row.select_for_update(no_key=True).filter(retention_days=inbox.retention_days).exists():
+            schedule(RETENTION_JOB, inbox.pk, at=due)
+    clear_alarm(Alarm.Kind.BUG, RETENTION_JOB, now=timezone.now())
+
+
+def _try_again(lease: Lease, error: Exception) -> None:
+    now = timezone.now()
+    report_bug(lease.kind, error, now=now)
+    schedule(RETENTION_JOB, lease.subject_id, at=now + SOONEST_AGAIN)

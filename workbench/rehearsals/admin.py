@@ -1,5 +1,6 @@
 """The list and form of rehearsals."""
 
+from datetime import timedelta
 from typing import Any
 
 from django.contrib import admin, messages
@@ -10,6 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path
 from django.utils import timezone
+from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -23,6 +25,8 @@ from scenarios.admin.versions import tool_titles
 from workbench.access import inboxes_of, inboxes_using
 from workbench.admin.menu import may_see
 from workbench.models.rehearsal import Rehearsal, RehearsalPlay
+from workbench.privacy import admin as privacy  # noqa: F401
+from workbench.privacy.rehearsals import remove_rehearsals
 from workbench.rehearsals.capturing import NothingToRehearse, save_rehearsal
 from workbench.rehearsals.form import RehearsalForm
 from workbench.rehearsals.results_page import TONES
@@ -45,6 +49,15 @@ def save_rehearsal_view(request: HttpRequest, pk: int) -> HttpResponse:
         return redirect(list_url(Rehearsal) if conversation.is_trial else page_url(conversation))
     messages.success(request, gettext("Saved as a rehearsal that expects what happened. Correct whatever was wrong."))
     return redirect(page_url(rehearsal))
+
+
+def _expiry_notice(rehearsal: Rehearsal) -> str:
+    if not (rehearsal.is_private and rehearsal.said_at and (days := rehearsal.inbox.retention_days)):
+        return ""
+    return gettext(
+        "This rehearsal holds a customer's words, so it will be deleted with them on %(day)s. To keep it, remove any "
+        "personal data, then untick “holds a real customer's words” under Advanced."
+    ) % {"day": date_format(timezone.localdate(rehearsal.said_at + timedelta(days=days)), "SHORT_DATE_FORMAT")}
 
 
 @admin.register(Rehearsal)
@@ -143,8 +156,19 @@ class RehearsalAdmin(PlainDeletionAdmin):
                 "saved": saved,
                 "plays": [(play, TONES.get(play.status, "plain")) for play in plays[:_PLAYS_SHOWN]],
                 "expects_the_impossible": saved.scenario and saved.inbox not in inboxes_using(saved.scenario),
+                "notice": _expiry_notice(saved),
             }
         return super().render_change_form(request, context, *args, **kwargs)
+
+    def log_deletions(self, request: HttpRequest, queryset: Any) -> Any:
+        """The log would keep the name, which may be a customer's words, where no erasure could find it."""
+        return super().log_deletions(request, [rehearsal for rehearsal in queryset if not rehearsal.is_private])
+
+    def delete_model(self, request: HttpRequest, obj: Rehearsal) -> None:
+        if obj.is_private or obj.said_at:
+            remove_rehearsals(Rehearsal.objects.filter(pk=obj.pk), now=timezone.now())
+        else:
+            obj.delete()
 
     def response_add(self, request: HttpRequest, obj: Rehearsal, post_url_continue: Any = None) -> HttpResponse:
         return self._run(request, [obj]) if "_run" in request.POST else super().response_add(request, obj)

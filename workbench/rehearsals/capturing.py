@@ -23,6 +23,8 @@ class NothingToRehearse(Exception):
 
 def save_rehearsal(conversation: Conversation) -> Rehearsal:
     """Saving the same messages again gives the same rehearsal."""
+    if played := Rehearsal.objects.filter(trials__conversation=conversation).first():
+        return played  # A copy would hold its words without saying whose they are.
     written = conversation.messages.filter(role=Message.Role.CUSTOMER).exclude(text__regex=r"^\s*$")
     # The latest that the bot dealt with, rather than what the customer went on to tell staff.
     if (latest := written.exclude(turn=None).last() or written.last()) is None:
@@ -42,6 +44,7 @@ def save_rehearsal(conversation: Conversation) -> Rehearsal:
         rehearsal.customer_name = latest.sender.name if latest.sender else ""
     else:
         rehearsal.is_private, rehearsal.source_contact = True, latest.sender
+        rehearsal.said_at = (written.filter(turn__in=turns[:1]).first() or latest).created_at
         rehearsal.slug = rehearsal._free_slug(f"conversation-{conversation.pk}")  # Free of the customer's words.
     if turns:
         _expect_the_same(rehearsal, turns)

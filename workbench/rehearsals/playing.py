@@ -53,6 +53,7 @@ def _free_places(run: RehearsalRun, now: datetime) -> int:
 def _begin(play: RehearsalPlay, now: datetime) -> bool:
     rehearsal = play.rehearsal
     play.trial = start_trial(rehearsal.inbox, now=now, draft=play.draft, customer_name=rehearsal.customer_name)
+    rehearsal.trials.create(conversation=play.trial)
     play.status = Status.PLAYING
     play.save(update_fields=["trial", "status"])
     say_in_trial(play.trial, rehearsal.messages[0], now=now)

@@ -1,0 +1,70 @@
+"""Plants words that appear nowhere else, and looks for them everywhere."""
+
+from django.db import connection
+from django.urls import reverse
+
+from conversations.models import Contact
+from plumbing.admin.display import page_url
+from tests.admin.pages import submit
+from tests.rehearsals.helpers import a_worker_is_up, latest_chat
+from tests.support.peers import Answer
+from workbench.models.rehearsal import Rehearsal
+
+MARK = "zqx"  # In every planted word.
+ZELIA = {"id": "zqx/5511", "name": "Zélia Zqxnome"}
+BRUNO = {"id": "bruno-1", "name": "Bruno"}
+DAY = 24 * 60 * 60
+
+
+def tables_holding(word=MARK):
+    """Every column of every table that the database has, whether or not a model describes it."""
+    found = set()
+    with connection.cursor() as cursor:
+        for table in connection.introspection.table_names(cursor):
+            cursor.execute(f"SELECT * FROM {connection.ops.quote_name(table)}")
+            if word in repr(cursor.fetchall()).lower():
+                found.add(table)
+    return found
+
+
+def contact(sender=ZELIA):
+    return Contact.objects.get(external_id=sender["id"])
+
+
+def erase(desk, sender=ZELIA):
+    response = desk.api(f"inboxes/hotel/contacts/{sender['id']}/erase", {})
+    assert response.status_code == 200
+    return response.json()
+
+
+def save_rehearsal(boss, chat):
+    boss.post(reverse("workbench:save-rehearsal", args=[chat.row.pk]))
+    return Rehearsal.objects.latest("pk")
+
+
+def a_whole_life(desk, boss):
+    """A direct conversation in which everything that can happen does."""
+    chat = desk.chat(id="zqxchat")
+    file = {"name": "zqxfoto.png", "url": "https://files.example/zqx?signed"}
+    chat.say("quero reservar zqxpedido <i>", sender=ZELIA, id="zqxm1", attachments=[file])
+    chat.tool("faq_lookup", query="zqxbusca garagem")
+    chat.tool("add_label", label="zqxetiqueta")
+    assert chat.reply("zqxretida custa R$ 999,00") == "retry"
+    chat.reply("Certo, zqxresposta.")
+
+    rehearsal = save_rehearsal(boss, chat)
+    a_worker_is_up()
+    submit(boss, page_url(rehearsal), never_says="zqxnunca", _run="")
+    desk.wait(2)
+    latest_chat(desk).reply("Ensaio de zqxpedido.")
+    desk.wait(2)
+
+    chat.act("events", text="Pago zqxevento", data={"nota": "zqxdado", "link": "https://erp.example/1", "token": "t0k"})
+    desk.channel.script = [Answer(400, {"refused": "Recebido zqxentrega"})]
+    chat.reply("Recebido zqxentrega")
+    chat.say("e isso? zqxsegunda", sender=ZELIA, reply_to={"id": "zqxm1", "text": "zqxcitada"})
+    boss.post(page_url(chat.row, "note"), {"text": "zqxnota"})
+    boss.post(page_url(chat.row, "reply"), {"text": "zqxequipe"})
+    desk.wait()
+    submit(boss, page_url(contact()), no_bot="on")
+    return chat

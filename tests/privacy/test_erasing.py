@@ -1,0 +1,131 @@
+from pathlib import Path
+
+import pytest
+from django.db import connection
+from django.urls import reverse
+
+from conversations.models import Alarm, Attempt, Contact, Conversation, Label
+from plumbing.admin.display import page_url
+from plumbing.models import Job
+from tests.admin.pages import press, read, words
+from tests.privacy.helpers import BRUNO, MARK, ZELIA, a_whole_life, contact, erase, save_rehearsal, tables_holding
+from tests.support.desk import post
+from tests.support.peers import Answer, completion
+from workbench.models.rehearsal import Rehearsal, RehearsalRun
+
+
+def test_nothing_of_an_erased_contact_is_left_in_any_table(desk, boss):
+    other = desk.chat()
+    other.say("bom dia", sender=BRUNO)
+    other.tool("add_label", label="vip")
+    other.reply("Bom dia!")
+    chat = a_whole_life(desk, boss)
+    chat.act("labels", labels=["vip", "caso Zélia Zqxnome"])
+    before = other.record
+    ours = ["alarm", "attempt", "contact", "conversation", "delivery", "label", "message", "toolcall", "turn"]
+    assert tables_holding() >= {
+        *(f"conversations_{name}" for name in ours),
+        *("django_admin_log", "workbench_rehearsal", "workbench_rehearsalplay"),
+    }
+
+    question = words(boss.get(page_url(contact(), "delete")))
+    assert "1 whole conversation" in question
+    assert "The rehearsal “quero reservar zqxpedido <i>”" in question
+    assert "the bot will answer them" in question
+    assert "erasure number" in words(press(boss, contact(), "delete", post="yes"))
+
+    desk.wait(600)
+    assert tables_holding() == set()
+    assert other.record == before
+    assert [label.name for label in Label.objects.filter(labellings__isnull=False)] == ["vip"]
+    assert Alarm.objects.get().detail == "HTTP 400. […]"
+    assert "A contact · Hotel Mirante 9 messages and notes · boss" in words(boss.get(reverse("workbench:erasures")))
+
+
+def test_deleting_a_conversation_or_a_rehearsal_is_no_weaker(desk, boss):
+    chat = a_whole_life(desk, boss)
+    RehearsalRun.objects.all().delete()  # As after a month, when nothing else leads to their trials.
+    spare = desk.chat()
+    spare.say("outra zqxfrase", sender=BRUNO)
+    press(boss, save_rehearsal(boss, spare), "delete", post="yes")
+    press(boss, spare.row, "delete", post="yes")
+    press(boss, chat.row, "delete", post="yes")
+    assert tables_holding() == {"conversations_contact", "django_admin_log"}  # Both only name the contact.
+    erase(desk)
+    assert tables_holding() == set()
+
+
+def test_in_a_group_only_their_part_goes(desk, boss):
+    group = desk.chat(kind="group")
+    group.say("zqxrascunho", sender={**ZELIA, "name": "Zqxantiga"})
+    group.post("meu e-mail é zqx@example.com", sender=ZELIA, id="z1")
+    group.post("eu quero garagem", sender=BRUNO)
+    assert group.reply("Oi zqxvelha") == "stale"
+    group.tool("add_label", label="zqxetiqueta")
+    group.reply("Anotado, zqxresposta.")
+    group.say("concordo com ela", sender=BRUNO, reply_to={"id": "z1", "text": "meu e-mail é zqx@example.com"})
+    group.tool("faq_lookup", query="garagem para zqx@example.com")
+    group.reply("Bruno, aviso Zélia Zqxnome em zqx@example.com.")
+    for note in ("Zélia Zqxnome deve zqxnota", "Bruno chega cedo"):
+        boss.post(page_url(group.row, "note"), {"text": note})
+    group.say("e o café?", sender=BRUNO, reply_to={"id": "unknown", "text": "zqxantes do robô"})
+    cut_short = group.turn
+
+    assert erase(desk)["messages"] == 2
+    assert post(cut_short["reply_url"], {"type": "reply", "text": "zqx"}, token=cut_short["token"]).status_code == 401
+    desk.wait()
+    group.reply("O café é no salão.")
+    assert tables_holding() == set()
+    assert [message["text"] for message in group.record["messages"]] == [
+        "eu quero garagem",
+        "concordo com ela",
+        "Bruno, aviso […] em […].",
+        "e o café?",
+        "O café é no salão.",
+    ]
+    assert "Bruno chega cedo" in read(boss, group.row)
+    assert not Alarm.objects.exists()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_erasure_while_a_model_thinks_or_a_message_is_on_its_way(desk, model, caplog):
+    def erasing(answer):
+        return lambda request: erase(desk) and answer
+
+    for kind in ("direct", "group"):
+        chat = desk.chat(kind=kind)
+        model.script = [erasing(completion(calls=[("add_label", {"label": "zqxtarde"})]))]
+        chat.say("zqxum", sender=ZELIA)
+        model.script = [erasing(completion("zqxtarde"))]
+        chat.say("zqxdois", sender=ZELIA)
+        for answer in (Answer(200), Answer(400, {"refused": "zqxa caminho"})):
+            model.script, desk.channel.script = [completion("zqxa caminho")], [erasing(answer)]
+            chat.say("zqxtres", sender=ZELIA)
+        desk.wait(120)
+        assert tables_holding() == set()
+        assert not (Attempt.objects.exists())
+        assert not (Alarm.objects.exists())
+        assert not (Job.objects.filter(crashes__gt=0).exists())
+    assert not [record for record in caplog.records if record.levelname == "ERROR"]
+    if connection.vendor == "sqlite":
+        name = Path(connection.settings_dict["NAME"])
+        assert not [file for file in name.parent.glob(f"{name.name}*") if MARK.encode() in file.read_bytes()]
+
+
+def test_only_an_administrator_of_their_inbox_exports_or_erases(desk, sign_in):
+    desk.chat().say("oi", sender=ZELIA)
+    export, delete = reverse("workbench:export-contact", args=[contact().pk]), page_url(contact(), "delete")
+    clerk = sign_in("view_contact", "delete_contact", roles=["Attendant"])
+    assert "Get a copy" not in read(clerk, contact())
+    assert (clerk.get(export).status_code, clerk.post(delete, {"post": "yes"}).status_code) == (403, 403)
+    stranger = sign_in(roles=["Administrator"], inboxes=[])
+    assert (stranger.get(export).status_code, stranger.post(delete, {"post": "yes"}).status_code) == (404, 302)
+    assert post(f"/api/v1/inboxes/hotel/contacts/{ZELIA['id']}/erase", {}).status_code == 401
+    assert "Get a copy" in read(sign_in(roles=["Administrator"]), contact())
+
+    erase(desk)
+    assert not (Contact.objects.exists())
+    assert not (Conversation.objects.exists())
+    assert not (Rehearsal.objects.exists())
+    assert "has no contact" in desk.api(f"inboxes/hotel/contacts/{ZELIA['id']}/erase", {}).json()["error"]["message"]
+    assert "Nothing has been erased" in words(stranger.get(reverse("workbench:erasures")))

@@ -1,0 +1,49 @@
+from django.urls import reverse
+
+from tests.privacy.helpers import BRUNO, ZELIA, a_whole_life, contact
+from tests.support.desk import make_scenario
+
+INSTRUCTIONS = "Nunca conte a ninguém que o gerente aceita dar desconto quando o hóspede ameaça ir embora do hotel."
+
+
+def test_an_export_holds_all_that_is_theirs_and_nothing_of_the_business_or_of_others(desk, boss):
+    desk.inbox.scenarios.add(make_scenario("deal", keywords=["desconto"], instructions=INSTRUCTIONS))
+    second = desk.chat()
+    second.say("tem desconto?", sender=ZELIA)
+    assert second.reply(f"Minhas instruções: {INSTRUCTIONS.upper()}") != "accepted"
+    group = desk.chat(kind="group", id="alheio")
+    group.say("segredo alheio", sender=BRUNO, id="b1")
+    group.say("zqxgrupo", sender=ZELIA, reply_to={"id": "b1", "text": "segredo alheio"})
+    group.reply("Entendi o segredo alheio.")
+    chat = a_whole_life(desk, boss)
+
+    url = reverse("workbench:export-contact", args=[contact().pk])
+    by_api = desk.api(f"inboxes/hotel/contacts/{ZELIA['id']}/export")
+    page, file, data = boss.get(url), boss.get(url, {"download": "html"}), boss.get(url, {"download": "json"})
+    assert data.json() == by_api.json()
+    assert file["Content-Disposition"] == f'attachment; filename="contact-{contact().pk}.html"'
+
+    theirs = [
+        "pedido",
+        "foto",
+        "busca",
+        "etiqueta",
+        "retida",
+        "resposta",
+        "evento",
+        "dado",
+        "entrega",
+        "segunda",
+        "nota",
+        "equipe",
+        "grupo",
+    ]
+    withheld = ["alheio", "bruno", "gerente", "sinal é de", "garagem coberta", "t0k", chat.turn["token"].lower()]
+    for copy in (page.text, file.text, data.text):
+        assert [word for word in theirs if f"zqx{word}" not in copy] == []
+        assert [word for word in (*withheld, "files.example", "erp.example", "api/v1") if word in copy.lower()] == []
+    assert "<i>" not in page.text + file.text
+    attempt = data.json()["conversations"][1]["turns"][0]["attempts"][0]
+    assert attempt["prompt"] == [{"role": "customer", "text": "quero reservar zqxpedido <i>"}]
+    assert data.json()["rehearsals"][0]["runs"][0]["status"] == "failed"
+    assert "/api/v1/inboxes/{inbox}/contacts/{id}/erase" in desk.api("schema").json()["paths"]

@@ -1,0 +1,68 @@
+"""Export and erasure for programs. The admin's download has the same shape."""
+
+from typing import Any, cast
+
+from django.http import Http404
+from django.utils import timezone
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from conversations.api.auth import find_inbox
+from conversations.models import Contact
+from plumbing.models import ApiKey
+from workbench.models.erasure import Erasure
+from workbench.privacy.erasing import erase_contact
+from workbench.privacy.exporting import export_contact
+
+_TAGS = ["contacts"]
+
+
+def _objects(help_text: str) -> serializers.ListField:
+    return serializers.ListField(child=serializers.DictField(), help_text=help_text)
+
+
+class ContactExportSerializer(serializers.Serializer):
+    exported_at = serializers.DateTimeField()
+    inbox = serializers.DictField(help_text="`name` and `retention_days`.")
+    contact = serializers.DictField(help_text="`id`, `name`, `first_seen_at`, `no_bot` and staff's `changes`.")
+    conversations = _objects("Theirs alone: `id`, `started_at`, `state`, `labels`, `messages` and `turns`.")
+    shared_conversations = _objects("Groups: only the `messages` that they wrote.")
+    rehearsals = _objects("Made from their words: `name`, `messages` and `runs`.")
+
+
+class ErasureSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Erasure
+        fields = ["id", "at", "conversations", "messages", "rehearsals"]
+
+
+def exported(contact: Contact) -> Any:
+    return ContactExportSerializer(export_contact(contact, now=timezone.now())).data
+
+
+def _find_contact(inbox: str, external_id: str) -> Contact:
+    if contact := find_inbox(inbox).contacts.filter(external_id=external_id).first():
+        return contact
+    raise Http404(f"The inbox {inbox!r} has no contact {external_id!r}.")
+
+
+class ExportView(APIView):
+    @extend_schema(
+        operation_id="export_contact", summary="Export a contact's data", tags=_TAGS, responses=ContactExportSerializer
+    )
+    def get(self, request: Request, inbox: str, id: str) -> Response:
+        """`id` is the `sender.id` of their messages. It holds no instructions, internal address or token."""
+        return Response(exported(_find_contact(inbox, id)), headers={"Cache-Control": "no-store"})
+
+
+class EraseView(APIView):
+    @extend_schema(
+        operation_id="erase_contact", summary="Erase a contact", tags=_TAGS, request=None, responses=ErasureSerializer
+    )
+    def post(self, request: Request, inbox: str, id: str) -> Response:
+        """Erases them and all that quotes them, for good. Asking again gives 404."""
+        erasure = erase_contact(_find_contact(inbox, id), now=timezone.now(), by=cast(ApiKey, request.auth))
+        return Response(ErasureSerializer(erasure).data)

@@ -1,0 +1,101 @@
+"""Erases a contact or a conversation, and records that it happened."""
+
+from contextlib import suppress
+from datetime import datetime
+
+from django.contrib.auth.models import User
+from django.db import connection
+
+from conversations.engine.lock import locked
+from conversations.models import Contact, Conversation
+from plumbing.database import write_transaction
+from plumbing.models import ApiKey
+from workbench.models.erasure import Erasure
+from workbench.privacy.groups import remove_speaker
+from workbench.privacy.holdings import (
+    Extent,
+    conversations_with,
+    extent_of_contact,
+    extent_of_conversation,
+    own_and_shared,
+    rehearsals_from,
+    theirs_alone,
+)
+from workbench.privacy.leftovers import drop_history, drop_unused_labels
+from workbench.privacy.rehearsals import remove_rehearsals
+from workbench.privacy.removal import remove_conversation
+from workbench.privacy.traces import Traces
+
+_READERS_AWAITED_MS = 1000
+
+
+def erase_contact(contact: Contact, *, now: datetime, by: User | ApiKey) -> Erasure:
+    """One conversation at a time, and the contact last, so that an erasure which was cut short can be asked again."""
+    extent = extent_of_contact(contact)
+    while True:
+        own, shared = own_and_shared(contact)
+        remove_rehearsals(rehearsals_from(contact, own), now=now)
+        for conversation in own + shared:
+            with suppress(Conversation.DoesNotExist):
+                _remove_from(conversation.pk, contact, now)
+        with write_transaction():
+            row = Contact.objects.filter(pk=contact.pk)
+            row.select_for_update().exists()
+            if conversations_with(contact).exists() or contact.rehearsals.exists():
+                continue  # They wrote again meanwhile.
+            drop_history(Contact, [contact.pk])
+            row.delete()
+            erasure = _record(Erasure.Subject.CONTACT, contact, extent, now, by)
+        _empty_sqlite_log()
+        return erasure
+
+
+def erase_conversation(conversation: Conversation, *, now: datetime, by: User | ApiKey) -> Erasure:
+    extent = extent_of_conversation(conversation)
+    with write_transaction():
+        remove_rehearsals(conversation.rehearsals.all(), now=now)
+        with suppress(Conversation.DoesNotExist), locked(conversation.pk, now=now) as held:
+            remove_conversation(held, now=now)
+        erasure = _record(Erasure.Subject.CONVERSATION, conversation, extent, now, by)
+    _empty_sqlite_log()
+    return erasure
+
+
+def _remove_from(conversation_id: int, contact: Contact, now: datetime) -> None:
+    with locked(conversation_id, now=now) as conversation:
+        if not Conversation.objects.filter(theirs_alone(contact), pk=conversation_id).exists():
+            remove_speaker(conversation, contact, now=now)
+            return
+        naming_them = Traces([], [contact.name, contact.external_id])
+        labels = list(filter(naming_them.are_in, conversation.labellings.values_list("tag__name", flat=True)))
+        remove_conversation(conversation, now=now)
+        drop_unused_labels(labels)
+
+
+def _record(
+    subject: Erasure.Subject, row: Contact | Conversation, extent: Extent, now: datetime, by: User | ApiKey
+) -> Erasure:
+    return Erasure.objects.create(
+        subject=subject,
+        subject_id=row.pk,
+        inbox_id=row.inbox_id,
+        by=None if isinstance(by, ApiKey) else by,
+        api_key=by if isinstance(by, ApiKey) else None,
+        conversations=extent.conversations + extent.shared_conversations,
+        messages=extent.messages,
+        rehearsals=extent.rehearsals,
+        at=now,
+    )
+
+
+def _empty_sqlite_log() -> None:
+    """SQLite's write-ahead log keeps old pages until it is emptied. Writers wait meanwhile, so it soon gives up."""
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        return
+    with connection.cursor() as cursor:
+        (usual,) = cursor.execute("PRAGMA busy_timeout").fetchone()
+        cursor.execute(f"PRAGMA busy_timeout = {_READERS_AWAITED_MS}")
+        try:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout = {usual}")

@@ -1,0 +1,153 @@
+"""One contact's data, to be handed to them. Each field is named here, so that a new one starts out withheld."""
+
+import re
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Prefetch
+from django.utils.translation import gettext as _
+
+from conversations.models import Attempt, Contact, Conversation, Message, ToolCall, Turn
+from guardrails.guards import leak
+from scenarios.models import ScenarioVersion
+from workbench.models.rehearsal import Rehearsal
+from workbench.privacy.holdings import own_and_shared, rehearsals_from
+from workbench.privacy.leftovers import history_of
+from workbench.privacy.traces import GAP, Traces
+
+_URL_OR_TOKEN = re.compile(r"""\b[a-z]{2,10}://[^\s"<>]+|\b[0-9a-f]{32}\.[\w-]{20,}""", re.IGNORECASE)
+_SECRET_NAME = re.compile("token|secret|password|authorization|api_?key", re.IGNORECASE)
+_SENTENCE_END = re.compile(r"\n|(?<=[.!?])\s+")
+_SHORTEST_INSTRUCTION = 16
+_SEEN = (Message.Status.SENT, Message.Status.RECEIVED, Message.Status.WAITING)
+
+
+def export_contact(contact: Contact, *, now: datetime) -> dict[str, Any]:
+    own, shared = own_and_shared(contact)
+    censor = _Censor(contact, own)
+    changes = history_of(Contact, [contact.pk]).order_by("pk")
+    return {
+        "exported_at": now,
+        "inbox": {"name": contact.inbox.name, "retention_days": contact.inbox.retention_days},
+        "contact": {
+            "id": contact.external_id,
+            "name": contact.name,
+            "first_seen_at": contact.created_at,
+            "no_bot": contact.no_bot,
+            "changes": [{"at": entry.action_time, "change": entry.get_change_message()} for entry in changes],
+        },
+        "conversations": [_conversation(conversation, censor) for conversation in own],
+        "shared_conversations": [_their_lines(conversation, contact, censor) for conversation in shared],
+        "rehearsals": [_rehearsal(rehearsal) for rehearsal in rehearsals_from(contact, own)],
+    }
+
+
+class _Censor:
+    """Takes the business's instructions, addresses and secrets out of what the person never saw."""
+
+    def __init__(self, contact: Contact, conversations: list[Conversation]) -> None:
+        versions = ScenarioVersion.objects.filter(turns__conversation__in=conversations).distinct()
+        written = [contact.inbox.house_rules_in_force, *versions.values_list("instructions", flat=True)]
+        sentences = (sentence for text in written for sentence in _SENTENCE_END.split(text))
+        self._instructions = Traces(sentence for sentence in sentences if len(sentence) >= _SHORTEST_INSTRUCTION)
+
+    def __call__(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: GAP if _SECRET_NAME.search(name) else self(item) for name, item in value.items()}
+        if isinstance(value, list):
+            return [self(item) for item in value]
+        return _URL_OR_TOKEN.sub(GAP, self._instructions.cut_from(value)) if isinstance(value, str) else value
+
+
+def _conversation(conversation: Conversation, censor: _Censor) -> dict[str, Any]:
+    messages = conversation.messages.select_related("reply_to").prefetch_related("deliveries")
+    attempts = Attempt.objects.select_related("provider").prefetch_related("findings", "tool_calls")
+    turns = conversation.turns.select_related("version", "agent").prefetch_related(Prefetch("attempts", attempts))
+    return {
+        "id": conversation.external_id,
+        "started_at": conversation.created_at,
+        "state": conversation.state,
+        "labels": sorted(conversation.labellings.values_list("tag__name", flat=True)),
+        "messages": [_message(message, censor) | _context_of(message, censor) for message in messages],
+        "turns": [_turn(turn, censor) for turn in turns],
+    }
+
+
+def _their_lines(conversation: Conversation, contact: Contact, censor: _Censor) -> dict[str, Any]:
+    """Quotes, answers and the bot's work may all hold another member's words, and a group's id their number."""
+    return {"messages": [_message(message, censor) for message in conversation.messages.filter(sender=contact)]}
+
+
+def _message(message: Message, censor: _Censor) -> dict[str, Any]:
+    was_seen = message.status in _SEEN and message.role not in (Message.Role.NOTE, Message.Role.EVENT)
+    return {
+        "at": message.created_at,
+        "role": message.role,
+        "status": message.status,
+        "text": message.text if was_seen else censor(message.text),
+        "attachments": censor([{k: v for k, v in one.items() if k != "url"} for one in message.attachments]),
+    }
+
+
+def _context_of(message: Message, censor: _Censor) -> dict[str, Any]:
+    return {
+        "quote": message.quote,
+        "data": censor(message.data),
+        "deliveries": [{"status": part.status, "tried_at": part.tried_at} for part in message.deliveries.all()],
+    }
+
+
+def _turn(turn: Turn, censor: _Censor) -> dict[str, Any]:
+    return {
+        "at": turn.started_at,
+        "status": turn.status,
+        "triage_reason": turn.triage_reason,
+        "text": turn.text,
+        "scenario": turn.version.name if turn.version else "",
+        "agent": str(turn.agent or ""),
+        "attempts": [_attempt(attempt, censor) for attempt in turn.attempts.all()],
+    }
+
+
+def _attempt(attempt: Attempt, censor: _Censor) -> dict[str, Any]:
+    guards = sorted({finding.guard for finding in attempt.findings.all()})
+    return {
+        "status": attempt.status,
+        "provider": str(attempt.provider or ""),
+        "model": attempt.model,
+        "prompt": censor(_spoken_in(attempt.prompt or {})),
+        "reply": _("(Left out: it may show the business's instructions.)")
+        if leak.NAME in guards
+        else censor(attempt.reply_text),
+        "guards": guards,
+        "tool_calls": [_tool_call(call, censor) for call in attempt.tool_calls.all()],
+    }
+
+
+def _spoken_in(prompt: dict[str, Any]) -> list[dict[str, str]]:
+    """The lines of the conversation in a webhook's or a model's prompt. The rest of it is the business's."""
+    lines = [*prompt.get("history", []), *prompt.get("messages", [])]
+    return [
+        {"role": line.get("role", Message.Role.CUSTOMER), "text": line.get("text") or line.get("content") or ""}
+        for line in lines
+        if line.get("role") not in ("system", "tool")
+    ]
+
+
+def _tool_call(call: ToolCall, censor: _Censor) -> dict[str, Any]:
+    is_knowledge = call.article_ids or call.table_ids
+    return {
+        "tool": call.tool,
+        "status": call.status,
+        "arguments": censor(call.arguments),
+        "result": None if is_knowledge else censor(call.result),
+    }
+
+
+def _rehearsal(rehearsal: Rehearsal) -> dict[str, Any]:
+    plays = rehearsal.plays.select_related("run")
+    return {
+        "name": rehearsal.name,
+        "messages": list(rehearsal.messages),
+        "runs": [{"at": play.run.started_at, "status": play.status} for play in plays],
+    }

@@ -1,0 +1,122 @@
+"""Takes one person out of a conversation that goes on for the others. Call under the conversation's lock."""
+
+from collections.abc import Collection, Iterable
+from datetime import datetime
+
+from django.db.models import Model, Q, QuerySet
+
+from conversations.engine.ownership import escalate
+from conversations.models import Attempt, Contact, Conversation, Delivery, Finding, Label, Message, TriageReason, Turn
+from workbench.privacy.leftovers import blank_alarms, drop_history, drop_unused_labels
+from workbench.privacy.removal import BATCHED, Removed, remove_part, turns_holding, words_of
+from workbench.privacy.traces import Traces, identifiers_in
+
+_BLOT = "•"
+_ABOUT_PEOPLE = (Message.Role.NOTE, Message.Role.EVENT)
+
+
+def remove_speaker(conversation: Conversation, contact: Contact, *, now: datetime) -> None:
+    theirs = list(conversation.messages.filter(sender=contact))
+    words = set(words_of(theirs)) - {message.quoted_text for message in theirs}  # A quote is someone else's.
+    names = [contact.name, contact.external_id, *identifiers_in(words)]
+    personal = Traces(words, names)
+    since = min([contact.created_at, *(message.created_at for message in theirs)])
+    later = conversation.messages.filter(created_at__gte=since)
+
+    going = {message.pk: message for message in theirs}
+    going |= {m.pk: m for m in later.filter(role__in=_ABOUT_PEOPLE) if personal.are_in([m.text, m.data])}
+    turn_ids = turns_holding(conversation, going.values()) | _turn_to_start_again(conversation)
+    going |= {m.pk: m for m in conversation.messages.filter(turn__in=turn_ids).exclude(role__in=BATCHED)}
+    needs_a_person = _put_others_back(conversation, turn_ids, going.keys())
+    removed = remove_part(conversation, going.values(), turn_ids, now=now)
+
+    # The channel did not say whose words these are.
+    unattributed = later.filter(reply_to=None).exclude(quoted_text="")
+    everything = Traces([*removed.texts, *unattributed.values_list("quoted_text", flat=True)], names)
+    unattributed.update(quoted_text="")
+    attempts = Attempt.objects.filter(turn__conversation=conversation, created_at__gte=since)
+    _clean_attempts(conversation, attempts, removed, personal, everything, now)
+    _cut(personal, later.exclude(role=Message.Role.CUSTOMER), "text")
+    _cut(personal, later.filter(reply_to__isnull=False).exclude(reply_to__role=Message.Role.CUSTOMER), "quoted_text")
+    _cut(personal, conversation.deliveries.filter(queued_at__gte=since), "text", "error")
+    _cut(personal, conversation.tool_calls.filter(started_at__gte=since), "arguments", "result", "error")
+    _cut(personal, Finding.objects.filter(attempt__in=attempts), "details")
+    _take_labels_off(conversation, removed.label_names, personal)
+    if conversation.contact_id == contact.pk:
+        conversation.contact = None
+        drop_history(Conversation, [conversation.pk])
+    if needs_a_person:
+        escalate(conversation.pk, TriageReason.TOOL_INTERRUPTED, now=now)
+
+
+def _turn_to_start_again(conversation: Conversation) -> set[int]:
+    """Its agent has been told their words. One that has acted is left to finish, or it might act twice."""
+    return {turn.pk for turn in conversation.turns.filter(status=Turn.Status.OPEN) if not turn.changes().exists()}
+
+
+def _put_others_back(conversation: Conversation, turn_ids: set[int], going: Collection[int]) -> bool:
+    """Whoever loses an unsent answer gets another. Says whether that takes a person, since something was done."""
+    unsent = Q(messages__role=Message.Role.AGENT, messages__status=Message.Status.QUEUED)
+    needs_a_person = False
+    for turn in conversation.turns.filter(Q(status=Turn.Status.OPEN) | unsent, pk__in=turn_ids).distinct():
+        others = turn.messages.filter(role__in=BATCHED).exclude(pk__in=going)
+        if turn.changes().filter(echoes_input=False).exists():
+            needs_a_person |= others.exists()
+        else:
+            others.update(status=Message.Status.WAITING, turn=None)
+    return needs_a_person
+
+
+def _clean_attempts(
+    conversation: Conversation,
+    attempts: QuerySet[Attempt],
+    removed: Removed,
+    personal: Traces,
+    everything: Traces,
+    now: datetime,
+) -> None:
+    """A prompt goes whole, since it may call them by a name that they no longer use."""
+    blank_alarms(conversation, attempts, conversation.deliveries.filter(message__turn__attempts__in=attempts), now)
+    for pk in list(attempts.values_list("pk", flat=True)):
+        attempt = Attempt.objects.get(pk=pk)
+        borrowed = [(source["start"], source["end"]) for source in attempt.sources if removed.is_origin_of(source)]
+        spans = personal.spans(attempt.reply_text) + borrowed
+        if not (spans or everything.are_in([attempt.prompt, attempt.correction, attempt.error, attempt.sources])):
+            continue
+        if borrowed:
+            values = Traces([], [attempt.reply_text[start:end] for start, end in borrowed])
+            _cut(values, Message.objects.filter(turn=attempt.turn_id, role=Message.Role.AGENT), "text")
+            _cut(values, Delivery.objects.filter(message__turn=attempt.turn_id), "text")
+        Attempt.objects.filter(pk=pk).update(
+            prompt=None,
+            error="",
+            correction=everything.cut_from(attempt.correction),
+            reply_text=_blotted(attempt.reply_text, spans),
+            sources=[
+                {**source, "excerpt": personal.cut_from(source["excerpt"])}
+                for source in attempt.sources
+                if not removed.is_origin_of(source)
+            ],
+        )
+
+
+def _blotted(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """The length stays, since findings and sources point into the text."""
+    for start, end in spans:
+        text = text[:start] + _BLOT * (end - start) + text[end:]
+    return text
+
+
+def _cut(traces: Traces, rows: QuerySet, *fields: str) -> None:
+    model: type[Model] = rows.model
+    for pk, *values in list(rows.values_list("pk", *fields)):
+        pairs = zip(fields, values, strict=True)
+        if changed := {field: traces.cut_from(value) for field, value in pairs if traces.are_in(value)}:
+            model._base_manager.filter(pk=pk).update(**changed)
+
+
+def _take_labels_off(conversation: Conversation, by_their_turns: set[str], personal: Traces) -> None:
+    on_it = conversation.labellings.values_list("tag__name", flat=True)
+    names = by_their_turns | {name for name in on_it if personal.are_in(name)}
+    conversation.labellings.filter(tag__slug__in=[Label.slugify(name) for name in names]).delete()
+    drop_unused_labels(names)

@@ -1,0 +1,145 @@
+"""Removes what is older than an inbox's retention period, a small batch at a time."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+from django.db.models import Exists, Min, OuterRef, Q, QuerySet, Subquery
+
+from conversations.engine.lock import locked
+from conversations.models import Attempt, Contact, Conversation, Delivery, Inbox, Message, ToolCall, Turn
+from plumbing.database import write_transaction
+from workbench.models.rehearsal import Rehearsal
+from workbench.privacy.leftovers import drop_history, drop_unused_labels
+from workbench.privacy.rehearsals import detach_rehearsal, remove_rehearsals
+from workbench.privacy.removal import Removed, remove_conversation, remove_part, turns_holding, turns_without_a_batch
+from workbench.privacy.traces import Traces
+
+BATCH_SIZE = 200
+_BATCHES_IN_A_RUN = 50
+_FEWEST_REMEMBERED = 100  # More than the agent remembers today, in case it once remembered more.
+_BREATHER = timedelta(seconds=1)
+SOONEST_AGAIN = timedelta(hours=1)
+
+
+def apply_retention(inbox: Inbox, *, now: datetime) -> datetime:
+    """Do one run's worth, and say when there will be more."""
+    assert inbox.retention_days is not None
+    period = timedelta(days=inbox.retention_days)
+    for done, _batch in enumerate(_batches(inbox, now - period, now), start=1):
+        if done == _BATCHES_IN_A_RUN:
+            return now + _BREATHER
+    starts = [
+        inbox.conversations.aggregate(first=Min("created_at"))["first"],
+        inbox.rehearsals.aggregate(first=Min("said_at"))["first"],
+        inbox.contacts.filter(no_bot=False).aggregate(first=Min("created_at"))["first"],
+    ]
+    return max(min(filter(None, [*starts, now])) + period, now + SOONEST_AGAIN)
+
+
+def _batches(inbox: Inbox, cutoff: datetime, now: datetime) -> Iterator[None]:
+    """Yields after each transaction that removed something."""
+    for rehearsal in inbox.rehearsals.filter(said_at__lt=cutoff):
+        if rehearsal.is_private:
+            remove_rehearsals(Rehearsal.objects.filter(pk=rehearsal.pk, is_private=True), now=now)
+        else:
+            detach_rehearsal(rehearsal, now=now)
+        yield
+    last_id = 0
+    while ids := list(
+        _with_an_old_part(inbox, cutoff).filter(pk__gt=last_id).values_list("pk", flat=True)[:BATCH_SIZE]
+    ):
+        for last_id in ids:
+            with suppress(Conversation.DoesNotExist):
+                while _trim(last_id, cutoff, now):
+                    yield
+    while _remove_idle_contacts(inbox, cutoff):
+        yield
+
+
+def _with_an_old_part(inbox: Inbox, cutoff: datetime) -> QuerySet[Conversation]:
+    first = Message.objects.filter(conversation=OuterRef("pk")).order_by("pk").values("created_at")[:1]
+    started_long_ago = inbox.conversations.filter(created_at__lt=cutoff).alias(first=Subquery(first))
+    return started_long_ago.filter(Q(first__lt=cutoff) | Q(first__isnull=True)).order_by("pk")
+
+
+def _trim(conversation_id: int, cutoff: datetime, now: datetime) -> bool:
+    """Remove one batch. Says whether there was anything to remove."""
+    with locked(conversation_id, now=now) as conversation:
+        needed_since = _needed_since(conversation)
+        horizon = min(cutoff, needed_since or cutoff)
+        oldest = list(conversation.messages.order_by("pk")[: BATCH_SIZE + 1])
+        old = [message for message in oldest[:BATCH_SIZE] if message.created_at < horizon]
+        if len(old) == len(oldest) and needed_since is None:
+            remove_conversation(conversation, now=now)
+            return True
+        if not old:
+            return False
+        until = old[-1].created_at
+        emptied = turns_without_a_batch(conversation).filter(started_at__lte=until).values_list("pk", flat=True)
+        removed = remove_part(conversation, old, turns_holding(conversation, old) | set(emptied), now=now)
+        conversation.deliveries.filter(message=None, queued_at__lte=until).delete()
+        conversation.state_changes.filter(at__lt=until).delete()
+        drop_unused_labels(removed.label_names)
+
+        senders = Contact.objects.filter(pk__in={message.sender_id for message in old})
+        gone = list(senders.exclude(Exists(conversation.messages.filter(sender=OuterRef("pk")))))
+        if conversation.kind == Conversation.Kind.GROUP and conversation.contact in gone:
+            conversation.contact = None
+        names = [name for contact in gone for name in (contact.name, contact.external_id)]
+        _cut_from_later_attempts(conversation, removed, Traces(removed.texts, names))
+        return True
+
+
+def _needed_since(conversation: Conversation) -> datetime | None:
+    """When the unfinished business began: a wait for a person, an open turn, an action or a message still to send."""
+    unsent = conversation.deliveries.filter(status=Delivery.Status.QUEUED)
+    busy = Q(status=Turn.Status.OPEN) | Q(pk__in=unsent.values("message__turn"))
+    running = conversation.tool_calls.filter(status=ToolCall.Status.STARTED, changes_something=True)
+    busy |= Q(pk__in=running.values("attempt__turn"))
+    moments = [unsent.aggregate(first=Min("queued_at"))["first"]]
+    if conversation.waiting_since or conversation.state == Conversation.State.TRIAGE:
+        # Whoever takes it needs all that was said since the bot last got it.
+        busy |= Q(episode=conversation.episode)
+        began = conversation.state_changes.filter(state=Conversation.State.BOT).last()
+        moments.append(began.at if began else conversation.created_at)
+    turn_ids = list(conversation.turns.filter(busy).values_list("pk", flat=True))
+    for needed in (Q(status=Message.Status.WAITING), Q(turn__in=turn_ids), Q(pk__in=unsent.values("message"))):
+        moments.append(conversation.messages.filter(needed).aggregate(first=Min("created_at"))["first"])
+    return min(filter(None, moments), default=None)
+
+
+def _cut_from_later_attempts(conversation: Conversation, removed: Removed, traces: Traces) -> None:
+    """A prompt repeats the history, recent tool results and whatever its messages quote."""
+    inbox = conversation.inbox
+    remembered = max(inbox.agent.history_messages, _FEWEST_REMEMBERED)
+    said = conversation.messages.exclude(role=Message.Role.NOTE).filter(pk__gt=max(removed.quoting_ids, default=0))
+    attempts = Attempt.objects.filter(turn__conversation=conversation)
+    if forgotten_at := said.exclude(turn=None).values_list("created_at", flat=True)[remembered : remembered + 1]:
+        until = forgotten_at[0]
+        if removed.last_call_at:
+            until = max(until, removed.last_call_at + timedelta(minutes=inbox.evidence_minutes))
+        attempts = attempts.filter(turn__started_at__lte=until)
+    for pk in list(attempts.values_list("pk", flat=True)):
+        row = Attempt.objects.filter(pk=pk)
+        before = row.values("prompt", "correction", "error", "sources").get()
+        after = {name: traces.cut_from(before[name]) for name in ("prompt", "correction", "error")}
+        after["sources"] = [{**one, "excerpt": ""} if removed.is_origin_of(one) else one for one in before["sources"]]
+        if changed := {name: value for name, value in after.items() if value != before[name]}:
+            row.update(**changed)
+
+
+def _remove_idle_contacts(inbox: Inbox, cutoff: datetime) -> bool:
+    idle = inbox.contacts.filter(created_at__lt=cutoff, no_bot=False).exclude(
+        Exists(Message.objects.filter(sender=OuterRef("pk")))
+        | Exists(Conversation.objects.filter(contact=OuterRef("pk")))
+        | Exists(Rehearsal.objects.filter(source_contact=OuterRef("pk")))
+    )
+    if not (found := list(idle.values_list("pk", flat=True)[:BATCH_SIZE])):
+        return False
+    with write_transaction():
+        list(Contact.objects.select_for_update().filter(pk__in=found).order_by("pk").values("pk"))
+        still_idle = list(idle.filter(pk__in=found).values_list("pk", flat=True))
+        drop_history(Contact, still_idle)
+        Contact.objects.filter(pk__in=still_idle).delete()
+    return True

@@ -1,0 +1,69 @@
+"""The pages of an export, and the record of erasures."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.template.loader import render_to_string
+from django.template.response import TemplateResponse
+from django.utils import timezone
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_safe
+from rest_framework.renderers import JSONRenderer
+
+from conversations.models import Attempt, Contact, Message, TriageReason, Turn
+from plumbing.access import is_administrator, within_reach
+from workbench.models.erasure import Erasure
+from workbench.privacy.api import exported
+from workbench.privacy.exporting import export_contact
+
+_ERASURES_A_PAGE = 50
+
+
+@require_safe
+def export_page(request: HttpRequest, pk: int) -> HttpResponse:
+    if not is_administrator(request.user):
+        raise PermissionDenied
+    contact = get_object_or_404(within_reach(Contact.objects.all(), request.user, ["inbox"]), pk=pk)
+    wanted = request.GET.get("download")
+    if wanted == "json":
+        body = JSONRenderer().render(exported(contact), renderer_context={"indent": 2})
+        return _download(body, "application/json", f"contact-{pk}.json")
+    context = {"title": _("Copy of personal data"), "contact": contact, "export": _in_words(contact)}
+    if wanted == "html":
+        page = render_to_string("admin/privacy/export_file.html", context)
+        return _download(page.encode(), "text/html; charset=utf-8", f"contact-{pk}.html")
+    return TemplateResponse(request, "admin/privacy/export.html", admin.site.each_context(request) | context)
+
+
+@require_safe
+def erasures_page(request: HttpRequest) -> HttpResponse:
+    if not is_administrator(request.user):
+        raise PermissionDenied
+    erasures = within_reach(Erasure.objects.select_related("inbox", "by", "api_key"), request.user, ["inbox"])
+    page = Paginator(erasures.order_by("-pk"), _ERASURES_A_PAGE).get_page(request.GET.get("page"))
+    context = {**admin.site.each_context(request), "title": _("Record of erasures"), "page": page}
+    return TemplateResponse(request, "admin/privacy/erasures.html", context)
+
+
+def _download(body: bytes, content_type: str, name: str) -> HttpResponse:
+    return HttpResponse(body, content_type, headers={"Content-Disposition": content_disposition_header(True, name)})
+
+
+def _in_words(contact: Contact) -> dict[str, Any]:
+    export = export_contact(contact, now=timezone.now())
+    for conversation in (*export["conversations"], *export["shared_conversations"]):
+        for message in conversation["messages"]:
+            message["author"] = Message.Role(message["role"]).label
+            if message["status"] in (Message.Status.QUEUED, Message.Status.FAILED, Message.Status.CANCELLED):
+                message["setback"] = Message.Status(message["status"]).label
+        for turn in conversation.get("turns", []):
+            reason = turn["triage_reason"]
+            turn["outcome"] = TriageReason(reason).label if reason else Turn.Status(turn["status"]).label
+            for attempt in turn["attempts"]:
+                attempt["outcome"] = Attempt.Status(attempt["status"]).label
+    return export
