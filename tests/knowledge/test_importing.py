@@ -50,6 +50,12 @@ def test_the_sheet_the_columns_and_the_order_of_dates_are_asked_for(base, boss):
     assert base.articles.get(answer="Em breve.").period == Period(date(2031, 2, 1))
 
 
+def test_titles_are_left_out_of_a_sheet_with_an_empty_margin(base, boss):
+    file = ";Spa;;\n;Atualizado em;01/12/2030;\n;Tratamento;Valor;Tempo\n;Sauna;R$ 40;1 h\n;Banho;R$ 60;2 h\n"
+    confirm(boss, preview(boss, Table, base, file))
+    assert cells_of(Table.objects.get()) == [("Sauna", "R$ 40", "1 h"), ("Banho", "R$ 60", "2 h")]
+
+
 def test_a_bad_row_is_named_and_nothing_is_imported(base, boss):
     heading = "Question,Answer,Valid from,Valid until\nFine?,Yes.,,\n"
     causes = {

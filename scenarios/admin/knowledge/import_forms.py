@@ -25,7 +25,10 @@ class FileForm(forms.Form):
 
     knowledge_base: Any = forms.ModelChoiceField(None, label=_("Knowledge base"))
     file = forms.FileField(
-        label=_("File"), required=False, widget=UnfoldAdminFileFieldWidget({"accept": ".xlsx,.csv,.tsv,.txt"})
+        label=_("File"),
+        required=False,
+        widget=UnfoldAdminFileFieldWidget({"accept": ".xlsx,.csv,.tsv,.txt"}),
+        error_messages={"empty": _("The file is empty.")},
     )
     file_name = forms.CharField(required=False, max_length=255, widget=forms.HiddenInput)
     content = forms.CharField(required=False, widget=forms.HiddenInput)

@@ -61,14 +61,17 @@ def _heading_row(lines: list[Line], expected: set[str]) -> int:
             return line.number
     widths = sorted(len(line.texts) for line in lines)
     usual = max((width for width in widths if widths.count(width) > 1), default=max(widths, default=0))
-    return next((line.number for line in lines if not _is_a_title(line, usual)), lines[0].number if lines else 0)
+    # Many sheets leave their first columns empty, as a margin.
+    left_edge = min((index for line in lines for index, cell in enumerate(line.cells) if cell), default=0)
+    candidates = (line.number for line in lines if not _is_a_title(line, usual, left_edge))
+    return next(candidates, lines[0].number if lines else 0)
 
 
-def _is_a_title(line: Line, usual_width: int) -> bool:
+def _is_a_title(line: Line, usual_width: int, left_edge: int) -> bool:
     """One cell, or a few such as "Updated: | 1 May". Headings may lack a cell too, but then they are all words."""
     texts = line.texts
     if len(texts) >= usual_width:
         return len(texts) == 2 and texts[0].endswith(":") and not texts[1].endswith(":")
     if len(texts) < 2 or len(texts) * 2 <= usual_width:
-        return bool(line.at(0)) or len(texts) + 1 < usual_width
-    return line.at(0).text != "" and (texts[0].endswith(":") or any(map(_HAS_DIGIT.search, texts)))
+        return bool(line.at(left_edge)) or len(texts) + 1 < usual_width
+    return bool(line.at(left_edge)) and (texts[0].endswith(":") or any(map(_HAS_DIGIT.search, texts)))
