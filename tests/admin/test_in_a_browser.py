@@ -59,7 +59,9 @@ def test_a_scenario_is_edited_with_chips_and_variables_and_enter_only_saves(phon
     phone.get_by_role("button", name="Nome do cliente").click()
     expect(phone.get_by_text("24 de 100.000 caracteres")).to_be_visible()
     phone.get_by_role("button", name="Remover reservar").click()
-    phone.locator("#id_keywords").evaluate(PASTE, '"vaga", quarto;\nVAGA\n1,5 diária')
+    phone.locator("#id_keywords").evaluate(PASTE, '"vaga", quarto;\nVAGA')
+    phone.locator("#id_keywords").focus()
+    phone.keyboard.insert_text("quarto\n1,5 diária")  # As a phone keyboard's clipboard does.
     expect(phone.locator(".r-chips li")).to_have_count(3)
     phone.locator("#id_keywords").fill("suíte")  # Never made into a chip.
     phone.locator("#id_name").fill("Reservas")

@@ -42,6 +42,13 @@
       list.scrollTop = list.scrollHeight;
     }
 
+    function takePasted(event, text) {
+      event.preventDefault(); // A one-line box would drop the line breaks.
+      const { value, selectionStart, selectionEnd } = entry;
+      take(value.slice(0, selectionStart) + text + value.slice(selectionEnd));
+      announce();
+    }
+
     entry.addEventListener("keydown", (event) => {
       if (event.key !== "Enter" || event.isComposing) return;
       event.preventDefault();
@@ -49,12 +56,9 @@
     });
     // After a digit, a comma may be the middle of "1,5".
     entry.addEventListener("input", (event) => (!event.isComposing && /(;|\D,|, )$/.test(entry.value) ? take(entry.value) : store()));
-    entry.addEventListener("paste", (event) => {
-      event.preventDefault(); // A one-line box would drop the line breaks.
-      const { value, selectionStart, selectionEnd } = entry;
-      take(value.slice(0, selectionStart) + event.clipboardData.getData("text") + value.slice(selectionEnd));
-      announce();
-    });
+    entry.addEventListener("paste", (event) => takePasted(event, event.clipboardData.getData("text")));
+    // A phone keyboard's own clipboard types its text in one go, with no paste event.
+    entry.addEventListener("beforeinput", (event) => event.cancelable && split(event.data ?? "").length > 1 && takePasted(event, event.data));
 
     for (const name of ["aria-describedby", "aria-invalid"]) if (area.hasAttribute(name)) entry.setAttribute(name, area.getAttribute(name));
     area.removeAttribute("id");

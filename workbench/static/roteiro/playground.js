@@ -10,6 +10,7 @@
   const warning = panel.querySelector("[role=alert]");
   let timer;
   let latest = 0;
+  let hasSent = false;
 
   function warn(text) {
     warning.textContent = text ?? "";
@@ -36,7 +37,10 @@
       const chat = new DOMParser().parseFromString(await response.text(), "text/html").querySelector("ol");
       if (request === latest) {
         warn(chat.dataset.problem);
+        const isBeingWatched = hasSent && form.getBoundingClientRect().top < innerHeight && panel.getBoundingClientRect().bottom > 0;
         show(chat);
+        // The chat grows downwards, which would push the reply and the box off a phone's screen.
+        if (isBeingWatched) form.scrollIntoView({ block: "nearest" });
         if ("answering" in chat.dataset) timer = setTimeout(load, POLL_MILLISECONDS);
       }
       return response.ok;
@@ -53,6 +57,7 @@
     const body = new FormData(form);
     const typed = field.value;
     field.value = "";
+    hasSent = true;
     log.scrollTop = 0; // The end of a reversed column.
     if (!(await load(body))) field.value ||= typed;
   });
