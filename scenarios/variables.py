@@ -54,12 +54,18 @@ def mistakes_in(text: str, defined: Collection[str]) -> list[str]:
         for half in _HALF_CLOSED.findall(text)[:_MOST_PROBLEMS]
     ]
     for name in missing_from(text, defined):
-        if near := difflib.get_close_matches(fold(name), known, n=1):
+        if near := difflib.get_close_matches(fold(name), known, n=1) or _built_in_described_by(name):
             message = gettext("There is no variable %(variable)s. Did you mean %(known)s?")
         else:
             message = gettext("There is no variable %(variable)s. The variables are: %(known)s.")
         mistakes.append(message % {"variable": written(name), "known": ", ".join(map(written, near or known))})
     return mistakes
+
+
+def _built_in_described_by(name: str) -> list[str]:
+    """Staff guess a name in their own language, such as "hoje", which is in the variable's translated title."""
+    words = {word for word in fold(name).replace("_", " ").split() if len(word) > 2}
+    return [known for known, title in BUILT_IN.items() if words and words <= set(fold(str(title)).split())]
 
 
 def unfilled_in(instructions: str, inboxes: Collection[Any], *, every_inbox: Collection[Any]) -> list[str]:

@@ -53,6 +53,7 @@ class ScenarioForm(InboxChoiceForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.merged = Merge()
+        self.first_inboxes = [] if self.instance.pk else self._only_inbox()
         self.opened = Opened.read(self.data.get("opened", ""))
         if self.instance.pk and not self.opened:
             self.opened = Opened.now(self.instance)
@@ -82,6 +83,14 @@ class ScenarioForm(InboxChoiceForm):
             self._check_live_version(saved.live_version.instructions, typed["inboxes"])
         return typed
 
+    def _only_inbox(self) -> list[Any]:
+        """Where a new scenario starts if its author has one inbox. Routing passes over it until it is published."""
+        inboxes = self.instance._meta.get_field("inboxes").related_model.objects.all()
+        if self.allowed_inbox_ids is not None:
+            inboxes = inboxes.filter(pk__in=self.allowed_inbox_ids)
+        found = list(inboxes[:2])
+        return found if len(found) == 1 else []
+
     def _merge_with(self, saved: Any, opened: Opened) -> None:
         typed = self.cleaned_data
         choices = {name: self.data.get(f"keep_{name}", "") for name in typed}
@@ -98,7 +107,7 @@ class ScenarioForm(InboxChoiceForm):
             self.add_error(None, gettext("Nothing was saved yet. Choose above what to keep, and save again."))
 
     def _inboxes_after_saving(self, saved: Any) -> list[Any]:
-        current = saved.inboxes_using() if saved else []
+        current = saved.inboxes_using() if saved else self.first_inboxes
         if "inboxes" not in self.cleaned_data:
             return current
         field: Any = self.fields["inboxes"]
@@ -113,7 +122,7 @@ class ScenarioForm(InboxChoiceForm):
 
     def _variables(self) -> list[tuple[str, Any]]:
         """Those that every inbox of the scenario has."""
-        inboxes = self.instance.inboxes_using()
+        inboxes = self.instance.inboxes_using() or self.first_inboxes
         names = inboxes[0].variables if inboxes else {}
         shared = [name for name in names if not any(missing_from(written(name), one.variables) for one in inboxes)]
         return [

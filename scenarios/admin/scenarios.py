@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from plumbing.access import may_affect
-from plumbing.admin.base import PostAction
+from plumbing.admin.base import PostAction, without_fields
 from plumbing.admin.deleting import PlainDeletionAdmin, names
 from plumbing.admin.display import list_url, page_url
 from plumbing.admin.inbox_choice import InboxChoiceAdmin
@@ -77,8 +77,15 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         if obj is None or self.has_change_permission(request, obj):
-            return super().get_fieldsets(request, obj)
+            hidden = () if may_change_what_is_live(request.user, obj or Scenario()) else ("enabled",)
+            return without_fields(super().get_fieldsets(request, obj), hidden)
         return [(None, {"fields": READ_ONLY_CONTENT})]
+
+    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
+        form = super().get_form(request, obj, change=change, **kwargs)
+        if not self.may(request, self.inbox_choice_permission):
+            form.base_fields.pop("inboxes", None)  # Left in but not shown, it would read as "every box unticked".
+        return form
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         # The switch is no part of the draft: customers feel it at once.
@@ -111,6 +118,8 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
         inboxes = form.instance.inboxes.order_by("name")
         before = list(inboxes.all())
         super().save_related(request, form, formsets, change)
+        if "inboxes" not in form.fields:
+            form.instance.inboxes.add(*form.first_inboxes)
         if change and list(inboxes.all()) != before:
             note = names(form.instance.inboxes_using())
             record(form.instance, Kind.MOVED, now=timezone.now(), by=request.user, note=note)

@@ -89,6 +89,31 @@ def test_a_misspelt_variable_or_a_tool_that_is_off_is_named_and_nothing_is_lost(
     assert "Version 1 is live" in page
 
 
+def test_a_variable_guessed_in_portuguese_is_recognised(boss, booking):
+    boss.cookies["django_language"] = "pt-br"
+    page = words(submit(boss, page_url(booking), instructions="{{ hoje }}, {{ nome_do_cliente }}"))
+    assert "Você quis dizer {{ today }}?" in page
+    assert "Você quis dizer {{ customer_name }}?" in page
+
+
+def test_an_editors_new_scenario_starts_in_their_only_inbox(desk, north, sign_in):
+    editor = sign_in(roles=["Editor"], inboxes=[desk.inbox])
+    page = words(submit(editor, list_url(Scenario, "add"), name="Vagas", instructions="Oi.", keywords="reservar"))
+    assert "is also a keyword of" in page
+    assert "Switch it off" not in page
+    assert Scenario.objects.get(name="Vagas").inboxes_using() == [desk.inbox]
+    assert desk.api("inboxes/hotel/route", {"text": "reservar"}).json()["scenario"] == "booking"
+
+    submit(sign_in(roles=["Editor"]), list_url(Scenario, "add"), name="Solto", instructions="Oi.")
+    assert Scenario.objects.get(name="Solto").inboxes_using() == []
+
+
+def test_an_editor_cannot_use_another_inboxs_variable(booking, north, sign_in):
+    Inbox.objects.filter(pk=north.pk).update(variables={"rua": "Rua do Sol"})
+    page = words(submit(sign_in(roles=["Editor"]), page_url(booking), instructions="Fica na {{ rua }}."))
+    assert "has no variable {{ rua }}" in page
+
+
 def test_a_scenario_joins_only_inboxes_that_have_its_variables(desk, boss, booking, north):
     desk.configure(variables={"rua": "Rua do Sol"})
     submit(boss, page_url(booking), instructions="Fica na {{ rua }}.")
