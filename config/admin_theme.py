@@ -1,5 +1,6 @@
 """How the admin looks: its name, colours and menu."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.templatetags.static import static
@@ -18,16 +19,21 @@ _TEAL = {
     "950": "#042f2e",
 }
 
+
+def _static(name: str) -> Callable[[Any], str]:
+    return lambda request: static(f"roteiro/{name}")
+
+
 UNFOLD: dict[str, Any] = {
     "SITE_TITLE": "Roteiro",
     "SITE_HEADER": "Roteiro",
     "SITE_SYMBOL": "signpost",
     "SITE_URL": None,
-    "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": lambda request: static("roteiro/icon.svg")}],
+    "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": _static("icon.svg")}],
     "SHOW_LANGUAGES": True,
     "COLORS": {"primary": _TEAL},
-    "STYLES": [lambda request: static("roteiro/admin.css"), lambda request: static("roteiro/labels.css")],
-    "SCRIPTS": [lambda request: static("roteiro/admin.js")],
+    "STYLES": [_static("admin.css"), _static("labels.css"), _static("waiting_count.css")],
+    "SCRIPTS": [_static("admin.js"), _static("waiting_count.js")],
     "SIDEBAR": {"navigation": "workbench.admin.menu.sidebar"},
     "DASHBOARD_CALLBACK": "workbench.admin.home.home",
 }

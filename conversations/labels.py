@@ -8,11 +8,16 @@ from plumbing.text import storable
 LONGEST_LABEL = 100
 
 
-def add_label(conversation: Conversation, name: str, *, source: ConversationLabel.Source) -> Label:
+def clean_name(name: str) -> str:
     name = " ".join(storable(name).split())
-    slug = Label.slugify(name)
-    if not slug or len(name) > LONGEST_LABEL:
+    if not Label.slugify(name) or len(name) > LONGEST_LABEL:
         raise ValidationError(_("A label needs from 1 to %(limit)d characters.") % {"limit": LONGEST_LABEL})
+    return name
+
+
+def add_label(conversation: Conversation, name: str, *, source: ConversationLabel.Source) -> Label:
+    name = clean_name(name)
+    slug = Label.slugify(name)
     if conversation.is_trial:
         return Label(name=name, slug=slug)  # Not stored, or whatever a trial invents would join the real labels.
     with write_transaction():
@@ -21,6 +26,8 @@ def add_label(conversation: Conversation, name: str, *, source: ConversationLabe
     return label
 
 
-def remove_label(conversation: Conversation, name: str) -> None:
+def remove_label(conversation: Conversation, name: str) -> bool:
+    """False if the conversation did not have it."""
     with write_transaction():
-        ConversationLabel.objects.filter(content_object=conversation, tag__slug=Label.slugify(name)).delete()
+        labelling = ConversationLabel.objects.filter(content_object=conversation, tag__slug=Label.slugify(name))
+        return labelling.delete()[0] > 0

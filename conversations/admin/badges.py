@@ -7,6 +7,7 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from conversations.admin.colleagues import name_of
 from conversations.admin.status import tone_of
 from conversations.models import Conversation, ConversationLabel, Label, TriageReason
 from plumbing.admin.display import badge, elapsed
@@ -71,4 +72,4 @@ def label_list(conversation: Conversation) -> str:
 @admin.display(description=_("who has it"))
 def holder(conversation: Conversation) -> str:
     user = conversation.assignee
-    return format_html("<b>{}</b>", user.get_full_name() or user.get_username()) if user else ""
+    return format_html("<b>{}</b>", name_of(user)) if user else ""

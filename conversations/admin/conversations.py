@@ -1,62 +1,119 @@
 from typing import Any
 
-from django.contrib import admin
-from django.db.models import OuterRef, QuerySet, Subquery
-from django.db.models.functions import Left
-from django.http import HttpRequest, HttpResponse
-from django.utils.html import format_html
-from django.utils.text import Truncator
-from django.utils.translation import gettext
+from django.contrib import admin, messages
+from django.contrib.admin.options import IncorrectLookupParameters
+from django.core.exceptions import PermissionDenied
+from django.db.models import OuterRef, Prefetch, QuerySet, Subquery
+from django.db.models.functions import Coalesce, Left
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST, require_safe
 
-from conversations.admin.badges import holder, label_list, state_and_reason, wait
+from conversations.admin import queue
+from conversations.admin.bulk import act_on_ticked
 from conversations.admin.chat_page import ChatPage
 from conversations.admin.figure_filter import FigureFilter
-from conversations.admin.queue import LabelFilter, WaitingFilter
-from conversations.models import Conversation, Message
-from plumbing.admin.base import LongListAdmin
+from conversations.admin.queue_export import export
+from conversations.admin.queue_page import page_context
+from conversations.models import Conversation, ConversationLabel, Message
+from conversations.search import find_conversations
 from plumbing.admin.deleting import PlainDeletionAdmin
-from plumbing.admin.display import elapsed
+from plumbing.admin.display import list_url
+from plumbing.admin.searching import KeySearchAdmin
+from plumbing.search.finding import has_keys
+from plumbing.search.keys import keys_of_search
 
-_PREVIEW_CHARACTERS = 90
+_TEMPLATES = "admin/conversations/conversation"
+_CHARACTERS_READ = 2000
+
+
+def _newest_text(among: QuerySet[Message]) -> Subquery:
+    own = among.filter(conversation=OuterRef("pk")).order_by("-pk")
+    return Subquery(own.values(start=Left("text", _CHARACTERS_READ))[:1])
 
 
 @admin.register(Conversation)
-class ConversationAdmin(ChatPage, LongListAdmin, PlainDeletionAdmin):
+class ConversationAdmin(ChatPage, KeySearchAdmin, PlainDeletionAdmin):
     deletion_effect = _("All its messages, notes and records of the bot's work will be deleted. The contact is kept.")
     when_empty = _("One appears here as soon as a customer writes. To try it, open a chat from the home page.")
     inbox_paths = ("inbox",)
-    list_display = ["who", state_and_reason, wait, label_list, holder, "latest"]
-    list_filter = [WaitingFilter, "state", "inbox", LabelFilter, "triage_reason", FigureFilter]
-    search_fields = ["contact__name", "contact__external_id", "external_id", "messages__text"]
+    list_filter = [
+        FigureFilter,
+        queue.WaitingFilter,
+        queue.StateFilter,
+        queue.ReasonFilter,
+        queue.AssigneeFilter,
+        queue.LabelFilter,
+        queue.InboxFilter,
+        queue.ScenarioFilter,
+    ]
+    search_fields = ["contact__search_keys", "messages__search_keys"]
     search_help_text = _("Name, number or words")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Conversation]:
-        written = Message.objects.filter(conversation=OuterRef("pk"), role=Message.Role.CUSTOMER).order_by("-pk")
-        preview = Subquery(written.values(start=Left("text", _PREVIEW_CHARACTERS + 1))[:1])
+        labellings = Prefetch("labellings", ConversationLabel.objects.select_related("tag").order_by("pk"))
         rows = super().get_queryset(request).select_related("inbox", "contact", "assignee")
-        return rows.prefetch_related("labellings__tag").annotate(preview=preview)
+        last_words = _newest_text(Message.objects.filter(role=Message.Role.CUSTOMER))
+        return rows.prefetch_related(labellings).annotate(last_words=last_words)
 
     def get_ordering(self, request: HttpRequest) -> list[str]:
         return ["waiting_since", "pk"] if request.GET.get("waiting") else ["-last_message_at", "-pk"]
 
-    @admin.display(description=_("customer"))
-    def who(self, conversation: Any) -> str:
-        return format_html(
-            '<span class="r-who"><b dir="auto">{}</b> <small>{}</small><span dir="auto">{}</span></span>',
-            Truncator(str(conversation)).chars(50),
-            conversation.inbox,
-            Truncator(conversation.preview or "").chars(_PREVIEW_CHARACTERS),
-        )
+    def find(self, rows: QuerySet[Any], search: str) -> tuple[QuerySet[Any], bool]:
+        ids, was_cut = find_conversations(rows, search)
+        if "-last_message_at" in rows.query.order_by:
+            # The same order, but one that no index has: walking that index to an old match would read all history.
+            rows = rows.order_by(Coalesce("last_message_at", "created_at").desc(), "-pk")
+        found_words = _newest_text(Message.objects.filter(has_keys(keys_of_search(search))))
+        return rows.filter(pk__in=ids).annotate(found_words=found_words), was_cut
 
-    @admin.display(description=_("last message"))
-    def latest(self, conversation: Conversation) -> str:
-        ago = gettext("%(time)s ago") % {"time": elapsed(conversation.last_message_at)}
-        return format_html('<span class="r-quiet">{}</span>', ago)
+    def get_urls(self) -> list[URLPattern]:
+        views = {
+            "bulk": require_POST(self.bulk_view),
+            "count": require_safe(self.count_view),
+            "export": require_safe(self.export_view),
+        }
+        return [
+            *(
+                path(f"{name}/", self.admin_site.admin_view(view), name=f"conversations_conversation_{name}")
+                for name, view in views.items()
+            ),
+            *super().get_urls(),
+        ]
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         title = _("Waiting for a person") if request.GET.get("waiting") else _("Conversations")
-        return super().changelist_view(request, {"title": title, **(extra_context or {})})
+        response = super().changelist_view(request, {"title": title, **(extra_context or {})})
+        if isinstance(response, TemplateResponse) and (context := response.context_data) and "cl" in context:
+            context.update(page_context(request, context["cl"]))
+            if "Roteiro-Refresh" in request.headers:
+                response.template_name = f"{_TEMPLATES}/change_list_refresh.html"
+        return response
+
+    def bulk_view(self, request: HttpRequest) -> HttpResponse:
+        if not self.may(request, "change"):
+            raise PermissionDenied
+        act_on_ticked(request)
+        wanted = request.POST.get("next", "")
+        is_ours = url_has_allowed_host_and_scheme(wanted, allowed_hosts=None)
+        return HttpResponseRedirect(wanted if is_ours else queue.queue_url())
+
+    def count_view(self, request: HttpRequest) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        return JsonResponse({"waiting": queue.conversations_of(request.user).filter(queue.WAITING).count()})
+
+    def export_view(self, request: HttpRequest) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        try:
+            return export(request, self.get_changelist_instance(request).queryset)
+        except IncorrectLookupParameters:
+            messages.error(request, _("That filter is not valid, so nothing was downloaded."))
+            return HttpResponseRedirect(list_url(Conversation))
 
     def delete_model(self, request: HttpRequest, obj: Conversation) -> None:
         # The row's lock keeps the engine from adding a message while the old ones are collected.

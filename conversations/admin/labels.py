@@ -1,13 +1,31 @@
+from typing import Any
+
+from django import forms
 from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 from taggit import admin as taggit_admin
 
+from conversations.admin.badges import label_badge
 from conversations.models import Conversation, Label
 from plumbing.admin.base import SharedAdmin
 from plumbing.admin.deleting import PlainDeletionAdmin
 from plumbing.admin.display import link, list_url
+from plumbing.text import fold
 
 admin.site.unregister(taggit_admin.Tag)  # Taggit's own table stays empty: labels have theirs.
+
+
+class Palette(forms.RadioSelect):
+    template_name = "roteiro/widgets/palette.html"
+
+
+class LabelForm(forms.ModelForm):
+    colour = forms.ChoiceField(
+        label=capfirst(_("colour")), choices=Label.Colour, initial=Label.Colour.GREY, widget=Palette
+    )
 
 
 @admin.register(Label)
@@ -16,9 +34,17 @@ class LabelAdmin(SharedAdmin, PlainDeletionAdmin):
     deletion_effect = _("It will be taken off every conversation. The conversations are kept.")
     when_empty = _("Add one here, or type a new one on any conversation's page.")
     inbox_paths = ("labellings__content_object__inbox",)
-    list_display = ["name", "conversation_list"]
-    search_fields = ["name", "slug"]
-    fields = ["name"]
+    list_display = ["coloured_name", "description", "conversation_list"]
+    search_fields = ["slug", "name"]
+    form = LabelForm
+    fields = ["name", "colour", "description"]
+
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet[Label], search_term: str) -> Any:
+        return super().get_search_results(request, queryset, fold(search_term))
+
+    @admin.display(description=_("name"), ordering="slug")
+    def coloured_name(self, label: Label) -> str:
+        return label_badge(label)
 
     @admin.display(description=_("conversations"))
     def conversation_list(self, label: Label) -> str:

@@ -7,16 +7,16 @@ from conversations.admin.records import ConversationRecordAdmin
 from conversations.admin.status import status_badge
 from conversations.models import Delivery, Message
 from plumbing.admin.display import links, readable_field
+from plumbing.admin.searching import KeySearchAdmin
 
 
 @admin.register(Message)
-class MessageAdmin(ConversationRecordAdmin):
+class MessageAdmin(ConversationRecordAdmin, KeySearchAdmin):
     introduction = _("Every message of every conversation, newest first.")
     administrator_fields = ("delivery_links",)
     list_display = ["__str__", "role", status_badge, "conversation", "created_at"]
     list_select_related = ["conversation__contact"]
     list_filter = ["role", "status"]
-    search_fields = ["text"]
     fields = [
         "conversation",
         "role",

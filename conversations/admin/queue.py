@@ -1,22 +1,25 @@
 """Who is waiting for a person, and the filters of the conversation list."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 
-from django.contrib import admin
-from django.contrib.admin.options import IncorrectLookupParameters
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from conversations.models import Conversation, Inbox, Label
+from conversations.admin.colleagues import colleagues_of
+from conversations.models import Conversation, Inbox, Label, TriageReason, Turn
 from plumbing.access import within_reach
 from plumbing.admin.display import list_url
+from plumbing.admin.filters import ChoiceFilter, RowFilter
 from plumbing.admin.reach import reachable
+from scenarios.models import Scenario
 
+WITH_STAFF = Q(state__in=[Conversation.State.TRIAGE, Conversation.State.HUMAN])
 # A customer is still waiting after someone has taken the conversation, until that person replies.
-WAITING = Q(state__in=[Conversation.State.TRIAGE, Conversation.State.HUMAN], waiting_since__isnull=False)
+WAITING = WITH_STAFF & Q(waiting_since__isnull=False)
+TO_APPROVE = WAITING & Q(state=Conversation.State.TRIAGE, triage_reason=TriageReason.NEEDS_APPROVAL)
 
 
 def conversations_of(user: Any) -> QuerySet[Conversation]:
@@ -25,8 +28,8 @@ def conversations_of(user: Any) -> QuerySet[Conversation]:
 
 def overdue(*, now: datetime) -> Q:
     late = Q(pk__in=[])
-    for inbox_id, minutes in Inbox.objects.values_list("pk", "overdue_minutes"):
-        late |= Q(inbox_id=inbox_id, waiting_since__lte=now - timedelta(minutes=minutes))
+    for inbox in Inbox.objects.all():
+        late |= Q(inbox=inbox, waiting_since__lte=inbox.overdue_before(now))
     return WAITING & late
 
 
@@ -34,30 +37,76 @@ def queue_url() -> str:
     return f"{list_url(Conversation)}?waiting=yes"
 
 
-class WaitingFilter(admin.SimpleListFilter):
+class WaitingFilter(ChoiceFilter):
     title = _("wait")
     parameter_name = "waiting"
+    options = [("yes", _("Waiting for a person")), ("approval", _("To approve")), ("overdue", _("Overdue"))]
 
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
-        return [("yes", _("Waiting for a person")), ("overdue", _("Overdue"))]
-
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Conversation]) -> QuerySet[Conversation]:
-        if not self.value():
-            return queryset
-        return queryset.filter(overdue(now=timezone.now()) if self.value() == "overdue" else WAITING)
+    def condition(self, value: str) -> Q:
+        if value == "overdue":
+            return overdue(now=timezone.now())
+        return TO_APPROVE if value == "approval" else WAITING
 
 
-class LabelFilter(admin.SimpleListFilter):
+class StateFilter(ChoiceFilter):
+    title = _("state")
+    parameter_name = "state"
+    options = Conversation.State.choices
+
+    def condition(self, value: str) -> Q:
+        return Q(state=value)
+
+
+class ReasonFilter(ChoiceFilter):
+    title = _("reason")
+    parameter_name = "reason"
+    options = TriageReason.choices
+
+    def condition(self, value: str) -> Q:
+        return WITH_STAFF & Q(triage_reason=value)  # No other has a reason, and the state has an index.
+
+
+class InboxFilter(RowFilter):
+    title = _("inbox")
+    parameter_name = "inbox"
+
+    def rows(self, request: HttpRequest) -> QuerySet[Inbox]:
+        return reachable(request, Inbox)
+
+    def condition(self, value: str) -> Q:
+        return Q(inbox=value)
+
+
+class LabelFilter(RowFilter):
     title = _("label")
     parameter_name = "label"
-    most_listed = 100  # The bot can invent labels without end. The list of labels links to each of the rest.
 
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[Any, str]]:
-        return list(reachable(request, Label).values_list("pk", "name")[: self.most_listed])
+    def rows(self, request: HttpRequest) -> QuerySet[Label]:
+        return reachable(request, Label)
 
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Conversation]) -> QuerySet[Conversation]:
-        if not (label := self.value()):
-            return queryset
-        if not label.isdecimal() or len(label) > 18:
-            raise IncorrectLookupParameters
-        return queryset.filter(labellings__tag_id=int(label))
+    def condition(self, value: str) -> Q:
+        return Q(labellings__tag=value)
+
+
+class ScenarioFilter(RowFilter):
+    title = _("scenario")
+    parameter_name = "scenario"
+
+    def rows(self, request: HttpRequest) -> QuerySet[Scenario]:
+        return reachable(request, Scenario)
+
+    def condition(self, value: str) -> Q:
+        """By its turns, since a conversation forgets its scenario when it is resolved."""
+        return Q(Exists(Turn.objects.filter(conversation=OuterRef("pk"), version__scenario=value)))
+
+
+class AssigneeFilter(ChoiceFilter):
+    title = _("who has it")
+    parameter_name = "assignee"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        others = [(str(person.pk), person.name) for person in colleagues_of(request) if person.pk != request.user.pk]
+        return [("me", _("Me")), ("nobody", _("Nobody yet")), *others]
+
+    def condition(self, value: str) -> Q:
+        return WITH_STAFF & Q(assignee={"me": self.request.user.pk, "nobody": None}.get(value, value))

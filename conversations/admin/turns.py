@@ -12,7 +12,8 @@ from conversations.admin.records import ConversationRecordAdmin
 from conversations.admin.status import status_badge
 from conversations.models import Attempt, ToolCall, Turn
 from guardrails.admin.verdicts import source_list
-from plumbing.admin.display import links, readable, readable_field
+from plumbing.admin.display import badge, link, links, page_url, readable, readable_field
+from plumbing.admin.filters import StartedFilter
 from scenarios.admin.versions import tool_title
 from scenarios.tools import TOOLS
 
@@ -108,9 +109,10 @@ class ToolFilter(admin.SimpleListFilter):
 class ToolCallAdmin(ConversationRecordAdmin):
     introduction = _("Everything that the bot looked up or did, with what it asked and what came back.")
     administrator_fields = ("error",)
-    list_display = ["title", status_badge, "conversation", "started_at", "duration_ms"]
-    list_select_related = ["conversation__contact"]
-    list_filter = ["status", ToolFilter]
+    list_display = ["title", status_badge, "effect", "conversation_link", "inbox_name", "started_at", "duration_ms"]
+    list_select_related = ["conversation__contact", "conversation__inbox"]
+    list_filter = [StartedFilter, "status", "changes_something", ToolFilter, "conversation__inbox"]
+    ordering = ["-started_at", "-pk"]  # One index then serves both the order and the period.
     fields = [
         "title",
         "status",
@@ -127,6 +129,18 @@ class ToolCallAdmin(ConversationRecordAdmin):
 
     argument_list = readable_field(ToolCall, "arguments")
     result_list = readable_field(ToolCall, "result")
+
+    @admin.display(description=_("changes something"))
+    def effect(self, call: ToolCall) -> str:
+        return badge(_("Yes"), "info") if call.changes_something else badge(_("No"))
+
+    @admin.display(description=_("conversation"))
+    def conversation_link(self, call: ToolCall) -> str:
+        return link(page_url(call.conversation), call.conversation)
+
+    @admin.display(description=_("inbox"))
+    def inbox_name(self, call: ToolCall) -> str:
+        return call.conversation.inbox.name
 
     @admin.display(description=_("tool"))
     def title(self, call: ToolCall) -> str:

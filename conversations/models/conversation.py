@@ -1,4 +1,4 @@
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from django.conf import settings
 from django.db import models
@@ -9,6 +9,7 @@ from taggit.managers import TaggableManager
 from conversations.models.inbox import Inbox
 from conversations.models.label import ConversationLabel
 from conversations.models.real import RealManager, protect_real
+from plumbing.search.fields import Searchable, SearchableQuerySet, SearchIndex, SearchKeysField
 from scenarios.models import Scenario
 
 EXTERNAL_ID_LENGTH = 255
@@ -35,7 +36,10 @@ class TriageReason(models.TextChoices):
     INTERNAL_ERROR = "internal_error", _("Roteiro had an internal error")
 
 
-class Contact(models.Model):
+RealContactManager = RealManager.from_queryset(SearchableQuerySet)
+
+
+class Contact(Searchable):
     """Someone who writes to an inbox, told apart by the channel's id and never by name."""
 
     inbox = models.ForeignKey(Inbox, models.CASCADE, verbose_name=_("inbox"), related_name="contacts", db_index=False)
@@ -48,14 +52,16 @@ class Contact(models.Model):
     )
     created_at = models.DateTimeField(_("first seen"))
     is_trial = models.BooleanField(default=False, editable=False)
+    search_keys = SearchKeysField(sources=["name", "external_id"], options={"shortest_number": 4})
 
-    objects = RealManager["Contact"]()
-    with_trials = models.Manager["Contact"]()
+    objects = RealContactManager()
+    with_trials = SearchableQuerySet["Contact"].as_manager()
 
     class Meta:
         verbose_name = _("contact")
         verbose_name_plural = _("contacts")
         constraints = [models.UniqueConstraint(fields=["inbox", "external_id"], name="contact_unique_in_inbox")]
+        indexes = [SearchIndex(fields=["search_keys"], name="contact_search")]
 
     def __str__(self) -> str:
         return self.name or gettext("Customer %(number)s") % {"number": self.pk}
@@ -129,8 +135,7 @@ class Conversation(models.Model):
         return Inbox.Mode.LIVE if self.is_trial else self.inbox.mode
 
     def is_overdue(self, now: datetime) -> bool:
-        patience = timedelta(minutes=self.inbox.overdue_minutes)
-        return self.waiting_since is not None and now >= self.waiting_since + patience
+        return self.waiting_since is not None and self.waiting_since <= self.inbox.overdue_before(now)
 
 
 class StateChange(models.Model):

@@ -8,9 +8,10 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations.models.conversation import EXTERNAL_ID_LENGTH, Contact, Conversation, TriageReason
 from conversations.models.turn import Turn
+from plumbing.search.fields import Searchable, SearchableQuerySet, SearchIndex, SearchKeysField
 
 
-class Message(models.Model):
+class Message(Searchable):
     """Something said, or about to be. A held reply never becomes one: it stays on its attempt."""
 
     class Role(models.TextChoices):
@@ -49,6 +50,9 @@ class Message(models.Model):
     # The turn whose batch holds this message, or the turn that wrote it.
     turn = models.ForeignKey(Turn, models.SET_NULL, verbose_name=_("turn"), null=True, related_name="messages")
     created_at = models.DateTimeField(_("time"))
+    search_keys = SearchKeysField(sources=["text"])
+
+    objects = SearchableQuerySet["Message"].as_manager()
 
     class Meta:
         ordering = ["pk"]
@@ -62,6 +66,7 @@ class Message(models.Model):
         indexes = [
             models.Index(fields=["conversation", "id"], name="message_in_order"),
             models.Index(fields=["conversation"], condition=Q(status="waiting"), name="message_waiting"),
+            SearchIndex(fields=["search_keys"], name="message_search"),
         ]
 
     def __str__(self) -> str:

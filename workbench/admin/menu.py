@@ -57,7 +57,7 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
         in_queue = conversations["active"] and bool(request.GET.get("waiting"))
         conversations["active"] = conversations["active"] and not in_queue
         queue = {"title": _("Waiting for a person"), "icon": "support_agent", "link": queue_url(), "active": in_queue}
-        daily.insert(0, {**queue, "badge": waiting_count(request), "badge_style": "solid"})
+        daily.insert(0, {**queue, "count": waiting_count(request), "count_url": list_url(models.Conversation, "count")})
     teaching = _items(request, _TEACHING)
     if request.user.has_perm("scenarios.view_scenario"):
         url = reverse("workbench:where")

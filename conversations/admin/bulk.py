@@ -1,0 +1,123 @@
+"""Does one thing to every conversation that is ticked in the list."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from conversations import labels
+from conversations.admin.colleagues import Colleague, colleagues_of, name_of
+from conversations.admin.queue import conversations_of
+from conversations.engine import ownership
+from conversations.engine.lock import locked
+from conversations.models import Conversation, ConversationLabel
+from plumbing.admin.filters import as_id
+
+MOST_AT_ONCE = 200
+
+Step = Callable[[Conversation], None]
+
+
+class Skipped(Exception):
+    """Says why one conversation was left as it was."""
+
+
+def tick_value(conversation: Conversation) -> str:
+    """A tick also says who had the conversation when it was made, so that nobody is overruled unseen."""
+    return f"{conversation.pk}:{conversation.assignee_id or ''}"
+
+
+def act_on_ticked(request: Any) -> None:
+    try:
+        holders = _ticked(request)
+        step, done_words = _chosen_step(request)
+    except ValidationError as error:
+        messages.error(request, " ".join(error.messages))
+        return
+
+    ids = list(conversations_of(request.user).filter(pk__in=holders).order_by("pk").values_list("pk", flat=True))
+    skipped = Counter({_("It no longer exists, or its inbox is not yours."): len(holders) - len(ids)})
+    for pk in ids:
+        try:
+            with locked(pk, now=timezone.now()) as conversation:
+                if request.POST["do"] not in ("label", "unlabel"):
+                    _check_holder(conversation, holders[pk], request.user)
+                step(conversation)
+        except Skipped as reason:
+            skipped[str(reason)] += 1
+        except Conversation.DoesNotExist:
+            skipped[_("It no longer exists, or its inbox is not yours.")] += 1
+
+    if done := len(holders) - skipped.total():
+        count = ngettext("%(count)d conversation", "%(count)d conversations", done) % {"count": done}
+        messages.success(request, f"{done_words}: {count}.")
+    for why, number in (+skipped).items():
+        left = ngettext("%(count)d was left as it was.", "%(count)d were left as they were.", number)
+        messages.warning(request, f"{left % {'count': number}} {why}")
+
+
+def _ticked(request: Any) -> dict[int, int | None]:
+    ticks = (value.partition(":") for value in request.POST.getlist("ticked"))
+    holders = {pk: as_id(holder) for number, _colon, holder in ticks if (pk := as_id(number))}
+    if not holders:
+        raise ValidationError(_("Tick at least one conversation first."))
+    if len(holders) > MOST_AT_ONCE:
+        raise ValidationError(_("Tick at most %(limit)d conversations at a time.") % {"limit": MOST_AT_ONCE})
+    return holders
+
+
+def _chosen_step(request: Any) -> tuple[Step, str]:
+    """What to do to each conversation, and the words that say it was done."""
+    match request.POST.get("do"):
+        case "label":
+            name = labels.clean_name(request.POST.get("label", ""))
+            return partial(_label, name=name), _("Label “%(name)s” added") % {"name": name}
+        case "unlabel":
+            name = labels.clean_name(request.POST.get("label", ""))
+            return partial(_unlabel, name=name), _("Label “%(name)s” removed") % {"name": name}
+        case "assign":
+            wanted = as_id(request.POST.get("to"))
+            if not (person := next((person for person in colleagues_of(request) if person.pk == wanted), None)):
+                raise ValidationError(_("Choose someone who answers customers."))
+            return partial(_assign, to=person), _("Handed to %(name)s") % {"name": person.name}
+        case "release":
+            return partial(_release, by=request.user), _("Given back to the bot")
+        case "resolve":
+            return partial(_resolve, by=request.user), _("Marked as resolved")
+    raise ValidationError(_("Choose what to do with the ticked conversations."))
+
+
+def _check_holder(conversation: Conversation, seen_id: int | None, user: Any) -> None:
+    if conversation.assignee and conversation.assignee.pk not in (seen_id, user.pk):
+        raise Skipped(_("%(name)s got there first.") % {"name": name_of(conversation.assignee)})
+
+
+def _label(conversation: Conversation, *, name: str) -> None:
+    labels.add_label(conversation, name, source=ConversationLabel.Source.STAFF)
+
+
+def _unlabel(conversation: Conversation, *, name: str) -> None:
+    if not labels.remove_label(conversation, name):
+        raise Skipped(_("The label was not there."))
+
+
+def _assign(conversation: Conversation, *, to: Colleague) -> None:
+    if not to.works_in(conversation.inbox_id):
+        raise Skipped(_("%(name)s does not work in %(inbox)s.") % {"name": to.name, "inbox": conversation.inbox})
+    ownership.assign(conversation.pk, to.user, now=timezone.now())
+
+
+def _release(conversation: Conversation, *, by: Any) -> None:
+    if not conversation.is_with_staff:
+        raise Skipped(_("Only a conversation that is with the team can be given back."))
+    ownership.release(conversation.pk, now=timezone.now(), by=by)
+
+
+def _resolve(conversation: Conversation, *, by: Any) -> None:
+    ownership.resolve(conversation.pk, now=timezone.now(), by=by)
