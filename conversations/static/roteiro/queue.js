@@ -49,7 +49,10 @@
       } else {
         const kept = card.cloneNode(true);
         kept.dataset.leftAs = fresh.dataset.left;
-        cards.insertBefore(kept, cards.children[[...card.parentNode.children].indexOf(card)] ?? null);
+        let above = card.previousElementSibling;
+        while (above && !fresh.querySelector(`#${above.id}`)) above = above.previousElementSibling;
+        if (above) fresh.querySelector(`#${above.id}`).after(kept);
+        else cards.prepend(kept);
       }
     }
   }

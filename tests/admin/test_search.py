@@ -1,0 +1,84 @@
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+from hypothesis import given
+from hypothesis import strategies as st
+
+from conversations import search
+from conversations.models import Contact, Conversation, Message
+from plumbing.admin.display import list_url
+from plumbing.search import finding
+from plumbing.search.fields import BLOCK_SIZE
+from plumbing.search.keys import keys_of_search, keys_of_text
+from tests.admin.pages import words
+
+
+def found(text):
+    ids, _was_cut = search.find_conversations(Conversation.objects.all(), text)
+    return sorted(Conversation.objects.filter(pk__in=ids).values_list("external_id", flat=True))
+
+
+@given(st.text(st.one_of(st.sampled_from("0123456789 -.()+"), st.characters()), max_size=40))
+def test_any_text_is_found_by_itself(text):
+    assert set(keys_of_search(text)) <= keys_of_text(text)
+
+
+@pytest.mark.parametrize("few", [500, 0], ids=["read whole", "through the index"])
+def test_names_numbers_and_words_are_found_whatever_their_case_and_accents(desk, monkeypatch, few):
+    monkeypatch.setattr(search, "_FEW", few)
+    desk.chat(id="a").post("A CONFIRMAÇÃO da garagem", sender={"id": "5511998765432@c.us", "name": "João Araújo"})
+    desk.chat(id="b").post("ligue (21) 3456-7890, devagar. 駐車場はありますか", sender={"id": "u2", "name": "Анна"})
+    expected = {
+        "a": ["confirmacao", "garag CONFIRMA", "joao ARAUJO", "5432", "+55 (11) 99876-5432", "998765432"],
+        "b": ["2134567890", "3456-7890", "駐車場", "АННА", "b"],
+    }
+    for id, searches in expected.items():
+        assert {text: found(text) for text in searches} == {text: [id] for text in searches}
+    for text in ("vaga", "gar", "garagem devagar", "998765433", "%", "'\\ \x00"):
+        assert found(text) == [], text
+
+
+def test_text_that_is_changed_or_deleted_is_no_longer_found(desk, monkeypatch):
+    monkeypatch.setattr(search, "_FEW", 0)
+    chat = desk.chat(id="c")
+    chat.post("saxofone", sender={"id": "u", "name": "Zuleica"})
+    chat.post("oi", sender={"id": "u", "name": "Zilda"})
+    Message.objects.filter(text="saxofone").update(text="trompete")
+    assert [found(text) for text in ("zuleica", "saxofone", "zilda", "trompete")] == [[], [], ["c"], ["c"]]
+
+    Contact.objects.update(name="")
+    Message.objects.all().delete()
+    assert found("zilda") == found("trompete") == []
+
+
+def test_the_newest_matches_of_what_is_filtered_come_first_and_the_page_says_that_there_are_more(
+    desk, boss, monkeypatch
+):
+    for module in (finding, search):
+        monkeypatch.setattr(module, "MOST_MATCHES", 2)
+    monkeypatch.setattr(search, "_FEW", 0)
+    for block, id in enumerate("abcd", 100):
+        chat = desk.chat(id=id)
+        chat.post("oi")
+        chat.row.messages.create(pk=block * BLOCK_SIZE, role="customer", text="reserva", created_at=timezone.now())
+    Conversation.objects.filter(external_id="a").update(state="resolved")
+
+    assert found("reserva") == ["c", "d"]
+    assert "most recent matches" in words(boss.get(list_url(Conversation), {"q": "reserva"}))
+    page = boss.get(list_url(Conversation), {"q": "reserva", "state": "resolved"})
+    assert [row.external_id for row in page.context["cl"].result_list] == ["a"]
+    assert "most recent matches" not in words(page)
+    page = boss.get(list_url(Message), {"q": "RESERVA"})
+    assert [message.conversation.external_id for message in page.context["cl"].result_list] == ["d", "c"]
+
+
+def test_postgresql_can_answer_a_search_from_its_index(desk):
+    if connection.vendor != "postgresql":
+        pytest.skip("Only PostgreSQL has the index.")
+    with CaptureQueriesContext(connection) as queries:
+        finding.newest_matches(Message, keys_of_search("reserva"), among=Message.objects.all())
+    with connection.cursor() as cursor:
+        cursor.execute("SET LOCAL enable_seqscan = off")
+        cursor.execute(f"EXPLAIN {queries[0]['sql']}")
+        assert "message_search" in str(cursor.fetchall())
