@@ -26,6 +26,8 @@ class Coverage:
         """`day` is as a lookup's `date`. Rows that cover only a part of the question are no answer."""
         if self._holds([entry.period for entry in self._articles.search(query, _CANDIDATES)], query, day):
             return True
+        if not self._tables.tables:
+            return False
         match = self._tables.search(query, within=[])
         return not match.is_partial and self._holds([found.row.period for found in match.rows], query, day)
 

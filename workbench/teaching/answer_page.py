@@ -32,7 +32,7 @@ def teach_answer(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def answer_page(request: HttpRequest, lesson: Lesson, *, title: str, back: str) -> HttpResponse:
-    user, inbox, now = request.user, lesson.inbox, timezone.now()
+    user, inbox, now = require(request, "scenarios.add_article"), lesson.inbox, timezone.now()
     form = AnswerForm(typed(request), lesson=lesson, user=user, now=now)
     has_nowhere = not form.bases and not user.has_perms(_TO_MAKE_A_BASE)
     if has_nowhere or not form.is_valid():

@@ -23,7 +23,7 @@ from workbench.teaching.questions import LONGEST_QUESTION
 
 
 def teach_example(request: HttpRequest, pk: int) -> HttpResponse:
-    require(request, "scenarios.change_scenario")
+    user = require(request, "scenarios.change_scenario")
     message = open_message(request, pk, Message.Role.CUSTOMER)
     inbox, turn, back = message.conversation.inbox, message.turn, page_url(message.conversation)
     routed = turn.text if turn else message.text  # The router reads the whole batch.
@@ -36,7 +36,7 @@ def teach_example(request: HttpRequest, pk: int) -> HttpResponse:
         return page(request, "example", title=title, form=form, scenarios=scenarios, turn=turn, back=back)
 
     draft, example = form.cleaned_data["scenario"], form.cleaned_data["example"]
-    is_new = add_triggers(draft, [], [example], language=inbox.language, by=request.user, now=timezone.now())
+    is_new = add_triggers(draft, [], [example], language=inbox.language, by=user, now=timezone.now())
     draft.refresh_from_db()
     messages.success(request, _what_was_done(request, draft, is_new=bool(is_new)))
     sticky = went_to.slug if went_to and turn and turn.route_reason == RouteReason.STICKY else None

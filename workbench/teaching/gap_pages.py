@@ -31,6 +31,7 @@ from workbench.teaching.pages import number, page, require, typed
 PERIODS, USUAL_PERIOD = (7, 30, 90), 30  # In days.
 
 _PER_PAGE = 20
+_ARTICLES_SHOWN = 10
 
 
 def gap_list(request: HttpRequest) -> HttpResponse:
@@ -70,7 +71,7 @@ def gap_answer(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def gap_article(request: HttpRequest, pk: int) -> HttpResponse:
-    require(request, "scenarios.change_article")
+    user = require(request, "scenarios.change_article")
     gap, back = _open_gap(request, pk)
     if gap is None:
         return _gone(request, back)
@@ -80,20 +81,20 @@ def gap_article(request: HttpRequest, pk: int) -> HttpResponse:
     form = WordingsForm(typed(request) if is_choosing else None, lesson=lesson, articles=articles)
     if form.is_valid():
         chosen, wordings = form.cleaned_data["article"], form.cleaned_data["wordings"]
-        article, change = extend_article(gap.inbox, chosen, wordings=wordings, by=request.user, now=timezone.now())
+        article, change = extend_article(gap.inbox, chosen, wordings=wordings, by=user, now=timezone.now())
         confirm(request, gap.inbox, article, change, [lesson.wordings[wording] for wording in wordings])
         return HttpResponseRedirect(back)
     if request.method == "POST":
         form.initial["wordings"] = request.POST.getlist("wordings")
     search = request.POST.get("q", "")
     found = sorted(_matching(list(articles), search), key=_distance_from(gap))
-    context = {"articles": found[:_PER_PAGE], "has_more": len(found) > _PER_PAGE, "search": search}
+    context = {"articles": found[:_ARTICLES_SHOWN], "has_more": len(found) > _ARTICLES_SHOWN, "search": search}
     return page(request, "article", title=_("Add to an existing article"), form=form, back=back, **context)
 
 
 @require_POST
 def gap_ignore(request: HttpRequest, pk: int) -> HttpResponse:
-    require(request, "scenarios.add_article")
+    user = require(request, "scenarios.add_article")
     gap, back = _open_gap(request, pk)
     if gap is None:
         return _gone(request, back)
@@ -101,7 +102,7 @@ def gap_ignore(request: HttpRequest, pk: int) -> HttpResponse:
         stop_ignoring(gap)
         messages.success(request, _("The question is back on the list."))
     else:
-        ignore_gap(gap, by=request.user, now=timezone.now())
+        ignore_gap(gap, by=user, now=timezone.now())
         messages.success(request, _("Ignored. You can bring it back from the ignored questions."))
     return HttpResponseRedirect(back)
 

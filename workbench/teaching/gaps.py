@@ -19,7 +19,7 @@ from workbench.teaching.lookups import FOUND_NOTHING, Lookup, lookups_in, unansw
 from workbench.teaching.questions import question_behind
 
 MOST_CALLS_READ = 50_000  # Of every inbox and tool.
-MOST_MISSES_READ = 2_000
+MOST_MISSES_READ = 1_000
 
 _SAMPLES = 3
 

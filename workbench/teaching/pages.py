@@ -1,8 +1,9 @@
 """What the teaching pages share."""
 
-from typing import Any
+from typing import Any, cast
 
 from django.contrib import admin
+from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
@@ -12,11 +13,12 @@ from conversations.models import Conversation, Message
 from plumbing.access import within_reach
 
 
-def require(request: HttpRequest, *permissions: str) -> None:
-    """Every one of these pages shows what customers wrote."""
+def require(request: HttpRequest, *permissions: str) -> User:
+    """The person, who must also read conversations: every one of these pages shows what customers wrote."""
     reads_conversations = admin.site.get_model_admin(Conversation).has_view_permission(request)
     if not (reads_conversations and request.user.has_perms(permissions)):
         raise PermissionDenied
+    return cast(User, request.user)
 
 
 def open_message(request: HttpRequest, conversation_id: int, *roles: str) -> Message:
