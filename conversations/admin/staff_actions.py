@@ -1,43 +1,94 @@
 """The buttons on a conversation's page."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
+from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from conversations import labels
-from conversations.engine import ownership
+from conversations.admin.transcript import name_of
+from conversations.engine import approval, ownership
 from conversations.engine.delivery import retry_delivery
-from conversations.models import Conversation, ConversationLabel, Delivery
+from conversations.engine.lock import locked
+from conversations.models import Attempt, Conversation, ConversationLabel, Delivery, Inbox, Message
 from plumbing.admin.base import PostAction
 from plumbing.text import storable
 
 
+class Refused(Exception):
+    """Nothing was done. It reads as the reason, and whatever was typed goes back to its writer."""
+
+
 def take(request: Any, conversation: Conversation) -> None:
-    try:
-        ownership.take(conversation.pk, now=timezone.now(), by=request.user)
-    except ownership.AlreadyTaken as taken:
-        name = taken.assignee.get_full_name() or taken.assignee.get_username()
-        messages.error(request, _("%(name)s already has this conversation.") % {"name": name})
-    else:
+    ownership.take(conversation.pk, now=timezone.now(), by=request.user)
+    messages.success(request, _("The conversation is yours. The bot stays quiet until you give it back."))
+
+
+def pass_to(request: Any, conversation: Conversation) -> None:
+    """To a colleague, or to oneself to take over from one."""
+    person = attendants_of(conversation).filter(pk=whole_number(request.POST.get("to"))).first()
+    if person is None:
+        raise Refused(_("Choose someone who answers customers in this inbox."))
+    ownership.assign(conversation.pk, person, now=timezone.now())
+    if person == request.user:
         messages.success(request, _("The conversation is yours. The bot stays quiet until you give it back."))
+    else:
+        messages.success(request, _("The conversation is now with %(name)s.") % {"name": name_of(person)})
 
 
 def reply(request: Any, conversation: Conversation) -> None:
-    if text := _typed_text(request):
-        ownership.reply_as_staff(conversation.pk, text, now=timezone.now(), by=request.user)
+    text, now = _typed_text(request), timezone.now()
+    with locked(conversation.pk, now=now) as current:
+        if not _has_arrived(request, current, Message.Role.STAFF, text):
+            ownership.check_not_taken(current, request.user)
+            ownership.reply_as_staff(current.pk, text, now=now, by=request.user)
 
 
 def note(request: Any, conversation: Conversation) -> None:
-    if text := _typed_text(request):
-        ownership.add_note(conversation.pk, text, now=timezone.now(), by=request.user)
+    text, now = _typed_text(request), timezone.now()
+    with locked(conversation.pk, now=now) as current:
+        if not _has_arrived(request, current, Message.Role.NOTE, text):
+            ownership.add_note(current.pk, text, now=now, by=request.user)
+
+
+def approve(request: Any, conversation: Conversation) -> None:
+    attempt = _chosen_attempt(request, conversation, Attempt.Status.DRAFTED)
+    approval.send_reply(attempt, attempt.reply_text, now=timezone.now(), by=request.user)
+
+
+def send_edited(request: Any, conversation: Conversation) -> None:
+    attempt = _chosen_attempt(request, conversation, Attempt.Status.DRAFTED, Attempt.Status.HELD)
+    text, now = _typed_text(request), timezone.now()
+    with locked(conversation.pk, now=now) as current:
+        if not any(_has_arrived(request, current, role, text) for role in (Message.Role.STAFF, Message.Role.AGENT)):
+            approval.send_reply(attempt, text, now=now, by=request.user)
+
+
+def mark_wrong(request: Any, conversation: Conversation) -> None:
+    attempt = _chosen_attempt(request, conversation, Attempt.Status.HELD)
+    approval.mark_block(attempt, is_wrong=True, now=timezone.now(), by=request.user)
+    messages.success(request, _("Noted. This helps to adjust the checks. Nothing was sent to the customer."))
+
+
+def unmark_wrong(request: Any, conversation: Conversation) -> None:
+    attempt = _chosen_attempt(request, conversation, Attempt.Status.HELD)
+    approval.mark_block(attempt, is_wrong=False, now=timezone.now(), by=request.user)
 
 
 def release(request: Any, conversation: Conversation) -> None:
-    if ownership.release(conversation.pk, now=timezone.now(), by=request.user):
+    has_work = approval.give_back(conversation.pk, now=timezone.now(), by=request.user)
+    if conversation.mode == Inbox.Mode.PAUSED:
+        messages.warning(request, _("The bot is paused in this inbox, so any message will come back to the queue."))
+    elif has_work and conversation.mode == Inbox.Mode.DRAFT_ONLY:
+        messages.success(request, _("The bot will write a new reply for you to approve."))
+    elif has_work:
         messages.success(request, _("The bot has the conversation again, and will answer the customer now."))
     elif conversation.waiting_since:
         text = _("Nobody has replied yet. The bot is back, but will speak only when the customer writes.")
@@ -47,14 +98,18 @@ def release(request: Any, conversation: Conversation) -> None:
 
 
 def resolve(request: Any, conversation: Conversation) -> None:
-    ownership.resolve(conversation.pk, now=timezone.now(), by=request.user)
+    now = timezone.now()
+    with locked(conversation.pk, now=now) as current:
+        ownership.check_not_taken(current, request.user)
+        if _unseen(request, current).filter(role=Message.Role.CUSTOMER).exists():  # Nobody would ever answer it.
+            raise Refused(_("The customer has just written again. Read that before you resolve."))
+        ownership.resolve(current.pk, now=now, by=request.user)
     messages.success(request, _("Resolved. If the customer writes again, the bot answers."))
 
 
 def retry(request: Any, conversation: Conversation) -> None:
     failed = conversation.deliveries.filter(status=Delivery.Status.FAILED)
-    wanted = request.POST.get("delivery")
-    if delivery := next((delivery for delivery in failed if str(delivery.pk) == wanted), None):
+    if delivery := failed.filter(pk=whole_number(request.POST.get("delivery"))).first():
         retry_delivery(delivery, now=timezone.now())
         messages.success(request, _("Sending it again."))
     else:
@@ -65,24 +120,73 @@ def add_label(request: Any, conversation: Conversation) -> None:
     try:
         labels.add_label(conversation, request.POST.get("label", ""), source=ConversationLabel.Source.STAFF)
     except ValidationError as error:
-        messages.error(request, " ".join(error.messages))
+        raise Refused(" ".join(error.messages)) from None
 
 
 def remove_label(request: Any, conversation: Conversation) -> None:
     labels.remove_label(conversation, storable(request.POST.get("label", "")))
 
 
+def attendants_of(conversation: Conversation) -> QuerySet[User]:
+    """Whoever may answer it."""
+    people = User.objects.with_perm(
+        "conversations.change_conversation", backend="django.contrib.auth.backends.ModelBackend"
+    )
+    works_here = Q(is_superuser=True) | Q(inbox_limit=None) | Q(inbox_limit__inboxes=conversation.inbox_id)
+    return people.filter(works_here, is_staff=True).distinct().order_by("first_name", "username")
+
+
+def whole_number(typed: str | None) -> int:
+    """Zero, which is no row's id, for anything that is not one."""
+    return int(typed) if typed and typed.isdecimal() and len(typed) < 19 else 0
+
+
 def _typed_text(request: Any) -> str:
-    """What was typed, or nothing once the writer has been told what is wrong with it."""
     text = storable(request.POST.get("text", "")).replace("\r\n", "\n").strip()
     if not text:
-        messages.error(request, _("Write something first."))
-    elif len(text) > (limit := settings.MAX_MESSAGE_CHARACTERS):
-        messages.error(request, _("That is too long. The limit is %(limit)d characters.") % {"limit": limit})
-        return ""
+        raise Refused(_("Write something first."))
+    if len(text) > (limit := settings.MAX_MESSAGE_CHARACTERS):
+        raise Refused(_("That is too long. The limit is %(limit)d characters.") % {"limit": limit})
     return text
 
 
+def _unseen(request: Any, conversation: Conversation) -> QuerySet[Message]:
+    """The messages that were not yet on the page when the button was pressed."""
+    last_seen = whole_number(request.POST.get("last_seen"))
+    return conversation.messages.filter(pk__gt=last_seen) if last_seen else Message.objects.none()
+
+
+def _has_arrived(request: Any, conversation: Conversation, role: Message.Role, text: str) -> bool:
+    """A phone that lost the answer to a send tries it again, and the customer must not get it twice."""
+    return _unseen(request, conversation).filter(role=role, user=request.user, text=text).exists()
+
+
+def _chosen_attempt(request: Any, conversation: Conversation, *statuses: Attempt.Status) -> Attempt:
+    attempts = Attempt.objects.filter(turn__conversation=conversation, status__in=statuses).defer("prompt")
+    if attempt := attempts.select_related("turn").filter(pk=whole_number(request.POST.get("attempt"))).first():
+        return attempt
+    raise Refused(_("That reply of the bot's is no longer here."))
+
+
+def _in_plain_words(run: Callable[[Any, Conversation], None]) -> Callable[[Any, Conversation], None]:
+    @wraps(run)
+    def explained(request: Any, conversation: Conversation) -> None:
+        try:
+            run(request, conversation)
+        except ownership.AlreadyTaken as taken:
+            reason = _("%(name)s already has this conversation. To work on it yourself, take over first.")
+            raise Refused(reason % {"name": name_of(taken.assignee)}) from None
+        except approval.NoLongerSendable:
+            raise Refused(_("Nothing was sent: someone has already dealt with that reply.")) from None
+
+    return explained
+
+
 STAFF_ACTIONS = tuple(
-    PostAction(run.__name__, run) for run in (take, reply, note, release, resolve, retry, add_label, remove_label)
+    PostAction(run.__name__, _in_plain_words(run))
+    for run in (
+        *(take, pass_to, release, resolve),
+        *(reply, note, retry, approve, send_edited, mark_wrong, unmark_wrong),
+        *(add_label, remove_label),
+    )
 )

@@ -1,4 +1,4 @@
-"""Lays a conversation out as a chat: its messages, with the bot's work and the changes of hands between them."""
+"""Lays a conversation out as a chat: its messages, with unsent replies and the changes of hands between them."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -6,16 +6,19 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
-from django.db.models import Exists, OuterRef, Prefetch, Q
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 from django.utils.translation import gettext as _
 
+from conversations.agents.base import ReplyType
 from conversations.channels.formatting import render
-from conversations.models import Attempt, Conversation, Delivery, Message, StateChange, ToolCall, Turn
+from conversations.engine.approval import sendable
+from conversations.models import Attempt, Conversation, Delivery, Finding, Message, StateChange, Turn
 from plumbing.fields import validate_http_url
 
-PAGE_SIZE = 100
-_BATCHED = (Message.Role.CUSTOMER, Message.Role.EVENT)
+PAGE_SIZE = 50
+BATCHED = (Message.Role.CUSTOMER, Message.Role.EVENT)
 
 
 @dataclass(frozen=True)
@@ -26,13 +29,29 @@ class Attachment:
 
 
 @dataclass(frozen=True)
+class Unsent:
+    """What the bot did that never became a message: a held reply, a draft, or a silence."""
+
+    attempt: Attempt
+    is_last_try: bool
+    is_sendable: bool
+
+    @property
+    def draft(self) -> str:
+        return render(self.attempt.reply_text, "plain")
+
+
+@dataclass(frozen=True)
 class Bubble:
     message: Message
     author: str
     text: str
     attachments: list[Attachment]
     failed_delivery: Delivery | None
-    turns: list[Turn]  # Those that began after this message.
+    starts_a_day: bool
+    is_handoff: bool  # Roteiro's own note about a turn.
+    remarks: list[Finding]  # What guards that only watch said of it.
+    unsent: list[Unsent]  # Of the turns that began after this message.
     changes: list[StateChange]  # Those made after it.
 
 
@@ -41,43 +60,77 @@ class Transcript:
     bubbles: list[Bubble]
     earlier_than: int | None  # The `before` that gives the previous page, if there is one.
 
+    @property
+    def last_id(self) -> int:
+        return self.bubbles[-1].message.pk if self.bubbles else 0
+
+    @property
+    def offered(self) -> list[Attempt]:
+        return [unsent.attempt for bubble in self.bubbles for unsent in bubble.unsent if unsent.is_sendable]
+
+
+def newest_first(conversation_id: int) -> QuerySet[Message]:
+    """Given an equality, PostgreSQL may look for a long conversation's end by walking back through everyone's messages.
+
+    Only the index on the conversation and the id can give a range of conversations in this order.
+    """
+    rows = Message.objects.filter(conversation__gte=conversation_id, conversation__lte=conversation_id)
+    return rows.order_by("-conversation_id", "-pk")
+
 
 def read_transcript(conversation: Conversation, *, before: int | None = None) -> Transcript:
     """The latest page of messages, or the one that ends just before the message with id `before`."""
     failed = Prefetch("deliveries", Delivery.objects.filter(status=Delivery.Status.FAILED))
-    rows = conversation.messages.select_related("sender", "user", "reply_to").prefetch_related(failed)
-    newest = list((rows.filter(pk__lt=before) if before else rows).order_by("-pk")[: PAGE_SIZE + 1])
+    rows = newest_first(conversation.pk).select_related("sender", "user", "reply_to").prefetch_related(failed)
+    newest = list((rows.filter(pk__lt=before) if before else rows)[: PAGE_SIZE + 1])
     messages = newest[:PAGE_SIZE][::-1]
     if not messages:
         return Transcript([], None)
-    following = conversation.messages.filter(pk__gte=before).first() if before else None
+    previous = newest[PAGE_SIZE] if len(newest) > PAGE_SIZE else None
+    following = newest_first(conversation.pk).filter(pk__gte=before).last() if before else None
     start, end = messages[0].created_at, following.created_at if following else None
 
-    turns, changes = defaultdict(list), defaultdict(list)
-    batch_ends = {message.turn_id: message for message in messages if message.role in _BATCHED}
-    # A turn follows its batch. One whose batch was put back for a later turn has only its time to go by.
-    has_batch = Exists(Message.objects.filter(turn=OuterRef("pk"), role__in=_BATCHED))
-    on_page = Q(pk__in=batch_ends.keys() - {None}) | (_between("started_at", start, end) & ~Q(has_batch))
-    for turn in _turns(conversation, on_page):
-        turns[(batch_ends.get(turn.pk) or _last_before(messages, turn.started_at)).pk].append(turn)
-    # A move to triage is told by the note that comes with it.
-    moves = conversation.state_changes.filter(_between("at", start, end)).exclude(state=Conversation.State.TRIAGE)
-    for change in moves.select_related("by"):
-        changes[_last_before(messages, change.at).pk].append(change)
-
+    attempts = _attempts(conversation, messages, _between("started_at", start, end))
+    unsent = _place_unsent(conversation, attempts, messages, following)
+    changes = _place_changes(conversation, messages, _between("at", start, end))
+    remarks = {attempt.turn_id: attempt.remarks for attempt in attempts}  # Of each turn's last.
+    days = [row and row.created_at.astimezone(conversation.inbox.zone).date() for row in [previous, *messages]]
     bubbles = [
         Bubble(
             message=message,
-            author=_author(message),
-            text=render(message.text, "plain") if message.role == Message.Role.AGENT else message.text,
-            attachments=[_attachment(attachment) for attachment in message.attachments],
+            author=author_of(message),
+            text=_text(message, attempts),
+            attachments=attachments_of(message),
             failed_delivery=next(iter(message.deliveries.all()), None),
-            turns=turns[message.pk],
+            starts_a_day=days[index] != days[index + 1],
+            is_handoff=is_handoff_note(message),
+            remarks=remarks.get(message.turn_id, []) if message.role == Message.Role.AGENT else [],
+            unsent=unsent[message.pk],
             changes=changes[message.pk],
         )
-        for message in messages
+        for index, message in enumerate(messages)
     ]
-    return Transcript(bubbles, messages[0].pk if len(newest) > PAGE_SIZE else None)
+    return Transcript(bubbles, messages[0].pk if previous else None)
+
+
+def name_of(user: User) -> str:
+    return user.get_full_name() or user.get_username()
+
+
+def author_of(message: Message) -> str:
+    if message.user:
+        return name_of(message.user)
+    if message.sender and (message.sender.name or message.role == Message.Role.CUSTOMER):
+        return str(message.sender)
+    return ""
+
+
+def attachments_of(message: Message) -> list[Attachment]:
+    return [_attachment(attachment) for attachment in message.attachments]
+
+
+def is_handoff_note(message: Message) -> bool:
+    return message.role == Message.Role.NOTE and message.turn_id is not None and message.user_id is None
 
 
 def _between(field: str, start: datetime, end: datetime | None) -> Q:
@@ -85,27 +138,67 @@ def _between(field: str, start: datetime, end: datetime | None) -> Q:
     return since & Q(**{f"{field}__lte": end}) if end else since
 
 
-def _turns(conversation: Conversation, on_page: Q) -> list[Turn]:
-    turns = conversation.turns.filter(on_page).select_related("version").defer("version__instructions")
-    return list(
-        turns.prefetch_related(
-            Prefetch("attempts", Attempt.objects.defer("prompt")),
-            "attempts__findings",
-            Prefetch("attempts__tool_calls", ToolCall.objects.defer("arguments", "result")),
-        )
-    )
+def _attempts(conversation: Conversation, messages: list[Message], started_on_page: Q) -> list[Attempt]:
+    has_batch = Exists(Message.objects.filter(turn=OuterRef("pk"), role__in=BATCHED))
+    put_back = conversation.turns.filter(started_on_page, ~has_batch).order_by().values_list("pk", flat=True)
+    turn_ids = {message.turn_id for message in messages if message.turn_id} | set(put_back)
+    attempts = Attempt.objects.filter(turn__in=turn_ids).select_related("turn")
+    findings = Prefetch("findings", Finding.objects.select_related("marked_wrong_by"))
+    light = attempts.defer("prompt", "sources", "correction", "turn__text").annotate(has_batch=Exists(_batch_of_turn()))
+    return list(light.prefetch_related(findings))
+
+
+def _batch_of_turn() -> QuerySet[Message]:
+    return Message.objects.filter(turn=OuterRef("turn"), role__in=BATCHED)
+
+
+def _place_unsent(
+    conversation: Conversation, attempts: list[Any], messages: list[Message], following: Message | None
+) -> dict[int, list[Unsent]]:
+    """A turn follows its batch. One whose batch was put back for a later turn has only its time to go by."""
+    batch_ends = {message.turn_id: message for message in messages if message.role in BATCHED}
+    if following and following.role in BATCHED:
+        batch_ends.pop(following.turn_id, None)  # It ends on the next page.
+    last_tries = {attempt.turn_id: attempt for attempt in attempts}
+    sendable_ids = set(sendable(conversation).values_list("pk", flat=True))
+    placed = defaultdict(list)
+    for attempt in filter(_is_unsent, attempts):
+        turn = attempt.turn
+        if after := batch_ends.get(turn.pk) if attempt.has_batch else _last_before(messages, turn.started_at):
+            placed[after.pk].append(Unsent(attempt, attempt is last_tries[turn.pk], attempt.pk in sendable_ids))
+    return placed
+
+
+def _is_unsent(attempt: Attempt) -> bool:
+    if attempt.status == Attempt.Status.DRAFTED:
+        return attempt.sent_at is None
+    is_silence = attempt.status == Attempt.Status.ACCEPTED and attempt.turn.status == Turn.Status.SILENT
+    return is_silence or attempt.status == Attempt.Status.HELD
+
+
+def _place_changes(conversation: Conversation, messages: list[Message], on_page: Q) -> dict[int, list[StateChange]]:
+    """A move to triage is told by its note or its draft, and the return after an approval by the approved reply."""
+    approvals = {message.created_at for message in messages if message.turn_id and message.user_id}
+    moves = conversation.state_changes.filter(on_page).exclude(state=Conversation.State.TRIAGE)
+    placed = defaultdict(list)
+    for change in moves.select_related("by").order_by("at", "pk"):
+        if not (change.state == Conversation.State.BOT and change.at in approvals):
+            placed[_last_before(messages, change.at).pk].append(change)
+    return placed
 
 
 def _last_before(messages: list[Message], moment: datetime) -> Message:
     return next((message for message in reversed(messages) if message.created_at < moment), messages[0])
 
 
-def _author(message: Message) -> str:
-    if message.user:
-        return message.user.get_full_name() or message.user.get_username()
-    if message.sender and (message.sender.name or message.role == Message.Role.CUSTOMER):
-        return str(message.sender)
-    return ""
+def _text(message: Message, attempts: list[Attempt]) -> str:
+    if message.role == Message.Role.AGENT:
+        return render(message.text, "plain")
+    if is_handoff_note(message):
+        last = next((attempt for attempt in reversed(attempts) if attempt.turn_id == message.turn_id), None)
+        if last and last.status == Attempt.Status.HELD and last.reply_type == ReplyType.REPLY and last.objections:
+            return message.text.partition("\n")[0]  # The rest is what the held reply, just above, already says.
+    return message.text
 
 
 def _attachment(given: Mapping[str, Any]) -> Attachment:

@@ -13,6 +13,8 @@ from guardrails.verdict import Effect
 from plumbing.database import write_transaction
 from plumbing.text import storable
 
+_LATEST_TURNS = 10
+
 
 class NoLongerSendable(Exception):
     """Someone has sent this reply already, or has answered in its place."""
@@ -47,18 +49,41 @@ def withdraw_unapproved(conversation: Conversation, *, now: datetime) -> None:
 
 def sendable(conversation: Conversation) -> QuerySet[Attempt]:
     """The held or drafted replies to which nothing has been sent instead."""
+    if not conversation.is_with_staff:
+        return Attempt.objects.none()
+    # No turn starts while staff have it, so these are among the last, and a long history need not be read.
+    latest = conversation.turns.order_by("-started_at").values_list("pk", "episode")[:_LATEST_TURNS]
+    turn_ids = [pk for pk, episode in latest if episode == conversation.episode]
+    first_id = min(Message.objects.filter(turn__in=turn_ids).order_by().values_list("pk", flat=True), default=0)
     answers = Message.objects.filter(
         Q(role=Message.Role.STAFF, created_at__gt=OuterRef("finished_at"))
         | Q(role=Message.Role.AGENT, turn__gte=OuterRef("turn")),
         conversation=conversation,
+        pk__gte=first_id,
     ).exclude(status=Message.Status.CANCELLED)
-    unsent = Attempt.objects.filter(
-        turn__conversation=conversation,
-        turn__episode=conversation.episode,
-        status__in=[Attempt.Status.HELD, Attempt.Status.DRAFTED],
-        sent_at=None,
-    )
-    return unsent.exclude(Exists(answers)) if conversation.is_with_staff else unsent.none()
+    unsent = [Attempt.Status.HELD, Attempt.Status.DRAFTED]
+    return Attempt.objects.filter(turn__in=turn_ids, status__in=unsent, sent_at=None).exclude(Exists(answers))
+
+
+def give_back(conversation_id: int, *, now: datetime, by: User) -> bool:
+    """`release`, unless a colleague has it. Says whether the bot has something to answer now."""
+    with locked(conversation_id, now=now) as conversation:
+        check_not_taken(conversation, by)
+        is_turned_down, was_back = _awaits_approval(conversation), conversation.is_back_from_staff
+        has_work = release(conversation_id, now=now, by=by)
+        if is_turned_down:  # To the customer, the bot never left.
+            conversation.is_back_from_staff = was_back
+        return has_work
+
+
+def mark_block(attempt: Attempt, *, is_wrong: bool, now: datetime, by: User) -> None:
+    """Record, or take back, staff's word that a held reply was good. It sends nothing and changes no guard."""
+    held_for = attempt.findings.filter(pk__in=[finding.pk for finding in attempt.objections])
+    with write_transaction():
+        if is_wrong:
+            held_for.filter(marked_wrong_at=None).update(marked_wrong_at=now, marked_wrong_by=by)
+        else:
+            held_for.update(marked_wrong_at=None, marked_wrong_by=None)
 
 
 def send_reply(attempt: Attempt, text: str, *, now: datetime, by: User) -> Message:
@@ -71,8 +96,7 @@ def send_reply(attempt: Attempt, text: str, *, now: datetime, by: User) -> Messa
         check_not_taken(conversation, by)
         if not Attempt.objects.filter(pk__in=sendable(conversation).filter(pk=attempt.pk)).update(sent_at=now):
             raise NoLongerSendable
-        is_approval = conversation.triage_reason == TriageReason.NEEDS_APPROVAL
-        if not (is_approval and conversation.state == Conversation.State.TRIAGE):
+        if not _awaits_approval(conversation):
             return reply_as_staff(conversation.pk, text, now=now, by=by)
         # What staff wrote is evidence for later replies, and what the bot wrote is not.
         is_as_drafted = attempt.status == Attempt.Status.DRAFTED and text.split() == attempt.reply_text.split()
@@ -84,3 +108,7 @@ def send_reply(attempt: Attempt, text: str, *, now: datetime, by: User) -> Messa
             release(conversation.pk, now=now, by=by)
             conversation.is_back_from_staff = False  # To the customer, the bot never left.
         return message
+
+
+def _awaits_approval(conversation: Conversation) -> bool:
+    return conversation.state == Conversation.State.TRIAGE and conversation.triage_reason == TriageReason.NEEDS_APPROVAL

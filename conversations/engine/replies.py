@@ -30,10 +30,11 @@ from conversations.models import (
     Turn,
 )
 from guardrails.correction import write_correction
-from guardrails.guards import handoff, loop
+from guardrails.guards import GUARDS, handoff, loop
 from guardrails.judge import judge
 from guardrails.models import Policy
 from guardrails.reasons import CRASH, explain, needs_lookup
+from guardrails.rules import Rules
 from guardrails.verdict import Effect, Verdict
 from plumbing.text import storable
 
@@ -54,7 +55,8 @@ def submit_reply(attempt: Attempt, reply: Reply, *, now: datetime, lease_token: 
     # Judged before the lock is taken, so that a long check holds nobody up.
     context = load_context(attempt.turn_id, now=now)
     is_for_customer = reply.type in (ReplyType.REPLY, ReplyType.HANDOFF) and reply.text
-    verdict = judge(context.case(reply.text), context.rules) if is_for_customer else Verdict()
+    rules = context.rules if is_for_customer else None
+    verdict = judge(context.case(reply.text), rules) if rules else Verdict()
 
     with locked(context.conversation.pk, now=now) as conversation:
         attempt = Attempt.objects.select_related("turn").defer("prompt").get(pk=attempt.pk)
@@ -67,7 +69,7 @@ def submit_reply(attempt: Attempt, reply: Reply, *, now: datetime, lease_token: 
         if reply.type == ReplyType.REPLY and verdict.has(Effect.DROP) and _may_say_more(context):
             _record_status_line(attempt, reply.text, verdict)
             return Outcome.ACCEPTED
-        _record(attempt, reply, verdict, now)
+        _record(attempt, reply, verdict, rules, now)
         status, outcome = _decide(conversation, attempt, reply, verdict, context, now)
         Attempt.objects.filter(pk=attempt.pk).update(status=status, finished_at=now)
         return outcome
@@ -185,14 +187,15 @@ def _record_status_line(attempt: Attempt, text: str, verdict: Verdict) -> None:
         )
 
 
-def _record(attempt: Attempt, reply: Reply, verdict: Verdict, now: datetime) -> None:
+def _record(attempt: Attempt, reply: Reply, verdict: Verdict, rules: Rules | None, now: datetime) -> None:
     attempt.reply_type = reply.type
     if reply.type == ReplyType.ERROR:
         attempt.error = reply.text or reply.reason
     else:
         attempt.reply_text = reply.text
     attempt.sources = [asdict(source) for source in verdict.sources]
-    attempt.save(update_fields=["reply_type", "reply_text", "error", "sources"])
+    attempt.guard_modes = {name: rules.mode_of(name).value for name in GUARDS} if rules else {}
+    attempt.save(update_fields=["reply_type", "reply_text", "error", "sources", "guard_modes"])
     Finding.objects.bulk_create(Finding(attempt=attempt, **asdict(finding)) for finding in verdict.findings)
     for finding in verdict.findings:
         if finding.code == CRASH:

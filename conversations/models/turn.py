@@ -10,6 +10,7 @@ from conversations.models.agent import Agent
 from conversations.models.conversation import Conversation, TriageReason
 from conversations.models.real import protect_real
 from guardrails.reasons import explain
+from guardrails.verdict import Effect
 from scenarios.models import Provider, ScenarioVersion
 from scenarios.routing import RouteReason
 
@@ -49,6 +50,7 @@ class Turn(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["conversation"], condition=Q(status="open"), name="one_open_turn")
         ]
+        indexes = [models.Index(fields=["conversation", "started_at"], name="turn_in_order")]
 
     def __str__(self) -> str:
         return gettext("Turn %(number)s") % {"number": self.pk}
@@ -98,6 +100,8 @@ class Attempt(models.Model):
     reply_type = models.CharField(_("kind of answer"), max_length=16, blank=True)  # Empty until the agent answers.
     reply_text = models.TextField(_("reply"), blank=True)
     sources = models.JSONField(_("sources"), default=list, blank=True)
+    # Each guard's mode when it judged the reply, since a policy may change. Empty if nothing was judged.
+    guard_modes = models.JSONField(default=dict, blank=True, editable=False)
     error = models.TextField(_("error"), blank=True)
     # Set when staff send a held or drafted reply, edited or not.
     sent_at = models.DateTimeField(_("sent by staff"), null=True)
@@ -118,6 +122,21 @@ class Attempt(models.Model):
     @property
     def is_open(self) -> bool:
         return self.status in self.OPEN
+
+    @property
+    def objections(self) -> list["Finding"]:
+        """The findings that hold a reply, unless the policy sends it anyway."""
+        return [finding for finding in self.findings.all() if finding.is_objection]
+
+    @property
+    def remarks(self) -> list["Finding"]:
+        """The findings that were only recorded."""
+        return [finding for finding in self.findings.all() if finding.effect == Effect.NOTE]
+
+    @property
+    def wrong_block(self) -> "Finding | None":
+        """A finding by which staff have said that the reply should not have been held."""
+        return next((finding for finding in self.objections if finding.marked_wrong_at), None)
 
 
 class Finding(models.Model):
@@ -141,6 +160,15 @@ class Finding(models.Model):
 
     def __str__(self) -> str:
         return explain(self.code, self.details)
+
+    @property
+    def is_about_a_status_line(self) -> bool:
+        """Such a line came before the attempt's reply, and is kept in the details."""
+        return self.effect == Effect.DROP and self.start == self.end == 0 and "line" in self.details
+
+    @property
+    def is_objection(self) -> bool:
+        return self.effect not in (Effect.NOTE, Effect.HAND_OFF) and not self.is_about_a_status_line
 
 
 class ToolCall(models.Model):

@@ -1,6 +1,9 @@
-"""A verdict's sources, as staff read them."""
+"""A verdict as staff read it: its findings and sources marked in the reply, and its sources listed."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from django.utils.html import format_html, format_html_join
@@ -16,6 +19,51 @@ ORIGINS = {
     "calendar": _("by today's date"),
     "arithmetic": _("worked out"),
 }
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A stretch of a reply, by Python's offsets: a fault, or with `href` a value that links to its source."""
+
+    start: int
+    end: int
+    title: str
+    href: str = ""
+
+
+def marked(text: str, marks: Iterable[Mark]) -> SafeString:
+    """Marks may overlap, so the text is cut wherever one starts or ends, and each piece is drawn once."""
+    starting = defaultdict(list)
+    cuts = {0, len(text)}
+    for mark in marks:
+        if mark.start < (end := min(mark.end, len(text))):
+            starting[mark.start].append(mark)
+            cuts |= {mark.start, end}
+    pieces = []
+    covering: list[Mark] = []
+    for start, end in pairwise(sorted(cuts)):
+        covering = [mark for mark in covering if mark.end > start] + starting[start]
+        pieces.append([_piece(text[start:end], covering)])
+    return format_html_join("", "{}", pieces)
+
+
+def _piece(text: str, marks: list[Mark]) -> str:
+    if links := [mark for mark in marks if mark.href]:
+        link = min(links, key=lambda mark: mark.end - mark.start)  # A price, rather than the rule that it stands in.
+        text = format_html('<a class="r-sourced" href="{}" title="{}">{}</a>', link.href, link.title, text)
+    if faults := dict.fromkeys(mark.title for mark in marks if not mark.href):
+        style = "r-fault r-faults" if len(faults) > 1 else "r-fault"
+        text = format_html('<mark class="{}" title="{}">{}</mark>', style, "\n".join(faults), text)
+    return text
+
+
+def fault_marks(findings: Iterable[Any]) -> list[Mark]:
+    """For stored findings, which read as their reasons."""
+    return [Mark(finding.start, finding.end, str(finding)) for finding in findings]
+
+
+def with_faults(reply: str, findings: Iterable[Any]) -> SafeString:
+    return marked(reply, fault_marks(findings))
 
 
 def source_list(sources: Iterable[Mapping[str, Any]], reply: str) -> SafeString:

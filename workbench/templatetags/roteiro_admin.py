@@ -9,11 +9,13 @@ from conversations.alarms import work_problem
 
 _FILTERS = {
     "elapsed": "plumbing.admin.display",
+    "label_badge": "conversations.admin.badges",
     "page_url": "plumbing.admin.display",
     "readable": "plumbing.admin.display",
     "source_list": "guardrails.admin.verdicts",
     "status_badge": "conversations.admin.status",
     "tool_title": "scenarios.admin.versions",
+    "with_faults": "guardrails.admin.verdicts",
 }
 
 register = template.Library()

@@ -1,0 +1,63 @@
+"""The parts of a conversation's page that change while it is open."""
+
+import hashlib
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Q
+
+from conversations.admin import transcript
+from conversations.admin.badges import awaits_approval, state_and_reason, wait
+from conversations.admin.queue import WAITING, conversations_of
+from conversations.models import Attempt, Conversation, Inbox, Message, Turn
+
+
+def fingerprint(conversation: Conversation, *, now: datetime) -> str:
+    """Changes when the page would. With the minute in it, waits and whatever else is not here are soon fresh too."""
+    latest = transcript.newest_first(conversation.pk).values_list("pk", "status")[: transcript.PAGE_SIZE]
+    running = Attempt.objects.filter(turn__conversation=conversation, turn__status=Turn.Status.OPEN)
+    facts = (
+        (conversation.state, conversation.triage_reason, conversation.assignee_id, conversation.mode),
+        list(latest),
+        list(running.values_list("pk", "status")),
+        sorted(conversation.labellings.values_list("pk", flat=True)),
+        now.replace(second=0, microsecond=0),
+    )
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+
+
+def chat_state(conversation: Conversation, user: Any, *, before: int | None, now: datetime) -> dict[str, Any]:
+    # Taken first, so that a change made while the rest is read is found by the next poll.
+    seen = fingerprint(conversation, now=now)
+    page = transcript.read_transcript(conversation, before=before)
+    holder = conversation.assignee if conversation.state == Conversation.State.HUMAN else None
+    return {
+        "conversation": conversation,
+        "fingerprint": seen,
+        "transcript": page,
+        "is_latest_page": before is None,
+        "state": state_and_reason(conversation),
+        "wait": wait(conversation),
+        "awaits_approval": awaits_approval(conversation),
+        "is_mine": holder == user,
+        "colleague": transcript.name_of(holder) if holder and holder != user else "",
+        "is_live": conversation.mode == Inbox.Mode.LIVE,
+        "is_paused": conversation.mode == Inbox.Mode.PAUSED,
+        "is_answering": _is_answering(conversation),
+        "labellings": conversation.labellings.select_related("tag").order_by("pk"),
+        "next_waiting": None if conversation.waiting_since else _next_waiting(user),
+    }
+
+
+def _is_answering(conversation: Conversation) -> bool:
+    return conversation.state == Conversation.State.BOT and (
+        conversation.turns.filter(status=Turn.Status.OPEN).exists()
+        or conversation.messages.filter(status=Message.Status.WAITING).exists()
+    )
+
+
+def _next_waiting(user: Any) -> Conversation | None:
+    """The longest wait that is not a colleague's to end."""
+    is_free = Q(state=Conversation.State.TRIAGE) | Q(assignee=None) | Q(assignee=user)
+    waiting = conversations_of(user).filter(WAITING, is_free)
+    return waiting.select_related("contact").order_by("waiting_since", "pk").first()

@@ -1,0 +1,101 @@
+"""Tool calls in plain words, with the articles and tables that they quoted."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Model
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+
+from conversations.models import ToolCall
+from conversations.tools.gateway import NOT_ALLOWED, OVER_LIMIT
+from scenarios.models import Article, Table
+
+_LONGEST_UNFOLDED = 700
+_BUILT_IN = ("faq_lookup", "table_lookup", "handoff", "add_label")
+_FIELD_NAMES = {
+    "answer": _("Answer"),
+    "date": _("Date"),
+    "handed_off": _("Passed to a person"),
+    "is_partial_match": _("Only part of the search matched"),
+    "label": _("Label"),
+    "left_out_count": _("Rows left out"),
+    "next": _("Told to the bot"),
+    "note": _("Told to the bot"),
+    "query": _("Searched for"),
+    "question": _("Question"),
+    "reason": _("Reason"),
+    "rows": _("Rows found"),
+    "table": _("Table"),
+    "tables": _("Tables that exist"),
+    "text": _("Text"),
+    "valid_from": _("Valid from"),
+    "valid_until": _("Valid until"),
+}
+_PROBLEMS = {
+    NOT_ALLOWED: _("This scenario does not have this tool."),
+    OVER_LIMIT: _("The bot had used tools too many times for one reply."),
+    "attempt_closed": _("It came too late: this try was already over."),
+    "bad_arguments": _("The bot filled in the request wrongly."),
+    "in_progress": _("The same request was still running."),
+    "inbox_not_live": _("Only staff may do this until the inbox is live."),
+    "interrupted": _("It was interrupted, and may or may not have been done."),
+}
+_OTHER_PROBLEM = _("The tool did not work.")
+
+
+@dataclass(frozen=True)
+class Quoted:
+    row: Any  # An article or a table.
+    is_edited_since: bool
+
+
+@dataclass(frozen=True)
+class Call:
+    row: ToolCall
+    quoted: list[Quoted]
+
+    @property
+    def arguments(self) -> Any:
+        return self._in_words(self.row.arguments)
+
+    @property
+    def result(self) -> Any:
+        return self._in_words(self.row.result)
+
+    @property
+    def is_short(self) -> bool:
+        return len(str(self.row.result)) <= _LONGEST_UNFOLDED
+
+    @property
+    def problem(self) -> str:
+        return str(_PROBLEMS.get(self.row.error_code, _OTHER_PROBLEM)) if self.row.error_code else ""
+
+    def _in_words(self, value: Any) -> Any:
+        """Only our own tools' outer fields: the names further in are staff's."""
+        if self.row.tool not in _BUILT_IN:
+            return value
+        if isinstance(value, list):
+            return [self._in_words(item) for item in value]
+        if isinstance(value, dict):
+            return {str(_FIELD_NAMES.get(name, name)): item for name, item in value.items()}
+        return value
+
+
+def describe_calls(calls: list[ToolCall], request: HttpRequest) -> list[Call]:
+    articles = _openable(request, Article, (pk for call in calls for pk in call.article_ids))
+    tables = _openable(request, Table, (pk for call in calls for pk in call.table_ids))
+    described = []
+    for call in calls:
+        rows = [*map(articles.get, call.article_ids), *map(tables.get, call.table_ids)]
+        described.append(Call(call, [Quoted(row, row.updated_at > call.started_at) for row in rows if row]))
+    return described
+
+
+def _openable(request: HttpRequest, model: type[Model], ids: Iterable[int]) -> dict[int, Any]:
+    model_admin = admin.site.get_model_admin(model)
+    if not model_admin.has_view_permission(request):
+        return {}
+    return {row.pk: row for row in model_admin.get_queryset(request).filter(pk__in=set(ids))}

@@ -1,0 +1,142 @@
+"""Gathers everything that "Why?" shows, in a fixed number of queries."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from operator import attrgetter
+from typing import Any
+
+from django.db.models import Prefetch, Q, QuerySet
+from django.http import HttpRequest
+from django.utils.formats import number_format
+from django.utils.timesince import timesince
+from django.utils.translation import gettext as _
+
+from conversations.admin.transcript import BATCHED, Attachment, attachments_of, author_of, is_handoff_note
+from conversations.admin.why import sources, summary
+from conversations.admin.why.calls import Call, describe_calls
+from conversations.admin.why.checks import Check, checks_of
+from conversations.admin.why.prompts import Part, prompt_parts
+from conversations.admin.why.sources import Fact
+from conversations.models import Attempt, Finding, Message, ToolCall, Turn
+from guardrails.admin.verdicts import fault_marks, marked
+from plumbing.access import is_administrator
+
+
+@dataclass(frozen=True)
+class Said:
+    message: Message
+    author: str
+    attachments: list[Attachment]
+
+
+@dataclass(frozen=True)
+class Try:
+    attempt: Attempt
+    reply: str  # As HTML, with its faults and values marked.
+    facts: list[Fact]
+    calls: list[Call]
+    checks: list[Check]
+    status_lines: list[Finding]
+    prompt: list[Part]
+    took: str
+
+
+@dataclass(frozen=True)
+class Explanation:
+    outcome: str
+    steps: list[str]
+    batch: list[Said]
+    tries: list[Try]
+    sent: list[Said]  # What the customer was sent: a reply, a notice, or staff's version of a draft.
+    notes: list[Message]
+    earlier_calls: list[Call]
+    earlier_messages: list[Said]
+    from_instructions: list[str]
+    waited: str  # For the customer to finish typing.
+    took: str
+
+    @property
+    def last_reply(self) -> Try | None:
+        return next((one for one in reversed(self.tries) if one.reply), None)
+
+    @property
+    def cited_calls(self) -> set[int]:
+        return sources.cited_calls(one.attempt for one in self.tries)
+
+    @property
+    def input_tokens(self) -> int:
+        return sum(one.attempt.input_tokens for one in self.tries)
+
+    @property
+    def output_tokens(self) -> int:
+        return sum(one.attempt.output_tokens for one in self.tries)
+
+
+def explain_turn(turn: Turn, request: HttpRequest) -> Explanation:
+    findings = Prefetch("findings", Finding.objects.select_related("marked_wrong_by"))
+    attempts = list(turn.attempts.select_related("provider").prefetch_related(findings))
+    attempt_ids = [attempt.pk for attempt in attempts]
+    call_rows = _within(
+        turn, ToolCall.objects.filter(Q(attempt__in=attempt_ids) | Q(pk__in=sources.cited_calls(attempts)))
+    )
+    related = Message.objects.select_related("sender", "user", "reply_to")
+    messages = _within(turn, related.filter(Q(turn=turn) | Q(pk__in=sources.cited_messages(attempts))))
+
+    calls = describe_calls(call_rows, request)
+    anchors = {
+        sources.INSTRUCTIONS,
+        *(f"call-{call.pk}" for call in call_rows),
+        *(f"message-{message.pk}" for message in messages),
+    }
+    tries = [_try(attempt, calls, anchors, request) for attempt in attempts]
+    own = [message for message in messages if message.turn_id == turn.pk]
+    batch = [message for message in own if message.role in BATCHED]
+    sent = [message for message in own if message.role not in (*BATCHED, Message.Role.NOTE)]
+    answer = next((message for message in reversed(sent) if message.role != Message.Role.SYSTEM), None)
+    instructed = (fact for one in tries for fact in one.facts if fact.source == sources.INSTRUCTIONS)
+    return Explanation(
+        outcome=summary.outcome_of(turn, attempts, answer),
+        steps=summary.steps_of(turn, attempts, [call for call in call_rows if call.attempt_id in attempt_ids]),
+        batch=list(map(_said, batch)),
+        tries=tries,
+        sent=list(map(_said, sent)),
+        notes=list(filter(is_handoff_note, own)),
+        earlier_calls=[call for call in calls if call.row.attempt_id not in attempt_ids],
+        earlier_messages=[_said(message) for message in messages if message.turn_id != turn.pk],
+        from_instructions=list(dict.fromkeys(fact.excerpt for fact in instructed)),
+        waited=_duration(batch[0].created_at if batch else None, turn.started_at),
+        took=_duration(turn.started_at, turn.finished_at),
+    )
+
+
+def _within(turn: Turn, rows: QuerySet[Any]) -> list[Any]:
+    """Checked here, so that the database is not tempted to read through a long conversation."""
+    return sorted((row for row in rows.order_by() if row.conversation_id == turn.conversation_id), key=attrgetter("pk"))
+
+
+def _try(attempt: Attempt, calls: list[Call], anchors: set[str], request: HttpRequest) -> Try:
+    facts = sources.facts_of(attempt, anchors)
+    marks = [*fault_marks([*attempt.objections, *attempt.remarks]), *(fact.mark for fact in facts)]
+    return Try(
+        attempt=attempt,
+        reply=marked(attempt.reply_text, marks),
+        facts=facts,
+        calls=[call for call in calls if call.row.attempt_id == attempt.pk],
+        checks=checks_of(attempt),
+        status_lines=[finding for finding in attempt.findings.all() if finding.is_about_a_status_line],
+        prompt=prompt_parts(attempt, is_for_administrator=is_administrator(request.user)),
+        took=_duration(attempt.started_at, attempt.finished_at),
+    )
+
+
+def _said(message: Message) -> Said:
+    return Said(message, author_of(message), attachments_of(message))
+
+
+def _duration(start: datetime | None, end: datetime | None) -> str:
+    if start is None or end is None:
+        return ""
+    seconds = max((end - start).total_seconds(), 0)
+    if seconds >= 120:
+        return timesince(start, end)
+    return _("%(seconds)s s") % {"seconds": number_format(round(seconds, 1), decimal_pos=1)}

@@ -1,0 +1,68 @@
+"""Joins each value of a reply to the place on the page where its source is shown."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from conversations.models import Attempt
+from guardrails.admin.verdicts import ORIGINS, Mark
+
+INSTRUCTIONS = "instructions"
+_SAID = ("staff", "event", "customer")
+
+
+@dataclass(frozen=True)
+class Fact:
+    start: int
+    end: int
+    value: str
+    origin: str
+    excerpt: str
+    anchor: str  # Of its own line, under the reply.
+    source: str  # The anchor of what it was taken from. Empty for a sum or a day, and when that is gone.
+    is_source_gone: bool
+
+    @property
+    def mark(self) -> Mark:
+        return Mark(self.start, self.end, self.origin, f"#{self.source or self.anchor}")
+
+
+def cited_calls(attempts: Iterable[Attempt]) -> set[int]:
+    return _cited(attempts, ["tool"])
+
+
+def cited_messages(attempts: Iterable[Attempt]) -> set[int]:
+    return _cited(attempts, _SAID)
+
+
+def facts_of(attempt: Attempt, anchors: Collection[str]) -> list[Fact]:
+    facts = []
+    for number, source in enumerate(sorted(attempt.sources, key=lambda source: source["start"])):
+        start, end, origin = source["start"], source["end"], source["origin"]
+        wanted = _anchor(origin, source.get("origin_id", ""))
+        if value := attempt.reply_text[start:end]:
+            facts.append(
+                Fact(
+                    start=start,
+                    end=end,
+                    value=value,
+                    origin=str(ORIGINS.get(origin, origin)),
+                    excerpt=source.get("excerpt", ""),
+                    anchor=f"fact-{attempt.number}-{number}",
+                    source=wanted if wanted in anchors else "",
+                    is_source_gone=bool(wanted) and wanted not in anchors,
+                )
+            )
+    return facts
+
+
+def _anchor(origin: str, origin_id: str) -> str:
+    if origin == "tool":
+        return f"call-{origin_id}"
+    if origin in _SAID:
+        return f"message-{origin_id}"
+    return INSTRUCTIONS if origin == INSTRUCTIONS else ""
+
+
+def _cited(attempts: Iterable[Attempt], origins: Collection[str]) -> set[int]:
+    ids = (source.get("origin_id", "") for a in attempts for source in a.sources if source["origin"] in origins)
+    return {int(origin_id) for origin_id in ids if origin_id.isdecimal()}

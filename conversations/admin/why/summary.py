@@ -1,0 +1,92 @@
+"""A turn in a few sentences, for someone who will read no further."""
+
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from conversations.models import Attempt, Message, ToolCall, TriageReason, Turn
+from guardrails.rules import Mode
+from scenarios.admin.versions import tool_title
+from scenarios.routing import RouteReason
+
+_NOT_RECEIVED = (Message.Status.FAILED, Message.Status.CANCELLED)
+
+
+def outcome_of(turn: Turn, attempts: list[Attempt], answer: Message | None) -> str:
+    last = attempts[-1] if attempts else None
+    if last and last.status == Attempt.Status.DRAFTED:
+        if last.sent_at is None:
+            return _("The bot wrote a reply for staff to approve. It has not been sent.")
+        if answer and answer.role == Message.Role.STAFF:
+            return _("The bot wrote a reply, and staff edited it before sending it.")
+        return _("The bot wrote a reply, and staff approved it.")
+    if turn.triage_reason == TriageReason.NEEDS_APPROVAL:
+        return f"{turn.get_triage_reason_display()}."
+    if turn.status == Turn.Status.ANSWERED and answer and answer.status in _NOT_RECEIVED:
+        return _("The bot answered, but the reply did not reach the customer.")
+    return {
+        Turn.Status.OPEN: _("The bot is still working on its reply."),
+        Turn.Status.ANSWERED: _("The bot answered by itself."),
+        Turn.Status.SILENT: _("The bot decided that this needed no answer."),
+        Turn.Status.STALE: _("The customer wrote again before the reply left, so it was all answered together."),
+        Turn.Status.CANCELLED: _("Staff stepped in before the bot had answered."),
+        Turn.Status.ESCALATED: _("A person was called. %(reason)s.") % {"reason": turn.get_triage_reason_display()},
+    }[Turn.Status(turn.status)]
+
+
+def steps_of(turn: Turn, attempts: list[Attempt], calls: list[ToolCall]) -> list[str]:
+    if turn.version is None:
+        return [_("This was decided before the bot saw the message, so it wrote nothing.")]
+    return [_route(turn, turn.version.name), *_tools(calls), *_checks(attempts)]
+
+
+def _route(turn: Turn, name: str) -> str:
+    wordings: dict[str, str] = {
+        RouteReason.KEYWORD: _("It followed the scenario “%(name)s”, because the message has “%(words)s”."),
+        RouteReason.EXAMPLE: _("It followed the scenario “%(name)s”, because the message is like “%(words)s”."),
+        RouteReason.STICKY: _("It stayed in the scenario “%(name)s”, which the conversation was already in."),
+        RouteReason.DEFAULT: _("It followed the default scenario, “%(name)s”, because no other matched."),
+    }
+    wording = wordings.get(turn.route_reason, "")
+    if not wording or ("%(words)s" in wording and not turn.matched):
+        wording = _("It followed the scenario “%(name)s”.")
+    return wording % {"name": name, "words": "”, “".join(turn.matched)}
+
+
+def _tools(calls: list[ToolCall]) -> list[str]:
+    done = [call for call in calls if call.status == ToolCall.Status.OK]
+    steps = []
+    if titles := dict.fromkeys(tool_title(call.tool) for call in done):
+        steps.append(_("It used: %(tools)s.") % {"tools": ", ".join(titles)})
+    if empty := sum(map(_found_nothing, done)):
+        wording = ngettext("%(count)d search found nothing.", "%(count)d searches found nothing.", empty)
+        steps.append(wording % {"count": empty})
+    if failed := sum(bool(call.error_code) for call in calls):
+        wording = ngettext("%(count)d use of a tool did not work.", "%(count)d uses of a tool did not work.", failed)
+        steps.append(wording % {"count": failed})
+    return steps
+
+
+def _found_nothing(call: ToolCall) -> bool:
+    return call.result == [] or (isinstance(call.result, dict) and call.result.get("rows") == {})
+
+
+def _checks(attempts: list[Attempt]) -> list[str]:
+    steps = []
+    for attempt in attempts:
+        reasons = " ".join(dict.fromkeys(map(str, attempt.objections)))
+        if attempt.status == Attempt.Status.HELD:
+            several = _("Its reply number %(number)d was held.") % {"number": attempt.number}
+            steps.append(" ".join([several if len(attempts) > 1 else _("Its reply was held."), reasons]))
+        elif attempt.status == Attempt.Status.FLAGGED:
+            steps.append(" ".join([_("This reply failed a check, and was sent because the policy says so."), reasons]))
+        elif attempt.remarks:
+            noted = " ".join(dict.fromkeys(map(str, attempt.remarks)))
+            steps.append(_("A check noticed something, but did not hold the reply: %(reasons)s") % {"reasons": noted})
+        elif set(attempt.guard_modes.values()) == {Mode.OFF}:
+            steps.append(_("Every check was switched off."))
+        elif attempt.guard_modes and not reasons:
+            is_corrected = attempt.number > 1
+            steps.append(
+                _("It tried again, and no check held that reply.") if is_corrected else _("No check held its reply.")
+            )
+    return steps

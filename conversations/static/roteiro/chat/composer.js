@@ -1,0 +1,88 @@
+// The boxes for a reply, a note and an edit. What is typed is kept, through reloads too, until the server has it.
+
+export class Composer {
+  constructor(element, name) {
+    this.element = element;
+    this.key = `roteiro-drafts-${name}`;
+    this.forms = Object.fromEntries([...element.querySelectorAll("form")].map((form) => [form.id, form]));
+    this.restore();
+    element.addEventListener("input", () => this.changed());
+    element.addEventListener("keydown", (event) => {
+      if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.target.form?.requestSubmit();
+    });
+    element.querySelector("[data-cancel]").addEventListener("click", (event) => {
+      event.preventDefault();
+      this.closeEdit();
+    });
+  }
+
+  box(name) {
+    return this.forms[name].elements.text;
+  }
+
+  get editing() {
+    return this.forms.edit.hidden ? "" : this.forms.edit.elements.attempt.value;
+  }
+
+  restore() {
+    let kept = {};
+    try {
+      kept = JSON.parse(sessionStorage.getItem(this.key)) ?? {};
+    } catch {
+      // Storage is switched off, so a draft lasts only as long as the page.
+    }
+    for (const name of ["reply", "note"]) this.box(name).value ||= kept[name] ?? "";
+    if (kept.editing && (!this.editing || this.editing === kept.editing)) this.showEdit(kept.editing, kept.edit);
+    if (kept.note && !kept.reply) this.element.querySelector("[value=note]").checked = true;
+    this.changed();
+  }
+
+  changed() {
+    const drafts = { editing: this.editing };
+    for (const name of Object.keys(this.forms)) {
+      const box = this.box(name);
+      drafts[name] = box.value;
+      box.style.height = "";
+      if (box.value && box.scrollHeight) box.style.height = `${box.scrollHeight + 2}px`;
+    }
+    try {
+      if (Object.values(drafts).some(Boolean)) sessionStorage.setItem(this.key, JSON.stringify(drafts));
+      else sessionStorage.removeItem(this.key);
+    } catch {
+      // As above.
+    }
+  }
+
+  showEdit(attempt, text) {
+    this.forms.edit.elements.attempt.value = attempt;
+    this.box("edit").value = text;
+    this.forms.edit.hidden = false;
+  }
+
+  startEdit(attempt, text) {
+    if (this.editing !== attempt) this.showEdit(attempt, text);
+    this.changed();
+    this.box("edit").focus();
+  }
+
+  closeEdit() {
+    this.forms.edit.hidden = true;
+    this.box("edit").value = "";
+    this.changed();
+  }
+
+  // The bot's reply can no longer be sent, but what was made of it can be, as a reply of one's own.
+  turnEditIntoReply() {
+    this.box("reply").value = [this.box("reply").value, this.box("edit").value].filter(Boolean).join("\n\n");
+    this.element.querySelector("[value=reply]").checked = true;
+    this.closeEdit();
+  }
+
+  // Whatever was typed while `text` was on its way stays in the box.
+  sent(form, text) {
+    const box = form.elements.text;
+    if (box.value.startsWith(text)) box.value = box.value.slice(text.length).trimStart();
+    if (form === this.forms.edit) this.turnEditIntoReply();
+    this.changed();
+  }
+}
