@@ -1,10 +1,12 @@
+import re
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from conversations.admin import transcript
 from conversations.admin.conversations import ConversationAdmin
-from conversations.models import Contact, Conversation, Label, Message, ToolCall
+from conversations.models import Attempt, Contact, Conversation, Finding, Label, Message
 from plumbing.admin.display import list_url, page_url
 from plumbing.admin.paging import CappedPaginator
 from tests.admin.pages import press, read, submit, words
@@ -61,24 +63,97 @@ def test_paging_counts_nothing_and_ends_at_its_cap(desk, boss, monkeypatch):
     assert boss.get(LIST, {"p": 3}).status_code == 302
 
 
-def test_the_chat_shows_the_bots_work_in_order(desk, boss):
+def test_the_chat_shows_what_was_held_and_keeps_the_workings_behind_why(desk, boss):
     chat = desk.chat()
     chat.say("quero reservar")
-    chat.reply("Custa R$ 999,00.")
+    chat.reply("🙂 <i>Custa</i> R$ 999,00.")
     chat.tool("faq_lookup", query="quanto custa a diária?")
     chat.reply("A diária custa **R$ 240,00**.")
 
-    page = read(boss, chat.row)
+    page = boss.get(page_url(chat.row))
     parts = [
         "quero reservar",
-        "booking, version 1 (“reservar”)",
-        "Held reply: the customer did not get this Custa R$ 999,00. The amount R$ 999,00",
-        "Search the knowledge base",
-        "Bot A diária custa R$ 240,00.",
+        "A reply was held, and the bot tried again 🙂 <i>Custa</i> R$ 999,00. The amount R$ 999,00",
+        "Bot A diária custa R$ 240,00. Why?",
     ]
-    assert sorted(parts, key=page.index) == parts
-    assert page_url(ToolCall.objects.get()) in boss.get(page_url(chat.row)).text
-    assert "A diária custa R$ 240,00." in read(boss, ToolCall.objects.get())
+    assert sorted(parts, key=words(page).index) == parts
+    assert re.findall("<mark [^>]*>(.*?)</mark>", page.text) == ["R$ 999,00"]
+    assert "Search the knowledge base" not in words(page)
+    assert "Edit and send" not in words(page)
+
+
+def test_a_poll_is_cheap_and_answers_only_when_something_changed(desk, boss, sign_in, waiting):
+    url, seen = page_url(waiting.row, "updates"), boss.get(page_url(waiting.row)).context["fingerprint"]
+    with CaptureQueriesContext(connection) as queries:
+        assert boss.get(url, {"seen": seen}).status_code == 204
+    assert len(queries) <= 6
+    rita = sign_in("change_conversation", name="rita")
+    changes = {
+        "alô?": lambda: waiting.post("alô?"),
+        "rita has it": lambda: rita.post(page_url(waiting.row, "take")),
+        "Sending": lambda: rita.post(page_url(waiting.row, "reply"), {"text": "Oi"}),
+        "Sent": desk.wait,
+        "urgente": lambda: rita.post(page_url(waiting.row, "add_label"), {"label": "urgente"}),
+    }
+    for shown, change in changes.items():
+        change()
+        update = boss.get(url, {"seen": seen})
+        assert shown in update.text
+        seen = update.context["fingerprint"]
+
+
+def test_a_held_reply_is_marked_as_wrongly_held_and_is_edited_and_sent_once(desk, sign_in, waiting):
+    rita, chat = sign_in(roles=["Attendant"], name="rita"), desk.chat()
+    chat.say("quanto é?")
+    chat.reply("Custa R$ 99.")
+    chat.reply("Custa R$ 98, ou R$ 97.")
+    held = Attempt.objects.last()
+    marks = Finding.objects.filter(marked_wrong_by=rita.user, marked_wrong_at__isnull=False)
+
+    assert "no longer here" in words(press(rita, waiting.row, "mark_wrong", attempt=held.pk))
+    assert "rita marked this block as wrong" in words(press(rita, chat.row, "mark_wrong", attempt=held.pk))
+    assert [finding.attempt for finding in marks.all()] == [held, held]
+    press(rita, chat.row, "unmark_wrong", attempt=held.pk)
+    assert not marks.exists()
+
+    assert "no longer here" in words(press(rita, chat.row, "approve", attempt=held.pk))
+    assert "Custa R$ 98, ou R$ 97.</textarea>" in rita.get(page_url(chat.row), {"edit": held.pk}).text
+    desk.skip(1)
+    press(rita, chat.row, "send_edited", attempt=held.pk, text="Custa R$ 240.")
+    late = press(rita, chat.row, "send_edited", attempt=held.pk, text="Custa R$ 250.")
+    assert "already dealt with" in words(late)
+    assert 'customer">Custa R$ 250.</textarea>' in late.text
+    desk.wait()
+    assert chat.heard("staff") == ["Custa R$ 240."]
+
+
+def test_a_draft_is_tried_again_then_approved_and_the_next_customer_is_offered(desk, boss, waiting):
+    desk.configure(mode="draft_only")
+    chat = desk.chat()
+    chat.say("oi")
+    chat.reply("Fala!")
+    assert "has not got it yet Fala! Approve and send Edit Why? Have the bot try again" in read(boss, chat.row)
+    press(boss, chat.row, "release")
+    desk.wait()
+    assert "given it back" not in chat.turn["instructions"]
+    chat.reply("Olá!")
+
+    page = press(boss, chat.row, "approve", attempt=Attempt.objects.last().pk)
+    desk.wait()
+    assert (chat.heard(), chat.row.state) == (["Olá!"], "bot")
+    assert "a draft that was not sent Fala! Why?" in words(page)
+    assert "Bot · approved by boss Olá!" in words(page)
+    assert page.context["next_waiting"] == waiting.row
+
+
+def test_a_send_that_is_tried_again_arrives_once_and_an_unread_message_is_not_resolved(desk, boss, waiting):
+    last_seen = waiting.row.messages.last().pk
+    for _try in range(2):
+        boss.post(page_url(waiting.row, "reply"), {"text": "Oi!", "last_seen": last_seen})
+    waiting.say("mais uma coisa")
+    assert waiting.heard("staff") == ["Oi!"]
+    assert "just written again" in words(press(boss, waiting.row, "resolve", last_seen=last_seen))
+    assert waiting.row.state == "human"
 
 
 def test_only_web_addresses_of_attachments_become_links(desk, boss):
@@ -112,14 +187,22 @@ def test_a_long_chat_comes_in_pages_at_a_fixed_cost(desk, boss, monkeypatch):
     assert "piscina" not in words(latest)
     assert "piscina" in earlier
     assert "sauna" not in earlier
-    assert earlier.count("Search the knowledge base") == 2
+    assert earlier.count("Why?") == 2
 
 
-def test_two_people_cannot_take_one_conversation(sign_in, waiting):
-    rita, rui = sign_in("change_conversation", name="rita"), sign_in("change_conversation", name="rui")
+def test_a_colleagues_conversation_is_only_taken_on_purpose(desk, sign_in, waiting):
+    rita, rui = sign_in("change_conversation", name="rita"), sign_in(roles=["Attendant"], inboxes=[desk.inbox])
     press(rita, waiting.row, "take")
-    assert "rita already has this conversation" in words(press(rui, waiting.row, "take"))
-    assert waiting.row.assignee.username == "rita"
+    for action in ("take", "release", "resolve", "reply"):
+        refused = press(rui, waiting.row, action, text="Oi </textarea>")
+        assert "rita already has this conversation" in words(refused)
+    assert "Oi &lt;/textarea&gt;</textarea>" in refused.text
+    assert (waiting.row.assignee, waiting.row.messages.filter(role="staff").count()) == (rita.user, 0)
+
+    for outsider in (sign_in("view_conversation"), sign_in(roles=["Attendant"], inboxes=[])):
+        assert "Choose someone who" in words(press(rita, waiting.row, "pass_to", to=outsider.user.pk))
+    press(rui, waiting.row, "pass_to", to=rui.user.pk)
+    assert waiting.row.assignee == rui.user
 
 
 def test_a_note_stays_private(desk, boss, waiting):

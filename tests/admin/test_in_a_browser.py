@@ -26,18 +26,34 @@ def phone(browser, live_server, boss):
     assert errors == []
 
 
-def test_a_receptionist_answers_from_the_queue(desk, phone):
+def test_a_receptionist_answers_from_the_queue_while_the_chat_updates_itself(desk, phone):
     chat = desk.chat()
-    chat.say("quero falar com um atendente " + "a" * 300)
+    chat.say("quero falar com um atendente " + "a" * 2000)
+    phone.clock.install()
     phone.goto(list_url(Conversation) + "?waiting=yes")
     phone.get_by_role("link", name="Ana").click()
-    phone.get_by_label("Responder ao cliente").fill("Oi, Ana!")
+    box, send = phone.get_by_label("Responder ao cliente"), phone.get_by_role("button", name="Enviar", exact=True)
+    box.fill("Oi, Ana!")
     phone.get_by_role("button", name="Assumir").click()
     expect(phone.get_by_text("A conversa é sua")).to_be_visible()
-    phone.get_by_role("button", name="Enviar", exact=True).click()  # What was typed has outlived the other button.
 
-    expect(phone.locator(".r-from-staff")).to_contain_text("Oi, Ana!")
-    expect(phone.get_by_label("Responder ao cliente")).to_be_empty()
+    question = phone.locator(".r-from-customer").first
+    phone.get_by_role("log").evaluate("log => log.scrollBy(0, -300)")
+    place = question.bounding_box()["y"]
+    chat.say("alô?")
+    phone.clock.fast_forward(3000)
+    expect(phone.get_by_role("button", name="Novas mensagens")).to_be_visible()
+    assert question.bounding_box()["y"] == pytest.approx(place, abs=1)
+
+    phone.route(
+        "**/reply/", lambda route: (route.fetch(), route.abort()), times=1
+    )  # It arrives, and the answer is lost.
+    send.click()
+    expect(phone.get_by_text("Não deu certo")).to_be_visible()
+    expect(box).to_have_value("Oi, Ana!")
+    send.click()
+    expect(phone.locator(".r-from-staff")).to_be_in_viewport()
+    expect(box).to_be_empty()
     assert phone.evaluate("document.documentElement.scrollWidth") <= 390
     desk.wait()
     assert chat.heard("staff") == ["Oi, Ana!"]

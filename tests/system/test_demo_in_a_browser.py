@@ -25,8 +25,8 @@ def test_a_chat_with_the_demo_shows_in_the_admin_with_its_tool_call_and_staff_ca
     staff.get_by_role("row").filter(has_text="Could I speak to a person?").get_by_role("link").first.click()
     expect(staff.get_by_text("Hello, is there somewhere to park?")).to_be_visible()
 
-    staff.get_by_role("link", name="Search the knowledge base").click()
-    for fact in ("faq_lookup", "Succeeded", "Hello, is there somewhere to park?"):
+    staff.get_by_role("link", name="Why?").first.click()
+    for fact in ("Search the knowledge base", "Succeeded", "Hello, is there somewhere to park?"):
         expect(staff.locator("#content")).to_contain_text(fact)
 
     staff.go_back()
