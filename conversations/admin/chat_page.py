@@ -129,7 +129,9 @@ class ChatPage(BaseAdmin):
             "title": str(conversation),
             "edited": edited,
             "typed": typed,
-            "colleagues": attendants_of(conversation).exclude(pk=request.user.pk),
+            "colleagues": [
+                person for person in attendants_of(request, conversation).values() if person != request.user
+            ],
             "known_labels": reachable(request, Label).values_list("name", flat=True)[:_MOST_LABELS_OFFERED],
             "longest_text": settings.MAX_MESSAGE_CHARACTERS,
         }

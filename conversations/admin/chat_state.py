@@ -8,6 +8,7 @@ from django.db.models import Q
 
 from conversations.admin import transcript
 from conversations.admin.badges import awaits_approval, state_and_reason, wait
+from conversations.admin.colleagues import name_of
 from conversations.admin.queue import WAITING, conversations_of
 from conversations.models import Attempt, Conversation, Inbox, Message, Turn
 
@@ -40,7 +41,7 @@ def chat_state(conversation: Conversation, user: Any, *, before: int | None, now
         "wait": wait(conversation),
         "awaits_approval": awaits_approval(conversation),
         "is_mine": holder == user,
-        "colleague": transcript.name_of(holder) if holder and holder != user else "",
+        "colleague": name_of(holder) if holder and holder != user else "",
         "is_live": conversation.mode == Inbox.Mode.LIVE,
         "is_paused": conversation.mode == Inbox.Mode.PAUSED,
         "is_answering": _is_answering(conversation),

@@ -8,12 +8,12 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from conversations import labels
-from conversations.admin.transcript import name_of
+from conversations.admin.colleagues import colleagues_of, name_of
 from conversations.engine import approval, ownership
 from conversations.engine.delivery import retry_delivery
 from conversations.engine.lock import locked
@@ -33,7 +33,7 @@ def take(request: Any, conversation: Conversation) -> None:
 
 def pass_to(request: Any, conversation: Conversation) -> None:
     """To a colleague, or to oneself to take over from one."""
-    person = attendants_of(conversation).filter(pk=whole_number(request.POST.get("to"))).first()
+    person = attendants_of(request, conversation).get(whole_number(request.POST.get("to")))
     if person is None:
         raise Refused(_("Choose someone who answers customers in this inbox."))
     ownership.assign(conversation.pk, person, now=timezone.now())
@@ -127,13 +127,9 @@ def remove_label(request: Any, conversation: Conversation) -> None:
     labels.remove_label(conversation, storable(request.POST.get("label", "")))
 
 
-def attendants_of(conversation: Conversation) -> QuerySet[User]:
-    """Whoever may answer it."""
-    people = User.objects.with_perm(
-        "conversations.change_conversation", backend="django.contrib.auth.backends.ModelBackend"
-    )
-    works_here = Q(is_superuser=True) | Q(inbox_limit=None) | Q(inbox_limit__inboxes=conversation.inbox_id)
-    return people.filter(works_here, is_staff=True).distinct().order_by("first_name", "username")
+def attendants_of(request: Any, conversation: Conversation) -> dict[int, User]:
+    """Whoever may answer it, by id."""
+    return {person.pk: person.user for person in colleagues_of(request) if person.works_in(conversation.inbox_id)}
 
 
 def whole_number(typed: str | None) -> int:

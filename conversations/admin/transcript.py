@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 from django.utils.translation import gettext as _
 
+from conversations.admin.colleagues import name_of
 from conversations.agents.base import ReplyType
 from conversations.channels.formatting import render
 from conversations.engine.approval import sendable
@@ -111,10 +111,6 @@ def read_transcript(conversation: Conversation, *, before: int | None = None) ->
         for index, message in enumerate(messages)
     ]
     return Transcript(bubbles, messages[0].pk if previous else None)
-
-
-def name_of(user: User) -> str:
-    return user.get_full_name() or user.get_username()
 
 
 def author_of(message: Message) -> str:
