@@ -9,6 +9,7 @@ import environ
 import tzlocal
 
 from config.admin_theme import UNFOLD as UNFOLD
+from config.mail import mail_settings
 from config.secret_key import read_or_create_secret_key
 
 django_stubs_ext.monkeypatch()
@@ -41,10 +42,13 @@ MAX_INSTRUCTION_CHARACTERS = env.int("ROTEIRO_MAX_INSTRUCTION_CHARACTERS", 100_0
 MAX_JSON_DEPTH = env.int("ROTEIRO_MAX_JSON_DEPTH", 64)
 MAX_TOOL_RESULT_BYTES = env.int("ROTEIRO_MAX_TOOL_RESULT_BYTES", 256 * 1024)
 
+globals().update(mail_settings(env.str("EMAIL_URL", ""), env.str("ROTEIRO_EMAIL_FROM", "")))
+
 WEB_THREADS = env.int("ROTEIRO_WEB_THREADS", 16)
 # Each lane has its own threads, so that slow agents cannot starve deliveries and time-outs.
 JOB_LANES = {
     "timers": 2,
+    "alerts": 4,
     "deliveries": env.int("ROTEIRO_DELIVERY_THREADS", 16),
     "agents": env.int("ROTEIRO_AGENT_THREADS", 128),
 }

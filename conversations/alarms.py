@@ -1,13 +1,16 @@
 """Faults that an administrator must hear of."""
 
+from collections.abc import Collection
 from datetime import datetime
 
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
-from conversations.models import Alarm
+from conversations.models import Agent, Alarm, Inbox
 from plumbing.database import write_transaction
 from plumbing.jobs.workers import a_worker_is_alive, work_is_late
 from plumbing.text import storable
+from scenarios.models import Provider
 
 
 def raise_alarm(kind: Alarm.Kind, subject: str, detail: str, *, now: datetime) -> None:
@@ -18,16 +21,33 @@ def raise_alarm(kind: Alarm.Kind, subject: str, detail: str, *, now: datetime) -
         )
 
 
-def clear_alarm(kind: str, subject: str, *, now: datetime) -> None:
+def clear_alarm(kind: str, subject: str, *, now: datetime, is_dismissal: bool = False) -> None:
     standing = Alarm.objects.filter(kind=kind, subject=subject, cleared_at=None)
     if standing.exists():  # Nearly always false, and a read needs no write lock.
         with write_transaction():
-            standing.update(cleared_at=now)
+            standing.update(cleared_at=now, was_dismissed=is_dismissal)
 
 
 def report_bug(where: str, error: Exception, *, now: datetime) -> None:
     """Only the type is kept: an exception's text may quote a secret. The log has the traceback."""
     raise_alarm(Alarm.Kind.BUG, where, type(error).__name__, now=now)
+
+
+def alarms_felt_in(inbox_ids: Collection[int] | None) -> QuerySet[Alarm]:
+    """Those that these inboxes' customers may feel, or all with None. An internal error may be felt anywhere."""
+    if inbox_ids is None:
+        return Alarm.objects.all()
+    agents = Agent.objects.filter(inboxes__in=inbox_ids)
+    providers = Q(agents__in=agents) | Q(fallback_agents__in=agents)
+    if agents.filter(kind="llm", provider=None).exists():
+        providers |= Q(pk__in=Provider.objects.values("pk")[:1])
+    slugs = Inbox.objects.filter(pk__in=inbox_ids).values("slug")
+    return Alarm.objects.filter(
+        Q(kind=Alarm.Kind.BUG)
+        | (~Q(kind__in=Alarm.NOT_ABOUT_AN_INBOX) & Q(subject__in=slugs))
+        | Q(kind=Alarm.Kind.AGENT, subject__in=agents.values("slug"))
+        | Q(kind=Alarm.Kind.PROVIDER, subject__in=Provider.objects.filter(providers).values("slug"))
+    )
 
 
 def work_problem(*, now: datetime) -> str:

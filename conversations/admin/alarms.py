@@ -2,44 +2,34 @@ from typing import Any
 
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from conversations.alarms import clear_alarm
-from conversations.models import Agent, Alarm, Inbox
+from conversations.alarms import alarms_felt_in, clear_alarm
+from conversations.models import Alarm, Inbox
 from plumbing.access import allowed_inbox_ids, is_limited, may_affect
 from plumbing.admin.base import PostAction, RecordAdmin
-from scenarios.models import Provider
 
 _MOST_IN_THE_BANNER = 5
 
 
 def alarms_for(user: Any) -> QuerySet[Alarm]:
-    """Those that the person's customers may feel. An internal error may be felt anywhere."""
-    if (allowed := allowed_inbox_ids(user)) is None:
-        return Alarm.objects.all()
-    agents = Agent.objects.filter(inboxes__in=allowed)
-    providers = Q(agents__in=agents) | Q(fallback_agents__in=agents)
-    if agents.filter(kind="llm", provider=None).exists():
-        providers |= Q(pk__in=Provider.objects.values("pk")[:1])
-    return Alarm.objects.filter(
-        Q(kind=Alarm.Kind.BUG)
-        | Q(kind=Alarm.Kind.CHANNEL, subject__in=Inbox.objects.filter(pk__in=allowed).values("slug"))
-        | Q(kind=Alarm.Kind.AGENT, subject__in=agents.values("slug"))
-        | Q(kind=Alarm.Kind.PROVIDER, subject__in=Provider.objects.filter(providers).values("slug"))
-    )
+    return alarms_felt_in(allowed_inbox_ids(user))
 
 
 def is_theirs_to_fix(user: Any, alarm: Alarm) -> bool:
     """The details of a fault in something shared may quote another inbox's customers."""
     if not is_limited(user):
         return True
-    lookups: dict[str, str] = {Alarm.Kind.CHANNEL: "slug", Alarm.Kind.AGENT: "agent__slug"}
-    if alarm.kind not in lookups:
+    if alarm.kind == Alarm.Kind.AGENT:
+        inboxes = Inbox.objects.filter(agent__slug=alarm.subject)
+    elif alarm.kind in Alarm.NOT_ABOUT_AN_INBOX:
         return False
-    return may_affect(user, Inbox.objects.filter(**{lookups[alarm.kind]: alarm.subject}).values_list("pk", flat=True))
+    else:
+        inboxes = Inbox.objects.filter(slug=alarm.subject)
+    return may_affect(user, inboxes.values_list("pk", flat=True))
 
 
 def banner_alarms(request: HttpRequest) -> list[dict[str, Any]]:
@@ -55,7 +45,7 @@ def dismiss(request: HttpRequest, alarm: Alarm) -> None:
     if not is_theirs_to_fix(request.user, alarm):
         raise PermissionDenied
     if alarm.cleared_at is None:  # Or an old page would dismiss a newer alarm about the same thing.
-        clear_alarm(alarm.kind, alarm.subject, now=timezone.now())
+        clear_alarm(alarm.kind, alarm.subject, now=timezone.now(), is_dismissal=True)
 
 
 @admin.register(Alarm)

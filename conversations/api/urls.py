@@ -1,7 +1,7 @@
 from django.urls import path, register_converter
 from django.urls.converters import StringConverter
 
-from conversations.api import attempts, conversations, messages, routing
+from conversations.api import attempts, conversations, messages, modes, routing
 
 
 class ForeignName(StringConverter):
@@ -16,6 +16,7 @@ _CONVERSATION = "inboxes/<slug:inbox>/conversations/<foreign:id>"
 
 urlpatterns = [
     path("inboxes/<slug:inbox>/messages", messages.MessagesView.as_view(), name="messages"),
+    path("inboxes/<slug:inbox>/mode", modes.ModeView.as_view()),
     path("inboxes/<slug:inbox>/route", routing.RouteView.as_view(), name="route"),
     path(f"{_CONVERSATION}/release", conversations.ReleaseView.as_view()),
     path(f"{_CONVERSATION}/resolve", conversations.ResolveView.as_view()),

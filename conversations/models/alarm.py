@@ -11,6 +11,10 @@ class Alarm(models.Model):
         AGENT = "agent", _("An agent is failing")
         CHANNEL = "channel", _("Messages are not reaching a channel")
         BUG = "bug", _("Roteiro had an internal error")
+        ALERTS = "alerts", _("Alerts are not reaching someone")
+
+    # Any other kind is about one inbox, and has its slug as the subject.
+    NOT_ABOUT_AN_INBOX = (Kind.PROVIDER, Kind.AGENT, Kind.BUG, Kind.ALERTS)
 
     kind = models.CharField(_("problem"), max_length=16, choices=Kind)
     subject = models.CharField(_("where"), max_length=64)  # A slug, or the part of Roteiro that failed.
@@ -18,6 +22,7 @@ class Alarm(models.Model):
     raised_at = models.DateTimeField(_("since"))
     seen_at = models.DateTimeField(_("last seen"))
     cleared_at = models.DateTimeField(_("cleared"), null=True)
+    was_dismissed = models.BooleanField(default=False)  # Cleared without having been seen to work again.
 
     class Meta:
         ordering = ["-pk"]

@@ -92,9 +92,9 @@ def execute(lease: Lease) -> None:
         _finish(lease)
 
 
-def run_due_jobs() -> None:
+def run_due_jobs(*, only: Q | None = None) -> None:
     """Run everything that is due, in this thread, until nothing is."""
-    while job := claimable(now := timezone.now()).order_by("due_at", "pk").first():
+    while job := claimable(now := timezone.now()).filter(only or Q()).order_by("due_at", "pk").first():
         if lease := claim(job, now=now):
             execute(lease)
 

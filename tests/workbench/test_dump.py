@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from tests.workbench.commands import SECRET, bakery, dump, empty_the_installation, load, writes_of
 from workbench.configuration.sections import SECTIONS
+from workbench.models.alert import AlertRecipient
 
 DOCS = (Path(__file__).parents[2] / "docs" / "configuration.md").read_text(encoding="utf-8")
 
@@ -30,6 +31,7 @@ def assert_round_trips():
     dumped = dump()
     assert writes_of(lambda: load(dumped)) == []
     empty_the_installation()
+    AlertRecipient.objects.all().delete()
     load(dumped)
     assert dump() == dumped
 
@@ -87,6 +89,9 @@ def test_every_key_round_trips(db):
     policy |= {"forbidden_phrases": ["no"], "factual_patterns": [r"plano \w+"], "first_repeat": "send_and_call"}
     file["policies"] = [policy | {"loop_count": 3, "loop_similarity_percent": 70}]
     file["scenarios"][0]["policy"] = file["inboxes"][0]["policy"] = "house"
+    recipient = {"slug": "desk", "name": "Balcão", "kind": "webhook", "email": "desk@example.com", "language": "pt"}
+    recipient |= {"url": "https://chat.example.com", "topics": ["fault", "triage"], "inboxes": ["shop"]}
+    file["alert_recipients"] = [recipient | {"quiet_minutes": 5, "only_in_business_hours": True, "enabled": False}]
     load(file)
     dumped = yaml.safe_load(dump())
     for section in SECTIONS:

@@ -28,6 +28,7 @@ class Key:
     is_required: bool = False
     is_secret: bool = False
     is_url: bool = False
+    is_kept: bool = False  # Left out, it keeps the stored value instead of going to its default.
     refers_to: type[models.Model] | None = None
     item_keys: "dict[str, Key] | None" = None  # For a list of mappings.
 

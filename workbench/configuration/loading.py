@@ -123,7 +123,8 @@ class _Load:
         rows = section.rows().select_for_update(no_key=True, of=["self"]).filter(slug=slug)
         stored = rows.first()
         current = section.read(stored) if stored else {}
-        kept_secrets, random_secrets = _settle_secrets(section, raw, values, current)
+        kept, random_secrets = _settle_secrets(section, raw, values, current)
+        kept += _keep_unstated(section, raw, values, current)
         row = rows.first() or section.model()  # A second copy, since validating changes it.
         values = section.validate(row, values, place)
         if len(place.problems) > problems_before or values.keys() != section.keys.keys():
@@ -139,14 +140,18 @@ class _Load:
             risks = [_edits_at_risk(fingerprint, current, changed), section.work_at_risk(stored, values, changed)]
             if any(risks):
                 self.conflicts.append(": ".join([*place.path, " ".join(filter(None, risks))]))
-            outcome = Outcome(section.name, slug, "changed" if changed else "unchanged", [*changed], random_secrets)
+            details = [
+                f"{name} from {current[name]} to {values[name]}" if section.keys[name].is_kept else name
+                for name in changed
+            ]
+            outcome = Outcome(section.name, slug, "changed" if changed else "unchanged", details, random_secrets)
         else:
             changed = list(section.keys)
             outcome = Outcome(section.name, slug, "created", [], random_secrets)
         if changed:
             section.save(row, values, changed, now=self._now)
         fingerprint.remember(
-            {name: value for name, value in values.items() if name not in kept_secrets},
+            {name: value for name, value in values.items() if name not in kept},
             templates={
                 name: str(raw[name])
                 for name, key in section.keys.items()
@@ -190,6 +195,12 @@ def _settle_secrets(
             values[name] = new_secret()
             made_up.append(name)
     return kept, made_up
+
+
+def _keep_unstated(section: Section[Any], raw: Mapping, values: Values, current: Values) -> list[str]:
+    kept = [name for name in current if section.keys[name].is_kept and is_nothing(raw.get(name))]
+    values.update({name: current[name] for name in kept})
+    return kept
 
 
 def _edits_at_risk(fingerprint: Fingerprint, current: Values, changed: list[str]) -> str:

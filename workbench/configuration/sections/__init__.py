@@ -3,6 +3,7 @@
 from typing import Any
 
 from workbench.configuration.sections.agents import Agents
+from workbench.configuration.sections.alerts import AlertRecipients
 from workbench.configuration.sections.base import Section
 from workbench.configuration.sections.inboxes import Inboxes
 from workbench.configuration.sections.knowledge import Knowledge
@@ -19,4 +20,5 @@ SECTIONS: list[Section[Any]] = [
     Scenarios(),
     Inboxes(),
     Rehearsals(),
+    AlertRecipients(),
 ]

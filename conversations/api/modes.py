@@ -1,0 +1,41 @@
+"""Reads and sets whether an inbox's bot answers."""
+
+from django.utils import timezone
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from conversations.api.auth import find_inbox
+from conversations.models import Inbox
+from conversations.modes import switch_mode
+
+
+class ModeSerializer(serializers.Serializer):
+    mode = serializers.ChoiceField(Inbox.Mode.values)
+    changed_at = serializers.DateTimeField(source="mode_changed_at", read_only=True, allow_null=True)
+    changed_by = serializers.CharField(
+        source="mode_changed_by", read_only=True, help_text="A person, a key or a command. Empty if never switched."
+    )
+
+
+class ModeView(APIView):
+    @extend_schema(operation_id="get_mode", summary="Read an inbox's mode", tags=["inboxes"], responses=ModeSerializer)
+    def get(self, request: Request, inbox: str) -> Response:
+        return Response(ModeSerializer(find_inbox(inbox)).data)
+
+    @extend_schema(
+        operation_id="set_mode",
+        summary="Put the bot live, on drafts only, or on pause",
+        tags=["inboxes"],
+        request=ModeSerializer,
+        responses=ModeSerializer,
+    )
+    def post(self, request: Request, inbox: str) -> Response:
+        """It holds for every reply that has not left yet. Conversations that wait for a person stay as they are."""
+        target = find_inbox(inbox)
+        wanted = ModeSerializer(data=request.data)
+        wanted.is_valid(raise_exception=True)
+        switch_mode(target, Inbox.Mode(wanted.validated_data["mode"]), now=timezone.now(), by=f"API ({request.auth})")
+        return Response(ModeSerializer(target).data)

@@ -1,0 +1,105 @@
+"""What needs a person now. It is read from the state, so nothing that changes the state has to remember to tell."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from conversations.alarms import alarms_felt_in, work_problem
+from conversations.models import Alarm, Conversation, Inbox
+from workbench.models.alert import Alert, AlertRecipient, Topic
+
+_STALLED_KEY = "work"
+_TIME_TO_RESTART = timedelta(seconds=50)  # After a restart, work is late for a moment.
+
+
+@dataclass(frozen=True)
+class Situation:
+    """Nothing in it was written by a customer, or quotes an error."""
+
+    topic: Topic
+    key: str  # The same for as long as it lasts, and different if it happens again.
+    text: str
+    path: str
+    since: datetime | None = None
+    inbox: str | None = None
+    conversation: int | None = None
+    reason: str | None = None
+    is_over: bool = False
+    is_kept_for_later: bool = False
+    must_last: timedelta = timedelta(0)
+
+
+def situations_for(recipient: AlertRecipient, *, now: datetime) -> list[Situation]:
+    inboxes = list(Inbox.objects.all() if recipient.has_every_inbox else recipient.inboxes.all())
+    found = [*_waits(recipient, inboxes, now), *_faults(recipient, inboxes)]
+    if problem := work_problem(now=now):
+        found.append(
+            Situation(Topic.STALLED, _STALLED_KEY, problem, reverse("admin:index"), must_last=_TIME_TO_RESTART)
+        )
+    return [situation for situation in found if situation.topic in recipient.topics]
+
+
+def recovery_from(alert: Alert) -> Situation | None:
+    """The good news about something that is no longer among the situations. Being dismissed is not a recovery."""
+    if alert.topic == Topic.STALLED:
+        text = _("Roteiro is keeping up with its work again.")
+        return Situation(Topic.STALLED, alert.key, text, reverse("admin:index"), is_over=True)
+    if alert.topic == Topic.FAULT:
+        kind, _colon, subject = alert.key.partition(":")
+        alarm = Alarm.objects.filter(kind=kind, subject=subject).first()
+        if alarm and alarm.cleared_at and not alarm.was_dismissed:
+            text = _("Fixed: %(problem)s") % {"problem": alarm}
+            return Situation(Topic.FAULT, alert.key, text, _page_of(alarm), reason=kind, is_over=True)
+    return None
+
+
+def _page_of(alarm: Alarm) -> str:
+    return reverse("admin:conversations_alarm_change", args=[alarm.pk])
+
+
+def _faults(recipient: AlertRecipient, inboxes: list[Inbox]) -> Iterator[Situation]:
+    alarms = alarms_felt_in(None if recipient.has_every_inbox else [inbox.pk for inbox in inboxes])
+    for alarm in alarms.filter(cleared_at=None).exclude(kind=Alarm.Kind.ALERTS, subject=recipient.slug).order_by("pk"):
+        # Not by its id: a provider that fails and recovers by turns is one piece of news.
+        key = f"{alarm.kind}:{alarm.subject}"
+        yield Situation(Topic.FAULT, key, str(alarm), _page_of(alarm), alarm.raised_at, reason=alarm.kind)
+
+
+def _waits(recipient: AlertRecipient, inboxes: list[Inbox], now: datetime) -> Iterator[Situation]:
+    by_id = {inbox.pk: inbox for inbox in inboxes}
+    overdue = {inbox.pk: inbox.overdue_before(now) for inbox in inboxes}
+    untaken = {inbox.pk: inbox.overdue_before(overdue[inbox.pk]) for inbox in inboxes}
+    kept = {inbox.pk for inbox in inboxes if recipient.only_in_business_hours and not inbox.hours.is_open(now)}
+    waiting = Conversation.objects.filter(
+        state__in=[Conversation.State.TRIAGE, Conversation.State.HUMAN], waiting_since__isnull=False, inbox__in=inboxes
+    ).only("inbox_id", "state", "state_since", "waiting_since", "triage_reason")
+    for conversation in waiting.order_by("waiting_since", "pk"):
+        inbox, since = by_id[conversation.inbox_id], conversation.waiting_since
+        assert since is not None
+        is_in_triage = conversation.state == Conversation.State.TRIAGE
+        reason = conversation.triage_reason if is_in_triage else None
+        text = _("%(inbox)s, conversation %(number)s: %(reason)s") % {
+            "inbox": " ".join(inbox.name.split()),
+            "number": conversation.pk,
+            "reason": conversation.get_triage_reason_display() if reason else conversation.get_state_display(),
+        }
+        for topic, holds, began in (
+            (Topic.UNTAKEN, is_in_triage and since <= untaken[inbox.pk], since),
+            (Topic.OVERDUE, since <= overdue[inbox.pk], since),
+            (Topic.TRIAGE, is_in_triage, conversation.state_since),
+        ):
+            if holds:
+                yield Situation(
+                    topic,
+                    f"{conversation.pk}:{began.timestamp()}",
+                    text,
+                    reverse("admin:conversations_conversation_change", args=[conversation.pk]),
+                    since,
+                    inbox=inbox.slug,
+                    conversation=conversation.pk,
+                    reason=reason,
+                    is_kept_for_later=inbox.pk in kept,
+                )

@@ -1,0 +1,89 @@
+"""Compares what needs a person with what a recipient has been told, and sends the difference."""
+
+import uuid
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from django.db.models import QuerySet
+from django.utils import translation
+from django.utils.crypto import salted_hmac
+
+from plumbing.database import write_transaction
+from workbench.alerts.digests import write_digest
+from workbench.alerts.recipients import record_failure, record_success
+from workbench.alerts.situations import Situation, recovery_from, situations_for
+from workbench.alerts.transports import NotSent, send
+from workbench.models.alert import Alert, AlertRecipient
+
+_ROWS_AT_ONCE = 500
+News = dict[int, Situation]  # By the id of its `Alert`.
+
+
+def tell(recipient: AlertRecipient, *, now: datetime) -> None:
+    """At least once: a process that dies between sending and recording sends the same digest again."""
+    if not _may_be_told(recipient, now):
+        return
+    with translation.override(recipient.locale):
+        if not (news := _gather_news(recipient, now)):
+            return
+        digest = write_digest(_digest_id(news), list(news.values()), now=now)
+    try:
+        send(recipient, digest)
+    except NotSent as failure:
+        record_failure(recipient, failure, now=now)
+        return
+    with write_transaction():
+        record_success(recipient, now=now)
+        for alerts in _in_batches([pk for pk, situation in news.items() if not situation.is_over]):
+            alerts.update(is_told=True)
+        _forget([pk for pk, situation in news.items() if situation.is_over])
+
+
+def _may_be_told(recipient: AlertRecipient, now: datetime) -> bool:
+    quiet_until = recipient.sent_at and recipient.sent_at + timedelta(minutes=recipient.quiet_minutes)
+    return all(moment is None or moment <= now for moment in (quiet_until, recipient.retry_at))
+
+
+def _gather_news(recipient: AlertRecipient, now: datetime) -> News:
+    current = {(str(each.topic), each.key): each for each in situations_for(recipient, now=now)}
+    alerts = _note(recipient, list(current), now)
+    news = {}
+    for identity, situation in current.items():
+        alert = alerts.pop(identity, None)
+        is_ripe = alert and now - alert.noticed_at >= situation.must_last and not situation.is_kept_for_later
+        if alert and is_ripe and not alert.is_told:
+            news[alert.pk] = situation
+    for past in alerts.values():
+        if past.is_told and past.topic in recipient.topics and (recovery := recovery_from(past)):
+            news[past.pk] = recovery
+    _forget([past.pk for past in alerts.values() if past.pk not in news])
+    return news
+
+
+def _note(recipient: AlertRecipient, identities: list[tuple[str, str]], now: datetime) -> dict[tuple[str, str], Alert]:
+    """The recipient's alerts, with one added for each situation that is new."""
+    alerts = {(alert.topic, alert.key): alert for alert in recipient.alerts.all()}
+    if unseen := [identity for identity in identities if identity not in alerts]:
+        with write_transaction():
+            if AlertRecipient.objects.select_for_update(no_key=True).filter(pk=recipient.pk).first():
+                rows = [Alert(recipient=recipient, topic=topic, key=key, noticed_at=now) for topic, key in unseen]
+                Alert.objects.bulk_create(rows, batch_size=_ROWS_AT_ONCE, ignore_conflicts=True)
+        alerts = {(alert.topic, alert.key): alert for alert in recipient.alerts.all()}
+    return alerts
+
+
+def _digest_id(news: News) -> str:
+    """A retry with the same news keeps its id. With other news it must not, or the receiver would drop it."""
+    content = repr(sorted((pk, situation.key, situation.is_over) for pk, situation in news.items()))
+    return str(uuid.UUID(bytes=salted_hmac("roteiro.alerts", content, algorithm="sha256").digest()[:16], version=4))
+
+
+def _forget(ids: list[int]) -> None:
+    for alerts in _in_batches(ids):
+        with write_transaction():
+            alerts.delete()
+
+
+def _in_batches(ids: list[int]) -> Iterator[QuerySet[Alert]]:
+    for start in range(0, len(ids), _ROWS_AT_ONCE):
+        yield Alert.objects.filter(pk__in=ids[start : start + _ROWS_AT_ONCE])
