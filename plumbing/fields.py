@@ -70,7 +70,8 @@ class NamedTextsFormField(forms.CharField):
     def clean(self, value: Any) -> dict[str, str]:
         named: dict[str, str] = {}
         for line in _lines(super().clean(value)):
-            name, equals, text = (part.strip() for part in line.partition("="))
+            sign = next((character for character in line if character in "=:"), "=")
+            name, equals, text = (part.strip() for part in line.partition(sign))
             name = name.strip("{} ")
             if not (name and equals):
                 raise ValidationError(_("Write “%(line)s” as: name = value"), params={"line": line[:80]})

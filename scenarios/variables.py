@@ -17,6 +17,7 @@ BUILT_IN = {CUSTOMER_NAME: _("Customer's name"), TODAY: _("Today's date")}
 # Wider than a name, so that "{{ customer name }}" is caught as a mistake. JSON's braces are followed by a quote.
 _PLACEHOLDER = re.compile(r"\{\{\s{0,20}([^\W\d][^{}]{0,100})\}\}")
 _HALF_CLOSED = re.compile(r"\{\{ {0,3}[^\W\d]\w{0,39} {0,3}\}(?!\})")
+_SINGLE_BRACED = re.compile(r"(?<!\{)\{ ?customer_name ?\}(?!\})")  # No JSON or prose has this by chance.
 _NAME = re.compile(r"[^\W\d]\w{0,39}")
 _MOST_VARIABLES = 100
 _LONGEST_VALUE = 2000
@@ -53,6 +54,10 @@ def mistakes_in(text: str, defined: Collection[str]) -> list[str]:
         gettext("%(text)s needs two closing braces.") % {"text": half}
         for half in _HALF_CLOSED.findall(text)[:_MOST_PROBLEMS]
     ]
+    mistakes += [
+        gettext("%(text)s needs two braces on each side.") % {"text": single}
+        for single in dict.fromkeys(_SINGLE_BRACED.findall(text))
+    ]
     for name in missing_from(text, defined):
         if near := difflib.get_close_matches(fold(name), known, n=1) or _built_in_described_by(name):
             message = gettext("There is no variable %(variable)s. Did you mean %(known)s?")
@@ -73,7 +78,7 @@ def unfilled_in(instructions: str, inboxes: Collection[Any], *, every_inbox: Col
     defined = [name for inbox in inboxes or every_inbox for name in inbox.variables]
     message = gettext("The inbox “%(inbox)s” has no variable %(variable)s. Add it to that inbox's variables first.")
     anywhere = [*defined, *(name for inbox in every_inbox for name in inbox.variables)]
-    if missing_from(instructions, anywhere) or _HALF_CLOSED.search(instructions):
+    if missing_from(instructions, anywhere) or _HALF_CLOSED.search(instructions) or _SINGLE_BRACED.search(instructions):
         return mistakes_in(instructions, defined)
     return [
         message % {"inbox": inbox, "variable": written(name)}

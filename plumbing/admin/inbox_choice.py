@@ -37,21 +37,24 @@ class InboxChoiceForm(forms.ModelForm):
 
 
 class InboxChoiceAdmin(BaseAdmin):
-    inbox_choice_permission = "change"
+    def may_choose_inboxes(self, request: HttpRequest, obj: Any) -> bool:
+        return self.may(request, "change")
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         may_edit = obj is None or self.has_change_permission(request, obj)
-        hidden = () if may_edit and self.may(request, self.inbox_choice_permission) else ("inboxes",)
+        hidden = () if may_edit and self.may_choose_inboxes(request, obj) else ("inboxes",)
         return without_fields(super().get_fieldsets(request, obj), hidden)
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
         form = super().get_form(request, obj, change=change, **kwargs)  # A class made for this request alone.
         form.allowed_inbox_ids = allowed_inbox_ids(request.user)
+        if not self.may_choose_inboxes(request, obj):
+            form.base_fields.pop("inboxes", None)  # Left in but not shown, it would read as "every box unticked".
         return form
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)
-        if "inboxes" in form.cleaned_data and self.may(request, self.inbox_choice_permission):
+        if "inboxes" in form.cleaned_data:
             ticked = form.cleaned_data["inboxes"]
             offered = form.fields["inboxes"].queryset
             form.instance.inboxes.remove(*form.instance.inboxes.filter(pk__in=offered).exclude(pk__in=ticked))

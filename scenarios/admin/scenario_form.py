@@ -53,7 +53,9 @@ class ScenarioForm(InboxChoiceForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.merged = Merge()
-        self.first_inboxes = [] if self.instance.pk else self._only_inbox()
+        self.first_inboxes = [] if self.instance.pk else self.initial.get("inboxes", [])
+        if "inboxes" in self.fields and not self.instance.live_version_id:
+            self.fields["inboxes"].help_text = _("Customers there meet it only once it is published.")
         self.opened = Opened.read(self.data.get("opened", ""))
         if self.instance.pk and not self.opened:
             self.opened = Opened.now(self.instance)
@@ -82,14 +84,6 @@ class ScenarioForm(InboxChoiceForm):
         elif saved and saved.live_version and "inboxes" in typed:
             self._check_live_version(saved.live_version.instructions, typed["inboxes"])
         return typed
-
-    def _only_inbox(self) -> list[Any]:
-        """Where a new scenario starts if its author has one inbox. Routing passes over it until it is published."""
-        inboxes = self.instance._meta.get_field("inboxes").related_model.objects.all()
-        if self.allowed_inbox_ids is not None:
-            inboxes = inboxes.filter(pk__in=self.allowed_inbox_ids)
-        found = list(inboxes[:2])
-        return found if len(found) == 1 else []
 
     def _merge_with(self, saved: Any, opened: Opened) -> None:
         typed = self.cleaned_data

@@ -40,7 +40,6 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
     form = ScenarioForm
     compressed_fields = False  # Labels above the fields, which leaves the instructions the whole column.
     warn_unsaved_form = True
-    inbox_choice_permission = "publish"
     inbox_paths = ("inboxes", "default_in")
     shows_unused_to_all = True
     search_fields = ["name", "description", "instructions"]
@@ -81,11 +80,9 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
             return without_fields(super().get_fieldsets(request, obj), hidden)
         return [(None, {"fields": READ_ONLY_CONTENT})]
 
-    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
-        form = super().get_form(request, obj, change=change, **kwargs)
-        if not self.may(request, self.inbox_choice_permission):
-            form.base_fields.pop("inboxes", None)  # Left in but not shown, it would read as "every box unticked".
-        return form
+    def may_choose_inboxes(self, request: HttpRequest, obj: Any) -> bool:
+        """Until its first publication, routing passes over a scenario, so no customer feels the choice."""
+        return self.may(request, "publish") or obj is None or obj.live_version_id is None
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         # The switch is no part of the draft: customers feel it at once.
@@ -118,8 +115,6 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
         inboxes = form.instance.inboxes.order_by("name")
         before = list(inboxes.all())
         super().save_related(request, form, formsets, change)
-        if "inboxes" not in form.fields:
-            form.instance.inboxes.add(*form.first_inboxes)
         if change and list(inboxes.all()) != before:
             note = names(form.instance.inboxes_using())
             record(form.instance, Kind.MOVED, now=timezone.now(), by=request.user, note=note)

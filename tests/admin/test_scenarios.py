@@ -104,8 +104,12 @@ def test_an_editors_new_scenario_starts_in_their_only_inbox(desk, north, sign_in
     assert Scenario.objects.get(name="Vagas").inboxes_using() == [desk.inbox]
     assert desk.api("inboxes/hotel/route", {"text": "reservar"}).json()["scenario"] == "booking"
 
-    submit(sign_in(roles=["Editor"]), list_url(Scenario, "add"), name="Solto", instructions="Oi.")
-    assert Scenario.objects.get(name="Solto").inboxes_using() == []
+    unlimited = sign_in(roles=["Editor"])
+    assert "two braces" in words(submit(unlimited, list_url(Scenario, "add"), name="S", instructions="{customer_name}"))
+    assert "Tick one" in words(submit(unlimited, list_url(Scenario, "add"), name="Solto", instructions="Oi."))
+    loose = Scenario.objects.get(name="Solto")
+    submit(unlimited, page_url(loose), inboxes=[north.pk])
+    assert loose.inboxes_using() == [north]
 
 
 def test_an_editor_cannot_use_another_inboxs_variable(booking, north, sign_in):

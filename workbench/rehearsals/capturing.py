@@ -3,11 +3,11 @@
 from django.conf import settings
 from django.utils.text import Truncator
 
-from conversations.models import Attempt, Conversation, Message, Turn
+from conversations.models import Attempt, Conversation, Message, TriageReason, Turn
 from plumbing.database import write_transaction
 from scenarios.tools import TOOLS
 from workbench.models.rehearsal import Rehearsal
-from workbench.rehearsals.observing import BREAKDOWNS, Exchange, answered_turns, exchanges_of, last_routed
+from workbench.rehearsals.observing import Exchange, answered_turns, exchanges_of, last_routed
 from workbench.rehearsals.phrases import contains
 
 _MOST_TURNS = 10
@@ -15,6 +15,8 @@ _MOST_VALUES = 3
 _LONGEST_VALUE = 40
 _NAME_LENGTH = 60
 _LASTING_ORIGINS = ("tool", "instructions")  # Not the calendar, nor what staff or the business said that day.
+# A held reply or a fault also calls a person, but nobody wants that to happen again.
+_MEANT_HANDOFFS = (TriageReason.CUSTOMER_ASKED, TriageReason.AGENT_HANDOFF, TriageReason.PROMISED_TO_CHECK)
 
 
 class NothingToRehearse(Exception):
@@ -79,7 +81,7 @@ def _expect_the_same(rehearsal: Rehearsal, turns: list[Turn]) -> None:
     rehearsal.says = list(dict.fromkeys(values))[-_MOST_VALUES:]
     if turns[-1].status in (Turn.Status.ANSWERED, Turn.Status.SILENT):
         rehearsal.hands_off = Rehearsal.HandsOff.NEVER
-    elif exchanges[-1].handoff and exchanges[-1].handoff not in BREAKDOWNS:
+    elif exchanges[-1].handoff and exchanges[-1].handoff in _MEANT_HANDOFFS:
         rehearsal.hands_off = Rehearsal.HandsOff.ALWAYS
 
 

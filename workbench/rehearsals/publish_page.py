@@ -99,7 +99,10 @@ def _publish(request: Any, scenario: Scenario, form: PublicationForm) -> bool:
         form.add_error(None, text)
     except ReasonNeeded as refusal:
         if refusal.report.is_open:
-            text = gettext("Nothing was published: the rehearsals had not finished. Wait for them, or give a reason.")
+            text = gettext(
+                "Nothing was published: the rehearsals had not finished, or had to start again because the knowledge "
+                "or another scenario changed. Wait for them, or give a reason."
+            )
         else:
             text = gettext("Nothing was published: not every rehearsal passed. Correct the draft, or give a reason.")
         form.add_error(None, text)

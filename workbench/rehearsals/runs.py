@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from django.contrib.auth.models import User
 from django.db import models
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from conversations.engine.ownership import resolve
@@ -32,8 +32,10 @@ class Obstacle(models.TextChoices):
 
 
 def rehearsals_affected_by(scenario: Scenario) -> QuerySet[Rehearsal]:
-    """All those of its inboxes, since a new keyword may take another scenario's messages."""
-    return Rehearsal.objects.filter(enabled=True, inbox__in=inboxes_using(scenario)).order_by("pk")
+    """All those of its inboxes, since a new keyword may take another scenario's messages; with no inbox, its own."""
+    inboxes = inboxes_using(scenario)
+    affected = Q(inbox__in=inboxes) if inboxes.exists() else Q(scenario=scenario)
+    return Rehearsal.objects.filter(affected, enabled=True).order_by("pk")
 
 
 def run_now(rehearsals: Iterable[Rehearsal], *, now: datetime, by: User | None = None) -> RehearsalRun:
@@ -43,6 +45,7 @@ def run_now(rehearsals: Iterable[Rehearsal], *, now: datetime, by: User | None =
     for scenario in {rehearsal.scenario for rehearsal in rehearsals}:
         if scenario and scenario.has_unpublished_changes:
             draft = freeze_draft(scenario, now=now)
+            drafts |= {(scenario.pk, one.inbox_id): draft for one in rehearsals_affected_by(scenario)}
             drafts |= {(scenario.pk, inbox.pk): draft for inbox in inboxes_using(scenario)}
     return start_run([(one, drafts.get((one.scenario_id, one.inbox_id))) for one in rehearsals], now=now, by=by)
 
