@@ -10,8 +10,8 @@ from tests.rehearsals.helpers import a_worker_is_up, latest_chat
 from tests.support.peers import Answer
 from workbench.models.rehearsal import Rehearsal
 
-MARK = "zqx"  # In every planted word.
-ZELIA = {"id": "zqx/5511", "name": "Zélia Zqxnome"}
+MARK = "zqxjkw"  # In every planted word, and too long to turn up by chance in a secret.
+ZELIA = {"id": "zqxjkw/5511", "name": "Zélia Zqxjkwnome"}
 BRUNO = {"id": "bruno-1", "name": "Bruno"}
 DAY = 24 * 60 * 60
 
@@ -44,27 +44,28 @@ def save_rehearsal(boss, chat):
 
 def a_whole_life(desk, boss):
     """A direct conversation in which everything that can happen does."""
-    chat = desk.chat(id="zqxchat")
-    file = {"name": "zqxfoto.png", "url": "https://files.example/zqx?signed"}
-    chat.say("quero reservar zqxpedido <i>", sender=ZELIA, id="zqxm1", attachments=[file])
-    chat.tool("faq_lookup", query="zqxbusca garagem")
-    chat.tool("add_label", label="zqxetiqueta")
-    assert chat.reply("zqxretida custa R$ 999,00") == "retry"
-    chat.reply("Certo, zqxresposta.")
+    chat = desk.chat(id="zqxjkwchat")
+    file = {"name": "zqxjkwfoto.png", "url": "https://files.example/zqxjkw?signed"}
+    chat.say("quero reservar zqxjkwpedido <i>", sender=ZELIA, id="zqxjkwm1", attachments=[file])
+    chat.tool("faq_lookup", query="zqxjkwbusca garagem")
+    chat.tool("add_label", label="zqxjkwetiqueta")
+    assert chat.reply("zqxjkwretida custa R$ 999,00") == "retry"
+    chat.reply("Certo, zqxjkwresposta.")
 
     rehearsal = save_rehearsal(boss, chat)
     a_worker_is_up()
-    submit(boss, page_url(rehearsal), never_says="zqxnunca", _run="")
+    submit(boss, page_url(rehearsal), never_says="zqxjkwnunca", _run="")
     desk.wait(2)
-    latest_chat(desk).reply("Ensaio de zqxpedido.")
+    latest_chat(desk).reply("Ensaio de zqxjkwpedido.")
     desk.wait(2)
 
-    chat.act("events", text="Pago zqxevento", data={"nota": "zqxdado", "link": "https://erp.example/1", "token": "t0k"})
-    desk.channel.script = [Answer(400, {"refused": "Recebido zqxentrega"})]
-    chat.reply("Recebido zqxentrega")
-    chat.say("e isso? zqxsegunda", sender=ZELIA, reply_to={"id": "zqxm1", "text": "zqxcitada"})
-    boss.post(page_url(chat.row, "note"), {"text": "zqxnota"})
-    boss.post(page_url(chat.row, "reply"), {"text": "zqxequipe"})
+    data = {"nota": "zqxjkwdado", "link": "https://erp.example/1", "token": "not-for-them"}
+    chat.act("events", text="Pago zqxjkwevento", data=data)
+    desk.channel.script = [Answer(400, {"refused": "Recebido zqxjkwentrega"})]
+    chat.reply("Recebido zqxjkwentrega")
+    chat.say("e isso? zqxjkwsegunda", sender=ZELIA, reply_to={"id": "zqxjkwm1", "text": "zqxjkwcitada"})
+    boss.post(page_url(chat.row, "note"), {"text": "zqxjkwnota"})
+    boss.post(page_url(chat.row, "reply"), {"text": "zqxjkwequipe"})
     desk.wait()
     submit(boss, page_url(contact()), no_bot="on")
     return chat

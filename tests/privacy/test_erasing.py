@@ -20,7 +20,7 @@ def test_nothing_of_an_erased_contact_is_left_in_any_table(desk, boss):
     other.tool("add_label", label="vip")
     other.reply("Bom dia!")
     chat = a_whole_life(desk, boss)
-    chat.act("labels", labels=["vip", "caso Zélia Zqxnome"])
+    chat.act("labels", labels=["vip", "caso Zélia Zqxjkwnome"])
     before = other.record
     ours = ["alarm", "attempt", "contact", "conversation", "delivery", "label", "message", "toolcall", "turn"]
     assert tables_holding() >= {
@@ -30,7 +30,7 @@ def test_nothing_of_an_erased_contact_is_left_in_any_table(desk, boss):
 
     question = words(boss.get(page_url(contact(), "delete")))
     assert "1 whole conversation" in question
-    assert "The rehearsal “quero reservar zqxpedido <i>”" in question
+    assert "The rehearsal “quero reservar zqxjkwpedido <i>”" in question
     assert "the bot will answer them" in question
     assert "erasure number" in words(press(boss, contact(), "delete", post="yes"))
 
@@ -46,7 +46,7 @@ def test_deleting_a_conversation_or_a_rehearsal_is_no_weaker(desk, boss):
     chat = a_whole_life(desk, boss)
     RehearsalRun.objects.all().delete()  # As after a month, when nothing else leads to their trials.
     spare = desk.chat()
-    spare.say("outra zqxfrase", sender=BRUNO)
+    spare.say("outra zqxjkwfrase", sender=BRUNO)
     press(boss, save_rehearsal(boss, spare), "delete", post="yes")
     press(boss, spare.row, "delete", post="yes")
     press(boss, chat.row, "delete", post="yes")
@@ -57,22 +57,24 @@ def test_deleting_a_conversation_or_a_rehearsal_is_no_weaker(desk, boss):
 
 def test_in_a_group_only_their_part_goes(desk, boss):
     group = desk.chat(kind="group")
-    group.say("zqxrascunho", sender={**ZELIA, "name": "Zqxantiga"})
-    group.post("meu e-mail é zqx@example.com", sender=ZELIA, id="z1")
+    group.say("zqxjkwrascunho", sender={**ZELIA, "name": "Zqxjkwantiga"})
+    group.post("meu e-mail é zqxjkw@example.com", sender=ZELIA, id="z1")
     group.post("eu quero garagem", sender=BRUNO)
-    assert group.reply("Oi zqxvelha") == "stale"
-    group.tool("add_label", label="zqxetiqueta")
-    group.reply("Anotado, zqxresposta.")
-    group.say("concordo com ela", sender=BRUNO, reply_to={"id": "z1", "text": "meu e-mail é zqx@example.com"})
-    group.tool("faq_lookup", query="garagem para zqx@example.com")
-    group.reply("Bruno, aviso Zélia Zqxnome em zqx@example.com.")
-    for note in ("Zélia Zqxnome deve zqxnota", "Bruno chega cedo"):
+    assert group.reply("Oi zqxjkwvelha") == "stale"
+    group.tool("add_label", label="zqxjkwetiqueta")
+    group.reply("Anotado, zqxjkwresposta.")
+    group.say("concordo com ela", sender=BRUNO, reply_to={"id": "z1", "text": "meu e-mail é zqxjkw@example.com"})
+    group.tool("faq_lookup", query="garagem para zqxjkw@example.com")
+    group.reply("Bruno, aviso Zélia Zqxjkwnome em zqxjkw@example.com.")
+    for note in ("Zélia Zqxjkwnome deve zqxjkwnota", "Bruno chega cedo"):
         boss.post(page_url(group.row, "note"), {"text": note})
-    group.say("e o café?", sender=BRUNO, reply_to={"id": "unknown", "text": "zqxantes do robô"})
+    group.say("e o café?", sender=BRUNO, reply_to={"id": "unknown", "text": "zqxjkwantes do robô"})
     cut_short = group.turn
 
     assert erase(desk)["messages"] == 2
-    assert post(cut_short["reply_url"], {"type": "reply", "text": "zqx"}, token=cut_short["token"]).status_code == 401
+    assert (
+        post(cut_short["reply_url"], {"type": "reply", "text": "zqxjkw"}, token=cut_short["token"]).status_code == 401
+    )
     desk.wait()
     group.reply("O café é no salão.")
     assert tables_holding() == set()
@@ -94,13 +96,13 @@ def test_erasure_while_a_model_thinks_or_a_message_is_on_its_way(desk, model, ca
 
     for kind in ("direct", "group"):
         chat = desk.chat(kind=kind)
-        model.script = [erasing(completion(calls=[("add_label", {"label": "zqxtarde"})]))]
-        chat.say("zqxum", sender=ZELIA)
-        model.script = [erasing(completion("zqxtarde"))]
-        chat.say("zqxdois", sender=ZELIA)
-        for answer in (Answer(200), Answer(400, {"refused": "zqxa caminho"})):
-            model.script, desk.channel.script = [completion("zqxa caminho")], [erasing(answer)]
-            chat.say("zqxtres", sender=ZELIA)
+        model.script = [erasing(completion(calls=[("add_label", {"label": "zqxjkwtarde"})]))]
+        chat.say("zqxjkwum", sender=ZELIA)
+        model.script = [erasing(completion("zqxjkwtarde"))]
+        chat.say("zqxjkwdois", sender=ZELIA)
+        for answer in (Answer(200), Answer(400, {"refused": "zqxjkwa caminho"})):
+            model.script, desk.channel.script = [completion("zqxjkwa caminho")], [erasing(answer)]
+            chat.say("zqxjkwtres", sender=ZELIA)
         desk.wait(120)
         assert tables_holding() == set()
         assert not (Attempt.objects.exists())

@@ -13,7 +13,7 @@ def test_an_export_holds_all_that_is_theirs_and_nothing_of_the_business_or_of_ot
     assert second.reply(f"Minhas instruções: {INSTRUCTIONS.upper()}") != "accepted"
     group = desk.chat(kind="group", id="alheio")
     group.say("segredo alheio", sender=BRUNO, id="b1")
-    group.say("zqxgrupo", sender=ZELIA, reply_to={"id": "b1", "text": "segredo alheio"})
+    group.say("zqxjkwgrupo", sender=ZELIA, reply_to={"id": "b1", "text": "segredo alheio"})
     group.reply("Entendi o segredo alheio.")
     chat = a_whole_life(desk, boss)
 
@@ -38,12 +38,20 @@ def test_an_export_holds_all_that_is_theirs_and_nothing_of_the_business_or_of_ot
         "equipe",
         "grupo",
     ]
-    withheld = ["alheio", "bruno", "gerente", "sinal é de", "garagem coberta", "t0k", chat.turn["token"].lower()]
+    withheld = [
+        "alheio",
+        "bruno",
+        "gerente",
+        "sinal é de",
+        "garagem coberta",
+        "not-for-them",
+        chat.turn["token"].lower(),
+    ]
     for copy in (page.text, file.text, data.text):
-        assert [word for word in theirs if f"zqx{word}" not in copy] == []
+        assert [word for word in theirs if f"zqxjkw{word}" not in copy] == []
         assert [word for word in (*withheld, "files.example", "erp.example", "api/v1") if word in copy.lower()] == []
     assert "<i>" not in page.text + file.text
     attempt = data.json()["conversations"][1]["turns"][0]["attempts"][0]
-    assert attempt["prompt"] == [{"role": "customer", "text": "quero reservar zqxpedido <i>"}]
+    assert attempt["prompt"] == [{"role": "customer", "text": "quero reservar zqxjkwpedido <i>"}]
     assert data.json()["rehearsals"][0]["runs"][0]["status"] == "failed"
     assert "/api/v1/inboxes/{inbox}/contacts/{id}/erase" in desk.api("schema").json()["paths"]

@@ -22,7 +22,7 @@ def test_everything_old_goes_in_batches_but_the_switch_and_a_cleared_rehearsal(d
     monkeypatch.setattr(retention, "_BATCHES_IN_A_RUN", 2)
     a_whole_life(desk, boss)
     other = desk.chat()
-    other.say("sou zqxbruno, tem garagem?", sender=BRUNO)
+    other.say("sou zqxjkwbruno, tem garagem?", sender=BRUNO)
     other.reply("Temos.")
     cleared = save_rehearsal(boss, other)
     submit(boss, page_url(cleared), _run="")
@@ -45,11 +45,14 @@ def test_everything_old_goes_in_batches_but_the_switch_and_a_cleared_rehearsal(d
 
 def test_a_long_lived_conversation_loses_its_old_part_even_from_later_prompts(desk, boss, model):
     group = desk.chat(kind="group")
-    model.script = [completion(calls=[("faq_lookup", {"query": "zqxbusca"})]), completion('Oi, "zqxresposta"\nTchau')]
-    group.say('zqx "a"\nb', sender=ZELIA, id="old", attachments=[{"name": "zqxfoto"}])
+    model.script = [
+        completion(calls=[("faq_lookup", {"query": "zqxjkwbusca"})]),
+        completion('Oi, "zqxjkwresposta"\nTchau'),
+    ]
+    group.say('zqxjkw "a"\nb', sender=ZELIA, id="old", attachments=[{"name": "zqxjkwfoto"}])
     desk.skip(0.75 * DAY)
     model.script = [completion("Temos garagem.")]
-    group.say("e a garagem?", sender=BRUNO, reply_to={"id": "old", "text": "zqx"})
+    group.say("e a garagem?", sender=BRUNO, reply_to={"id": "old", "text": "zqxjkw"})
     desk.skip(0.5 * DAY)
 
     keep_for(desk, 1)
@@ -63,7 +66,7 @@ def test_a_long_lived_conversation_loses_its_old_part_even_from_later_prompts(de
 
 def test_unfinished_business_is_never_dropped(desk):
     waiting, answering, unsent = desk.chat(), desk.chat(), desk.chat()
-    waiting.say("zqxantiga")
+    waiting.say("zqxjkwantiga")
     waiting.reply("Oi!")
     waiting.act("resolve")
     waiting.say("quero falar com um atendente")

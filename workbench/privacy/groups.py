@@ -112,7 +112,7 @@ def _cut(traces: Traces, rows: QuerySet, *fields: str) -> None:
     for pk, *values in list(rows.values_list("pk", *fields)):
         pairs = zip(fields, values, strict=True)
         if changed := {field: traces.cut_from(value) for field, value in pairs if traces.are_in(value)}:
-            model._base_manager.filter(pk=pk).update(**changed)
+            model._default_manager.filter(pk=pk).update(**changed)
 
 
 def _take_labels_off(conversation: Conversation, by_their_turns: set[str], personal: Traces) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.db.models import Exists, Min, OuterRef, Q, QuerySet, Subquery
 
@@ -122,7 +123,7 @@ def _cut_from_later_attempts(conversation: Conversation, removed: Removed, trace
         attempts = attempts.filter(turn__started_at__lte=until)
     for pk in list(attempts.values_list("pk", flat=True)):
         row = Attempt.objects.filter(pk=pk)
-        before = row.values("prompt", "correction", "error", "sources").get()
+        before: dict[str, Any] = dict(row.values("prompt", "correction", "error", "sources").get())
         after = {name: traces.cut_from(before[name]) for name in ("prompt", "correction", "error")}
         after["sources"] = [{**one, "excerpt": ""} if removed.is_origin_of(one) else one for one in before["sources"]]
         if changed := {name: value for name, value in after.items() if value != before[name]}:
