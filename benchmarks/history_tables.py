@@ -5,10 +5,13 @@ import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC
+from functools import lru_cache
 from typing import Any
 
 from django.core.management.color import no_style
 from django.db import connection, models, transaction
+
+from plumbing.search.fields import SearchKeysField
 
 _ROWS_A_WRITE = 20_000
 
@@ -30,6 +33,11 @@ class Table:
         self._uids = [place for place, field in enumerate(self._fields) if field.default is uuid.uuid4]
         kinds = enumerate(field.get_internal_type() for field in self._fields)
         self._conversions = [(place, _AS_TEXT[kind]) for place, kind in kinds if kind in _AS_TEXT]
+        self._searched = [
+            (place, lru_cache(100)(field.keys_for), field.sources)  # The bot says the same things again and again.
+            for place, field in enumerate(self._fields)
+            if isinstance(field, SearchKeysField)
+        ]
         self._rows: list[list[Any]] = []
 
     def add(self, **values: Any) -> int:
@@ -41,6 +49,8 @@ class Table:
             row[place] = uuid.uuid4()
         for name, value in values.items():
             row[self._places[name]] = value
+        for place, keys_for, sources in self._searched:
+            row[place] = keys_for(*(row[self._places[source]] for source in sources))
         for place, convert in self._conversions:
             if row[place] is not None:
                 row[place] = convert(row[place])
@@ -73,6 +83,8 @@ def loading(tables: Sequence[Table]) -> Iterator[None]:
             yield
             for table in tables:
                 table.write()
+        if connection.vendor == "postgresql":
+            cursor.execute("SET maintenance_work_mem = '512MB'")
         for _drop, create in set_aside:
             cursor.execute(create)
         for statement in connection.ops.sequence_reset_sql(no_style(), [table.model for table in tables]):

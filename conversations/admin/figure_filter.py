@@ -8,7 +8,9 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
 
+from conversations.figures.planning import as_subquery
 from conversations.figures.selection import PARAMETER, Selection
 from conversations.models import Conversation, Inbox
 from plumbing.access import within_reach
@@ -19,18 +21,20 @@ class FigureFilter(admin.SimpleListFilter):
 
     title = _("figure from the home page")
     parameter_name = PARAMETER
-    selection: Selection | None = None
+    ids: set[int] | None = None
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
         if not (text := self.value()):
             return []
         try:
-            self.selection = Selection.read(text, list(within_reach(Inbox.objects.all(), request.user, ["pk"])))
+            selection = Selection.read(text, list(within_reach(Inbox.objects.all(), request.user, ["pk"])))
         except ValueError as error:
             raise IncorrectLookupParameters(error) from error
-        if not self.selection.figure.is_for(request.user):
+        if not selection.figure.is_for(request.user):
             raise PermissionDenied
-        return [(text, self.selection.title)]
+        self.ids = selection.conversation_ids()
+        count = ngettext("%(count)s conversation", "%(count)s conversations", len(self.ids)) % {"count": len(self.ids)}
+        return [(text, f"{selection.title} · {count}")]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Conversation]) -> QuerySet[Conversation]:
-        return queryset.filter(pk__in=self.selection.conversation_ids()) if self.selection else queryset
+        return queryset if self.ids is None else queryset.filter(pk__in=as_subquery(self.ids))

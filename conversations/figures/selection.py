@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
-
-from django.db.models import QuerySet
 
 from conversations.figures.catalogue import FIGURES, Figure
+from conversations.figures.planning import looking_rows_up
 from conversations.figures.scope import Scope
 from conversations.models import Inbox
 
@@ -52,5 +50,7 @@ class Selection:
             what = f"{what}: {figure.breakdown.name_of(self.part)}"
         return " · ".join([what, *([inboxes[0].name] if len(inboxes) == 1 else []), self.scope.dates_in_words])
 
-    def conversation_ids(self) -> QuerySet[Any]:
-        return self.figure.source(self.scope).filter(**self.figure.conditions(self.part)).values("conversation")
+    def conversation_ids(self) -> set[int]:
+        rows = self.figure.source(self.scope).filter(**self.figure.conditions(self.part))
+        with looking_rows_up():
+            return set(rows.values_list("conversation", flat=True).distinct())

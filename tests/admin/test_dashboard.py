@@ -98,7 +98,8 @@ def test_who_handled_customers_and_how_long_they_waited(desk, boss):
     week = panels(boss)
     assert [headline.text for headline in week["headlines"][:2]] == ["4", "0%"]
     assert bars(boss, week["conversations"].points)["10 mar"] == (2, {"since-yesterday", "regular"})
-    assert "Who handled them: The bot alone" in words(boss.get(today["outcomes"][0].url))
+    title = "Who handled them: The bot alone · Hotel Mirante · 03/11/2031 · 1 conversation"
+    assert title in words(boss.get(today["outcomes"][0].url))
 
 
 def test_an_approved_draft_needed_a_person(desk, boss):

@@ -1,19 +1,18 @@
 """Turns the figures' rows into numbers, each with the address of the conversations behind it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from statistics import median
 from typing import Any
 from urllib.parse import urlencode
 
-from django.db import connection, transaction
 from django.db.models import Count, QuerySet, Sum
 
 from conversations.figures import FIGURES, Scope, Selection, bots_work, service
 from conversations.figures.catalogue import Source
+from conversations.figures.planning import looking_rows_up
 from conversations.figures.selection import PARAMETER
 from conversations.models import Conversation
 from plumbing.admin.display import list_url
@@ -96,7 +95,7 @@ def count_figures(scope: Scope, user: Any) -> dict[str, Tally]:
     """Those that this person may see, by name."""
     selections = [Selection(name, scope) for name, figure in FIGURES.items() if figure.is_for(user)]
     sources = dict.fromkeys(selection.figure.source for selection in selections)
-    with _looking_rows_up():
+    with looking_rows_up():
         rows = {source: list(_READERS[source](source(scope))) for source in sources}
     return {each.name: Tally(each, _matching(rows[each.figure.source], each)) for each in selections}
 
@@ -104,18 +103,3 @@ def count_figures(scope: Scope, user: Any) -> dict[str, Tally]:
 def _matching(rows: list[Row], selection: Selection) -> list[Row]:
     conditions = selection.figure.conditions(selection.part).items()
     return [row for row in rows if conditions <= row.items()]
-
-
-@contextmanager
-def _looking_rows_up() -> Iterator[None]:
-    """PostgreSQL prices a look-up as if recent rows were on disk, and would rather read years of history to join them.
-
-    The same high prices make it compile these queries, which takes longer than running them.
-    """
-    if connection.vendor != "postgresql":
-        yield
-        return
-    with transaction.atomic(savepoint=False), connection.cursor() as cursor:
-        switches = ["enable_seqscan", "enable_hashjoin", "enable_mergejoin", "jit"]
-        cursor.execute("SELECT set_config(name, 'off', true) FROM unnest(%s::text[]) AS name", [switches])
-        yield

@@ -1,0 +1,30 @@
+"""Keeps the cost of a figure to that of its period, however much history lies behind it."""
+
+import json
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+
+from django.db import connection, transaction
+from django.db.models.expressions import RawSQL
+
+
+@contextmanager
+def looking_rows_up() -> Iterator[None]:
+    """PostgreSQL prices a look-up as if recent rows were on disk, and would rather read years of history to join them.
+
+    The same high prices make it compile these queries, which takes longer than running them.
+    """
+    if connection.vendor != "postgresql":
+        yield
+        return
+    with transaction.atomic(savepoint=False), connection.cursor() as cursor:
+        switches = ["enable_seqscan", "enable_hashjoin", "enable_mergejoin", "jit"]
+        cursor.execute("SELECT set_config(name, 'off', true) FROM unnest(%s::text[]) AS name", [switches])
+        yield
+
+
+def as_subquery(ids: Collection[int]) -> RawSQL:
+    """One parameter however many they are: SQLite limits how many a query may have."""
+    if connection.vendor == "postgresql":
+        return RawSQL("SELECT unnest(%s::bigint[])", [list(ids)])
+    return RawSQL("SELECT value FROM json_each(%s)", [json.dumps(list(ids))])
