@@ -58,6 +58,7 @@ class Contact(Searchable):
     with_trials = SearchableQuerySet["Contact"].as_manager()
 
     class Meta:
+        base_manager_name = "with_trials"  # So that no update leaves the old name's keys behind.
         verbose_name = _("contact")
         verbose_name_plural = _("contacts")
         constraints = [models.UniqueConstraint(fields=["inbox", "external_id"], name="contact_unique_in_inbox")]

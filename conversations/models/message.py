@@ -55,6 +55,7 @@ class Message(Searchable):
     objects = SearchableQuerySet["Message"].as_manager()
 
     class Meta:
+        base_manager_name = "objects"  # So that no update leaves the old text's keys behind.
         ordering = ["pk"]
         verbose_name = _("message")
         verbose_name_plural = _("messages")

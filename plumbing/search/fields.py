@@ -1,4 +1,4 @@
-"""What a searchable model declares: a `SearchKeysField` named `search_keys`, a `SearchIndex`, and `Searchable`."""
+"""A `Searchable` model has a `SearchKeysField` named `search_keys`, a `SearchIndex` and a `SearchableQuerySet`."""
 
 from collections.abc import Iterable
 from typing import Any, TypeVar

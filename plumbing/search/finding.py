@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.core.exceptions import EmptyResultSet
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
@@ -12,15 +12,14 @@ from plumbing.search.fields import BLOCK_SIZE, INDEXED_KEYS
 
 MOST_MATCHES = 1000
 
-# OFFSET 0 and the scalar subquery stop the planner from turning this into a join that reads a whole table. The
-# redundant IS NULL test makes it expect few rows, so that it neither scans nor compiles.
+# "id + 0", OFFSET 0 and the scalar subquery keep the planner from any plan that reads a whole table.
 _BY_BLOCK = """
     SELECT hit.value
     FROM generate_series(
         (SELECT max(id) / {size} FROM {table}), (SELECT min(id) / {size} FROM {table}), -1
     ) AS block, LATERAL (
         SELECT {column} AS value FROM {table}
-        WHERE {indexed} @> string_to_array(replace(%s, '#', block::text), ' ') AND nullif(id, id) IS NULL
+        WHERE {indexed} @> string_to_array(replace(%s, '#', block::text), ' ')
         ORDER BY id + 0 DESC OFFSET 0
     ) AS hit
     WHERE ({allowed}) IS NOT NULL
@@ -57,6 +56,7 @@ def newest_matches(
         allowed=allowed_sql,
         limit=MOST_MATCHES,
     )
-    with connection.cursor() as cursor:
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("SET LOCAL jit = off")  # The planner expects to read every block, and would compile for longer.
         cursor.execute(sql, [" ".join(f"#{key}" for key in keys), *parameters])
         return [value for (value,) in cursor.fetchall()]

@@ -44,7 +44,7 @@ def test_text_that_is_changed_or_deleted_is_no_longer_found(desk, monkeypatch):
     chat = desk.chat(id="c")
     chat.post("saxofone", sender={"id": "u", "name": "Zuleica"})
     chat.post("oi", sender={"id": "u", "name": "Zilda"})
-    Message.objects.filter(text="saxofone").update(text="trompete")
+    Message._base_manager.filter(text="saxofone").update(text="trompete")
     assert [found(text) for text in ("zuleica", "saxofone", "zilda", "trompete")] == [[], [], ["c"], ["c"]]
 
     Contact.objects.update(name="")
@@ -80,5 +80,5 @@ def test_postgresql_can_answer_a_search_from_its_index(desk):
         finding.newest_matches(Message, keys_of_search("reserva"), among=Message.objects.all())
     with connection.cursor() as cursor:
         cursor.execute("SET LOCAL enable_seqscan = off")
-        cursor.execute(f"EXPLAIN {queries[0]['sql']}")
+        cursor.execute("EXPLAIN " + next(query["sql"] for query in queries if "LATERAL" in query["sql"]))
         assert "message_search" in str(cursor.fetchall())
