@@ -6,6 +6,7 @@ from plumbing.models import Job
 from tests.admin.pages import read, submit
 from tests.privacy.helpers import BRUNO, DAY, ZELIA, a_whole_life, contact, save_rehearsal, tables_holding
 from tests.support.peers import completion
+from tests.workbench.commands import bakery, load
 from workbench.models.rehearsal import Rehearsal
 from workbench.privacy import retention
 from workbench.privacy.jobs import RETENTION_JOB
@@ -62,6 +63,15 @@ def test_a_long_lived_conversation_loses_its_old_part_even_from_later_prompts(de
     assert "Ajude o hóspede." in system
     assert spoken[1:] == ["[…]", '[From "Bruno"] [In reply to "[…]"] e a garagem?']
     assert "Temos garagem." in read(boss, group.row)
+
+
+def test_loading_a_period_starts_the_job(db):
+    document = bakery()
+    load(document)
+    assert not Job.objects.filter(kind=RETENTION_JOB).exists()
+    document["inboxes"][0]["retention_days"] = 30
+    load(document)
+    assert Job.objects.filter(kind=RETENTION_JOB).exists()
 
 
 def test_unfinished_business_is_never_dropped(desk):
