@@ -65,6 +65,14 @@ class Transcript:
         return self.bubbles[-1].message.pk if self.bubbles else 0
 
     @property
+    def buried_question(self) -> str:
+        """The customer's last words, unless they end the chat."""
+        asked = next(
+            (bubble for bubble in reversed(self.bubbles) if bubble.message.role == Message.Role.CUSTOMER), None
+        )
+        return asked.text if asked and asked is not self.bubbles[-1] else ""
+
+    @property
     def offered(self) -> list[Attempt]:
         return [unsent.attempt for bubble in self.bubbles for unsent in bubble.unsent if unsent.is_sendable]
 

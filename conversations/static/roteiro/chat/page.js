@@ -113,6 +113,8 @@ async function showEarlier(link) {
 }
 
 function onClick(event) {
+  // By the second half of a double tap, another button may have taken the place of the first.
+  if (event.detail > 1 && event.target.closest("[formaction], #onward a")) return event.preventDefault();
   const link = event.target.closest("[data-edit], [data-earlier]");
   if (!link) return;
   event.preventDefault();
