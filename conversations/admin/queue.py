@@ -97,7 +97,7 @@ class ScenarioFilter(RowFilter):
 
     def condition(self, value: str) -> Q:
         """By its turns, since a conversation forgets its scenario when it is resolved."""
-        return Q(Exists(Turn.objects.filter(conversation=OuterRef("pk"), version__scenario=value)))
+        return Q(Exists(Turn.objects.filter(conversation=OuterRef("pk"), version__scenario=int(value))))
 
 
 class AssigneeFilter(ChoiceFilter):
