@@ -7,7 +7,7 @@ from django.db import models
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.loader import render_to_string
 from django.urls import reverse
-from django.utils import translation
+from django.utils import timezone, translation
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -85,6 +85,11 @@ class InboxForm(SecretsForm):
         fields = {name: (*kind.required_fields, *_OPTIONAL_FIELDS.get(name, ())) for name, kind in CHANNELS.items()}
         if "channel" in self.fields:
             show_only_for(self, "channel", fields)
+        if hours := self.fields.get("business_hours"):  # The server's zone is often not the business's.
+            zone = self.instance.zone
+            clock = {"zone": zone.key, "time": f"{timezone.localtime(timezone=zone):%H:%M}"}
+            reading = gettext("They are read in the time zone %(zone)s, where it is now %(time)s.") % clock
+            hours.help_text = f"{hours.help_text} {reading}"
 
     def clean(self) -> dict[str, Any]:
         cleaned = super().clean()
@@ -117,7 +122,7 @@ class InboxAdmin(SecretsAdmin, PlainDeletionAdmin):
     warn_unsaved_form = True
     post_actions = MODE_ACTIONS
     list_select_related = ["agent", "default_scenario"]
-    radio_fields = {"channel": admin.VERTICAL, "mode": admin.VERTICAL}
+    radio_fields = {"channel": admin.VERTICAL}
     fieldsets = [
         (None, {"fields": ["name", "language", "channel", "welcome_text", "delivery_url", "secret", "format"]}),
         (_("Who answers"), {"fields": ["mode", "agent", "default_scenario", "scenarios", "knowledge", "policy"]}),

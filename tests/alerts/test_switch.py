@@ -10,7 +10,7 @@ def mode():
     return Inbox.objects.get().mode
 
 
-def test_an_attendant_stops_the_bot_and_a_publisher_starts_it(desk, sign_in):
+def test_an_attendant_stops_the_bot_and_a_publisher_starts_it(desk, sign_in, boss):
     ana, publisher = sign_in(name="ana", roles=["Attendant"]), sign_in(roles=["Publisher"])
     stranger, editor = sign_in(roles=["Attendant"], inboxes=[]), sign_in(roles=["Editor"])
     desk.configure(name="<i>Mirante")
@@ -26,7 +26,7 @@ def test_an_attendant_stops_the_bot_and_a_publisher_starts_it(desk, sign_in):
 
     stale = publisher.post(page_url(desk.inbox, "go_live") + "?seen=draft_only", follow=True)
     assert "still paused" in words(stale)
-    submit(publisher, page_url(desk.inbox), mode="live")
+    assert "changed successfully" in words(submit(boss, page_url(desk.inbox), mode="live"))
     assert mode() == "paused"
     assert "The bot is paused" not in words(
         publisher.post(page_url(desk.inbox, "go_live") + "?seen=paused", follow=True)

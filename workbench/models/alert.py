@@ -38,7 +38,7 @@ class AlertRecipient(Named):
 
     class Kind(models.TextChoices):
         EMAIL = "email", _("E-mail")
-        WEBHOOK = "webhook", _("Webhook: a chat tool or a program")
+        WEBHOOK = "webhook", _("Chat tool or program (webhook)")
 
     class Language(models.TextChoices):
         PORTUGUESE = "pt", _("Portuguese")
