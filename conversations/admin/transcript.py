@@ -112,7 +112,7 @@ def read_transcript(conversation: Conversation, *, before: int | None = None) ->
             failed_delivery=next(iter(message.deliveries.all()), None),
             starts_a_day=days[index] != days[index + 1],
             is_handoff=is_handoff_note(message),
-            remarks=remarks.get(message.turn_id, []) if message.role == Message.Role.AGENT else [],
+            remarks=remarks.get(message.turn_id or 0, []) if message.role == Message.Role.AGENT else [],
             unsent=unsent[message.pk],
             changes=changes[message.pk],
         )

@@ -22,7 +22,7 @@ def test_a_chat_with_the_demo_shows_in_the_admin_with_its_tool_call_and_staff_ca
     staff.get_by_label("Password").fill(installation.admin_password)
     staff.get_by_role("button", name="Log in").click()
     staff.get_by_role("link", name="Waiting for a person").first.click()
-    staff.get_by_role("row").filter(has_text="Could I speak to a person?").get_by_role("link").first.click()
+    staff.get_by_role("listitem").filter(has_text="Could I speak to a person?").get_by_role("link").first.click()
     expect(staff.get_by_text("Hello, is there somewhere to park?")).to_be_visible()
 
     staff.get_by_role("link", name="Why?").first.click()
