@@ -21,6 +21,8 @@ test-peers: .venv/.installed-dev
 bench: install .venv-nemo/.installed
 	$(BIN)/python -m benchmarks.check_speed --nemo .venv-nemo/bin/python
 	$(BIN)/python -m benchmarks.routing_speed
+	$(BIN)/python -m benchmarks.experiment_errors
+	$(BIN)/python -m benchmarks.desk_speed
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check

@@ -12,6 +12,7 @@ NEEDS_TABLES = {
     "load",
     "dump",
     "rehearse",
+    "sendalerts",
     "apikey",
     "createsuperuser",
     "changepassword",
@@ -28,6 +29,7 @@ Usage: roteiro COMMAND [options]
   dump                                   Print the configuration, without secrets
   rehearse [SCENARIO...] [--json]        Run the rehearsals; exit with 1 unless all pass
   evaluate replies|routing FILE [--json] Run the guards or the router over labelled cases
+  sendalerts                             Send the alerts that are due, from cron
   apikey create|list|revoke              Manage API keys
   changepassword USER                    Set a new password for the admin
 

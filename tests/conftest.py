@@ -53,8 +53,12 @@ def clock():
 @pytest.fixture
 def desk(db, clock):
     """Rolled back afterwards, which is quick. Mark a test `django_db(transaction=True)` if another thread needs it."""
+    from scenarios.knowledge import lookup
     from tests.support.desk import Desk
 
+    # With the clock stopped and ids reused, two tests' different edits could have the same cache key.
+    lookup.article_index.cache_clear()
+    lookup.table_index.cache_clear()
     with running_peer() as channel, running_peer() as agent:
         yield Desk(clock, channel, agent)
 

@@ -8,7 +8,9 @@ from contextlib import chdir
 
 from tests.support.postgres import DATABASE_URL
 
-for _name in [name for name in os.environ if name.startswith(("ROTEIRO_", "OPENAI_", "DATABASE_URL", "REDIS_URL"))]:
+for _name in [
+    name for name in os.environ if name.startswith(("ROTEIRO_", "OPENAI_", "DATABASE_URL", "REDIS_URL", "EMAIL_URL"))
+]:
     del os.environ[_name]
 _folder = tempfile.mkdtemp(prefix="roteiro-tests-")
 atexit.register(shutil.rmtree, _folder, ignore_errors=True)

@@ -20,7 +20,7 @@ KEYWORDS = DEFAULT_KEYWORDS | {
 }
 READ_BY_CUSTOMERS = [
     "conversations/agents/faq.py",
-    "conversations/engine/ownership.py",
+    "conversations/engine/notices.py",
     "conversations/webchat",
     "templates/webchat",
 ]

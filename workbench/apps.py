@@ -3,7 +3,7 @@ from importlib import import_module
 from django.apps import AppConfig
 from django.utils.translation import gettext_lazy as _
 
-_WITH_JOBS = ("alerts", "dashboard", "privacy", "rehearsals", "suggestions")
+_WITH_JOBS = ("alerts", "privacy", "rehearsals", "suggestions")
 
 
 class WorkbenchConfig(AppConfig):

@@ -5,12 +5,12 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from conversations.models import Contact
-from plumbing.admin.base import LongListAdmin
 from plumbing.admin.display import badge, links
+from plumbing.admin.searching import KeySearchAdmin
 
 
 @admin.register(Contact)
-class ContactAdmin(LongListAdmin):
+class ContactAdmin(KeySearchAdmin):
     """`workbench.privacy.admin` adds export and erasure."""
 
     introduction = _("Everyone who has written. Open a contact to stop the bot from answering them.")
@@ -19,7 +19,6 @@ class ContactAdmin(LongListAdmin):
     list_display = ["who", "external_id", "inbox", "answered_by"]
     list_select_related = ["inbox"]
     list_filter = ["no_bot", "inbox"]
-    search_fields = ["name", "external_id"]
     fields = ["no_bot", "name", "external_id", "inbox", "created_at", "conversation_links"]
     readonly_fields = fields[1:]  # The channel supplies these, and would overwrite an edit.
 

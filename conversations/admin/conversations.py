@@ -20,7 +20,6 @@ from conversations.admin.queue_export import export
 from conversations.admin.queue_page import page_context
 from conversations.models import Conversation, ConversationLabel, Message
 from conversations.search import find_conversations
-from plumbing.admin.deleting import PlainDeletionAdmin
 from plumbing.admin.display import list_url
 from plumbing.admin.searching import KeySearchAdmin
 from plumbing.search.finding import has_keys
@@ -36,8 +35,9 @@ def _newest_text(among: QuerySet[Message]) -> Subquery:
 
 
 @admin.register(Conversation)
-class ConversationAdmin(ChatPage, KeySearchAdmin, PlainDeletionAdmin):
-    deletion_effect = _("All its messages, notes and records of the bot's work will be deleted. The contact is kept.")
+class ConversationAdmin(ChatPage, KeySearchAdmin):
+    """`workbench.privacy.admin` adds erasure."""
+
     when_empty = _("One appears here as soon as a customer writes. To try it, open a chat from the home page.")
     inbox_paths = ("inbox",)
     list_filter = [
@@ -114,8 +114,3 @@ class ConversationAdmin(ChatPage, KeySearchAdmin, PlainDeletionAdmin):
         except IncorrectLookupParameters:
             messages.error(request, _("That filter is not valid, so nothing was downloaded."))
             return HttpResponseRedirect(list_url(Conversation))
-
-    def delete_model(self, request: HttpRequest, obj: Conversation) -> None:
-        # The row's lock keeps the engine from adding a message while the old ones are collected.
-        for row in Conversation.objects.select_for_update().filter(pk=obj.pk):
-            row.delete()

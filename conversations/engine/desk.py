@@ -45,6 +45,8 @@ class AttemptDesk:
 
     def report_provider(self, provider: Provider, error: str) -> None:
         if error:
+            if not self._row.exists():  # Erased meanwhile, and a refusal may quote the prompt.
+                return
             raise_alarm(Alarm.Kind.PROVIDER, provider.slug, error, now=timezone.now())
         else:
             clear_alarm(Alarm.Kind.PROVIDER, provider.slug, now=timezone.now())

@@ -4,6 +4,7 @@ import re
 from datetime import datetime, timedelta
 from typing import Any
 
+from django.db import IntegrityError
 from django.db.models import Q
 
 from conversations.channels.base import Incoming
@@ -21,6 +22,13 @@ _PHONE_NUMBER = re.compile(r"\+?([0-9][0-9 ().-]{6,})(?:@[a-z.]+)?")
 
 def accept_message(inbox: Inbox, incoming: Incoming, *, now: datetime) -> bool:
     """Store a message. False if it is already here: a repeat, or the echo of something that we sent."""
+    try:
+        return _accept(inbox, incoming, now)
+    except (Conversation.DoesNotExist, IntegrityError):  # Its conversation or sender was erased at this very moment.
+        return _accept(inbox, incoming, now)
+
+
+def _accept(inbox: Inbox, incoming: Incoming, now: datetime) -> bool:
     is_from_business = incoming.role != Message.Role.CUSTOMER or _is_own_number(inbox, incoming.sender_id)
     with write_transaction():
         sender = _find_sender(inbox, incoming, now)

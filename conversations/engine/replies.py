@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 from datetime import datetime
 from enum import StrEnum
 
+from django.core.exceptions import ObjectDoesNotExist
 from django.utils import translation
 from django.utils.translation import gettext as _
 
@@ -51,6 +52,15 @@ class Outcome(StrEnum):
 
 def submit_reply(attempt: Attempt, reply: Reply, *, now: datetime, lease_token: uuid.UUID | None = None) -> Outcome:
     """The first answer to an open attempt counts. An in-process run counts only while its lease is current."""
+    try:
+        return _submit(attempt, reply, now, lease_token)
+    except ObjectDoesNotExist:
+        if Attempt.objects.filter(pk=attempt.pk).exists():
+            raise
+        return Outcome.STALE  # Erased meanwhile.
+
+
+def _submit(attempt: Attempt, reply: Reply, now: datetime, lease_token: uuid.UUID | None) -> Outcome:
     reply = Reply(reply.type, storable(reply.text).strip(), storable(reply.reason).strip())
     # Judged before the lock is taken, so that a long check holds nobody up.
     context = load_context(attempt.turn_id, now=now)

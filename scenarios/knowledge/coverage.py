@@ -6,7 +6,7 @@ from datetime import date
 from django.db.models import Count, Max, QuerySet
 
 from scenarios.knowledge.asked_days import asked_days
-from scenarios.knowledge.lookup import _CANDIDATES, _article_index, _table_index
+from scenarios.knowledge.lookup import CANDIDATES, article_index, table_index
 from scenarios.models import KnowledgeBase, Table
 from scenarios.periods import ALWAYS, Period
 from scenarios.tools import ToolError
@@ -18,13 +18,13 @@ class Coverage:
     def __init__(self, bases: QuerySet[KnowledgeBase], *, language: str, today: date) -> None:
         self._language, self._today = language, today
         editions = bases.annotate(size=Count("articles"), edited=Max("articles__updated_at")).order_by("pk")
-        self._articles, _by_question = _article_index(language, tuple(editions.values_list("pk", "size", "edited")))
+        self._articles, _by_question = article_index(language, tuple(editions.values_list("pk", "size", "edited")))
         tables = Table.objects.filter(knowledge_base__in=bases).values_list("pk", "updated_at")
-        self._tables = _table_index(language, tuple(tables))
+        self._tables = table_index(language, tuple(tables))
 
     def answers(self, query: str, day: str = "") -> bool:
         """`day` is as a lookup's `date`. Rows that cover only a part of the question are no answer."""
-        if self._holds([entry.period for entry in self._articles.search(query, _CANDIDATES)], query, day):
+        if self._holds([entry.period for entry in self._articles.search(query, CANDIDATES)], query, day):
             return True
         if not self._tables.tables:
             return False

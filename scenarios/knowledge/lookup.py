@@ -19,7 +19,7 @@ from scenarios.tools import ToolOutput
 MOST_ARTICLES = 3
 MOST_ROWS = 20
 
-_CANDIDATES = 50  # Enough that articles for other dates cannot crowd out the ones that hold.
+CANDIDATES = 50  # Enough that articles for other dates cannot crowd out the ones that hold.
 _MOST_ROW_CHARACTERS = 12_000
 _MOST_TABLES_NAMED = 30
 
@@ -46,10 +46,10 @@ class Scope:
 def look_up_articles(query: str, scope: Scope) -> ToolOutput:
     """The articles that answer `query`, best first. Empty when none does."""
     editions = scope.bases.annotate(size=Count("articles"), edited=Max("articles__updated_at")).order_by("pk")
-    index, by_question = _article_index(scope.language, tuple(editions.values_list("pk", "size", "edited")))
+    index, by_question = article_index(scope.language, tuple(editions.values_list("pk", "size", "edited")))
     found: list[Entry] = []
     rivals: list[Period] = []
-    for question in dict.fromkeys(same_name(entry.question) for entry in index.search(query, _CANDIDATES)):
+    for question in dict.fromkeys(same_name(entry.question) for entry in index.search(query, CANDIDATES)):
         if len(found) < MOST_ARTICLES:
             periods = [entry.period for entry in by_question[question]]
             found += [entry for entry in by_question[question] if entry.period.applies(scope.days, periods)]
@@ -65,7 +65,7 @@ def look_up_articles(query: str, scope: Scope) -> ToolOutput:
 def look_up_rows(query: str, scope: Scope, *, table: str = "") -> ToolOutput:
     """The rows that answer `query`, under their tables' names, and which tables there are."""
     editions = Table.objects.filter(knowledge_base__in=scope.bases).values_list("pk", "updated_at")
-    index = _table_index(scope.language, tuple(editions))
+    index = table_index(scope.language, tuple(editions))
     named = [listing for listing in index.tables if same_name(listing.name) == same_name(table)]
     match = index.search(query if named else f"{table} {query}".strip(), within=named)
     holding = [found for found in match.rows if found.row.period.applies(scope.days, found.rivals)]
@@ -103,7 +103,7 @@ def _within_limits(rows: list[IndexedRow]) -> list[IndexedRow]:
 
 
 @lru_cache(maxsize=32)
-def _article_index(
+def article_index(
     language: str, editions: tuple[tuple[int, int, datetime | None], ...]
 ) -> tuple[SearchIndex, dict[str, list[Entry]]]:
     """Any edit changes a base's size or its latest edit time, and with them the cache key."""
@@ -116,6 +116,6 @@ def _article_index(
 
 
 @lru_cache(maxsize=16)
-def _table_index(language: str, editions: tuple[tuple[int, datetime], ...]) -> TableIndex:
+def table_index(language: str, editions: tuple[tuple[int, datetime], ...]) -> TableIndex:
     tables = Table.objects.filter(pk__in=[table_id for table_id, _edited in editions])
     return TableIndex((Listing(t.pk, t.name, t.description, t.columns, t.read_rows()) for t in tables), language)

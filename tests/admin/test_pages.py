@@ -19,6 +19,7 @@ from plumbing.jobs.workers import announce_worker
 from scenarios.models import Provider
 from tests.admin.pages import press, words
 from tests.support.desk import make_knowledge, make_scenario
+from workbench.models.alert import AlertRecipient
 from workbench.models.rehearsal import Rehearsal
 
 MARKUP = "<i>x</i>"
@@ -44,6 +45,8 @@ def add_one_of_everything(desk, number):
     Rehearsal.objects.create(**common, inbox=inbox, scenario=scenario, messages=[name], says=[name])
     inbox.knowledge.get().tables.create(name=name, description=name, columns=[name])
     Provider.objects.create(**common, base_url="http://127.0.0.1/v1", model=name)
+    failing = {"problem": "refused", "problem_detail": name, "has_every_inbox": False}
+    AlertRecipient.objects.create(**common, kind="webhook", **failing).inboxes.add(inbox)
     create_api_key(name=name)
     raise_alarm(Alarm.Kind.BUG, name, name, now=timezone.now())
     Group.objects.create(name=name)
@@ -84,6 +87,7 @@ def test_no_list_makes_more_queries_for_more_rows(desk, boss):
     for number in (2, 3, 4):
         add_one_of_everything(desk, number)
     assert count_queries() == few
+    assert few.pop("/admin/") <= 26  # Seven for the figures, and four to see what is still to be set up.
     assert max(few.values()) <= 16
 
 
@@ -131,6 +135,7 @@ def test_the_menu_offers_only_what_may_be_opened_and_counts_who_is_waiting(desk,
 
 
 def test_the_home_page_links_to_web_chats_and_names_the_missing_step(desk, boss):
+    desk.chat().say("Oi")
     assert "Getting started" not in words(boss.get("/admin/"))
     desk.configure(channel="webchat")
     desk.inbox.knowledge.get().delete()

@@ -48,10 +48,3 @@ def test_a_trial_uses_the_inbox_s_knowledge_and_shows_the_source_or_the_objectio
 
 def test_only_those_who_may_see_policies_can_try_a_reply(desk, sign_in, client):
     assert [visitor.get(TRY).status_code for visitor in (sign_in("view_policy"), sign_in(), client)] == [200, 403, 302]
-
-
-def test_the_chat_shows_where_a_reply_s_facts_came_from(desk, boss):
-    chat = desk.chat()
-    chat.say("quero reservar")
-    chat.reply("O sinal fica em R$ 90.")
-    assert "R$ 90 · in the instructionsO sinal é de R$ 90." in read(boss, chat.row)

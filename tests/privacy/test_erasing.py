@@ -100,6 +100,8 @@ def test_erasure_while_a_model_thinks_or_a_message_is_on_its_way(desk, model, ca
         chat.say("zqxjkwum", sender=ZELIA)
         model.script = [erasing(completion("zqxjkwtarde"))]
         chat.say("zqxjkwdois", sender=ZELIA)
+        model.script = [erasing(Answer(403, {"error": {"message": "cannot read zqxjkwerro"}}))]
+        chat.say("zqxjkwerro", sender=ZELIA)
         for answer in (Answer(200), Answer(400, {"refused": "zqxjkwa caminho"})):
             model.script, desk.channel.script = [completion("zqxjkwa caminho")], [erasing(answer)]
             chat.say("zqxjkwtres", sender=ZELIA)

@@ -11,6 +11,7 @@ from plumbing.signatures import new_secret
 from scenarios.knowledge.editing import delete_knowledge
 from scenarios.models import Article, KnowledgeBase, KnowledgeChange, Provider, Scenario, ScenarioVersion, Table
 from tests.support.desk import make_knowledge, make_scenario
+from workbench.models.alert import AlertRecipient
 from workbench.models.rehearsal import Rehearsal, RehearsalRun
 
 HUSH = "hush-hush"  # In every address, raw error and prompt.
@@ -54,6 +55,10 @@ def open_branch(desk, name):
     run = RehearsalRun.objects.create(started_at=timezone.now(), finished_at=timezone.now())
     run.plays.create(rehearsal=rehearsal, status="not_run", obstacle="agent_error", error=HUSH)
 
+    hook = {"kind": "webhook", "url": f"{desk.channel.url}?{HUSH}", "secret": new_secret()}
+    recipient = AlertRecipient.objects.create(**named, **hook, has_every_inbox=False)
+    recipient.inboxes.add(inbox)
+
     user = User.objects.create(username=name, is_staff=True)
     models.InboxLimit.objects.create(user=user).inboxes.add(inbox)
     return {
@@ -68,6 +73,7 @@ def open_branch(desk, name):
         Article: knowledge.articles.get(),
         Table: knowledge.tables.create(name=name, columns=[name]),
         KnowledgeChange: change,
+        AlertRecipient: recipient,
         Rehearsal: rehearsal,
         RehearsalRun: run,
         models.Agent: agent,

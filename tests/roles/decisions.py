@@ -4,7 +4,7 @@ A is an attendant, E an editor, P a publisher, and L an administrator who is lim
 with no limit, U, reaches whatever anyone does.
 """
 
-from conversations.models import Conversation
+from conversations.models import Contact, Conversation, ToolCall
 from scenarios.models import KnowledgeChange, Scenario
 from workbench.models.rehearsal import RehearsalRun
 
@@ -34,6 +34,7 @@ MODELS = {
     "scenarios_scenario": (EDITORS, EDITORS, EDITORS, PUBLISHERS),
     "scenarios_scenarioversion": (EDITORS, NOBODY, NOBODY, NOBODY),
     "scenarios_table": (EDITORS, PUBLISHERS, PUBLISHERS, PUBLISHERS),
+    "workbench_alertrecipient": (ADMINISTRATORS, ADMINISTRATORS, ADMINISTRATORS, ADMINISTRATORS),
     "workbench_rehearsal": (EDITORS, EDITORS, EDITORS, EDITORS),
 }
 
@@ -45,13 +46,26 @@ PAGES = {
     "admin:auth_user_password_change": ADMINISTRATORS,
     "admin:conversations_alarm_dismiss": ADMINISTRATORS,
     "admin:conversations_conversation_add_label": ATTENDANTS,
+    "admin:conversations_conversation_bulk": ATTENDANTS,
+    "admin:conversations_conversation_count": EVERYONE,
+    "admin:conversations_conversation_export": EVERYONE,
+    "admin:conversations_conversation_approve": ATTENDANTS,
+    "admin:conversations_conversation_mark_wrong": ATTENDANTS,
     "admin:conversations_conversation_note": ATTENDANTS,
+    "admin:conversations_conversation_pass_to": ATTENDANTS,
     "admin:conversations_conversation_release": ATTENDANTS,
     "admin:conversations_conversation_remove_label": ATTENDANTS,
     "admin:conversations_conversation_reply": ATTENDANTS,
     "admin:conversations_conversation_resolve": ATTENDANTS,
     "admin:conversations_conversation_retry": ATTENDANTS,
+    "admin:conversations_conversation_send_edited": ATTENDANTS,
     "admin:conversations_conversation_take": ATTENDANTS,
+    "admin:conversations_inbox_draft_only": "APLU",
+    "admin:conversations_inbox_go_live": PUBLISHERS,
+    "admin:conversations_inbox_pause": "APLU",
+    "admin:conversations_conversation_unmark_wrong": ATTENDANTS,
+    "admin:conversations_conversation_updates": EVERYONE,
+    "admin:conversations_conversation_why": EVERYONE,
     "admin:plumbing_apikey_revoke": UNLIMITED,
     "admin:scenarios_article_export": EDITORS,
     "admin:scenarios_article_import": PUBLISHERS,
@@ -65,8 +79,16 @@ PAGES = {
     "admin:scenarios_scenario_restore": PUBLISHERS,
     "admin:scenarios_table_export": EDITORS,
     "admin:scenarios_table_import": PUBLISHERS,
+    "admin:workbench_alertrecipient_test": ADMINISTRATORS,
     "admin:workbench_rehearsal_run": EDITORS,
     "try-a-reply": EDITORS,
+    "workbench:gap-answer": (PUBLISHERS, ToolCall),
+    "workbench:gap-article": (PUBLISHERS, ToolCall),
+    "workbench:gap-ignore": (PUBLISHERS, ToolCall),
+    "workbench:gaps": EDITORS,
+    "workbench:erasures": ADMINISTRATORS,
+    "workbench:export-contact": (ADMINISTRATORS, Contact),
+    "workbench:modes": EVERYONE,
     "workbench:playground": (EDITORS, Scenario),
     "workbench:publish": (EDITORS, Scenario),
     "workbench:rehearsal-progress": (EDITORS, RehearsalRun),
@@ -75,6 +97,8 @@ PAGES = {
     "workbench:suggest": (EDITORS, Scenario),
     "workbench:suggest-add": (EDITORS, Scenario),
     "workbench:suggest-progress": (EDITORS, Scenario),
+    "workbench:teach-answer": (PUBLISHERS, Conversation),
+    "workbench:teach-example": (EDITORS, Conversation),
     "workbench:where": EDITORS,
 }
 

@@ -5,7 +5,7 @@ from django.contrib import admin
 from django.db import connection, transaction
 from django.urls import URLResolver, get_resolver, reverse
 
-from conversations.models import Inbox
+from conversations.models import Inbox, Turn
 from tests.roles import decisions
 from tests.roles.branches import HUSH
 
@@ -44,6 +44,11 @@ def decided_pages():
     return pages
 
 
+def address_in(branch, name, model):
+    rows = [model, Turn] if name == "admin:conversations_conversation_why" else [model]
+    return reverse(name, args=[branch[row].pk for row in rows] if TAKES_AN_ID[name] else [])
+
+
 def ask(client, method, url):
     """The response, and whether anything was written. Whatever was is undone."""
     statements = []
@@ -70,7 +75,7 @@ def test_each_role_reaches_what_was_decided_and_no_more(sign_in, north, south, l
     hidden = [north[Inbox].secret] + [HUSH] * (letter in "AEP") + ["southside"] * (letter != "U")
     wrong = []
     for name, (readers, writers, model) in decided_pages().items():
-        url = reverse(name, args=[north[model].pk] if TAKES_AN_ID[name] else [])
+        url = address_in(north, name, model)
         for method, who in (("GET", readers), ("POST", writers)):
             if letter in who and is_a_repeat(letter, method, name, readers, writers):
                 continue
@@ -82,7 +87,7 @@ def test_each_role_reaches_what_was_decided_and_no_more(sign_in, north, south, l
 
         if TAKES_AN_ID[name] and letter == "L":
             for method in ("GET", "POST"):
-                response, wrote = ask(client, method, reverse(name, args=[south[model].pk]))
+                response, wrote = ask(client, method, address_in(south, name, model))
                 if wrote or not (response.status_code in (403, 404, 405) or response.get("Location") == "/admin/"):
                     wrong.append((method, name, "another inbox's"))
     assert not wrong, "\n".join(map(str, wrong))

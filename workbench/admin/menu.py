@@ -11,11 +11,13 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from conversations import models
+from conversations.admin.modes import may_hold_back
 from conversations.admin.queue import WAITING, conversations_of, queue_url
 from guardrails.models import Policy
 from plumbing.admin.display import list_url
 from plumbing.models import ApiKey
 from scenarios.models import Article, KnowledgeBase, Provider, Scenario, ScenarioVersion, Table
+from workbench.models.alert import AlertRecipient
 from workbench.models.rehearsal import Rehearsal
 
 _DAILY = {models.Conversation: "forum", models.Contact: "person", models.Label: "sell"}
@@ -31,6 +33,7 @@ _SET_UP = {
     models.Inbox: "inbox",
     models.Agent: "smart_toy",
     Provider: "cloud",
+    AlertRecipient: "campaign",
     ApiKey: "key",
     User: "badge",
     Group: "group",
@@ -58,11 +61,19 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
         conversations["active"] = conversations["active"] and not in_queue
         queue = {"title": _("Waiting for a person"), "icon": "support_agent", "link": queue_url(), "active": in_queue}
         daily.insert(0, {**queue, "count": waiting_count(request), "count_url": list_url(models.Conversation, "count")})
+    if may_hold_back(request.user):
+        url = reverse("workbench:modes")
+        switch = {"title": _("Switch the bot on or off"), "icon": "pause_circle", "link": url}
+        daily.append({**switch, "active": request.path == url})
     teaching = _items(request, _TEACHING)
     if request.user.has_perm("scenarios.view_scenario"):
         url = reverse("workbench:where")
         where = {"title": _("Where would this message go?"), "icon": "alt_route", "link": url}
         teaching.insert(1, {**where, "active": request.path == url})
+    if request.user.has_perm("scenarios.view_article") and may_see(request, models.Conversation):
+        url = reverse("workbench:gaps")
+        gaps = {"title": _("Unanswered questions"), "icon": "live_help", "link": url}
+        teaching.insert(0, {**gaps, "active": request.path.startswith(url)})
     return [
         {"items": [{"title": _("Home"), "icon": "home", "link": reverse("admin:index")}, *daily]},
         {"title": _("What the bot knows"), "items": teaching},

@@ -6,7 +6,8 @@ app_name = "workbench"
 
 urlpatterns = [
     path("", include("workbench.alerts.urls")),
-    path("", include("workbench.dashboard.urls")),
+    path("", include("workbench.experiments.urls")),
+    path("", include("workbench.guide.urls")),
     path("", include("workbench.playground.urls")),
     path("", include("workbench.privacy.urls")),
     path("", include("workbench.teaching.urls")),

@@ -25,7 +25,6 @@ from scenarios.admin.versions import tool_titles
 from workbench.access import inboxes_of, inboxes_using
 from workbench.admin.menu import may_see
 from workbench.models.rehearsal import Rehearsal, RehearsalPlay
-from workbench.privacy import admin as privacy  # noqa: F401
 from workbench.privacy.rehearsals import remove_rehearsals
 from workbench.rehearsals.capturing import NothingToRehearse, save_rehearsal
 from workbench.rehearsals.form import RehearsalForm

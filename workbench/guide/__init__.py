@@ -1,0 +1,1 @@
+"""The staff's guide, in the admin."""
