@@ -1,6 +1,8 @@
 from django.core.exceptions import ValidationError
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from conversations.experiments.goal_labels import note_label
 from conversations.models import Conversation, ConversationLabel, Label
 from plumbing.database import write_transaction
 from plumbing.text import storable
@@ -23,11 +25,13 @@ def add_label(conversation: Conversation, name: str, *, source: ConversationLabe
     with write_transaction():
         label, _created = Label.objects.get_or_create(slug=slug, defaults={"name": name})
         ConversationLabel.objects.get_or_create(content_object=conversation, tag=label, defaults={"source": source})
+        note_label(conversation, slug, source=source, is_on=True, now=timezone.now())
     return label
 
 
 def remove_label(conversation: Conversation, name: str) -> bool:
     """False if the conversation did not have it."""
     with write_transaction():
+        note_label(conversation, Label.slugify(name), source="", is_on=False, now=timezone.now())
         labelling = ConversationLabel.objects.filter(content_object=conversation, tag__slug=Label.slugify(name))
         return labelling.delete()[0] > 0

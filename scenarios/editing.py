@@ -14,6 +14,7 @@ from plumbing.named import Slugged
 from scenarios.history import Kind, record, snapshot
 from scenarios.models.history import ScenarioChange
 from scenarios.models.scenario import CONTENT_FIELDS, Scenario
+from scenarios.under_test import refuse_if_under_test
 
 _LONGEST_NAME_COPIED = 180  # Leaves room for "(copy 12)".
 
@@ -39,9 +40,19 @@ def save_draft(scenario: Scenario, *, now: datetime, by: User | None = None, via
         switch(scenario, on=scenario.enabled, now=now, by=by, via=via)
 
 
-def switch(scenario: Scenario, *, on: bool, now: datetime, by: User | None = None, via: str = "") -> None:
-    """No part of the draft: customers feel it at once."""
+def switch(
+    scenario: Scenario,
+    *,
+    on: bool,
+    now: datetime,
+    by: User | None = None,
+    via: str = "",
+    despite_experiments: bool = False,
+) -> None:
+    """No part of the draft: customers feel it at once. Raises `UnderTest`."""
     with write_transaction():
+        if locked(scenario.pk).enabled and not on and not despite_experiments:
+            refuse_if_under_test(scenario)
         if Scenario.objects.filter(pk=scenario.pk, enabled=not on).update(enabled=on):
             record(scenario, Kind.ENABLED if on else Kind.DISABLED, now=now, by=by, via=via)
     scenario.enabled = on

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from datetime import datetime
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
@@ -14,6 +15,7 @@ from scenarios.editing import locked
 from scenarios.history import Kind, record
 from scenarios.models import Scenario, ScenarioVersion
 from scenarios.models.scenario import TRIAL_NUMBER, ScenarioContent
+from scenarios.under_test import refuse_if_under_test
 
 
 def digest_of(source: ScenarioContent) -> str:
@@ -29,38 +31,9 @@ def freeze_draft(scenario: Scenario, *, now: datetime) -> ScenarioVersion:
         return frozen or ScenarioVersion.with_trials.create(**copy, published_at=now, **scenario.content())
 
 
-def publish(
-    scenario: Scenario, *, now: datetime, by: User | None = None, note: str = "", via: str = ""
-) -> ScenarioVersion:
-    """Freeze the saved draft and make it live. An unchanged draft makes no new version."""
-    with write_transaction():
-        scenario.live_version = _make_live(locked(scenario.pk), Kind.PUBLISHED, now=now, by=by, note=note, via=via)
-    return scenario.live_version
-
-
-def restore(version: ScenarioVersion, *, now: datetime, by: User | None = None) -> ScenarioVersion:
-    """Publish an earlier version's content again, as a new version. The draft that it replaces stays in the history.
-
-    Raises ValidationError if the version uses a variable that one of the scenario's inboxes no longer has.
-    """
-    with write_transaction():
-        saved = locked(version.scenario_id)
-        if problems := saved.variable_problems(version.instructions):
-            raise ValidationError(problems)
-        if saved.has_unpublished_changes:
-            record(saved, Kind.SET_ASIDE, now=now, by=by, old=saved.live_version, new=saved)
-        Scenario.objects.filter(pk=saved.pk).update(updated_at=now, **version.content())
-        note = _("Restored from version %(number)d") % {"number": version.number}
-        return _make_live(locked(saved.pk), Kind.RESTORED, now=now, by=by, note=note)
-
-
-def _make_live(
-    saved: Scenario, kind: str, *, now: datetime, by: User | None, note: str, via: str = ""
-) -> ScenarioVersion:
-    was_live = saved.live_version
-    if was_live and not saved.has_unpublished_changes:
-        return was_live
-    saved.live_version = ScenarioVersion.objects.create(
+def freeze_candidate(saved: Scenario, *, now: datetime, by: User | None, note: str) -> ScenarioVersion:
+    """A numbered version of the draft that is not made live, for an experiment. `saved` comes from `locked`."""
+    return ScenarioVersion.objects.create(
         scenario=saved,
         number=(saved.versions.aggregate(last=Max("number"))["last"] or 0) + 1,
         digest=digest_of(saved),
@@ -69,6 +42,74 @@ def _make_live(
         published_by=by,
         **saved.content(),
     )
+
+
+def publish(
+    scenario: Scenario,
+    *,
+    now: datetime,
+    by: User | None = None,
+    note: str = "",
+    via: str = "",
+    despite_experiments: bool = False,
+) -> ScenarioVersion:
+    """Freeze the saved draft and make it live. An unchanged draft makes no new version. Raises `UnderTest`."""
+    with write_transaction():
+        saved = locked(scenario.pk)
+        if saved.has_unpublished_changes and not despite_experiments:
+            refuse_if_under_test(saved)
+        scenario.live_version = _make_live(saved, Kind.PUBLISHED, now=now, by=by, note=note, via=via)
+    return scenario.live_version
+
+
+def restore(
+    version: ScenarioVersion, *, now: datetime, by: User | None = None, despite_experiments: bool = False
+) -> ScenarioVersion:
+    """Publish an earlier version's content again, as `publish_content` does."""
+    note = _("Restored from version %(number)d") % {"number": version.number}
+    return publish_content(
+        version.scenario,
+        version.content(),
+        now=now,
+        by=by,
+        note=note,
+        kind=Kind.RESTORED,
+        despite_experiments=despite_experiments,
+    )
+
+
+def publish_content(
+    scenario: Scenario,
+    content: dict[str, Any],
+    *,
+    now: datetime,
+    by: User | None,
+    note: str,
+    via: str = "",
+    kind: str = Kind.PUBLISHED,
+    despite_experiments: bool = False,
+) -> ScenarioVersion:
+    """Publish `content` as a new version. A draft that it replaces stays in the history.
+
+    Raises `UnderTest`, or ValidationError if it uses a variable that one of the scenario's inboxes lacks.
+    """
+    with write_transaction():
+        saved = locked(scenario.pk)
+        if problems := saved.variable_problems(content["instructions"]):
+            raise ValidationError(problems)
+        if not despite_experiments and (saved.live_version is None or saved.live_version.content() != content):
+            refuse_if_under_test(saved)
+        if saved.has_unpublished_changes and saved.content() != content:
+            record(saved, Kind.SET_ASIDE, now=now, by=by, old=saved.live_version, new=saved)
+        Scenario.objects.filter(pk=saved.pk).update(updated_at=now, **content)
+        return _make_live(locked(saved.pk), kind, now=now, by=by, note=note, via=via)
+
+
+def _make_live(saved: Scenario, kind: str, *, now: datetime, by: User | None, note: str, via: str) -> ScenarioVersion:
+    was_live = saved.live_version
+    if was_live and not saved.has_unpublished_changes:
+        return was_live
+    saved.live_version = freeze_candidate(saved, now=now, by=by, note=note)
     saved.save(update_fields=["live_version"])
     record(saved, kind, now=now, by=by, via=via, note=note, old=was_live, new=saved.live_version)
     return saved.live_version

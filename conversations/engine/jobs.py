@@ -6,6 +6,8 @@ from conversations.engine.running import give_up_attempt, run_attempt
 from conversations.engine.tending import give_up_timer, run_timer
 from conversations.engine.timer import TEND_JOB
 from conversations.engine.turns import RUN_JOB
+from conversations.experiments import outcomes
+from conversations.experiments.safety import watch_experiment
 from conversations.tools.gateway import WATCH_JOB, watch_call
 from plumbing.jobs.queue import KINDS, JobKind
 
@@ -13,5 +15,6 @@ from plumbing.jobs.queue import KINDS, JobKind
 def register_jobs() -> None:
     KINDS[TEND_JOB] = JobKind("timers", run_timer, give_up_timer)
     KINDS[WATCH_JOB] = JobKind("timers", watch_call)
+    KINDS[outcomes.WATCH_JOB] = JobKind("timers", watch_experiment)
     KINDS[RUN_JOB] = JobKind("agents", run_attempt, give_up_attempt)
     KINDS[DELIVER_JOB] = JobKind("deliveries", deliver, give_up_delivery)

@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 
 from conversations.engine.ownership import escalate
+from conversations.experiments.assigning import assign_turn
 from conversations.models import Attempt, Conversation, Inbox, Message, TriageReason, Turn
 from guardrails.person import asks_for_person
 from plumbing.jobs.queue import schedule
@@ -80,6 +81,7 @@ def _route(turn: Turn, conversation: Conversation, batch: list[Message], now: da
         turn.version_id, turn.agent_id = chosen.version_id, conversation.inbox.agent_id
         turn.route_reason, turn.matched = chosen.reason, list(chosen.matched)
         conversation.scenario_id, conversation.scenario_used_at = chosen.scenario_id, now
+        assign_turn(turn, conversation, chosen.scenario_id, now=now)
     return chosen is not None
 
 

@@ -1,6 +1,7 @@
 from conversations.models.agent import Agent
 from conversations.models.alarm import Alarm
 from conversations.models.conversation import Contact, Conversation, StateChange, TriageReason
+from conversations.models.experiment import Arm, Assignment, Experiment, ExperimentChange
 from conversations.models.inbox import Inbox
 from conversations.models.inbox_limit import InboxLimit
 from conversations.models.label import ConversationLabel, Label
@@ -11,11 +12,15 @@ from conversations.models.turn import Attempt, Finding, ToolCall, Turn
 __all__ = [
     "Agent",
     "Alarm",
+    "Arm",
+    "Assignment",
     "Attempt",
     "Contact",
     "Conversation",
     "ConversationLabel",
     "Delivery",
+    "Experiment",
+    "ExperimentChange",
     "Finding",
     "Inbox",
     "InboxLimit",

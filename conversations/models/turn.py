@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations.models.agent import Agent
 from conversations.models.conversation import Conversation, TriageReason
+from conversations.models.experiment import Arm, Experiment
 from conversations.models.real import protect_real
 from guardrails.reasons import explain
 from guardrails.verdict import Effect
@@ -39,6 +40,10 @@ class Turn(models.Model):
     )
     route_reason = models.CharField(_("why this scenario"), max_length=16, choices=RouteReason, blank=True)
     matched = models.JSONField(_("keywords found, or the nearest example"), default=list, blank=True)
+    experiment = models.ForeignKey(
+        Experiment, models.SET_NULL, verbose_name=_("experiment"), null=True, related_name="turns", db_index=False
+    )
+    arm = models.CharField(max_length=1, choices=Arm, blank=True)
     agent = models.ForeignKey(Agent, models.SET_NULL, verbose_name=_("agent"), null=True, related_name="+")
     started_at = models.DateTimeField(_("started"), db_index=True)
     finished_at = models.DateTimeField(_("finished"), null=True)

@@ -1,0 +1,41 @@
+"""Gives a routed turn its arm. Call these under the conversation's lock."""
+
+import hashlib
+from datetime import datetime
+
+from conversations.experiments.outcomes import watch
+from conversations.models import Arm, Assignment, Contact, Conversation, Experiment, Inbox, Turn
+
+Status = Experiment.Status
+
+
+def assign_turn(turn: Turn, conversation: Conversation, scenario_id: int, *, now: datetime) -> None:
+    """In a group, the contact is whoever wrote first, so that everyone there meets one persona."""
+    if conversation.is_trial:
+        return
+    experiment = conversation.inbox.experiments.filter(scenario_a=scenario_id, ended_at=None).first()
+    if experiment and (arm := _arm_for(experiment, conversation, now)):
+        turn.experiment, turn.arm = experiment, arm
+        turn.version_id = experiment.version_b_id if arm == Arm.B else experiment.version_a_id
+
+
+def draw(experiment: Experiment, contact: Contact) -> Arm:
+    """By the channel's id, so a contact whom retention has deleted draws the same lot on coming back."""
+    digest = hashlib.sha256(experiment.salt.bytes + contact.external_id.encode()).digest()
+    return Arm.B if int.from_bytes(digest[:6]) / 2**48 < experiment.share_b else Arm.A
+
+
+def _arm_for(experiment: Experiment, conversation: Conversation, now: datetime) -> str:
+    """Empty when the turn gets whatever is live."""
+    if experiment.status == Status.ALL_B:
+        return Arm.B
+    if experiment.status != Status.RUNNING or (contact := conversation.contact) is None:
+        return ""
+    if assignment := experiment.assignments.filter(contact=contact).first():
+        return assignment.arm
+    if conversation.mode != Inbox.Mode.LIVE:  # A person handles every reply there, so nothing could be learnt.
+        return ""
+    first = {"arm": draw(experiment, contact), "share_b": experiment.share_b, "assigned_at": now}
+    assignment, _created = Assignment.objects.get_or_create(experiment=experiment, contact=contact, defaults=first)
+    watch(experiment, now=now)
+    return assignment.arm

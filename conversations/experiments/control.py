@@ -1,0 +1,148 @@
+"""Every change to an experiment. Each is logged, and takes effect on the next turn. A refusal is a ValidationError."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.db.models import Q
+from django.utils.translation import gettext as _
+
+from conversations.models import Arm, Experiment, ExperimentChange
+from plumbing.database import write_transaction
+from scenarios.editing import locked
+from scenarios.models import ScenarioVersion
+from scenarios.publishing import freeze_candidate, publish_content
+
+Status, Action = Experiment.Status, ExperimentChange.Action
+
+# An arm answers what A's triggers catch, so these are all of another scenario that was tested.
+_TESTED_FIELDS = ("instructions", "tools", "policy")
+
+
+def create_experiment(
+    experiment: Experiment,
+    *,
+    now: datetime,
+    version_b: ScenarioVersion | None = None,
+    by: User | None = None,
+    via: str = "",
+) -> None:
+    """Store a validated experiment, paused, and freeze its arms.
+
+    A is its scenario's live version. Without `version_b`, B is the draft of A's own scenario, or another scenario's
+    live version, or that one's draft if it was never published.
+    """
+    with write_transaction():
+        held = {pk: locked(pk) for pk in sorted({experiment.scenario_a_id, experiment.scenario_b_id})}
+        control, other = held[experiment.scenario_a_id], held[experiment.scenario_b_id]
+        if not (control.live_version and control.enabled and experiment.inbox in control.inboxes_using()):
+            text = _("“%(scenario)s” must be published, switched on and used in “%(inbox)s” before it can be tested.")
+            raise ValidationError(text % {"scenario": control, "inbox": experiment.inbox})
+        shares_a_scenario = Q(scenario_a__in=held) | Q(scenario_b__in=held)
+        if rival := experiment.inbox.experiments.filter(shares_a_scenario, ended_at=None).first():
+            text = _("The experiment “%(name)s” is already testing this scenario in this inbox. End it first.")
+            raise ValidationError(text % {"name": rival})
+        if version_b is None and other != control:
+            version_b = other.live_version
+        if version_b == control.live_version or not (version_b or other.has_unpublished_changes):
+            raise ValidationError(_("A and B would be the same. Change the draft, or choose something else as B."))
+        if problems := other.variable_problems((version_b or other).instructions, [experiment.inbox]):
+            raise ValidationError(problems)
+        note = _("Frozen for the experiment “%(name)s”") % {"name": experiment}
+        experiment.version_b = version_b or freeze_candidate(other, now=now, by=by, note=note)
+        experiment.version_a, experiment.status, experiment.created_at = control.live_version, Status.PAUSED, now
+        experiment.save()
+        _log(experiment, Action.CREATED, now=now, by=by, via=via)
+
+
+def start(experiment: Experiment, *, now: datetime, by: User | None = None, via: str = "") -> None:
+    """Start or resume the split. Whoever had an arm has it again."""
+    _move(experiment, Status.RUNNING, Action.STARTED, now=now, by=by, via=via)
+
+
+def pause(experiment: Experiment, *, now: datetime, by: User | None = None, via: str = "") -> None:
+    _move(experiment, Status.PAUSED, Action.PAUSED, now=now, by=by, via=via)
+
+
+def switch_to_b(experiment: Experiment, *, now: datetime, by: User | None = None, via: str = "") -> None:
+    _move(experiment, Status.ALL_B, Action.SWITCHED_TO_B, now=now, by=by, via=via)
+
+
+def back_to_a(experiment: Experiment, *, now: datetime, by: User | None = None, via: str = "") -> None:
+    """End it. Everyone gets what is live, and the results stay."""
+    _move(experiment, Status.ENDED, Action.BACK_TO_A, now=now, by=by, via=via)
+
+
+def change_shares(
+    experiment: Experiment, weight_a: int, weight_b: int, *, now: datetime, by: User | None = None, via: str = ""
+) -> None:
+    """Only contacts who have no arm yet feel it."""
+    with _still_open(experiment):
+        old_share = experiment.share_b
+        experiment.weight_a, experiment.weight_b = weight_a, weight_b
+        experiment.full_clean(exclude=["started_at", "ended_at"], validate_constraints=False)
+        experiment.save(update_fields=["weight_a", "weight_b"])
+        if experiment.share_b != old_share:
+            _log(experiment, Action.SHARES_CHANGED, now=now, by=by, via=via)
+
+
+def promote(
+    experiment: Experiment, *, now: datetime, by: User | None = None, via: str = "", despite_experiments: bool = False
+) -> ScenarioVersion:
+    """End it, and publish B as the next version of A's scenario, in every inbox. Restoring the last one undoes that."""
+    with write_transaction():
+        control = locked(experiment.scenario_a_id)
+        _move(experiment, Status.PROMOTED, Action.PROMOTED, now=now, by=by, via=via)
+        content = experiment.version_b.content()
+        if experiment.scenario_b_id != control.pk:
+            kept = control.live_version or experiment.version_a
+            content = kept.content() | {field: content[field] for field in _TESTED_FIELDS}
+        note = _("Promoted from the experiment “%(name)s”") % {"name": experiment}
+        return publish_content(
+            control, content, now=now, by=by, via=via, note=note, despite_experiments=despite_experiments
+        )
+
+
+def stop_for_safety(experiment: Experiment, worse: Arm, harm: str, *, now: datetime) -> None:
+    with write_transaction():
+        running = Experiment.objects.select_for_update(no_key=True).filter(pk=experiment.pk, status=Status.RUNNING)
+        if running.exists():  # Or staff have just decided for themselves.
+            _move(experiment, Status.PAUSED if worse == Arm.B else Status.ALL_B, Action.SAFETY_STOP, now=now, harm=harm)
+
+
+def _move(
+    experiment: Experiment,
+    status: Status,
+    action: str,
+    *,
+    now: datetime,
+    by: User | None = None,
+    via: str = "",
+    harm: str = "",
+) -> None:
+    with _still_open(experiment):
+        if experiment.status == status:
+            return
+        experiment.status = status
+        if status == Status.RUNNING:
+            experiment.started_at = experiment.started_at or now
+        if status in (Status.ENDED, Status.PROMOTED):
+            experiment.ended_at = now
+        experiment.save(update_fields=["status", "started_at", "ended_at"])
+        _log(experiment, action, now=now, by=by, via=via, harm=harm)
+
+
+@contextmanager
+def _still_open(experiment: Experiment) -> Iterator[None]:
+    with write_transaction():
+        experiment.refresh_from_db(from_queryset=Experiment.objects.select_for_update(no_key=True))
+        if experiment.ended_at:
+            raise ValidationError(_("The experiment “%(name)s” has ended.") % {"name": experiment}, code="ended")
+        yield
+
+
+def _log(experiment: Experiment, action: str, *, now: datetime, by: User | None, via: str, harm: str = "") -> None:
+    state = {"status": experiment.status, "share_b": experiment.share_b}
+    experiment.changes.create(action=action, harm=harm, by=by, via=via, at=now, **state)

@@ -1,0 +1,122 @@
+"""What an experiment has shown so far, for its page and for the API."""
+
+import math
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db.models import Avg, Count, Q
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from conversations.experiments.statistics import (
+    Answer,
+    Comparison,
+    compare,
+    conclude,
+    contacts_still_needed,
+    is_split_wrong,
+)
+from conversations.experiments.tallies import periods_of
+from conversations.models import Arm, Experiment
+
+_A_DAY = timedelta(days=1)
+_RECENT_TRAFFIC = timedelta(days=14)
+_MOST_DAYS_PROMISED = 365
+# Until the rates mean anything: about what it takes to tell 60% from 70%.
+_USUAL_CONTACTS_NEEDED = 800
+
+
+@dataclass(frozen=True)
+class Means:
+    """For one contact of an arm. None where nothing is known."""
+
+    reply_seconds: float | None
+    tokens: float | None
+
+
+@dataclass(frozen=True)
+class Results:
+    answer: Answer
+    days_left: int | None  # For an answer that is too early, while there is traffic to go by.
+    is_over: bool
+    goal: Comparison | None
+    handoffs: Comparison | None
+    held: Comparison | None
+    means: dict[str, Means]  # By arm.
+    assigned: dict[str, int]  # By arm.
+    waiting: int  # Their outcome has not had time to happen.
+    left_out: int  # A switch cut their time short, or nobody in the other arm shared their period.
+    is_split_wrong: bool
+
+    @property
+    def sentence(self) -> str:
+        if self.answer != Answer.TOO_EARLY:
+            return {
+                Answer.B_IS_BETTER: _("B is better."),
+                Answer.A_IS_BETTER: _("A is better."),
+                Answer.NO_REAL_DIFFERENCE: _("There is no real difference."),
+            }[self.answer]
+        if self.is_over:
+            return _("It ended too early to tell.")
+        if (days := self.days_left) is None:
+            return _("Too early to tell.")
+        if days > _MOST_DAYS_PROMISED:
+            return _("Too early, and at this pace it would take over a year.")
+        return ngettext("Too early: about %d more day.", "Too early: about %d more days.", days) % days
+
+
+def results_of(experiment: Experiment, *, now: datetime) -> Results:
+    contacts = experiment.assignments.all()
+    goal, handoffs, held = (compare(periods_of(contacts, field)) for field in ("succeeded", "handed_off", "held"))
+    answer = conclude(goal, smallest_difference=experiment.smallest_difference / 100)
+    everyone = periods_of(contacts, "is_settled")
+    assigned: dict[str, int] = {
+        Arm.A: sum(period.a.contacts for period in everyone),
+        Arm.B: sum(period.b.contacts for period in everyone),
+    }
+    settled = sum(period.a.hits + period.b.hits for period in everyone)
+    waiting = sum(assigned.values()) - settled
+    return Results(
+        answer=answer,
+        days_left=_days_left(experiment, goal, now) if answer == Answer.TOO_EARLY else None,
+        is_over=experiment.ended_at is not None,
+        goal=goal,
+        handoffs=handoffs,
+        held=held,
+        means=_means(experiment),
+        assigned=assigned,
+        waiting=waiting,
+        left_out=settled - (goal.contacts_a + goal.contacts_b if goal else 0),
+        is_split_wrong=is_split_wrong(everyone) or is_split_wrong(periods_of(contacts, "succeeded")),
+    )
+
+
+def _days_left(experiment: Experiment, goal: Comparison | None, now: datetime) -> int | None:
+    if experiment.status != Experiment.Status.RUNNING or not experiment.started_at or experiment.share_b in (0, 1):
+        return None
+    since = max(experiment.started_at, now - _RECENT_TRAFFIC)
+    if not (newcomers := experiment.assignments.filter(assigned_at__gte=since).count()):
+        return None
+    a_day = newcomers / max((now - since) / _A_DAY, 1)
+    if goal and goal.is_enough:
+        needed = contacts_still_needed(goal, smallest_difference=experiment.smallest_difference / 100)
+    else:
+        needed = round(_USUAL_CONTACTS_NEEDED / (4 * experiment.share_b * (1 - experiment.share_b)))
+    until_outcomes_come = max(experiment.started_at + experiment.outcome_window - now, timedelta()) / _A_DAY
+    return max(math.ceil(until_outcomes_come + needed / a_day), 1)
+
+
+def _means(experiment: Experiment) -> dict[str, Means]:
+    """Weighted by period, as the rates are."""
+    in_arm = {arm: Q(arm=arm) for arm in Arm.values}
+    fields = ("reply_seconds", "tokens")
+    averages = {f"{field}_{arm}": Avg(field, filter=in_arm[arm]) for field in fields for arm in in_arm}
+    counted = experiment.assignments.exclude(succeeded=None)
+    periods = list(counted.values("share_b").annotate(contacts=Count("pk"), **averages).order_by())
+
+    def mean(field: str, arm: str) -> float | None:
+        both = [row for row in periods if all(row[f"{field}_{either}"] is not None for either in in_arm)]
+        total = sum(row["contacts"] for row in both)
+        return sum(row["contacts"] * row[f"{field}_{arm}"] for row in both) / total if both else None
+
+    return {arm: Means(*(mean(field, arm) for field in fields)) for arm in in_arm}

@@ -1,0 +1,142 @@
+"""Compares two rates so that the interval holds however often anyone looks. Plain functions over counts.
+
+It is the asymptotic confidence sequence of Waudby-Smith et al., arXiv 2103.06476.
+"""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+
+ALPHA = 0.05
+FEWEST_IN_AN_ARM = 20  # The sequence rests on a normal approximation.
+
+_TIGHTEST_AT = 500  # Contacts: a few weeks of a small business's traffic.
+_SPLIT_ALPHA = 0.001
+_MOST_CONTACTS_PROJECTED = 10_000_000
+
+
+@dataclass(frozen=True)
+class Tally:
+    contacts: int = 0
+    hits: int = 0
+
+    @property
+    def rate(self) -> float:
+        return self.hits / self.contacts
+
+    @property
+    def variance_of_rate(self) -> float:
+        """With one more hit and one more miss, or a few contacts who all agree would look like certainty."""
+        smoothed = (self.hits + 1) / (self.contacts + 2)
+        return smoothed * (1 - smoothed) / self.contacts
+
+
+@dataclass(frozen=True)
+class Period:
+    """The contacts who all had the same chance of B."""
+
+    share_b: float
+    a: Tally
+    b: Tally
+
+    @property
+    def contacts(self) -> int:
+        return self.a.contacts + self.b.contacts
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Both rates weigh the periods alike, so a busy or easy week favours neither arm."""
+
+    rate_a: float
+    rate_b: float
+    contacts_a: int
+    contacts_b: int
+    standard_error: float
+    information: float  # The number of evenly split contacts that would tell as much.
+    alpha: float
+
+    @property
+    def difference(self) -> float:
+        return self.rate_b - self.rate_a
+
+    @property
+    def is_enough(self) -> bool:
+        return min(self.contacts_a, self.contacts_b) >= FEWEST_IN_AN_ARM
+
+    @property
+    def low(self) -> float:
+        return max(self.difference - self.radius(), -1) if self.is_enough else -1
+
+    @property
+    def high(self) -> float:
+        return min(self.difference + self.radius(), 1) if self.is_enough else 1
+
+    def radius(self, growth: float = 1) -> float:
+        """Now, or with `growth` times the contacts."""
+        return self.standard_error / math.sqrt(growth) * _standard_errors(self.information * growth, self.alpha)
+
+
+class Answer(StrEnum):
+    B_IS_BETTER = "b_is_better"
+    A_IS_BETTER = "a_is_better"
+    NO_REAL_DIFFERENCE = "no_real_difference"
+    TOO_EARLY = "too_early"
+
+
+def compare(periods: Iterable[Period], *, alpha: float = ALPHA) -> Comparison | None:
+    """None until some period has a contact in each arm."""
+    if not (usable := [period for period in periods if period.a.contacts and period.b.contacts]):
+        return None
+    total = sum(period.contacts for period in usable)
+    weighted = [(period.contacts / total, period.a, period.b) for period in usable]
+    return Comparison(
+        rate_a=sum(weight * a.rate for weight, a, _b in weighted),
+        rate_b=sum(weight * b.rate for weight, _a, b in weighted),
+        contacts_a=sum(period.a.contacts for period in usable),
+        contacts_b=sum(period.b.contacts for period in usable),
+        standard_error=math.sqrt(sum(w**2 * (a.variance_of_rate + b.variance_of_rate) for w, a, b in weighted)),
+        information=4 / sum(weight**2 * (1 / a.contacts + 1 / b.contacts) for weight, a, b in weighted),
+        alpha=alpha,
+    )
+
+
+def conclude(comparison: Comparison | None, *, smallest_difference: float) -> Answer:
+    if comparison is None:
+        return Answer.TOO_EARLY
+    if comparison.low > 0:
+        return Answer.B_IS_BETTER
+    if comparison.high < 0:
+        return Answer.A_IS_BETTER
+    is_small = -smallest_difference < comparison.low and comparison.high < smallest_difference
+    return Answer.NO_REAL_DIFFERENCE if is_small else Answer.TOO_EARLY
+
+
+def contacts_still_needed(comparison: Comparison, *, smallest_difference: float) -> int:
+    """For an answer of either kind, if the rates stay as they are. It is a guess, and moves as they do."""
+    seen = abs(comparison.difference)
+    wanted_radius = max(seen, smallest_difference - seen)
+    contacts = comparison.contacts_a + comparison.contacts_b
+    growth = max(FEWEST_IN_AN_ARM / min(comparison.contacts_a, comparison.contacts_b), 1)
+    while comparison.radius(growth) >= wanted_radius and contacts * growth < _MOST_CONTACTS_PROJECTED:
+        growth *= 1.02
+    return math.ceil(contacts * (growth - 1))
+
+
+def is_split_wrong(periods: Iterable[Period]) -> bool:
+    """Whether B has more or fewer contacts than chance explains, in any period."""
+    for period in periods:
+        spread = math.sqrt(period.contacts * period.share_b * (1 - period.share_b))
+        surplus = abs(period.b.contacts - period.contacts * period.share_b)
+        # The slack of 3 is for a small share, where the normal curve's tail is too thin.
+        if period.contacts and surplus > 3 + spread * _standard_errors(period.contacts, _SPLIT_ALPHA):
+            return True
+    return False
+
+
+def _standard_errors(contacts: float, alpha: float) -> float:
+    """What stands in for a fixed test's 1.96. It is least, about 3, near `_TIGHTEST_AT`."""
+    surprise = -2 * math.log(alpha)
+    scaled = contacts * (surprise + math.log(surprise + 1)) / _TIGHTEST_AT
+    return math.sqrt(2 * (scaled + 1) / scaled * math.log(math.sqrt(scaled + 1) / alpha))

@@ -1,0 +1,133 @@
+import pytest
+from django.core.exceptions import ValidationError
+from django.utils import timezone
+
+from conversations.experiments import control
+from conversations.experiments.outcomes import watch
+from conversations.experiments.results import results_of
+from conversations.models import Assignment, Contact
+from scenarios.editing import switch
+from scenarios.models import Scenario
+from scenarios.publishing import publish, restore
+from scenarios.under_test import UnderTest
+from tests.experiments.helpers import arm_heard, make_experiment
+from tests.support.desk import make_scenario
+
+AN_HOUR = 3600
+
+
+def do(verb, experiment, *arguments):
+    return verb(experiment, *arguments, now=timezone.now())
+
+
+def test_a_contact_keeps_their_arm_through_every_switch(desk):
+    experiment = make_experiment(desk, weight_a=1, weight_b=0)
+    ana = desk.chat(id="ana")
+    assert arm_heard(ana) == "a"
+    do(control.change_shares, experiment, 0, 1)
+    bia = desk.chat(id="bia")
+    assert (arm_heard(ana), arm_heard(bia)) == ("a", "b")
+
+    elsewhere = desk.chat()
+    elsewhere.say("reservar", sender={"id": "ana"})
+    assert elsewhere.row.turns.get().arm == "a"
+    assert arm_heard(desk.chat(), "tem wi-fi?") == "a"
+    assert experiment.assignments.count() == 2
+
+    for verb, heard in [
+        (control.pause, "aa"),
+        (control.switch_to_b, "bb"),
+        (control.start, "ab"),
+        (control.back_to_a, "aa"),
+    ]:
+        do(verb, experiment)
+        assert arm_heard(ana, "reservar") + arm_heard(bia, "reservar") == heard
+    assert list(bia.row.turns.values_list("arm", flat=True)) == ["b", "", "b", "b", ""]
+    assert experiment.changes.count() == 7
+    with pytest.raises(ValidationError, match="has ended"):
+        do(control.start, experiment)
+
+
+def test_a_scenario_under_test_is_frozen_and_names_its_experiment(desk):
+    experiment = make_experiment(desk, weight_a=0)
+    booking = Scenario.objects.get(slug="booking")
+    Scenario.objects.filter(pk=booking.pk).update(instructions="Outro texto.")
+    for refused in (lambda: do(publish, booking), lambda: switch(booking, on=False, now=timezone.now())):
+        with pytest.raises(UnderTest, match="tone"):
+            refused()
+    with pytest.raises(ValidationError, match="already testing"):
+        make_experiment(desk, slug="again")
+    publish(booking, now=timezone.now(), despite_experiments=True)
+    chat = desk.chat()
+    assert arm_heard(chat) == "b"
+    assert chat.row.turns.get().version == experiment.version_b
+
+
+def test_promoting_another_scenario_keeps_the_triggers_and_can_be_rolled_back(desk):
+    experiment = make_experiment(desk, against=make_scenario("lively", instructions="Seja animado.", keywords=["x"]))
+    promoted = do(control.promote, experiment)
+    assert (promoted.scenario.slug, promoted.keywords, experiment.status) == ("booking", ["reservar"], "promoted")
+    assert arm_heard(desk.chat()) == "b"
+    do(restore, experiment.version_a)
+    assert arm_heard(desk.chat()) == "a"
+
+
+def test_an_outcome_counts_once_its_time_is_up_unless_a_switch_cut_it(desk):
+    experiment = make_experiment(desk, outcome_hours=1)
+    calm, upset = desk.chat(id="calm"), desk.chat(id="upset")
+    for chat in (calm, calm, upset):
+        arm_heard(chat)
+    upset.say("quero falar com um atendente")
+    desk.wait(AN_HOUR / 2)
+    assert results_of(experiment, now=timezone.now()).waiting == 2
+    arm_heard(desk.chat(id="cut"))
+    desk.wait(AN_HOUR * 0.7)
+    calm.say("quero falar com um atendente")
+    do(control.pause, experiment)
+    desk.wait(AN_HOUR)
+    outcomes = dict(experiment.assignments.filter(is_settled=True).values_list("contact__external_id", "succeeded"))
+    assert outcomes == {"calm": True, "upset": False, "cut": None}
+
+
+@pytest.mark.parametrize("trusts_the_agent", [False, True])
+def test_a_label_counts_only_from_someone_who_is_trusted(desk, trusts_the_agent):
+    make_experiment(desk, goal="label", goal_label="Reservou", outcome_hours=1, counts_agent_labels=trusts_the_agent)
+    for name in ("agent", "both", "undone"):
+        chat = desk.chat(id=name)
+        chat.say("reservar")
+        chat.tool("add_label", label="reservou")
+        chat.reply(type="silent")
+        if name != "agent":
+            chat.act("labels", labels=["RESERVOU"])
+    chat.act("labels", remove=["reservou"])
+    desk.wait(AN_HOUR * 1.1)
+    outcomes = dict(Assignment.objects.values_list("contact__external_id", "succeeded"))
+    assert outcomes == {"agent": trusts_the_agent, "both": True, "undone": False}
+
+
+@pytest.mark.parametrize(
+    ("harmful", "has_stop", "status"), [("b", True, "paused"), ("a", True, "all_b"), ("b", False, "running")]
+)
+def test_the_safety_stop_takes_the_harmful_arm_out_of_use_once(desk, harmful, has_stop, status):
+    experiment, now = make_experiment(desk, has_safety_stop=has_stop), timezone.now()
+    Assignment.objects.bulk_create(
+        Assignment(
+            experiment=experiment,
+            contact=Contact.objects.create(inbox=desk.inbox, external_id=f"{arm}{number}", created_at=now),
+            arm=arm,
+            share_b=0.5,
+            assigned_at=now,
+            is_checked=True,
+            handed_off_early=number < (34 if arm == harmful else 4),
+            held_early=False,
+        )
+        for arm in "ab"
+        for number in range(40)
+    )
+    watch(experiment, now=now)
+    desk.wait(20 * 60)
+    experiment.refresh_from_db()
+    assert experiment.status == status
+    do(control.start, experiment)
+    desk.wait(20 * 60)
+    assert [change.harm for change in experiment.changes.filter(action="safety_stop")] == ["handoffs"] * has_stop
