@@ -2,15 +2,18 @@ import uuid
 
 import django.core.validators
 import django.db.models.deletion
+import django.db.models.manager
 import taggit.managers
 from django.conf import settings
 from django.db import migrations, models
 
+import conversations.hours.fields
 import conversations.models.agent
 import conversations.models.house_rules_field
 import conversations.models.inbox
 import conversations.models.real
 import plumbing.fields
+import plumbing.search.fields
 import plumbing.signatures
 import scenarios.variables
 
@@ -42,11 +45,22 @@ class Migration(migrations.Migration):
                 ),
                 ("created_at", models.DateTimeField(verbose_name="first seen")),
                 ("is_trial", models.BooleanField(default=False, editable=False)),
+                (
+                    "search_keys",
+                    plumbing.search.fields.SearchKeysField(
+                        blank=True, editable=False, options={"shortest_number": 4}, sources=["name", "external_id"]
+                    ),
+                ),
             ],
             options={
                 "verbose_name": "contact",
                 "verbose_name_plural": "contacts",
+                "base_manager_name": "with_trials",
             },
+            managers=[
+                ("objects", django.db.models.manager.Manager()),
+                ("with_trials", django.db.models.manager.Manager()),
+            ],
         ),
         migrations.CreateModel(
             name="Label",
@@ -54,6 +68,34 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.CharField(max_length=100, unique=True, verbose_name="name")),
                 ("slug", models.SlugField(allow_unicode=True, max_length=100, unique=True, verbose_name="slug")),
+                (
+                    "colour",
+                    models.CharField(
+                        choices=[
+                            ("grey", "Grey"),
+                            ("red", "Red"),
+                            ("orange", "Orange"),
+                            ("yellow", "Yellow"),
+                            ("green", "Green"),
+                            ("teal", "Turquoise"),
+                            ("blue", "Blue"),
+                            ("purple", "Purple"),
+                            ("pink", "Pink"),
+                        ],
+                        default="grey",
+                        max_length=16,
+                        verbose_name="colour",
+                    ),
+                ),
+                (
+                    "description",
+                    models.CharField(
+                        blank=True,
+                        help_text="Tell your colleagues when to use it.",
+                        max_length=200,
+                        verbose_name="description",
+                    ),
+                ),
             ],
             options={
                 "verbose_name": "label",
@@ -184,6 +226,7 @@ class Migration(migrations.Migration):
                             ("agent", "An agent is failing"),
                             ("channel", "Messages are not reaching a channel"),
                             ("bug", "Roteiro had an internal error"),
+                            ("alerts", "Alerts are not reaching someone"),
                         ],
                         max_length=16,
                         verbose_name="problem",
@@ -194,6 +237,7 @@ class Migration(migrations.Migration):
                 ("raised_at", models.DateTimeField(verbose_name="since")),
                 ("seen_at", models.DateTimeField(verbose_name="last seen")),
                 ("cleared_at", models.DateTimeField(null=True, verbose_name="cleared")),
+                ("was_dismissed", models.BooleanField(default=False)),
             ],
             options={
                 "verbose_name": "alarm",
@@ -244,6 +288,7 @@ class Migration(migrations.Migration):
                 ("reply_type", models.CharField(blank=True, max_length=16, verbose_name="kind of answer")),
                 ("reply_text", models.TextField(blank=True, verbose_name="reply")),
                 ("sources", models.JSONField(blank=True, default=list, verbose_name="sources")),
+                ("guard_modes", models.JSONField(blank=True, default=dict, editable=False)),
                 ("error", models.TextField(blank=True, verbose_name="error")),
                 ("sent_at", models.DateTimeField(null=True, verbose_name="sent by staff")),
                 ("created_at", models.DateTimeField(verbose_name="created")),
@@ -264,6 +309,229 @@ class Migration(migrations.Migration):
                 "verbose_name": "attempt",
                 "verbose_name_plural": "attempts",
                 "ordering": ["pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Experiment",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "slug",
+                    models.SlugField(
+                        blank=True,
+                        help_text="Used in addresses and by programs. Leave it empty to have it made from the name.",
+                        max_length=64,
+                        unique=True,
+                        verbose_name="short name",
+                    ),
+                ),
+                ("name", models.CharField(max_length=200, verbose_name="name")),
+                (
+                    "weight_a",
+                    models.PositiveIntegerField(
+                        default=50,
+                        validators=[django.core.validators.MaxValueValidator(1000000)],
+                        verbose_name="weight of A",
+                    ),
+                ),
+                (
+                    "weight_b",
+                    models.PositiveIntegerField(
+                        default=50,
+                        validators=[django.core.validators.MaxValueValidator(1000000)],
+                        verbose_name="weight of B",
+                    ),
+                ),
+                (
+                    "goal",
+                    models.CharField(
+                        choices=[("no_person", "Handled without a person"), ("label", "Received a label")],
+                        default="no_person",
+                        max_length=16,
+                        verbose_name="goal",
+                    ),
+                ),
+                (
+                    "goal_label",
+                    models.CharField(
+                        blank=True,
+                        help_text="Such as “booked”, set by staff or by your systems.",
+                        max_length=100,
+                        verbose_name="label",
+                    ),
+                ),
+                (
+                    "counts_agent_labels",
+                    models.BooleanField(
+                        default=False,
+                        help_text="Off by default, since a version could then win just by labelling more.",
+                        verbose_name="count the label when the bot itself adds it",
+                    ),
+                ),
+                (
+                    "outcome_hours",
+                    models.PositiveIntegerField(
+                        default=24,
+                        help_text="A customer is counted this long after their first message in the experiment.",
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(720),
+                        ],
+                        verbose_name="hours to wait for each customer's outcome",
+                    ),
+                ),
+                (
+                    "smallest_difference",
+                    models.PositiveSmallIntegerField(
+                        default=5,
+                        help_text="Once the difference is surely smaller than this, the answer is “no real difference”.",
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(50),
+                        ],
+                        verbose_name="smallest difference that matters, in percentage points",
+                    ),
+                ),
+                (
+                    "has_safety_stop",
+                    models.BooleanField(
+                        default=True,
+                        help_text="Stops using a version that clearly calls a person more often, or has more replies held.",
+                        verbose_name="safety stop",
+                    ),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("running", "Running"),
+                            ("paused", "Paused: everyone gets A"),
+                            ("all_b", "Everyone gets B"),
+                            ("ended", "Ended, keeping A"),
+                            ("promoted", "Ended, and B was published"),
+                        ],
+                        default="paused",
+                        editable=False,
+                        max_length=16,
+                        verbose_name="status",
+                    ),
+                ),
+                ("salt", models.UUIDField(default=uuid.uuid4, editable=False)),
+                ("is_simulated", models.BooleanField(default=False, editable=False)),
+                ("created_at", models.DateTimeField(editable=False, verbose_name="created")),
+                ("started_at", models.DateTimeField(editable=False, null=True, verbose_name="started")),
+                ("ended_at", models.DateTimeField(editable=False, null=True, verbose_name="ended")),
+                (
+                    "scenario_a",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="experiments_as_a",
+                        to="scenarios.scenario",
+                        verbose_name="A",
+                    ),
+                ),
+                (
+                    "scenario_b",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="experiments_as_b",
+                        to="scenarios.scenario",
+                        verbose_name="B",
+                    ),
+                ),
+                (
+                    "version_a",
+                    models.ForeignKey(
+                        editable=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="scenarios.scenarioversion",
+                    ),
+                ),
+                (
+                    "version_b",
+                    models.ForeignKey(
+                        editable=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="scenarios.scenarioversion",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "experiment",
+                "verbose_name_plural": "experiments",
+                "ordering": ["-pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="ExperimentChange",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "action",
+                    models.CharField(
+                        choices=[
+                            ("created", "Created"),
+                            ("started", "Started"),
+                            ("paused", "Paused"),
+                            ("shares_changed", "Shares changed"),
+                            ("switched_to_b", "Everyone switched to B"),
+                            ("safety_stop", "Safety stop"),
+                            ("back_to_a", "Back to A"),
+                            ("promoted", "B was published"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "harm",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("handoffs", "It called a person clearly more often"),
+                            ("held", "Clearly more of its replies were held"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("running", "Running"),
+                            ("paused", "Paused: everyone gets A"),
+                            ("all_b", "Everyone gets B"),
+                            ("ended", "Ended, keeping A"),
+                            ("promoted", "Ended, and B was published"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("share_b", models.FloatField()),
+                ("via", models.CharField(blank=True, max_length=16)),
+                ("at", models.DateTimeField()),
+                (
+                    "by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "experiment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="changes",
+                        to="conversations.experiment",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
+                "default_permissions": (),
             },
         ),
         migrations.CreateModel(
@@ -336,6 +604,8 @@ class Migration(migrations.Migration):
                         verbose_name="mode",
                     ),
                 ),
+                ("mode_changed_at", models.DateTimeField(editable=False, null=True)),
+                ("mode_changed_by", models.CharField(blank=True, editable=False, max_length=320)),
                 (
                     "language",
                     models.CharField(
@@ -353,6 +623,24 @@ class Migration(migrations.Migration):
                         max_length=64,
                         validators=[conversations.models.inbox.validate_time_zone],
                         verbose_name="time zone",
+                    ),
+                ),
+                (
+                    "business_hours",
+                    conversations.hours.fields.WeekField(
+                        blank=True,
+                        default=dict,
+                        help_text="When someone is there to answer, such as 09:00-12:00, 13:00-18:00, or 22:00-02:00 for a night. An empty day is closed. Leave them all empty if there is always someone.",
+                        verbose_name="business hours",
+                    ),
+                ),
+                (
+                    "closed_dates",
+                    conversations.hours.fields.ClosedDatesField(
+                        blank=True,
+                        default=list,
+                        help_text="Holidays and other days when nobody answers.",
+                        verbose_name="closed dates",
                     ),
                 ),
                 (
@@ -493,7 +781,7 @@ class Migration(migrations.Migration):
                     "overdue_minutes",
                     models.PositiveIntegerField(
                         default=30,
-                        help_text="For a customer who is waiting for a person.",
+                        help_text="For a customer who is waiting for a person. Only business hours count.",
                         validators=[
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(527040),
@@ -606,6 +894,16 @@ class Migration(migrations.Migration):
                 "ordering": ["name"],
                 "abstract": False,
             },
+        ),
+        migrations.AddField(
+            model_name="experiment",
+            name="inbox",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="experiments",
+                to="conversations.inbox",
+                verbose_name="inbox",
+            ),
         ),
         migrations.CreateModel(
             name="Conversation",
@@ -779,6 +1077,7 @@ class Migration(migrations.Migration):
                 (
                     "tag",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="labellings",
                         to="conversations.label",
@@ -845,6 +1144,10 @@ class Migration(migrations.Migration):
                 ("mentions_bot", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(verbose_name="time")),
                 (
+                    "search_keys",
+                    plumbing.search.fields.SearchKeysField(blank=True, editable=False, options={}, sources=["text"]),
+                ),
+                (
                     "conversation",
                     models.ForeignKey(
                         db_index=False,
@@ -889,6 +1192,7 @@ class Migration(migrations.Migration):
                 "verbose_name": "message",
                 "verbose_name_plural": "messages",
                 "ordering": ["pk"],
+                "base_manager_name": "objects",
             },
         ),
         migrations.CreateModel(
@@ -1188,6 +1492,7 @@ class Migration(migrations.Migration):
                     "matched",
                     models.JSONField(blank=True, default=list, verbose_name="keywords found, or the nearest example"),
                 ),
+                ("arm", models.CharField(blank=True, choices=[("a", "A"), ("b", "B")], max_length=1)),
                 ("started_at", models.DateTimeField(db_index=True, verbose_name="started")),
                 ("finished_at", models.DateTimeField(null=True, verbose_name="finished")),
                 (
@@ -1207,6 +1512,17 @@ class Migration(migrations.Migration):
                         related_name="turns",
                         to="conversations.conversation",
                         verbose_name="conversation",
+                    ),
+                ),
+                (
+                    "experiment",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="turns",
+                        to="conversations.experiment",
+                        verbose_name="experiment",
                     ),
                 ),
                 (
@@ -1286,9 +1602,76 @@ class Migration(migrations.Migration):
                 "default_permissions": (),
             },
         ),
+        migrations.CreateModel(
+            name="Assignment",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("arm", models.CharField(choices=[("a", "A"), ("b", "B")], max_length=1)),
+                ("share_b", models.FloatField()),
+                ("assigned_at", models.DateTimeField()),
+                ("has_goal_label", models.BooleanField(default=False)),
+                ("is_checked", models.BooleanField(default=False)),
+                ("handed_off_early", models.BooleanField(null=True)),
+                ("held_early", models.BooleanField(null=True)),
+                ("is_settled", models.BooleanField(default=False)),
+                ("succeeded", models.BooleanField(null=True)),
+                ("handed_off", models.BooleanField(null=True)),
+                ("held", models.BooleanField(null=True)),
+                ("reply_seconds", models.FloatField(null=True)),
+                ("tokens", models.PositiveIntegerField(null=True)),
+                (
+                    "contact",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="assignments",
+                        to="conversations.contact",
+                    ),
+                ),
+                (
+                    "experiment",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="assignments",
+                        to="conversations.experiment",
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("is_checked", False)),
+                        fields=["experiment", "assigned_at"],
+                        name="assignment_unchecked",
+                    ),
+                    models.Index(
+                        condition=models.Q(("is_settled", False)),
+                        fields=["experiment", "assigned_at"],
+                        name="assignment_unsettled",
+                    ),
+                ],
+                "constraints": [models.UniqueConstraint(fields=("experiment", "contact"), name="assigned_once")],
+            },
+        ),
+        migrations.AddConstraint(
+            model_name="experiment",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("ended_at", None)), fields=("inbox", "scenario_a"), name="one_experiment_at_a_time"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="contact",
+            index=plumbing.search.fields.SearchIndex(fields=["search_keys"], name="contact_search"),
+        ),
         migrations.AddConstraint(
             model_name="contact",
             constraint=models.UniqueConstraint(fields=("inbox", "external_id"), name="contact_unique_in_inbox"),
+        ),
+        migrations.AddIndex(
+            model_name="conversationlabel",
+            index=models.Index(fields=["tag", "content_object"], name="label_conversations"),
         ),
         migrations.AddConstraint(
             model_name="conversationlabel",
@@ -1312,6 +1695,10 @@ class Migration(migrations.Migration):
                 condition=models.Q(("status", "queued")), fields=["conversation", "id"], name="delivery_queued"
             ),
         ),
+        migrations.AddIndex(
+            model_name="turn",
+            index=models.Index(fields=["conversation", "started_at"], name="turn_in_order"),
+        ),
         migrations.AddConstraint(
             model_name="turn",
             constraint=models.UniqueConstraint(
@@ -1327,6 +1714,10 @@ class Migration(migrations.Migration):
             index=models.Index(
                 condition=models.Q(("status", "waiting")), fields=["conversation"], name="message_waiting"
             ),
+        ),
+        migrations.AddIndex(
+            model_name="message",
+            index=plumbing.search.fields.SearchIndex(fields=["search_keys"], name="message_search"),
         ),
         migrations.AddConstraint(
             model_name="message",
