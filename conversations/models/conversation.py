@@ -142,7 +142,7 @@ class Conversation(models.Model):
 class StateChange(models.Model):
     """The history of who had a conversation, and why."""
 
-    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="state_changes")
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="state_changes", db_index=False)
     state = models.CharField(_("state"), max_length=16, choices=Conversation.State)
     reason = models.CharField(_("reason"), max_length=32, choices=TriageReason, blank=True)
     by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
@@ -152,6 +152,7 @@ class StateChange(models.Model):
         ordering = ["pk"]
         verbose_name = _("change of state")
         verbose_name_plural = _("changes of state")
+        indexes = [models.Index(fields=["conversation", "at"], name="state_change_in_order")]
 
     def __str__(self) -> str:
         return self.get_state_display()

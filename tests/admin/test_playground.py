@@ -43,7 +43,7 @@ def test_it_shows_the_route_the_tool_calls_the_held_reply_and_the_sources(desk, 
     assert chat.reply("Custa R$ 240.") == "accepted"
 
     page = playground.page
-    for shown in ("booking, draft", "A keyword matched", "Search the knowledge base", "Held reply", "Custa R$ 99."):
+    for shown in ("booking, draft", "A keyword matched", "Search the knowledge base", "Held reply", "R$ 99</mark>"):
         assert shown in page
     assert "Where the facts came from" in page
     assert "&lt;b&gt;" in page
