@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+"""The staff's guide, in the admin."""
 
-urlpatterns: list[URLPattern] = []
+from django.contrib import admin
+from django.urls import path
+
+from workbench.guide.views import guide
+
+urlpatterns = [path("guide/", admin.site.admin_view(guide), name="guide")]
