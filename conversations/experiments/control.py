@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
+from conversations.experiments.alarm import update_alarm
 from conversations.models import Arm, Experiment, ExperimentChange
 from plumbing.database import write_transaction
 from scenarios.editing import locked
@@ -123,7 +124,8 @@ def _move(
     harm: str = "",
 ) -> None:
     with _still_open(experiment):
-        if experiment.status == status:
+        # Staff who ask for what a safety stop did are agreeing with it, which is worth a line.
+        if experiment.status == status and experiment.changes.latest("pk").action != Action.SAFETY_STOP:
             return
         experiment.status = status
         if status == Status.RUNNING:
@@ -146,3 +148,4 @@ def _still_open(experiment: Experiment) -> Iterator[None]:
 def _log(experiment: Experiment, action: str, *, now: datetime, by: User | None, via: str, harm: str = "") -> None:
     state = {"status": experiment.status, "share_b": experiment.share_b}
     experiment.changes.create(action=action, harm=harm, by=by, via=via, at=now, **state)
+    update_alarm(experiment.inbox, now=now, is_new_stop=action == Action.SAFETY_STOP)

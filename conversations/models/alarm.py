@@ -12,6 +12,7 @@ class Alarm(models.Model):
         CHANNEL = "channel", _("Messages are not reaching a channel")
         BUG = "bug", _("Roteiro had an internal error")
         ALERTS = "alerts", _("Alerts are not reaching someone")
+        EXPERIMENT = "experiment", _("An experiment was stopped for safety")
 
     # Any other kind is about one inbox, and has its slug as the subject.
     NOT_ABOUT_AN_INBOX = (Kind.PROVIDER, Kind.AGENT, Kind.BUG, Kind.ALERTS)

@@ -5,7 +5,7 @@ from django.utils import timezone
 from conversations.experiments import control
 from conversations.experiments.outcomes import watch
 from conversations.experiments.results import results_of
-from conversations.models import Assignment, Contact
+from conversations.models import Alarm, Assignment, Contact, Experiment
 from scenarios.editing import switch
 from scenarios.models import Scenario
 from scenarios.publishing import publish, restore
@@ -128,6 +128,23 @@ def test_the_safety_stop_takes_the_harmful_arm_out_of_use_once(desk, harmful, ha
     desk.wait(20 * 60)
     experiment.refresh_from_db()
     assert experiment.status == status
+    standing = Alarm.objects.filter(kind="experiment", subject="hotel", cleared_at=None)
+    assert [alarm.detail[:4] for alarm in standing.all()] == ["Tom:"] * has_stop
     do(control.start, experiment)
     desk.wait(20 * 60)
+    assert not standing.exists()
     assert [change.harm for change in experiment.changes.filter(action="safety_stop")] == ["handoffs"] * has_stop
+
+
+def test_the_alarm_stands_until_staff_have_answered_each_stop(desk):
+    first = make_experiment(desk)
+    second = Experiment(slug="net", name="Net", inbox=desk.inbox, scenario_b=make_scenario("other"))
+    second.scenario_a = Scenario.objects.get(slug="internet")
+    do(control.create_experiment, second)
+    do(control.start, second)
+    for experiment in (first, second):
+        do(control.stop_for_safety, experiment, "b", "held")
+    do(control.pause, first)
+    assert Alarm.objects.get().cleared_at is None
+    do(control.back_to_a, second)
+    assert Alarm.objects.get().was_dismissed
