@@ -7,13 +7,13 @@ from django.utils.translation import get_language, gettext, ngettext, to_locale
 
 
 def number(value: int) -> str:
-    return format_decimal(value, locale=to_locale(get_language()))
+    return format_decimal(value, locale=_locale())
 
 
 def short_number(value: int) -> str:
     if value < 10_000:
         return number(value)
-    return format_compact_decimal(value, locale=to_locale(get_language()), fraction_digits=1)
+    return format_compact_decimal(value, locale=_locale(), fraction_digits=1)
 
 
 def share(part: int, whole: int) -> str:
@@ -40,3 +40,7 @@ def duration(wait: timedelta | None) -> str:
 
 def conversation_count(count: int) -> str:
     return ngettext("%(count)s conversation", "%(count)s conversations", count) % {"count": number(count)}
+
+
+def _locale() -> str:
+    return to_locale(get_language() or "en")
