@@ -5,6 +5,7 @@ from typing import Any
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from conversations.agents.base import ReplyType
+from conversations.figures.planning import Among
 from conversations.figures.scope import Scope
 from conversations.models import Attempt, Finding, ToolCall, Turn
 from guardrails.verdict import Effect
@@ -20,7 +21,7 @@ def holds(scope: Scope) -> QuerySet[Any]:
         status__in=_PASSED,
         reply_type=ReplyType.REPLY,
     )
-    objections = Finding.objects.filter(attempt__turn__in=_turns(scope), attempt__status=Attempt.Status.HELD)
+    objections = Finding.objects.filter(Among("attempt__turn", _turns(scope)), attempt__status=Attempt.Status.HELD)
     # A status line that was dropped on the way is stored with the attempt, but is not about its reply.
     holding = objections.exclude(effect__in=[Effect.NOTE, Effect.HAND_OFF]).exclude(effect=Effect.DROP, end=0)
     return holding.order_by().annotate(

@@ -3,9 +3,23 @@
 import json
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from django.db import connection, transaction
+from django.db.models import BooleanField, Func, QuerySet, Subquery
 from django.db.models.expressions import RawSQL
+
+
+class Among(Func):
+    """Like `column__in=rows`, but `rows` are found first: PostgreSQL may otherwise start from the whole other table."""
+
+    template, arg_joiner = "(%(expressions)s)", " IN "
+
+    def __init__(self, column: str, rows: QuerySet[Any]) -> None:
+        super().__init__(column, Subquery(rows.values("pk")), output_field=BooleanField())
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
+        return self.as_sql(compiler, connection, template="(%(expressions)s))", arg_joiner=" = ANY(ARRAY")
 
 
 @contextmanager

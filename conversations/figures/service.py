@@ -4,9 +4,11 @@ from datetime import timedelta
 from typing import Any
 
 from django.db.models import Case, Exists, F, Min, OuterRef, Q, QuerySet, Subquery, TextChoices, Value, When
+from django.db.models.functions import Coalesce
 from django.db.models.lookups import In
 from django.utils.translation import gettext_lazy as _
 
+from conversations.figures.planning import Among
 from conversations.figures.scope import Scope
 from conversations.models import Conversation, Message, StateChange, Turn
 
@@ -40,7 +42,7 @@ def customer_messages(scope: Scope) -> QuerySet[Any]:
     """A conversation can live for months, so it counts in each period in which its customer wrote."""
     # Messages have no index by time, and their conversations do.
     active = Conversation.objects.filter(last_message_at__gte=scope.start)
-    written = Message.objects.filter(conversation__in=active, role=Message.Role.CUSTOMER)
+    written = Message.objects.filter(Among("conversation", active), role=Message.Role.CUSTOMER)
     return scope.narrow(written, "created_at").annotate(slot=scope.slot("created_at"))
 
 
@@ -61,7 +63,9 @@ def outcomes(scope: Scope) -> QuerySet[Any]:
 
 def first_replies(scope: Scope) -> QuerySet[Any]:
     """One row a conversation, with the wait after its first message of the period that called for an answer."""
-    asking = customer_messages(scope).exclude(turn__status=Turn.Status.SILENT)
+    # Not a join, which PostgreSQL has been seen to answer by reading every turn for each message.
+    status = Subquery(Turn.objects.filter(pk=OuterRef("turn")).order_by().values("status"))
+    asking = customer_messages(scope).alias(answer=Coalesce(status, Value(""))).exclude(answer=Turn.Status.SILENT)
     replied_at = Subquery(_later_replies().values("created_at")[:1])
     rows = _first_of_each(asking).annotate(wait=replied_at - F("created_at"))
     return rows.annotate(band=_band(otherwise=Value(Band.OPEN)))
