@@ -1,0 +1,27 @@
+"""Retakes the pictures of the staff's guide and of the README from a fresh demo: `python -m docs.screenshots`."""
+
+import shutil
+
+from playwright.sync_api import sync_playwright
+
+from docs.screenshots.demo import running_demo
+from docs.screenshots.overview import take_overview
+from docs.screenshots.phone import Phone
+from docs.screenshots.tasks import STORIES, do_every_task
+
+
+def main() -> None:
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")  # Or else Playwright's own.
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-lcd-text"])
+        for story in STORIES:
+            with running_demo() as demo:  # One each, so that a language's pictures show nothing typed in the other.
+                if story.language == "en":
+                    take_overview(browser, demo)
+                phone = Phone(browser, demo, story.language)
+                do_every_task(phone, story)
+                phone.page.context.close()
+
+
+if __name__ == "__main__":
+    main()
