@@ -32,6 +32,7 @@ def add_label(conversation: Conversation, name: str, *, source: ConversationLabe
 def remove_label(conversation: Conversation, name: str) -> bool:
     """False if the conversation did not have it."""
     with write_transaction():
-        note_label(conversation, Label.slugify(name), source="", is_on=False, now=timezone.now())
         labelling = ConversationLabel.objects.filter(content_object=conversation, tag__slug=Label.slugify(name))
-        return labelling.delete()[0] > 0
+        if had_it := labelling.delete()[0] > 0:
+            note_label(conversation, Label.slugify(name), source="", is_on=False, now=timezone.now())
+        return had_it

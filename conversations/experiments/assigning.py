@@ -14,9 +14,12 @@ def assign_turn(turn: Turn, conversation: Conversation, scenario_id: int, *, now
     if conversation.is_trial:
         return
     experiment = conversation.inbox.experiments.filter(scenario_a=scenario_id, ended_at=None).first()
-    if experiment and (arm := _arm_for(experiment, conversation, now)):
+    if experiment is None:
+        return
+    if arm := _arm_for(experiment, conversation, now):
         turn.experiment, turn.arm = experiment, arm
-        turn.version_id = experiment.version_b_id if arm == Arm.B else experiment.version_a_id
+    # Never what is live: if staff have published B meanwhile, a pause must still take it out of use.
+    turn.version_id = experiment.version_b_id if arm == Arm.B else experiment.version_a_id
 
 
 def draw(experiment: Experiment, contact: Contact) -> Arm:
@@ -26,7 +29,7 @@ def draw(experiment: Experiment, contact: Contact) -> Arm:
 
 
 def _arm_for(experiment: Experiment, conversation: Conversation, now: datetime) -> str:
-    """Empty when the turn gets whatever is live."""
+    """Empty when the turn is no part of the experiment, and gets A."""
     if experiment.status == Status.ALL_B:
         return Arm.B
     if experiment.status != Status.RUNNING or (contact := conversation.contact) is None:

@@ -10,6 +10,7 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from conversations.experiments.alarm import update_alarm
+from conversations.experiments.outcomes import outlasts_retention
 from conversations.models import Arm, Experiment, ExperimentChange
 from plumbing.database import write_transaction
 from scenarios.editing import locked
@@ -26,14 +27,15 @@ def create_experiment(
     experiment: Experiment,
     *,
     now: datetime,
+    version_a: ScenarioVersion | None = None,
     version_b: ScenarioVersion | None = None,
     by: User | None = None,
     via: str = "",
 ) -> None:
     """Store a validated experiment, paused, and freeze its arms.
 
-    A is its scenario's live version. Without `version_b`, B is the draft of A's own scenario, or another scenario's
-    live version, or that one's draft if it was never published.
+    Without `version_a`, A is its scenario's live version. Without `version_b`, B is the draft of A's own scenario, or
+    another scenario's live version, or that one's draft if it was never published.
     """
     with write_transaction():
         held = {pk: locked(pk) for pk in sorted({experiment.scenario_a_id, experiment.scenario_b_id})}
@@ -44,16 +46,21 @@ def create_experiment(
         shares_a_scenario = Q(scenario_a__in=held) | Q(scenario_b__in=held)
         if rival := experiment.inbox.experiments.filter(shares_a_scenario, ended_at=None).first():
             text = _("The experiment “%(name)s” is already testing this scenario in this inbox. End it first.")
-            raise ValidationError(text % {"name": rival})
+            raise ValidationError(text % {"name": rival}, code="under_test")
+        if outlasts_retention(experiment.outcome_window, experiment.inbox):
+            text = _("“%(inbox)s” deletes messages before that many hours have passed. Wait for fewer hours.")
+            raise ValidationError(text % {"inbox": experiment.inbox})
+        version_a = version_a or control.live_version
         if version_b is None and other != control:
             version_b = other.live_version
-        if version_b == control.live_version or not (version_b or other.has_unpublished_changes):
+        if other == control and (version_b or other).content() == version_a.content():
             raise ValidationError(_("A and B would be the same. Change the draft, or choose something else as B."))
-        if problems := other.variable_problems((version_b or other).instructions, [experiment.inbox]):
+        instructions = f"{version_a.instructions}\n{(version_b or other).instructions}"
+        if problems := other.variable_problems(instructions, [experiment.inbox]):
             raise ValidationError(problems)
         note = _("Frozen for the experiment “%(name)s”") % {"name": experiment}
         experiment.version_b = version_b or freeze_candidate(other, now=now, by=by, note=note)
-        experiment.version_a, experiment.status, experiment.created_at = control.live_version, Status.PAUSED, now
+        experiment.version_a, experiment.status, experiment.created_at = version_a, Status.PAUSED, now
         experiment.save()
         _log(experiment, Action.CREATED, now=now, by=by, via=via)
 

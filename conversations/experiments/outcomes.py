@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from statistics import fmean
 
-from django.db.models import Min, Sum
+from django.db.models import F, Min, Sum
 
-from conversations.models import Assignment, Attempt, Conversation, Experiment, ExperimentChange, StateChange, Turn
+from conversations.experiments.stoppages import Stoppages
+from conversations.models import Assignment, Attempt, Conversation, Experiment, Inbox, StateChange, Turn
+from plumbing.database import write_transaction
 from plumbing.jobs.queue import schedule
 
 WATCH_JOB = "watch_experiment"
@@ -38,27 +40,37 @@ def watch(experiment: Experiment, *, now: datetime) -> None:
 
 
 def settle(experiment: Experiment, *, now: datetime) -> None:
-    switches = list(
-        experiment.changes.exclude(status=Experiment.Status.RUNNING)
-        .exclude(action=ExperimentChange.Action.CREATED)
-        .values_list("at", flat=True)
-    )
-
-    def during(assignment: Assignment, window: timedelta) -> _Happened | None:
-        """Nobody is counted whose time was cut by a switch, in either arm: they may have met both."""
-        start, end = assignment.assigned_at, assignment.assigned_at + window
-        is_cut = any(start <= at < end for at in switches)
-        return None if is_cut or assignment.contact_id is None else _what_happened(assignment.contact_id, start, end)
-
+    """Reads outside any transaction and writes a row at a time, so that no customer's message waits for it."""
+    stoppages = Stoppages.of(experiment)
+    found: list[tuple[int, dict[str, object]]] = []
     for assignment in _due(experiment, "is_checked", now - FIRST_MINUTES):
-        early = during(assignment, FIRST_MINUTES)
-        found = {"handed_off_early": early.handed_off, "held_early": early.held} if early else {}
-        Assignment.objects.filter(pk=assignment.pk).update(is_checked=True, **found)
-
+        early = _during(assignment, FIRST_MINUTES, stoppages)
+        harms = {"handed_off_early": early.handed_off, "held_early": early.held} if early else {}
+        found.append((assignment.pk, {"is_checked": True, **harms}))
     for assignment in _due(experiment, "is_settled", now - experiment.outcome_window):
-        whole = during(assignment, experiment.outcome_window)
-        outcome = _outcome(experiment, assignment, whole) if whole else {}
-        Assignment.objects.filter(pk=assignment.pk).update(is_settled=True, **outcome)
+        whole = _during(assignment, experiment.outcome_window, stoppages)
+        found.append((assignment.pk, {"is_settled": True, **(_outcome(experiment, whole) if whole else {})}))
+    for pk, fields in found:
+        with write_transaction():
+            Assignment.objects.filter(pk=pk).update(**fields)
+
+
+def outlasts_retention(window: timedelta, inbox: Inbox) -> bool:
+    return inbox.retention_days is not None and window >= timedelta(days=inbox.retention_days)
+
+
+def _during(assignment: Assignment, window: timedelta, stoppages: Stoppages) -> _Happened | None:
+    """None for a contact who cannot be counted. That is decided by the clock, never by how they fared."""
+    experiment, start, end = assignment.experiment, assignment.assigned_at, assignment.assigned_at + window
+    inbox = experiment.inbox
+    # It was live when they came, so any later change of mode means that for a while it was not.
+    was_live = inbox.mode == Inbox.Mode.LIVE and (inbox.mode_changed_at or start) <= start
+    if stoppages.cut(start, end) or not was_live or outlasts_retention(window, inbox) or not assignment.contact_id:
+        return None
+    happened = _what_happened(assignment.contact_id, start, end)
+    # An erased conversation has no hand-offs left, and would pass for a success.
+    first_turn = Turn.objects.filter(conversation__contact=assignment.contact_id, started_at=start)
+    return happened if first_turn.exists() else None
 
 
 def _due(experiment: Experiment, flag: str, before: datetime) -> list[Assignment]:
@@ -66,10 +78,10 @@ def _due(experiment: Experiment, flag: str, before: datetime) -> list[Assignment
     return list(waiting.order_by("assigned_at")[:_MOST_AT_ONCE])
 
 
-def _outcome(experiment: Experiment, assignment: Assignment, happened: _Happened) -> dict[str, object]:
+def _outcome(experiment: Experiment, happened: _Happened) -> dict[str, object]:
     is_about_a_label = experiment.goal == Experiment.Goal.LABEL
     return {
-        "succeeded": assignment.has_goal_label if is_about_a_label else not happened.met_a_person,
+        "succeeded": F("has_goal_label") if is_about_a_label else not happened.met_a_person,
         "handed_off": happened.handed_off,
         "held": happened.held,
         "reply_seconds": happened.reply_seconds,

@@ -3,21 +3,25 @@
 import math
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from statistics import fmean
 
 from django.db.models import Avg, Count, Q
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from conversations.experiments.outcomes import outlasts_retention
 from conversations.experiments.statistics import (
     Answer,
     Comparison,
     compare,
     conclude,
     contacts_still_needed,
+    information_in,
     is_split_wrong,
 )
+from conversations.experiments.stoppages import Stoppages
 from conversations.experiments.tallies import periods_of
-from conversations.models import Arm, Experiment
+from conversations.models import Arm, Experiment, Inbox
 
 _A_DAY = timedelta(days=1)
 _RECENT_TRAFFIC = timedelta(days=14)
@@ -45,8 +49,9 @@ class Results:
     means: dict[str, Means]  # By arm.
     assigned: dict[str, int]  # By arm.
     waiting: int  # Their outcome has not had time to happen.
-    left_out: int  # A switch cut their time short, or nobody in the other arm shared their period.
+    left_out: int  # Their time was cut short or erased, or nobody in the other arm shared their period.
     is_split_wrong: bool
+    hindrance: str = ""  # A sentence, when something outside the experiment keeps it from counting anyone.
 
     @property
     def sentence(self) -> str:
@@ -76,9 +81,10 @@ def results_of(experiment: Experiment, *, now: datetime) -> Results:
     }
     settled = sum(period.a.hits + period.b.hits for period in everyone)
     waiting = sum(assigned.values()) - settled
+    hindrance = _hindrance(experiment)
     return Results(
         answer=answer,
-        days_left=_days_left(experiment, goal, now) if answer == Answer.TOO_EARLY else None,
+        days_left=_days_left(experiment, goal, now) if answer == Answer.TOO_EARLY and not hindrance else None,
         is_over=experiment.ended_at is not None,
         goal=goal,
         handoffs=handoffs,
@@ -88,22 +94,40 @@ def results_of(experiment: Experiment, *, now: datetime) -> Results:
         waiting=waiting,
         left_out=settled - (goal.contacts_a + goal.contacts_b if goal else 0),
         is_split_wrong=is_split_wrong(everyone) or is_split_wrong(periods_of(contacts, "succeeded")),
+        hindrance=hindrance,
     )
+
+
+def _hindrance(experiment: Experiment) -> str:
+    if experiment.ended_at:
+        return ""
+    inbox, scenario = experiment.inbox, experiment.scenario_a
+    names = {"inbox": inbox, "scenario": scenario}
+    if inbox.mode != Inbox.Mode.LIVE:
+        return _("Nobody is being counted, because the bot is not answering by itself in “%(inbox)s”.") % names
+    if not (scenario.enabled and inbox.all_scenarios().filter(pk=scenario.pk).exists()):
+        return _("Nobody is being counted, because “%(scenario)s” is not in use in “%(inbox)s”.") % names
+    if outlasts_retention(experiment.outcome_window, inbox):
+        return _("Nobody is being counted, because “%(inbox)s” deletes messages before the outcome is known.") % names
+    return ""
 
 
 def _days_left(experiment: Experiment, goal: Comparison | None, now: datetime) -> int | None:
     if experiment.status != Experiment.Status.RUNNING or not experiment.started_at or experiment.share_b in (0, 1):
         return None
-    since = max(experiment.started_at, now - _RECENT_TRAFFIC)
-    if not (newcomers := experiment.assignments.filter(assigned_at__gte=since).count()):
+    stoppages, since = Stoppages.of(experiment), max(experiment.started_at, now - _RECENT_TRAFFIC)
+    days_seen = stoppages.time_running(since, now) / _A_DAY
+    newcomers = experiment.assignments.filter(assigned_at__gte=since).count()
+    if days_seen < 1 or not newcomers:  # Part of a day says little about a whole one.
         return None
-    a_day = newcomers / max((now - since) / _A_DAY, 1)
+    # Both are in evenly split contacts, since the shares to come may not be those so far.
+    a_day = newcomers / days_seen * information_in(1 - experiment.share_b, experiment.share_b)
+    needed = _USUAL_CONTACTS_NEEDED - (goal.information if goal else 0)
     if goal and goal.is_enough:
-        needed = contacts_still_needed(goal, smallest_difference=experiment.smallest_difference / 100)
-    else:
-        needed = round(_USUAL_CONTACTS_NEEDED / (4 * experiment.share_b * (1 - experiment.share_b)))
-    until_outcomes_come = max(experiment.started_at + experiment.outcome_window - now, timedelta()) / _A_DAY
-    return max(math.ceil(until_outcomes_come + needed / a_day), 1)
+        contacts = contacts_still_needed(goal, smallest_difference=experiment.smallest_difference / 100)
+        needed = contacts * goal.information / (goal.contacts_a + goal.contacts_b)
+    outcomes_come_at = (stoppages.last_resumed or experiment.started_at) + experiment.outcome_window
+    return max(math.ceil(max(outcomes_come_at - now, timedelta()) / _A_DAY + needed / a_day), 1)
 
 
 def _means(experiment: Experiment) -> dict[str, Means]:
@@ -112,11 +136,12 @@ def _means(experiment: Experiment) -> dict[str, Means]:
     fields = ("reply_seconds", "tokens")
     averages = {f"{field}_{arm}": Avg(field, filter=in_arm[arm]) for field in fields for arm in in_arm}
     counted = experiment.assignments.exclude(succeeded=None)
-    periods = list(counted.values("share_b").annotate(contacts=Count("pk"), **averages).order_by())
+    counts = {f"in_{arm}": Count("pk", filter=in_arm[arm]) for arm in in_arm}
+    periods = list(counted.values("share_b").annotate(**counts, **averages).order_by())
 
     def mean(field: str, arm: str) -> float | None:
         both = [row for row in periods if all(row[f"{field}_{either}"] is not None for either in in_arm)]
-        total = sum(row["contacts"] for row in both)
-        return sum(row["contacts"] * row[f"{field}_{arm}"] for row in both) / total if both else None
+        weights = [information_in(row["in_a"], row["in_b"]) for row in both]
+        return fmean([row[f"{field}_{arm}"] for row in both], weights) if both else None
 
     return {arm: Means(*(mean(field, arm) for field in fields)) for arm in in_arm}

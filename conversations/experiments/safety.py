@@ -6,29 +6,20 @@ from django.utils import timezone
 
 from conversations.experiments.control import stop_for_safety
 from conversations.experiments.outcomes import settle, watch
-from conversations.experiments.statistics import Comparison, compare
+from conversations.experiments.statistics import clearly_higher
 from conversations.experiments.tallies import periods_of
 from conversations.models import Arm, Experiment, ExperimentChange
 from plumbing.database import write_transaction
 from plumbing.jobs.queue import Lease
 
-# It acts with nobody watching, so it asks for more certainty than the results do, and for a gap that matters.
-ALPHA = 0.01
-_CLEAR_GAP = 0.05
 _HARMS = {ExperimentChange.Harm.HANDOFFS: "handed_off_early", ExperimentChange.Harm.HELD: "held_early"}
-
-
-def worse_arm(harm: Comparison | None) -> Arm | None:
-    if harm and harm.low > _CLEAR_GAP:
-        return Arm.B
-    return Arm.A if harm and harm.high < -_CLEAR_GAP else None
 
 
 def watch_experiment(lease: Lease) -> None:
     now = timezone.now()
     if experiment := Experiment.objects.filter(pk=lease.subject_id).first():
+        settle(experiment, now=now)
         with write_transaction():
-            settle(experiment, now=now)
             watch(experiment, now=now)
         if experiment.has_safety_stop and experiment.status == Experiment.Status.RUNNING:
             _check_safety(experiment, now)
@@ -39,7 +30,7 @@ def _check_safety(experiment: Experiment, now: datetime) -> None:
     # Staff who start it again have seen the old evidence.
     if last_stop := experiment.changes.filter(action=ExperimentChange.Action.SAFETY_STOP).last():
         contacts = contacts.filter(assigned_at__gt=last_stop.at)
-    worse = {worse_arm(compare(periods_of(contacts, field), alpha=ALPHA)): harm for harm, field in _HARMS.items()}
+    worse: dict[str | None, str] = {clearly_higher(periods_of(contacts, field)): harm for harm, field in _HARMS.items()}
     # If each is worse in one way, A is what staff had before.
     if arm := next((arm for arm in (Arm.B, Arm.A) if arm in worse), None):
         stop_for_safety(experiment, arm, worse[arm], now=now)

@@ -7,10 +7,14 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Literal
 
 ALPHA = 0.05
 FEWEST_IN_AN_ARM = 20  # The sequence rests on a normal approximation.
 
+# The safety stop acts with nobody watching, so it asks for more certainty, and for a gap that matters.
+_SAFETY_ALPHA = 0.01
+_CLEAR_GAP = 0.05
 _TIGHTEST_AT = 500  # Contacts: a few weeks of a small business's traffic.
 _SPLIT_ALPHA = 0.001
 _MOST_CONTACTS_PROJECTED = 10_000_000
@@ -44,6 +48,13 @@ class Period:
     def contacts(self) -> int:
         return self.a.contacts + self.b.contacts
 
+    @property
+    def variance_of_difference(self) -> float:
+        """Never less than if the arms were equal: a small arm on a lucky run also looks steadier than it is."""
+        both = Tally(self.contacts, self.a.hits + self.b.hits)
+        if_equal = both.variance_of_rate * self.contacts**2 / (self.a.contacts * self.b.contacts)
+        return max(self.a.variance_of_rate + self.b.variance_of_rate, if_equal)
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -54,7 +65,7 @@ class Comparison:
     contacts_a: int
     contacts_b: int
     standard_error: float
-    information: float  # The number of evenly split contacts that would tell as much.
+    information: float
     alpha: float
 
     @property
@@ -85,19 +96,26 @@ class Answer(StrEnum):
     TOO_EARLY = "too_early"
 
 
+def information_in(contacts_a: float, contacts_b: float) -> float:
+    """The number of evenly split contacts that would tell as much. It is a period's Mantel-Haenszel weight."""
+    return 4 * contacts_a * contacts_b / (contacts_a + contacts_b)
+
+
 def compare(periods: Iterable[Period], *, alpha: float = ALPHA) -> Comparison | None:
     """None until some period has a contact in each arm."""
     if not (usable := [period for period in periods if period.a.contacts and period.b.contacts]):
         return None
-    total = sum(period.contacts for period in usable)
-    weighted = [(period.contacts / total, period.a, period.b) for period in usable]
+    # With these weights information only ever grows, as the sequence's clock must, whatever the shares do.
+    amounts = [information_in(period.a.contacts, period.b.contacts) for period in usable]
+    total = sum(amounts)
+    weighted = [(amount / total, period) for amount, period in zip(amounts, usable, strict=True)]
     return Comparison(
-        rate_a=sum(weight * a.rate for weight, a, _b in weighted),
-        rate_b=sum(weight * b.rate for weight, _a, b in weighted),
+        rate_a=sum(weight * period.a.rate for weight, period in weighted),
+        rate_b=sum(weight * period.b.rate for weight, period in weighted),
         contacts_a=sum(period.a.contacts for period in usable),
         contacts_b=sum(period.b.contacts for period in usable),
-        standard_error=math.sqrt(sum(w**2 * (a.variance_of_rate + b.variance_of_rate) for w, a, b in weighted)),
-        information=4 / sum(weight**2 * (1 / a.contacts + 1 / b.contacts) for weight, a, b in weighted),
+        standard_error=math.sqrt(sum(weight**2 * period.variance_of_difference for weight, period in weighted)),
+        information=total,
         alpha=alpha,
     )
 
@@ -111,6 +129,14 @@ def conclude(comparison: Comparison | None, *, smallest_difference: float) -> An
         return Answer.A_IS_BETTER
     is_small = -smallest_difference < comparison.low and comparison.high < smallest_difference
     return Answer.NO_REAL_DIFFERENCE if is_small else Answer.TOO_EARLY
+
+
+def clearly_higher(periods: Iterable[Period]) -> Literal["a", "b"] | None:
+    """The arm with so much more of some harm that it should be stopped."""
+    harm = compare(periods, alpha=_SAFETY_ALPHA)
+    if harm and harm.low > _CLEAR_GAP:
+        return "b"
+    return "a" if harm and harm.high < -_CLEAR_GAP else None
 
 
 def contacts_still_needed(comparison: Comparison, *, smallest_difference: float) -> int:

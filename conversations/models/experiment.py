@@ -95,6 +95,10 @@ class Experiment(Named):
             raise ValidationError(gettext("At least one of the weights must be above zero."))
 
     @property
+    def is_running(self) -> bool:
+        return self.status == self.Status.RUNNING
+
+    @property
     def share_b(self) -> float:
         return self.weight_b / (self.weight_a + self.weight_b)
 

@@ -240,9 +240,17 @@ class Inbox(Named):
         message = gettext(
             "The scenario “%(scenario)s” uses %(variable)s, so this inbox's variables need a line “%(name)s = …”."
         )
-        for scenario, draft, live in used.values_list("name", "instructions", "live_version__instructions"):
-            for name in missing_from(f"{live or ''}\n{draft}", self.variables):
-                yield message % {"scenario": scenario, "variable": written(name), "name": name}
+        texts = list(used.values_list("name", "instructions", "live_version__instructions"))
+        if self.pk:  # An experiment's arms are frozen, so they may be neither the draft nor what is live.
+            arms = self.experiments.filter(ended_at=None)
+            texts += arms.values_list("scenario_a__name", "version_a__instructions", "version_b__instructions")
+        missing = (
+            (scenario, name)
+            for scenario, one, other in texts
+            for name in missing_from(f"{other or ''}\n{one}", self.variables)
+        )
+        for scenario, name in dict.fromkeys(missing):
+            yield message % {"scenario": scenario, "variable": written(name), "name": name}
 
     @property
     def house_rules_in_force(self) -> str:

@@ -6,12 +6,14 @@ from conversations.experiments import control
 from conversations.experiments.outcomes import watch
 from conversations.experiments.results import results_of
 from conversations.models import Alarm, Assignment, Contact, Experiment
+from plumbing.models import ApiKey
 from scenarios.editing import switch
 from scenarios.models import Scenario
 from scenarios.publishing import publish, restore
 from scenarios.under_test import UnderTest
 from tests.experiments.helpers import arm_heard, make_experiment
 from tests.support.desk import make_scenario
+from workbench.privacy.erasing import erase_conversation
 
 AN_HOUR = 3600
 
@@ -148,3 +150,73 @@ def test_the_alarm_stands_until_staff_have_answered_each_stop(desk):
     assert Alarm.objects.get().cleared_at is None
     do(control.back_to_a, second)
     assert Alarm.objects.get().was_dismissed
+
+
+def test_a_pause_gives_a_even_after_b_was_published_and_a_frozen_arm_keeps_its_variables(desk):
+    desk.configure(variables={"tom": "Seja animado."})
+    other = make_scenario("lively", instructions="{{ tom }}")
+    experiment = make_experiment(desk, against=other)
+    Scenario.objects.filter(slug="booking").update(instructions="Seja animado.")
+    publish(experiment.scenario_a, now=timezone.now(), despite_experiments=True)
+    do(control.pause, experiment)
+    assert arm_heard(desk.chat()) == "a"
+    desk.inbox.variables = {}
+    with pytest.raises(ValidationError, match="tom"):
+        desk.inbox.clean()
+    do(control.back_to_a, experiment)
+    desk.inbox.clean()
+
+
+def test_nobody_is_counted_whose_inbox_stopped_being_live_or_whose_conversation_was_erased(desk):
+    experiment = make_experiment(desk, outcome_hours=1)
+    arm_heard(desk.chat(id="interrupted"))
+    desk.skip(1)
+    desk.api("inboxes/hotel/mode", {"mode": "paused"})
+    assert "not answering by itself" in desk.api("experiments/tone").json()["results"]["hindrance"]
+    desk.api("inboxes/hotel/mode", {"mode": "live"})
+    erased = desk.chat(id="erased")
+    for chat in (erased, desk.chat(id="counted")):
+        arm_heard(chat)
+    erased.say("quero falar com um atendente")
+    erase_conversation(erased.row, now=timezone.now(), by=ApiKey.objects.get())
+    desk.wait(AN_HOUR * 1.1)
+    outcomes = dict(experiment.assignments.filter(is_settled=True).values_list("contact__external_id", "succeeded"))
+    assert outcomes == {"interrupted": None, "erased": None, "counted": True}
+
+
+def test_an_outcome_must_come_before_retention_deletes_it(desk):
+    desk.configure(retention_days=1)
+    with pytest.raises(ValidationError, match="deletes messages"):
+        make_experiment(desk)
+
+
+def test_a_label_stays_counted_when_it_is_taken_off_another_conversation(desk):
+    make_experiment(desk, goal="label", goal_label="reservou")
+    first, second = desk.chat(id="ana"), desk.chat()
+    for chat in (first, second):
+        chat.say("reservar", sender={"id": "ana"})
+        chat.act("labels", labels=["reservou"])
+    for chat, still_counts in ((second, True), (second, True), (first, False)):
+        chat.act("labels", remove=["reservou"])
+        assert Assignment.objects.get().has_goal_label == still_counts
+
+
+def test_the_days_left_follow_the_traffic_while_running_and_the_shares_to_come(desk):
+    experiment, day = make_experiment(desk), 24 * AN_HOUR
+
+    def days_left():
+        return results_of(experiment, now=timezone.now()).days_left
+
+    arrived = {"experiment": experiment, "share_b": 0.5, "assigned_at": timezone.now()}
+    Assignment.objects.bulk_create(Assignment(arm=arm, **arrived) for arm in "ab" * 45)
+    assert days_left() is None
+    desk.skip(day)
+    assert days_left() == 9
+    do(control.pause, experiment)
+    desk.skip(5 * day)
+    do(control.start, experiment)
+    assert days_left() == 10
+    do(control.change_shares, experiment, 9, 1)
+    assert days_left() == 26
+    desk.inbox.scenarios.clear()
+    assert days_left() is None

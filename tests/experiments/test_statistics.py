@@ -1,10 +1,10 @@
-import random
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.experiment_errors import EQUAL_ARMS, World, daily_looks, first_winner
+from benchmarks.experiment_errors import EQUAL_ARMS, Run, World, first_winner
 from conversations.experiments.statistics import (
     Answer,
     Period,
@@ -24,15 +24,29 @@ def answer(*periods):
 
 @pytest.mark.parametrize("name", EQUAL_ARMS)
 def test_equal_arms_seldom_name_a_winner_however_often_anyone_looks(name):
-    world = World(EQUAL_ARMS[name].rate_a, share_b=EQUAL_ARMS[name].share_b, days=40)
-    assert sum(first_winner(world, seed) is not None for seed in range(200)) <= 10
+    world = replace(EQUAL_ARMS[name], days=60)
+    assert sum(first_winner(Run(world, seed).striking_looks()) is not None for seed in range(300)) <= 15
 
 
 def test_a_real_difference_is_found_and_a_fair_split_raises_no_warning():
-    world = World(lambda day: 0.6, lift=0.1, days=200)
-    assert {first_winner(world, seed)[0] for seed in range(40)} == {Answer.B_IS_BETTER}
-    assert not any(map(is_split_wrong, daily_looks(world, random.Random(1))))
+    world = World(lambda day: 0.6, lift=0.1, share_b=lambda day: 0.2 if day < 9 else 0.5, days=200)
+    for seed in range(30):
+        run = Run(world, seed)
+        found = first_winner(run.looks(range(world.days)))
+        assert found[0] == Answer.B_IS_BETTER
+        assert found == first_winner(run.striking_looks())
+    assert not any(map(is_split_wrong, run.looks(range(world.days))))
     assert is_split_wrong([Period(0.5, Tally(600), Tally(400))])
+
+
+def test_a_small_arm_on_a_lucky_run_does_not_win():
+    assert answer(Period(0.1, Tally(630, 550), Tally(70, 70))) == Answer.B_IS_BETTER
+    assert answer(Period(0.1, Tally(540, 480), Tally(60, 60))) == Answer.TOO_EARLY
+
+
+def test_giving_the_winner_nearly_everyone_does_not_unsettle_the_answer():
+    won = Period(0.5, Tally(900, 540), Tally(900, 630))
+    assert answer(won, Period(0.99, Tally(10, 7), Tally(1000, 700))) == Answer.B_IS_BETTER
 
 
 def test_the_four_answers():
