@@ -46,6 +46,8 @@ class Briefing:
     is_trial: bool
     scenario: str
     version: int
+    experiment: str  # Its slug. This and the arm are empty outside one.
+    arm: str
     instructions: str
     text: str
     messages: Sequence[Line]

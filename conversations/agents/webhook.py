@@ -35,6 +35,7 @@ def dispatch_payload(briefing: Briefing) -> dict[str, Any]:
         "conversation": {"id": briefing.conversation_id, "kind": briefing.conversation_kind},
         "trial": briefing.is_trial,
         "scenario": {"slug": briefing.scenario, "version": briefing.version},
+        "experiment": {"slug": briefing.experiment, "arm": briefing.arm} if briefing.experiment else None,
         "instructions": briefing.instructions,
         "text": briefing.text,
         "messages": [_message(line) for line in briefing.messages],

@@ -7,7 +7,7 @@ from django.utils import timezone
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from conversations.models import Attempt, Contact, Conversation, Finding, Message, ToolCall, TriageReason, Turn
+from conversations.models import Arm, Attempt, Contact, Conversation, Finding, Message, ToolCall, TriageReason, Turn
 
 MOST_ROWS = 200
 
@@ -56,9 +56,15 @@ class TurnScenarioSerializer(serializers.Serializer):
     version = serializers.IntegerField(source="number")
 
 
+class TurnExperimentSerializer(serializers.Serializer):
+    slug = serializers.CharField(source="experiment.slug")
+    arm = serializers.ChoiceField(Arm.values)
+
+
 class TurnSerializer(serializers.ModelSerializer):
     id = serializers.UUIDField(source="uid")
     scenario = TurnScenarioSerializer(source="version", allow_null=True)
+    experiment = serializers.SerializerMethodField()
     matched = serializers.ListField(child=serializers.CharField())
     attempts = AttemptSerializer(many=True)
 
@@ -69,12 +75,17 @@ class TurnSerializer(serializers.ModelSerializer):
             "status",
             "text",
             "scenario",
+            "experiment",
             "route_reason",
             "matched",
             "attempts",
             "started_at",
             "finished_at",
         ]
+
+    @extend_schema_field(TurnExperimentSerializer(allow_null=True))
+    def get_experiment(self, turn: Turn) -> Any:
+        return TurnExperimentSerializer(turn).data if turn.experiment else None
 
 
 class ToolCallSerializer(serializers.ModelSerializer):
@@ -143,7 +154,7 @@ class ConversationDetailSerializer(ConversationSerializer):
     @extend_schema_field(TurnSerializer(many=True))
     def get_turns(self, conversation: Conversation) -> Any:
         attempts = Prefetch("attempts", Attempt.objects.defer("prompt").prefetch_related("findings"))
-        turns = conversation.turns.select_related("version__scenario").prefetch_related(attempts)
+        turns = conversation.turns.select_related("version__scenario", "experiment").prefetch_related(attempts)
         return _latest(TurnSerializer, turns)
 
     @extend_schema_field(ToolCallSerializer(many=True))

@@ -35,6 +35,8 @@ def build_briefing(attempt: Attempt, agent: Agent, context: TurnContext) -> Brie
         is_trial=context.conversation.is_trial,
         scenario=context.version.scenario.slug,
         version=context.version.number,
+        experiment=context.turn.experiment.slug if context.turn.experiment else "",
+        arm=context.turn.arm,
         instructions=_instructions(context),
         text=context.turn.text,
         messages=[_line(message) for message in context.batch if message.role == Message.Role.CUSTOMER],

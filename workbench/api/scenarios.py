@@ -14,6 +14,8 @@ from plumbing.database import write_transaction
 from scenarios.editing import locked, save_draft
 from scenarios.history import Via
 from scenarios.models import CONTENT_FIELDS, Scenario
+from scenarios.under_test import refuse_if_under_test
+from workbench.api.refusals import refusals_as_conflicts
 
 
 def _texts() -> serializers.ListField:
@@ -39,7 +41,7 @@ class ScenarioSerializer(serializers.ModelSerializer):
         return self._save(Scenario(), validated_data)
 
     def update(self, instance: Scenario, validated_data: dict[str, Any]) -> Scenario:
-        with write_transaction():
+        with refusals_as_conflicts(), write_transaction():
             return self._save(locked(instance.pk), validated_data)
 
     def _save(self, scenario: Scenario, fields: dict[str, Any]) -> Scenario:
@@ -66,7 +68,10 @@ class ScenarioPagination(CursorPagination):
     destroy=extend_schema(summary="Delete a scenario that never ran"),
 )
 class ScenarioViewSet(viewsets.ModelViewSet):
-    """Writing changes the draft, except for `enabled`, which takes effect at once."""
+    """Writing changes the draft, except for `enabled`, which takes effect at once.
+
+    Disabling or deleting a scenario in an experiment gets 409 `under_test`.
+    """
 
     queryset = Scenario.objects.select_related("policy", "live_version__policy")
     serializer_class = ScenarioSerializer
@@ -75,9 +80,11 @@ class ScenarioViewSet(viewsets.ModelViewSet):
     lookup_value_regex = "[-a-zA-Z0-9_]+"
 
     def perform_destroy(self, instance: Scenario) -> None:
+        with refusals_as_conflicts():
+            refuse_if_under_test(instance)
         try:
             instance.delete()
         except ProtectedError:
             raise Conflict(
-                "This scenario is an inbox's default or has answered customers. Disable it instead."
+                "This scenario is an inbox's default, has answered customers or was tested. Disable it instead."
             ) from None

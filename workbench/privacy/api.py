@@ -28,6 +28,7 @@ class ContactExportSerializer(serializers.Serializer):
     exported_at = serializers.DateTimeField()
     inbox = serializers.DictField(help_text="`name` and `retention_days`.")
     contact = serializers.DictField(help_text="`id`, `name`, `first_seen_at`, `no_bot` and staff's `changes`.")
+    experiments = _objects("Those that they were in: `name`, `arm`, `assigned_at` and what came of it.")
     conversations = _objects("Theirs alone: `id`, `started_at`, `state`, `labels`, `messages` and `turns`.")
     shared_conversations = _objects("Groups: only the `messages` that they wrote.")
     rehearsals = _objects("Made from their words: `name`, `messages` and `runs`.")

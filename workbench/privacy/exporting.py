@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Prefetch
 from django.utils.translation import gettext as _
 
-from conversations.models import Attempt, Contact, Conversation, Message, ToolCall, Turn
+from conversations.models import Assignment, Attempt, Contact, Conversation, Message, ToolCall, Turn
 from guardrails.guards import leak
 from scenarios.models import ScenarioVersion
 from workbench.models.rehearsal import Rehearsal
@@ -36,6 +36,7 @@ def export_contact(contact: Contact, *, now: datetime) -> dict[str, Any]:
             "no_bot": contact.no_bot,
             "changes": [{"at": entry.action_time, "change": entry.get_change_message()} for entry in changes],
         },
+        "experiments": [_assignment(one) for one in contact.assignments.select_related("experiment").order_by("pk")],
         "conversations": [_conversation(conversation, censor) for conversation in own],
         "shared_conversations": [_their_lines(conversation, contact, censor) for conversation in shared],
         "rehearsals": [_rehearsal(rehearsal) for rehearsal in rehearsals_from(contact, own)],
@@ -57,6 +58,17 @@ class _Censor:
         if isinstance(value, list):
             return [self(item) for item in value]
         return _URL_OR_TOKEN.sub(GAP, self._instructions.cut_from(value)) if isinstance(value, str) else value
+
+
+def _assignment(assignment: Assignment) -> dict[str, Any]:
+    return {
+        "name": assignment.experiment.name,
+        "arm": assignment.arm,
+        "assigned_at": assignment.assigned_at,
+        "reached_the_goal": assignment.succeeded,
+        "handed_off": assignment.handed_off,
+        "had_a_reply_held": assignment.held,
+    }
 
 
 def _conversation(conversation: Conversation, censor: _Censor) -> dict[str, Any]:
@@ -104,6 +116,7 @@ def _turn(turn: Turn, censor: _Censor) -> dict[str, Any]:
         "triage_reason": turn.triage_reason,
         "text": turn.text,
         "scenario": turn.version.name if turn.version else "",
+        "arm": turn.arm,
         "agent": str(turn.agent or ""),
         "attempts": [_attempt(attempt, censor) for attempt in turn.attempts.all()],
     }

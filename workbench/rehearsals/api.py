@@ -16,6 +16,8 @@ from plumbing.jobs.workers import a_worker_is_alive
 from scenarios.history import Via
 from scenarios.models import Scenario
 from scenarios.publishing import digest_of
+from scenarios.under_test import refuse_if_under_test
+from workbench.api.refusals import refusals_as_conflicts
 from workbench.api.scenarios import ScenarioSerializer
 from workbench.models.rehearsal import RehearsalRun
 from workbench.rehearsals.publishing import (
@@ -47,16 +49,19 @@ class PublishView(APIView):
     @extend_schema(
         summary="Publish a draft", tags=["scenarios"], request=PublishSerializer, responses=ScenarioSerializer
     )
+    @refusals_as_conflicts()
     def post(self, request: Request, slug: str) -> Response:
         """Runs the rehearsals of the scenario's inboxes against the draft, then makes it live as a new version.
 
         An unchanged draft makes no new version. Without a `reason`, the answer is 409 unless they all pass:
         `rehearsals_failed`, `rehearsals_not_run`, or after 20 s `rehearsals_running`, which means ask again.
+        A scenario in an experiment gets 409 `under_test`, whatever the reason.
         """
         publication = PublishSerializer(data=request.data)
         publication.is_valid(raise_exception=True)
         scenario = get_object_or_404(Scenario, slug=slug)
         if scenario.has_unpublished_changes:
+            refuse_if_under_test(scenario)
             _wait_briefly(rehearse_draft(scenario, now=timezone.now()))
         try:
             publish_rehearsed(

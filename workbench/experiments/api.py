@@ -1,0 +1,86 @@
+"""Experiments for programs."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.utils import timezone
+from drf_spectacular.utils import extend_schema, extend_schema_view
+from rest_framework import mixins, viewsets
+from rest_framework.decorators import action
+from rest_framework.pagination import CursorPagination
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import BaseSerializer
+
+from conversations.experiments import control
+from conversations.models import Experiment
+from scenarios.history import Via
+from workbench.api.experiment_records import ExperimentDetailSerializer, ExperimentSerializer, SharesSerializer
+from workbench.api.refusals import refusals_as_conflicts
+
+
+class ExperimentPagination(CursorPagination):
+    page_size = 100
+    ordering = "-pk"
+
+
+@extend_schema(tags=["experiments"])
+@extend_schema_view(
+    list=extend_schema(summary="List experiments, newest first"),
+    retrieve=extend_schema(summary="Read an experiment, with its results"),
+    create=extend_schema(summary="Create an experiment, and freeze its arms"),
+    start=extend_schema(summary="Start or resume the split", request=None),
+    pause=extend_schema(summary="Give everyone A for now", request=None),
+    switch_to_b=extend_schema(summary="Give everyone B for now", request=None),
+    back_to_a=extend_schema(summary="End it, keeping A", request=None),
+    promote=extend_schema(summary="End it, and publish B", request=None),
+    shares=extend_schema(
+        summary="Change the shares of new contacts", request=SharesSerializer, responses=ExperimentDetailSerializer
+    ),
+)
+class ExperimentViewSet(mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet):
+    """Each action takes effect on the next turn. 409 is `ended`, or `under_test` if another one is in the way."""
+
+    queryset = Experiment.objects.select_related("inbox", "scenario_a", "scenario_b", "version_a", "version_b")
+    pagination_class = ExperimentPagination
+    lookup_field = "slug"
+    lookup_value_regex = "[-a-zA-Z0-9_]+"
+
+    def get_serializer_class(self) -> type[ExperimentSerializer]:
+        return ExperimentSerializer if self.action == "list" else ExperimentDetailSerializer
+
+    def perform_create(self, serializer: BaseSerializer[Any]) -> None:
+        with refusals_as_conflicts():
+            serializer.save()
+
+    @action(["POST"], detail=True)
+    def start(self, request: Request, slug: str) -> Response:
+        return self._do(control.start)
+
+    @action(["POST"], detail=True)
+    def pause(self, request: Request, slug: str) -> Response:
+        return self._do(control.pause)
+
+    @action(["POST"], detail=True, url_path="switch-to-b")
+    def switch_to_b(self, request: Request, slug: str) -> Response:
+        return self._do(control.switch_to_b)
+
+    @action(["POST"], detail=True, url_path="back-to-a")
+    def back_to_a(self, request: Request, slug: str) -> Response:
+        return self._do(control.back_to_a)
+
+    @action(["POST"], detail=True)
+    def promote(self, request: Request, slug: str) -> Response:
+        return self._do(control.promote)
+
+    @action(["POST"], detail=True)
+    def shares(self, request: Request, slug: str) -> Response:
+        shares = SharesSerializer(data=request.data)
+        shares.is_valid(raise_exception=True)
+        return self._do(control.change_shares, *shares.validated_data["weights"])
+
+    def _do(self, verb: Callable[..., object], *arguments: int) -> Response:
+        experiment = self.get_object()
+        with refusals_as_conflicts():
+            verb(experiment, *arguments, now=timezone.now(), via=Via.API)
+        return Response(self.get_serializer(experiment).data)
