@@ -92,10 +92,15 @@ def test_every_key_round_trips(db):
     recipient = {"slug": "desk", "name": "Balcão", "kind": "webhook", "email": "desk@example.com", "language": "pt"}
     recipient |= {"url": "https://chat.example.com", "topics": ["fault", "triage"], "inboxes": ["shop"]}
     file["alert_recipients"] = [recipient | {"quiet_minutes": 5, "only_in_business_hours": True, "enabled": False}]
+    arms = [{"scenario": "orders", "weight": 3}, {"scenario": "counter", "weight": 1, "content": {"policy": None}}]
+    experiment = {"slug": "tone", "name": "Tom", "inbox": "shop", "arms": arms, "running": True, "goal": "label"}
+    experiment |= {"goal_label": "pediu", "counts_agent_labels": True, "outcome_hours": 2, "smallest_difference": 9}
+    file["experiments"] = [experiment | {"has_safety_stop": False}]
     load(file)
     dumped = yaml.safe_load(dump())
     for section in SECTIONS:
-        expected = {name: file[section.name][0][name] for name, key in section.keys.items() if not key.is_secret}
+        names = [name for name, key in section.keys.items() if not key.is_secret and name != "ended"]
+        expected = {name: file[section.name][0][name] for name in names}
         assert dumped[section.name][0] == expected
     assert_round_trips()
 

@@ -9,16 +9,19 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
+from django.core.exceptions import ValidationError
 from django.db import models, transaction
 
 from plumbing.database import write_transaction
 from plumbing.signatures import new_secret
+from scenarios.under_test import UnderTest
 from workbench.configuration import FORMAT
 from workbench.configuration.fingerprints import Fingerprint
-from workbench.configuration.keys import Key, Values, parse_list, parse_mapping, parse_whole_number
+from workbench.configuration.keys import Key, Values, parse_list, parse_mapping, parse_truth, parse_whole_number
 from workbench.configuration.problems import BadValue, ConfigurationError, Place, suggestion
 from workbench.configuration.reading import Mapping, is_nothing, read_document
 from workbench.configuration.sections import SECTIONS, Section
+from workbench.configuration.sections.experiments import HOW_TO_END, Experiments
 from workbench.configuration.sections.scenarios import Scenarios, check_variables
 
 
@@ -40,6 +43,7 @@ def load_configuration(content: bytes, *, now: datetime, force: bool = False, dr
     document = _read_sections(content, file)
     load = _Load(now)
     with write_transaction():
+        load.end_experiments(document.get(Experiments.name, []), file.at(Experiments.name))
         for section in SECTIONS:
             load.apply_section(section, document.get(section.name, []), file.at(section.name))
         if not file.problems:  # Or an inbox that was refused would seem to have no variables.
@@ -84,6 +88,15 @@ class _Load:
         self._now = now
         self._slugs_in_file: dict[type[models.Model], dict[str, int]] = defaultdict(dict)
 
+    def end_experiments(self, entries: list[Any], section_place: Place) -> None:
+        """Before anything else, so that the same file can change what they were testing."""
+        for index, raw in enumerate(entries):
+            if (slug := _stated_slug(raw)) and _says_ended(raw):
+                was_open, undone = Experiments().end(slug, now=self._now)
+                if undone:
+                    self.conflicts.append(": ".join([*section_place.item(index, slug).path, undone]))
+                self.outcomes.append(Outcome(Experiments.name, slug, "changed" if was_open else "unchanged", ["ended"]))
+
     def apply_section(self, section: Section[Any], entries: list[Any], section_place: Place) -> None:
         seen = self._slugs_in_file[section.model]
         outcomes = {}
@@ -93,6 +106,8 @@ class _Load:
             problems_before = len(place.problems)
             if slug and seen.setdefault(slug, index) != index:
                 place.at("slug").report(f"{section.name}[{seen[slug]}] has the same slug.")
+            if isinstance(section, Experiments) and slug and _says_ended(raw):
+                continue
             values = parse_mapping(raw, section.keys, place)
             if values and (outcome := self._apply_entry(section, raw, values, place, problems_before)):
                 outcomes[outcome.slug] = outcome
@@ -148,8 +163,12 @@ class _Load:
         else:
             changed = list(section.keys)
             outcome = Outcome(section.name, slug, "created", [], random_secrets)
-        if changed:
-            section.save(row, values, changed, now=self._now)
+        try:
+            if changed:
+                section.save(row, values, changed, now=self._now)
+        except ValidationError as error:
+            place.report(" ".join([*error.messages, HOW_TO_END] if isinstance(error, UnderTest) else error.messages))
+            return None
         fingerprint.remember(
             {name: value for name, value in values.items() if name not in kept},
             templates={
@@ -178,6 +197,13 @@ class _Load:
 def _stated_slug(raw: Any) -> str:
     slug = raw.get("slug") if isinstance(raw, Mapping) else None
     return str(slug) if isinstance(slug, str) and slug.isprintable() else ""
+
+
+def _says_ended(raw: Mapping) -> bool:
+    try:
+        return parse_truth(raw.get("ended"), Place())
+    except BadValue:  # Reported with the rest of the entry.
+        return False
 
 
 def _settle_secrets(

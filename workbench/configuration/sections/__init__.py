@@ -5,6 +5,7 @@ from typing import Any
 from workbench.configuration.sections.agents import Agents
 from workbench.configuration.sections.alerts import AlertRecipients
 from workbench.configuration.sections.base import Section
+from workbench.configuration.sections.experiments import Experiments
 from workbench.configuration.sections.inboxes import Inboxes
 from workbench.configuration.sections.knowledge import Knowledge
 from workbench.configuration.sections.policies import Policies
@@ -19,6 +20,7 @@ SECTIONS: list[Section[Any]] = [
     Policies(),
     Scenarios(),
     Inboxes(),
+    Experiments(),
     Rehearsals(),
     AlertRecipients(),
 ]
