@@ -1,12 +1,23 @@
+import re
 from typing import Any
 
 from django.contrib import admin
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from conversations.models import Contact
 from plumbing.admin.display import badge, links
 from plumbing.admin.searching import KeySearchAdmin
+from plumbing.text import fold
+
+
+def nameless_contacts(search: str) -> QuerySet[Contact]:
+    """Whoever is shown as, say, "Customer 21". That name is not stored, so no search key has it."""
+    words = fold(search).split()
+    if words and re.fullmatch(r"[0-9]{1,15}", words[-1]) and words == fold(str(Contact(pk=int(words[-1])))).split():
+        return Contact.objects.filter(pk=words[-1], name="")
+    return Contact.objects.none()
 
 
 @admin.register(Contact)
@@ -21,6 +32,10 @@ class ContactAdmin(KeySearchAdmin):
     list_filter = ["no_bot", "inbox"]
     fields = ["no_bot", "name", "external_id", "inbox", "created_at", "conversation_links"]
     readonly_fields = fields[1:]  # The channel supplies these, and would overwrite an edit.
+
+    def find(self, rows: QuerySet[Any], search: str) -> tuple[QuerySet[Any], bool]:
+        nameless = rows.filter(pk__in=nameless_contacts(search))
+        return (nameless, False) if nameless.exists() else super().find(rows, search)
 
     @admin.display(description=_("name"))
     def who(self, contact: Contact) -> str:

@@ -15,6 +15,7 @@ from django.views.decorators.http import require_POST, require_safe
 from conversations.admin import queue
 from conversations.admin.bulk import act_on_ticked
 from conversations.admin.chat_page import ChatPage
+from conversations.admin.contacts import nameless_contacts
 from conversations.admin.figure_filter import FigureFilter
 from conversations.admin.queue_export import export
 from conversations.admin.queue_page import page_context
@@ -64,6 +65,7 @@ class ConversationAdmin(ChatPage, KeySearchAdmin):
 
     def find(self, rows: QuerySet[Any], search: str) -> tuple[QuerySet[Any], bool]:
         ids, was_cut = find_conversations(rows, search)
+        ids |= set(rows.filter(contact__in=nameless_contacts(search)).values_list("pk", flat=True))
         if "-last_message_at" in rows.query.order_by:
             # The same order, but one that no index has: walking that index to an old match would read all history.
             rows = rows.order_by(Coalesce("last_message_at", "created_at").desc(), "-pk")

@@ -39,6 +39,16 @@ def test_names_numbers_and_words_are_found_whatever_their_case_and_accents(desk,
         assert found(text) == [], text
 
 
+def test_a_customer_with_no_name_is_found_by_the_one_that_staff_see(desk, boss):
+    for id in ("first", "second"):
+        desk.chat(id=id).post("Oi", sender={"id": id})
+    wanted, other = Contact.objects.order_by("pk")
+    for model in (Conversation, Contact):
+        page = boss.get(list_url(model), {"q": f"cliente {wanted.pk}"}, headers={"Accept-Language": "pt-BR"})
+        assert f">Cliente {wanted.pk}<" in page.text
+        assert f">Cliente {other.pk}<" not in page.text
+
+
 def test_text_that_is_changed_or_deleted_is_no_longer_found(desk, monkeypatch):
     monkeypatch.setattr(search, "_FEW", 0)
     chat = desk.chat(id="c")
