@@ -1,3 +1,6 @@
-from django.urls import URLPattern
+from django.contrib import admin
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from workbench.experiments.start_page import start_page
+
+urlpatterns = [path("start-experiment/<int:pk>/", admin.site.admin_view(start_page), name="start-experiment")]

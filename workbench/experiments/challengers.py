@@ -1,0 +1,53 @@
+"""What a scenario's live version can be tested against."""
+
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from scenarios.diff import FieldChange, compare
+from scenarios.models import Scenario, ScenarioVersion
+from scenarios.models.scenario import ScenarioContent
+
+_VERSIONS_OFFERED = 20
+_TRIGGERS = ("keywords", "exclusions", "examples", "priority")
+_NEVER_FELT = ("name", "description")
+
+
+@dataclass(frozen=True)
+class Challenger:
+    key: str
+    title: str
+    scenario: Scenario
+    version: ScenarioVersion | None  # None for the scenario's draft.
+
+    @property
+    def content(self) -> ScenarioContent:
+        return self.version or self.scenario
+
+
+@dataclass(frozen=True)
+class Differences:
+    tested: list[FieldChange]
+    in_triggers: bool  # Which the experiment cannot test, since A's decide what it gets.
+
+
+def challengers_of(scenario: Scenario, reachable: QuerySet[Scenario]) -> list[Challenger]:
+    draft = [Challenger("draft", _("This scenario's draft"), scenario, None)]
+    earlier = scenario.versions.exclude(pk=scenario.live_version_id)[:_VERSIONS_OFFERED]
+    return [
+        *(draft if scenario.has_unpublished_changes else []),
+        *(Challenger(f"version-{version.number}", str(version), scenario, version) for version in earlier),
+        *(
+            Challenger(f"scenario-{other.pk}", _("Another scenario: %s") % other, other, other.live_version)
+            for other in reachable.exclude(pk=scenario.pk)
+        ),
+    ]
+
+
+def differences(a: ScenarioContent | None, b: ScenarioContent) -> Differences:
+    changes = compare(a, b)
+    return Differences(
+        tested=[change for change in changes if change.name not in (*_TRIGGERS, *_NEVER_FELT)],
+        in_triggers=any(change.name in _TRIGGERS for change in changes),
+    )

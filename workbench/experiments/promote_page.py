@@ -1,0 +1,65 @@
+"""Confirms what publishing B changes, and where."""
+
+from typing import Any
+
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from conversations.experiments.control import promote
+from conversations.experiments.results import results_of
+from conversations.experiments.statistics import Answer
+from conversations.models import Experiment
+from plumbing.admin.display import page_url
+from scenarios.admin.scenario_actions import may_change_what_is_live
+from scenarios.admin.under_test import as_answered, question_about
+from scenarios.diff import compare
+from scenarios.under_test import UnderTest, open_experiments
+from workbench.experiments.challengers import differences
+
+
+def promote_page(request: Any, experiment: Experiment) -> HttpResponse:
+    scenario = experiment.scenario_a
+    if not may_change_what_is_live(request.user, scenario):
+        raise PermissionDenied
+    if experiment.ended_at:
+        messages.info(request, _("The experiment “%(name)s” has ended.") % {"name": experiment})
+        return redirect(page_url(experiment))
+    if request.method == "POST" and _promote(request, experiment):
+        return redirect(page_url(experiment))
+
+    live, b = scenario.live_version, experiment.version_b
+    is_its_own = experiment.scenario_b_id == scenario.pk
+    results = results_of(experiment, now=timezone.now())
+    context = {
+        **admin.site.each_context(request),
+        "title": _("Publish B"),
+        "experiment": experiment,
+        "scenario": scenario,
+        "results": results,
+        "is_supported": results.answer == Answer.B_IS_BETTER and not results.is_split_wrong,
+        "changes": compare(live, b) if is_its_own else differences(live, b).tested,
+        "is_its_own": is_its_own,
+        "inboxes": scenario.inboxes_using(),
+        "replaces_a_draft": scenario.has_unpublished_changes and scenario.content() != b.content(),
+        "question": question_about(request, [one for one in open_experiments(scenario) if one != experiment]),
+    }
+    return TemplateResponse(request, "admin/experiments/promote.html", context)
+
+
+def _promote(request: Any, experiment: Experiment) -> bool:
+    try:
+        with as_answered(request, experiment.scenario_a, apart_from=experiment) as despite:
+            version = promote(experiment, now=timezone.now(), by=request.user, despite_experiments=despite)
+    except UnderTest:
+        messages.error(request, _("Nothing was published. Choose what should become of the experiment."))
+    except ValidationError as error:
+        messages.error(request, " ".join([_("Nothing was changed."), *error.messages]))
+    else:
+        messages.success(request, _("Published as version %(number)d.") % {"number": version.number})
+        return True
+    return False

@@ -1,0 +1,108 @@
+"""The pages before an experiment: which scenario, against what, and for which goal."""
+
+from typing import Any
+
+from django.contrib import admin, messages
+from django.core.exceptions import ValidationError
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.utils import formats, timezone
+from django.utils.text import Truncator
+from django.utils.translation import gettext as _
+
+from conversations.models import Experiment, Inbox, Label
+from plumbing.access import may_affect
+from plumbing.admin.display import page_url
+from plumbing.admin.reach import reachable
+from scenarios.models import Scenario
+from scenarios.publishing import digest_of
+from scenarios.under_test import open_experiments
+from workbench.access import open_scenario
+from workbench.experiments.challengers import Challenger, challengers_of, differences
+from workbench.experiments.forms import StartForm
+from workbench.experiments.starting import start_rehearsed
+from workbench.rehearsals.publishing import DraftChanged, ReasonNeeded, rehearse_draft
+from workbench.rehearsals.reports import report_on
+from workbench.rehearsals.results_page import results_context
+
+_MOST_LABELS_OFFERED = 100
+
+
+def choose_scenario_page(request: Any) -> HttpResponse:
+    live = _scenarios_of(request).filter(enabled=True).exclude(live_version=None)
+    context = {
+        **admin.site.each_context(request),
+        "title": _("New experiment"),
+        "scenarios": [scenario for scenario in live if scenario.inboxes_using()],
+    }
+    return TemplateResponse(request, "admin/experiments/choose.html", context)
+
+
+def start_page(request: Any, pk: int) -> HttpResponse:
+    scenario = open_scenario(request, pk, "publish")
+    own = [inbox for inbox in scenario.inboxes_using() if may_affect(request.user, [inbox.pk])]
+    rivals = [one for one in open_experiments(scenario) if one.inbox in own]
+    free = [inbox for inbox in own if inbox.pk not in {one.inbox_id for one in rivals}]
+    context = {
+        **admin.site.each_context(request),
+        "title": _("Test “%(name)s”") % {"name": scenario},
+        "scenario": scenario,
+        "rivals": rivals,
+        "is_in_use": bool(scenario.live_version and scenario.enabled and own),
+    }
+    if context["is_in_use"] and free:
+        challengers = challengers_of(scenario, _scenarios_of(request))
+        chosen = next((one for one in challengers if one.key == request.GET.get("against", "draft")), None)
+        context |= {"has_room": True, "challengers": challengers, "chosen": chosen}
+        if chosen:
+            form = _form(request, scenario, chosen, free)
+            if "_rehearse" not in request.POST and form.is_valid() and _start(request, form, chosen):
+                return redirect(page_url(form.instance))
+            context |= {"form": form, **_preview(request, scenario, chosen, free)}
+    return TemplateResponse(request, "admin/experiments/start.html", context)
+
+
+def _scenarios_of(request: Any) -> Any:
+    return admin.site.get_model_admin(Scenario).get_queryset(request)
+
+
+def _form(request: Any, scenario: Scenario, chosen: Challenger, inboxes: list[Inbox]) -> StartForm:
+    today = formats.date_format(timezone.localdate(), "SHORT_DATE_FORMAT")
+    return StartForm(
+        request.POST if request.method == "POST" else None,
+        instance=Experiment(scenario_a=scenario, scenario_b=chosen.scenario),
+        initial={"name": f"{Truncator(scenario.name).chars(150)}, {today}"},
+        inboxes=inboxes,
+    )
+
+
+def _start(request: Any, form: StartForm, chosen: Challenger) -> bool:
+    experiment = form.instance
+    experiment.weight_a, experiment.weight_b = form.weights()
+    seen = {"digest": request.POST.get("digest", ""), "reason": form.cleaned_data["reason"]}
+    try:
+        start_rehearsed(experiment, chosen.version, **seen, now=timezone.now(), by=request.user)
+    except DraftChanged:
+        form.add_error(None, _("Nothing was started: B was edited after you opened this page. Check it again below."))
+    except ReasonNeeded:
+        form.add_error(None, _("Nothing was started: the rehearsals have not all passed. To go ahead, give a reason."))
+    except ValidationError as error:
+        form.add_error(None, error.messages)
+    else:
+        messages.success(request, _("The experiment is running."))
+    return not form.errors
+
+
+def _preview(request: Any, scenario: Scenario, chosen: Challenger, inboxes: list[Inbox]) -> dict[str, Any]:
+    preview = {
+        "digest": digest_of(chosen.content),
+        "differences": differences(scenario.live_version, chosen.content),
+        "without_a_model": [inbox for inbox in inboxes if inbox.agent.kind == "faq"],
+        "known_labels": reachable(request, Label).values_list("name", flat=True)[:_MOST_LABELS_OFFERED],
+    }
+    if chosen.version:
+        return preview
+    now = timezone.now()
+    run = rehearse_draft(chosen.scenario, now=now, by=request.user, afresh="_rehearse" in request.POST)
+    return preview | results_context(request, report_on(run, now=now))

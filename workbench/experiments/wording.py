@@ -1,0 +1,62 @@
+"""What an experiment's page says, for someone who knows no statistics."""
+
+from django.utils.translation import gettext as _
+
+from conversations.experiments.results import Results
+from conversations.experiments.statistics import Answer, Comparison
+from conversations.models import Experiment, Inbox
+
+Status = Experiment.Status
+
+
+def next_step(experiment: Experiment, results: Results) -> str:
+    if experiment.ended_at:
+        return ""
+    if results.answer == Answer.B_IS_BETTER:
+        return _("Publish B, so that every customer gets it.")
+    if results.answer == Answer.A_IS_BETTER:
+        return _("Go back to A, which ends the experiment.")
+    if results.answer == Answer.NO_REAL_DIFFERENCE:
+        return _("Keep whichever you prefer: go back to A, or publish B.")
+    if experiment.status == Status.RUNNING:
+        return _("Leave it running. You may look as often as you like: that does not spoil the answer.")
+    return _("Nothing is learnt while everyone gets the same version. Run the experiment to get an answer.")
+
+
+def likely_range(goal: Comparison | None) -> str:
+    if not goal or not goal.is_enough:
+        return _("Too few customers are counted to compare A and B. A gap between them may be only luck.")
+    low, high = abs(round(100 * goal.low)), abs(round(100 * goal.high))
+    if goal.low > 0:
+        text = _("Out of every 100 customers, B very likely gets between %(low)d and %(high)d more good outcomes.")
+    elif goal.high < 0:
+        text = _("Out of every 100 customers, A very likely gets between %(high)d and %(low)d more good outcomes.")
+    else:
+        text = _("Out of every 100 customers, B may get anywhere from %(low)d fewer to %(high)d more good outcomes.")
+    return text % {"low": low, "high": high}
+
+
+def cautions(experiment: Experiment, results: Results) -> list[str]:
+    found = []
+    if results.is_split_wrong:
+        found.append(
+            _(
+                "The customers are not split between A and B as was asked, by more than luck explains. Do not trust "
+                "this result, and tell whoever looks after Roteiro."
+            )
+        )
+    if experiment.ended_at:
+        return found
+    scenario = experiment.scenario_a
+    if not scenario.enabled or experiment.inbox not in scenario.inboxes_using():
+        found.append(_("The scenario is switched off or no longer in this inbox, so no customer joins the experiment."))
+    if experiment.inbox.mode != Inbox.Mode.LIVE:
+        found.append(_("The bot is not live in this inbox, so no new customer joins the experiment."))
+    if scenario.live_version_id != experiment.version_a_id:
+        found.append(
+            _(
+                "Another version was published since this began. A and B stay as they were; pausing or ending the "
+                "experiment gives everyone the newer version."
+            )
+        )
+    return found
