@@ -51,6 +51,7 @@ class Bubble:
     starts_a_day: bool
     is_handoff: bool  # Roteiro's own note about a turn.
     remarks: list[Finding]  # What guards that only watch said of it.
+    tested_in: Turn | None  # The turn that wrote it, if that was in an experiment.
     unsent: list[Unsent]  # Of the turns that began after this message.
     changes: list[StateChange]  # Those made after it.
 
@@ -102,6 +103,7 @@ def read_transcript(conversation: Conversation, *, before: int | None = None) ->
     unsent = _place_unsent(conversation, attempts, messages, following)
     changes = _place_changes(conversation, messages, _between("at", start, end))
     remarks = {attempt.turn_id: attempt.remarks for attempt in attempts}  # Of each turn's last.
+    tested = {attempt.turn_id: attempt.turn for attempt in attempts if attempt.turn.experiment}
     days = [row and row.created_at.astimezone(conversation.inbox.zone).date() for row in [previous, *messages]]
     bubbles = [
         Bubble(
@@ -113,6 +115,7 @@ def read_transcript(conversation: Conversation, *, before: int | None = None) ->
             starts_a_day=days[index] != days[index + 1],
             is_handoff=is_handoff_note(message),
             remarks=remarks.get(message.turn_id or 0, []) if message.role == Message.Role.AGENT else [],
+            tested_in=tested.get(message.turn_id or 0) if message.role == Message.Role.AGENT else None,
             unsent=unsent[message.pk],
             changes=changes[message.pk],
         )
@@ -146,7 +149,7 @@ def _attempts(conversation: Conversation, messages: list[Message], started_on_pa
     has_batch = Exists(Message.objects.filter(turn=OuterRef("pk"), role__in=BATCHED))
     put_back = conversation.turns.filter(started_on_page, ~has_batch).order_by().values_list("pk", flat=True)
     turn_ids = {message.turn_id for message in messages if message.turn_id} | set(put_back)
-    attempts = Attempt.objects.filter(turn__in=turn_ids).select_related("turn")
+    attempts = Attempt.objects.filter(turn__in=turn_ids).select_related("turn__experiment")
     findings = Prefetch("findings", Finding.objects.select_related("marked_wrong_by"))
     light = attempts.defer("prompt", "sources", "correction", "turn__text").annotate(has_batch=Exists(_batch_of_turn()))
     return list(light.prefetch_related(findings))

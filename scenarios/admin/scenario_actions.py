@@ -9,9 +9,11 @@ from django.utils.translation import gettext as _
 
 from plumbing.access import may_affect
 from plumbing.admin.deleting import names
+from scenarios.admin.under_test import as_answered
 from scenarios.editing import bring_back, switch
 from scenarios.models import Scenario
 from scenarios.publishing import restore
+from scenarios.under_test import UnderTest
 
 
 def may_change_what_is_live(user: Any, scenario: Scenario) -> bool:
@@ -27,7 +29,8 @@ def enable(request: Any, scenario: Scenario) -> None:
 
 def disable(request: Any, scenario: Any) -> None:
     _require_reach(request, scenario)
-    switch(scenario, on=False, now=timezone.now(), by=request.user)
+    with as_answered(request, scenario) as despite:
+        switch(scenario, on=False, now=timezone.now(), by=request.user, despite_experiments=despite)
     messages.success(request, _("“%(name)s” is switched off, and gets no more messages.") % {"name": scenario})
     if inboxes := names(scenario.default_in.all()):
         warning = _("It is the default scenario of %(names)s, so messages that match no other now go to a person.")
@@ -41,7 +44,10 @@ def restore_version(request: Any, scenario: Scenario) -> None:
         return
     had_a_draft = scenario.has_unpublished_changes
     try:
-        new = restore(old, now=timezone.now(), by=request.user)
+        with as_answered(request, scenario) as despite:
+            new = restore(old, now=timezone.now(), by=request.user, despite_experiments=despite)
+    except UnderTest:
+        raise  # The admin asks what should become of the experiment.
     except ValidationError as error:
         _report(request, error)
         return

@@ -9,8 +9,10 @@ from django.utils.translation import gettext_lazy as _
 from plumbing.admin.inbox_choice import InboxChoiceForm
 from plumbing.admin.widgets import TickBoxes
 from scenarios.admin.merging import Merge, Opened, merge
+from scenarios.admin.under_test import ANSWER, CANCEL, END, KEEP
 from scenarios.editing import locked
 from scenarios.tools import TOOLS
+from scenarios.under_test import open_experiments
 from scenarios.variables import BUILT_IN, missing_from, written
 
 _ROWS = {"description": 2, "instructions": 20, "keywords": 4, "exclusions": 2, "examples": 6}
@@ -53,6 +55,7 @@ class ScenarioForm(InboxChoiceForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.merged = Merge()
+        self.experiments_cut_off: list[Any] = []
         self.first_inboxes = [] if self.instance.pk else self.initial.get("inboxes", [])
         if "inboxes" in self.fields and not self.instance.live_version_id:
             self.fields["inboxes"].help_text = _("Customers there meet it only once it is published.")
@@ -77,6 +80,8 @@ class ScenarioForm(InboxChoiceForm):
         saved = locked(self.instance.pk) if self.instance.pk else None
         if saved and self.opened:
             self._merge_with(saved, self.opened)
+        if saved:
+            self._mind_experiments(saved)
         # Django leaves a field with an error off the instance, whose own checks would then read the old text.
         self.instance.instructions = typed.get("instructions", "")
         if problems := self.instance.variable_problems(self.instance.instructions, self._inboxes_after_saving(saved)):
@@ -99,6 +104,26 @@ class ScenarioForm(InboxChoiceForm):
             typed["inboxes"] = field.queryset.filter(pk__in=wanted)
         if not self.merged.is_settled:
             self.add_error(None, gettext("Nothing was saved yet. Choose above what to keep, and save again."))
+
+    def _mind_experiments(self, saved: Any) -> None:
+        """Switching the scenario off, or taking it out of an inbox, leaves an experiment with no customers."""
+        typed, answer = self.cleaned_data, self.data.get(ANSWER)
+        is_switched_off = saved.enabled and not typed.get("enabled", True)
+        left = set(saved.inboxes_using()) - set(self._inboxes_after_saving(saved))
+        experiments = [
+            one for one in open_experiments(saved) if is_switched_off or (one.scenario_a == saved and one.inbox in left)
+        ]
+        if experiments and answer == CANCEL:
+            if is_switched_off:
+                typed["enabled"] = True
+            if "inboxes" in typed:
+                kept = [*typed["inboxes"], *(one.inbox for one in experiments if one.inbox in left)]
+                typed["inboxes"] = saved.inboxes.model.objects.filter(pk__in=[inbox.pk for inbox in kept])
+            return
+        self.experiments_cut_off = experiments
+        if experiments and answer not in (END, KEEP):
+            text = gettext("Nothing was saved yet. Choose what should become of the experiment, and save again.")
+            self.add_error(None, text)
 
     def _inboxes_after_saving(self, saved: Any) -> list[Any]:
         current = saved.inboxes_using() if saved else self.first_inboxes

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.template.loader import get_template
+from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -16,7 +17,12 @@ from scenarios.models import Scenario
 
 
 @admin.display(description=_("live version"))
-def live(scenario: Scenario) -> str:
+def live(scenario: Any) -> str:
+    under_test = badge(_("Being tested"), "info") if scenario.is_under_test else ""
+    return format_html("{} {}", _live_badge(scenario), under_test)
+
+
+def _live_badge(scenario: Scenario) -> str:
     if scenario.live_version is None:
         return badge(_("Never published"))
     if not scenario.enabled:

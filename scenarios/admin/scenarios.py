@@ -1,9 +1,10 @@
+from collections.abc import Callable
 from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
@@ -21,10 +22,12 @@ from scenarios.admin import scenario_actions
 from scenarios.admin.scenario_actions import may_change_what_is_live
 from scenarios.admin.scenario_form import ScenarioForm
 from scenarios.admin.scenario_list import columns_for
-from scenarios.admin.versions import READ_ONLY_CONTENT, ReadsContent
-from scenarios.editing import clone, save_draft
+from scenarios.admin.under_test import apply_answer, question_about
+from scenarios.admin.versions import READ_ONLY_CONTENT, ReadsContent, with_was_live
+from scenarios.editing import clone, save_draft, switch
 from scenarios.history import Kind, record, snapshot, with_differences
 from scenarios.models import Scenario
+from scenarios.under_test import UnderTest, open_experiments
 
 _VERSIONS_SHOWN = 5
 _CHANGES_A_PAGE = 20
@@ -64,11 +67,14 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
         return [path("<int:pk>/clone/", view, name="scenarios_scenario_clone"), *super().get_urls()]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Scenario]:
+        experiment_model: Any = self.opts.get_field("experiments_as_a").related_model
+        as_either_arm = Q(scenario_a=OuterRef("pk")) | Q(scenario_b=OuterRef("pk"))
         return (
             super()
             .get_queryset(request)
             .select_related("policy", "live_version__policy")
             .prefetch_related("inboxes", "default_in")
+            .annotate(is_under_test=Exists(experiment_model.objects.filter(as_either_arm, ended_at=None)))
         )
 
     def get_list_display(self, request: HttpRequest) -> Any:
@@ -98,10 +104,12 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
         saved: Any = context["original"] and self.get_queryset(request).get(pk=context["original"].pk)
         context["may_publish"] = may_change_what_is_live(request.user, saved or Scenario())
         if saved:
-            versions = saved.versions.select_related("published_by").defer("instructions")[:_VERSIONS_SHOWN]
-            context |= {"saved": saved, "versions": versions, "used_in": saved.inboxes_using()}
+            versions = with_was_live(saved.versions.select_related("published_by").defer("instructions"))
+            context |= {"saved": saved, "versions": versions[:_VERSIONS_SHOWN], "used_in": saved.inboxes_using()}
             context["without_a_model"] = [inbox for inbox in context["used_in"] if inbox.agent.kind == "faq"]
             context["changes_meanwhile"] = _changes_meanwhile(form)
+            context["under_test"] = saved.is_under_test and question_about(request, open_experiments(saved))
+            context["question"] = question_about(request, getattr(form, "experiments_cut_off", []))
         return super().render_change_form(request, context, *args, **kwargs)
 
     def save_model(self, request: Any, obj: Scenario, form: Any, change: bool) -> None:
@@ -109,6 +117,8 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
             authors = names(dict.fromkeys(other.author for other in _changes_meanwhile(form)))
             notice = gettext("Changes were saved while you were editing (%(names)s). They were kept, along with yours.")
             messages.info(request, notice % {"names": authors or gettext("Author unknown")})
+        if apply_answer(request, form.experiments_cut_off):
+            switch(obj, on=obj.enabled, now=timezone.now(), by=request.user, despite_experiments=True)
         save_draft(obj, now=timezone.now(), by=request.user)
 
     def save_related(self, request: Any, form: Any, formsets: Any, change: bool) -> None:
@@ -125,6 +135,8 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
     def response_change(self, request: HttpRequest, obj: Scenario) -> HttpResponse:
         if "_publish" in request.POST:
             return HttpResponseRedirect(reverse("workbench:publish", args=[obj.pk]))
+        if "_experiment" in request.POST:
+            return HttpResponseRedirect(reverse("workbench:start-experiment", args=[obj.pk]))
         if obj.has_unpublished_changes:
             messages.success(request, gettext("Draft saved. Customers will not see it until it is published."))
         else:
@@ -167,7 +179,29 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
             return gettext("It is the default scenario of %(names)s. Choose another there first.") % {"names": inboxes}
         if row.versions.filter(turns__isnull=False).exists():
             return gettext("It has answered customers, and their conversations refer to it. Switch it off instead.")
+        if row.experiments_as_a.exists() or row.experiments_as_b.exists():
+            return gettext("An experiment refers to it. End and delete the experiment first, or switch it off instead.")
         return ""
+
+    def _action_view(self, action: PostAction) -> Callable[..., HttpResponse]:
+        act = super()._action_view(action)
+
+        def view(request: HttpRequest, pk: int) -> HttpResponse:
+            try:
+                return act(request, pk=pk)
+            except UnderTest as refusal:
+                context = {
+                    **self.admin_site.each_context(request),
+                    "title": gettext("Being tested"),
+                    "opts": self.opts,
+                    "original": self.get_object(request, str(pk)),
+                    "question": question_about(request, refusal.experiments),
+                    "posted": {name: request.POST.get(name, "") for name in ("number", "next")},
+                    "is_stopping": action.name == "disable",
+                }
+                return TemplateResponse(request, "admin/scenarios/scenario/under_test.html", context)
+
+        return view
 
     def _readable(self, request: HttpRequest, pk: str) -> Scenario:
         if not self.has_view_or_change_permission(request):

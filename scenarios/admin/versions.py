@@ -1,14 +1,18 @@
 from typing import Any
 
 from django.contrib import admin
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest
+from django.utils.formats import date_format
+from django.utils.timezone import localtime
 from django.utils.translation import gettext_lazy as _
 
 from plumbing.admin.base import RecordAdmin
 from plumbing.admin.deleting import names
-from plumbing.admin.display import readable_field
+from plumbing.admin.display import badge, readable_field
 from scenarios.admin.scenario_actions import may_change_what_is_live
 from scenarios.models import ScenarioVersion
+from scenarios.models.history import ScenarioChange
 from scenarios.models.scenario import ScenarioContent
 from scenarios.tools import TOOLS
 
@@ -23,6 +27,11 @@ def tool_title(name: str) -> str:
 
 def tool_titles(tools: list[str]) -> str:
     return names(map(tool_title, tools)) or "-"
+
+
+def with_was_live(versions: QuerySet[ScenarioVersion]) -> QuerySet[Any]:
+    """A version that was frozen for an experiment has a number, but no publication in the history."""
+    return versions.annotate(was_live=Exists(ScenarioChange.objects.filter(version=OuterRef("pk"))))
 
 
 class ReadsContent:
@@ -50,11 +59,24 @@ class ScenarioVersionAdmin(ReadsContent, RecordAdmin):
     when_empty = _("Publish a scenario, and its first version will show here.")
     inbox_paths = ("scenario__inboxes", "scenario__default_in")
     shows_unused_to_all = True
-    list_display = ["__str__", "published_at", "published_by", "note"]
+    list_display = ["__str__", "published", "author", "note"]
     list_select_related = ["published_by"]
     list_filter = ["scenario"]
-    fields = ["scenario", "number", "published_at", "published_by", "note", *READ_ONLY_CONTENT]
+    fields = ["scenario", "number", "published", "author", "note", *READ_ONLY_CONTENT]
     change_form_outer_before_template = "admin/scenarios/scenarioversion/status.html"
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        return with_was_live(super().get_queryset(request))
+
+    @admin.display(description=_("published"))
+    def published(self, version: Any) -> str:
+        if version.was_live:
+            return date_format(localtime(version.published_at), "DATETIME_FORMAT")
+        return badge(_("Only for an experiment"), "info")
+
+    @admin.display(description=_("author"))
+    def author(self, version: ScenarioVersion) -> object:
+        return version.published_by or "-"
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         context["may_publish"] = may_change_what_is_live(request.user, context["original"].scenario)

@@ -18,6 +18,7 @@ from plumbing.api_keys import create_api_key
 from plumbing.jobs.workers import announce_worker
 from scenarios.models import Provider
 from tests.admin.pages import press, words
+from tests.experiments.rows import ended_experiment
 from tests.support.desk import make_knowledge, make_scenario
 from workbench.models.alert import AlertRecipient
 from workbench.models.rehearsal import Rehearsal
@@ -42,6 +43,7 @@ def add_one_of_everything(desk, number):
     agent = Agent.objects.create(**common, kind="faq")
     inbox = Inbox.objects.create(**common, channel="webchat", agent=agent, default_scenario=scenario, policy=policy)
     inbox.knowledge.add(make_knowledge(f"k{number}", {name: name}))
+    ended_experiment(inbox, scenario, **common, goal="label", goal_label=name)
     Rehearsal.objects.create(**common, inbox=inbox, scenario=scenario, messages=[name], says=[name])
     inbox.knowledge.get().tables.create(name=name, description=name, columns=[name])
     Provider.objects.create(**common, base_url="http://127.0.0.1/v1", model=name)
@@ -87,7 +89,7 @@ def test_no_list_makes_more_queries_for_more_rows(desk, boss):
     for number in (2, 3, 4):
         add_one_of_everything(desk, number)
     assert count_queries() == few
-    assert few.pop("/admin/") <= 26  # Seven for the figures, and four to see what is still to be set up.
+    assert few.pop("/admin/") <= 27  # Seven for the figures, and four to see what is still to be set up.
     assert max(few.values()) <= 16
 
 

@@ -10,6 +10,7 @@ from plumbing.models import ApiKey
 from plumbing.signatures import new_secret
 from scenarios.knowledge.editing import delete_knowledge
 from scenarios.models import Article, KnowledgeBase, KnowledgeChange, Provider, Scenario, ScenarioVersion, Table
+from tests.experiments.rows import ended_experiment
 from tests.support.desk import make_knowledge, make_scenario
 from workbench.models.alert import AlertRecipient
 from workbench.models.rehearsal import Rehearsal, RehearsalRun
@@ -76,6 +77,7 @@ def open_branch(desk, name):
         AlertRecipient: recipient,
         Rehearsal: rehearsal,
         RehearsalRun: run,
+        models.Experiment: ended_experiment(inbox, scenario, **named),
         models.Agent: agent,
         models.Inbox: inbox,
         models.Alarm: models.Alarm.objects.get(subject=name),

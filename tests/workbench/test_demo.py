@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from conversations.channels.base import Incoming
 from conversations.engine.intake import accept_message
+from conversations.experiments.results import results_of
 from conversations.models import Agent, Conversation, Delivery, Inbox, Message, ToolCall, Turn
 from plumbing.jobs.queue import run_due_jobs
 from scenarios.models import Article, Provider, Scenario
@@ -209,3 +210,13 @@ def test_serve_prints_chat_addresses_that_open(installation):
         address = f"{installation.url}/chat/{slug}"
         assert address in installation.log.read_text()
         assert words in httpx2.get(address, trust_env=False).text
+
+
+def test_each_hotel_has_a_simulated_experiment_that_touches_no_visitor_and_no_draft(db):
+    start()
+    for inbox in Inbox.objects.all():
+        experiment = inbox.experiments.get()
+        assert (experiment.is_simulated, experiment.status) == (True, "paused")
+        assert results_of(experiment, now=timezone.now()).sentence == "B is better."
+        assert not experiment.assignments.exclude(contact=None).exists()
+        assert not experiment.scenario_a.has_unpublished_changes

@@ -17,6 +17,7 @@ from guardrails.models import Policy
 from plumbing.admin.display import list_url
 from plumbing.models import ApiKey
 from scenarios.models import Article, KnowledgeBase, Provider, Scenario, ScenarioVersion, Table
+from workbench.experiments.standing import stopped_count
 from workbench.models.alert import AlertRecipient
 from workbench.models.rehearsal import Rehearsal
 
@@ -74,6 +75,10 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
         url = reverse("workbench:gaps")
         gaps = {"title": _("Unanswered questions"), "icon": "live_help", "link": url}
         teaching.insert(0, {**gaps, "active": request.path.startswith(url)})
+    for experiments in _items(request, {models.Experiment: "science"}):
+        teaching.append({**experiments, "badge": _stopped_experiments(request)})
+    url = reverse("workbench:guide")
+    daily.append({"title": _("Help"), "icon": "help", "link": url, "active": request.path == url})
     return [
         {"items": [{"title": _("Home"), "icon": "home", "link": reverse("admin:index")}, *daily]},
         {"title": _("What the bot knows"), "items": teaching},
@@ -87,6 +92,12 @@ def waiting_count(request: HttpRequest) -> int:
     if "waiting_count" not in vars(request):
         vars(request)["waiting_count"] = conversations_of(request.user).filter(WAITING).count()
     return vars(request)["waiting_count"]
+
+
+def _stopped_experiments(request: HttpRequest) -> int:
+    if "stopped_experiments" not in vars(request):
+        vars(request)["stopped_experiments"] = stopped_count(request.user)
+    return vars(request)["stopped_experiments"]
 
 
 def _items(request: HttpRequest, icons: dict[Any, str]) -> list[dict[str, Any]]:

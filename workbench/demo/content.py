@@ -19,6 +19,7 @@ class Hotel:
     no_model_notice: str
     label: str
     note: str
+    experiment: dict[str, str]
     samples: list[dict[str, Any]]
 
 

@@ -34,7 +34,7 @@ def simulate_experiment(hotel: Hotel, *, now: datetime) -> None:
     version_b = freeze_candidate(scenario, now=now, by=None, note="")
     create_experiment(experiment, version_b=version_b, now=began)
     start(experiment, now=began)
-    chance = random.Random(1)  # noqa: S311
+    chance = random.Random(1)
     arrivals = (began + _LASTED * number / _CUSTOMERS for number in range(_CUSTOMERS))
     Assignment.objects.bulk_create(_invent_customer(experiment, at, chance) for at in arrivals)
     pause(experiment, now=now)

@@ -13,6 +13,7 @@ from workbench.configuration.problems import ConfigurationError
 from workbench.configuration.sections import Agents, Inboxes
 from workbench.demo.agent import FAQ_AGENT, choose_agent
 from workbench.demo.content import AGENTS_FILE, Hotel, read_hotels
+from workbench.demo.experiment import simulate_experiment
 from workbench.demo.ownership import DemoEntry
 from workbench.demo.samples import play_samples
 
@@ -48,6 +49,7 @@ def _add(hotels: list[Hotel]) -> None:
     for hotel in hotels:
         DemoEntry(Inboxes(), hotel.inbox_slug).claim()
         play_samples(hotel)
+        simulate_experiment(hotel, now=timezone.now())
 
 
 def _switch_agent(hotel: Hotel, agent: Agent | None) -> list[str]:

@@ -11,7 +11,7 @@ _NOT_A_SHARE = _("The share for B must be a whole number from 1 to 99.")
 
 class SharesForm(forms.Form):
     percent_b = forms.IntegerField(
-        label=_("Share of customers who get B (%)"),
+        label=_("Percentage of customers who get B"),
         help_text=_("50 gives the quickest answer. A smaller share puts fewer customers at risk."),
         initial=50,
         min_value=1,

@@ -18,9 +18,11 @@ from unfold.widgets import UnfoldAdminTextInputWidget
 from conversations.models import Inbox
 from plumbing.access import may_affect
 from plumbing.admin.display import page_url
+from scenarios.admin.under_test import as_answered, question_about
 from scenarios.diff import compare
 from scenarios.models import Scenario
 from scenarios.publishing import digest_of
+from scenarios.under_test import UnderTest, open_experiments
 from workbench.access import inboxes_using, open_scenario
 from workbench.rehearsals.publishing import (
     LONGEST_NOTE,
@@ -82,6 +84,7 @@ def publish_page(request: Any, pk: int) -> HttpResponse:
             "inboxes": own_inboxes,
             "other_inbox_count": len(inboxes) - len(own_inboxes),
             "may_publish": may_publish,
+            "question": may_publish and question_about(request, open_experiments(scenario)),
             "publishers": [] if may_publish else _publishers(inboxes),
         }
     return TemplateResponse(request, "admin/rehearsals/publish.html", context)
@@ -90,7 +93,17 @@ def publish_page(request: Any, pk: int) -> HttpResponse:
 def _publish(request: Any, scenario: Scenario, form: PublicationForm) -> bool:
     digest = request.POST.get("digest", "")
     try:
-        version = publish_rehearsed(scenario, digest=digest, now=timezone.now(), by=request.user, **form.cleaned_data)
+        with as_answered(request, scenario) as despite:
+            version = publish_rehearsed(
+                scenario,
+                digest=digest,
+                now=timezone.now(),
+                by=request.user,
+                despite_experiments=despite,
+                **form.cleaned_data,
+            )
+    except UnderTest:
+        form.add_error(None, gettext("Nothing was published. Choose what should become of the experiment."))
     except DraftChanged:
         text = gettext(
             "Nothing was published: the draft was edited after you opened this page. "

@@ -56,6 +56,7 @@ def publish_rehearsed(
     note: str = "",
     reason: str = "",
     via: str = "",
+    despite_experiments: bool = False,
 ) -> ScenarioVersion:
     """Publish the draft whose `digest_of` is `digest`. Unless its rehearsals have passed, that takes a `reason`."""
     with write_transaction():
@@ -68,7 +69,14 @@ def publish_rehearsed(
         report = report_on(run, now=now)
         if report.has_passed or reason.strip():
             run.reason = "" if report.has_passed else reason.strip()
-            run.published_as = publish(scenario, now=now, by=by, via=via, note=_full_note(note, run.reason))
+            run.published_as = publish(
+                scenario,
+                now=now,
+                by=by,
+                via=via,
+                note=_full_note(note, run.reason),
+                despite_experiments=despite_experiments,
+            )
             run.save(update_fields=["reason", "published_as"])
             # From here on they would meet the new version, and have nothing to compare it with.
             run.plays.filter(is_baseline=True, status=RehearsalPlay.Status.WAITING).delete()

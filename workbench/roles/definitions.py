@@ -30,7 +30,7 @@ _BOTS_WORK = ("conversations.message", "conversations.turn", "conversations.atte
 _EDITING = (
     _may("view add change", "scenarios.scenario")
     | _may("view add change delete", "workbench.rehearsal")
-    | _may("view", "scenarios.scenarioversion", "guardrails.policy", "conversations.inbox")
+    | _may("view", "scenarios.scenarioversion", "guardrails.policy", "conversations.inbox", "conversations.experiment")
     | _may("view", *_KNOWLEDGE, *_TRIAGE, *_BOTS_WORK)
 )
 _PUBLISHING = (

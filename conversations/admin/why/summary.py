@@ -36,7 +36,7 @@ def outcome_of(turn: Turn, attempts: list[Attempt], answer: Message | None) -> s
 def steps_of(turn: Turn, attempts: list[Attempt], calls: list[ToolCall]) -> list[str]:
     if turn.version is None:
         return [_("This was decided before the bot saw the message, so it wrote nothing.")]
-    return [_route(turn, turn.version.name), *_tools(calls), *_checks(attempts)]
+    return [_route(turn, turn.version.name), *_experiment(turn), *_tools(calls), *_checks(attempts)]
 
 
 def _route(turn: Turn, name: str) -> str:
@@ -50,6 +50,13 @@ def _route(turn: Turn, name: str) -> str:
     if not wording or ("%(words)s" in wording and not turn.matched):
         wording = _("It followed the scenario “%(name)s”.")
     return wording % {"name": name, "words": "”, “".join(turn.matched)}
+
+
+def _experiment(turn: Turn) -> list[str]:
+    if not turn.arm or turn.experiment is None:
+        return []
+    wording = _("This customer got version %(arm)s of the experiment “%(name)s”.")
+    return [wording % {"arm": turn.get_arm_display(), "name": turn.experiment}]
 
 
 def _tools(calls: list[ToolCall]) -> list[str]:

@@ -5,6 +5,12 @@ label: sample
 note: >-
   This is a sample. The demo wrote both the customer's and the bot's words, and no model was called. The routing, the
   lookups and the checks on each reply are real.
+experiment:
+  slug: demo-en-sympathy
+  name: "Sample: a warmer apology"
+  scenario: demo-en-problems
+  label: satisfied
+  added_in_b: Repeat the problem in your own words, so that the guest knows that it was understood.
 samples:
   - id: sample-lookup
     customer: "Sample: an answer with a lookup"

@@ -6,6 +6,12 @@ label: exemplo
 note: >-
   Esta conversa é um exemplo. A demonstração escreveu as falas do cliente e as do robô, e nenhum modelo foi chamado. O
   roteamento, as consultas e a verificação de cada resposta são reais.
+experiment:
+  slug: demo-pt-acolhimento
+  name: "Exemplo: desculpas mais acolhedoras"
+  scenario: demo-pt-problemas
+  label: satisfeito
+  added_in_b: Repita o problema com as suas palavras, para o hóspede saber que foi entendido.
 samples:
   - id: sample-lookup
     customer: "Exemplo: resposta com consulta"

@@ -1,0 +1,175 @@
+import pytest
+from django.urls import reverse
+from django.utils import timezone
+
+from conversations.experiments.control import stop_for_safety
+from conversations.models import Experiment, Inbox
+from plumbing.admin.display import list_url, page_url
+from scenarios.models import Scenario
+from tests.admin.conftest import boss, sign_in
+from tests.admin.pages import press, read, submit, words
+from tests.experiments.helpers import arm_heard, make_experiment
+from tests.experiments.rows import add_outcomes
+from workbench.models.rehearsal import Rehearsal
+
+__all__ = ["boss", "sign_in"]
+
+QUESTION = "What should become of the experiment?"
+
+
+def booking():
+    return Scenario.objects.get(slug="booking")
+
+
+def start_url(against=""):
+    return reverse("workbench:start-experiment", args=[booking().pk]) + (against and f"?against={against}")
+
+
+def status():
+    return Experiment.objects.first().status
+
+
+def test_a_draft_starts_only_as_it_was_seen_and_past_its_rehearsals(desk, boss):
+    assert "The draft is the same as the live version" in words(boss.get(start_url()))
+    Rehearsal.objects.create(slug="r", name="r", inbox=desk.inbox, messages=["reservar"], says=["nunca"])
+    page = submit(boss, page_url(booking()), instructions="Seja <i>animado</i>.", _experiment="")
+    assert page.redirect_chain == [(start_url(), 302)]
+    assert "<i>" not in page.text
+
+    for typed, refusal in [
+        ({"percent_b": "100"}, "from 1 to 99"),
+        ({"goal": "label"}, "This goal needs a label"),
+        ({}, "the rehearsals have not all passed"),
+        ({"reason": "urgente", "digest": "older"}, "B was edited after you opened"),
+    ]:
+        page = submit(boss, start_url(), name="Meu teste", **typed)
+        assert refusal in words(page)
+        assert 'value="Meu teste"' in page.text
+    assert booking().versions.count() == 1
+
+    page = words(submit(boss, start_url(), percent_b="20", reason="urgente"))
+    assert "80% get A and 20% get B" in page
+    assert "Started without passing the rehearsals: urgente" in page
+    assert "Only for an experiment" in read(boss, booking())
+    assert "Being tested" in words(boss.get(list_url(Scenario)))
+    assert "already being tested" in words(boss.get(start_url()))
+
+
+def test_another_scenario_is_tested_steered_and_deleted(desk, boss):
+    internet = Scenario.objects.get(slug="internet")
+    assert start_url() in boss.get(list_url(Experiment, "add")).text
+    assert "that difference is not tested" in words(submit(boss, start_url(f"scenario-{internet.pk}")))
+    experiment = Experiment.objects.get(version_b=internet.live_version)
+    assert "An experiment refers to it" in words(press(boss, internet, "delete", post="yes"))
+    assert "It has not ended" in words(press(boss, experiment, "delete", post="yes"))
+
+    assert "from 1 to 99" in words(press(boss, experiment, "shares", percent_b="muito"))
+    assert "who came under the same shares" in words(press(boss, experiment, "shares", percent_b="70"))
+    for button, after in [("pause", "paused"), ("switch_to_b", "all_b"), ("start", "running"), ("back_to_a", "ended")]:
+        press(boss, experiment, button)
+        assert status() == after
+    assert "has ended" in words(press(boss, experiment, "start"))
+    press(boss, experiment, "delete", post="yes")
+    assert not Experiment.objects.exists()
+
+
+def test_the_page_warns_of_a_wrong_split_and_explains_a_safety_stop(desk, boss, sign_in):
+    experiment = make_experiment(desk)
+    assert "Too early to tell" in read(boss, experiment)
+    assert "The results do not show that B is better" in words(boss.get(page_url(experiment, "promote")))
+    add_outcomes(experiment, a=(100, 300), b=(50, 60))
+    page = read(boss, experiment)
+    assert "Do not trust this result" in page
+    assert "Publish B, so that" not in page
+
+    stop_for_safety(experiment, "b", "held", now=timezone.now())
+    editor = sign_in(roles=["Editor"])
+    page = read(editor, experiment)
+    assert "took B out of use, so everyone gets A. Clearly more of its replies were held" in page
+    assert "Experiments 1" in page
+    assert "Resume" not in page
+    assert "Experiments 1" not in words(press(boss, experiment, "start"))
+
+
+@pytest.mark.parametrize(
+    ("change", "answer"),
+    [("publish", "end"), ("restore", "keep"), ("disable", "end"), ("untick", "keep"), ("move", "end")],
+)
+def test_a_change_to_a_scenario_under_test_asks_first(desk, boss, change, answer):
+    make_experiment(desk)
+    scenario = booking()
+    attempt = {
+        "publish": lambda **typed: submit(boss, reverse("workbench:publish", args=[scenario.pk]), **typed),
+        "restore": lambda **typed: press(boss, scenario, "restore", number=2, **typed),
+        "disable": lambda **typed: press(boss, scenario, "disable", **typed),
+        "untick": lambda **typed: submit(boss, page_url(scenario), enabled=[], **typed),
+        "move": lambda **typed: submit(boss, page_url(scenario), inboxes=[], **typed),
+    }[change]
+
+    def is_as_before():
+        return booking().enabled and booking().live_version.number == 1 and booking().inboxes.exists()
+
+    assert QUESTION in words(attempt())
+    assert is_as_before()
+    attempt(experiments=answer)
+    assert not is_as_before()
+    assert status() == {"end": "ended", "keep": "running"}[answer]
+
+
+def test_the_editor_keeps_what_was_typed_while_it_asks_and_on_cancelling(desk, boss):
+    make_experiment(desk)
+    typed = {"enabled": [], "inboxes": [], "instructions": "Texto novo."}
+    assert "Texto novo." in submit(boss, page_url(booking()), **typed).text
+    submit(boss, page_url(booking()), **typed, experiments="cancel")
+    assert (booking().instructions, booking().enabled, booking().inboxes.count()) == ("Texto novo.", True, 1)
+    assert status() == "running"
+
+
+def test_promoting_needs_every_inbox_and_asks_about_their_experiments(desk, boss, sign_in):
+    annex = Inbox.objects.create(slug="annex", name="Anexo", agent=desk.inbox.agent, default_scenario=booking())
+    experiment, other = make_experiment(desk), make_experiment(desk, slug="other", name="Alheio", inbox=annex)
+    limited = sign_in(roles=["Publisher"], inboxes=[desk.inbox])
+    assert press(limited, experiment, "promote").status_code == 403
+    assert page_url(other) not in limited.get(page_url(booking())).text
+
+    assert QUESTION in words(press(boss, experiment, "promote"))
+    assert not Experiment.objects.exclude(ended_at=None).exists()
+    assert "Undo: bring back version 1" in words(press(boss, experiment, "promote", experiments="keep"))
+    assert "Another version was published since this began" in read(boss, other)
+
+
+def test_a_conversation_names_the_arm_that_answered(desk, boss):
+    make_experiment(desk, weight_a=0, name="<i>Tom</i>")
+    chat = desk.chat()
+    chat.say("quero reservar")
+    chat.reply("Claro!")
+    why = reverse("admin:conversations_conversation_why", args=[chat.row.pk, chat.row.turns.get().pk])
+    for page in (boss.get(why), boss.get(page_url(chat.row))):
+        assert "Version B of the experiment “<i>Tom</i>”" in words(page)
+        assert "<i>" not in page.text
+
+
+@pytest.mark.browser
+def test_from_a_draft_to_an_experiment_to_promotion_and_back(desk, boss, live_server, open_page):
+    page = open_page("about:blank", viewport={"width": 390, "height": 844})
+    page.context.add_cookies([{"name": "sessionid", "value": boss.cookies["sessionid"].value, "url": live_server.url}])
+    page.goto(live_server.url + page_url(booking()))
+    page.locator("#id_instructions").fill("Seja animado.")
+    page.get_by_role("button", name="Test this draft against the live version").click()
+    page.get_by_role("button", name="Start the experiment").click()
+    page.get_by_role("heading", name="Too early to tell.").wait_for()
+
+    add_outcomes(Experiment.objects.get(), a=(100, 200), b=(160, 200))
+    page.reload()
+    page.get_by_role("heading", name="B is better.").wait_for()
+    assert page.locator(".r-trend svg").is_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    page.get_by_role("link", name="Publish B…").click()
+    page.get_by_role("button", name="Publish B", exact=True).click()
+    undo = page.get_by_role("button", name="Undo: bring back version 1")
+    undo.wait_for()
+    assert arm_heard(desk.chat()) == "b"
+
+    undo.click()
+    page.get_by_text("Version 1 is back").wait_for()
+    assert arm_heard(desk.chat()) == "a"
