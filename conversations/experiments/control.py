@@ -122,7 +122,7 @@ def stop_for_safety(experiment: Experiment, worse: Arm, harm: str, *, now: datet
 
 def _move(
     experiment: Experiment,
-    status: Status,
+    status: Experiment.Status,
     action: str,
     *,
     now: datetime,

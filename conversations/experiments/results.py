@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from statistics import fmean
+from typing import Any
 
 from django.db.models import Avg, Count, Q
 from django.utils.translation import gettext as _
@@ -137,7 +138,7 @@ def _means(experiment: Experiment) -> dict[str, Means]:
     averages = {f"{field}_{arm}": Avg(field, filter=in_arm[arm]) for field in fields for arm in in_arm}
     counted = experiment.assignments.exclude(succeeded=None)
     counts = {f"in_{arm}": Count("pk", filter=in_arm[arm]) for arm in in_arm}
-    periods = list(counted.values("share_b").annotate(**counts, **averages).order_by())
+    periods: list[Any] = list(counted.values("share_b").annotate(**counts, **averages).order_by())
 
     def mean(field: str, arm: str) -> float | None:
         both = [row for row in periods if all(row[f"{field}_{either}"] is not None for either in in_arm)]

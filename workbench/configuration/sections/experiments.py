@@ -124,7 +124,7 @@ def _has_begun(row: Experiment) -> bool:
 def _redesigned(stored: Values, values: Values) -> list[str]:
     """The keys that would make it another experiment."""
     names = [name for name in _FIXED if values.get(name, stored[name]) != stored[name]]
-    old, new = ([arm | {"weight": 0} for arm in arms] for arms in (stored["arms"], values.get("arms", stored["arms"])))
+    old, new = ([arm | {"weight": 0} for arm in arms] for arms in (stored["arms"], (stored | values)["arms"]))
     return names if old == new else [*names, "arms"]
 
 
