@@ -1,5 +1,7 @@
 """One page of each kind, full of what a hostile customer might send, under axe in light and dark."""
 
+import re
+
 import pytest
 from axe_playwright_python.base import AXE_SCRIPT
 from django.urls import reverse
@@ -85,3 +87,10 @@ def test_no_page_has_a_serious_violation_or_runs_a_customers_text(desk, boss, li
         assert page.locator("[onerror], [href^='javascript:']").count() == 0, url
         assert page.evaluate("window.ran") is None, url
     assert found == []
+
+    # Two of the theme's faults that axe lets pass.
+    page.goto(live_server.url + page_url(conversation.contact))
+    expect(page.locator("#id_no_bot")).to_have_accessible_description(re.compile("fornecedores"))
+    page.goto(live_server.url + list_url(Contact))
+    page.get_by_role("button", name="Filtros").press("Enter")
+    expect(page.locator("#changelist-filter a").first).to_be_focused()
