@@ -17,7 +17,7 @@ from workbench.demo import install_demo
 
 
 def start():
-    return "\n".join(install_demo())
+    return "\n".join(install_demo(with_past_days=False))
 
 
 def agent_kinds():
@@ -92,7 +92,7 @@ def test_the_samples_went_through_the_engine(db, slug, label, invented, real):
 
 
 def test_the_home_page_has_some_days_to_show(admin_client):
-    start()
+    install_demo()
     panels = admin_client.get("/admin/").context["overview"]["panels"]
     assert [headline.text for headline in panels["headlines"][:2]] == ["18", "67%"]
     assert all(headline.text for headline in panels["headlines"])

@@ -48,7 +48,7 @@ PORTUGUESE = {
 
 @pytest.fixture(params=["demo-en", "demo-pt"])
 def inbox(request):
-    install_demo()
+    install_demo(with_past_days=False)
     Inbox.objects.update(debounce_seconds=0)
     return Inbox.objects.get(slug=request.param)
 

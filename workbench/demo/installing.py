@@ -18,13 +18,13 @@ from workbench.demo.ownership import DemoEntry
 from workbench.demo.samples import play_samples
 
 
-def install_demo() -> list[str]:
-    """Returns the lines to print."""
+def install_demo(*, with_past_days: bool = True) -> list[str]:
+    """Returns the lines to print. The past days fill the home page's charts, and take most of the time."""
     hotels = read_hotels()
     try:
         with write_transaction():
             if not DemoEntry(Agents(), FAQ_AGENT).was_created:
-                _add(hotels)
+                _add(hotels, with_past_days)
             agent, advice = choose_agent()
             chats = [line for hotel in hotels for line in _switch_agent(hotel, agent)]
     except ConfigurationError as error:
@@ -36,7 +36,7 @@ def _indented(lines: Iterable[str]) -> list[str]:
     return [f"  {line}" for line in lines]
 
 
-def _add(hotels: list[Hotel]) -> None:
+def _add(hotels: list[Hotel], with_past_days: bool) -> None:
     outcomes = [
         outcome
         for file in [AGENTS_FILE, *(hotel.file for hotel in hotels)]
@@ -48,7 +48,7 @@ def _add(hotels: list[Hotel]) -> None:
     DemoEntry(Agents(), FAQ_AGENT).claim()
     for hotel in hotels:
         DemoEntry(Inboxes(), hotel.inbox_slug).claim()
-        play_samples(hotel)
+        play_samples(hotel, with_past_days=with_past_days)
         simulate_experiment(hotel, now=timezone.now())
 
 

@@ -22,10 +22,13 @@ from workbench.demo.backdating import backdate
 from workbench.demo.content import Hotel
 
 
-def play_samples(hotel: Hotel) -> None:
+def play_samples(hotel: Hotel, *, with_past_days: bool) -> None:
     """Call this in a transaction, so that no worker can hand one of these attempts to the real agent."""
     inbox = Inbox.objects.get(slug=hotel.inbox_slug)
     for sample in hotel.samples:
+        is_past = "hours_ago" in sample
+        if is_past and not with_past_days:
+            continue
         conversation = _send_message(inbox, sample)
         tend(conversation.pk, now=timezone.now())
         for move in sample["attempts"]:
@@ -35,7 +38,7 @@ def play_samples(hotel: Hotel) -> None:
         _deliver(conversation)
         add_label(conversation, hotel.label, source=ConversationLabel.Source.SYSTEM)
         add_note(conversation.pk, hotel.note, now=timezone.now())
-        if "hours_ago" in sample:  # So that the home page has some days to show.
+        if is_past:
             _finish(inbox, conversation, sample)
             backdate(conversation, timedelta(hours=sample["hours_ago"]))
 
