@@ -135,7 +135,7 @@ def test_promoting_needs_every_inbox_and_asks_about_their_experiments(desk, boss
     assert QUESTION in words(press(boss, experiment, "promote"))
     assert not Experiment.objects.exclude(ended_at=None).exists()
     assert "Undo: bring back version 1" in words(press(boss, experiment, "promote", experiments="keep"))
-    assert "Another version was published since this began" in read(boss, other)
+    assert "A is not the version that is live now" in read(boss, other)
 
 
 def test_a_conversation_names_the_arm_that_answered(desk, boss):
@@ -173,3 +173,4 @@ def test_from_a_draft_to_an_experiment_to_promotion_and_back(desk, boss, live_se
     undo.click()
     page.get_by_text("Version 1 is back").wait_for()
     assert arm_heard(desk.chat()) == "a"
+    assert not undo.is_visible()

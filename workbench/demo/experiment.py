@@ -12,7 +12,7 @@ from workbench.demo.content import Hotel
 
 _LASTED = timedelta(days=21)
 _CUSTOMERS = 630
-_SUCCESS_RATES = {Arm.A: 0.52, Arm.B: 0.70}
+_SUCCESS_RATES = {Arm.A: 0.52, Arm.B: 0.76}
 
 
 def simulate_experiment(hotel: Hotel, *, now: datetime) -> None:

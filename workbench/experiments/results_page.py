@@ -13,7 +13,7 @@ from conversations.experiments.results import Results, results_of
 from conversations.experiments.statistics import Answer, Comparison
 from conversations.models import Arm, Experiment, ExperimentChange
 from scenarios.admin.scenario_actions import may_change_what_is_live
-from scenarios.history import Via
+from scenarios.history import Kind, Via
 from scenarios.models import ScenarioVersion
 from workbench.dashboard.wording import number
 from workbench.experiments import wording
@@ -106,4 +106,5 @@ def _before_promotion(experiment: Experiment) -> ScenarioVersion | None:
     if experiment.status != Experiment.Status.PROMOTED:
         return None
     latest = list(experiment.scenario_a.changes.exclude(version=None).select_related("version")[:2])
-    return latest[1].version if len(latest) > 1 and latest[0].made_at == experiment.ended_at else None
+    is_still_live = len(latest) > 1 and (latest[0].kind, latest[0].made_at) == (Kind.PUBLISHED, experiment.ended_at)
+    return latest[1].version if is_still_live else None

@@ -4,7 +4,7 @@ from django.utils.translation import gettext as _
 
 from conversations.experiments.results import Results
 from conversations.experiments.statistics import Answer, Comparison
-from conversations.models import Experiment, Inbox
+from conversations.models import Experiment
 
 Status = Experiment.Status
 
@@ -18,6 +18,8 @@ def next_step(experiment: Experiment, results: Results) -> str:
         return _("Go back to A, which ends the experiment.")
     if results.answer == Answer.NO_REAL_DIFFERENCE:
         return _("Keep whichever you prefer: go back to A, or publish B.")
+    if results.hindrance:
+        return ""
     if experiment.status == Status.RUNNING:
         return _("Leave it running. You may look as often as you like: that does not spoil the answer.")
     return _("Nothing is learnt while everyone gets the same version. Run the experiment to get an answer.")
@@ -45,18 +47,13 @@ def cautions(experiment: Experiment, results: Results) -> list[str]:
                 "this result, and tell whoever looks after Roteiro."
             )
         )
-    if experiment.ended_at:
-        return found
-    scenario = experiment.scenario_a
-    if not scenario.enabled or experiment.inbox not in scenario.inboxes_using():
-        found.append(_("The scenario is switched off or no longer in this inbox, so no customer joins the experiment."))
-    if experiment.inbox.mode != Inbox.Mode.LIVE:
-        found.append(_("The bot is not live in this inbox, so no new customer joins the experiment."))
-    if scenario.live_version_id != experiment.version_a_id:
+    if results.hindrance:
+        found.append(results.hindrance)
+    if not experiment.ended_at and experiment.scenario_a.live_version_id != experiment.version_a_id:
         found.append(
             _(
-                "Another version was published since this began. A and B stay as they were; pausing or ending the "
-                "experiment gives everyone the newer version."
+                "A is not the version that is live now. A and B stay as they were; pausing or ending the experiment "
+                "gives everyone the live version."
             )
         )
     return found
