@@ -34,7 +34,7 @@ class Differences:
 
 def challengers_of(scenario: Scenario, reachable: QuerySet[Scenario]) -> list[Challenger]:
     draft = [Challenger("draft", _("This scenario's draft"), scenario, None)]
-    earlier = scenario.versions.exclude(pk=scenario.live_version_id)[:_VERSIONS_OFFERED]
+    earlier = scenario.versions.exclude(pk=scenario.live_version_id or 0)[:_VERSIONS_OFFERED]
     return [
         *(draft if scenario.has_unpublished_changes else []),
         *(Challenger(f"version-{version.number}", str(version), scenario, version) for version in earlier),
