@@ -3,6 +3,7 @@
 from django.utils.translation import gettext_noop
 
 THEME_STRINGS = [
+    gettext_noop(" By %(filter_title)s "),  # Django's own "Por …" does not fit a title that is a verb.
     gettext_noop("Apply Filters"),
     gettext_noop("Click to cancel"),
     gettext_noop("Dark"),

@@ -2,7 +2,6 @@
 
 from datetime import datetime
 
-from conversations.engine.approval import set_mode
 from conversations.models import Inbox
 from plumbing.database import write_transaction
 
@@ -21,7 +20,7 @@ def switch_mode(inbox: Inbox, mode: Inbox.Mode, *, now: datetime, by: str, seen:
             return False
         if inbox.mode == Inbox.Mode.PAUSED and seen not in (None, Inbox.Mode.PAUSED):
             raise PausedMeanwhile
-        set_mode(inbox, mode)
+        inbox.mode = mode  # The engine reads it afresh before each turn, action and send.
         inbox.mode_changed_at, inbox.mode_changed_by = now, by
-        inbox.save(update_fields=["mode_changed_at", "mode_changed_by"])
+        inbox.save(update_fields=MODE_FIELDS)
         return True

@@ -76,7 +76,7 @@ def switch_of(inbox: Inbox, user: Any) -> dict[str, Any]:
         for position in POSITIONS
     ]
     current = next(position for position in POSITIONS if position.mode == inbox.mode)
-    cannot_go_live = allowed[HOLD_BACK] and not allowed["change"] and inbox.mode != Inbox.Mode.LIVE
+    cannot_go_live = allowed[HOLD_BACK] and not allowed["change"]  # Said before they tap, too.
     return {"inbox": inbox, "current": current, "buttons": buttons, "cannot_go_live": cannot_go_live}
 
 

@@ -20,13 +20,6 @@ class NoLongerSendable(Exception):
     """Someone has sent this reply already, or has answered in its place."""
 
 
-def set_mode(inbox: Inbox, mode: Inbox.Mode) -> None:
-    """The engine reads it afresh before each turn, action and send, so nothing else needs to be told."""
-    with write_transaction():
-        inbox.mode = mode
-        inbox.save(update_fields=["mode"])
-
-
 def keep_for_staff(conversation: Conversation, *, now: datetime) -> None:
     """A customer whose reply only awaits approval is not being passed to anyone, so they get no notice."""
     is_paused = conversation.mode == Inbox.Mode.PAUSED
