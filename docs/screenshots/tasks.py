@@ -70,7 +70,8 @@ STORIES = [
 
 
 def do_every_task(phone: Phone, story: Story) -> None:
-    for task in (_answer, _teach, _ask_why, _change_price, _import_prices, _write_scenario, _publish, _approve_replies):
+    tasks = (_answer, _teach, _ask_why, _change_price, _import_prices, _write_scenario, _publish, _experiment)
+    for task in (*tasks, _approve_replies):
         task(phone, story)
 
 
@@ -165,6 +166,17 @@ def _publish(phone: Phone, story: Story) -> None:
     first_version = page.get_by_role("article").filter(has_text=story.notes[0])
     phone.photograph("restore", page.get_by_role("article").first, first_version, ring=phone.button("Restore"))
     phone.tap("Restore")
+
+
+def _experiment(phone: Phone, story: Story) -> None:
+    phone.choose_in_menu("scenarios")
+    phone.page.locator("#result_list").get_by_role("link", name=story.scenario, exact=True).click()
+    phone.page.locator("#id_instructions").fill(f"{story.instructions} {story.addition}")
+    for name in ("Test this draft against the live version", "Start the experiment", "Pause the experiment"):
+        phone.tap(name)
+    phone.tap("Publish B…")
+    phone.tap("Publish B")
+    phone.choose_in_menu("experiments")
 
 
 def _approve_replies(phone: Phone, story: Story) -> None:
