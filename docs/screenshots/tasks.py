@@ -172,10 +172,10 @@ def _experiment(phone: Phone, story: Story) -> None:
     phone.choose_in_menu("scenarios")
     phone.page.locator("#result_list").get_by_role("link", name=story.scenario, exact=True).click()
     phone.page.locator("#id_instructions").fill(f"{story.instructions} {story.addition}")
-    for name in ("Test this draft against the live version", "Start the experiment", "Pause the experiment"):
+    phone.tap("Test this draft against the live version")
+    phone.button("Rehearse again").wait_for()  # It appears once the rehearsals have finished.
+    for name in ("Start the experiment", "Pause the experiment", "Publish B…", "Publish B anyway"):
         phone.tap(name)
-    phone.tap("Publish B…")
-    phone.tap("Publish B")
     phone.choose_in_menu("experiments")
 
 
