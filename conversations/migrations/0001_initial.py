@@ -227,6 +227,7 @@ class Migration(migrations.Migration):
                             ("channel", "Messages are not reaching a channel"),
                             ("bug", "Roteiro had an internal error"),
                             ("alerts", "Alerts are not reaching someone"),
+                            ("experiment", "An experiment was stopped for safety"),
                         ],
                         max_length=16,
                         verbose_name="problem",
@@ -1344,6 +1345,7 @@ class Migration(migrations.Migration):
                 (
                     "conversation",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="state_changes",
                         to="conversations.conversation",
@@ -1694,6 +1696,10 @@ class Migration(migrations.Migration):
             index=models.Index(
                 condition=models.Q(("status", "queued")), fields=["conversation", "id"], name="delivery_queued"
             ),
+        ),
+        migrations.AddIndex(
+            model_name="statechange",
+            index=models.Index(fields=["conversation", "at"], name="state_change_in_order"),
         ),
         migrations.AddIndex(
             model_name="turn",

@@ -52,7 +52,7 @@ def test_each_value_leads_to_its_source_even_after_retention(desk, boss, sign_in
     }
     for said in (
         "The bot answered by itself. It followed the scenario “booking”, because the message has “reservar”.",
-        "1 use of a tool did not work. Its reply number 1 was held. The amount R$ 999",
+        "1 use of a tool did not work. Reply 1 was held. The amount R$ 999",
         "Facts without a source Held the reply",
         "This scenario does not have this tool.",
         "R$ 90 · in the instructions O sinal é de R$ 90.",

@@ -52,7 +52,7 @@ def cautions(experiment: Experiment, results: Results) -> list[str]:
     if not experiment.ended_at and experiment.scenario_a.live_version_id != experiment.version_a_id:
         found.append(
             _(
-                "A is not the version that is live now. A and B stay as they were; pausing or ending the experiment "
+                "A is not the version that is live now. A and B stay as they were; only ending the experiment "
                 "gives everyone the live version."
             )
         )

@@ -12,6 +12,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from conversations.models import Experiment
 from plumbing.admin.base import LongListAdmin, RecordAdmin
 from plumbing.admin.deleting import PlainDeletionAdmin, names
 from plumbing.admin.display import readable
@@ -36,6 +37,8 @@ def _verb(permission: Permission) -> str:
 
 def _idle_verbs(model_admin: object) -> tuple[str, ...]:
     """What nobody may do to these rows, whatever their permissions."""
+    if getattr(model_admin, "model", None) is Experiment:  # The right to publish scenarios controls them.
+        return ("add", "change", "delete")
     if isinstance(model_admin, RecordAdmin):
         return ("add", "delete") if model_admin.post_actions else ("add", "change", "delete")
     return ("add",) if isinstance(model_admin, LongListAdmin) else ()

@@ -82,7 +82,7 @@ def _checks(attempts: list[Attempt]) -> list[str]:
     for attempt in attempts:
         reasons = " ".join(dict.fromkeys(map(str, attempt.objections)))
         if attempt.status == Attempt.Status.HELD:
-            several = _("Its reply number %(number)d was held.") % {"number": attempt.number}
+            several = _("Reply %(number)d was held.") % {"number": attempt.number}
             steps.append(" ".join([several if len(attempts) > 1 else _("Its reply was held."), reasons]))
         elif attempt.status == Attempt.Status.FLAGGED:
             steps.append(" ".join([_("This reply failed a check, and was sent because the policy says so."), reasons]))

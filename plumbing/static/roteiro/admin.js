@@ -11,14 +11,6 @@ function showRelevantFields() {
   }
 }
 
-// A half-typed reply outlives a reload, or a press of another button.
-function keepWhileTyping(field) {
-  const key = `roteiro-${field.dataset.keepAs}`;
-  field.value ||= sessionStorage.getItem(key) ?? "";
-  field.addEventListener("input", () => sessionStorage.setItem(key, field.value));
-  field.form.addEventListener("submit", () => sessionStorage.removeItem(key));
-}
-
 async function copy(button) {
   const code = button.previousElementSibling;
   getSelection().selectAllChildren(code);
@@ -29,7 +21,6 @@ async function copy(button) {
 
 document.addEventListener("DOMContentLoaded", () => {
   showRelevantFields();
-  document.querySelectorAll("[data-keep-as]").forEach(keepWhileTyping);
   // Reloading a page that answered a POST would post it again, and make a second secret.
   const shownOnce = document.querySelector("[data-reload-as]");
   if (shownOnce) history.replaceState(null, "", shownOnce.dataset.reloadAs);
