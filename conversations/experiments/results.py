@@ -52,7 +52,7 @@ class Results:
     waiting: int  # Their outcome has not had time to happen.
     left_out: int  # Their time was cut short or erased, or nobody in the other arm shared their period.
     is_split_wrong: bool
-    hindrance: str = ""  # A sentence, when something outside the experiment keeps it from counting anyone.
+    hindrance: str = ""  # A sentence, when something keeps it from counting anyone though it runs.
 
     @property
     def sentence(self) -> str:
@@ -80,8 +80,8 @@ def results_of(experiment: Experiment, *, now: datetime) -> Results:
         Arm.A: sum(period.a.contacts for period in everyone),
         Arm.B: sum(period.b.contacts for period in everyone),
     }
-    settled = sum(period.a.hits + period.b.hits for period in everyone)
-    waiting = sum(assigned.values()) - settled
+    waiting = _still_to_be_counted(experiment)
+    counted = goal.contacts_a + goal.contacts_b if goal else 0
     hindrance = _hindrance(experiment)
     return Results(
         answer=answer,
@@ -93,10 +93,17 @@ def results_of(experiment: Experiment, *, now: datetime) -> Results:
         means=_means(experiment),
         assigned=assigned,
         waiting=waiting,
-        left_out=settled - (goal.contacts_a + goal.contacts_b if goal else 0),
+        left_out=max(sum(assigned.values()) - waiting - counted, 0),  # One may come or settle between the queries.
         is_split_wrong=is_split_wrong(everyone) or is_split_wrong(periods_of(contacts, "succeeded")),
         hindrance=hindrance,
     )
+
+
+def _still_to_be_counted(experiment: Experiment) -> int:
+    """Not those whose time a stoppage has already cut, who will be left out when it is up."""
+    stoppages, window = Stoppages.of(experiment), experiment.outcome_window
+    arrivals = experiment.assignments.filter(is_settled=False).values_list("assigned_at", flat=True)
+    return sum(not stoppages.cut(came, came + window) for came in arrivals)
 
 
 def _hindrance(experiment: Experiment) -> str:
@@ -110,6 +117,8 @@ def _hindrance(experiment: Experiment) -> str:
         return _("Nobody is being counted, because “%(scenario)s” is not in use in “%(inbox)s”.") % names
     if outlasts_retention(experiment.outcome_window, inbox):
         return _("Nobody is being counted, because “%(inbox)s” deletes messages before the outcome is known.") % names
+    if experiment.is_running and experiment.share_b in (0, 1):
+        return _("No new customer is being counted, because they all get the same version. Change the shares.")
     return ""
 
 

@@ -86,7 +86,10 @@ def test_an_outcome_counts_once_its_time_is_up_unless_a_switch_cut_it(desk):
     desk.wait(AN_HOUR * 0.7)
     calm.say("quero falar com um atendente")
     do(control.pause, experiment)
+    results = results_of(experiment, now=timezone.now())
+    assert results.waiting == 0
     desk.wait(AN_HOUR)
+    assert results_of(experiment, now=timezone.now()).left_out == results.left_out
     outcomes = dict(experiment.assignments.filter(is_settled=True).values_list("contact__external_id", "succeeded"))
     assert outcomes == {"calm": True, "upset": False, "cut": None}
 

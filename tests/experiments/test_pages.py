@@ -52,6 +52,7 @@ def test_a_draft_starts_only_as_it_was_seen_and_past_its_rehearsals(desk, boss):
     assert "Started without passing the rehearsals: urgente" in page
     assert "Only for an experiment" in read(boss, booking())
     assert "Being tested" in words(boss.get(list_url(Scenario)))
+    assert "<span" not in words(boss.get(list_url(Experiment)))
     assert "already being tested" in words(boss.get(start_url()))
 
 
@@ -147,6 +148,9 @@ def test_a_conversation_names_the_arm_that_answered(desk, boss):
     for page in (boss.get(why), boss.get(page_url(chat.row))):
         assert "Version B of the experiment “<i>Tom</i>”" in words(page)
         assert "<i>" not in page.text
+    page = read(boss, Experiment.objects.get())
+    assert "they all get the same version" in page
+    assert "leaves 1 recent customer out of the count" in page
 
 
 @pytest.mark.browser

@@ -55,8 +55,8 @@ class ExperimentAdmin(PlainDeletionAdmin):
 
     @admin.display(description=_("status"))
     def standing(self, experiment: Experiment) -> str:
-        simulated = badge(_("Simulated"), "info") if experiment.is_simulated else ""
-        return status_badge(experiment) + simulated
+        status = status_badge(experiment)
+        return status + badge(_("Simulated"), "info") if experiment.is_simulated else status
 
     @admin.display(description=_("scenario"))
     def scenario(self, experiment: Experiment) -> str:
