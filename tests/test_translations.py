@@ -71,7 +71,9 @@ def test_translations_keep_their_placeholders(language):
         return set(re.findall(r"%\(\w+\)[a-z]|%[sd%]|\{\w*\}", text))
 
     for (_context, text), forms in catalogue(language).items():
-        assert [placeholders(form) for form in forms] == [placeholders(text)] * len(forms), text
+        assert placeholders(forms[0]) == placeholders(text), text
+        # A singular may spell its number out.
+        assert all(placeholders(form) - {"%(count)s"} == placeholders(text) - {"%(count)s"} for form in forms), text
 
 
 @pytest.mark.parametrize("language", ["pt_BR", "es"])

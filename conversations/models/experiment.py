@@ -91,6 +91,8 @@ class Experiment(Named):
         super().clean()
         if self.goal == self.Goal.LABEL and not Label.slugify(self.goal_label or ""):
             raise ValidationError({"goal_label": gettext("This goal needs a label.")})
+        if self.goal != self.Goal.LABEL and self.goal_label:
+            raise ValidationError({"goal_label": gettext("A label counts only when the goal is “label”.")})
         if self.weight_a == self.weight_b == 0:
             raise ValidationError(gettext("At least one of the weights must be above zero."))
 

@@ -55,6 +55,8 @@ def test_a_program_takes_a_draft_from_an_experiment_to_promotion(desk):
         ({"arms": [{"scenario": "booking"}, {"scenario": "booking", "version": 9}]}, "arms[1].version"),
         ({"arms": [{"scenario": "booking", "weight": 0}, {"scenario": "general", "weight": 0}]}, "arms"),
         ({"goal": "label"}, "goal_label"),
+        ({"goal_label": "booked"}, "goal_label"),
+        ({"gaol": "label"}, "gaol"),
         ({"outcome_hours": 0}, "outcome_hours"),
         ({}, None),  # The draft is what is live.
     ],

@@ -72,6 +72,7 @@ def test_kill_9_in_the_middle_of_an_agent_run_and_of_a_delivery_loses_nothing(in
     assert installation.log.read_text().count("Password:") == 1
 
 
+@pytest.mark.one_database
 def test_sigterm_lets_a_running_turn_finish(installation, shop):
     say, channel, agent = shop
 
@@ -87,6 +88,7 @@ def test_sigterm_lets_a_running_turn_finish(installation, shop):
     assert len(agent.requests) == 1
 
 
+@pytest.mark.one_database
 def test_a_port_in_use_is_a_clear_error_that_spends_no_password(installation):
     with socket.create_server(("127.0.0.1", installation.port)):
         done = installation.run("serve", "--port", installation.port, check=False)

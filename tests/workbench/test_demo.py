@@ -42,6 +42,7 @@ def model(monkeypatch):
         yield peer
 
 
+@pytest.mark.one_database
 def test_without_a_provider_it_says_that_no_model_answers(db):
     printed = start()
     assert "http://testserver/chat/demo-en" in printed
@@ -52,6 +53,7 @@ def test_without_a_provider_it_says_that_no_model_answers(db):
     assert "Nenhum modelo de IA" in welcome("demo-pt")
 
 
+@pytest.mark.one_database
 def test_with_a_provider_the_model_answers_visitors_and_never_the_samples(db, model):
     printed = start()
     run_due_jobs()
@@ -91,6 +93,7 @@ def test_the_samples_went_through_the_engine(db, slug, label, invented, real):
     assert ToolCall.objects.get(conversation=samples["sample-triage"]).result == []
 
 
+@pytest.mark.one_database
 def test_the_home_page_has_some_days_to_show(admin_client):
     install_demo()
     panels = admin_client.get("/admin/").context["overview"]["panels"]
@@ -107,6 +110,7 @@ def test_the_home_page_has_some_days_to_show(admin_client):
         ("demo-pt", "Quanto custa o passeio de barco?", "R$ 135,00"),
     ],
 )
+@pytest.mark.one_database
 def test_the_price_list_answers_with_no_model(db, slug, question, price):
     start()
     write(slug, question)
@@ -114,12 +118,14 @@ def test_the_price_list_answers_with_no_model(db, slug, question, price):
     assert price in Message.objects.get(conversation__external_id="visitor", role="agent").text
 
 
+@pytest.mark.one_database
 def test_a_second_start_writes_nothing(db, model):
     first = start()
     assert writes_of(start) == []
     assert start() == first
 
 
+@pytest.mark.one_database
 def test_later_starts_follow_the_environment(db, monkeypatch):
     start()
     monkeypatch.setenv("OPENAI_API_KEY", "sk-first")
@@ -139,6 +145,7 @@ def test_later_starts_follow_the_environment(db, monkeypatch):
     assert "Nenhum modelo" in welcome("demo-pt")
 
 
+@pytest.mark.one_database
 def test_an_unusable_provider_is_named_and_the_demo_still_works(db, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-unseen and more")
     printed = start()
@@ -147,6 +154,7 @@ def test_an_unusable_provider_is_named_and_the_demo_still_works(db, monkeypatch)
     assert agent_kinds() == ["faq", "faq"]
 
 
+@pytest.mark.one_database
 def test_what_staff_changed_stays(db, monkeypatch):
     start()
     Inbox.objects.filter(slug="demo-en").update(agent=Agent.objects.create(slug="own", name="Own", kind="faq"))
@@ -162,6 +170,7 @@ def test_what_staff_changed_stays(db, monkeypatch):
     assert not Article.objects.filter(question="Tem piscina?").exists()
 
 
+@pytest.mark.one_database
 def test_an_edited_provider_does_not_get_the_environments_new_key(db, model, monkeypatch):
     start()
     Provider.objects.update(base_url="https://other.example.com/v1")
@@ -170,6 +179,7 @@ def test_an_edited_provider_does_not_get_the_environments_new_key(db, model, mon
     assert Provider.objects.get().api_key == "sk-unseen"
 
 
+@pytest.mark.one_database
 def test_edits_loaded_from_a_file_stay_too(db):
     start()
     configuration = yaml.safe_load(dump())
@@ -179,6 +189,7 @@ def test_edits_loaded_from_a_file_stay_too(db):
     assert welcome("demo-en") == "Hi!"
 
 
+@pytest.mark.one_database
 def test_a_renamed_inbox_is_not_made_again(db):
     start()
     Inbox.objects.filter(slug="demo-en").update(slug="ours")
@@ -186,6 +197,7 @@ def test_a_renamed_inbox_is_not_made_again(db):
     assert sorted(Inbox.objects.values_list("slug", flat=True)) == ["demo-pt", "ours"]
 
 
+@pytest.mark.one_database
 def test_the_rest_of_the_installation_is_left_alone(db, model):
     load(bakery())
     write("shop", "Bom dia")
@@ -195,6 +207,7 @@ def test_the_rest_of_the_installation_is_left_alone(db, model):
     assert "0 created, 0 changed" in load(bakery())
 
 
+@pytest.mark.one_database
 def test_it_stays_out_when_one_of_its_slugs_is_taken(db):
     configuration = bakery()
     configuration["inboxes"][0]["slug"] = "demo-pt"
@@ -204,6 +217,7 @@ def test_it_stays_out_when_one_of_its_slugs_is_taken(db):
     assert dump() == before
 
 
+@pytest.mark.one_database
 def test_serve_prints_chat_addresses_that_open(installation):
     installation.serve("--demo")
     for slug, words in [("demo-en", "No AI model is connected"), ("demo-pt", "Nenhum modelo de IA")]:
@@ -212,6 +226,7 @@ def test_serve_prints_chat_addresses_that_open(installation):
         assert words in httpx2.get(address, trust_env=False).text
 
 
+@pytest.mark.one_database
 def test_each_hotel_has_a_simulated_experiment_that_touches_no_visitor_and_no_draft(db):
     start()
     for inbox in Inbox.objects.all():

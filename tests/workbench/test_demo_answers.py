@@ -11,7 +11,7 @@ from plumbing.jobs.queue import run_due_jobs
 from scenarios.models import Article
 from workbench.demo import install_demo
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.one_database]
 
 # A piece of the right answer, and the questions that should bring it.
 ENGLISH = {

@@ -125,6 +125,7 @@ def test_the_docs_list_every_key(section):
     assert documented | {"slug", "name"} == set(section.keys)
 
 
+@pytest.mark.one_database
 def test_the_real_commands_on_an_empty_data_folder(installation):
     file = installation.folder / "bakery.json"
     file.write_text(json.dumps(bakery()))

@@ -10,7 +10,7 @@ from conversations.models import Inbox
 from scenarios.models import Article, Scenario
 from tests.workbench.commands import bakery, dump, load, refusal
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.one_database]
 
 AS_YAML = yaml.safe_dump(bakery(), allow_unicode=True)
 AS_JSON = json.dumps(bakery(), ensure_ascii=False, indent=2)

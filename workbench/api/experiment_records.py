@@ -74,6 +74,12 @@ class ExperimentSerializer(serializers.ModelSerializer):
         ]
         extra_kwargs = {"name": {"required": False}}
 
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        # The settings cannot be changed afterwards, so a misspelt one must not pass as left out.
+        if unknown := [key for key in self.initial_data if key not in self.fields]:
+            raise serializers.ValidationError({unknown[0]: "There is no such field."}, "unknown")
+        return attrs
+
     def validate_arms(self, arms: list[dict[str, Any]]) -> list[dict[str, Any]]:
         _check_weights([arm["weight"] for arm in arms])
         return arms

@@ -50,7 +50,7 @@ def _invent_customer(experiment: Experiment, at: datetime, chance: random.Random
         is_checked=True,
         is_settled=True,
         succeeded=chance.random() < _SUCCESS_RATES[arm],
-        handed_off=chance.random() < 0.95,
+        handed_off=chance.random() < 0.4,
         held=chance.random() < 0.03,
         reply_seconds=chance.uniform(2, 5),
         tokens=chance.randint(900, 1500),

@@ -58,6 +58,10 @@ class StartForm(SharesForm, forms.ModelForm):
             (Experiment.Goal.LABEL, _("The customer's conversation receives a label")),
         ]
 
+    def clean_goal_label(self) -> str:
+        """The field is hidden for any other goal, but still posted."""
+        return self.cleaned_data["goal_label"] if self.cleaned_data.get("goal") == Experiment.Goal.LABEL else ""
+
     def advanced(self) -> list[forms.BoundField]:
         return [self[name] for name in self.Meta.fields[self.Meta.fields.index("name") :]]
 
