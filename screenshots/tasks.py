@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from playwright.sync_api import expect
 
-from docs.screenshots.phone import HEIGHT, WIDTH, Phone
+from screenshots.phone import HEIGHT, WIDTH, Phone
 
 
 @dataclass(frozen=True)

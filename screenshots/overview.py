@@ -5,7 +5,7 @@ from io import BytesIO
 from PIL import Image
 from playwright.sync_api import Browser
 
-from docs.screenshots.demo import ROOT, Demo
+from screenshots.demo import ROOT, Demo
 
 _FILE = ROOT / "docs/images/overview.png"
 _HEIGHT, _GAP = 770, 6

@@ -15,7 +15,7 @@ from pathlib import Path
 import httpx2
 from playwright.sync_api import Page
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[1]
 _OWN_SETTINGS = ("ROTEIRO_", "OPENAI_", "DATABASE_URL", "DJANGO_")  # Would lead it to a real database or model.
 
 

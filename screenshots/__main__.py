@@ -1,13 +1,13 @@
-"""Retakes the pictures of the staff's guide and of the README from a fresh demo: `python -m docs.screenshots`."""
+"""Retakes the pictures of the staff's guide and of the README from a fresh demo: `python -m screenshots`."""
 
 import shutil
 
 from playwright.sync_api import sync_playwright
 
-from docs.screenshots.demo import running_demo
-from docs.screenshots.overview import take_overview
-from docs.screenshots.phone import Phone
-from docs.screenshots.tasks import STORIES, do_every_task
+from screenshots.demo import running_demo
+from screenshots.overview import take_overview
+from screenshots.phone import Phone
+from screenshots.tasks import STORIES, do_every_task
 
 
 def main() -> None:

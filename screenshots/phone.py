@@ -7,7 +7,7 @@ from io import BytesIO
 from PIL import Image
 from playwright.sync_api import Browser, Locator, Page
 
-from docs.screenshots.demo import ROOT, Demo
+from screenshots.demo import ROOT, Demo
 
 WIDTH, HEIGHT = 390, 800
 _MARGIN = 12
