@@ -2,17 +2,22 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run install test test-peers bench lint messages
+.PHONY: run install test test-sqlite test-postgres test-peers bench lint messages
 
 run: install
 	$(BIN)/roteiro serve --demo $(ARGS)
 
 install: .venv/.installed
 
-# Both workers and both passes then share what is compiled.
-test: export PYTHONDONTWRITEBYTECODE :=
-test: .venv/.installed-dev
+test: test-sqlite test-postgres
+
+# The workers and the tests' own processes then share what is compiled.
+test-sqlite test-postgres: export PYTHONDONTWRITEBYTECODE :=
+
+test-sqlite: .venv/.installed-dev
 	$(BIN)/pytest --numprocesses=2 --dist=loadfile
+
+test-postgres: .venv/.installed-dev
 	TEST_DATABASE=postgres $(BIN)/pytest --numprocesses=2 --dist=loadfile
 
 test-peers: .venv/.installed-dev

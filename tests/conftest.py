@@ -75,6 +75,7 @@ def browser():
     names = [os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome"]
     if not (program := next(filter(None, map(shutil.which, names)), None)):
         missing("Chromium", "Get it with `apt install chromium`, or set CHROMIUM to the path of Chrome.")
+    expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program)
         yield browser
@@ -94,7 +95,6 @@ def open_page(browser):
         page.goto(url)
         return page
 
-    expect.set_options(timeout=30_000)
     yield open_page
     for context in contexts:
         context.close()

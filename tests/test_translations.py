@@ -70,10 +70,13 @@ def test_translations_keep_their_placeholders(language):
     def placeholders(text):
         return set(re.findall(r"%\(\w+\)[a-z]|%[sd%]|\{\w*\}", text))
 
-    for (_context, text), forms in catalogue(language).items():
-        assert placeholders(forms[0]) == placeholders(text), text
-        # A singular may spell its number out.
-        assert all(placeholders(form) - {"%(count)s"} == placeholders(text) - {"%(count)s"} for form in forms), text
+    with (ROOT / f"config/locale/{language}/LC_MESSAGES/django.po").open("rb") as file:
+        for message in filter(lambda message: message.id, read_po(file)):
+            pairs = (
+                zip(message.id, message.string, strict=True) if message.pluralizable else [(message.id, message.string)]
+            )
+            for text, translation in pairs:
+                assert placeholders(translation) == placeholders(text), text
 
 
 @pytest.mark.parametrize("language", ["pt_BR", "es"])
