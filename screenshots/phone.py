@@ -27,7 +27,8 @@ class Phone:
 
     def button(self, name: str, within: Locator | None = None) -> Locator:
         """A link or a button. Its name may have an icon's before it, or a count after it."""
-        place, words = within or self.page, re.compile(rf"^([a-z_]+ )??{re.escape(self.translate(name))}[\s\d]*$", re.I)
+        literal = re.escape(self.translate(name)).replace("/", r"\/")  # The browser reads it between slashes.
+        place, words = within or self.page, re.compile(rf"^([a-z_]+ )??{literal}[\s\d]*$", re.I)
         return place.get_by_role("button", name=words).or_(place.get_by_role("link", name=words)).first
 
     def tap(self, name: str, within: Locator | None = None) -> None:
