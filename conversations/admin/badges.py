@@ -7,10 +7,10 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from conversations.admin.colleagues import name_of
 from conversations.admin.status import tone_of
-from conversations.models import Conversation, ConversationLabel, Label, TriageReason
+from conversations.models import Conversation, ConversationLabel, Label
 from plumbing.admin.display import badge, elapsed
+from plumbing.people import name_of
 
 # Who set a label: an icon, and the same in words.
 _SETTERS = {
@@ -37,13 +37,9 @@ def label_badge(label: Label, source: str = "") -> SafeString:
     )
 
 
-def awaits_approval(conversation: Conversation) -> bool:
-    return conversation.state == Conversation.State.TRIAGE and conversation.triage_reason == TriageReason.NEEDS_APPROVAL
-
-
 @admin.display(description=_("state"))
 def state_and_reason(conversation: Conversation) -> str:
-    if awaits_approval(conversation):
+    if conversation.awaits_approval:
         return format_html(
             '<span class="r-badge r-approval"><i data-icon="rate_review" aria-hidden="true"></i>{}</span> '
             '<span class="r-reason">{}</span>',

@@ -12,12 +12,13 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from conversations import labels
-from conversations.admin.colleagues import Colleague, colleagues_of, name_of
+from conversations.admin.colleagues import Colleague, colleagues_of
 from conversations.admin.queue import conversations_of
 from conversations.engine import ownership
 from conversations.engine.lock import locked
 from conversations.models import Conversation, ConversationLabel
 from plumbing.admin.filters import as_id
+from plumbing.people import name_of
 
 MOST_AT_ONCE = 200
 

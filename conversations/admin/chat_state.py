@@ -7,10 +7,10 @@ from typing import Any
 from django.db.models import Q
 
 from conversations.admin import transcript
-from conversations.admin.badges import awaits_approval, state_and_reason, wait
-from conversations.admin.colleagues import name_of
+from conversations.admin.badges import state_and_reason, wait
 from conversations.admin.queue import WAITING, conversations_of
 from conversations.models import Attempt, Conversation, Inbox, Message, Turn
+from plumbing.people import name_of
 
 
 def fingerprint(conversation: Conversation, *, now: datetime) -> str:
@@ -39,7 +39,7 @@ def chat_state(conversation: Conversation, user: Any, *, before: int | None, now
         "is_latest_page": before is None,
         "state": state_and_reason(conversation),
         "wait": wait(conversation),
-        "awaits_approval": awaits_approval(conversation),
+        "awaits_approval": conversation.awaits_approval,
         "is_mine": holder == user,
         "colleague": name_of(holder) if holder and holder != user else "",
         "is_live": conversation.mode == Inbox.Mode.LIVE,

@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 from django.db.models import F
 
 from plumbing.access import allowed_inbox_ids
+from plumbing.people import name_of
 from plumbing.text import fold
 
 
@@ -25,10 +26,6 @@ class Colleague:
 
     def works_in(self, inbox_id: int) -> bool:
         return self.inbox_ids is None or inbox_id in self.inbox_ids
-
-
-def name_of(user: User) -> str:
-    return user.get_full_name() or user.get_username()
 
 
 def colleagues_of(request: Any) -> list[Colleague]:

@@ -17,6 +17,7 @@ from conversations.modes import MODE_FIELDS, PausedMeanwhile, switch_mode
 from plumbing.access import within_reach
 from plumbing.admin.base import PostAction
 from plumbing.admin.display import Tone, page_url
+from plumbing.people import name_of
 
 HOLD_BACK = "hold_back"  # Not a stored permission: see `may_hold_back`.
 
@@ -98,7 +99,7 @@ def _inboxes(user: Any) -> QuerySet[Inbox]:
 
 def _switch(position: Position, request: HttpRequest, inbox: Inbox) -> None:
     user: Any = request.user
-    name = user.get_full_name() or user.get_username()
+    name = name_of(user)
     try:
         has_changed = switch_mode(inbox, position.mode, now=timezone.now(), by=name, seen=request.GET.get("seen"))
     except PausedMeanwhile:

@@ -10,8 +10,8 @@ from django.utils import timezone
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
-from conversations.admin.colleagues import name_of
 from plumbing.admin.display import page_url
+from plumbing.people import name_of
 from plumbing.spreadsheets.writing import Value, download
 
 MOST_ROWS = 10_000

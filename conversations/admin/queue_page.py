@@ -107,7 +107,7 @@ def _card(conversation: Any, keys: set[str]) -> dict[str, Any]:
         "url": page_url(conversation),
         "tick": tick_value(conversation),
         "preview": _excerpt(found, keys) if found else _preview(conversation.last_words),
-        "awaits_approval": badges.awaits_approval(conversation),
+        "awaits_approval": conversation.awaits_approval,
         "state": badges.state_and_reason(conversation),
         "wait": badges.wait(conversation),
         "labels": badges.label_list(conversation),

@@ -13,12 +13,13 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from conversations import labels
-from conversations.admin.colleagues import colleagues_of, name_of
+from conversations.admin.colleagues import colleagues_of
 from conversations.engine import approval, ownership
 from conversations.engine.delivery import retry_delivery
 from conversations.engine.lock import locked
 from conversations.models import Attempt, Conversation, ConversationLabel, Delivery, Inbox, Message
 from plumbing.admin.base import PostAction
+from plumbing.people import name_of
 from plumbing.text import storable
 
 

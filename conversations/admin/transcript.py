@@ -10,12 +10,12 @@ from django.core.exceptions import ValidationError
 from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 from django.utils.translation import gettext as _
 
-from conversations.admin.colleagues import name_of
 from conversations.agents.base import ReplyType
 from conversations.channels.formatting import render
 from conversations.engine.approval import sendable
 from conversations.models import Attempt, Conversation, Delivery, Finding, Message, StateChange, Turn
 from plumbing.fields import validate_http_url
+from plumbing.people import name_of
 
 PAGE_SIZE = 50
 BATCHED = (Message.Role.CUSTOMER, Message.Role.EVENT)

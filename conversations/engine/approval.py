@@ -62,7 +62,7 @@ def give_back(conversation_id: int, *, now: datetime, by: User) -> bool:
     """`release`, unless a colleague has it. Says whether the bot has something to answer now."""
     with locked(conversation_id, now=now) as conversation:
         check_not_taken(conversation, by)
-        is_turned_down, was_back = _awaits_approval(conversation), conversation.is_back_from_staff
+        is_turned_down, was_back = conversation.awaits_approval, conversation.is_back_from_staff
         has_work = release(conversation_id, now=now, by=by)
         if is_turned_down:  # To the customer, the bot never left.
             conversation.is_back_from_staff = was_back
@@ -89,7 +89,7 @@ def send_reply(attempt: Attempt, text: str, *, now: datetime, by: User) -> Messa
         check_not_taken(conversation, by)
         if not Attempt.objects.filter(pk__in=sendable(conversation).filter(pk=attempt.pk)).update(sent_at=now):
             raise NoLongerSendable
-        if not _awaits_approval(conversation):
+        if not conversation.awaits_approval:
             return reply_as_staff(conversation.pk, text, now=now, by=by)
         # What staff wrote is evidence for later replies, and what the bot wrote is not.
         is_as_drafted = attempt.status == Attempt.Status.DRAFTED and text.split() == attempt.reply_text.split()
@@ -101,7 +101,3 @@ def send_reply(attempt: Attempt, text: str, *, now: datetime, by: User) -> Messa
             release(conversation.pk, now=now, by=by)
             conversation.is_back_from_staff = False  # To the customer, the bot never left.
         return message
-
-
-def _awaits_approval(conversation: Conversation) -> bool:
-    return conversation.state == Conversation.State.TRIAGE and conversation.triage_reason == TriageReason.NEEDS_APPROVAL

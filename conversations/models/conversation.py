@@ -131,6 +131,10 @@ class Conversation(models.Model):
         return self.state in (self.State.TRIAGE, self.State.HUMAN)
 
     @property
+    def awaits_approval(self) -> bool:
+        return self.state == self.State.TRIAGE and self.triage_reason == TriageReason.NEEDS_APPROVAL
+
+    @property
     def mode(self) -> str:
         """A trial reaches nobody, so it can be played before an inbox goes live."""
         return Inbox.Mode.LIVE if self.is_trial else self.inbox.mode

@@ -5,6 +5,7 @@ from django.db import models
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from plumbing.people import name_of
 from scenarios.models.scenario import Scenario, ScenarioVersion
 
 
@@ -47,7 +48,7 @@ class ScenarioChange(models.Model):
     @property
     def author(self) -> str:
         if self.by:
-            return self.by.get_full_name() or self.by.get_username()
+            return name_of(self.by)
         return self.get_via_display() or gettext("Author unknown")
 
     @property

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from conversations.experiments.results import Results, results_of
 from conversations.experiments.statistics import Answer, Comparison
 from conversations.models import Arm, Experiment, ExperimentChange
+from plumbing.people import name_of
 from scenarios.admin.scenario_actions import may_change_what_is_live
 from scenarios.history import Kind, Via
 from scenarios.models import ScenarioVersion
@@ -97,7 +98,7 @@ def _seconds(seconds: float | None) -> str:
 
 def _author(change: ExperimentChange) -> str:
     if change.by:
-        return change.by.get_full_name() or change.by.get_username()
+        return name_of(change.by)
     return str(dict(Via.choices).get(change.via, ""))
 
 

@@ -18,6 +18,7 @@ from unfold.widgets import UnfoldAdminTextInputWidget
 from conversations.models import Inbox
 from plumbing.access import may_affect
 from plumbing.admin.display import page_url
+from plumbing.people import name_of
 from scenarios.admin.under_test import as_answered, question_about
 from scenarios.diff import compare
 from scenarios.models import Scenario
@@ -134,4 +135,4 @@ def _publishers(inboxes: list[Inbox]) -> list[str]:
         .filter(Q(is_superuser=True) | Q(inbox_limit=None) | Q(reached=len(inboxes)))
         .order_by("is_superuser", "username")
     )
-    return [person.get_full_name() or person.get_username() for person in people[:_PUBLISHERS_NAMED]]
+    return [name_of(person) for person in people[:_PUBLISHERS_NAMED]]
