@@ -1,6 +1,6 @@
 """What a router is built from, and what it answers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from django.db import models
@@ -27,6 +27,16 @@ class Candidate:
     examples: Sequence[str] = ()
     priority: int = 0
     name: str = ""  # Counts as one more example, if there are any.
+
+    @property
+    def texts(self) -> list[str]:
+        """What the router learns the scenario from."""
+        return list(dict.fromkeys([*self.examples[:MAX_EXAMPLES], self.name])) if self.examples else []
+
+
+def example_texts(candidates: Iterable[Candidate]) -> list[str]:
+    """Every text that needs a vector before a router can go by meaning."""
+    return list(dict.fromkeys(text for candidate in candidates for text in candidate.texts if text.strip()))
 
 
 @dataclass(frozen=True)

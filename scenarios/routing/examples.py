@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from scenarios.routing.choices import MAX_EXAMPLES, Candidate, Likeness
+from scenarios.routing.choices import Candidate, Likeness
 from scenarios.routing.classifier import Classifier
 from scenarios.routing.features import Features, feature_reader
 from scenarios.routing.vectors import Floats, Rows, Vectors
@@ -39,8 +39,7 @@ class ExampleIndex:
         self._classifiers: dict[str, Classifier] = {}
         described = []
         for candidate in candidates:
-            if candidate.examples:
-                texts = list(dict.fromkeys([*candidate.examples[:MAX_EXAMPLES], candidate.name]))
+            if texts := candidate.texts:
                 features = [self._reader.read(text) for text in texts]
                 self._rows[candidate.key] = np.arange(len(self._texts), len(self._texts) + len(texts))
                 self._topics[candidate.key] = frozenset().union(*(each.topics for each in features))

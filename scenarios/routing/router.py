@@ -1,7 +1,7 @@
 """The order of the rules: keywords, examples, the scenario that the conversation is in, the default."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -10,12 +10,22 @@ from scenarios.routing.choices import Candidate, Choice, Explanation, Likeness, 
 
 if TYPE_CHECKING:
     from scenarios.routing.examples import ExampleIndex
+    from scenarios.routing.vectors import Vector
 
 
 class Router:
     """Needs no database, and never changes once built, so threads may share it."""
 
-    def __init__(self, candidates: Iterable[Candidate], language: str, *, default: str | None = None) -> None:
+    def __init__(
+        self,
+        candidates: Iterable[Candidate],
+        language: str,
+        *,
+        default: str | None = None,
+        vectors: "Mapping[str, Vector] | None" = None,
+    ) -> None:
+        """`vectors` holds the embedding of each of `example_texts(candidates)`."""
+        self._vectors = vectors
         self.candidates = {each.key: each for each in sorted(candidates, key=lambda each: each.key)}
         self.language = language
         self.default = default if default in self.candidates else None
@@ -23,7 +33,7 @@ class Router:
         self._keywords = KeywordIndex([Trigger(each.key, each.keywords, each.priority) for each in listed], language)
         self._exclusions = KeywordIndex([Trigger(each.key, each.exclusions) for each in listed], language)
 
-    def choose(self, text: str, *, sticky: str | None = None) -> Choice:
+    def choose(self, text: str, *, sticky: str | None = None, vector: "Vector | None" = None) -> Choice:
         """`sticky` is the scenario that the conversation is in, if it is under way."""
         ruled_out = {match.key for match in self.ruled_out(text)}
         if matches := self._keywords.rank(text, without=ruled_out):
@@ -35,7 +45,7 @@ class Router:
             return Choice(sticky, RouteReason.STICKY)
         return Choice(self.default, RouteReason.DEFAULT)
 
-    def explain(self, text: str, *, sticky: str | None = None) -> Explanation:
+    def explain(self, text: str, *, sticky: str | None = None, vector: "Vector | None" = None) -> Explanation:
         """The choice, with what came near it."""
         ruled_out = self.ruled_out(text)
         keys = {match.key for match in ruled_out}

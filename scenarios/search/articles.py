@@ -10,6 +10,7 @@ from scenarios.search.reading import Reader, Reading
 from scenarios.words import words
 
 _STATEMENT_END = re.compile(r"[\n;]|[.,!?]\s")
+_LONGEST_TEXT = 2000  # In characters. Every embedding model takes this much, and more would only blur the subject.
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,12 @@ class Entry:
     answer: str
     phrasings: Sequence[str] = ()
     period: Period = ALWAYS
+
+    @property
+    def text(self) -> str:
+        """What stands for the article when it is embedded. Many phrasings cannot push the answer out."""
+        asked = "\n".join([self.question, *self.phrasings])[: _LONGEST_TEXT // 2]
+        return f"{asked}\n{self.answer}"[:_LONGEST_TEXT]
 
 
 @dataclass(frozen=True)

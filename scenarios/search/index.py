@@ -6,7 +6,7 @@ decided apart from rank, by how much of the query the article covers and how muc
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from scenarios.search.articles import Article, Entry, read_article
 from scenarios.search.query import Query, parse_query
@@ -41,7 +41,7 @@ class SearchIndex:
         # 1 for a word in one question or none, falling gently, so that the shares hold at any size.
         self._rarity = {term: 1 / (1 + math.log(count) / 4) for term, count in counts.items()}
 
-    def search(self, query: str, limit: int = 3) -> list[Entry]:
+    def search(self, query: str, limit: int = 3, similarities: Mapping[int, float] | None = None) -> list[Entry]:
         """The entries that answer the query, best first, and none if none does."""
         parsed = parse_query(query, self._reader, self._speller)
         scores: dict[int, float] = {}
@@ -55,6 +55,14 @@ class SearchIndex:
                         scores[number] = max(scores.get(number, 0), self._score(article, stored, question, parsed))
         ranked = sorted(scores, key=lambda number: (-round(scores[number], 9), self._articles[number].entry.id))
         return [self._articles[number].entry for number in ranked[: max(limit, 0)]]
+
+    def rank(self, query: str, limit: int, similarities: Mapping[int, float] | None = None) -> list[Entry]:
+        """The entries most like the query, best first, whether or not they answer it."""
+        terms = parse_query(query, self._reader, self._speller).whole.terms
+        shared = Counter(number for term in terms for number in self._with_term.get(term, ()))
+        alike = [self._articles[number].entry for number, _ in shared.most_common(limit)]
+        found = self.search(query, limit, similarities)
+        return [*found, *(entry for entry in alike if entry not in found)][:limit]
 
     def mentions(self, term: str) -> bool:
         return term in self._with_term

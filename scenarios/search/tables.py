@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from plumbing.text import fold
@@ -37,6 +37,11 @@ class IndexedRow:
     terms: frozenset[str]  # Its own, and its table's.
     aspects: frozenset[str]
 
+    @property
+    def text(self) -> str:
+        """What stands for the row when it is embedded."""
+        return f"{self.table.name}: {', '.join(self.row.cells[: len(self.name)])}"[:300]
+
 
 @dataclass(frozen=True)
 class Match:
@@ -50,13 +55,19 @@ class TableIndex:
     def __init__(self, tables: Iterable[Listing], language: str) -> None:
         self.tables = list(tables)
         self._reader = reader_for(language)
-        self._rows = [row for table in self.tables for row in self._read_table(table)]
+        self.rows = [row for table in self.tables for row in self._read_table(table)]
         texts = [text for table in self.tables for text in (table.name, table.description, *table.columns)]
-        self._speller = Speller([*texts, *{cell for found in self._rows for cell in found.row.cells}], self._reader)
+        self._speller = Speller([*texts, *{cell for found in self.rows for cell in found.row.cells}], self._reader)
 
-    def search(self, query: str, *, within: Sequence[Listing] = ()) -> Match:
+    def rank(self, query: str, limit: int, similarities: Mapping[str, float] | None = None) -> list[IndexedRow]:
+        """The rows most like the query, best first, whether or not they answer it."""
+        return self.search(query, similarities=similarities).rows[:limit]
+
+    def search(
+        self, query: str, *, within: Sequence[Listing] = (), similarities: Mapping[str, float] | None = None
+    ) -> Match:
         """In the tables' own order. Given `within`, a blank query lists those tables."""
-        rows = [row for row in self._rows if row.table in within] if within else self._rows
+        rows = [row for row in self.rows if row.table in within] if within else self.rows
         if not (wanted := same_name(query)):
             return Match(rows if within else [])
         questions = parse_query(query, self._reader, self._speller).questions
