@@ -7,6 +7,7 @@ from django.utils.functional import cached_property
 from guardrails.case import Case
 from guardrails.credits.reports import Reports
 from guardrails.evidence.collect import Evidence
+from guardrails.evidence.relevance import Relevance
 from guardrails.language import Language, get_language
 from guardrails.rules import Rules
 from guardrails.text import Span, Text
@@ -31,6 +32,10 @@ class Review:
     @cached_property
     def evidence(self) -> Evidence:
         return Evidence(self.case, self.language, is_strict=self.rules.strict)
+
+    @cached_property
+    def relevance(self) -> Relevance:
+        return Relevance(self.reply, self.evidence)
 
     @cached_property
     def reports(self) -> Reports | None:

@@ -8,6 +8,7 @@ from itertools import accumulate, islice
 from django.utils.functional import cached_property
 
 from guardrails.case import Case, ToolResult
+from guardrails.evidence.entries import Entries
 from guardrails.evidence.passage import Bundle, Fact, Passage
 from guardrails.evidence.results import RowCounts, bundles_of, count_rows
 from guardrails.language import Language
@@ -33,6 +34,17 @@ class Evidence:
     def passages(self) -> list[Passage]:
         """What can be trusted, newest first within each origin, since the first match is shown as the source."""
         return [passage for shelf in self._shelves for bundle in shelf.bundles for passage in bundle.passages]
+
+    @cached_property
+    def entries(self) -> Entries:
+        """Articles, and the rows of tables that were shown whole. Rows that were asked for are to the point."""
+        shown = (
+            bundle
+            for call, shelf in zip(self.calls, self._shelves, strict=False)
+            for bundle in shelf.bundles
+            if bundle.row and (not call.arguments or bundle.row.outermost.is_article)
+        )
+        return Entries(shown, self.language)
 
     @cached_property
     def _shelves(self) -> list["_Shelf"]:
@@ -62,6 +74,14 @@ class Evidence:
                 Fact(value, passage) for passage in self.passages for value in passage.values(kind)
             ]
         return self._facts[kind.name]
+
+    def looked_up(self, kind: Kind) -> Iterator[tuple[ToolResult, list[Fact]]]:
+        """The fields that this turn's calls gave when asked for something in particular."""
+        for call, shelf in zip(self.calls, self._shelves, strict=False):
+            if call.is_current and call.arguments:
+                fields = (passage for bundle in shelf.bundles for passage in bundle.passages if passage.is_field)
+                facts = (Fact(value, passage) for passage in fields for value in passage.values(kind))
+                yield call, [fact for fact in facts if not fact.value.is_tentative]
 
     @cached_property
     def row_counts(self) -> list[RowCounts]:

@@ -7,10 +7,11 @@ from itertools import islice
 from guardrails.evidence.calendar import calendar_date, contradiction, contradiction_with, is_only_a_habit
 from guardrails.evidence.collect import Evidence
 from guardrails.evidence.customer import may_repeat, said_by_customer
-from guardrails.evidence.passage import Fact
+from guardrails.evidence.passage import Fact, Mismatch
 from guardrails.evidence.price_lists import mismatch_among_variants, mismatch_in_list
 from guardrails.evidence.quotes import Quotes
-from guardrails.evidence.rows import Mismatch, RowCheck
+from guardrails.evidence.relevance import Relevance
+from guardrails.evidence.rows import RowCheck
 from guardrails.evidence.subjects import mismatch_in_subject
 from guardrails.text import Text
 from guardrails.values.counts import COUNT, LISTED, RESULTS
@@ -26,8 +27,8 @@ WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", 
 Outcomes = dict[Claim, Finding | Source]
 
 
-def look_up(claims: list[Claim], reply: Text, evidence: Evidence, rows: RowCheck) -> Outcomes:
-    lookup, quotes = _Lookup(reply, evidence, rows), Quotes(reply, evidence)
+def look_up(claims: list[Claim], reply: Text, evidence: Evidence, rows: RowCheck, relevance: Relevance) -> Outcomes:
+    lookup, quotes = _Lookup(reply, evidence, rows, relevance), Quotes(reply, evidence)
     outcomes: Outcomes = {}
     # Relative days come last, because "tomorrow" is judged by whether the reply has a date with a source.
     for claim in sorted(claims, key=_is_relative):
@@ -47,6 +48,7 @@ class _Lookup:
     reply: Text
     evidence: Evidence
     rows: RowCheck
+    relevance: Relevance
     has_date: bool = False
 
     def outcome_of(self, claim: Claim) -> Finding | Source:
@@ -78,10 +80,13 @@ class _Lookup:
         yield from islice(self.evidence.plainly_stating(claim.kind, claim.value), MOST_CANDIDATES)
         yield from islice(said_by_customer(claim, self.evidence), MOST_CANDIDATES)
         yield from islice(self.evidence.otherwise_stating(claim.kind, claim.value), MOST_CANDIDATES)
+        # In a long table more rows than were tried may have this value.
+        yield from islice(self.relevance.likeliest(claim), MOST_CANDIDATES)
 
     def _mismatch(self, fact: Fact, claim: Claim) -> Mismatch | None:
         return (
             self.rows.mismatch(fact, claim)
+            or self.relevance.mismatch(fact, claim)
             or mismatch_in_list(self.reply, claim, fact, self.evidence)
             or mismatch_among_variants(self.reply, claim, fact)
             or mismatch_in_subject(self.reply, claim, fact, self.evidence)

@@ -11,6 +11,7 @@ from django.utils.functional import cached_property
 
 from guardrails.evidence.collect import Evidence
 from guardrails.evidence.passage import Fact, Row
+from guardrails.evidence.relevance import Relevance
 from guardrails.evidence.rows import RowCheck, stems_of_name
 from guardrails.language import words_of_all_languages
 from guardrails.text import Span, Text
@@ -51,10 +52,12 @@ class Operands:
 
 
 class OperandFinder:
-    def __init__(self, reply: Text, evidence: Evidence, rows: RowCheck) -> None:
+    def __init__(self, reply: Text, evidence: Evidence, rows: RowCheck, relevance: Relevance) -> None:
         self.reply = reply
         self.evidence = evidence
         self.rows = rows
+        self.relevance = relevance
+        self._by_kind: dict[str, list[Fact]] = {}
         self._few: dict[tuple[str, str], tuple[list[Fact], list[Fact]]] = {}
 
     def around(self, claim: Claim, supported: Iterable[Claim]) -> Operands:
@@ -73,10 +76,20 @@ class OperandFinder:
             shares=_first_distinct((value.number for value in shares if value.number != 100), MOST_SHARES),
         )
 
+    def _facts(self, kind: Kind) -> list[Fact]:
+        """Without the articles on other subjects, whose numbers would make sums by chance."""
+        if kind.name not in self._by_kind:
+            others = (passage for passage in self.evidence.passages if not passage.is_in_article)
+            self._by_kind[kind.name] = [
+                *(fact for entry in self.relevance.articles for fact in entry.facts(kind)),
+                *(Fact(value, passage) for passage in others for value in passage.values(kind)),
+            ]
+        return self._by_kind[kind.name]
+
     @cached_property
     def _discussed_amounts(self) -> list[Fact]:
         """Those of a row that is named, those quoted lately, and all of them where there are only a few."""
-        facts = [fact for fact in self.evidence.facts(MONEY) if fact.value.number and not _may_be_count(fact)]
+        facts = [fact for fact in self._facts(MONEY) if fact.value.number and not _may_be_count(fact)]
         by_row: dict[Row, list[Fact]] = {}
         loose = []
         for fact in facts:
@@ -86,7 +99,7 @@ class OperandFinder:
                 loose.append(fact)
         texts = (self.reply, *self.evidence.recent[:2])
         rows = dict.fromkeys(row for text in texts for row in by_row if self.rows.is_mentioned(row, text))
-        named = [fact for row in rows for fact in self._in_named_columns(by_row[row])]
+        named = [fact for row in self.relevance.narrowed(list(rows)) for fact in self._in_named_columns(by_row[row])]
         rest = facts if not named and len(facts) <= FEW_FACTS else loose
         on_topic = self._on_topic(loose)
         is_few = len(rest) <= FEW_FACTS and not (named and on_topic)
@@ -109,7 +122,7 @@ class OperandFinder:
     @cached_property
     def _columns(self) -> list[list[Decimal]]:
         columns: dict[tuple[int, str], list[Decimal]] = {}
-        for fact in self.evidence.facts(MONEY):
+        for fact in self._facts(MONEY):
             row, label = fact.passage.row, fact.passage.label
             if (
                 row
@@ -123,9 +136,7 @@ class OperandFinder:
 
     @cached_property
     def _discussed_shares(self) -> list[Value]:
-        facts = [
-            fact for fact in self.evidence.facts(PERCENT) if not (fact.value.is_tentative and fact.passage.is_field)
-        ]
+        facts = [fact for fact in self._facts(PERCENT) if not (fact.value.is_tentative and fact.passage.is_field)]
         return [fact.value for fact in (*self.quoted(PERCENT), *(facts if len(facts) <= 2 else self._on_topic(facts)))]
 
     def quoted(self, kind: Kind) -> Iterator[Fact]:
@@ -146,7 +157,7 @@ class OperandFinder:
         `about` narrows the topic to one stretch of the reply.
         """
         if (kind.name, dimension) not in self._few:
-            facts = [fact for fact in self.evidence.facts(kind) if not fact.value.is_tentative]
+            facts = [fact for fact in self._facts(kind) if not fact.value.is_tentative]
             if dimension:
                 facts = [fact for fact in facts if quantities_of(fact.value)[0].dimension == dimension]
             fields = list({fact.value.readings[0]: fact for fact in facts if fact.passage.is_field}.values())
@@ -219,7 +230,7 @@ class OperandFinder:
 
 def _listed_row(fact: Fact) -> Row | None:
     """The nearest row around a fact that has others beside it."""
-    row = fact.passage.row
+    row = None if fact.passage.is_in_article else fact.passage.row
     while row and len(row.siblings) < 2:
         row = row.parent
     return row
@@ -245,6 +256,7 @@ def _counts_in(text: Text) -> Iterator[tuple[int, int]]:
     others = [claim.value for claim in text.read(find_claims) if claim.kind is not QUANTITY and claim.kind is not COUNT]
     taken = {position for value in others for position in range(value.start, value.end)}
     measured = {value.start for value in text.read(QUANTITY.find)}
+    measured.update(value.start for value in text.read(COUNT.find) if value.units)
     for numeral in text.read(find_numerals):
         count = numeral.whole
         if count is None or not 1 < count <= LARGEST_COUNT or numeral.start in taken:

@@ -35,6 +35,14 @@ class Row:
     _names: list[str] | None = None
 
     @property
+    def outermost(self) -> "Row":
+        return self.parent.outermost if self.parent else self
+
+    @property
+    def is_article(self) -> bool:
+        return not words_of_all_languages("fields.article").isdisjoint(self.record)
+
+    @property
     def names(self) -> list[str]:
         """Its texts that start with a word, unlike a date, and are neither a sentence nor an article's body."""
         if self._names is None:
@@ -74,6 +82,10 @@ class Passage:
         """Whether it is a value under a key, as opposed to prose."""
         return self.label is not None and self.content.count(" ") < 3
 
+    @property
+    def is_in_article(self) -> bool:
+        return self.row is not None and self.row.outermost.is_article
+
     def values(self, kind: Kind) -> Sequence[Value]:
         if self.label and _BARE_NUMBER.fullmatch(self.content):
             value = kind.read_field(self.content, self.label) if kind.read_field else None
@@ -102,6 +114,8 @@ class Bundle:
 
     content: str
     make: Callable[[], Iterable[Passage]]
+    row: Row | None = None
+    key: str = ""  # Of the table or field that it stands under.
     _passages: list[Passage] | None = None
 
     @property
@@ -109,6 +123,12 @@ class Bundle:
         if self._passages is None:
             self._passages = list(self.make())
         return self._passages
+
+
+@dataclass(frozen=True, slots=True)
+class Mismatch:
+    owner: str  # The row that has the value.
+    subject: str  # The row that is being talked about.
 
 
 @dataclass(slots=True, eq=False)

@@ -3,8 +3,7 @@
 import re
 
 from guardrails.evidence.collect import Evidence
-from guardrails.evidence.passage import Fact
-from guardrails.evidence.rows import Mismatch
+from guardrails.evidence.passage import Fact, Mismatch
 from guardrails.stems import content_stems
 from guardrails.text import Span, Text
 from guardrails.values.kinds import Claim
@@ -43,7 +42,7 @@ def mismatch_among_variants(reply: Text, claim: Claim, fact: Fact) -> Mismatch |
         return None
     text = fact.passage.text
     prices = text.read(MONEY.find)[:MOST_VARIANTS]
-    if len(prices) < 2 or fact.value not in prices:
+    if len(prices) < 2 or fact.value not in prices or _has_labels_after(text, prices, fact.value):
         return None
     said = subject_words(reply, reply.clause_at(claim.value.start))
     context = subject_words(reply, reply.line_at(claim.value.start))
@@ -58,6 +57,14 @@ def mismatch_among_variants(reply: Text, claim: Claim, fact: Fact) -> Mismatch |
         if is_a_list and is_about_rival and own.isdisjoint(context) and not price.agrees_with(claim.value):
             return Mismatch(owner.raw, rival.raw)
     return None
+
+
+def _has_labels_after(text: Text, prices: list[Value], price: Value) -> bool:
+    """In "$4 for a small, $5 for a large" the words before a price belong to the price before it."""
+    start, end = text.sentence_at(price.start)
+    listed = [other for other in prices if start <= other.start < end and not other.is_tentative]
+    labels = [frozenset(text.words_in((one.end, text.clause_at(one.start)[1]))) for one in listed]
+    return all(labels) and len(set(labels)) > 1
 
 
 def _label_of(text: Text, prices: list[Value], index: int) -> Text:
@@ -78,7 +85,11 @@ def _item_of(fact: Fact) -> str:
 
 def subject_words(text: Text, span: Span) -> set[str]:
     """What a stretch of text is about, apart from its price."""
+    return {word for word in content_stems(without_price_words(text, span), text.language) if not word.isdigit()}
+
+
+def without_price_words(text: Text, span: Span) -> str:
     words = text.folded[slice(*span)]
     for key in ("money.topics", "money.currencies"):
         words = text.language.anywhere(key).sub(" ", words)
-    return {word for word in content_stems(words, text.language) if not word.isdigit()}
+    return words

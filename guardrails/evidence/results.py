@@ -31,7 +31,7 @@ def bundles_of(call: ToolResult, language: Language, origin: Origin = "tool") ->
         result = _without_echoes(result, call.arguments)
     walk = _Walk(call, language, origin, may_defer=True)
     walk.visit(result, Label(outer_keys=(call.tool,)), None, 0)
-    return [part if isinstance(part, Bundle) else Bundle(part.content, part.pieces) for part in walk.parts]
+    return [part if isinstance(part, Bundle) else Bundle(part.content, part.pieces, part.row) for part in walk.parts]
 
 
 class RowCounts(NamedTuple):
@@ -131,7 +131,8 @@ class _Walk:
         """Most rows have nothing to do with a reply, and printing one costs a tenth of walking it."""
         printed = _printed(row.record) if self.may_defer else ""
         if 0 < len(printed) <= LARGEST_BUNDLE:
-            self.parts.append(Bundle(printed, partial(_open, self.call, self.language, self.origin, row, label, depth)))
+            make = partial(_open, self.call, self.language, self.origin, row, label, depth)
+            self.parts.append(Bundle(printed, make, row, label.key or self.call.tool))
         else:
             self.visit(row.record, label, row, depth)
 

@@ -9,9 +9,8 @@ from operator import contains
 
 from django.utils.functional import cached_property
 
-from guardrails.evidence.articles import could_answer, is_article_key, speaks_for_itself
 from guardrails.evidence.collect import Evidence, Strings
-from guardrails.evidence.passage import Fact, Row
+from guardrails.evidence.passage import Fact, Mismatch, Row
 from guardrails.language import Language
 from guardrails.stems import content_stems
 from guardrails.text import Span, Text, fold_in_place, only_words
@@ -21,12 +20,6 @@ Words = frozenset[str]
 
 SHORT_STEM = 3
 SPELLED_WITH_NAMES = ("address",)  # The street of a claimed address would always name its own row.
-
-
-@dataclass(frozen=True, slots=True)
-class Mismatch:
-    owner: str  # The row that has the value.
-    subject: str  # The row that is being talked about.
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,9 +68,7 @@ class RowCheck:
         """The nearest text that names any row of the fact's table decides."""
         row = fact.passage.row if claim.kind.belongs_to_row else None
         column = fact.passage.label.key if fact.passage.label else ""
-        if row and is_article_key(column) and speaks_for_itself(self.reply, claim, fact, row):
-            return None
-        while row:
+        while row and not row.is_article:  # An article is about more than its title, so `Relevance` judges it.
             if mismatch := self._mismatch_in_table(row, column, claim):
                 return mismatch
             row = row.parent
@@ -98,12 +89,7 @@ class RowCheck:
             own = mentions[row].marks if row in mentions else frozenset()
             for rival, mention in mentions.items():
                 is_alike = column in rival.record or column not in row.record
-                if (
-                    mention.name
-                    and is_alike
-                    and own < mention.marks
-                    and could_answer(rival, column, claim, text.language)
-                ):
+                if mention.name and is_alike and own < mention.marks:
                     names = self._telling_names(row)
                     owner = next((name for name, words in names if not words <= mention.marks), "")
                     return Mismatch(owner or next(iter(row.names), ""), mention.name)

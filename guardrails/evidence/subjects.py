@@ -3,9 +3,8 @@
 from functools import cache
 
 from guardrails.evidence.collect import Evidence
-from guardrails.evidence.passage import Fact
+from guardrails.evidence.passage import Fact, Mismatch
 from guardrails.evidence.price_lists import subject_words
-from guardrails.evidence.rows import Mismatch
 from guardrails.language import all_languages
 from guardrails.text import Span, Text
 from guardrails.values.days import days_of

@@ -60,10 +60,10 @@ def _ground(review: Review, claims: list[Claim], replays: int) -> Outcomes:
     if not claims:
         return {}
     rows = RowCheck(review.reply, review.evidence)
-    outcomes = look_up(claims, review.reply, review.evidence, rows)
+    outcomes = look_up(claims, review.reply, review.evidence, rows, review.relevance)
     if not _pending(outcomes):
         return outcomes
-    finder = OperandFinder(review.reply, review.evidence, rows)
+    finder = OperandFinder(review.reply, review.evidence, rows, review.relevance)
     _work_out(outcomes, finder)
     if replays and _recall_sums(outcomes, review, replays):
         _work_out(outcomes, finder)

@@ -149,10 +149,12 @@ def _as_time(text: Text, clock: _Clock, partner: _Clock | None) -> Value | None:
     spelling = text.raw[slice(*lead.span(1))].lower() if lead else ""
     is_led = spelling in text.language.entries["time.sure_leads"] and not text.before(clock.start, "time.false_leads")
     if clock.unit:
-        if (is_led and clock.unit != "length") or (lead and clock.unit == "h"):
+        if is_led and clock.unit != "length":
             return Value(clock.start, clock.end, readings)
         # "Até 2h" may be either, so it also agrees with "2 horas".
         length = ("lasts", clock.hour * 60 + clock.minutes)
+        if lead and clock.unit == "h":
+            return Value(clock.start, clock.end, (*readings, length))
         is_opening = partner is not None and partner.start > clock.start and not _is_duration(text, partner)
         if (_is_duration(text, clock) and not is_opening) or (clock.hour == 24 and not partner):
             return Value(clock.start, clock.end, (length,), is_tentative=True)

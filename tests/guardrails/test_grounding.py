@@ -159,3 +159,9 @@ def test_the_customers_words_never_become_the_businesss_facts(language, asked, r
 
 def test_a_reply_with_too_many_values_to_check_is_held():
     assert codes_for("$18 " * 401, instructions=WASH) == ["too_many_values"]
+
+
+def test_hours_after_a_vague_lead_may_be_a_length():
+    told = {"language": "pt", "instructions": "O passeio leva três horas e meia."}
+    assert codes_for("Reserve umas 3h30.", **told) == []
+    assert codes_for("Saímos às 3h30.", **told) == ["unsupported_time"]

@@ -98,3 +98,7 @@ def test_a_row_s_price_with_its_own_extra_is_a_sum():
     flats = [{"area": "Docks", "rent": 900, "service_charge": 85}, {"area": "Hill", "rent": 700, "service_charge": 60}]
     assert codes_for("The Docks flat is $985 with the service charge.", result=flats) == []
     assert codes_for("The Docks flat is $960 with the service charge.", result=flats) == ["unsupported_money"]
+
+
+def test_a_price_list_may_name_each_item_after_its_price():
+    assert codes_for("It is $6 for a medium.", result="We charge $4 for a small, $6 for a medium, $8 for a jug.") == []
