@@ -51,6 +51,8 @@ class Language:
     asking: frozenset[str]
     conjunctions: frozenset[str]
     circumstances: frozenset[str]
+    binders: frozenset[str]
+    measures: Sequence[Phrase]
     in_passing: frozenset[str]
     complaints: Sequence[Phrase]
     reversals: Sequence[Phrase]
@@ -117,6 +119,8 @@ def _load(code: str) -> Language:
         asking=word_set("asking"),
         conjunctions=word_set("conjunctions"),
         circumstances=word_set("circumstances"),
+        binders=word_set("binders"),
+        measures=listed("measures"),
         in_passing=word_set("in_passing"),
         complaints=listed("complaints"),
         reversals=listed("reversals"),

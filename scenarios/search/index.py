@@ -7,11 +7,17 @@ decided apart from rank, by how much of the query the article covers and how muc
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from functools import cached_property
+from itertools import chain, islice
 
-from scenarios.search.articles import Article, Entry, read_article
+from scenarios.search.articles import Article, Entry, question_words, read_article
+from scenarios.search.meaning import closeness, standing_out
+from scenarios.search.mentions import Mention, mentions_in
 from scenarios.search.query import Query, parse_query
+from scenarios.search.ranking import Ranking
 from scenarios.search.reading import Reading, reader_for
 from scenarios.search.spelling import Speller
+from scenarios.words import words
 
 # Shares of a question's topics. Each is a little under its fraction, because common words weigh less.
 _A_FEW = 0.22
@@ -19,13 +25,15 @@ _HALF = 0.45
 _MOST = 0.6
 
 _DETAIL_WEIGHT = 0.3
+_BEYOND_FORM = 0.5  # A lead in meaning.
 
 
 class SearchIndex:
     """Never changes once built, so threads may share it."""
 
     def __init__(self, entries: Iterable[Entry], language: str) -> None:
-        entries = list(entries)
+        entries = sorted(entries, key=lambda entry: entry.id)  # The older wins a tie.
+        self._numbers = {entry.id: number for number, entry in enumerate(entries)}
         self._reader = reader_for(language)
         self._articles = [read_article(entry, self._reader) for entry in entries]
         texts = (text for entry in entries for text in (entry.question, entry.answer, *entry.phrasings))
@@ -42,8 +50,42 @@ class SearchIndex:
         self._rarity = {term: 1 / (1 + math.log(count) / 4) for term, count in counts.items()}
 
     def search(self, query: str, limit: int = 3, similarities: Mapping[int, float] | None = None) -> list[Entry]:
-        """The entries that answer the query, best first, and none if none does."""
+        """The entries that answer the query, best first, and none if none does.
+
+        `similarities` holds, by id, the cosine between the query's embedding and that of each entry's `text`.
+        """
         parsed = parse_query(query, self._reader, self._speller)
+        return self._entries(self._answering(parsed, self._by_number(similarities)), limit)
+
+    def rank(self, query: str, limit: int, similarities: Mapping[int, float] | None = None) -> list[Entry]:
+        """The entries most like the query, best first, whether or not they answer it. What `search` finds leads."""
+        parsed = parse_query(query, self._reader, self._speller)
+        cosines = self._by_number(similarities)
+        alike = self._ranking.best(parsed.said, limit, cosines)
+        return self._entries(dict.fromkeys([*self._answering(parsed, cosines), *alike]), limit)
+
+    def mentions(self, term: str) -> bool:
+        return term in self._with_term
+
+    @cached_property
+    def _ranking(self) -> Ranking:
+        entries = (article.entry for article in self._articles)
+        texts = (([*chain(*question_words(entry, self._reader))], words(entry.answer)) for entry in entries)
+        return Ranking(texts, self._reader)
+
+    def _entries(self, numbers: Iterable[int], limit: int) -> list[Entry]:
+        return [self._articles[number].entry for number in islice(numbers, max(limit, 0))]
+
+    def _by_number(self, similarities: Mapping[int, float] | None) -> dict[int, float]:
+        return {self._numbers[key]: cosine for key, cosine in (similarities or {}).items() if key in self._numbers}
+
+    def _answering(self, parsed: Query, cosines: Mapping[int, float]) -> list[int]:
+        scores = self._by_words(parsed) or self._by_telling_word(parsed)
+        scores = scores or dict.fromkeys(self._by_meaning(parsed, cosines), 0)
+        near = closeness(cosines) if len(scores) > 1 else {}
+        return sorted(scores, key=lambda number: (-round(scores[number] + near.get(number, 0), 9), number))
+
+    def _by_words(self, parsed: Query) -> dict[int, float]:
         scores: dict[int, float] = {}
         for question in parsed.questions:
             for number in self._candidates(question):
@@ -53,19 +95,68 @@ class SearchIndex:
                 for stored in article.questions:
                     if self._answers(article, stored, question, parsed):
                         scores[number] = max(scores.get(number, 0), self._score(article, stored, question, parsed))
-        ranked = sorted(scores, key=lambda number: (-round(scores[number], 9), self._articles[number].entry.id))
-        return [self._articles[number].entry for number in ranked[: max(limit, 0)]]
+        return scores
 
-    def rank(self, query: str, limit: int, similarities: Mapping[int, float] | None = None) -> list[Entry]:
-        """The entries most like the query, best first, whether or not they answer it."""
-        terms = parse_query(query, self._reader, self._speller).whole.terms
-        shared = Counter(number for term in terms for number in self._with_term.get(term, ()))
-        alike = [self._articles[number].entry for number, _ in shared.most_common(limit)]
-        found = self.search(query, limit, similarities)
-        return [*found, *(entry for entry in alike if entry not in found)][:limit]
+    def _by_telling_word(self, query: Query) -> dict[int, float]:
+        """The article that alone names what is asked for, though it lacks one more word: "a safe in the room"."""
+        scores: dict[int, float] = {}
+        for said in query.asking:
+            question = self._reader.read(said)
+            if question.aspects & self._reader.strict_aspects:
+                continue  # That word may be what sets the price or the time.
+            for mention in mentions_in(said, self._reader):
+                for number in self._told_by(mention, question):
+                    article = self._articles[number]
+                    if self._lacks_one_word(article, question) and not self._is_ruled_out(article, question):
+                        scores[number] = self._score(article, article.questions[0], question, query)
+        return scores
 
-    def mentions(self, term: str) -> bool:
-        return term in self._with_term
+    def _by_meaning(self, query: Query, cosines: Mapping[int, float]) -> list[int]:
+        """The article that is clearly nearest, unless the words show that it is about something else."""
+        if not query.questions:
+            return []
+        numbers, lead = standing_out(cosines, lambda number: self._articles[number].entry.question)
+        return [number for number in numbers if self._may_be_meant(self._articles[number], query, lead)]
+
+    def _may_be_meant(self, article: Article, query: Query, lead: float) -> bool:
+        question = query.questions[0]
+        # To a model, any two questions about a price are alike.
+        if question.aspects & article.questions[0].aspects and question.topics - article.asked and lead < _BEYOND_FORM:
+            return False
+        if question.aspects and question.topics <= article.terms:
+            return False  # It has every word, and still does not say what is asked.
+        mentions = (mention for said in query.asking for mention in mentions_in(said, self._reader))
+        shared = (mention for mention in mentions if mention.topic in article.asked)
+        is_same_thing = all(article.speaks_of(mention, self._reader) for mention in shared)
+        return is_same_thing and not self._is_ruled_out(article, question)
+
+    def _told_by(self, mention: Mention, question: Reading) -> list[int]:
+        """The one article that this word points to, with its versions for other dates."""
+        topic = mention.topic
+        articles = {number: self._articles[number] for number in self._with_term.get(topic, ())}
+        if question.topics - {topic} <= self._reader.measures:
+            measured = [number for number, article in articles.items() if article.gives_a_measure_of(topic)]
+            return measured if self._are_one(measured) else []
+        titled = [number for number, article in articles.items() if topic in article.asked]
+        numbers = titled or list(articles)
+        if mention.is_circumstance or not self._are_one(numbers):
+            return []
+        return [number for number in numbers if articles[number].speaks_of(mention, self._reader)]
+
+    def _are_one(self, numbers: list[int]) -> bool:
+        return len({self._articles[number].entry.question for number in numbers}) == 1
+
+    def _lacks_one_word(self, article: Article, question: Reading) -> bool:
+        missing = question.topics - self._found(question.topics, article)
+        return len(missing) == 1 and missing.isdisjoint(self._reader.reversals)
+
+    def _is_ruled_out(self, article: Article, question: Reading) -> bool:
+        """What neither a telling word nor a likeness in meaning may overrule."""
+        stored = article.questions[0]
+        reversals = self._reader.reversals
+        if stored.topics & reversals and question.topics & article.terms and not question.topics & reversals:
+            return True  # It undoes what the customer wants done.
+        return self._is_about_something_else(article, question) or self._names_another(article, stored, question)
 
     def _candidates(self, question: Reading) -> set[int]:
         terms = self._reader.widened(question.topics or question.details)

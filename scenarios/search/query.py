@@ -1,6 +1,7 @@
 """Pick out of a message the questions that it asks."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, islice
 
@@ -16,12 +17,14 @@ _MAX_QUESTIONS = 12
 class Query:
     questions: list[Reading]
     whole: Reading
+    said: Sequence[str]  # Its words, with the spelling corrected.
+    asking: Sequence[Sequence[str]]  # Those of each clause that asks something.
     is_keywords: bool  # A model's list of words, where a customer would write a sentence.
 
 
 def parse_query(text: str, reader: Reader, speller: Speller) -> Query:
     language = reader.language
-    pieces = _CLAUSE_END.split(text)
+    pieces = _CLAUSE_END.split(speller.unhyphenated(text))
     clauses = [speller.joined(language.spell_out(words(piece))) for piece in pieces[::2]]
     corrections = speller.corrections(word for clause in clauses for word in clause)
     clauses = [[fixed for word in clause for fixed in corrections.get(word, [word])] for clause in clauses]
@@ -39,8 +42,9 @@ def parse_query(text: str, reader: Reader, speller: Speller) -> Query:
         # "I have a dog. Is that all right?" has its subject elsewhere, but "where are you?" needs none.
         questions = [question for question in questions if question.aspects and whole.topics]
         questions += _questions(said, reader)
+        asking = [said]
     is_keywords = "?" not in text and language.function_words.isdisjoint(said)
-    return Query(list(dict.fromkeys(questions))[:_MAX_QUESTIONS], whole, is_keywords)
+    return Query(list(dict.fromkeys(questions))[:_MAX_QUESTIONS], whole, said, asking[:_MAX_QUESTIONS], is_keywords)
 
 
 def _questions(clause: list[str], reader: Reader) -> list[Reading]:

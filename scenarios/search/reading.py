@@ -1,7 +1,7 @@
 """Reduce a sentence to what it is about."""
 
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -55,6 +55,7 @@ class Reader:
         self.days = frozenset(map(self._term, language.days))
         self.reversals = frozenset(map(self._term, language.reversals))
         self.placeholders = frozenset(map(self._term, language.placeholders))
+        self.measures = frozenset(map(self._term, language.measures))
         self._details = frozenset(map(self._term, language.details)) | self.days | self.placeholders
         self.general = {self._term(kind): self._term(name) for name, kinds in language.kinds.items() for kind in kinds}
 
@@ -69,21 +70,32 @@ class Reader:
         self.vocabulary = frozenset(word for phrase in listed for word in phrase)
 
     def read(self, said: Sequence[str]) -> Reading:
-        stems = self._stems(said)
         terms: set[str] = set()
         aspects = {self._implied[word] for word in said if word in self._implied}
+        for _start, term, asked in self.scan(said):
+            if term:
+                terms.add(term)
+            else:
+                aspects |= asked
+        details = set(filter(self.is_detail, terms))
+        is_complaint = any(self._complaints.at(said, start)[0] for start in range(len(said)))
+        return Reading(frozenset(terms - details), frozenset(details), frozenset(aspects), is_complaint)
+
+    def scan(self, said: Sequence[str]) -> Iterator[tuple[int, str | None, frozenset[str]]]:
+        """Each word or known phrase in turn: where it starts, and its term or else the aspects that it asks about."""
+        stems = self._stems(said)
         position = 0
         while position < len(said):
             asked_length, asked = self._asked.at(said, position)
             named_length, name = self._named.at(stems, position)
             if asked is not None and asked_length >= named_length:
-                aspects |= asked
+                yield position, None, asked
             else:
-                terms.add(name or stems[position])
+                yield position, name or stems[position], frozenset()
             position += max(asked_length, named_length, 1)
-        details = {term for term in terms if term in self._details or term[0].isdigit()}
-        is_complaint = any(self._complaints.at(said, start)[0] for start in range(len(said)))
-        return Reading(frozenset(terms - details), frozenset(details), frozenset(aspects), is_complaint)
+
+    def is_detail(self, term: str) -> bool:
+        return term in self._details or term[0].isdigit()
 
     def stem(self, word: str) -> str:
         # Customers decide what gets into the cache, so what is too long to be a word stays out.

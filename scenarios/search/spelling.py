@@ -11,7 +11,7 @@ from plumbing.text import fold
 from scenarios.search.reading import Reader
 from scenarios.words import words
 
-_HYPHENATED = re.compile(r"\b([^\W\d]+)-(\w+)")
+_HYPHENATED = re.compile(r"\b([^\W\d]+)[-‐](\w+)")
 _STRETCHED = re.compile(r"([^\W\d])\1{2,}")
 _SHORTEST_CORRECTED = 4
 # Below this length, changing one letter usually makes another real word (banho, banco; towel, tower).
@@ -37,6 +37,15 @@ class Speller:
         """What to read in place of each unknown word that is close to a known one."""
         unknown = [word for word in dict.fromkeys(said) if self._reader.stem(word) not in self._stems]
         return {word: self._parts.get(word) or [self._nearest(word)] for word in unknown[:_MAX_CORRECTIONS]}
+
+    def unhyphenated(self, text: str) -> str:
+        """The text, less the hyphens that the knowledge base does without, as in "e-commerce"."""
+
+        def respell(match: re.Match[str]) -> str:
+            whole = fold(match[1] + match[2])
+            return whole if whole in self._known and whole not in self._parts else match[0]
+
+        return _HYPHENATED.sub(respell, text)
 
     def joined(self, said: Sequence[str]) -> list[str]:
         """Run two words together where the knowledge base writes them only as one, such as "frigo bar"."""

@@ -4,10 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 
 from plumbing.text import fold
 from scenarios.periods import Period
-from scenarios.search.query import parse_query
+from scenarios.search.meaning import standing_out
+from scenarios.search.mentions import Mention, agrees, mentions_in
+from scenarios.search.query import Query, parse_query
+from scenarios.search.ranking import Ranking
 from scenarios.search.reading import Reading, reader_for
 from scenarios.search.spelling import Speller
 from scenarios.table_rows import Row, naming_width, same_name
@@ -15,7 +20,10 @@ from scenarios.words import words
 
 _LONGEST_NAME = 6  # In words. A longer cell is a remark.
 _AMOUNT = re.compile(r"[\d.,]+")
+_PRICE = re.compile(r"^[\d.,]+$|[$€£] ?\d|\d ?[$€£]")
 _MOST = 0.6
+_A_FEW_NAMES = 5  # A word in the names of more items is their kind, and does not tell which is meant.
+_LONGEST_TEXT = 300  # In characters.
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +47,13 @@ class IndexedRow:
 
     @property
     def text(self) -> str:
-        """What stands for the row when it is embedded."""
-        return f"{self.table.name}: {', '.join(self.row.cells[: len(self.name)])}"[:300]
+        """What stands for the row when it is embedded: its name, so that a new price needs no new vector."""
+        first, *others = self.row.cells[: len(self.name)]
+        names = [first, *(cell for cell in others if cell and not _PRICE.search(cell))]
+        return f"{self.table.name}: {', '.join(names)}"[:_LONGEST_TEXT]
+
+    def is_named(self, mention: Mention) -> bool:
+        return any(mention.topic in label for label in self.labels)
 
 
 @dataclass(frozen=True)
@@ -58,41 +71,120 @@ class TableIndex:
         self.rows = [row for table in self.tables for row in self._read_table(table)]
         texts = [text for table in self.tables for text in (table.name, table.description, *table.columns)]
         self._speller = Speller([*texts, *{cell for found in self.rows for cell in found.row.cells}], self._reader)
-
-    def rank(self, query: str, limit: int, similarities: Mapping[str, float] | None = None) -> list[IndexedRow]:
-        """The rows most like the query, best first, whether or not they answer it."""
-        return self.search(query, similarities=similarities).rows[:limit]
+        self._with_term: dict[str, list[int]] = defaultdict(list)
+        self._with_name: dict[str, list[int]] = defaultdict(list)
+        for number, row in enumerate(self.rows):
+            for term in row.terms:
+                self._with_term[term].append(number)
+            for name in set(row.name) - {""}:
+                self._with_name[name].append(number)
 
     def search(
         self, query: str, *, within: Sequence[Listing] = (), similarities: Mapping[str, float] | None = None
     ) -> Match:
-        """In the tables' own order. Given `within`, a blank query lists those tables."""
-        rows = [row for row in self.rows if row.table in within] if within else self.rows
-        if not (wanted := same_name(query)):
-            return Match(rows if within else [])
-        questions = parse_query(query, self._reader, self._speller).questions
-        answers = [self._answering(question, rows) for question in questions]
-        found = {row for answer in answers for row in answer}
-        # A code, or a name made of common words, is found only by its spelling.
-        if (exact := [row for row in rows if wanted in row.name]) and found.isdisjoint(exact):
-            return Match(exact)
-        covered = {term for answer in answers for share in answer.values() for term in share}
-        is_partial = bool(found) and any(question.topics - covered for question in questions)
-        return Match([row for row in rows if row in found], is_partial)
+        """In the tables' own order. Given `within`, a blank query lists those tables.
 
-    def _answering(self, question: Reading, rows: Sequence[IndexedRow]) -> dict[IndexedRow, frozenset[str]]:
+        `similarities` holds the cosine between the query's embedding and that of each row's `text`.
+        """
+        if not same_name(query):
+            return Match([row for row in self.rows if row.table in within])
+        parsed = parse_query(query, self._reader, self._speller)
+        numbers, is_partial = self._matching(query, parsed, within or self.tables, self._by_number(similarities))
+        return Match([self.rows[number] for number in numbers], is_partial)
+
+    def rank(self, query: str, limit: int, similarities: Mapping[str, float] | None = None) -> list[IndexedRow]:
+        """The rows most like the query, best first, whether or not they answer it. What `search` finds leads."""
+        parsed, cosines = parse_query(query, self._reader, self._speller), self._by_number(similarities)
+        found, _is_partial = self._matching(query, parsed, self.tables, cosines)
+        alike = self._ranking.best(parsed.said, limit, cosines)
+        both = set(alike).intersection(found)
+        numbers = dict.fromkeys([*filter(both.__contains__, alike), *found, *alike])
+        return [self.rows[number] for number in islice(numbers, max(limit, 0))]
+
+    @cached_property
+    def _ranking(self) -> Ranking:
+        def texts(found: IndexedRow) -> tuple[list[str], list[str]]:
+            cells, width = found.row.cells, len(found.name)
+            rest = [found.table.name, *(cell for cell in cells[width:] if not _PRICE.search(cell))]
+            return self._words(" ".join(cells[:width])), self._words(" ".join(rest))
+
+        return Ranking(map(texts, self.rows), self._reader)
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        return [row.text for row in self.rows]
+
+    def _by_number(self, similarities: Mapping[str, float] | None) -> dict[int, float]:
+        if not similarities:
+            return {}
+        return {number: similarities[text] for number, text in enumerate(self._texts) if text in similarities}
+
+    def _matching(
+        self, text: str, query: Query, tables: Sequence[Listing], cosines: Mapping[int, float]
+    ) -> tuple[list[int], bool]:
+        """The rows, and whether they are only a partial match."""
+        answers = [self._answering(question, tables) for question in query.questions]
+        found = {number for answer in answers for number in answer}
+        # A code, or a name made of common words, is found only by its spelling.
+        exact = self._among(self._with_name.get(same_name(text), ()), tables)
+        if exact and found.isdisjoint(exact):
+            return exact, False
+        if found:
+            covered = {term for answer in answers for share in answer.values() for term in share}
+            return sorted(found), any(question.topics - covered for question in query.questions)
+        if told := self._by_telling_word(query, tables):
+            return told, True
+        meant = self._by_meaning(query, tables, cosines)
+        # Rows that have some of the query's own words lack the rest. In wholly other words, nothing shows that.
+        return meant, any(query.whole.topics & self.rows[number].terms for number in meant)
+
+    def _among(self, numbers: Iterable[int], tables: Sequence[Listing]) -> list[int]:
+        return [number for number in numbers if self.rows[number].table in tables]
+
+    def _answering(self, question: Reading, tables: Sequence[Listing]) -> dict[int, frozenset[str]]:
         """The rows that account for the most of the question, and how much that is."""
         strict = question.aspects & self._reader.strict_aspects
-        if question.is_complaint:
-            return {}
+        terms = question.topics or question.details
+        candidates: Iterable[int] = {number for term in terms for number in self._with_term.get(term, ())}
+        if strict and not question.topics:
+            candidates = range(len(self.rows))
         fitting = {
-            row: question.terms & row.terms
-            for row in rows
-            if (not strict or strict & row.aspects) and self._fits(row, question, bool(strict))
+            number: question.terms & row.terms
+            for number in self._among(candidates, tables)
+            if self._fits(row := self.rows[number], question, bool(strict)) and self._can_answer(row, question)
         }
         shares = set(fitting.values())
         best = {share for share in shares if not any(share < other for other in shares)}
-        return {row: share for row, share in fitting.items() if share in best}
+        return {number: share for number, share in fitting.items() if share in best}
+
+    def _by_telling_word(self, query: Query, tables: Sequence[Listing]) -> list[int]:
+        """The few rows named by what is asked for, though they lack one more word: "teeth whitening"."""
+        found: set[int] = set()
+        for said in query.asking:
+            question = self._reader.read(said)
+            for mention in mentions_in(said, self._reader):
+                missing = question.topics - {mention.topic}
+                if mention.is_circumstance or len(missing) != 1 or missing & self._reader.reversals:
+                    continue
+                rows = {number: self.rows[number] for number in self._with_term.get(mention.topic, ())}
+                named = {number: row for number, row in rows.items() if row.table in tables and row.is_named(mention)}
+                names = {cell for row in named.values() for cell in row.name if cell}
+                is_telling = len({row.name[0] for row in named.values()}) <= _A_FEW_NAMES
+                if is_telling and agrees(mention, map(self._words, names), self._reader):
+                    found.update(number for number, row in named.items() if self._can_answer(row, question))
+        return sorted(found)
+
+    def _by_meaning(self, query: Query, tables: Sequence[Listing], cosines: Mapping[int, float]) -> list[int]:
+        if not cosines or not query.whole.topics or query.whole.topics & self._reader.reversals:
+            return []
+        allowed = {number: cosines[number] for number in self._among(cosines, tables)}
+        nearest, _lead = standing_out(allowed, lambda number: (self.rows[number].table, self.rows[number].name[0]))
+        return sorted(number for number in nearest if self._can_answer(self.rows[number], query.whole))
+
+    def _can_answer(self, row: IndexedRow, question: Reading) -> bool:
+        """Not if the message reports a fault, or wants a price or a time that the row lacks."""
+        strict = question.aspects & self._reader.strict_aspects
+        return not question.is_complaint and (not strict or not strict.isdisjoint(row.aspects))
 
     def _fits(self, row: IndexedRow, question: Reading, asks_for_a_value: bool) -> bool:
         if not question.topics:
@@ -138,4 +230,7 @@ class TableIndex:
         return Reading(reading.topics, reading.details if is_a_name else frozenset(), aspects, is_complaint=False)
 
     def _read(self, text: str) -> Reading:
-        return self._reader.read(self._reader.language.spell_out(words(text)))
+        return self._reader.read(self._words(text))
+
+    def _words(self, text: str) -> list[str]:
+        return self._reader.language.spell_out(words(text))
