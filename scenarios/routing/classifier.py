@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from scenarios.routing.meanings import Meanings, fuse
 from scenarios.routing.vectors import Floats, Rows, Vectors
 
 _MAX_RIVALS = 200  # Only the nearest of the other examples shape the boundary, so training has a fixed cost.
@@ -10,10 +11,15 @@ _ROUNDS = 3
 
 
 class Classifier:
-    def __init__(self, vectors: Vectors, own: Rows) -> None:
-        by_closeness = np.argsort(-vectors.closeness_to(own), kind="stable")
+    def __init__(self, vectors: Vectors, own: Rows, meanings: Meanings | None = None) -> None:
+        """Given `meanings`, it learns from fused cosines, and scores only those."""
+        closeness = vectors.closeness_to(own)
+        if meanings:
+            closeness = fuse(closeness, meanings.closeness_to(own))
+        by_closeness = np.argsort(-closeness, kind="stable")
         self._rows = np.concatenate([own, by_closeness[~np.isin(by_closeness, own)][:_MAX_RIVALS]])
-        kernel = _kernel(vectors.cosines_among(self._rows))
+        cosines = vectors.cosines_among(self._rows)
+        kernel = _kernel(fuse(cosines, meanings.cosines_among(self._rows)) if meanings else cosines)
         is_own = np.arange(len(self._rows)) < len(own)
         matters = np.ones(len(self._rows), dtype=bool)
         for _ in range(_ROUNDS):

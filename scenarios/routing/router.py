@@ -24,7 +24,7 @@ class Router:
         default: str | None = None,
         vectors: "Mapping[str, Vector] | None" = None,
     ) -> None:
-        """`vectors` holds the embedding of each of `example_texts(candidates)`."""
+        """`vectors` holds the embedding of each of `example_texts(candidates)`. If one lacks it, only words count."""
         self._vectors = vectors
         self.candidates = {each.key: each for each in sorted(candidates, key=lambda each: each.key)}
         self.language = language
@@ -34,11 +34,11 @@ class Router:
         self._exclusions = KeywordIndex([Trigger(each.key, each.exclusions) for each in listed], language)
 
     def choose(self, text: str, *, sticky: str | None = None, vector: "Vector | None" = None) -> Choice:
-        """`sticky` is the scenario that the conversation is in, if it is under way."""
+        """`sticky` is the scenario that the conversation is in, if it is under way. `vector` embeds the text."""
         ruled_out = {match.key for match in self.ruled_out(text)}
         if matches := self._keywords.rank(text, without=ruled_out):
             return Choice(matches[0].key, RouteReason.KEYWORD, matches[0].matched)
-        likenesses = self._likenesses(text, ruled_out, sticky)
+        likenesses = self._likenesses(text, ruled_out, sticky, vector)
         if likenesses and likenesses[0].is_sure:
             return Choice(likenesses[0].key, RouteReason.EXAMPLE, likenesses[0].nearest[:1])
         if sticky in self.candidates and sticky != self.default and sticky not in ruled_out:
@@ -49,8 +49,8 @@ class Router:
         """The choice, with what came near it."""
         ruled_out = self.ruled_out(text)
         keys = {match.key for match in ruled_out}
-        keywords, likenesses = self._keywords.rank(text, without=keys), self._likenesses(text, keys, sticky)
-        return Explanation(self.choose(text, sticky=sticky), keywords, likenesses, ruled_out)
+        keywords, likenesses = self._keywords.rank(text, without=keys), self._likenesses(text, keys, sticky, vector)
+        return Explanation(self.choose(text, sticky=sticky, vector=vector), keywords, likenesses, ruled_out)
 
     def ruled_out(self, text: str) -> list[KeywordMatch]:
         return self._exclusions.find(text)
@@ -59,8 +59,10 @@ class Router:
         """Every keyword that the text holds, whether or not it would win."""
         return self._keywords.find(text)
 
-    def _likenesses(self, text: str, ruled_out: Collection[str], sticky: str | None) -> list[Likeness]:
-        return self._examples.rank(text, without=ruled_out, sticky=sticky) if self._examples else []
+    def _likenesses(
+        self, text: str, ruled_out: Collection[str], sticky: str | None, vector: "Vector | None"
+    ) -> list[Likeness]:
+        return self._examples.rank(text, without=ruled_out, sticky=sticky, vector=vector) if self._examples else []
 
     @cached_property
     def _examples(self) -> "ExampleIndex | None":
@@ -70,4 +72,4 @@ class Router:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         from scenarios.routing.examples import ExampleIndex  # NumPy would slow the start of every command.
 
-        return ExampleIndex(list(self.candidates.values()), self.language)
+        return ExampleIndex(list(self.candidates.values()), self.language, self._vectors)

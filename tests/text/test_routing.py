@@ -1,8 +1,9 @@
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scenarios.routing import Candidate, Choice, Router
+from scenarios.routing import Candidate, Choice, Router, example_texts
 
 CLINIC = [
     Candidate("reception", examples=["Onde fica a clínica?", "Tem estacionamento?", "Vocês aceitam convênio?"]),
@@ -74,3 +75,64 @@ def test_the_order_of_scenarios_and_of_earlier_messages_changes_nothing():
 def test_any_examples_and_message_get_an_answer(examples, text, language):
     router = Router([Candidate("a", examples=examples), Candidate("b")], language, default="b")
     assert {router.choose(each).key for each in [text, *examples]} <= {"a", "b"}
+
+
+SUBJECTS = ["reception", "booking", "results", "something else"]
+
+
+def embedding(subject, shared=0.0):
+    """`shared` is the cosine between unrelated texts, which differs from one model to another."""
+    vector = np.zeros(len(SUBJECTS) + 1, dtype=np.float32)
+    vector[SUBJECTS.index(subject)], vector[-1] = (1 - shared) ** 0.5, shared**0.5
+    return vector
+
+
+def embeddings(shared=0.0):
+    return {text: embedding(each.key, shared) for each in CLINIC for text in example_texts([each])}
+
+
+def test_the_texts_to_embed_are_the_examples_and_the_names_of_scenarios_that_have_any():
+    candidates = [
+        Candidate("a", examples=["x", "y"], name="A"),
+        Candidate("b", examples=["x"]),
+        Candidate("c", name="C"),
+    ]
+    assert example_texts(candidates) == ["x", "y", "A"]
+
+
+@pytest.mark.parametrize("shared", [0, 0.2, 0.8])
+def test_meaning_routes_another_language_on_any_models_scale(shared):
+    router = Router(CLINIC, "pt", default="reception", vectors=embeddings(shared))
+    text, vector = "are my lab findings back yet?", embedding("results", shared)
+    assert goes(text, router) == ("reception", "default")
+    assert goes(text, router, vector=vector) == ("results", "example")
+    assert router.explain(text, sticky="billing", vector=vector).choice.key == "results"
+    assert goes("who won the match?", router, vector=embedding("something else", shared)) == ("reception", "default")
+
+
+@pytest.mark.parametrize(
+    "answer", ["sim, dia 12", "sim, pode ser amanhã de manhã", "o de cima", "ok, obrigada", "👍", ""]
+)
+def test_meaning_does_not_move_an_answer_to_the_bot(answer):
+    router = Router(CLINIC, "pt", default="reception", vectors=embeddings())
+    assert goes(answer, router, sticky="billing", vector=embedding("booking")) == ("billing", "sticky")
+
+
+def test_only_words_count_unless_every_vector_is_there_and_of_one_length():
+    text, vector, whole = "o exame ja ta pronto?", embedding("booking"), embeddings()
+    first, *_ = whole
+    lacking = {example: whole[example] for example in whole if example != first}
+    for vectors, of_text in [
+        (whole, None),
+        (whole, vector[1:]),
+        (lacking, vector),
+        (whole | {first: vector[1:]}, vector),
+    ]:
+        router = Router(CLINIC, "pt", default="reception", vectors=vectors)
+        assert router.explain(text, vector=of_text) == ROUTER.explain(text)
+
+
+def test_examples_that_all_mean_the_same_still_route_by_their_words():
+    vector = embedding("results")
+    router = Router(CLINIC, "pt", vectors=dict.fromkeys(example_texts(CLINIC), vector))
+    assert goes("Meu exame ficou pronto?", router, vector=vector) == ("results", "example")
