@@ -9,6 +9,7 @@ from typing import Any
 from guardrails.case import Case
 from plumbing.api.errors import describe_errors
 from scenarios.asking import is_request
+from scenarios.models import Provider
 from workbench.evaluation.case_files import BadCaseFile, read_cases, read_object
 from workbench.evaluation.replies import CaseSerializer, check_reply
 from workbench.evaluation.requests import REMARK, REQUEST, RequestCaseSerializer
@@ -39,13 +40,14 @@ def run_replies(path: Path) -> Iterator[Outcome]:
         )
 
 
-def run_routing(path: Path) -> Iterator[Outcome]:
+def run_routing(path: Path, provider: Provider | None = None) -> Iterator[Outcome]:
     file = RoutingFileSerializer(data=read_object(path))
     if not file.is_valid():
         raise BadCaseFile(f"{path.name}: {describe_errors(file.errors)}")
-    router = file.to_router()
+    vectors = file.embed_with(provider) if provider else {}
+    router = file.to_router(vectors)
     for number, case in enumerate(file.validated_data["cases"], start=1):
-        answer = check_route(router, case["text"])
+        answer = check_route(router, case["text"], vectors.get(case["text"]))
         kind = (case["expect"] or _DEFAULT) if "expect" in case else None
         why = f" by {answer['reason']} ({', '.join(answer['matched'])})" if answer["matched"] else ""
         went = f"{case['text']!r} goes to {answer['scenario'] or _DEFAULT}{why}"

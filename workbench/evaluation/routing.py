@@ -1,13 +1,22 @@
 """Scenarios and messages as `roteiro evaluate routing` takes them, and where the live router sends each message."""
 
 from collections import Counter
-from typing import Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 from rest_framework import serializers
 
 from scenarios.keywords import clean_keywords
-from scenarios.routing import Candidate, Router
+from scenarios.llm.embeddings import embed
+from scenarios.models import Provider
+from scenarios.routing import Candidate, Router, example_texts
+
+if TYPE_CHECKING:
+    from scenarios.routing.vectors import Vector
+
+_SECONDS = 30
+_SECONDS_A_TEXT = 1
 
 
 def _texts() -> serializers.ListField:
@@ -42,8 +51,17 @@ class RoutingFileSerializer(serializers.Serializer):
                 raise serializers.ValidationError({"cases": problem})
         return attrs
 
-    def to_router(self) -> Router:
-        candidates = [
+    def to_router(self, vectors: "Mapping[str, Vector]") -> Router:
+        return Router(self._candidates(), self.validated_data["language"], vectors=vectors)
+
+    def embed_with(self, provider: Provider) -> "dict[str, Vector]":
+        """The vector of every example and message. Raises `OutboundError`."""
+        messages = (case["text"] for case in self.validated_data["cases"] if case["text"].strip())
+        texts = list(dict.fromkeys([*example_texts(self._candidates()), *messages]))
+        return dict(zip(texts, embed(provider, texts, seconds=_SECONDS + _SECONDS_A_TEXT * len(texts)), strict=True))
+
+    def _candidates(self) -> list[Candidate]:
+        return [
             Candidate(
                 scenario["name"],
                 keywords=clean_keywords(scenario["keywords"]),
@@ -54,10 +72,9 @@ class RoutingFileSerializer(serializers.Serializer):
             )
             for scenario in self.validated_data["scenarios"]
         ]
-        return Router(candidates, self.validated_data["language"])
 
 
-def check_route(router: Router, text: str) -> dict[str, Any]:
+def check_route(router: Router, text: str, vector: "Vector | None") -> dict[str, Any]:
     """Where a conversation's first message would go. The scenario is None where the default would answer."""
-    choice = router.choose(text)
+    choice = router.choose(text, vector=vector)
     return {"scenario": choice.key, "reason": choice.reason.value, "matched": list(choice.matched)}
