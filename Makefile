@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 PYTEST := $(BIN)/pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder
+CATALOGUE := config/locale/pt_BR/LC_MESSAGES/django.po
 
 .PHONY: run install test test-sqlite test-postgres test-peers test-installs bench chaos lint messages
 
@@ -51,6 +52,8 @@ lint: .venv/.installed-dev
 # Needs GNU gettext. Run it after changing a string, translate what is new in the .po file, and run it again.
 messages: install
 	$(BIN)/roteiro makemessages --locale=pt_BR --no-location --no-obsolete --ignore='.venv*' --ignore=tests
+	@# Sorted, so that moving code changes nothing in it.
+	msgcat --sort-output --output-file=$(CATALOGUE) $(CATALOGUE)
 	$(BIN)/roteiro compilemessages --ignore='.venv*'
 
 $(BIN)/python:

@@ -23,7 +23,7 @@ def main() -> None:
     django.setup()
     call_command("migrate", verbosity=0)
     from benchmarks.group_history import ask, fill_group
-    from conversations.agents.prompt import chat_messages
+    from conversations.agents.chat_history import chat_messages
     from conversations.engine.briefing import build_briefing
     from conversations.engine.context import load_context
 

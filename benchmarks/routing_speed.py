@@ -35,7 +35,7 @@ def make_inbox(slug: str, contents: list[dict[str, Any]]) -> Callable[[str], Any
     """Publishes a scenario for each of the contents, and gives the function by which the engine routes to them."""
     from django.utils import timezone
 
-    from conversations.engine.turns import route_in_inbox
+    from conversations.engine.routing import route_in_inbox
     from conversations.models import Agent, Inbox
     from scenarios.models import Scenario
     from scenarios.publishing import publish

@@ -54,7 +54,7 @@ def alarms_felt_in(inbox_ids: Collection[int] | None) -> QuerySet[Alarm]:
         Q(kind=Alarm.Kind.BUG)
         | (~Q(kind__in=Alarm.NOT_ABOUT_AN_INBOX) & Q(subject__in=slugs))
         | Q(kind=Alarm.Kind.AGENT, subject__in=agents.values("slug"))
-        | Q(kind=Alarm.Kind.PROVIDER, subject__in=Provider.objects.filter(providers).values("slug"))
+        | Q(kind__in=Alarm.ABOUT_A_PROVIDER, subject__in=Provider.objects.filter(providers).values("slug"))
     )
 
 

@@ -11,11 +11,13 @@ from django.utils.translation import gettext as _
 from conversations.agents.base import Briefing
 from conversations.alarms import clear_alarm, raise_alarm
 from conversations.attachments.kinds import without_files
-from conversations.models import Alarm, Inbox, TokenCount
+from conversations.models import Agent, Alarm, Inbox, TokenCount
 from plumbing.database import write_transaction
+from scenarios.llm.completion import Usage
 
 _TEXT_BYTES_PER_TOKEN = 3  # Fewer than is usual, so that an estimate errs on the high side.
 _AUDIO_BYTES_PER_TOKEN = 50  # A minute of a WhatsApp voice note is then some 2,400 tokens.
+_CACHE_DISCOUNT = 0.9  # Providers charge about a tenth for what they read from their cache.
 _TOKENS_PER_ANSWER = 300
 _TOKENS_PER_ATTACHMENT = 1000
 
@@ -37,14 +39,15 @@ class Allowance:
         if self.count is not None:
             self.estimate += _tokens_in(told)
 
-    def spend(self, reported: int) -> None:
+    def spend(self, usage: Usage) -> None:
         """Count one call, in place of what was reserved. Call it under `lone_writes`."""
+        reported = usage.input_tokens + usage.output_tokens - int(usage.cached_tokens * _CACHE_DISCOUNT)
         change, self.reserved = (reported or self.estimate) - self.reserved, 0
         if self.count is not None and change:
             self.count.update(tokens=F("tokens") + change)
 
 
-def reserve_for_agent(inbox: Inbox, briefing: Briefing, *, now: datetime) -> Allowance:
+def reserve_for_agent(inbox: Inbox, agent: Agent, briefing: Briefing, *, now: datetime) -> Allowance:
     """Raises `OverBudget`. Trials are left out, so that a flood cannot stop staff, nor rehearsals customers."""
     if briefing.is_trial or inbox.token_budget is None:
         return Allowance()
@@ -58,7 +61,10 @@ def reserve_for_agent(inbox: Inbox, briefing: Briefing, *, now: datetime) -> All
         [(line.text, line.quoted_text, line.data, without_files(line.attachments)) for line in lines],
     ]
     attachments = sum(len(line.attachments) for line in briefing.messages)
-    return _reserve(inbox, _tokens_in(told) + attachments * _TOKENS_PER_ATTACHMENT + _TOKENS_PER_ANSWER, now)
+    knowledge = min(briefing.knowledge.size, agent.knowledge_size) // _TEXT_BYTES_PER_TOKEN if briefing.knowledge else 0
+    return _reserve(
+        inbox, _tokens_in(told) + knowledge + attachments * _TOKENS_PER_ATTACHMENT + _TOKENS_PER_ANSWER, now
+    )
 
 
 def reserve_for_recording(inbox: Inbox, size: int, *, now: datetime) -> None:

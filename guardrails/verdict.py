@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
-Origin = Literal["tool", "instructions", "event", "staff", "customer", "calendar", "arithmetic"]
+Origin = Literal["tool", "knowledge", "instructions", "event", "staff", "customer", "calendar", "arithmetic"]
 
 
 class Effect(StrEnum):

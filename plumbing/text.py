@@ -1,6 +1,7 @@
 """Text that is safe to store, and text reduced for comparison."""
 
 import hashlib
+import json
 import re
 import unicodedata
 from typing import Any
@@ -14,6 +15,7 @@ _ACCENTED = re.compile("([a-z\u00df-\u024f\u0370-\u03ff])[\u0300-\u036f]+")
 _INVISIBLE = re.compile(f"[{INVISIBLE}]")
 # Normalising sorts each run of marks, in quadratic time. No script stacks this many.
 _LONG_RUN = re.compile(r"([^\w\s\x00-\x7f]{30})")
+_OTHER_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}  # JSON leaves these as they are.
 _WIRE_SAFE = re.compile(rf"[A-Za-z0-9_-]{{1,{WIRE_NAME_LENGTH}}}")
 
 
@@ -31,6 +33,12 @@ def storable_json(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [storable_json(item) for item in value]
     return value
+
+
+def json_line(value: Any) -> str:
+    """JSON for a prompt, with no line break of any kind in it."""
+    line = json.dumps(value, ensure_ascii=False)
+    return line.translate(_OTHER_LINE_BREAKS) if any(chr(code) in line for code in _OTHER_LINE_BREAKS) else line
 
 
 def fold(text: str) -> str:

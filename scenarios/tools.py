@@ -1,6 +1,5 @@
 """The tools that a scenario can enable. Built-in ones are registered here; an administrator's are rows."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -102,22 +101,6 @@ def believed(call: ToolResult, reply: str, language: str) -> ToolResult:
     if tool and tool.as_evidence and call.result:
         return replace(call, result=tool.as_evidence(call.result, reply, language))
     return call
-
-
-def argument_problem(parameters: Mapping[str, Any], arguments: dict[str, Any]) -> str:
-    """Why the arguments do not fit the schema, for the agent."""
-    from jsonschema import Draft202012Validator, FormatChecker
-    from jsonschema.exceptions import best_match
-    from referencing import Registry
-    from referencing.exceptions import Unresolvable
-
-    # Left to itself, jsonschema would fetch any URL that an imported schema refers to.
-    validator = Draft202012Validator(parameters, registry=Registry(), format_checker=FormatChecker(["date"]))
-    try:
-        error = best_match(validator.iter_errors(arguments))
-    except (Unresolvable, re.error, RecursionError):
-        return "This tool's own schema cannot be read, so it cannot be called."
-    return f"{error.json_path.replace('$', 'arguments', 1)}: {error.message[-300:]}" if error else ""
 
 
 def _custom_tools(**filters: Any) -> dict[str, Tool]:

@@ -27,7 +27,7 @@ from scenarios.models import Provider
 _SECRETS = ("secret", "callback_secret", "mcp_key")
 _RENEWALS = tuple(f"renew_{name}" for name in _SECRETS)
 _CONNECTION = ("transport", "url", *chain.from_iterable(zip(_SECRETS, _RENEWALS, strict=True)))
-_LIMITS = ("timeout_seconds", "max_tool_calls", *MEMORY_FIELDS)
+_LIMITS = ("timeout_seconds", "max_tool_calls", *MEMORY_FIELDS, "knowledge_tokens")
 _MADE_IF_EMPTY = _("Leave it empty to have one made. It is shown once, after you save.")
 
 

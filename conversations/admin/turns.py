@@ -65,7 +65,10 @@ class AttemptAdmin(ConversationRecordAdmin):
         (_("Timing"), {"classes": ["collapse"], "fields": ["started_at", "finished_at", "deadline", "resumes"]}),
         (
             _("Language model"),
-            {"classes": ["collapse"], "fields": ["provider", "model", "input_tokens", "output_tokens"]},
+            {
+                "classes": ["collapse"],
+                "fields": ["provider", "model", "input_tokens", "cached_tokens", "output_tokens", "reasoning_tokens"],
+            },
         ),
     ]
 

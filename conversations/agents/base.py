@@ -1,5 +1,6 @@
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -8,6 +9,8 @@ from django_stubs_ext import StrOrPromise
 from guardrails.case import ToolResult
 from plumbing import signatures
 from plumbing.checks import Check
+from scenarios.knowledge.view import Catalogue
+from scenarios.llm.completion import Usage
 from scenarios.models import Provider
 from scenarios.tools import Tool
 
@@ -24,6 +27,7 @@ class Line:
     id: str
     role: str
     text: str
+    sent_at: datetime  # In the inbox's zone.
     sender_id: str = ""
     sender_name: str = ""
     attachments: Sequence[Mapping[str, Any]] = ()
@@ -54,7 +58,11 @@ class Briefing:
     version: int
     experiment: str  # Its slug. This and the arm are empty outside one.
     arm: str
-    instructions: str
+    now: datetime  # In the inbox's zone.
+    instructions: str  # Everything, for an outside agent. Ours takes it in two parts, so that one can be cached.
+    standing_instructions: str  # The same in every turn of the scenario.
+    situation: Sequence[str]  # What holds only for this turn, a line each.
+    knowledge: Catalogue | None  # For a kind of agent that is shown it.
     text: str
     messages: Sequence[Line]
     events: Sequence[Line]
@@ -79,6 +87,13 @@ class Reply:
     type: ReplyType
     text: str = ""
     reason: str = ""
+    needs_notice: bool = False  # The text of this hand-off is an answer, and does not say that a person will come.
+
+
+def joined_answer(pieces: Iterable[str]) -> str:
+    """One reply of what a model wrote in several goes. A piece that a later one repeats is left out."""
+    written = [piece.strip() for piece in pieces if piece.strip()]
+    return "\n\n".join(one for at, one in enumerate(written, 1) if not any(one in later for later in written[at:]))
 
 
 @dataclass(frozen=True)
@@ -113,15 +128,22 @@ class Desk(Protocol):
 
     def record_run_id(self, run_id: str) -> None: ...
 
-    def call_tool(self, name: str, arguments: Any) -> ToolOutcome: ...
+    def call_tool(self, name: str, arguments: Any, *, answer: str = "") -> ToolOutcome:
+        """`answer` is what has been written for the customer so far, which a tool that ends the turn sends."""
 
     def record_prompt(self, prompt: Mapping[str, Any]) -> None:
         """Keep it for staff to read, less any attempt's token."""
 
-    def record_usage(self, provider: Provider | None, input_tokens: int, output_tokens: int) -> None: ...
+    def record_knowledge(self, record: Mapping[str, Any]) -> None:
+        """What the model has been shown, which makes it evidence."""
+
+    def record_usage(self, provider: Provider | None, usage: Usage) -> None: ...
 
     def report_provider(self, provider: Provider, error: str) -> None:
         """Say that a provider failed, or with an empty `error` that it works."""
+
+    def report_truncation(self, provider: Provider, warning: str) -> None:
+        """Say that it read only a part of a long prompt, or with an empty `warning` that it read all."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -136,6 +158,8 @@ class AgentKind:
     validate_secret: Callable[[str], None] = signatures.validate_secret  # For `secret` and `callback_secret`.
     new_secret: Callable[[], str] = signatures.new_secret
     uses_a_model: bool = True  # So its turns count against the inbox's budget.
+    is_shown_knowledge: bool = False  # Before it is asked, so that it seldom needs a lookup.
+    backs_off: bool = False  # It says in `retry_after` when to run it again, within the one deadline.
     calls_back: bool = False  # Whether more may come after `run` has returned.
     answers_once: bool = False  # Its first reply is its last, so a status line is held and nothing more is awaited.
     read_reply: Callable[[Reply], Reply] | None = None  # Takes the agent's own markers out, before the guards judge.

@@ -1,26 +1,32 @@
-"""Roteiro's own agent: a tool loop on an OpenAI-compatible provider."""
+"""Roteiro's own agent, on an OpenAI-compatible provider: which provider is asked, with how much, and when again."""
 
-import json
+import hashlib
 import logging
-from functools import cache, partial
-from typing import TYPE_CHECKING, Any
+import random
+from functools import cache as memoize
+from typing import TYPE_CHECKING
 
-from django.conf import settings
+from django.core.cache import cache
 from django.utils.translation import gettext, gettext_lazy
 
-from conversations.agents.base import MEMORY_FIELDS, AgentKind, Briefing, Desk, Reply, ReplyType
-from conversations.agents.images import Place, fetch_images, with_images
-from conversations.agents.prompt import chat_messages
+from conversations.agents.base import MEMORY_FIELDS, AgentKind, Briefing, Desk, Reply
+from conversations.agents.images import Place, fetch_images
+from conversations.agents.prompt import Prompt, build_prompt
+from conversations.agents.tool_loop import ToolLoop
 from conversations.attachments.files import File
 from plumbing.http import OutboundError, OutboundTimeout
-from plumbing.text import wire_name
-from scenarios.llm.client import Refusal, complete
+from scenarios.llm.transport import Refusal
 from scenarios.models import Provider
 
 if TYPE_CHECKING:
     from conversations.models import Agent
 
 logger = logging.getLogger(__name__)
+
+_SHORTEST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 1, 10
+_SECONDS_FOR_AN_ANSWER = 3
+_SHRINKING = 0.7
+_LIMIT_KEPT_SECONDS = 3600  # Someone may since have given the model a larger window, and finding out costs no tokens.
 
 
 def run(agent: "Agent", briefing: Briefing, desk: Desk) -> Reply | None:
@@ -29,94 +35,79 @@ def run(agent: "Agent", briefing: Briefing, desk: Desk) -> Reply | None:
     if not providers:
         raise OutboundError(gettext("No model provider is set up."), is_permanent=True)
 
-    images = cache(lambda: fetch_images(briefing, seconds=desk.seconds_left() / 4))
-    tool_rounds: list[dict[str, Any]] = []  # Kept from one provider to the next, so that no tool runs twice.
-    failures = []
+    images = memoize(lambda: fetch_images(briefing, seconds=desk.seconds_left() / 4))
+    loop, failures = ToolLoop(briefing, desk), dict[Provider, OutboundError]()
     for provider in providers:
         try:
             # A provider that hangs must leave the fallback some time.
             share_of_time = 1 if provider == providers[-1] else 0.5
-            reply = _ask(
-                provider, images() if provider.accepts_images else {}, tool_rounds, briefing, desk, share_of_time
-            )
+            reply = _ask(agent, briefing, provider, loop, images() if provider.accepts_images else {}, share_of_time)
         except OutboundError as error:
-            desk.report_provider(provider, str(error))
-            failures.append(f"{provider}: {error}")
-            tool_rounds = [_without_provider_fields(message) for message in tool_rounds]
+            failures[provider] = error
         else:
+            _report(failures, desk)
             desk.report_provider(provider, "")
             return reply
+
+    summary = " ".join(f"{provider}: {error}" for provider, error in failures.items())
+    if (pause := _pause_after(list(failures.values()), agent, desk.seconds_left())) is not None:
+        # Nobody need hear of a fault that passes in time.
+        _report({provider: error for provider, error in failures.items() if error.is_permanent}, desk)
+        raise OutboundError(summary, is_permanent=False, retry_after=pause)
+    _report(failures, desk)
     if desk.seconds_left() <= 0:
         raise OutboundTimeout(agent.timeout_seconds)
-    raise OutboundError(" ".join(failures), is_permanent=True)
+    raise OutboundError(summary, is_permanent=True)
+
+
+def _report(failures: dict[Provider, OutboundError], desk: Desk) -> None:
+    for provider, error in failures.items():
+        desk.report_provider(provider, str(error))
+
+
+def _pause_after(errors: list[OutboundError], agent: "Agent", seconds_left: float) -> float | None:
+    """Until a provider is worth asking again, if that is within the deadline. It grows, and spreads a crowd out."""
+    waited = agent.timeout_seconds - seconds_left
+    backoff = min(max(waited / 2, _SHORTEST_PAUSE_SECONDS), _LONGEST_PAUSE_SECONDS) * random.uniform(0.7, 1.3)
+    pauses = [max(backoff, error.retry_after or 0) for error in errors if not error.is_permanent]
+    return min((pause for pause in pauses if pause + _SECONDS_FOR_AN_ANSWER < seconds_left), default=None)
 
 
 def _ask(
-    provider: Provider,
-    images: dict[Place, File],
-    tool_rounds: list[dict[str, Any]],
-    briefing: Briefing,
-    desk: Desk,
-    share_of_time: float,
+    agent: "Agent", briefing: Briefing, provider: Provider, loop: ToolLoop, images: dict[Place, File], share: float
 ) -> Reply | None:
-    try:
-        return _converse(provider, images, tool_rounds, briefing, desk, share_of_time)
-    except Refusal as refusal:
-        if not (images and refusal.may_blame_images):
-            raise
-        logger.warning("Provider %s refused a request with images (HTTP %s)", provider.slug, refusal.status)
-        return _converse(provider, {}, tool_rounds, briefing, desk, share_of_time)
+    """Start afresh with less for as long as the provider says that it is too much, and remember what fitted."""
+    key = "prompt-limit:" + hashlib.sha256(f"{provider.base_url} {provider.model}".encode()).hexdigest()
+    limit = known_limit = cache.get(key)
 
+    def build() -> Prompt:
+        size = agent.knowledge_size
+        return build_prompt(briefing, knowledge_size=size, images=list(images), calls=loop.calls, limit=limit)
 
-def _converse(
-    provider: Provider,
-    images: dict[Place, File],
-    tool_rounds: list[dict[str, Any]],
-    briefing: Briefing,
-    desk: Desk,
-    share_of_time: float,
-) -> Reply | None:
-    """Add to `tool_rounds` until the model answers. The gateway's cap on calls closes an attempt that never does."""
-    tools = [
-        {
-            "type": "function",
-            "function": {"name": wire_name(tool.name), "description": tool.description, "parameters": tool.parameters},
-        }
-        for tool in briefing.tools
-    ]
-    opening = chat_messages(briefing, shown=list(images))
-    desk.record_prompt({"messages": opening, "tools": tools})
-    opening = with_images(opening, images)
-    tool_names = {wire_name(tool.name): tool.name for tool in briefing.tools}
-    while desk.is_open():
-        completion = complete(
-            provider,
-            [*opening, *tool_rounds],
-            seconds=desk.seconds_left() * share_of_time,
-            tools=tools,
-            require_tool=briefing.needs_lookup and not tool_rounds,
-            on_usage=partial(desk.record_usage, provider),
-        )
-        if not completion.calls:
-            if len(completion.text) > settings.MAX_MESSAGE_CHARACTERS:
-                raise OutboundError(gettext("The model's answer is too long to send."), is_permanent=True)
-            return Reply(ReplyType.REPLY, completion.text)
-        tool_rounds.append(completion.message)
-        for call in completion.calls:
-            outcome = desk.call_tool(tool_names.get(call.name, call.name), call.arguments)
-            content = json.dumps(outcome.as_json(), ensure_ascii=False)
-            tool_rounds.append({"role": "tool", "tool_call_id": call.id, "content": content})
-    return None
-
-
-def _without_provider_fields(message: dict[str, Any]) -> dict[str, Any]:
-    """One provider's own fields, such as reasoning signatures, are errors to another."""
-    if "tool_calls" not in message:
-        return message
-    calls = [{"id": call["id"], "type": "function", "function": call["function"]} for call in message["tool_calls"]]
-    return {"role": "assistant", "content": message.get("content"), "tool_calls": calls}
+    prompt = build()
+    while True:
+        try:
+            reply = loop.run(provider, prompt, images, share)
+        except Refusal as refusal:
+            if refusal.is_too_long:
+                limit = int(loop.sent_size * _SHRINKING)
+                if (prompt := build()).size < loop.sent_size:
+                    continue
+            if not (images and refusal.may_blame_images):
+                raise
+            logger.warning("Provider %s refused a request with images (HTTP %s)", provider.slug, refusal.status)
+            images, limit = {}, known_limit
+            prompt = build()
+        else:
+            if limit != known_limit:
+                cache.set(key, limit, _LIMIT_KEPT_SECONDS)
+            return reply
 
 
 KIND = AgentKind(
-    title=gettext_lazy("Language model"), run=run, optional_fields=("provider", "fallback_provider", *MEMORY_FIELDS)
+    title=gettext_lazy("Language model"),
+    run=run,
+    optional_fields=("provider", "fallback_provider", *MEMORY_FIELDS, "knowledge_tokens"),
+    is_shown_knowledge=True,
+    backs_off=True,
 )

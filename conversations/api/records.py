@@ -80,7 +80,19 @@ class AttemptSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Attempt
-        fields = ["id", "number", "status", "text", "findings", "sources", "error", "input_tokens", "output_tokens"]
+        fields = [
+            "id",
+            "number",
+            "status",
+            "text",
+            "findings",
+            "sources",
+            "error",
+            "input_tokens",
+            "output_tokens",
+            "cached_tokens",
+            "reasoning_tokens",
+        ]
 
 
 class TurnScenarioSerializer(serializers.Serializer):

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from conversations.api.auth import find_inbox
-from conversations.engine.turns import route_in_inbox
+from conversations.engine.routing import route_in_inbox
 from plumbing.scopes import Scope
 from scenarios.routing import RouteReason
 

@@ -9,14 +9,18 @@ from typing import cast
 from django.db.models import Q, QuerySet
 
 from conversations import log_events
+from conversations.agents import AGENT_KINDS
 from conversations.engine.instructions import Instructions, render_instructions
+from conversations.engine.knowledge import Shown, catalogue_for, shown_knowledge
 from conversations.groups.recalling import Memory, recall, statements_behind
-from conversations.models import Conversation, Inbox, Message, Statement, ToolCall, Turn
+from conversations.models import Agent, Conversation, Inbox, Message, Statement, ToolCall, Turn
 from guardrails.case import Case, Role, Said, Sender, ToolResult
 from guardrails.models import Policy
 from guardrails.rules import Rules
 from plumbing.prepared import first, prepared
 from scenarios.knowledge import still_holding
+from scenarios.knowledge.lookup import KNOWLEDGE_TOOLS
+from scenarios.knowledge.view import Catalogue
 from scenarios.models import ScenarioVersion
 from scenarios.tools import Tool, believed, find_tools
 
@@ -33,7 +37,19 @@ class TurnContext:
     batch: list[Message]
     history: list[Message]
     tool_results: list[ToolResult]
-    today: date
+    now: datetime  # In the inbox's zone.
+
+    @property
+    def today(self) -> date:
+        return self.now.date()
+
+    @property
+    def agent(self) -> Agent:
+        return self.turn.agent or self.inbox.agent
+
+    @property
+    def is_shown_knowledge(self) -> bool:
+        return AGENT_KINDS[self.agent.kind].is_shown_knowledge
 
     @property
     def policy(self) -> Policy:
@@ -50,7 +66,34 @@ class TurnContext:
     @property
     def lookup_tools(self) -> list[str]:
         own = [tool for tool in self.tools if not tool.as_evidence]  # A held price is not to be sought on the web.
-        return [tool.name for tool in own if not tool.changes_something and not tool.echoes_input]
+        names = [tool.name for tool in own if not tool.changes_something and not tool.echoes_input]
+        overview = self.catalogue.overview(self.agent.knowledge_size) if self.catalogue else None
+        has_seen_all = overview and overview.is_everything and not overview.changing
+        return [name for name in names if not (has_seen_all and name in KNOWLEDGE_TOOLS)]
+
+    @cached_property
+    def catalogue(self) -> Catalogue | None:
+        """What the model may be shown, if anything."""
+        if not (self.is_shown_knowledge and self.agent.knowledge_tokens):
+            return None
+        return catalogue_for(self.turn, self.version, now=self.now) or None
+
+    @cached_property
+    def shown(self) -> Shown:
+        """Read it only once the agent has answered."""
+        return shown_knowledge(self.turn, now=self.now) if self.is_shown_knowledge else Shown()
+
+    @property
+    def clock(self) -> list[str]:
+        """The time and the opening hours, for our own model. A reply may repeat them."""
+        lines, hours = [f"It is now {self.now:%H:%M}, local time."], self.inbox.hours
+        if hours.is_always_open:  # Which says only that no hours were filled in.
+            return lines
+        if hours.is_open(self.now):
+            return [*lines, "This is within business hours."]
+        back = hours.next_open(self.now)
+        when = f" Staff are back on {back.astimezone(self.inbox.zone):%A, %Y-%m-%d, at %H:%M}." if back else ""
+        return [*lines, f"This is outside business hours.{when}"]
 
     @cached_property
     def instructions(self) -> Instructions:
@@ -80,9 +123,12 @@ class TurnContext:
         return Case(
             language=self.inbox.language,
             reply=reply,
-            instructions=self.instructions.as_evidence,
+            instructions="\n\n".join([self.instructions.as_evidence, *(self.clock if self.is_shown_knowledge else ())]),
             history=[self._said(message) for message in [*recalled, *self.history, *self.batch]],
-            tool_results=[believed(call, reply, self.inbox.language) for call in self.tool_results],
+            tool_results=[
+                *self.shown.as_tool_results(),
+                *(believed(call, reply, self.inbox.language) for call in self.tool_results),
+            ],
             today=self.today,
             loops_from=len(recalled) + [*is_of_this_episode, True].index(True),
         )
@@ -117,7 +163,7 @@ def load_context(turn_id: int, *, now: datetime) -> TurnContext:
     conversation, inbox = turn.conversation, turn.conversation.inbox
     remembered = max(turn.agent.history_messages if turn.agent else 0, _FEWEST_MESSAGES_JUDGED)
     batch, history = _readers(is_group=conversation.is_group, remembered=remembered)
-    today = now.astimezone(inbox.zone).date()
+    now = now.astimezone(inbox.zone)
     return TurnContext(
         turn=turn,
         conversation=conversation,
@@ -125,8 +171,8 @@ def load_context(turn_id: int, *, now: datetime) -> TurnContext:
         version=turn.version,
         batch=batch(turn.pk),
         history=history(conversation.pk, turn.pk)[::-1],
-        tool_results=_fresh_tool_results(turn, now, today),
-        today=today,
+        tool_results=_fresh_tool_results(turn, now, now.date()),
+        now=now,
     )
 
 

@@ -1,6 +1,7 @@
 """The engine as an in-process agent sees it."""
 
 from collections.abc import Mapping
+from dataclasses import astuple
 from typing import Any
 
 from django.db.models import F, QuerySet
@@ -14,6 +15,7 @@ from conversations.models import Alarm, Attempt
 from conversations.tools.gateway import call_tool
 from plumbing.database import lone_writes
 from plumbing.prepared import prepared, prepared_write, save_fields
+from scenarios.llm.completion import Usage
 from scenarios.models import Provider
 
 
@@ -41,9 +43,9 @@ class AttemptDesk:
         with lone_writes():
             self._row.update(run_id=run_id)
 
-    def call_tool(self, name: str, arguments: Any) -> ToolOutcome:
-        attempt = self._attempt
-        outcome = call_tool(issue_token(attempt), name, arguments, now=timezone.now(), lease_token=attempt.lease_token)
+    def call_tool(self, name: str, arguments: Any, *, answer: str = "") -> ToolOutcome:
+        token, lease_token = issue_token(self._attempt), self._attempt.lease_token
+        outcome = call_tool(token, name, arguments, now=timezone.now(), lease_token=lease_token, answer=answer)
         self._allowance.expect_more(outcome)
         return outcome
 
@@ -52,19 +54,28 @@ class AttemptDesk:
         with lone_writes():
             save_fields(self._attempt, "prompt")
 
-    def record_usage(self, provider: Provider | None, input_tokens: int, output_tokens: int) -> None:
+    def record_knowledge(self, record: Mapping[str, Any]) -> None:
+        self._attempt.knowledge = dict(record)
+        with lone_writes():
+            save_fields(self._attempt, "knowledge")
+
+    def record_usage(self, provider: Provider | None, usage: Usage) -> None:
         with lone_writes():
             provider_id, model = (provider.pk, provider.model) if provider else (None, "")
-            _add_usage(self._attempt.pk, provider_id, model, input_tokens, output_tokens)
-            self._allowance.spend(input_tokens + output_tokens)
+            _add_usage(self._attempt.pk, provider_id, model, *astuple(usage))
+            self._allowance.spend(usage)
 
     def report_provider(self, provider: Provider, error: str) -> None:
-        if error:
-            if not self._row.exists():  # Erased meanwhile, and a refusal may quote the prompt.
-                return
-            raise_alarm(Alarm.Kind.PROVIDER, provider.slug, error, now=timezone.now())
-        else:
-            clear_alarm(Alarm.Kind.PROVIDER, provider.slug, now=timezone.now())
+        self._report(Alarm.Kind.PROVIDER, provider, error)
+
+    def report_truncation(self, provider: Provider, warning: str) -> None:
+        self._report(Alarm.Kind.TRUNCATION, provider, warning)
+
+    def _report(self, kind: Alarm.Kind, provider: Provider, problem: str) -> None:
+        if not problem:
+            clear_alarm(kind, provider.slug, now=timezone.now())
+        elif self._row.exists():  # Or it has been erased, and a refusal may quote the prompt.
+            raise_alarm(kind, provider.slug, problem, now=timezone.now())
 
 
 @prepared
@@ -73,9 +84,17 @@ def _standing(attempt_id: int) -> QuerySet[Attempt, tuple[str, Any]]:
 
 
 @prepared_write
-def _add_usage(attempt_id: int, provider_id: int | None, model: str, read: int, written: int) -> None:
-    tokens = {"input_tokens": F("input_tokens") + read, "output_tokens": F("output_tokens") + written}
-    Attempt.objects.filter(pk=attempt_id).update(provider=provider_id, model=model, **tokens)
+def _add_usage(
+    attempt_id: int, provider_id: int | None, model: str, read: int, written: int, cached: int, reasoning: int
+) -> None:
+    Attempt.objects.filter(pk=attempt_id).update(
+        provider=provider_id,
+        model=model,
+        input_tokens=F("input_tokens") + read,
+        output_tokens=F("output_tokens") + written,
+        cached_tokens=F("cached_tokens") + cached,
+        reasoning_tokens=F("reasoning_tokens") + reasoning,
+    )
 
 
 def _less_tokens(value: Any) -> Any:

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from conversations.engine.ownership import expect_answer
-from conversations.engine.turns import route_in_inbox
+from conversations.engine.routing import route_in_inbox
 from conversations.groups.answering import is_answer_to_the_bot, names_the_bot
 from conversations.groups.remembering import remember
 from conversations.models import Inbox, Message, Speaker, Statement, Turn
@@ -37,7 +37,7 @@ def _is_for_the_bot(message: Message, statement: Statement) -> bool:
     if inbox.group_replies != Inbox.GroupReplies.KEYWORD:
         return False
     draft = message.conversation.trial.draft if message.conversation.is_trial else None
-    route = route_in_inbox(inbox, message.text, draft=draft)
+    route = route_in_inbox(inbox, message.text, draft=draft, by_meaning=False)
     return route is not None and route.reason == RouteReason.KEYWORD
 
 

@@ -83,6 +83,7 @@ def _submit(
     is_for_customer = reply.type in (ReplyType.REPLY, ReplyType.HANDOFF) and reply.text
     rules = context.rules if is_for_customer else None
     verdict = judge(context.case(reply.text), rules) if rules else Verdict()
+    verdict = replace(verdict, sources=tuple(context.shown.located(source) for source in verdict.sources))
 
     with locked(context.conversation.pk, now=now) as conversation:
         if (current := open_attempt(conversation)) is None or current != attempt:
@@ -105,7 +106,8 @@ def _submit(
 
 
 def _cleaned(reply: Reply, context: TurnContext) -> Reply:
-    reply = Reply(reply.type, *(without_tokens(storable(text)).strip() for text in (reply.text, reply.reason)))
+    text, reason = (without_tokens(storable(text)).strip() for text in (reply.text, reply.reason))
+    reply = replace(reply, text=text, reason=reason)
     with translation.override(context.inbox.locale):
         if read_reply := _kind_of_agent(context).read_reply:
             reply = read_reply(reply)
@@ -133,7 +135,8 @@ def _decide(
         is_sent = bool(reply.text) and not verdict.is_held and conversation.mode == Inbox.Mode.LIVE
         if is_sent:
             outbox.queue_message(conversation, Message.Role.AGENT, reply.text, now=now, turn=turn)
-        escalate(conversation.pk, TriageReason.AGENT_HANDOFF, now=now, detail=reply.reason, notify=not is_sent)
+        is_announced = is_sent and (not reply.needs_notice or verdict.has(Effect.HAND_OFF))
+        escalate(conversation.pk, TriageReason.AGENT_HANDOFF, now=now, detail=reply.reason, notify=not is_announced)
         return Attempt.Status.HELD if verdict.is_held else Attempt.Status.HANDED_OFF, Outcome.ESCALATED
 
     if _is_overtaken(conversation, turn, context.batch):
@@ -167,7 +170,13 @@ def _hold(
     if not verdict.has(Effect.ESCALATE):
         if attempt.number <= policy.retries:
             case = context.case(attempt.reply_text)
-            correction = write_correction(case, verdict, lookup_tools=context.lookup_tools, rules=context.rules)
+            correction = write_correction(
+                case,
+                verdict,
+                lookup_tools=context.lookup_tools,
+                rules=context.rules,
+                has_knowledge=bool(context.catalogue),
+            )
             queue_attempt(attempt.turn, number=attempt.number + 1, now=now, correction=correction)
             return Outcome.RETRY
         if policy.after_last_retry == Policy.AfterLastRetry.SEND and not verdict.has(Effect.DROP):
@@ -215,7 +224,7 @@ def _may_say_more(context: TurnContext) -> bool:
 
 
 def _kind_of_agent(context: TurnContext) -> AgentKind:
-    return AGENT_KINDS[(context.turn.agent or context.inbox.agent).kind]
+    return AGENT_KINDS[context.agent.kind]
 
 
 def _record_status_line(attempt: Attempt, text: str, verdict: Verdict) -> None:

@@ -18,9 +18,10 @@ from conversations.engine.desk import AttemptDesk
 from conversations.engine.lock import locked
 from conversations.engine.ownership import escalate
 from conversations.engine.replies import submit_reply
+from conversations.engine.routing import apply_route
 from conversations.engine.timer import open_attempt
-from conversations.engine.turns import RUN_JOB
-from conversations.models import Agent, Alarm, Attempt, ToolCall, TriageReason
+from conversations.engine.turns import RUN_JOB, route_by_meaning
+from conversations.models import Agent, Alarm, Attempt, ToolCall, TriageReason, Turn
 from conversations.tools.gateway import abandon_call
 from plumbing.http import OutboundError, OutboundTimeout
 from plumbing.jobs.queue import Lease, is_running, schedule
@@ -36,11 +37,15 @@ def run_attempt(lease: Lease) -> None:
     if not (begun := _begin(lease, timezone.now())):
         return
     attempt, agent = begun
+    if attempt.turn.version_id is None and not _finish_routing(lease, attempt.turn):
+        return
     context = load_context(attempt.turn_id, now=timezone.now())
     briefing = build_briefing(attempt, agent, context)
     kind = AGENT_KINDS[agent.kind]
     try:
-        allowance = reserve_for_agent(context.inbox, briefing, now=timezone.now()) if kind.uses_a_model else Allowance()
+        allowance = Allowance()
+        if kind.uses_a_model:
+            allowance = reserve_for_agent(context.inbox, agent, briefing, now=timezone.now())
         with translation.override(context.inbox.locale):
             reply = kind.run(agent, briefing, AttemptDesk(attempt, allowance))
     except OverBudget:
@@ -112,9 +117,24 @@ def _begin(lease: Lease, now: datetime) -> tuple[Attempt, Agent] | None:
             _fail(attempt, TriageReason.TOO_OLD, "", now)
             return None
         attempt.status, attempt.lease_token, attempt.started_at = Attempt.Status.RUNNING, lease.token, now
-        attempt.deadline = now + timedelta(seconds=agent.timeout_seconds)
+        is_backing_off = attempt.dispatch_failures and AGENT_KINDS[agent.kind].backs_off and attempt.deadline > now
+        if not is_backing_off:
+            attempt.deadline = now + timedelta(seconds=agent.timeout_seconds)
         save_fields(attempt, "status", "lease_token", "started_at", "deadline", "resumes")
         return attempt, agent
+
+
+def _finish_routing(lease: Lease, unrouted: Turn) -> bool:
+    chosen = route_by_meaning(unrouted, now=timezone.now())
+    with _open_attempt(lease, now := timezone.now()) as attempt:
+        if attempt is None or attempt.lease_token != lease.token:
+            return False
+        if chosen is None:
+            _fail(attempt, TriageReason.NO_SCENARIO, "", now)
+            return False
+        apply_route(attempt.turn, chosen, now=now)
+        attempt.turn.save()
+        return True
 
 
 def _handle_failure(lease: Lease, agent: Agent, error: OutboundError, now: datetime) -> None:
@@ -123,14 +143,24 @@ def _handle_failure(lease: Lease, agent: Agent, error: OutboundError, now: datet
             return
         if isinstance(error, OutboundTimeout):
             _fail(attempt, TriageReason.TIMEOUT, str(error), now)
-        elif error.is_permanent or attempt.dispatch_failures == len(_DISPATCH_PAUSES_SECONDS):
+        elif (pause := _pause_after(error, attempt, agent)) is None:
             raise_alarm(Alarm.Kind.AGENT, agent.slug, str(error), now=now)
             _fail(attempt, TriageReason.AGENT_ERROR, str(error), now)
         else:
-            pause = max(_DISPATCH_PAUSES_SECONDS[attempt.dispatch_failures], error.retry_after or 0)
             attempt.status, attempt.dispatch_failures = Attempt.Status.QUEUED, attempt.dispatch_failures + 1
             attempt.save(update_fields=["status", "dispatch_failures"])
-            schedule(RUN_JOB, attempt.pk, at=now + timedelta(seconds=min(pause, _LONGEST_PAUSE_SECONDS)))
+            schedule(RUN_JOB, attempt.pk, at=now + timedelta(seconds=pause))
+
+
+def _pause_after(error: OutboundError, attempt: Attempt, agent: Agent) -> float | None:
+    """The seconds until the attempt runs again, if it does. It waits in the queue, and so holds no thread."""
+    if error.is_permanent:
+        return None
+    if AGENT_KINDS[agent.kind].backs_off:
+        return error.retry_after
+    if attempt.dispatch_failures >= len(_DISPATCH_PAUSES_SECONDS):
+        return None
+    return min(max(_DISPATCH_PAUSES_SECONDS[attempt.dispatch_failures], error.retry_after or 0), _LONGEST_PAUSE_SECONDS)
 
 
 def _fail(attempt: Attempt, reason: TriageReason, error: str, now: datetime) -> None:

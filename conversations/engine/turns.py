@@ -5,18 +5,17 @@ from datetime import datetime, timedelta
 from django.db.models import QuerySet
 
 from conversations import log_events
+from conversations.embeddings import providers_that_embed
 from conversations.engine.outbox import acknowledge
 from conversations.engine.ownership import escalate
+from conversations.engine.routing import apply_route, route_batch
 from conversations.engine.timer import waiting_messages
-from conversations.experiments.assigning import assign_turn
 from conversations.models import Attempt, Conversation, Inbox, Message, Speaker, TriageReason, Turn
-from conversations.models.inbox import scenarios_of
 from guardrails.person import asks_for_person
 from plumbing.jobs.queue import schedule
-from plumbing.prepared import insert, prepared, save_fields
+from plumbing.prepared import first, insert, prepared, save_fields
 from plumbing.text import fold
-from scenarios.models import Scenario, ScenarioVersion
-from scenarios.routing import LiveRow, Route, Router, RouteReason, live_candidates, live_rows, route
+from scenarios.routing import Route, RouteReason
 
 RUN_JOB = "run_attempt"
 
@@ -47,7 +46,7 @@ def start_turn(conversation: Conversation, *, sender_id: int | None, now: dateti
     if reason is None and recent:
         is_over_the_cap = _turns_this_hour(conversation, speaker, now) >= conversation.inbox.max_turns_per_hour
         reason = TriageReason.AUTOMATED_SENDER if is_over_the_cap or _is_a_menu(turn.text, recent) else None
-    if reason is None and not _route(turn, batch, _sticky_id(conversation, recent, now), now):
+    if reason is None and not _route(turn, batch, first(recent), now):
         reason = TriageReason.NO_SCENARIO
 
     insert(turn)
@@ -69,42 +68,21 @@ def queue_attempt(turn: Turn, *, number: int, now: datetime, correction: str = "
     return attempt
 
 
-def route_in_inbox(
-    inbox: Inbox, text: str, *, sticky_id: int | None = None, draft: ScenarioVersion | None = None
-) -> Route | None:
-    default_id = inbox.default_scenario_id
-    live = _live_in(inbox.pk, default_id)
-    return route(text, live=live, language=inbox.language, default_id=default_id, sticky_id=sticky_id, draft=draft)
-
-
-def inbox_router(inbox: Inbox, *, draft: Scenario | None = None) -> Router:
-    """A router like the one that the inbox's messages meet, with the saved `draft` as if it were live there."""
-    candidates = live_candidates(inbox.all_scenarios(), draft=draft)
-    return Router(candidates, inbox.language, default=inbox.default_scenario.slug)
-
-
-def _sticky_id(conversation: Conversation, recent: list[Turn], now: datetime) -> int | None:
-    scenario_id, used_at = conversation.scenario_id, conversation.scenario_used_at
-    if conversation.is_group:
-        version = recent[0].version if recent else None
-        scenario_id, used_at = (version.scenario_id, recent[0].started_at) if version else (None, None)
-    is_fresh = used_at is not None and now < used_at + timedelta(minutes=conversation.inbox.sticky_minutes)
-    return scenario_id if is_fresh else None
-
-
-def _route(turn: Turn, batch: list[Message], sticky_id: int | None, now: datetime) -> bool:
-    conversation = turn.conversation
-    text = "\n".join(message.text for message in batch)
-    draft = conversation.trial.draft if conversation.is_trial else None
-    chosen = route_in_inbox(conversation.inbox, text, sticky_id=sticky_id, draft=draft)
-    if draft and conversation.trial.skips_routing and not (chosen and chosen.version_id == draft.pk):
-        chosen = Route(draft.scenario_id, draft.scenario.slug, draft.pk, RouteReason.CHOSEN)
+def _route(turn: Turn, batch: list[Message], previous: Turn | None, now: datetime) -> bool:
+    """Embedding the text is a network call, so a turn that may need one is left for `route_by_meaning`."""
+    chosen = route_batch(turn.conversation, batch, previous, now=now, by_meaning=False)
+    if not (chosen and chosen.reason == RouteReason.KEYWORD) and providers_that_embed():
+        return True
     if chosen:
-        turn.version_id, turn.agent_id = chosen.version_id, conversation.inbox.agent_id
-        turn.route_reason, turn.matched = chosen.reason, list(chosen.matched)
-        conversation.scenario_id, conversation.scenario_used_at = chosen.scenario_id, now
-        assign_turn(turn, conversation, chosen.scenario_id, now=now)
+        apply_route(turn, chosen, now=now)
     return chosen is not None
+
+
+def route_by_meaning(turn: Turn, *, now: datetime) -> Route | None:
+    """For a turn that has no scenario yet. Unlike the rest, call it outside the lock."""
+    batch = list(turn.messages.filter(status=Message.Status.RECEIVED).exclude(role=Message.Role.NOTE))
+    earlier = _of_episode(turn.conversation_id, turn.episode).filter(speaker=turn.speaker_id, pk__lt=turn.pk)
+    return route_batch(turn.conversation, batch, earlier.first(), now=now, by_meaning=True)
 
 
 def _reason_for_a_person(conversation: Conversation, batch: list[Message], now: datetime) -> TriageReason | None:
@@ -155,8 +133,3 @@ def _recent_turns(conversation_id: int, episode: int) -> QuerySet[Turn]:
 def _turns_since(conversation_id: int, episode: int, since: datetime) -> QuerySet[Turn, tuple[int]]:
     turns = _of_episode(conversation_id, episode).filter(started_at__gt=since)
     return turns.exclude(status=Turn.Status.STALE).values_list("pk")
-
-
-@prepared
-def _live_in(inbox_id: int, default_id: int) -> QuerySet[Scenario, LiveRow]:
-    return live_rows(scenarios_of(inbox_id, default_id))

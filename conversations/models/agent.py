@@ -9,6 +9,7 @@ from conversations.agents import AGENT_KINDS
 from conversations.agents.hermes.kind import Transport
 from plumbing.fields import EncryptedField, validate_http_url
 from plumbing.named import Named
+from scenarios.knowledge.view import CHARACTERS_PER_TOKEN
 from scenarios.models import Provider
 
 
@@ -69,10 +70,24 @@ class Agent(Named):
         default=24_000,
         help_text=_("Lower this for a model with a small context window."),
     )
+    knowledge_tokens = models.PositiveIntegerField(
+        _("tokens of knowledge to show"),
+        default=8000,
+        validators=[MaxValueValidator(200_000)],
+        help_text=_(
+            "Knowledge of up to this size is shown to the model whole; of more, the parts that best fit the message. "
+            "A page of text is about 600 tokens. With 0, the model has to look everything up."
+        ),
+    )
 
     class Meta(Named.Meta):
         verbose_name = _("agent")
         verbose_name_plural = _("agents")
+
+    @property
+    def knowledge_size(self) -> int:
+        """In characters."""
+        return int(self.knowledge_tokens * CHARACTERS_PER_TOKEN)
 
     def clean(self) -> None:
         super().clean()

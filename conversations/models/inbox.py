@@ -27,7 +27,7 @@ from scenarios.models import KnowledgeBase, Scenario, ScenarioVersion
 from scenarios.variables import validate_variables
 
 _A_YEAR_IN_MINUTES = 366 * 24 * 60
-_WEB_CHAT_TOKEN_BUDGET = 2_000_000  # Anyone can open one, with no phone number or account.
+_WEB_CHAT_TOKEN_BUDGET = 20_000_000  # Anyone can open one, with no phone number or account.
 
 
 def channel_choices() -> list[tuple[str, StrOrPromise]]:
@@ -234,8 +234,8 @@ class Inbox(Named):
         blank=True,
         validators=[MaxValueValidator(2_000_000_000)],
         help_text=_(
-            "Model providers charge by the token, and a reply takes a few thousand. At the limit, customers go to a "
-            "person until midnight. Leave it empty for 2 million in a web chat and no limit elsewhere; 0 is no limit."
+            "Model providers charge by the token, and a reply takes several thousand. At the limit, customers go to a "
+            "person until midnight. Leave it empty for 20 million in a web chat and no limit elsewhere; 0 is no limit."
         ),
     )
     triage_label = models.CharField(

@@ -105,12 +105,15 @@ class Attempt(models.Model):
     run_id = models.CharField(max_length=100, blank=True, editable=False)  # See `Desk.run_id`.
 
     prompt = models.JSONField(_("prompt as sent"), null=True, blank=True)
+    knowledge = models.JSONField(default=dict, blank=True, editable=False)  # What was shown: see `Catalogue.record_of`.
     provider = models.ForeignKey(
         Provider, models.SET_NULL, verbose_name=_("model provider"), null=True, related_name="+", db_index=False
     )
     model = models.CharField(_("model"), max_length=200, blank=True)
     input_tokens = models.PositiveIntegerField(_("tokens in"), default=0)
     output_tokens = models.PositiveIntegerField(_("tokens out"), default=0)
+    cached_tokens = models.PositiveIntegerField(_("tokens in, from the provider's cache"), default=0)
+    reasoning_tokens = models.PositiveIntegerField(_("tokens out, spent on reasoning"), default=0)
 
     reply_type = models.CharField(_("kind of answer"), max_length=16, blank=True)  # Empty until the agent answers.
     reply_text = models.TextField(_("reply"), blank=True)

@@ -8,13 +8,13 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from conversations import labels
-from conversations.agents.base import Reply, ReplyType
+from conversations.agents.base import Reply, ReplyType, joined_answer
+from conversations.engine.knowledge import lookup_scope
 from conversations.engine.replies import Outcome, submit_reply
 from conversations.models import ConversationLabel, Inbox
 from conversations.tools import parameters, web_search, who_said
 from conversations.tools.gateway import ToolContext
-from scenarios.knowledge.asked_days import asked_days
-from scenarios.knowledge.lookup import Scope, look_up_articles, look_up_rows
+from scenarios.knowledge.lookup import look_up_articles, look_up_rows
 from scenarios.tools import Tool, ToolError, ToolOutput, register_tool
 
 
@@ -23,7 +23,7 @@ def faq_lookup(context: ToolContext, *, query: str, date: str = "") -> ToolOutpu
 
 
 def look_up(inbox: Inbox, query: str, *, date: str = "", now: datetime | None = None) -> ToolOutput:
-    return look_up_articles(query, _scope(inbox, query, date, now or timezone.now()))
+    return look_up_articles(query, lookup_scope(inbox, now or timezone.now(), query, date))
 
 
 def table_lookup(context: ToolContext, *, query: str = "", table: str = "", date: str = "") -> ToolOutput:
@@ -31,17 +31,12 @@ def table_lookup(context: ToolContext, *, query: str = "", table: str = "", date
 
 
 def look_up_in_tables(inbox: Inbox, query: str, *, now: datetime, table: str = "", date: str = "") -> ToolOutput:
-    return look_up_rows(query, _scope(inbox, query, date, now), table=table)
-
-
-def _scope(inbox: Inbox, query: str, date: str, now: datetime) -> Scope:
-    today = now.astimezone(inbox.zone).date()
-    asked = asked_days(query, date, language=inbox.language, today=today)
-    return Scope(bases=inbox.knowledge.all(), language=inbox.language, today=today, asked=asked)
+    return look_up_rows(query, lookup_scope(inbox, now, query, date), table=table)
 
 
 def handoff(context: ToolContext, *, reason: str = "", text: str = "") -> ToolOutput:
-    if submit_reply(context.attempt, Reply(ReplyType.HANDOFF, text, reason), now=context.now) != Outcome.ESCALATED:
+    reply = Reply(ReplyType.HANDOFF, joined_answer([context.answer, text]), reason, needs_notice=not text.strip())
+    if submit_reply(context.attempt, reply, now=context.now) != Outcome.ESCALATED:
         raise ToolError("This attempt is over.")
     return ToolOutput({"handed_off": True, "next": "The customer has been told. Send no reply."})
 
@@ -64,8 +59,8 @@ def register_builtin_tools() -> None:
             title=_("Search the knowledge base"),
             summary=_("Looks up prices, hours and rules in this inbox's articles."),
             description=(
-                "Search the business's knowledge base. Use it before stating any price, time, password or rule. "
-                "An empty list means that the answer is not there."
+                "Search the business's knowledge base. Use it before stating any price, time, password or rule that "
+                "you have not been shown. It goes mostly by words, so if it finds nothing, try others."
             ),
             parameters=parameters.object_of(
                 required=["query"],
@@ -83,9 +78,9 @@ def register_builtin_tools() -> None:
             summary=_("Looks up rows in this inbox's tables, such as a price list."),
             description=(
                 "Search the business's tables, such as its price lists. Use it before stating an item's price or "
-                "details, and take each value from that item's own row. `rows` holds the rows that fit, by table, and "
-                "is empty when none does. `tables` names the tables that exist. If `left_out_count` is above zero, "
-                "more rows fit: ask for something narrower."
+                "details that you have not been shown, and take each value from that item's own row. `rows` holds the "
+                "rows whose words fit, by table. `tables` names the tables that exist. If `left_out_count` is above "
+                "zero, more rows fit: ask for something narrower."
             ),
             parameters=parameters.object_of(
                 required=[],

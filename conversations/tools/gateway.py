@@ -24,7 +24,8 @@ from conversations.tools.asking import customer_asked
 from plumbing.database import is_outage, write_transaction
 from plumbing.jobs.queue import Lease, schedule
 from plumbing.text import storable, storable_json
-from scenarios.tools import Caller, Tool, ToolError, argument_problem, find_tool
+from scenarios.tool_arguments import argument_problem, as_meant
+from scenarios.tools import Caller, Tool, ToolError, find_tool
 
 logger = logging.getLogger(__name__)
 
@@ -55,6 +56,7 @@ class ToolContext:
     attempt: Attempt
     conversation: Conversation
     now: datetime
+    answer: str = ""  # What our own model has written for the customer so far, beside its calls.
 
     def caller(self, tool: str, arguments: dict[str, Any]) -> Caller:
         turn, conversation = self.attempt.turn, self.conversation
@@ -74,7 +76,7 @@ class ToolContext:
 
 
 def call_tool(
-    token: str, name: str, arguments: Any, *, now: datetime, lease_token: uuid.UUID | None = None
+    token: str, name: str, arguments: Any, *, now: datetime, lease_token: uuid.UUID | None = None, answer: str = ""
 ) -> ToolOutcome:
     """An in-process run passes its lease too, since a run that has been replaced holds the same token."""
     attempt = find_attempt(token)
@@ -96,7 +98,7 @@ def call_tool(
     except (Conversation.DoesNotExist, Attempt.DoesNotExist):  # Erased a moment ago.
         return _NO_ATTEMPT
     if tool and call.status == ToolCall.Status.STARTED:
-        _run(call, tool, ToolContext(attempt, conversation, now))
+        _run(call, tool, ToolContext(attempt, conversation, now, answer))
     return ToolOutcome(call.result, call.error_code, call.error)
 
 
@@ -137,6 +139,7 @@ def _admit(call: ToolCall, tool: Tool | None, *, is_current: bool, now: datetime
     earlier = list(ToolCall.objects.filter(attempt__turn=turn)) if is_current else []
     if tool:
         call.changes_something, call.echoes_input = tool.changes_something, tool.echoes_input
+        call.arguments = as_meant(call.arguments, tool.parameters)
 
     if refusal := _refusal(call, tool, earlier) if is_current else _CLOSED:
         call.status, (call.error_code, call.error) = ToolCall.Status.REFUSED, refusal

@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 ORIGINS = {
     "tool": _("looked up"),
+    "knowledge": _("in the knowledge"),
     "instructions": _("in the instructions"),
     "event": _("reported by your system"),
     "staff": _("written by staff"),

@@ -67,6 +67,11 @@ def root_of(word: str) -> str:
     return (plain(word).removesuffix("s").rstrip("aeo") or word)[:5]
 
 
+def voices_doubt(text: Text) -> bool:
+    """Whether it says that something is not known."""
+    return any("doubt" in statement.tags and not statement.is_question for statement in read_statements(text))
+
+
 def read_statements(text: Text) -> Iterator[Statement]:
     language = language_for(text, rule_lexicon)
     earlier: Statement | None = None

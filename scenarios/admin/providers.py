@@ -5,18 +5,22 @@ from django.db.models import QuerySet, Subquery
 from django.http import HttpRequest
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminTextareaWidget
 
 from plumbing.admin.base import PostAction
 from plumbing.admin.deleting import PlainDeletionAdmin, names
 from plumbing.admin.display import badge, row_button
 from plumbing.admin.secrets import SecretsAdmin
-from scenarios.admin.key_form import KeyForm
+from scenarios.admin.key_form import KeyForm, SecretHeadersForm
 from scenarios.models import Provider
 from scenarios.providers import make_default
 
 
-class ProviderForm(KeyForm):
+class ProviderForm(KeyForm, SecretHeadersForm):
     address_field = "base_url"
+
+    class Meta:
+        widgets = {"extra_parameters": UnfoldAdminTextareaWidget(attrs={"rows": 2, "spellcheck": "false"})}
 
 
 def choose_default(request: HttpRequest, provider: Provider) -> None:
@@ -46,13 +50,16 @@ class ProviderAdmin(SecretsAdmin, PlainDeletionAdmin):
         return ["name", "model", "base_url", default]
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
-        key_fields = []
+        key_fields, header_fields = [], []
         if obj is None or self.has_change_permission(request, obj):
             key_fields = ["api_key", "forget_key"] if obj and obj.api_key else ["api_key"]
+            header_fields = ["secret_headers", *(["forget_secret_headers"] if obj and obj.secret_headers else [])]
+        advanced = ["temperature", "timeout_seconds", "extra_parameters", *header_fields, "slug"]
         return [
             (None, {"fields": ["name", "base_url", "model", *key_fields]}),
             (_("Voice notes and images"), {"fields": ["transcription_model", "accepts_images"]}),
-            (_("Advanced"), {"classes": ["collapse"], "fields": ["temperature", "timeout_seconds", "slug"]}),
+            (_("Search by meaning"), {"fields": ["embedding_model"]}),
+            (_("Advanced"), {"classes": ["collapse"], "fields": advanced}),
         ]
 
     def why_not_delete(self, row: Any) -> str:

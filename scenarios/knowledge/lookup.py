@@ -1,7 +1,7 @@
 """Searches stored articles and tables, for the days that are asked about."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import lru_cache
@@ -9,6 +9,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from scenarios.embeddings import Embedder
 from scenarios.models import Article, KnowledgeBase, Table
 from scenarios.periods import Period, last_day_unchanged
 from scenarios.search import Entry, SearchIndex
@@ -18,6 +19,7 @@ from scenarios.tools import ToolOutput
 
 Editions = tuple[tuple[int, datetime], ...]  # Each row's id, and when it was last edited.
 
+KNOWLEDGE_TOOLS = ("faq_lookup", "table_lookup")
 MOST_ARTICLES = 3
 MOST_ROWS = 20
 
@@ -34,6 +36,7 @@ class Scope:
     language: str
     today: date
     asked: Period | None = None  # None for today.
+    embed: Embedder = lambda query: None
 
     @property
     def days(self) -> Period:
@@ -50,14 +53,15 @@ def look_up_articles(query: str, scope: Scope) -> ToolOutput:
     index, by_question = article_index(scope.language, editions_in(scope.bases, Article))
     found: list[Entry] = []
     rivals: list[Period] = []
-    for question in dict.fromkeys(same_name(entry.question) for entry in index.search(query, CANDIDATES)):
+    matches = index.search(query, CANDIDATES, article_similarities(query, scope, index, by_question))
+    for question in dict.fromkeys(same_name(entry.question) for entry in matches):
         if len(found) < MOST_ARTICLES:
             periods = [entry.period for entry in by_question[question]]
             found += [entry for entry in by_question[question] if entry.period.applies(scope.days, periods)]
             rivals += periods
     found = found[:MOST_ARTICLES]
     return ToolOutput(
-        [{"question": entry.question, "answer": entry.answer, **entry.period.as_json()} for entry in found],
+        list(map(article_as_json, found)),
         article_ids=tuple(entry.id for entry in found),
         holds_until=scope.holds_until([entry.period for entry in found], rivals),
     )
@@ -67,16 +71,13 @@ def look_up_rows(query: str, scope: Scope, *, table: str = "") -> ToolOutput:
     """The rows that answer `query`, under their tables' names, and which tables there are."""
     index = table_index(scope.language, editions_in(scope.bases, Table))
     named = [listing for listing in index.tables if same_name(listing.name) == same_name(table)]
-    match = index.search(query if named else f"{table} {query}".strip(), within=named)
+    query = query if named else f"{table} {query}".strip()
+    match = index.search(query, within=named, similarities=row_similarities(query, scope, index))
     holding = [found for found in match.rows if found.row.period.applies(scope.days, found.rivals)]
     shown = _within_limits(holding)
 
-    rows: dict[str, list[dict[str, str]]] = defaultdict(list)
-    for found in shown:
-        cells = {column: cell for column, cell in zip(found.table.columns, found.row.cells, strict=True) if cell}
-        rows[found.table.name].append(cells | found.row.period.as_json())
     # The guards read this too: under a key that did not say "count", the number could pass for a price.
-    result: dict[str, Any] = {"rows": dict(rows), "left_out_count": len(holding) - len(shown)}
+    result: dict[str, Any] = {"rows": rows_as_json(shown), "left_out_count": len(holding) - len(shown)}
     if shown and match.is_partial:
         result["is_partial_match"] = True
     periods = [period for found in match.rows for period in found.rivals]
@@ -91,6 +92,37 @@ def look_up_rows(query: str, scope: Scope, *, table: str = "") -> ToolOutput:
         table_ids=tuple(dict.fromkeys(found.table.id for found in shown)),
         holds_until=scope.holds_until([found.row.period for found in shown], periods),
     )
+
+
+def found_nothing(result: Any) -> bool:
+    return result == [] or (isinstance(result, dict) and result.get("rows") == {})
+
+
+def article_as_json(entry: Entry) -> dict[str, str]:
+    return {"question": entry.question, "answer": entry.answer, **entry.period.as_json()}
+
+
+def rows_as_json(shown: Iterable[IndexedRow]) -> dict[str, list[dict[str, str]]]:
+    rows: dict[str, list[dict[str, str]]] = defaultdict(list)
+    for found in shown:
+        cells = {column: cell for column, cell in zip(found.table.columns, found.row.cells, strict=True) if cell}
+        rows[found.table.name].append(cells | found.row.period.as_json())
+    return dict(rows)
+
+
+def article_similarities(
+    query: str, scope: Scope, index: SearchIndex, by_question: dict[str, list[Entry]]
+) -> dict[int, float] | None:
+    if not (by_question and (embedding := scope.embed(query))):
+        return None
+    texts = {entry.id: entry.text for entries in by_question.values() for entry in entries}
+    cosines = embedding.similarities(index, texts.values)
+    return {article_id: cosines[text] for article_id, text in texts.items() if text in cosines}
+
+
+def row_similarities(query: str, scope: Scope, index: TableIndex) -> dict[str, float] | None:
+    embedding = scope.embed(query) if index.rows else None
+    return embedding.similarities(index, lambda: (row.text for row in index.rows)) if embedding else None
 
 
 def _within_limits(rows: list[IndexedRow]) -> list[IndexedRow]:

@@ -19,12 +19,24 @@ class UnusableAnswer(OutboundError):
         super().__init__(message, is_permanent=True)
 
 
+class EmptyAnswer(UnusableAnswer):
+    pass
+
+
 class CutShort(UnusableAnswer):
     """No customer may get `beginning`, but the whole items of a list in it are still good."""
 
     def __init__(self, cause: str, beginning: str) -> None:
         super().__init__(_("The model's answer was cut short (%(cause)s).") % {"cause": cause})
         self.beginning = beginning
+
+
+@dataclass(frozen=True)
+class Usage:
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_tokens: int = 0  # A part of the input.
+    reasoning_tokens: int = 0  # A part of the output.
 
 
 @dataclass(frozen=True)
@@ -47,32 +59,34 @@ class Completion:
             raise UnusableAnswer(_("The model's answer is not in the format that was asked for.")) from None
 
 
-def read_body(raw: bytes) -> dict[str, Any]:
-    try:
-        body = read_json(raw)
-    except BadJSON:
-        body = None
-    if not isinstance(body, dict):
-        raise UnusableAnswer(_("The answer is not a chat completion. Check the base URL: it usually ends in /v1."))
-    return body
+def read_usage(body: dict[str, Any]) -> Usage:
+    usage = as_object(body.get("usage"))
+    read, written = _count(usage.get("prompt_tokens")), _count(usage.get("completion_tokens"))
+    unlisted = max(_count(usage.get("total_tokens")) - read - written, 0)  # Gemini counts thinking only in the total.
+    cached = as_object(usage.get("prompt_tokens_details")).get("cached_tokens") or usage.get("prompt_cache_hit_tokens")
+    reasoning = _count(as_object(usage.get("completion_tokens_details")).get("reasoning_tokens"))
+    return Usage(read, written + unlisted, min(_count(cached), read), reasoning or unlisted)
 
 
-def read_usage(body: dict[str, Any]) -> tuple[int, int]:
-    usage = _object(body.get("usage"))
-    return _count(usage.get("prompt_tokens")), _count(usage.get("completion_tokens"))
+def first_choice(body: dict[str, Any]) -> dict[str, Any]:
+    return next(iter(as_objects(body.get("choices"))), {})
 
 
 def read_completion(body: dict[str, Any]) -> Completion:
-    choices = body.get("choices")
-    choice = _object(choices[0] if isinstance(choices, list) and choices else None)
-    message = {**_object(choice.get("message")), "role": "assistant"}
+    choice = first_choice(body)
+    message = {**as_object(choice.get("message")), "role": "assistant"}
+    content = _text_of(message.get("content"))
     if choice.get("finish_reason") in ("length", "content_filter", "error"):
-        raise CutShort(choice["finish_reason"], _text_of(message.get("content")))
-    if isinstance(listed := message.get("tool_calls"), list) and listed:
-        calls = [_with_id(_object(call), number) for number, call in enumerate(listed)]
-        return Completion({**message, "tool_calls": calls}, calls=tuple(map(_read_call, calls)))
-    if not (text := strip_reasoning(_text_of(message.get("content")))):
-        raise UnusableAnswer(_("The model's answer was empty."))
+        raise CutShort(choice["finish_reason"], content)
+    if listed := as_objects(message.get("tool_calls")):
+        calls = [_with_id(call, number) for number, call in enumerate(listed)]
+        try:
+            beside = strip_reasoning(content)
+        except UnusableAnswer:  # A model may call a tool in the middle of its reasoning.
+            beside = ""
+        return Completion({**message, "tool_calls": calls}, beside, tuple(map(_read_call, calls)))
+    if not (text := strip_reasoning(content)):
+        raise EmptyAnswer(_("The model's answer was empty."))
     return Completion(message, text)
 
 
@@ -94,12 +108,12 @@ def strip_reasoning(text: str) -> str:
 
 def _text_of(content: Any) -> str:
     if isinstance(content, list):
-        return "".join(_text_of(part.get("text")) for part in map(_object, content) if part.get("type") == "text")
+        return "".join(_text_of(part.get("text")) for part in as_objects(content) if part.get("type") == "text")
     return content if isinstance(content, str) else ""
 
 
 def _with_id(call: dict[str, Any], number: int) -> dict[str, Any]:
-    return {**call, "id": str(call.get("id") or f"call_{number}"), "function": _object(call.get("function"))}
+    return {**call, "id": str(call.get("id") or f"call_{number}"), "function": as_object(call.get("function"))}
 
 
 def _read_call(call: dict[str, Any]) -> RequestedCall:
@@ -121,8 +135,12 @@ def _read_fenced_json(text: str) -> Any:
         raise
 
 
-def _object(value: Any) -> dict[str, Any]:
+def as_object(value: Any) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
+
+
+def as_objects(value: Any) -> list[dict[str, Any]]:
+    return list(map(as_object, value)) if isinstance(value, list) else []
 
 
 def _count(value: Any) -> int:

@@ -5,10 +5,9 @@ import time
 
 from django.utils.translation import gettext as _
 
-from plumbing.http import OutboundError
 from plumbing.json_input import BadJSON, read_json
-from scenarios.llm.client import Refusal, call, pause_after
 from scenarios.llm.completion import UnusableAnswer
+from scenarios.llm.transport import Refusal, call, retry_once
 from scenarios.models import Provider
 
 Upload = tuple[str, bytes, str]  # A name, the content and its media type. Endpoints go by the name's ending.
@@ -21,12 +20,11 @@ def transcribe(provider: Provider, upload: Upload, *, seconds: float) -> str:
     """Return the words, which may be none, or raise `OutboundError`. A passing fault gets one more try."""
     deadline = time.monotonic() + seconds
     try:
-        return _post(provider, upload, deadline)
-    except OutboundError as error:
-        if isinstance(error, Refusal) and error.blames_the_request and _TOO_SHORT.search(error.body):
+        return retry_once(lambda: _post(provider, upload, deadline), deadline)
+    except Refusal as refusal:
+        if refusal.blames_the_request and _TOO_SHORT.search(refusal.body):
             return ""  # A slip of the customer's thumb is no fault of the provider.
-        pause_after(error, deadline)
-        return _post(provider, upload, deadline)
+        raise
 
 
 def _post(provider: Provider, upload: Upload, deadline: float) -> str:

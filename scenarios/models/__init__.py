@@ -1,4 +1,5 @@
 from scenarios.models.custom_tool import CustomTool
+from scenarios.models.embedding import Embedding
 from scenarios.models.history import ScenarioChange
 from scenarios.models.knowledge import Article, KnowledgeBase
 from scenarios.models.knowledge_change import KnowledgeChange
@@ -11,6 +12,7 @@ __all__ = [
     "CONTENT_FIELDS",
     "Article",
     "CustomTool",
+    "Embedding",
     "KnowledgeBase",
     "KnowledgeChange",
     "McpServer",

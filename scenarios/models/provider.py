@@ -1,11 +1,33 @@
+from typing import Any
+
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 from django.db.models import Q
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from plumbing.fields import EncryptedField, validate_http_url
+from plumbing.fields import EncryptedField, NamedTextsField, validate_http_url
+from plumbing.json_input import BadJSON, read_json
 from plumbing.named import Named
+from scenarios.http_calls.headers import validate_header_lines
+
+_SET_BY_ROTEIRO = ("model", "messages", "input", "tools", "tool_choice", "response_format", "stream", "n")
+
+
+def validate_extra_parameters(parameters: dict[str, str]) -> None:
+    for name, text in parameters.items():
+        if name in _SET_BY_ROTEIRO:
+            raise ValidationError(gettext("Roteiro sets “%(name)s” itself."), params={"name": name})
+        if text.startswith(("{", "[")) and _json_or_text(text) == text:
+            raise ValidationError(gettext("The value of “%(name)s” is not valid JSON."), params={"name": name})
+
+
+def _json_or_text(text: str) -> Any:
+    try:
+        return read_json(text)
+    except BadJSON:
+        return text
 
 
 class Provider(Named):
@@ -18,7 +40,10 @@ class Provider(Named):
         help_text=_("Any OpenAI-compatible service, such as https://api.openai.com/v1."),
     )
     model = models.CharField(
-        _("model"), max_length=200, blank=True, help_text=_("Leave it empty if this service only transcribes.")
+        _("model"),
+        max_length=200,
+        blank=True,
+        help_text=_("Writes the replies, such as gpt-6-luna. Leave it empty if this service is only for the rest."),
     )
     api_key = EncryptedField(
         _("API key"),
@@ -29,7 +54,16 @@ class Provider(Named):
         _("transcription model"),
         max_length=200,
         blank=True,
-        help_text=_("Turns voice notes into text, such as whisper-1. Leave it empty if this service has none."),
+        help_text=_("Turns voice notes into text, such as gpt-transcribe. Leave it empty if this service has none."),
+    )
+    embedding_model = models.CharField(
+        _("embedding model"),
+        max_length=200,
+        blank=True,
+        help_text=_(
+            "Optional, such as text-embedding-3-small. With one, articles and scenarios are also found by meaning. "
+            "Your knowledge and customers' messages are then sent to this service."
+        ),
     )
     accepts_images = models.BooleanField(
         _("the model accepts images"), default=False, help_text=_("Customers' photos are then sent to this service.")
@@ -44,6 +78,17 @@ class Provider(Named):
     timeout_seconds = models.PositiveIntegerField(
         _("seconds to wait for one answer"), default=45, validators=[MinValueValidator(1), MaxValueValidator(600)]
     )
+    extra_parameters = NamedTextsField(
+        _("extra parameters"),
+        validators=[validate_extra_parameters],
+        help_text=_("Sent with each request for a reply. One to a line, such as: reasoning_effort = low"),
+    )
+    secret_headers = EncryptedField(
+        _("secret headers"),
+        blank=True,
+        validators=[validate_header_lines],
+        help_text=_("One to a line, such as “anthropic-workspace-id: your-id”. They are never shown again."),
+    )
     is_default = models.BooleanField(_("default provider"), default=False, editable=False)
 
     class Meta:
@@ -56,5 +101,9 @@ class Provider(Named):
 
     def clean(self) -> None:
         super().clean()
-        if not self.model and not self.transcription_model:
+        if not (self.model or self.transcription_model or self.embedding_model):
             raise ValidationError({"model": ValidationError(_("This field is required."), code="required")})
+
+    @property
+    def request_parameters(self) -> dict[str, Any]:
+        return {name: _json_or_text(text) for name, text in self.extra_parameters.items()}

@@ -3,14 +3,18 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from django.db.models import QuerySet
 
+from scenarios.embeddings import Embedder
 from scenarios.models import Scenario, ScenarioVersion
 from scenarios.models.scenario import ScenarioContent
-from scenarios.routing.choices import Candidate, RouteReason
+from scenarios.routing.choices import Candidate, RouteReason, example_texts
 from scenarios.routing.router import Router
+
+if TYPE_CHECKING:
+    from scenarios.routing.vectors import Vector
 
 LiveRow = tuple[Any, ...]  # From `live_rows`.
 
@@ -39,6 +43,7 @@ def route(
     default_id: int,
     sticky_id: int | None = None,
     draft: ScenarioVersion | None = None,
+    embed: Embedder | None = None,
 ) -> Route | None:
     """None if the message falls to the default and that is switched off.
 
@@ -49,11 +54,28 @@ def route(
         versions[draft.scenario.slug] = _Live(draft.scenario.slug, draft.scenario_id, draft.pk, draft.digest)
     slugs = {version.scenario_id: slug for slug, version in versions.items()}
     router = _router(language, tuple(versions.values()), slugs.get(default_id))
-    choice = router.choose(text, sticky=slugs.get(sticky_id) if sticky_id else None)
+    sticky = slugs.get(sticky_id) if sticky_id else None
+    choice = router.choose(text, sticky=sticky)
+    if embed and choice.reason != RouteReason.KEYWORD:
+        router, vector = with_embeddings(router, text, embed)
+        choice = choice if vector is None else router.choose(text, sticky=sticky, vector=vector)
     if choice.key is None:
         return None
     chosen = versions[choice.key]
     return Route(chosen.scenario_id, chosen.slug, chosen.version_id, choice.reason, choice.matched)
+
+
+def with_embeddings(router: Router, text: str, embed: Embedder) -> tuple[Router, "Vector | None"]:
+    """The same router with its examples' vectors, and the text's, if it has examples and the text can be embedded."""
+    candidates, language, default = list(router.candidates.values()), router.language, router.default
+    if not (any(candidate.examples for candidate in candidates) and (embedding := embed(text))):
+        return router, None
+    fused = embedding.built_for(
+        router,
+        lambda: example_texts(candidates),
+        lambda vectors: Router(candidates, language, default=default, vectors=vectors),
+    )
+    return fused, embedding.vector
 
 
 def live_candidates(scenarios: QuerySet[Scenario], *, draft: Scenario | None = None) -> list[Candidate]:

@@ -131,7 +131,7 @@ def test_a_models_prompt_is_shown_without_json(desk, boss):
         chat.say("obrigada")
     prompt = words(why(boss)).partition("(the prompt)")[2].partition("Time and cost")[0]
     assert "Temos garagem coberta." in prompt
-    assert "Customer tem garagem? Bot Sim. Customer obrigada" in prompt
+    assert re.search("Customer tem garagem. Bot Sim. What it was told for this message .* Customer obrigada", prompt)
     assert "Language model big · Main Tokens read by the model100" in prompt
     assert "{" not in prompt
 

@@ -1,4 +1,5 @@
 import pytest
+from django.core.cache import cache
 
 from scenarios.llm import client
 from scenarios.models import Provider
@@ -10,7 +11,8 @@ API_KEY = "sk-test-0123456789"
 @pytest.fixture
 def model(desk):
     """Makes the hotel's agent the `llm` one, on a scripted model that allows no surplus call."""
-    client._refused.clear()  # Ports are reused.
+    client.known_workarounds.clear()  # Ports are reused.
+    cache.clear()
     with running_peer() as peer:
         peer.otherwise = unexpected
         Provider.objects.create(slug="main", name="Main", base_url=f"{peer.url}/v1", model="big", api_key=API_KEY)

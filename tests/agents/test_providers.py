@@ -1,5 +1,7 @@
 """What model providers really do."""
 
+from dataclasses import astuple
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -140,7 +142,7 @@ JSON_VALUES = st.recursive(
 @given(JSON_VALUES, JSON_VALUES, JSON_VALUES)
 def test_any_shape_of_answer_is_read_or_refused(content, calls, usage):
     body = {"choices": [{"message": {"content": content, "tool_calls": calls}}], "usage": usage}
-    assert min(read_usage(body)) >= 0
+    assert min(astuple(read_usage(body))) >= 0
     try:
         answer = read_completion(body)
     except OutboundError:

@@ -60,9 +60,9 @@ def test_a_fallback_that_cannot_see_gets_text_and_the_tool_results_so_far(desk, 
     eyes.script = [completion(calls=[("faq_lookup", {"query": "garagem"})]), Answer(401)]
     fallback.script = [completion("Temos garagem coberta.")]
     desk.chat().say("cabe?", attachments=[photo()])
-    _system, asked, _call, result = fallback.requests[0].json["messages"]
+    _system, asked = fallback.requests[0].json["messages"]
     assert "image that you cannot see" in asked["content"]
-    assert result["role"] == "tool"
+    assert '"tool": "faq_lookup"' in asked["content"]
 
 
 def test_a_price_read_from_an_image_is_held(desk, eyes):

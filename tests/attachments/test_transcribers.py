@@ -17,6 +17,6 @@ def test_a_provider_needs_one_of_its_two_models(db):
 
 
 def test_it_is_never_asked_to_write(ears):
-    with pytest.raises(OutboundError, match="only transcribes"):
+    with pytest.raises(OutboundError, match="no model that writes"):
         complete(Provider(base_url=ears.url, transcription_model="whisper"), [], seconds=5)
     assert ears.requests == []

@@ -98,5 +98,23 @@ def test_voice_notes_and_images(run_test, model, provider):
 
 def test_a_provider_that_only_transcribes_is_asked_nothing_else(run_test, model, provider):
     Provider.objects.update(model="", transcription_model="ears")
-    model.script = [Answer(200, {"text": ""})]
+    model.script = [Answer(200, {"text": ""}), listing("ears")]
     assert run_test(provider).levels == ["ok"]
+
+
+def test_each_model_that_is_to_be_shut_down_is_named_with_its_date(run_test, model, provider):
+    Provider.objects.update(transcription_model="ears", embedding_model="sense")
+    ends = {"big": "2030-04-14", "ears": "2030-05-26", "sense": None}
+    names = Answer(200, {"data": [{"id": name, "shutdown_date": day} for name, day in ends.items()]})
+    vector = Answer(200, {"data": [{"embedding": [0.6, 0.8]}]})
+    model.script = [Answer(200, {"text": ""}), vector, completion("OK"), names, CALL]
+    found = run_test(provider)
+    assert found.levels == ["ok", "ok", "ok", "warning", "warning", "ok"]
+    assert "shuts big down on April 14, 2030" in found.words("warning")
+    assert "shuts ears down on May 26, 2030" in found.words("warning")
+
+
+def test_a_wrong_embedding_model_is_named(run_test, model, provider):
+    Provider.objects.update(embedding_model="sense")
+    model.script = [Answer(404)]
+    assert "sense gave no embedding" in run_test(provider).words("failed")

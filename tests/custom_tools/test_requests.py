@@ -14,7 +14,7 @@ from scenarios.custom_tools.picking import fields_in, pick
 from scenarios.http_calls.headers import Scrubber
 from scenarios.http_calls.parameters import Parameter, parameter_problems
 from scenarios.http_calls.urls import UnsafeValue, build_url, url_problems
-from scenarios.tools import argument_problem
+from scenarios.tool_arguments import argument_problem
 from tests.support.peers import running_peer
 
 quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)

@@ -37,7 +37,7 @@ def without_usage(answer):
 
 @pytest.mark.parametrize(
     ("channel", "setting", "budget"),
-    [("webchat", None, 2_000_000), ("webchat", 0, None), ("webhook", None, None), ("chatwoot", 9, 9)],
+    [("webchat", None, 20_000_000), ("webchat", 0, None), ("webhook", None, None), ("chatwoot", 9, 9)],
 )
 def test_only_a_web_chat_has_a_budget_by_default(channel, setting, budget):
     assert Inbox(channel=channel, daily_token_budget=setting).token_budget == budget
@@ -60,6 +60,14 @@ def test_over_the_budget_no_model_is_called_until_the_inboxs_own_midnight(desk, 
     model.script = [completion("Bom dia!")]
     ask(desk)
     assert (spent(desk), alarm_stands()) == (107, False)
+
+
+def test_cached_tokens_count_a_tenth(desk, model):
+    desk.configure(daily_token_budget=100_000)
+    model.script = [answer := completion("Olá!")]
+    answer.body["usage"] = {"prompt_tokens": 5000, "prompt_tokens_details": {"cached_tokens": 4000}}
+    ask(desk)
+    assert spent(desk) == 1400
 
 
 def test_a_turn_costs_one_query_to_check_and_one_to_count_and_none_without_a_budget(desk, model):

@@ -15,7 +15,7 @@ from tests.support.peers import completion, running_peer, unexpected
 @pytest.fixture
 def model(desk):
     """The default provider. The hotel's own agent is a webhook, so it names none."""
-    client._refused.clear()  # Ports are reused.
+    client.known_workarounds.clear()  # Ports are reused.
     with running_peer() as peer:
         peer.otherwise = unexpected
         Provider.objects.create(slug="main", name="Main", base_url=f"{peer.url}/v1", model="big", api_key=API_KEY)

@@ -61,8 +61,8 @@ def test_two_visitors_chat_apart_and_script_like_text_stays_text(installation, o
     expect(ana.get_by_role("log").locator("strong")).to_have_text("covered")
     say(bo, "Do you allow pets?")
     expect(bubbles(bo)).to_have_text(["Do you allow pets?", f"Pets are welcome. {SCRIPT}"])
-    say(bo, SCRIPT + "w" * 300)
-    expect(bubbles(bo).nth(2)).to_have_text(SCRIPT + "w" * 300)
+    say(bo, unanswerable := f"Is there a sauna? {SCRIPT}" + "w" * 300)
+    expect(bubbles(bo).nth(2)).to_have_text(unanswerable)
     expect(bo.get_by_text("We have called someone from our team")).to_be_visible()
     assert (bo.title(), bo.get_by_role("log").locator("img, script").count()) == ("The Inn", 0)
     assert bo.get_by_role("region").evaluate("region => region.scrollWidth") == 390

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from conversations.channels.base import Incoming
 from conversations.engine.intake import accept_message
-from conversations.engine.turns import route_in_inbox
+from conversations.engine.routing import route_in_inbox
 from conversations.models import Inbox
 from plumbing.jobs.queue import run_due_jobs
 from scenarios.models import Article

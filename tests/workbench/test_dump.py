@@ -57,11 +57,12 @@ def test_awkward_text_round_trips(articles, scenario, inbox):
 def test_every_key_round_trips(db):
     file = bakery()
     file["providers"][0] |= {"name": "Main", "temperature": 0.3, "timeout_seconds": 9}
-    file["providers"][0] |= {"transcription_model": "whisper-1", "accepts_images": True}
+    file["providers"][0] |= {"transcription_model": "gpt-transcribe", "accepts_images": True}
+    file["providers"][0] |= {"embedding_model": "small", "extra_parameters": {"top_p": "0.9"}}
     file["agents"][0] |= {"name": "Outside", "provider": "main", "fallback_provider": "main"}
     file["agents"][0] |= {"transport": "webhook"}
     file["agents"][0] |= dict.fromkeys(["timeout_seconds", "max_tool_calls"], 7)
-    file["agents"][0] |= dict.fromkeys(["history_messages", "history_characters"], 0)
+    file["agents"][0] |= dict.fromkeys(["history_messages", "history_characters", "knowledge_tokens"], 0)
     file["knowledge"][0] |= {"name": "Loja"}
     file["mcp_servers"] = [{"slug": "shop", "name": "Caixa", "url": "https://till.example.com", "key_header": "X-Key"}]
     dates = {"valid_from": "2030-01-01", "valid_until": "2030-01-31"}

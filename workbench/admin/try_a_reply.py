@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
 
 from conversations.engine.instructions import render_instructions
-from conversations.engine.turns import route_in_inbox
+from conversations.engine.routing import route_in_inbox
 from conversations.models import Inbox
 from conversations.tools.builtin import look_up, look_up_in_tables
 from guardrails.case import Case, Said, ToolResult

@@ -94,6 +94,16 @@ def parse_named_texts(raw: Any, place: Place) -> dict[str, str]:
     return {parse_text(name, place): parse_text(text, place).strip() for name, text in raw.items()}
 
 
+def _parse_secret_headers(raw: Any, place: Place) -> str:
+    lines = [f"{name}: {parse_template(value, place)}" for name, value in parse_named_texts(raw, place).items()]
+    if any(len(line.splitlines()) > 1 for line in lines):
+        raise BadValue("A header cannot hold a line break.")
+    return "\n".join(lines)
+
+
+SECRET_HEADERS = Key(_parse_secret_headers, "", is_secret=True)
+
+
 def parse_named_truths(raw: Any, place: Place) -> dict[str, bool]:
     if not isinstance(raw, dict):
         raise _expected("a mapping of names to true or false", raw)

@@ -13,8 +13,9 @@ from conversations.models import Alarm, Inbox
 from plumbing.advice import about_v1
 from plumbing.checks import Check, Level
 from plumbing.http import OutboundError
-from scenarios.llm.client import Refusal, complete
+from scenarios.llm.client import complete
 from scenarios.llm.transcription import transcribe
+from scenarios.llm.transport import Refusal
 from scenarios.models import Provider
 from workbench.connections.providers import advise_on_provider
 

@@ -37,7 +37,12 @@ def plan_for_provider(provider: Provider, user: Any) -> Plan:
     if provider.transcription_model:
         listen = partial(media.check_transcription, provider, now=timezone.now())
         steps.append(Step(_("Sending a voice note…"), listen))
-    if provider.model or not steps:
+    if provider.embedding_model:
+        embed = partial(providers.check_embeddings, provider, now=timezone.now())
+        steps.append(Step(_("Trying the search by meaning…"), embed))
+    if steps and not provider.model:
+        steps.append(Step(_("Reading the list of models…"), partial(providers.check_shutdowns, provider)))
+    else:
         steps.append(Step(_("Asking the model a question…"), partial(providers.check_answers, provider)))
         steps.append(Step(_("Asking the model to use a tool…"), partial(providers.check_tools, provider)))
     if provider.model and provider.accepts_images:

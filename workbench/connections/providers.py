@@ -2,17 +2,21 @@
 
 import difflib
 import time
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from datetime import date, datetime
 from typing import Any
 
-from django.utils.formats import number_format
+from django.utils.formats import date_format, number_format
 from django.utils.translation import gettext as _
 
-from plumbing import http
+from conversations.embeddings import schedule_embedding
 from plumbing.advice import about_v1, advise
 from plumbing.checks import Check, Level
 from plumbing.http import OutboundError, OutboundTimeout
-from plumbing.json_input import BadJSON, read_json
 from scenarios.llm.client import complete
+from scenarios.llm.embeddings import embed
+from scenarios.llm.transport import list_models
 from scenarios.models import Provider
 
 _LISTING_SECONDS = 10
@@ -36,10 +40,29 @@ def check_answers(provider: Provider) -> list[Check]:
         return [_why_no_answer(provider, error)]
     names = {"model": provider.model, "seconds": number_format(round(time.monotonic() - started, 1))}
     checks = [Check(Level.OK, _("The model %(model)s answered in %(seconds)s s.") % names)]
-    if others := _listed_instead(provider, provider.model):
+    listed = _models(provider)
+    if others := _listed_instead(listed, provider.model):
         text = _("The provider does not list that name, so another model may have answered. It lists these:")
         checks.append(Check(Level.WARNING, text, others))
-    return checks
+    return [*checks, *_shutdown_warnings(listed, provider)]
+
+
+def check_shutdowns(provider: Provider) -> list[Check]:
+    """For a provider with no model that writes. `check_answers` covers the others."""
+    return list(_shutdown_warnings(_models(provider), provider))
+
+
+def check_embeddings(provider: Provider, *, now: datetime) -> list[Check]:
+    names = {"model": provider.embedding_model}
+    try:
+        embed(provider, ["When are you open?"], seconds=provider.timeout_seconds)
+    except OutboundError as error:
+        if error.status not in (400, 404, 405, 422, 501):
+            return [advise_on_provider(provider, error)]
+        text = _("%(model)s gave no embedding. Check its name. If this service has none, leave that field empty.")
+        return [Check(Level.FAILED, text % names, str(error))]
+    schedule_embedding(now=now)
+    return [Check(Level.OK, _("%(model)s can search by meaning.") % names)]
 
 
 def check_tools(provider: Provider) -> list[Check]:
@@ -62,7 +85,7 @@ def check_tools(provider: Provider) -> list[Check]:
 
 def _why_no_answer(provider: Provider, error: OutboundError) -> Check:
     """A 404 may mean the model or the path. The list of models tells which."""
-    if error.status in (400, 404, 422) and (others := _listed_instead(provider, provider.model)):
+    if error.status in (400, 404, 422) and (others := _listed_instead(_models(provider), provider.model)):
         text = _("The provider has no model called “%(model)s”. Use one of the names that it lists:")
         return Check(Level.FAILED, text % {"model": provider.model}, others)
     return advise_on_provider(provider, error)
@@ -82,26 +105,24 @@ def advise_on_provider(provider: Provider, error: OutboundError) -> Check:
     )
 
 
-def _listed_instead(provider: Provider, model: str) -> str:
+def _listed_instead(listed: Collection[str], model: str) -> str:
     """The nearest names, if the provider has a list and `model` is not in it."""
-    names = _model_names(provider)
-    if _bare(model) in map(_bare, names):
+    if _bare(model) in map(_bare, listed):
         return ""
-    nearest = difflib.get_close_matches(model, names, n=_MOST_NAMES_SHOWN, cutoff=0)
-    return "\n".join(nearest + ["…"] * (len(names) > len(nearest)))
+    nearest = difflib.get_close_matches(model, listed, n=_MOST_NAMES_SHOWN, cutoff=0)
+    return "\n".join(nearest + ["…"] * (len(listed) > len(nearest)))
 
 
-def _model_names(provider: Provider) -> list[str]:
-    """Empty if it cannot be had: some providers have no list, and some keys may not read it."""
-    headers = {"Authorization": f"Bearer {provider.api_key}"} if provider.api_key else {}
-    url = provider.base_url.rstrip("/") + "/models"
-    try:
-        body: Any = read_json(http.request("GET", url, headers=headers, timeout=_LISTING_SECONDS).body)
-    except (OutboundError, BadJSON):
-        return []
-    listed = body.get("data") if isinstance(body, dict) else body
-    models = [model for model in listed if isinstance(model, dict)] if isinstance(listed, list) else []
-    return [model["id"][:200] for model in models if isinstance(model.get("id"), str)]
+def _shutdown_warnings(listed: dict[str, dict[str, Any]], provider: Provider) -> Iterator[Check]:
+    text = _("The provider shuts %(model)s down on %(date)s. Choose another model before then.")
+    for model in filter(None, (provider.model, provider.transcription_model, provider.embedding_model)):
+        with suppress(ValueError):
+            day = date.fromisoformat(str(listed.get(model, {}).get("shutdown_date"))[:10])
+            yield Check(Level.WARNING, text % {"model": model, "date": date_format(day)})
+
+
+def _models(provider: Provider) -> dict[str, dict[str, Any]]:
+    return list_models(provider, seconds=_LISTING_SECONDS)
 
 
 def _bare(name: str) -> str:

@@ -36,8 +36,12 @@ def _about_turn(turn: Turn, agent: Agent) -> Iterator[Check]:
     elif attempts[-1].status == Attempt.Status.HELD:
         yield Check(Level.WARNING, _("No reply passed the checks, so a customer would have been passed to a person."))
     has_answered = any(attempt.reply_type not in ("", ReplyType.ERROR) for attempt in attempts)
-    if has_answered and turn.version and turn.version.tools and not any(a.tool_calls.all() for a in attempts):
+    if has_answered and turn.version and turn.version.tools and not any(map(_has_looked, attempts)):
         yield _no_tool_call(agent)
+
+
+def _has_looked(attempt: Attempt) -> bool:
+    return bool(attempt.knowledge or attempt.tool_calls.all())
 
 
 def _is_outside(agent: Agent) -> bool:

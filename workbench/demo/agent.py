@@ -12,7 +12,7 @@ from workbench.demo.ownership import DemoEntry
 FAQ_AGENT, LLM_AGENT, PROVIDER = "demo-faq", "demo-llm", "demo"
 
 _OPENAI_URL = "https://api.openai.com/v1"
-_USUAL_MODEL = "gpt-4.1-mini"
+_USUAL_MODEL = "gpt-6-luna"
 _VARIABLES = {"base_url": "OPENAI_BASE_URL", "api_key": "OPENAI_API_KEY", "model": "ROTEIRO_LLM_MODEL"}
 
 

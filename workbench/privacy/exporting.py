@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import Prefetch
 from django.utils.translation import gettext as _
 
+from conversations.agents.prompt import split_context
 from conversations.groups.recalling import memory_of
 from conversations.models import Assignment, Attempt, Contact, Conversation, Message, Speaker, ToolCall, Turn
 from guardrails.guards import leak
@@ -157,7 +158,10 @@ def _spoken_in(prompt: dict[str, Any]) -> list[dict[str, str]]:
     """The lines of the conversation in a webhook's or a model's prompt. The rest of it is the business's."""
     lines = [*prompt.get("history", []), *prompt.get("messages", [])]
     return [
-        {"role": line.get("role", Message.Role.CUSTOMER), "text": line.get("text") or line.get("content") or ""}
+        {
+            "role": line.get("role", Message.Role.CUSTOMER),
+            "text": line.get("text") or split_context(line.get("content") or "")[1],
+        }
         for line in lines
         if line.get("role") not in ("system", "tool")
     ]

@@ -14,7 +14,7 @@ _MOST_TURNS = 10
 _MOST_VALUES = 3
 _LONGEST_VALUE = 40
 _NAME_LENGTH = 60
-_LASTING_ORIGINS = ("tool", "instructions")  # Not the calendar, nor what staff or the business said that day.
+_LASTING_ORIGINS = ("tool", "knowledge", "instructions")  # Not the calendar, nor what was said that day.
 # `hands_off` covers the first. The second needs a group, and a rehearsal is played as a direct chat.
 _NEVER_EXPECTED = ("handoff", "who_said")
 # A held reply or a fault also calls a person, but nobody wants that to happen again.

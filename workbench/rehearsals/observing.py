@@ -63,4 +63,7 @@ def _tools_used(turn: Turn) -> list[str]:
     calls = [call for attempt in turn.attempts.all() for call in attempt.tool_calls.all()]
     # A call that only the trial stopped would have run for a customer.
     used = [call for call in calls if call.status != ToolCall.Status.REFUSED or call.error_code == NOT_IN_A_TRIAL]
-    return list(dict.fromkeys(call.tool for call in used))
+    # Knowledge that was in view stands for the lookup that it spared.
+    parts = {"faq_lookup": "articles", "table_lookup": "rows"}
+    spared = [tool for tool, part in parts.items() if any(one.knowledge.get(part) for one in turn.attempts.all())]
+    return list(dict.fromkeys([*(call.tool for call in used), *spared]))

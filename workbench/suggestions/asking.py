@@ -10,8 +10,9 @@ from django.conf.locale import LANG_INFO
 
 from conversations.models import Inbox
 from plumbing.http import OutboundError, OutboundTimeout
-from scenarios.llm.client import Refusal, complete
+from scenarios.llm.client import complete
 from scenarios.llm.completion import CutShort, UnusableAnswer, strip_reasoning
+from scenarios.llm.transport import Refusal
 from scenarios.models import Provider, Scenario
 from workbench.models.suggestion import Problem
 from workbench.suggestions.reading import LONGEST_EXAMPLE, LONGEST_KEYWORD, Ideas, read_ideas

@@ -13,13 +13,13 @@ from conversations.models import Inbox, Message
 from plumbing.access import allowed_inbox_ids
 from plumbing.admin.display import link, page_url
 from scenarios.models import Scenario
+from scenarios.questions import LONGEST_QUESTION
 from scenarios.routing import RouteReason
 from workbench.suggestions.adding import add_triggers
 from workbench.teaching.forms import ExampleForm
 from workbench.teaching.outcomes import example_obstacle
 from workbench.teaching.pages import open_message, page, require, typed
 from workbench.teaching.personal import PersonalDetails
-from workbench.teaching.questions import LONGEST_QUESTION
 
 
 def teach_example(request: HttpRequest, pk: int) -> HttpResponse:

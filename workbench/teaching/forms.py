@@ -11,12 +11,12 @@ from plumbing.admin.filters import as_id
 from plumbing.admin.widgets import TickBoxes
 from scenarios.admin.knowledge.access import changeable_bases
 from scenarios.models import Article, KnowledgeBase, Scenario
+from scenarios.questions import LONGEST_QUESTION
 from scenarios.search.gist import gist_of
 from scenarios.table_rows import same_name
 from workbench.teaching.answers import articles_of, similar_articles
 from workbench.teaching.lessons import Lesson
 from workbench.teaching.personal import PersonalDetails
-from workbench.teaching.questions import LONGEST_QUESTION
 
 NEW, REPLACE, REWORD = "new", "replace", "reword"
 

@@ -13,10 +13,10 @@ from conversations.models import Attempt, Conversation, Inbox, ToolCall
 from plumbing.database import write_transaction
 from plumbing.key_rotation import lasting_digest
 from scenarios.knowledge.coverage import Coverage
+from scenarios.questions import question_behind
 from scenarios.search.gist import Gist
 from workbench.models.gap import IgnoredGap
 from workbench.teaching.lookups import FOUND_NOTHING, Lookup, lookups_in, unanswered
-from workbench.teaching.questions import question_behind
 
 MOST_CALLS_READ = 50_000  # Of every inbox and tool.
 MOST_MISSES_READ = 1_000

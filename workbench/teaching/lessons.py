@@ -6,6 +6,7 @@ from datetime import timedelta
 from itertools import dropwhile, takewhile
 
 from conversations.models import Inbox, Message, Turn
+from scenarios.questions import is_asking, question_behind, questions_in
 from scenarios.search.gist import gist_of
 from scenarios.search.reading import reader_for
 from scenarios.small_talk import small_talk
@@ -13,7 +14,6 @@ from scenarios.words import words
 from workbench.teaching.gaps import Gap
 from workbench.teaching.lookups import Lookup, lookups_in, unanswered
 from workbench.teaching.personal import PersonalDetails
-from workbench.teaching.questions import is_asking, question_behind, questions_in
 
 _MESSAGES_READ = 30
 _SAME_VISIT = timedelta(days=1)

@@ -6,7 +6,7 @@ from datetime import datetime
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
-from conversations.engine.turns import inbox_router, route_in_inbox
+from conversations.engine.routing import explain_route, route_in_inbox
 from conversations.models import Inbox
 from conversations.tools.builtin import look_up
 from guardrails.person import asks_for_person
@@ -38,8 +38,7 @@ def example_obstacle(inbox: Inbox, draft: Scenario, text: str, *, sticky: str | 
     """Why `text` would not reach this scenario even with its draft published. Empty, if it would."""
     if asks_for_person(text, inbox.language):
         return _("This message asks for a person, so it will still go to triage, whatever the examples say.")
-    router = inbox_router(inbox, draft=draft)
-    why = router.explain(text, sticky=sticky)
+    router, why = explain_route(inbox, text, draft=draft, sticky=sticky)
     if why.choice.key == draft.slug:
         return "" if draft.enabled else _("“%(name)s” is switched off, so it gets no messages.") % {"name": draft.name}
     names = {"name": draft.name, "other": router.candidates[why.choice.key].name if why.choice.key else ""}

@@ -11,12 +11,12 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
 
-from conversations.engine.turns import inbox_router
+from conversations.engine.routing import explain_route
 from conversations.models import Inbox
 from guardrails.person import asks_for_person
 from plumbing.admin.filters import as_id
 from scenarios.models import Scenario
-from scenarios.routing import Router, RouteReason
+from scenarios.routing import RouteReason
 from workbench.access import inboxes_of, inboxes_using, open_scenario
 
 _RUNNERS_UP = 3
@@ -55,11 +55,11 @@ def where(request: HttpRequest) -> HttpResponse:
         inbox, message = form.cleaned_data["inbox"], form.cleaned_data["message"]
         context |= {
             "asks_for_person": asks_for_person(message, inbox.language),
-            "live": _destination(inbox_router(inbox), message, inbox),
+            "live": _destination(message, inbox),
             "is_unused": draft and inbox not in its_inboxes,
         }
         if draft and (draft.has_unpublished_changes or not draft.enabled or inbox not in its_inboxes):
-            context["drafted"] = _destination(inbox_router(inbox, draft=draft), message, inbox)
+            context["drafted"] = _destination(message, inbox, draft)
     return TemplateResponse(request, "admin/triggers/where.html", {**admin.site.each_context(request), **context})
 
 
@@ -68,8 +68,8 @@ def _draft(request: HttpRequest) -> Scenario | None:
     return open_scenario(request, as_id(pk) or 0, "view") if pk else None
 
 
-def _destination(router: Router, message: str, inbox: Inbox) -> dict[str, Any]:
-    why = router.explain(message)
+def _destination(message: str, inbox: Inbox, draft: Scenario | None = None) -> dict[str, Any]:
+    router, why = explain_route(inbox, message, draft=draft)
     choice = why.choice
     names = {key: candidate.name for key, candidate in router.candidates.items()}
     ruled_out = {match.key for match in why.ruled_out}

@@ -1,5 +1,6 @@
-"""Tool calls in plain words, with the articles and tables that they quoted."""
+"""Tool calls in plain words, and the articles and tables that a turn drew on."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +10,7 @@ from django.db.models import Model
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from conversations.models import ToolCall
+from conversations.models import Attempt, ToolCall
 from conversations.tools.gateway import NOT_ALLOWED, NOT_ASKED, OVER_LIMIT
 from scenarios.models import Article, Table
 
@@ -64,6 +65,13 @@ class Quoted:
 
 
 @dataclass(frozen=True)
+class Cited:
+    anchor: str
+    excerpts: list[str]
+    quoted: Quoted | None  # None if it is gone, or not theirs to open.
+
+
+@dataclass(frozen=True)
 class Call:
     row: ToolCall
     quoted: list[Quoted]
@@ -104,6 +112,21 @@ def describe_calls(calls: list[ToolCall], request: HttpRequest) -> list[Call]:
         rows = [*map(articles.get, call.article_ids), *map(tables.get, call.table_ids)]
         described.append(Call(call, [Quoted(row, row.updated_at > call.started_at) for row in rows if row]))
     return described
+
+
+def cited_knowledge(attempts: list[Attempt], request: HttpRequest) -> list[Cited]:
+    """The articles and tables that were in view and that a reply drew on, with their words as they were then."""
+    excerpts: dict[str, list[str]] = defaultdict(list)
+    for source in (source for attempt in attempts for source in attempt.sources if source["origin"] == "knowledge"):
+        excerpts[source["origin_id"]].append(source["excerpt"])
+    rows = {
+        f"{kind}-{pk}": row
+        for kind, model in (("article", Article), ("table", Table))
+        if (ids := [int(anchor.rpartition("-")[2]) for anchor in excerpts if anchor.startswith(kind)])
+        for pk, row in _openable(request, model, ids).items()
+    }
+    quoted = {anchor: Quoted(row, row.updated_at > attempts[0].created_at) for anchor, row in rows.items()}
+    return [Cited(anchor, list(dict.fromkeys(texts)), quoted.get(anchor)) for anchor, texts in excerpts.items()]
 
 
 def _openable(request: HttpRequest, model: type[Model], ids: Iterable[int]) -> dict[int, Any]:

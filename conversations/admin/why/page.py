@@ -22,7 +22,7 @@ from conversations.admin.transcript import (
     with_authors,
 )
 from conversations.admin.why import sources, summary
-from conversations.admin.why.calls import Call, describe_calls
+from conversations.admin.why.calls import Call, Cited, cited_knowledge, describe_calls
 from conversations.admin.why.checks import Check, checks_of
 from conversations.admin.why.prompts import Part, prompt_parts
 from conversations.admin.why.sources import Fact
@@ -64,6 +64,7 @@ class Explanation:
     earlier_calls: list[Call]
     earlier_messages: list[Said]
     from_instructions: list[str]
+    from_knowledge: list[Cited]
     waited: str  # For the customer to finish typing.
     took: str
 
@@ -95,7 +96,9 @@ def explain_turn(turn: Turn, request: HttpRequest) -> Explanation:
     messages = _within(turn, related.filter(Q(turn=turn) | Q(pk__in=sources.cited_messages(attempts))))
 
     calls = describe_calls(call_rows, request)
+    knowledge = cited_knowledge(attempts, request)
     anchors = {
+        *(cited.anchor for cited in knowledge),
         sources.INSTRUCTIONS,
         *(f"call-{call.pk}" for call in call_rows),
         *(f"message-{message.pk}" for message in messages),
@@ -120,6 +123,7 @@ def explain_turn(turn: Turn, request: HttpRequest) -> Explanation:
         earlier_calls=[call for call in calls if call.row.attempt_id not in attempt_ids],
         earlier_messages=[_said(message, turn.conversation) for message in messages if message.turn_id != turn.pk],
         from_instructions=list(dict.fromkeys(fact.excerpt for fact in instructed)),
+        from_knowledge=knowledge,
         waited=_duration(batch[0].created_at if batch else None, turn.started_at),
         took=_duration(turn.started_at, turn.finished_at),
     )

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from conversations.agents.prompt import split_context
 from conversations.engine.tokens import issue_token
 from conversations.models import Attempt, Message
 from plumbing.json_input import BadJSON, read_json
@@ -37,7 +38,11 @@ def prompt_parts(attempt: Attempt, *, is_for_administrator: bool) -> list[Part]:
 
 def _chat(rest: dict[str, Any]) -> Iterator[Part]:
     for message in _dicts(rest.pop("messages", None)):
-        yield Part(_speaker(message.get("role")), _blocks(message.get("content")))
+        content = message.get("content")
+        context, said = split_context(content) if isinstance(content, str) else ("", content)
+        if context:
+            yield Part(_("What it was told for this message"), _blocks(context))
+        yield Part(_speaker(message.get("role")), _blocks(said))
 
 
 def _dispatch(rest: dict[str, Any]) -> Iterator[Part]:

@@ -69,6 +69,8 @@ def facts_of(attempt: Attempt, anchors: Collection[str], members: Mapping[str, s
 def _anchor(origin: str, origin_id: str) -> str:
     if origin == "tool":
         return f"call-{origin_id}"
+    if origin == "knowledge":
+        return origin_id
     if origin in _SAID:
         return f"message-{origin_id}"
     return INSTRUCTIONS if origin == INSTRUCTIONS else ""

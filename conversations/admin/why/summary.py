@@ -6,6 +6,7 @@ from django.utils.translation import ngettext
 from conversations.models import Attempt, Message, ToolCall, TriageReason, Turn
 from conversations.tools.gateway import NOT_ASKED
 from guardrails.rules import Mode
+from scenarios.knowledge.lookup import found_nothing
 from scenarios.routing import RouteReason
 from scenarios.tools import tool_title
 
@@ -38,7 +39,8 @@ def steps_of(turn: Turn, attempts: list[Attempt], calls: list[ToolCall]) -> list
     whom = [_("In this group, it was answering %(name)s.") % {"name": turn.speaker}] if turn.speaker else []
     if turn.version is None:
         return [_("This was decided before the bot saw the message, so it wrote nothing.")]
-    return [*whom, _route(turn, turn.version.name), *_experiment(turn), *_tools(calls), *_checks(attempts)]
+    work = [*_knowledge(attempts), *_tools(calls), *_checks(attempts)]
+    return [*whom, _route(turn, turn.version.name), *_experiment(turn), *work]
 
 
 def _route(turn: Turn, name: str) -> str:
@@ -66,7 +68,7 @@ def _tools(calls: list[ToolCall]) -> list[str]:
     steps = []
     if titles := dict.fromkeys(tool_title(call.tool) for call in done):
         steps.append(_("It used: %(tools)s.") % {"tools": ", ".join(titles)})
-    if empty := sum(map(_found_nothing, done)):
+    if empty := sum(found_nothing(call.result) for call in done):
         wording = ngettext("%(count)d search found nothing.", "%(count)d searches found nothing.", empty)
         steps.append(wording % {"count": empty})
     if unasked := dict.fromkeys(tool_title(call.tool) for call in calls if call.error_code == NOT_ASKED):
@@ -78,8 +80,15 @@ def _tools(calls: list[ToolCall]) -> list[str]:
     return steps
 
 
-def _found_nothing(call: ToolCall) -> bool:
-    return call.result == [] or (isinstance(call.result, dict) and call.result.get("rows") == {})
+def _knowledge(attempts: list[Attempt]) -> list[str]:
+    if not (shown := next((attempt.knowledge for attempt in reversed(attempts) if attempt.knowledge), None)):
+        return []
+    articles, rows = len(shown["articles"]), sum(map(len, shown["rows"].values()))
+    parts = [
+        *[ngettext("%(count)d article", "%(count)d articles", articles) % {"count": articles}] * bool(articles),
+        *[ngettext("%(count)d table row", "%(count)d table rows", rows) % {"count": rows}] * bool(rows),
+    ]
+    return [_("It was shown this much of the knowledge: %(parts)s.") % {"parts": ", ".join(parts)}]
 
 
 def _checks(attempts: list[Attempt]) -> list[str]:

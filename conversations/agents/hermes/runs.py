@@ -14,6 +14,7 @@ from plumbing.advice import advise
 from plumbing.checks import Check, Level
 from plumbing.database import release_connection
 from plumbing.http import OutboundError, OutboundTimeout, json_body, request
+from scenarios.llm.completion import Usage
 
 if TYPE_CHECKING:
     from conversations.models import Agent
@@ -90,7 +91,7 @@ def _follow(agent: "Agent", run_id: str, desk: Desk) -> Reply | None:
         if state.get("status") == "completed":
             _record_usage(state.get("usage"), desk)
             return Reply(ReplyType.REPLY, output if isinstance(output := state.get("output"), str) else "")
-        if state.get("status") in ("failed", "cancelled"):
+        if state.get("status") in ("failed", "cancelled", "interrupted"):
             cause = str(state.get("error") or state["status"])[:500]
             raise OutboundError(_("Hermes could not finish the turn.") + " " + cause, is_permanent=True)
         sleep(pause)
@@ -120,7 +121,7 @@ def _stop(agent: "Agent", run_id: str) -> None:
 def _record_usage(usage: Any, desk: Desk) -> None:
     counts: list[Any] = [usage.get(name) for name in ("input_tokens", "output_tokens") if isinstance(usage, dict)]
     if counts and all(isinstance(count, int) and 0 <= count < 10**9 for count in counts):
-        desk.record_usage(None, *counts)
+        desk.record_usage(None, Usage(*counts))
 
 
 def _seconds_left(agent: "Agent", desk: Desk) -> float:

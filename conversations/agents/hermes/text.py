@@ -4,7 +4,7 @@ import json
 import re
 
 from conversations.agents.base import Briefing
-from conversations.agents.prompt import chat_messages
+from conversations.agents.chat_history import chat_messages, earlier_work
 
 _INVISIBLE = "\N{ZERO WIDTH SPACE}"
 _COMMAND = re.compile(r"\A(?=\s*/)")
@@ -31,8 +31,8 @@ def hermes_messages(briefing: Briefing, *, with_token: bool) -> tuple[str, list[
 
     `with_token` is for a Hermes without our plugin, whose model has to pass the attempt's token to tools itself.
     """
-    system, *spoken = chat_messages(briefing)
-    return f"{system['content']}\n\n{_about_tools(briefing, with_token)}", spoken
+    sections = [briefing.instructions, *earlier_work(briefing), briefing.correction, _about_tools(briefing, with_token)]
+    return "\n\n".join(filter(None, sections)), chat_messages(briefing)
 
 
 def one_prompt(briefing: Briefing, *, with_token: bool) -> str:

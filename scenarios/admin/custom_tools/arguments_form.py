@@ -15,7 +15,8 @@ from plumbing.json_input import BadJSON, read_json
 from scenarios.custom_tools import kind_of
 from scenarios.http_calls.parameters import DATE_HINT, Type
 from scenarios.models import CustomTool
-from scenarios.tools import Caller, argument_problem
+from scenarios.tool_arguments import argument_problem
+from scenarios.tools import Caller
 
 _ARGUMENT = "argument-"
 _AUTOMATIC = {

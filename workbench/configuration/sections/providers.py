@@ -1,5 +1,6 @@
 from scenarios.models import Provider
 from scenarios.providers import make_default
+from workbench.configuration.keys import SECRET_HEADERS
 from workbench.configuration.sections.base import Section
 from workbench.models import LoadedEntry
 
@@ -11,6 +12,7 @@ class Providers(Section[Provider]):
 
     name = "providers"
     model = Provider
+    own_field_keys = {"secret_headers": SECRET_HEADERS}
 
     def rows_to_dump(self) -> list[Provider]:
         default = Provider.objects.first()

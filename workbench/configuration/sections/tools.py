@@ -6,13 +6,12 @@ from plumbing.json_input import BadJSON, read_json
 from scenarios.http_calls.parameters import Location, Type
 from scenarios.models import CustomTool
 from workbench.configuration.keys import (
+    SECRET_HEADERS,
     Key,
     Values,
     choice_parser,
     parse_list,
     parse_mapping,
-    parse_named_texts,
-    parse_template,
     parse_text,
     parse_texts,
     parse_truth,
@@ -37,13 +36,6 @@ def _parse_parameters(raw: Any, place: Place) -> list[Values]:
     return [item for item in items if item.keys() == _PARAMETER_KEYS.keys()]  # The others have been reported.
 
 
-def _parse_secret_headers(raw: Any, place: Place) -> str:
-    lines = [f"{name}: {parse_template(value, place)}" for name, value in parse_named_texts(raw, place).items()]
-    if any(len(line.splitlines()) > 1 for line in lines):
-        raise BadValue("A header cannot hold a line break.")
-    return "\n".join(lines)
-
-
 def _parse_schema(raw: Any, place: Place) -> str:
     """JSON in a text, since the file's own reader takes every number for a text."""
     try:
@@ -60,7 +52,7 @@ class Tools(Section[CustomTool]):
     model = CustomTool
     own_field_keys = {
         "parameters": Key(_parse_parameters, [], item_keys=_PARAMETER_KEYS),
-        "secret_headers": Key(_parse_secret_headers, "", is_secret=True),
+        "secret_headers": SECRET_HEADERS,
     }
     extra_keys = {"input_schema": Key(_parse_schema, "{}")}
 

@@ -1,0 +1,159 @@
+"""Asks a model and runs the tools that it calls, until it answers."""
+
+from functools import partial
+from typing import Any
+
+from django.conf import settings
+from django.utils.formats import number_format
+from django.utils.translation import gettext
+
+from conversations.agents.base import Briefing, Desk, Reply, ReplyType, ToolOutcome, joined_answer
+from conversations.agents.images import Place, with_images
+from conversations.agents.prompt import Prompt
+from conversations.agents.unanswered import take_marks, unanswered_questions
+from conversations.attachments.files import File
+from plumbing.http import OutboundError
+from plumbing.text import json_line, wire_name
+from scenarios.knowledge.excerpts import Excerpt
+from scenarios.knowledge.lookup import KNOWLEDGE_TOOLS, found_nothing
+from scenarios.knowledge.view import CHARACTERS_PER_TOKEN
+from scenarios.llm.client import complete
+from scenarios.llm.completion import Completion, EmptyAnswer, RequestedCall, Usage
+from scenarios.models import Provider
+
+_HANDOFF = "handoff"
+_NEAREST_SIZE = 4000
+# No tokenizer gets this many characters of prose into a token, and no context window is smaller than this.
+_TOO_MANY_CHARACTERS_PER_TOKEN, _SMALLEST_WINDOW = 7, 256
+_USUAL_WINDOW = 4096  # Ollama's. A short prompt that is read whole does not show that it has been raised.
+
+_WILL_BE_SENT = "What you wrote beside this call will be sent. Add only what is missing, or nothing."
+_WAS_NOT_SENT = "The customer has seen nothing that you wrote so far. Put everything in your final answer."
+_NO_MATCH = "No words matched, which does not show that there is no answer. Check what you were shown."
+
+
+class ToolLoop:
+    """One attempt's work. It may start afresh, with another provider or a shorter prompt, and no tool runs twice."""
+
+    def __init__(self, briefing: Briefing, desk: Desk) -> None:
+        self._briefing, self._desk = briefing, desk
+        self._tools = {wire_name(tool.name): tool for tool in briefing.tools}
+        # As text, for a fresh start: Gemini and DeepSeek refuse another provider's tool calls.
+        self.calls: list[str] = []
+        self.sent_size = 0  # Of the latest request, in characters.
+        self._shown = Excerpt()
+        self._answer: list[str] = []  # Written beside calls.
+        self._marked: list[str] = []
+        self._has_searched = False
+
+    def run(self, provider: Provider, prompt: Prompt, images: dict[Place, File], share_of_time: float) -> Reply | None:
+        """None if the attempt has closed. The gateway's cap on calls closes one whose model never answers."""
+        self._desk.record_prompt({"messages": prompt.messages, "tools": prompt.tools})
+        self._shown, self._answer, self.sent_size = Excerpt(), [], prompt.size
+        if prompt.view:
+            self._show(prompt.view.overview.whole + prompt.view.chosen)
+        messages = with_images(prompt.messages, images).copy()
+        while self._desk.is_open():
+            try:
+                completion = complete(
+                    provider,
+                    messages,
+                    seconds=self._desk.seconds_left() * share_of_time,
+                    tools=prompt.tools,
+                    require_tool=self._briefing.needs_lookup and not self.calls,
+                    on_usage=partial(self._count, provider, prompt),
+                )
+            except EmptyAnswer:
+                if not self._answer:
+                    raise
+                return self._reply("", prompt)
+            if not completion.calls:
+                return self._reply(completion.text, prompt)
+            results = self._run_calls(completion, prompt)
+            messages += [completion.message, *results]
+            self.sent_size += sum(len(result["content"]) for result in results)
+        return None
+
+    def _reply(self, last_words: str, prompt: Prompt) -> Reply:
+        text = joined_answer([*self._answer, self._unmarked(last_words)])
+        if len(text) > settings.MAX_MESSAGE_CHARACTERS:
+            raise OutboundError(gettext("The model's answer is too long to send."), is_permanent=True)
+        self._look_up_unanswered(text, prompt, hands_off=not text)
+        return Reply(ReplyType.REPLY, text) if text else Reply(ReplyType.HANDOFF)
+
+    def _run_calls(self, completion: Completion, prompt: Prompt) -> list[dict[str, Any]]:
+        """Text beside a call that brings nothing back is an answer. Beside any other it is "let me look"."""
+        tools = [self._tools.get(call.name) for call in completion.calls]
+        is_final = any(tool and tool.name == _HANDOFF for tool in tools)
+        beside = self._unmarked(completion.text)
+        if is_final or all(tool and tool.echoes_input for tool in tools):
+            note = _WILL_BE_SENT if beside else ""
+            self._answer += filter(None, [beside])
+        else:
+            note = _WAS_NOT_SENT if beside or self._answer else ""
+            self._answer = []
+        results = {}
+        for call in sorted(completion.calls, key=lambda call: call.name == _HANDOFF):  # It closes the attempt.
+            result = self._run_call(call, prompt)
+            results[id(call)] = json_line(result | ({"about_your_text": note} if note else {}))
+        return [{"role": "tool", "tool_call_id": call.id, "content": results[id(call)]} for call in completion.calls]
+
+    def _run_call(self, call: RequestedCall, prompt: Prompt) -> dict[str, Any]:
+        name, arguments = self._tools[call.name].name if call.name in self._tools else call.name, call.arguments
+        if name == _HANDOFF and isinstance(arguments, dict):
+            text = self._unmarked(str(arguments.get("text") or ""))
+            arguments = arguments | {"text": text} if "text" in arguments else arguments
+            self._look_up_unanswered(joined_answer([*self._answer, text]), prompt, hands_off=True)
+        outcome = self._desk.call_tool(name, arguments, answer=joined_answer(self._answer))
+        result = outcome.as_json()
+        if name in KNOWLEDGE_TOOLS and outcome.ok:
+            self._has_searched = True
+            result |= self._instead_of_nothing(outcome, arguments, prompt)
+        self.calls.append(json_line({"tool": name, "arguments": arguments, **result}))
+        return result
+
+    def _instead_of_nothing(self, outcome: ToolOutcome, arguments: dict[str, Any], prompt: Prompt) -> dict[str, Any]:
+        """A lookup abstains when in doubt, for agents that would quote it blindly. A model can judge for itself."""
+        if not found_nothing(outcome.result):
+            return {}
+        if not (prompt.view and (knowledge := self._briefing.knowledge)):
+            return {"note": _NO_MATCH}
+        query = str(arguments.get("query") or "")
+        nearest = knowledge.nearest(query, _NEAREST_SIZE, besides=prompt.view.overview) - self._shown
+        self._show(nearest)
+        return {"note": _NO_MATCH} | ({"nearest": nearest.as_text()} if nearest else {})
+
+    def _look_up_unanswered(self, answer: str, prompt: Prompt, *, hands_off: bool) -> None:
+        tool = next((name for name in KNOWLEDGE_TOOLS if name in self._tools), None)
+        if tool and prompt.view and not self._has_searched:
+            self._has_searched = True
+            for question in unanswered_questions(self._briefing, answer, self._marked, hands_off=hands_off):
+                self._desk.call_tool(tool, {"query": question})
+
+    def _unmarked(self, text: str) -> str:
+        text, marked = take_marks(text)
+        self._marked += marked
+        return text
+
+    def _show(self, more: Excerpt) -> None:
+        if more and self._briefing.knowledge:
+            self._shown += more
+            self._desk.record_knowledge(self._briefing.knowledge.record_of(self._shown))
+
+    def _count(self, provider: Provider, prompt: Prompt, usage: Usage) -> None:
+        self._desk.record_usage(provider, usage)
+        if usage.input_tokens < _SMALLEST_WINDOW:
+            return
+        if prompt.size > usage.input_tokens * _TOO_MANY_CHARACTERS_PER_TOKEN:
+            self._desk.report_truncation(provider, _truncation_warning(prompt, usage))
+        elif usage.input_tokens > _USUAL_WINDOW:
+            self._desk.report_truncation(provider, "")
+
+
+def _truncation_warning(prompt: Prompt, usage: Usage) -> str:
+    counts = {"sent": prompt.size / CHARACTERS_PER_TOKEN, "read": usage.input_tokens}
+    return gettext(
+        "About %(sent)s tokens were sent, and the provider says that it read %(read)s. The bot may be missing "
+        "instructions or earlier messages. Raise the model's context length (in Ollama, OLLAMA_CONTEXT_LENGTH), or "
+        "lower the agent's “tokens of knowledge to show”."
+    ) % {name: number_format(round(count), force_grouping=True) for name, count in counts.items()}
