@@ -53,6 +53,7 @@ class Case:
     history: Sequence[Said] = ()  # Oldest first, ending with the messages being answered.
     tool_results: Sequence[ToolResult] = ()
     today: date | None = None
+    clock: str = ""  # What the agent was told of the time and the opening hours. It counts as instructions do.
     loops_from: int = 0  # Replies before this index of `history` count towards no loop.
 
     @property

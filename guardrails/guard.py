@@ -16,6 +16,7 @@ class Wording:
     for_staff: StrOrPromise
     for_agent: str = ""  # In English, which models follow best. Only a finding that holds a reply needs it.
     needs_lookup: bool = False  # Whether a tool could supply what the reply lacked.
+    is_doubt: bool = False  # It rests on wording, so the meaning check may free the reply from it.
 
 
 @dataclass(frozen=True, slots=True)

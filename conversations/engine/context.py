@@ -123,7 +123,8 @@ class TurnContext:
         return Case(
             language=self.inbox.language,
             reply=reply,
-            instructions="\n\n".join([self.instructions.as_evidence, *(self.clock if self.is_shown_knowledge else ())]),
+            instructions=self.instructions.as_evidence,
+            clock="\n".join(self.clock) if self.is_shown_knowledge else "",
             history=[self._said(message) for message in [*recalled, *self.history, *self.batch]],
             tool_results=[
                 *self.shown.as_tool_results(),

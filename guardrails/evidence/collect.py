@@ -139,7 +139,8 @@ def _told(case: Case, language: Language) -> Iterator[Bundle]:
             yield Bundle(said.text, Passage(said.text, language, said.role, said.id).pieces)
         if said.role == "event" and said.data is not None:
             yield from bundles_of(ToolResult(said.role, {}, said.data, id=said.id), language, "event")
-    yield Bundle(case.instructions, Passage(case.instructions, language, "instructions").pieces)
+    for text in (case.instructions, *filter(None, [case.clock])):
+        yield Bundle(text, Passage(text, language, "instructions").pieces)
 
 
 class _Shelf:

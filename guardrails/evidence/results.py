@@ -22,13 +22,18 @@ _NUMBERS = (int, float, Decimal)
 _label = lru_cache(maxsize=2048)(Label)  # The rows of a table share their labels.
 
 
-def bundles_of(call: ToolResult, language: Language, origin: Origin = "tool") -> list[Bundle]:
-    """Nothing for a call that failed, found nothing, or only repeats what it was given."""
+def counted_result(call: ToolResult) -> Any:
+    """As much of the result as is evidence. None for a call that failed or only repeats what it was given."""
     result = decoded(call.result)
     if call.echoes_input or _has_failed(result):
+        return None
+    return _without_echoes(result, call.arguments) if isinstance(result, dict) else result
+
+
+def bundles_of(call: ToolResult, language: Language, origin: Origin = "tool") -> list[Bundle]:
+    """Nothing for a call that failed, found nothing, or only repeats what it was given."""
+    if (result := counted_result(call)) is None:
         return []
-    if isinstance(result, dict):
-        result = _without_echoes(result, call.arguments)
     walk = _Walk(call, language, origin, may_defer=True)
     walk.visit(result, Label(outer_keys=(call.tool,)), None, 0)
     return [part if isinstance(part, Bundle) else Bundle(part.content, part.pieces, part.row) for part in walk.parts]
