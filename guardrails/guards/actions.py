@@ -45,6 +45,7 @@ GUARD = Guard(
             "If the customer asked for it and you have a tool that does it, call that tool first. "
             "Otherwise do not say that it was done.",
             needs_lookup=True,
+            is_doubt=True,
         ),
     },
 )

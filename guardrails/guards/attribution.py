@@ -44,18 +44,22 @@ GUARD = Guard(
         "wrong_speaker": Wording(
             _("The reply says “%(text)s”, but it was %(author)s who wrote that."),
             'You wrote "%(text)s", but those words are in a message from "%(author)s". Credit them to that member.',
+            is_doubt=True,
         ),
         "never_said": Wording(
             _("The reply says “%(text)s”, but no such message was found in the group."),
             'You wrote "%(text)s", but no message in this group says so. Report only what a member really wrote.',
+            is_doubt=True,
         ),
         "wrong_responder": Wording(
             _("The reply says “%(text)s”, but it was %(author)s who did that."),
             'You wrote "%(text)s", but the messages show that it was "%(author)s" who did that.',
+            is_doubt=True,
         ),
         "wrong_response": Wording(
             _("The reply says “%(text)s”, but the group's messages show the opposite."),
             'You wrote "%(text)s", but the messages show the opposite. Read again who answered whom, and how.',
+            is_doubt=True,
         ),
         "too_many_credits": Wording(
             _("The reply reports too many of the group's messages to check."),

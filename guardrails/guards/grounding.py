@@ -145,16 +145,19 @@ GUARD = Guard(
             'The amount "%(value)s" is in no tool result and not in your instructions. '
             "If it is a sum, check it and show its parts.",
             needs_lookup=True,
+            is_doubt=True,
         ),
         "unsupported_percent": Wording(
             _("The percentage %(value)s is in nothing that the bot looked up or was told."),
             'The percentage "%(value)s" is in no tool result and not in your instructions.',
             needs_lookup=True,
+            is_doubt=True,
         ),
         "unsupported_time": Wording(
             _("The time %(value)s is in nothing that the bot looked up or was told."),
             'The time "%(value)s" is in no tool result and not in your instructions.',
             needs_lookup=True,
+            is_doubt=True,
         ),
         "unsupported_password": Wording(
             _(
@@ -175,21 +178,25 @@ GUARD = Guard(
             _("The date %(value)s is in nothing that the bot looked up or was told."),
             'The date "%(value)s" is in no tool result and not in your instructions.',
             needs_lookup=True,
+            is_doubt=True,
         ),
         "unsupported_quantity": Wording(
             _("The duration or quantity %(value)s is in nothing that the bot looked up or was told."),
             'The duration or quantity "%(value)s" is in no tool result and not in your instructions.',
             needs_lookup=True,
+            is_doubt=True,
         ),
         "unsupported_count": Wording(
             _("The count %(value)s is in nothing that the bot looked up or was told."),
             'The count "%(value)s" is in no tool result and not in your instructions.',
             needs_lookup=True,
+            is_doubt=True,
         ),
         "unsupported_rating": Wording(
             _("The rating %(value)s is in nothing that the bot looked up or was told."),
             'The rating "%(value)s" is in no tool result and not in your instructions.',
             needs_lookup=True,
+            is_doubt=True,
         ),
         "unsupported_phone": Wording(
             _("The phone number %(value)s is in nothing that the bot looked up or was told."),
@@ -225,11 +232,13 @@ GUARD = Guard(
             _("%(value)s belongs to “%(owner)s”, but the conversation is about “%(subject)s”."),
             '"%(value)s" belongs to "%(owner)s", not to "%(subject)s". Name the item that each value is for.',
             needs_lookup=True,
+            is_doubt=True,
         ),
         "only_customer_said": Wording(
             _("%(value)s was said only by the customer, and the reply treats it as a fact."),
             '"%(value)s" comes only from the customer. Do not confirm it unless a tool does.',
             needs_lookup=True,
+            is_doubt=True,
         ),
         "too_many_values": Wording(
             _("The reply has %(count)s prices, dates and other values, which is too many to check."),

@@ -55,10 +55,12 @@ GUARD = Guard(
             _("The reply states a rule that is in none of the bot's sources: “%(rule)s”."),
             'You stated a rule ("%(rule)s"), and no source of yours says so.',
             needs_lookup=True,
+            is_doubt=True,
         ),
         "contradicted_rule": Wording(
             _("The reply says “%(rule)s”, but the source says “%(source)s”."),
             'You said "%(rule)s", but the source says "%(source)s". State the rule as the source does.',
+            is_doubt=True,
         ),
         "too_many_rules": Wording(
             _("The reply states too many rules to check."),
