@@ -3,32 +3,39 @@
 import gc
 import os
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from pathlib import Path
 
 import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command, execute_from_command_line
 from django.db import OperationalError
 
+from config.database import database_settings
+from config.environment import data_folder, read_environment
 from config.setup_lock import setup_lock
+from plumbing.database import has_tables
 
-NEEDS_TABLES = {
-    "serve",
-    "worker",
-    "load",
-    "dump",
+# Only these may create a database. `knowledge` and `apikey` do so for `import` and `create`.
+SETS_UP = {"serve", "worker", "load", "knowledge import", "apikey create", "createsuperuser", "loaddata"}
+MAKES_ITS_OWN_TABLES = {"migrate", "restore"}
+# Where there is no database, these fail: they were probably run in the wrong folder.
+NEEDS_DATABASE = {
+    "backup",
     "rehearse",
     "sendalerts",
     "apikey",
     "secretkey",
     "unlock",
-    "createsuperuser",
     "changepassword",
+    "clearsessions",
     "dumpdata",
-    "loaddata",
     "shell",
+    "dbshell",
 }
+NEVER_MIGRATES = {"backup", "dbshell"}  # So that a new release can back up before it upgrades.
 
 USAGE = """\
 Usage: roteiro COMMAND [options]
@@ -65,12 +72,50 @@ def main() -> None:
 
 def _run(words: list[str]) -> None:
     command = "help" if {"-h", "--help"} & set(words) else words[0]
-    if command in NEEDS_TABLES:
-        _load_the_code()
-        with _database_to_ourselves():
+    sets_up = command != "help" and not SETS_UP.isdisjoint([command, " ".join(words[:2])])
+    may_create = (sets_up and "--dry-run" not in words) or command in MAKES_ITS_OWN_TABLES
+    # Before the settings are read, which makes the data folder and its secret key. The doctor reports it itself.
+    missing = None if may_create or command == "doctor" else _missing_sqlite_file()
+    if missing and not sets_up:
+        _report_no_database(command, f"There is no database at {missing}.")
+    with _throwaway_data_folder() if missing else nullcontext():
+        if sets_up or (command in {*NEEDS_DATABASE, "dump"} - NEVER_MIGRATES and not missing):
+            _migrate(command, may_create=sets_up)
+        with _database_to_ourselves() if command == "migrate" else nullcontext():
+            execute_from_command_line(["roteiro", *words])
+
+
+def _missing_sqlite_file() -> Path | None:
+    env = read_environment()
+    database = database_settings(env, data_folder(env))
+    path = Path(database["NAME"])
+    return path if database["ENGINE"].endswith("sqlite3") and not path.exists() else None
+
+
+def _report_no_database(command: str, problem: str) -> None:
+    advice = (
+        "Run this in Roteiro's folder, or check ROTEIRO_DATA_DIR and DATABASE_URL. `roteiro serve` makes a new one."
+    )
+    if command in NEEDS_DATABASE:
+        sys.exit(f"{problem} {advice}")
+    if command == "dump":
+        print(problem, advice, file=sys.stderr)
+
+
+@contextmanager
+def _throwaway_data_folder() -> Iterator[None]:
+    with tempfile.TemporaryDirectory(prefix="roteiro-", ignore_cleanup_errors=True) as folder:
+        os.environ.update(ROTEIRO_DATA_DIR=folder, DATABASE_URL="")
+        yield
+
+
+def _migrate(command: str, *, may_create: bool) -> None:
+    _load_the_code()
+    with _database_to_ourselves():
+        if may_create or has_tables():
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-    with _database_to_ourselves() if command == "migrate" else nullcontext():
-        execute_from_command_line(["roteiro", *words])
+        else:
+            _report_no_database(command, "The database is empty.")
 
 
 def _load_the_code() -> None:

@@ -9,6 +9,13 @@ import tzlocal
 from django.core.exceptions import ImproperlyConfigured
 
 
+def read_environment() -> environ.Env:
+    env = environ.Env()
+    if Path(".env").is_file():
+        env.read_env(".env")
+    return env
+
+
 def whole_number(env: environ.Env, name: str, default: int, *, least: int = 1) -> int:
     try:
         if (number := int(env.str(name, "").strip() or default)) >= least:
@@ -43,8 +50,12 @@ def time_zone(env: environ.Env) -> str:
         raise ImproperlyConfigured("ROTEIRO_TIME_ZONE must name a time zone, such as America/Sao_Paulo.") from None
 
 
+def data_folder(env: environ.Env) -> Path:
+    return Path(env.str("ROTEIRO_DATA_DIR", "") or "data").expanduser().resolve()
+
+
 def make_data_folder(env: environ.Env) -> Path:
-    folder = Path(env.str("ROTEIRO_DATA_DIR", "") or "data").expanduser().resolve()
+    folder = data_folder(env)
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:

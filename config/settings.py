@@ -3,11 +3,10 @@
 from pathlib import Path
 
 import django_stubs_ext
-import environ
 
 from config.admin_theme import UNFOLD as UNFOLD
 from config.database import database_settings
-from config.environment import make_data_folder, rate, redis_url, time_zone, whole_number
+from config.environment import make_data_folder, rate, read_environment, redis_url, time_zone, whole_number
 from config.logs import logging_settings
 from config.mail import mail_settings
 from config.secret_key import find_secret_keys
@@ -17,9 +16,7 @@ django_stubs_ext.monkeypatch()
 
 BASE_DIR = Path(__file__).resolve().parent.parent
 
-env = environ.Env()
-if Path(".env").is_file():
-    env.read_env(".env")
+env = read_environment()
 
 DATA_DIR = make_data_folder(env)
 

@@ -37,6 +37,11 @@ def lone_writes() -> AbstractContextManager[object]:
     return _sqlite_writer
 
 
+def has_tables() -> bool:
+    """Whether Roteiro was ever set up in this database."""
+    return "plumbing_job" in connection.introspection.table_names()
+
+
 def is_outage(error: Exception) -> bool:
     """Whether the database is away, which is no fault of the code that met the error."""
     code = getattr(error.__cause__, "sqlstate", None)

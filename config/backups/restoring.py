@@ -13,8 +13,8 @@ from django.db.models import Model
 
 from config.backups.archive import Archive, BackupError, Header, Row, Section
 from config.backups.rows import columns_of, write_rows
-from config.backups.saving import LEFT_OUT
-from config.backups.schema import Schema, has_rows, our_tables, upgrade
+from config.backups.saving import holds_data
+from config.backups.schema import Schema, our_tables, upgrade
 from config.backups.unfinished import pass_unfinished_work_to_staff
 from config.setup_lock import setup_lock
 from config.stored_secrets import can_decrypt, name_secret
@@ -22,16 +22,6 @@ from plumbing.fields import secret_fields
 from plumbing.jobs.workers import live_workers
 from plumbing.models import Worker
 
-# A database with rows in these alone has been started, but holds nothing of anyone's.
-_FILLED_BY_ITSELF = {
-    "django_migrations",
-    "django_content_type",
-    "auth_permission",
-    "auth_group",
-    "auth_group_permissions",
-    "plumbing_job",
-    *LEFT_OUT,
-}
 _WRONG_KEY = (
     "The backup's secrets were encrypted with another secret key. Copy the original `secret_key` file into the data "
     "folder, or set ROTEIRO_SECRET_KEY to its content. If the key is lost, add --forget-secrets and enter them again."
@@ -72,7 +62,7 @@ def _make_room(*, replace: bool, now: datetime) -> None:
     tables = our_tables()
     if Worker._meta.db_table in tables and live_workers(now=now).exists():
         raise BackupError("Roteiro is running on this database. Stop every process; after a crash, wait 30 s.")
-    if not replace and any(has_rows(table) for table in tables if table not in _FILLED_BY_ITSELF):
+    if not replace and holds_data():
         raise BackupError("This database is not empty. To erase what it holds and restore over it, add --replace.")
     with connection.schema_editor() as editor:
         for table in tables:

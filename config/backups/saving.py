@@ -11,11 +11,21 @@ from django.db import connection
 
 from config.backups.archive import BackupError, Header, Section, write_archive
 from config.backups.rows import columns_of, read_rows
-from config.backups.schema import Schema, applied_migrations
+from config.backups.schema import Schema, applied_migrations, has_rows, our_tables
 from config.stored_secrets import unreadable_secrets
 
 # A session's row is enough to sign in with, and a worker's would make a restored copy seem to be running.
 LEFT_OUT = ("django_session", "plumbing_worker")
+# A database with rows in these alone has been started, but holds nothing of anyone's.
+_FILLED_BY_ITSELF = {
+    "django_migrations",
+    "django_content_type",
+    "auth_permission",
+    "auth_group",
+    "auth_group_permissions",
+    "plumbing_job",
+    *LEFT_OUT,
+}
 
 
 @dataclass(frozen=True)
@@ -27,7 +37,7 @@ class Saved:
 def save_backup(file: IO[bytes], *, now: datetime) -> Saved:
     """Migrates nothing, so that a newer release can back up before it upgrades."""
     with _snapshot():
-        if not (migrations := applied_migrations()):
+        if not (migrations := applied_migrations()) or not holds_data():
             raise BackupError("The database is empty. Check DATABASE_URL and ROTEIRO_DATA_DIR.")
         models = Schema(migrations).models()
         sections = (
@@ -37,6 +47,10 @@ def save_backup(file: IO[bytes], *, now: datetime) -> Saved:
         )
         header = Header(version("roteiro"), now.isoformat(timespec="seconds"), migrations)
         return Saved(write_archive(file, header, sections), not unreadable_secrets(models.values()))
+
+
+def holds_data() -> bool:
+    return any(has_rows(table) for table in our_tables() if table not in _FILLED_BY_ITSELF)
 
 
 @contextmanager

@@ -25,6 +25,7 @@ from config.backups.saving import LEFT_OUT, save_backup
 from config.backups.schema import Schema
 from config.backups.unfinished import pass_unfinished_work_to_staff
 from conversations.models import Agent, Conversation, Inbox, Label, Message
+from plumbing.api_keys import create_api_key
 from plumbing.jobs.workers import announce_worker
 from plumbing.models import Job
 from scenarios.models import Article, Scenario
@@ -139,6 +140,7 @@ def test_a_backup_is_of_one_moment_and_stops_no_writer():
                 writer.join()
             return super().write(data)
 
+    create_api_key(name="something to save")
     save_backup(file := Interrupted(), now=timezone.now())
     assert Job.objects.filter(kind="late").exists()
     assert b'"late"' not in gzip.decompress(file.getvalue())

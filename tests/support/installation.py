@@ -50,6 +50,11 @@ class Installation:
             (self.folder / "data").mkdir(mode=0o700, parents=True, exist_ok=True)
             shutil.copy(_TEMPLATE, self.folder / "data" / "roteiro.sqlite3")
 
+    def run_python(self, code):
+        if self.env["DATABASE_URL"] or not _TEMPLATE.exists():
+            self.run("migrate")
+        return self.run("shell", "--command", code)
+
     def remove_data_folder(self):
         """For a test of the very first start."""
         shutil.rmtree(self.folder / "data", ignore_errors=True)
@@ -72,7 +77,7 @@ class Installation:
     def serve_with(self, configuration, *, staff):
         """`staff` gives each user's role."""
         (self.folder / "setup.yaml").write_text(configuration, encoding="utf-8")
-        self.run("shell", "--command", _SET_UP.format(staff=staff, password=PASSWORD))
+        self.run_python(_SET_UP.format(staff=staff, password=PASSWORD))
         self.serve()
 
     def sign_in(self, open_page, username, **options):

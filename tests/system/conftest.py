@@ -27,7 +27,7 @@ def shop(installation):
             "inboxes": [{**inbox, "agent": "mine", "default_scenario": "help", "debounce_seconds": 0}],
         }
         (installation.folder / "shop.json").write_text(json.dumps(configuration))
-        key = installation.run("shell", "--command", _SET_UP).stdout.split()[-1]
+        key = installation.run_python(_SET_UP).stdout.split()[-1]
 
         def say(name):
             message = {"id": "m1", "conversation": {"id": name}, "sender": {"id": name}, "text": "hello"}

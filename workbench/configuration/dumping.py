@@ -6,6 +6,7 @@ from typing import Any
 
 import yaml
 
+from plumbing.database import has_tables
 from workbench.configuration import FORMAT
 from workbench.configuration.fingerprints import Fingerprint
 from workbench.configuration.groups import regroup
@@ -21,7 +22,7 @@ _BLOCK_TEXT = re.compile("[\t\n\x20-\x7e\xa0-\u2027\u202a-\ud7ff\ue000-\ufefe\uf
 
 def dump_configuration() -> str:
     document: Values = {"format": FORMAT}
-    for section in SECTIONS:
+    for section in SECTIONS if has_tables() else ():
         if entries := [_entry(section, row) for row in section.rows_to_dump()]:
             document[section.name] = entries
     return yaml.dump(document, Dumper=_ReadableDumper, allow_unicode=True, sort_keys=False, width=sys.maxsize)
