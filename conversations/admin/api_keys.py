@@ -69,7 +69,7 @@ class ApiKeyAdmin(SecretsAdmin):
     def inbox_list(self, api_key: ApiKey) -> str:
         if (inboxes := api_key.only_inboxes) is None:
             return gettext("All inboxes")
-        return ", ".join(inbox.name for inbox in inboxes)
+        return ", ".join(inbox.name for inbox in inboxes) or badge(_("No inbox"), "warning")
 
     def get_queryset(self, request: HttpRequest) -> Any:
         return super().get_queryset(request).prefetch_related("inbox_limit__inboxes")

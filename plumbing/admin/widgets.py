@@ -1,12 +1,21 @@
 from collections.abc import Iterable, Mapping
 
 from django import forms
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+from unfold.widgets import UnfoldAdminRadioSelectWidget
 
 
 class TickBoxes(forms.CheckboxSelectMultiple):
     """Large enough for a thumb, and with room for a description under each name."""
 
     template_name = "roteiro/widgets/tick_boxes.html"
+
+
+def reach_field(label: StrOrPromise) -> forms.ChoiceField:
+    """Asked apart from the list of inboxes, so that an empty list never comes to mean all of them."""
+    choices = [("all", _("All the inboxes")), ("some", _("Only some inboxes"))]
+    return forms.ChoiceField(label=label, choices=choices, initial="all", widget=UnfoldAdminRadioSelectWidget)
 
 
 def show_only_for(form: forms.BaseForm, switch: str, fields_by_choice: Mapping[str, Iterable[str]]) -> None:

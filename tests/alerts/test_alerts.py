@@ -184,6 +184,23 @@ def test_a_limited_administrator_alerts_only_about_their_own_inboxes(desk, hook,
     assert (ours.has_every_inbox, hook.accepted()[0]["type"]) == (False, "test")
 
 
+def test_a_recipient_whose_only_inbox_was_deleted_hears_of_no_other(desk, hook, boss):
+    closed = Inbox.objects.create(
+        slug="closed", name="Closed", agent=desk.inbox.agent, default_scenario=desk.inbox.default_scenario
+    )
+    recipient = add_recipient(hook, inboxes=["closed"])
+    press(boss, closed, "delete", post="yes")
+    assert "No inbox" in words(boss.get(list_url(AlertRecipient)))
+    assert "Tick at least one inbox" in words(submit(boss, page_url(recipient), name="Renamed"))
+    waiting(desk)
+    desk.wait(60)
+    assert hook.accepted() == []
+
+    submit(boss, page_url(recipient), reach="all")
+    desk.wait(60)
+    assert len(hook.accepted()) == 1
+
+
 def test_the_mail_url_is_read_or_refused_without_quoting_the_password():
     found = mail_settings("smtp+tls://me%40example.com:p%2Fw@mail.example.com", "")
     names = ["EMAIL_PORT", "EMAIL_USE_TLS", "EMAIL_HOST_PASSWORD", "DEFAULT_FROM_EMAIL"]

@@ -19,7 +19,7 @@ from plumbing.admin.deleting import PlainDeletionAdmin, names
 from plumbing.admin.display import badge, elapsed, page_url, readable
 from plumbing.admin.reach import reachable
 from plumbing.admin.secrets import SecretsAdmin, SecretsForm
-from plumbing.admin.widgets import TickBoxes, show_only_for
+from plumbing.admin.widgets import TickBoxes, reach_field, show_only_for
 from plumbing.public_address import Reach, reach_of
 from workbench.alerts.recipients import drop_stale_alarms, send_test, start_alerting
 from workbench.alerts.transports import NotSent, Problem
@@ -34,6 +34,7 @@ class RecipientForm(SecretsForm):
         required=False,  # The model says what is missing in better words.
         initial=Topic.values,
     )
+    reach = reach_field(_("Hears about"))
 
     class Meta:
         help_texts = {
@@ -44,13 +45,20 @@ class RecipientForm(SecretsForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         show_only_for(self, "kind", AlertRecipient.REQUIRED_FIELDS)
+        if "reach" in self.fields:
+            show_only_for(self, "reach", {"some": ["inboxes"]})
+            self.initial["reach"] = "all" if self.instance.has_every_inbox else "some"
 
     def clean(self) -> dict[str, Any]:
         cleaned = super().clean()
         if cleaned.get("kind") == AlertRecipient.Kind.WEBHOOK:
             self.generate_if_blank("secret")
         self.instance.topics = cleaned["topics"] = sorted(cleaned.get("topics", []))
-        self.instance.has_every_inbox = not cleaned.get("inboxes")
+        self.instance.has_every_inbox = cleaned.get("reach") == "all"
+        if self.instance.has_every_inbox:
+            cleaned["inboxes"] = []
+        elif cleaned.get("enabled") and not cleaned.get("inboxes") and "inboxes" not in self.errors:
+            self.add_error("inboxes", gettext("Tick at least one inbox."))
         return cleaned
 
 
@@ -73,13 +81,16 @@ class AlertRecipientAdmin(SecretsAdmin, SharedAdmin, PlainDeletionAdmin):
     for_administrators = True
     administrator_fields = ("email", "url", "inboxes", "problem_detail")
     inbox_paths = ("inboxes",)
-    shows_unused_to_all = False  # One with no inbox of its own hears of them all.
+    shows_unused_to_all = False  # One that lists no inbox may hear of them all.
     form = RecipientForm
     list_display = ["name", "kind", "inbox_list", "status"]
     radio_fields = {"kind": admin.VERTICAL}
     fieldsets = [
         (None, {"fields": ["name", "kind", "email", "url", "secret", "language", "enabled"]}),
-        (_("What they are told"), {"fields": ["topics", "inboxes", "quiet_minutes", "only_in_business_hours"]}),
+        (
+            _("What they are told"),
+            {"fields": ["topics", "reach", "inboxes", "quiet_minutes", "only_in_business_hours"]},
+        ),
         (_("Advanced"), {"classes": ["collapse"], "fields": ["slug"]}),
     ]
     change_form_outer_before_template = "admin/alerts/recipient.html"
@@ -91,13 +102,17 @@ class AlertRecipientAdmin(SecretsAdmin, SharedAdmin, PlainDeletionAdmin):
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         fieldsets = super().get_fieldsets(request, obj)
         if obj is None or self.has_change_permission(request, obj):
-            return fieldsets
-        return [*without_fields(fieldsets[:2], ["topics"]), (None, {"fields": ["topic_list"]})]
+            return without_fields(fieldsets, ["reach"] if is_limited(request.user) else [])
+        return [*without_fields(fieldsets[:2], ["topics", "reach"]), (None, {"fields": ["topic_list"]})]
+
+    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
+        form = super().get_form(request, obj, change=change, **kwargs)
+        if is_limited(request.user):  # A declared field stays in a form even when the page leaves it out.
+            del form.base_fields["reach"]
+        return form
 
     def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
-        if is_limited(request.user):
-            return db_field.formfield(widget=TickBoxes, required=True)
-        return db_field.formfield(widget=TickBoxes, help_text=_("Tick none for every inbox, including future ones."))
+        return db_field.formfield(widget=TickBoxes, required=is_limited(request.user))
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
         language = (translation.get_language() or "en")[:2]
@@ -127,7 +142,9 @@ class AlertRecipientAdmin(SecretsAdmin, SharedAdmin, PlainDeletionAdmin):
 
     @admin.display(description=_("inboxes"))
     def inbox_list(self, recipient: AlertRecipient) -> str:
-        return gettext("Every inbox") if recipient.has_every_inbox else names(recipient.inboxes.all()) or "-"
+        if recipient.has_every_inbox:
+            return gettext("Every inbox")
+        return names(recipient.inboxes.all()) or badge(_("No inbox"), "warning")
 
     @admin.display(description=_("tell them when"))
     def topic_list(self, recipient: AlertRecipient) -> str:

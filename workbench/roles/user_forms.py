@@ -7,11 +7,11 @@ from django.utils.html import format_html
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from unfold.forms import AdminPasswordChangeForm
-from unfold.widgets import UnfoldAdminPasswordWidget, UnfoldAdminRadioSelectWidget
+from unfold.widgets import UnfoldAdminPasswordWidget
 
 from conversations.models import Inbox
 from plumbing.access import allowed_inbox_ids
-from plumbing.admin.widgets import TickBoxes, show_only_for
+from plumbing.admin.widgets import TickBoxes, reach_field, show_only_for
 from workbench.roles.definitions import ADMINISTRATOR, ROLES
 from workbench.roles.people import in_order, is_last_administrator, role_names
 
@@ -36,12 +36,7 @@ class UserForm(forms.ModelForm):
         widget=TickBoxes,
         help_text=_("A person may have several."),
     )
-    reach = forms.ChoiceField(
-        label=_("Works in"),
-        choices=[("all", _("All the inboxes")), ("some", _("Only some inboxes"))],
-        initial="all",
-        widget=UnfoldAdminRadioSelectWidget,
-    )
+    reach = reach_field(_("Works in"))
     inboxes = forms.ModelMultipleChoiceField(Inbox.objects.all(), label=_("Inboxes"), required=False, widget=TickBoxes)
 
     class Meta:
