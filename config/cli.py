@@ -93,9 +93,7 @@ def _missing_sqlite_file() -> Path | None:
 
 
 def _report_no_database(command: str, problem: str) -> None:
-    advice = (
-        "Run this in Roteiro's folder, or check ROTEIRO_DATA_DIR and DATABASE_URL. `roteiro serve` makes a new one."
-    )
+    advice = "Run this in Roteiro's folder, or check ROTEIRO_DATA_DIR and DATABASE_URL."
     if command in NEEDS_DATABASE:
         sys.exit(f"{problem} {advice}")
     if command == "dump":

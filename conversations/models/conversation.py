@@ -36,6 +36,7 @@ class TriageReason(models.TextChoices):
     PAUSED = "paused", _("The bot is paused")
     OVER_BUDGET = "over_budget", _("The bot has reached its daily limit")
     NO_SCENARIO = "no_scenario", _("No scenario is switched on for this message")
+    ASSIGNEE_LEFT = "assignee_left", _("The person who had this conversation can no longer answer it")
     INTERNAL_ERROR = "internal_error", _("Roteiro had an internal error")
 
 

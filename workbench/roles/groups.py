@@ -18,6 +18,7 @@ from plumbing.admin.deleting import PlainDeletionAdmin, names
 from plumbing.admin.display import readable
 from plumbing.admin.widgets import TickBoxes
 from workbench.roles.definitions import ROLES
+from workbench.roles.leaving import requeue_and_report
 from workbench.roles.people import role_title
 
 _VERBS = {"view": _("see"), "add": _("add"), "change": _("change"), "delete": _("delete"), "publish": _("publish")}
@@ -98,6 +99,17 @@ class RoleAdmin(PlainDeletionAdmin):
             title = role_title(group.name)
             context |= {"original": Group(pk=group.pk, name=title), "subtitle": title}
         return super().render_change_form(request, context, *args, **kwargs)
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        for user in form.instance.user_set.all():
+            requeue_and_report(request, user)
+
+    def delete_model(self, request: HttpRequest, obj: Group) -> None:
+        members = list(obj.user_set.all())
+        super().delete_model(request, obj)
+        for user in members:
+            requeue_and_report(request, user)
 
     def formfield_for_manytomany(self, db_field: Any, request: Any = None, **kwargs: Any) -> Any:
         return db_field.formfield(form_class=PermissionsField, queryset=_offered_permissions(), widget=TickBoxes)

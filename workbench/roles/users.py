@@ -13,6 +13,7 @@ from plumbing.access import is_limited
 from plumbing.admin.base import without_fields
 from plumbing.admin.deleting import PlainDeletionAdmin, names
 from plumbing.admin.display import badge, link
+from workbench.roles.leaving import end_sessions, requeue_and_report
 from workbench.roles.people import is_last_administrator, managed_by, role_names, role_title, set_access
 from workbench.roles.user_forms import LAST_ADMINISTRATOR, NewPasswordForm, NewUserForm, UserForm
 
@@ -83,10 +84,22 @@ class UserAdmin(PlainDeletionAdmin, auth_admin.UserAdmin):  # type: ignore[misc]
     def why_not_delete(self, row: User) -> str:
         return str(LAST_ADMINISTRATOR) if is_last_administrator(row) else ""
 
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        could_sign_in = User.objects.filter(pk=obj.pk, is_active=True, is_staff=True).exists()
+        super().save_model(request, obj, form, change)
+        if change and not (could_sign_in and obj.is_active):
+            end_sessions(obj)
+
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)
         if "roles" in form.fields:
             set_access(form.instance, roles=form.cleaned_data["roles"], inboxes=form.chosen_inboxes)
+            requeue_and_report(request, User.objects.get(pk=form.instance.pk))
+
+    def delete_model(self, request: HttpRequest, obj: User) -> None:
+        obj.is_active = False
+        requeue_and_report(request, obj)
+        super().delete_model(request, obj)
 
     def response_add(self, request: HttpRequest, obj: User, post_url_continue: Any = None) -> HttpResponse:
         """Django's goes on to a second form, which has nothing more to ask here."""

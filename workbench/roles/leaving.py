@@ -1,0 +1,55 @@
+"""What follows when someone loses access: their sessions end, and their conversations go back to the queue."""
+
+from contextlib import suppress
+from datetime import datetime
+
+from django.contrib import messages
+from django.contrib.auth import SESSION_KEY
+from django.contrib.auth.models import User
+from django.contrib.sessions.models import Session
+from django.http import HttpRequest
+from django.utils import timezone
+from django.utils.html import format_html
+from django.utils.translation import gettext, ngettext
+
+from conversations.engine.lock import locked
+from conversations.engine.ownership import escalate
+from conversations.models import Conversation, TriageReason
+from plumbing.access import allowed_inbox_ids
+from plumbing.admin.display import link, list_url
+from plumbing.people import name_of
+
+
+def end_sessions(user: User) -> None:
+    """Django only ignores the sessions of someone who is switched off, so switching them on would revive those."""
+    theirs = [row.pk for row in Session.objects.all() if row.get_decoded().get(SESSION_KEY) == str(user.pk)]
+    Session.objects.filter(pk__in=theirs).delete()
+
+
+def requeue_conversations(user: User, *, now: datetime) -> int:
+    """Those that the person holds and may no longer answer. Returns how many."""
+    held = Conversation.objects.filter(state=Conversation.State.HUMAN, assignee=user)
+    if user.is_active and user.is_staff and user.has_perm("conversations.change_conversation"):
+        allowed = allowed_inbox_ids(user)
+        held = held.none() if allowed is None else held.exclude(inbox__in=allowed)
+    count = 0
+    for pk in list(held.order_by("pk").values_list("pk", flat=True)):
+        with suppress(Conversation.DoesNotExist), locked(pk, now=now) as conversation:
+            if conversation.assignee_id == user.pk:
+                conversation.assignee = None
+                escalate(pk, TriageReason.ASSIGNEE_LEFT, now=now)
+                count += 1
+    return count
+
+
+def requeue_and_report(request: HttpRequest, user: User) -> None:
+    """Django caches a person's permissions, so `user` must have been read after the change."""
+    if count := requeue_conversations(user, now=timezone.now()):
+        text = ngettext(
+            "%(name)s had %(count)d conversation, which is now waiting for someone else.",
+            "%(name)s had %(count)d conversations, which are now waiting for someone else.",
+            count,
+        ) % {"name": name_of(user), "count": count}
+        messages.warning(
+            request, format_html("{} {}", text, link(list_url(Conversation), gettext("See who is waiting")))
+        )
