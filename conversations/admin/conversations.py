@@ -39,7 +39,7 @@ def _newest_text(among: QuerySet[Message], *, with_speaker: bool = False) -> Sub
 
 def _last_words() -> Case:
     """A group that is waiting shows what it asked, and not the talk that has gone on since."""
-    said = Message.objects.filter(role=Message.Role.CUSTOMER)
+    said = Message.objects.filter(role=Message.Role.CUSTOMER).exclude(status__in=Message.WITHDRAWN)
     asked = said.filter(Q(status=Message.Status.WAITING) | Q(turn__isnull=False))
     is_group = Q(kind=Conversation.Kind.GROUP)
     return Case(

@@ -23,6 +23,8 @@ _OPTIONAL_FIELDS = {
         "format",
         "split_at_characters",
         "own_sender_ids",
+        "group_replies",
+        "bot_names",
     ),
 }
 
@@ -45,7 +47,7 @@ class InboxForm(SecretsForm):
                 "For Chatwoot, it is the bot's webhook secret, which you get after you save."
             ),
             "chatwoot_access_token": _("You get it after you save, when you make the bot in Chatwoot."),
-            "format": _("Chatwoot formats text by itself, except in an API inbox."),
+            "format": _("Chatwoot and Evolution format text by themselves. This is for other API inboxes."),
             "mode": _("Start with drafts to read what the bot would say before any customer does."),
             "language": _("The language that your customers write in."),
         }

@@ -54,7 +54,8 @@ class Bubble:
     def is_a_question(self) -> bool:
         """A customer's message, unless it is a group's talk among themselves."""
         is_for_the_business = not self.speaker or self.message.turn_id or self.message.status == Message.Status.WAITING
-        return self.message.role == Message.Role.CUSTOMER and bool(is_for_the_business)
+        is_standing = self.message.role == Message.Role.CUSTOMER and not self.message.is_withdrawn
+        return is_standing and bool(is_for_the_business)
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,7 @@ class Line:
     quoted_id: str = ""
     quoted_text: str = ""
     data: Any = None
+    is_edit: bool = False
     answers: str = ""  # In a group, the name of the member whom it answers.
 
 

@@ -77,6 +77,7 @@ def _attributed(line: Line, shown: Sequence[Place], now: datetime) -> str:
         "from": line.sender_name,
         "is_staff": line.role == "staff",
         "sent": _age(line, now),
+        "is_edit_of_earlier_message": line.is_edit,
         "answers": line.answers,
         "quoting": line.quoted_text,
         "attachments": _attachment_notes(line, shown),
@@ -97,6 +98,8 @@ def _describe(line: Line, shown: Sequence[Place], now: datetime) -> str:
     notes = [f"[Sent {age}]"] if (age := _age(line, now)) else []
     if line.role == "staff":
         notes.append("[Written by a member of staff]")
+    if line.is_edit:
+        notes.append("[An earlier message, which its sender has edited to read as follows]")
     if line.quoted_text:
         notes.append(f"[In reply to {json_line(line.quoted_text)}]")
     return " ".join(filter(None, [*notes, *_attachment_notes(line, shown), line.text]))

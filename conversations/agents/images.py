@@ -19,17 +19,17 @@ _EARLIER_MESSAGES = 4  # People send a photo, and ask about it after the bot has
 def fetch_images(briefing: Briefing, *, seconds: float) -> dict[Place, File]:
     """Those of the newest that can be read, oldest first."""
     wanted = [
-        ((line.id, index), attachment)
+        ((line.id, index), attachment, line.sent_at)
         for line in [*briefing.history[-_EARLIER_MESSAGES:], *briefing.messages]
         for index, attachment in enumerate(line.attachments)
         if line.role == "customer" and is_image(attachment)
     ]
     deadline, images = time.monotonic() + min(seconds, _LONGEST_SECONDS), {}
-    for place, attachment in reversed(wanted[-_MOST_IMAGES:]):
+    for place, attachment, at in reversed(wanted[-_MOST_IMAGES:]):
         with suppress(Unreadable):
             left = deadline - time.monotonic()
             images[place] = fetch(
-                attachment, "image", own_url=briefing.channel_url, seconds=left, max_bytes=_MOST_BYTES
+                attachment, "image", arrived_at=at, own_url=briefing.channel_url, seconds=left, max_bytes=_MOST_BYTES
             )
     return dict(reversed(images.items()))
 

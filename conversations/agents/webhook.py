@@ -69,6 +69,7 @@ def _message(line: Line) -> dict[str, Any]:
         "text": line.text,
         "reply_to": {"id": line.quoted_id or None, "text": line.quoted_text} if is_quoting else None,
         "attachments": list(line.attachments),
+        **({"edited": True} if line.is_edit else {}),
     }
 
 

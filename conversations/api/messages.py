@@ -13,6 +13,7 @@ from rest_framework.views import APIView
 from conversations.api.auth import InboxSignature, find_inbox
 from conversations.attachments.kinds import spoken_in
 from conversations.channels.base import Incoming
+from conversations.engine.edits import delete_message, edit_message
 from conversations.engine.intake import accept_message
 from conversations.models import Conversation, Inbox, Message
 from conversations.models.conversation import EXTERNAL_ID_LENGTH
@@ -68,6 +69,14 @@ class IncomingSerializer(serializers.Serializer):
         help_text="Objects such as `{type, url, name, caption}`, where `url` may be a base64 `data:` URL. "
         "An `audio` one is transcribed, unless it brings its own `transcript`.",
     )
+    automatic = serializers.BooleanField(
+        default=False, help_text="A machine sent it, such as an out-of-office reply. It is never answered."
+    )
+    edited = serializers.BooleanField(default=False, help_text="It replaces the message that has this `id`.")
+    edited_at = serializers.DateTimeField(
+        default=None, allow_null=True, help_text="When it was edited. An edit older than the last is ignored."
+    )
+    deleted = serializers.BooleanField(default=False, help_text="The message that has this `id` was deleted.")
 
     def validate_attachments(self, attachments: list[dict[str, Any]] | None) -> list[dict[str, Any]] | None:
         if len(spoken_in(attachments or [])) > settings.MAX_MESSAGE_CHARACTERS:
@@ -77,7 +86,7 @@ class IncomingSerializer(serializers.Serializer):
         return attachments
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if not (attrs["text"] or "").strip() and not attrs["attachments"]:
+        if not (attrs["text"] or "").strip() and not attrs["attachments"] and not attrs["deleted"]:
             raise serializers.ValidationError({"text": "A message needs text or an attachment."}, code="required")
         return attrs
 
@@ -96,6 +105,8 @@ class IncomingSerializer(serializers.Serializer):
             quoted_text=quote.get("text") or "",
             mentions_bot=fields["mentions_bot"],
             attachments=fields["attachments"] or [],
+            is_automatic=fields["automatic"],
+            edited_at=fields["edited_at"] if fields["edited"] else None,
         )
 
 
@@ -119,8 +130,15 @@ class MessagesView(APIView):
         responses={202: ReceiptSerializer, 200: ReceiptSerializer},
     )
     def post(self, request: Request, inbox: str) -> Response:
-        """Answers 202 once the message is stored, and 200 for one that is already here."""
+        """Answers 202 once the message is stored, and 200 for one that is already here.
+
+        An edit or a deletion gets 202 if it changed something, and otherwise 200.
+        """
         target = request.auth if isinstance(request.auth, Inbox) else find_inbox(inbox)
         serializer = IncomingSerializer(data=request.data)
         serializer.is_valid(raise_exception=True)
-        return receipt(accept_message(target, serializer.to_incoming(), now=timezone.now()))
+        incoming, now = serializer.to_incoming(), timezone.now()
+        if serializer.validated_data["deleted"]:
+            return receipt(delete_message(target, incoming.conversation_id, incoming.id, now=now))
+        store = edit_message if serializer.validated_data["edited"] else accept_message
+        return receipt(store(target, incoming, now=now))

@@ -51,10 +51,11 @@ class MessageSerializer(serializers.ModelSerializer):
     id = serializers.CharField(source="public_id")
     sender = ContactSerializer(allow_null=True)
     reply_to = serializers.SerializerMethodField()
+    edited = serializers.BooleanField(source="is_edit", help_text="It took the place of a message that is `replaced`.")
 
     class Meta:
         model = Message
-        fields = ["id", "role", "sender", "text", "reply_to", "attachments", "status", "created_at"]
+        fields = ["id", "role", "sender", "text", "reply_to", "attachments", "status", "edited", "created_at"]
 
     @extend_schema_field(RepliedToSerializer(allow_null=True))
     def get_reply_to(self, message: Message) -> Any:

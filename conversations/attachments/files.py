@@ -1,10 +1,14 @@
 """Gets an attachment's bytes, and tells their real format: a name or a stated type is only the sender's word."""
 
 import base64
+import math
 import re
+import time
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from conversations.attachments.kinds import Attachment, address_of, is_inline
@@ -24,6 +28,9 @@ _FORMATS = [
     (rb"RIFF....WEBP", "image/webp", "webp"),
     (rb"%PDF-", "application/pdf", "pdf"),
 ]
+# A channel may announce a message before it has stored its file, as Chatwoot does.
+_MAY_BE_UPLOADING_FOR = timedelta(seconds=60)
+_PAUSES_SECONDS = (0.5, 1, 2, 4, 8)
 
 
 class Problem(models.TextChoices):
@@ -55,12 +62,15 @@ class File:
         return f"data:{self.media_type};base64,{base64.b64encode(self.content).decode()}"
 
 
-def fetch(attachment: Attachment, family: str, *, own_url: str, seconds: float, max_bytes: int) -> File:
+def fetch(
+    attachment: Attachment, family: str, *, arrived_at: datetime, own_url: str, seconds: float, max_bytes: int
+) -> File:
     """The file, if it really is of this `family` ("audio" or "image"). Otherwise raises `Unreadable`."""
     if is_inline(attachment):
         file = read_inline(attachment)
     else:
-        file = identify(_download(address_of(attachment), own_url, seconds, max_bytes))
+        pauses = _PAUSES_SECONDS if timezone.now() - arrived_at < _MAY_BE_UPLOADING_FOR else ()
+        file = identify(_download(address_of(attachment), own_url, seconds, max_bytes, pauses))
     if len(file.content) > max_bytes:
         raise Unreadable(Problem.TOO_LARGE)
     if not file.media_type.startswith(f"{family}/"):
@@ -85,12 +95,16 @@ def identify(content: bytes) -> File:
     return File(content, "application/octet-stream", "bin")
 
 
-def _download(url: str, own_url: str, seconds: float, max_bytes: int) -> bytes:
-    if not url or seconds <= 0:
-        raise Unreadable(Problem.NOT_FETCHED)
-    try:
-        return http.download(url, own_url=own_url, timeout=seconds, max_bytes=max_bytes).body
-    except http.AnswerTooLarge:
-        raise Unreadable(Problem.TOO_LARGE) from None
-    except http.OutboundError:
-        raise Unreadable(Problem.NOT_FETCHED) from None
+def _download(url: str, own_url: str, seconds: float, max_bytes: int, pauses: tuple[float, ...]) -> bytes:
+    """Asks again after each pause while the file is missing or its server is failing, and there is time."""
+    deadline = time.monotonic() + seconds
+    for pause in (*pauses, math.inf) if url else ():
+        try:
+            return http.download(url, own_url=own_url, timeout=deadline - time.monotonic(), max_bytes=max_bytes).body
+        except http.AnswerTooLarge:
+            raise Unreadable(Problem.TOO_LARGE) from None
+        except http.OutboundError as error:
+            if (error.is_permanent and error.status != 404) or time.monotonic() + pause >= deadline:
+                break
+        time.sleep(pause)
+    raise Unreadable(Problem.NOT_FETCHED)

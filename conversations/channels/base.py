@@ -1,5 +1,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from django_stubs_ext import StrOrPromise
@@ -25,6 +26,8 @@ class Incoming:
     quoted_text: str = ""
     mentions_bot: bool = False
     attachments: Sequence[Mapping[str, Any]] = ()
+    is_automatic: bool = False  # A machine sent it, such as an out-of-office reply.
+    edited_at: datetime | None = None  # For an edit, by the channel's clock. One older than the last is dropped.
 
 
 @dataclass(frozen=True, kw_only=True)

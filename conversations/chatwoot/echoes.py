@@ -5,12 +5,15 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from conversations.channels.formatting import render
+from conversations.chatwoot import evolution
 from conversations.chatwoot.payloads import Author, Said
 from conversations.engine.delivery import report_failure
 from conversations.engine.outbox import record_echo
-from conversations.models import Conversation, Delivery
+from conversations.models import Conversation, Delivery, Message
+from conversations.models.chatwoot import ChatwootConversation
 
 _SAME_TEXT_WINDOW = timedelta(minutes=1)
+_FAILURE_NOTE_WINDOW = timedelta(minutes=5)
 
 
 def find_ours(conversation: Conversation, said: Said, *, now: datetime) -> Delivery | None:
@@ -36,6 +39,17 @@ def note_report(delivery: Delivery, said: Said, *, now: datetime) -> None:
     record_echo(delivery, said.id, now=now)
     if said.failure:
         report_failure(delivery, said.failure, now=now)
+
+
+def note_bridge_failure(conversation: Conversation, remote: ChatwootConversation, note: Said, *, now: datetime) -> None:
+    """Evolution's note names no message, so it is taken for the last one sent, if that was ours."""
+    if remote.medium != evolution.MEDIUM or not evolution.reports_a_failure(note.text):
+        return
+    recent = conversation.deliveries.filter(kind=Delivery.Kind.MESSAGE, tried_at__gte=now - _FAILURE_NOTE_WINDOW)
+    delivery = recent.exclude(status=Delivery.Status.FAILED).order_by("tried_at", "pk").last()
+    typed_there = conversation.messages.filter(role=Message.Role.STAFF, status=Message.Status.RECEIVED)
+    if delivery and not typed_there.filter(created_at__gt=delivery.tried_at).exists():
+        report_failure(delivery, note.text[:300], now=now)
 
 
 def _is_about_another_copy(delivery: Delivery, said: Said) -> bool:

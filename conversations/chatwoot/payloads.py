@@ -1,12 +1,15 @@
 """Reads a webhook into the few facts that matter. The rest, which includes the customer's own token, is dropped."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
 from enum import Enum, auto
 from typing import Any
 from urllib.parse import unquote
 
 from django.conf import settings
 
+from conversations.chatwoot import evolution
 from conversations.chatwoot.text import as_typed
 from conversations.models.chatwoot import ChatwootConversation
 from conversations.models.conversation import EXTERNAL_ID_LENGTH
@@ -15,9 +18,12 @@ OUR_ID = "roteiro_id"  # The key in a message's `content_attributes` that holds 
 
 _MESSAGE_EVENTS = ("message_created", "message_updated")
 _STATUS_EVENTS = ("conversation_opened", "conversation_resolved", "conversation_status_changed")
-_ADDRESSED_BY = dict.fromkeys(["Whatsapp", "TwilioWhatsapp", "TwilioSms", "Sms", "Api"], "phone_number") | {
-    "Email": "email"
-}
+_API_INBOXES = ("Api", evolution.MEDIUM)
+_BY_NUMBER = ("Whatsapp", "TwilioWhatsapp", "TwilioSms", "Sms", *_API_INBOXES)
+_ADDRESSED_BY = dict.fromkeys(_BY_NUMBER, "phone_number") | {"Email": "email"}
+# How two of Ruby's HTTP clients say that the far end took the request, and did not answer in time.
+_SLOW_ANSWERS = ("Timed out reading data from server", "Net::ReadTimeout")
+UNSUPPORTED = [{"type": "unsupported"}]
 _MOST_ATTACHMENTS = 15
 
 
@@ -49,6 +55,10 @@ class Said:
     reply_to_id: str
     our_id: str
     failure: str  # Why the channel did not take it, if that is known by now.
+    is_automatic: bool
+    is_deleted: bool
+    is_edit: bool  # It may differ from the message that came earlier under this id.
+    edited_at: datetime | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,7 +74,8 @@ class Event:
     medium: str
     can_reply: bool
     labels: list[str] | None
-    customer: Person
+    customer: Person  # In a group, the group itself.
+    is_group: bool
     said: Said | None
 
 
@@ -79,19 +90,22 @@ def read_event(payload: Any) -> Event | None:
         raise BadPayload("The conversation has no id.")
     if (status := conversation.get("status")) not in ChatwootConversation.Status.values:
         raise BadPayload("The conversation has no known status.")
-    medium = _medium(conversation)
     latest = next(iter(_objects(conversation.get("messages"))), {})  # Not always the one that the event is about.
     contact = _object(_object(conversation.get("meta")).get("sender")) or _object(payload.get("sender"))
+    medium, identifier = _medium(conversation, contact), _text(contact.get("identifier"))
+    if medium in _API_INBOXES and evolution.is_its_own_contact(identifier, _text(contact.get("phone_number"))):
+        return None
     customer = _customer(contact, medium, conversation_id)
+    is_group = medium == evolution.MEDIUM and evolution.is_group(identifier)
 
     said = None
     if name in _MESSAGE_EVENTS:
         if not _id(payload.get("id")):
             raise BadPayload("The message has no id.")
-        said = _said(payload, latest, customer, medium)
+        said = _said(payload, latest, customer, medium, is_group=is_group)
     elif name in _STATUS_EVENTS and status == "open" and latest.get("message_type") == 0 and _id(latest.get("id")):
         # Chatwoot opens a conversation when a message's webhook fails, so this may be the only word of that message.
-        said = _said(latest, latest, customer, medium)
+        said = _said(latest, latest, customer, medium, is_group=is_group)
 
     account_id = _id(_object(payload.get("account")).get("id")) or _id(latest.get("account_id"))
     as_of, labels = conversation.get("updated_at"), conversation.get("labels")
@@ -106,6 +120,7 @@ def read_event(payload: Any) -> Event | None:
         can_reply=conversation.get("can_reply") is not False,
         labels=[label for label in labels if isinstance(label, str)] if isinstance(labels, list) else None,
         customer=customer,
+        is_group=is_group,
         said=said,
     )
 
@@ -115,8 +130,10 @@ def _previous_status(payload: dict[str, Any]) -> str:
     return next((_text(change.get("previous_value")) for change in changes if change), "")
 
 
-def _medium(conversation: dict[str, Any]) -> str:
+def _medium(conversation: dict[str, Any], contact: dict[str, Any]) -> str:
     medium = _text(conversation.get("channel")).removeprefix("Channel::")[:64]
+    if medium == "Api" and evolution.is_whatsapp_id(_text(contact.get("identifier"))):
+        return evolution.MEDIUM
     address = _text(_object(conversation.get("contact_inbox")).get("source_id"))
     return "TwilioWhatsapp" if medium == "TwilioSms" and address.startswith("whatsapp:") else medium
 
@@ -129,7 +146,26 @@ def _customer(contact: dict[str, Any], medium: str, conversation_id: str) -> Per
     return Person(address or fallback, _text(contact.get("name")).strip()[:200])
 
 
-def _said(message: dict[str, Any], latest: dict[str, Any], customer: Person, medium: str) -> Said:
+def _said(
+    message: dict[str, Any], latest: dict[str, Any], customer: Person, medium: str, *, is_group: bool
+) -> Said | None:
+    said = _as_chatwoot_has_it(message, latest, customer, medium)
+    source_id = _text(message.get("source_id"))
+    if medium != evolution.MEDIUM or not evolution.came_from_whatsapp(source_id) or said.is_deleted:
+        return said
+    quoted_id = _text(_object(message.get("content_attributes")).get("in_reply_to_external_id"))
+    if said.reply_to_id and (text := evolution.edited_text(said.text, source_id, quoted_id)):
+        edited_at = _moment(message.get("created_at"))
+        return replace(said, id=said.reply_to_id, reply_to_id="", text=text, is_edit=True, edited_at=edited_at)
+    if is_group and said.author == Author.CUSTOMER:
+        if line := evolution.read_group_line(said.text):
+            said = replace(said, sender=Person(line.number, line.name), text=line.text)
+        elif said.reply_to_id:  # A reaction, the only quote for which Evolution names no speaker.
+            return None
+    return replace(said, text=evolution.as_typed(said.text))
+
+
+def _as_chatwoot_has_it(message: dict[str, Any], latest: dict[str, Any], customer: Person, medium: str) -> Said:
     attributes, author = _object(message.get("content_attributes")), _author(message)
     writer = _object(message.get("sender"))
     staff = Person(f"staff:{_id(writer.get('id')) or 'phone'}", _text(writer.get("name")))
@@ -142,8 +178,11 @@ def _said(message: dict[str, Any], latest: dict[str, Any], customer: Person, med
     for one in spoken:
         one["transcript"] = _cut(one["transcript"], settings.MAX_MESSAGE_CHARACTERS // len(spoken))
     if not text.strip() and not attachments:
-        attachments = [{"type": "unsupported"}]
-    has_failed = latest.get("id") == message["id"] and latest.get("status") == "failed"
+        attachments = list(UNSUPPORTED)
+    row = latest if latest.get("id") == message["id"] else {}  # It has columns that the event leaves out.
+    # Chatwoot itself takes edits only from Telegram, and marks none. Forks that take WhatsApp's mark them.
+    is_telegrams = medium == "Telegram" and message.get("event") == "message_updated"
+    is_edit = is_telegrams or bool(attributes.get("is_edited") or attributes.get("edited"))
     return Said(
         id=_id(message["id"]),
         author=author,
@@ -152,8 +191,26 @@ def _said(message: dict[str, Any], latest: dict[str, Any], customer: Person, med
         attachments=attachments,
         reply_to_id=_id(attributes.get("in_reply_to")),
         our_id=_text(attributes.get(OUR_ID)),
-        failure=_text(attributes.get("external_error"))[:300] or ("The channel gave no reason." if has_failed else ""),
+        failure=_failure(_text(attributes.get("external_error")), row, medium),
+        is_automatic=_object(attributes.get("email")).get("auto_reply") is True,
+        is_deleted=bool(attributes.get("deleted") or attributes.get("deleted_by_contact")),
+        is_edit=is_edit,
+        edited_at=_moment(row.get("updated_at")) if is_edit else None,
     )
+
+
+def _failure(error: str, row: dict[str, Any], medium: str) -> str:
+    """Chatwoot waits five seconds for a bridge, and then marks as failed what the bridge goes on to send."""
+    if medium in _API_INBOXES and error.startswith(_SLOW_ANSWERS):
+        return ""
+    return error[:300] or ("The channel gave no reason." if row.get("status") == "failed" else "")
+
+
+def _moment(value: Any) -> datetime | None:
+    with suppress(ValueError):
+        moment = datetime.fromisoformat(_text(value))
+        return moment if moment.tzinfo and 1970 < moment.year < 9999 else None
+    return None
 
 
 def _cut(text: str, limit: int) -> str:

@@ -1,5 +1,6 @@
 """Applies one webhook to its conversation: all of it or none, so that no turn can start in between."""
 
+from dataclasses import replace
 from datetime import datetime
 from typing import Literal
 
@@ -9,14 +10,16 @@ from conversations.attachments.kinds import transcript_of
 from conversations.channels.base import Incoming
 from conversations.chatwoot import echoes, statuses
 from conversations.chatwoot.labels import follow_labels
-from conversations.chatwoot.payloads import Author, Event, Said
+from conversations.chatwoot.payloads import UNSUPPORTED, Author, Event, Said
 from conversations.chatwoot.window import note_window
+from conversations.engine.edits import delete_message, edit_message
 from conversations.engine.intake import accept_message, find_received
 from conversations.engine.lock import locked
 from conversations.engine.voice_notes import hear
 from conversations.models import Contact, Conversation, Inbox, Message
 from conversations.models.chatwoot import ChatwootConversation
 from plumbing.database import write_transaction
+from plumbing.text import storable_json
 
 Outcome = Literal["accepted", "duplicate", "ignored"]
 
@@ -40,9 +43,17 @@ def _receive(inbox: Inbox, event: Event, now: datetime) -> Outcome:
         if (stored := _find_conversation(inbox, event, now)) is None:
             return "ignored"
         with locked(stored.pk, now=now) as conversation:
-            if event.name == "message_updated" and event.said:
-                return _apply_update(conversation, event.said, now)
+            if event.is_group:  # Version 0.1.0 stored groups as direct conversations.
+                conversation.kind = Conversation.Kind.GROUP
             remote, _created = ChatwootConversation.objects.get_or_create(conversation_id=conversation.pk)
+            said = event.said
+            if said and (event.name == "message_updated" or said.is_edit or said.is_deleted):
+                outcome = _apply_update(conversation, remote, said, now)
+                if event.name in ("message_created", "message_updated"):
+                    return outcome
+                event = replace(event, said=None)
+            elif event.name == "message_updated":
+                return "ignored"
             outcome = _apply(conversation, remote, event, now)
             remote.save()
             return outcome
@@ -58,9 +69,11 @@ def _find_conversation(inbox: Inbox, event: Event, now: datetime) -> Conversatio
         is_a_start = event.name in ("conversation_opened", "conversation_status_changed") and event.status == "open"
     if not is_a_start:
         return None
-    contact, _created = Contact.objects.get_or_create(
-        inbox=inbox, external_id=event.customer.id, defaults={"name": event.customer.name, "created_at": now}
-    )
+    contact = None  # A group's is whoever writes first.
+    if not event.is_group:
+        contact, _created = Contact.objects.get_or_create(
+            inbox=inbox, external_id=event.customer.id, defaults={"name": event.customer.name, "created_at": now}
+        )
     fields = {"contact": contact, "state_since": now, "created_at": now, "last_message_at": now}
     return Conversation.objects.get_or_create(inbox=inbox, external_id=event.conversation_id, defaults=fields)[0]
 
@@ -92,6 +105,8 @@ def _apply(conversation: Conversation, remote: ChatwootConversation, event: Even
         _store_as_history(conversation, said, now)
     elif said and role:
         accept_message(conversation.inbox, _incoming(conversation, said, role), now=now)
+    if said and role == Message.Role.NOTE:
+        echoes.note_bridge_failure(conversation, remote, said, now=now)
     if role != Message.Role.STAFF:
         statuses.step_aside(conversation, remote, seen, now, customer_wrote=customer_wrote)
     if is_from_staff:
@@ -100,27 +115,66 @@ def _apply(conversation: Conversation, remote: ChatwootConversation, event: Even
     return "accepted"
 
 
-def _apply_update(conversation: Conversation, said: Said, now: datetime) -> Outcome:
+def _apply_update(conversation: Conversation, remote: ChatwootConversation, said: Said, now: datetime) -> Outcome:
     """Its status is not read: the job that sends a message reports the status that it found when it began."""
     if ours := echoes.find_ours(conversation, said, now=now):
         echoes.note_report(ours, said, now=now)
         return "accepted"
-    transcripts = {one.get("url"): one["transcript"] for one in said.attachments if "transcript" in one}
-    message = find_received(conversation, said.id) if transcripts and said.author == Author.CUSTOMER else None
-    if message is None or any(map(transcript_of, message.attachments)):
+    message = find_received(conversation, said.id)
+    if message is None and said.author != Author.CUSTOMER:
         return "ignored"
+    if said.is_deleted:
+        is_changed = delete_message(conversation.inbox, conversation.external_id, said.id, now=now)
+    else:
+        is_changed = said.is_edit and _apply_edit(conversation, remote, said, message, now)
+        if message and not is_changed and message.role == Message.Role.CUSTOMER and not message.is_withdrawn:
+            is_changed = _add_late_files(message, said, now) or _add_transcripts(message, said, now)
+    return "accepted" if is_changed else "ignored"
+
+
+def _apply_edit(
+    conversation: Conversation, remote: ChatwootConversation, said: Said, old: Message | None, now: datetime
+) -> bool:
+    incoming = _incoming(conversation, said, old.role if old else Message.Role.CUSTOMER)
+    if old:  # An edit changes only the text, and Evolution's names no speaker.
+        sender_id = old.sender.external_id if old.sender else incoming.sender_id
+        incoming = replace(incoming, attachments=(), sender_id=sender_id, sender_name="")
+    elif remote.status != ChatwootConversation.Status.PENDING:
+        return False  # It would start a turn in a conversation that is not the bot's.
+    was_with_a_person = conversation.state == Conversation.State.HUMAN
+    is_changed = edit_message(conversation.inbox, incoming, now=now)
+    if was_with_a_person:  # However long they have been silent, as for a new message.
+        statuses.step_aside(conversation, remote, statuses.Sighting(), now, customer_wrote=True)
+        statuses.drop_needless_signals(conversation, remote)
+    return is_changed
+
+
+def _add_late_files(message: Message, said: Said, now: datetime) -> bool:
+    """For a message that was announced before its files were attached."""
+    if message.attachments not in ([], UNSUPPORTED) or said.attachments in ([], UNSUPPORTED):
+        return False
+    message.attachments = storable_json(said.attachments)
+    message.save(update_fields=["attachments"])
+    hear(message, now=now)
+    return True
+
+
+def _add_transcripts(message: Message, said: Said, now: datetime) -> bool:
+    transcripts = {one.get("url"): one["transcript"] for one in said.attachments if "transcript" in one}
+    if not transcripts or any(map(transcript_of, message.attachments)):
+        return False
     for attachment in message.attachments:
         if attachment.get("url") in transcripts:
             attachment["transcript"] = transcripts[attachment.get("url")]
             attachment.pop("transcript_error", None)
     message.save(update_fields=["attachments"])
     hear(message, now=now)
-    return "accepted"
+    return True
 
 
 def _incoming(conversation: Conversation, said: Said, role: str) -> Incoming:
-    # A conversation has one customer, even if staff edit their number or merge their contact.
-    contact = conversation.contact if role == Message.Role.CUSTOMER else None
+    # A direct conversation has one customer, even if staff edit their number or merge their contact.
+    contact = conversation.contact if role == Message.Role.CUSTOMER and not conversation.is_group else None
     return Incoming(
         id=said.id,
         conversation_id=conversation.external_id,
@@ -130,6 +184,8 @@ def _incoming(conversation: Conversation, said: Said, role: str) -> Incoming:
         role=role,
         reply_to_id=said.reply_to_id,
         attachments=said.attachments,
+        is_automatic=said.is_automatic,
+        edited_at=said.edited_at,
     )
 
 

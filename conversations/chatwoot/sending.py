@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from conversations.channels.base import Outgoing
 from conversations.channels.formatting import render, split_text
+from conversations.chatwoot import evolution
 from conversations.chatwoot.client import NotChatwoot, advice_for, call
 from conversations.chatwoot.payloads import OUR_ID
 from conversations.chatwoot.statuses import STATUS_FOR_SIGNAL, Status, note_request
@@ -35,10 +36,16 @@ _LONGEST_TEXT = {
 
 def prepare(inbox: Inbox, markdown: str, conversation_id: str) -> list[str]:
     medium = _remote(inbox, conversation_id).values_list("medium", flat=True).first() or ""
-    # Chatwoot converts Markdown for every channel but a bridge's, and a second conversion would spoil it.
-    text_format: Any = inbox.format if medium == "Api" else "markdown"
     limit = min(inbox.split_at_characters, _LONGEST_TEXT.get(medium, _LONGEST_STORED))
-    return split_text(inert(render(markdown, text_format)), _LONGEST_STORED if medium == "Email" else limit)
+    return split_text(inert(_rendered(markdown, inbox, medium)), _LONGEST_STORED if medium == "Email" else limit)
+
+
+def _rendered(markdown: str, inbox: Inbox, medium: str) -> str:
+    """Chatwoot converts Markdown for every channel but a bridge's, and a second conversion would spoil it."""
+    if medium == evolution.MEDIUM and inbox.format != Inbox.Format.PLAIN:
+        return evolution.to_its_markdown(markdown)
+    text_format: Any = inbox.format if medium in ("Api", evolution.MEDIUM) else "markdown"
+    return render(markdown, text_format)
 
 
 def send(inbox: Inbox, outgoing: Outgoing) -> str:
@@ -68,11 +75,12 @@ def _send(inbox: Inbox, remote: ChatwootConversation, outgoing: Outgoing) -> str
 
 def _post_text(inbox: Inbox, outgoing: Outgoing) -> str:
     """With a `source_id`, Chatwoot would take the text for one that came from the channel, and not send it."""
+    quote = {"in_reply_to": int(outgoing.refers_to)} if outgoing.refers_to.isdecimal() else {}
     body = {
         "content": inert(outgoing.text)[:_LONGEST_STORED],
         "message_type": "outgoing",
         "private": outgoing.type == Delivery.Kind.NOTE,
-        "content_attributes": {OUR_ID: outgoing.id},
+        "content_attributes": {OUR_ID: outgoing.id, **quote},
     }
     answer = call(inbox, "POST", f"{outgoing.conversation_id}/messages", body, timeout=_TIMEOUT_SECONDS)
     return str(answer.get("id") or "")

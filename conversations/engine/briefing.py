@@ -125,6 +125,7 @@ def _line(message: Message, context: TurnContext) -> Line:
         quoted_id=message.reply_to.public_id if message.reply_to else "",
         quoted_text=message.quote,
         data=message.data,
+        is_edit=message.is_edit,
     )
     if statement := context.statement_of(message):
         answers = statement.answers.speaker.label if statement.answers else ""

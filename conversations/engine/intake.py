@@ -12,10 +12,11 @@ from conversations.channels.base import Incoming
 from conversations.engine.following import follow_group
 from conversations.engine.lock import begun, locked
 from conversations.engine.outbox import record_echo
-from conversations.engine.ownership import expect_answer, note_staff_answer, release
+from conversations.engine.ownership import escalate, expect_answer, note_staff_answer, release
 from conversations.engine.voice_notes import hear
+from conversations.groups.remembering import remember
 from conversations.groups.speakers import meet
-from conversations.models import Contact, Conversation, Delivery, Inbox, Message
+from conversations.models import Contact, Conversation, Delivery, Inbox, Message, TriageReason
 from conversations.own_numbers import is_own_number
 from plumbing.database import write_transaction
 from plumbing.prepared import first, insert, prepared
@@ -47,7 +48,7 @@ def _accept(inbox: Inbox, incoming: Incoming, now: datetime) -> bool:
                 return False
             if not is_from_business:
                 conversation.contact_id = conversation.contact_id or sender.pk
-            if awaits_answer := not is_from_business and not conversation.is_group:
+            if awaits_answer := not (is_from_business or conversation.is_group or incoming.is_automatic):
                 expect_answer(conversation, now=now)
             elif incoming.role == Message.Role.STAFF:
                 note_staff_answer(conversation, now=now)
@@ -61,6 +62,7 @@ def _accept(inbox: Inbox, incoming: Incoming, now: datetime) -> bool:
                     text=storable(incoming.text),
                     attachments=storable_json(incoming.attachments),
                     mentions_bot=incoming.mentions_bot,
+                    edited_at=incoming.edited_at,
                     created_at=now,
                     **_quote_fields(conversation, incoming),
                 )
@@ -70,7 +72,13 @@ def _accept(inbox: Inbox, incoming: Incoming, now: datetime) -> bool:
             if incoming.role == Message.Role.NOTE:
                 return True
             if conversation.is_group:
-                follow_group(message, meet(conversation, sender, incoming.sender_name, now=now), now=now)
+                speaker = meet(conversation, sender, incoming.sender_name, now=now)
+                if incoming.is_automatic:
+                    remember(message, speaker)
+                else:
+                    follow_group(message, speaker, now=now)
+            elif incoming.is_automatic and not is_from_business:
+                _show_to_staff_if_unprompted(conversation, now)
             conversation.last_message_at = now
     return True
 
@@ -96,6 +104,14 @@ def accept_event(conversation_id: int, text: str, *, now: datetime, data: Any = 
     return True
 
 
+def _show_to_staff_if_unprompted(conversation: Conversation, now: datetime) -> None:
+    """One that answers nothing of ours may be a booking site's notice, which somebody must read."""
+    was_written_to = conversation.messages.filter(role__in=[Message.Role.AGENT, Message.Role.STAFF]).exists()
+    is_being_answered = conversation.messages.filter(Q(status=Message.Status.WAITING) | Q(turn__isnull=False)).exists()
+    if not (was_written_to or is_being_answered or conversation.is_with_staff):
+        escalate(conversation.pk, TriageReason.AUTOMATIC_MESSAGE, now=now, notify=False)
+
+
 def _begin(
     inbox: Inbox, incoming: Incoming, contact: Contact | None, now: datetime
 ) -> AbstractContextManager[Conversation]:
@@ -118,7 +134,7 @@ def find_received(conversation: Conversation, external_id: str) -> Message | Non
     return first(_received(conversation.pk, external_id))
 
 
-def _find_sent(conversation: Conversation, external_id: str) -> Delivery | None:
+def find_sent(conversation: Conversation, external_id: str) -> Delivery | None:
     """By the channel's id for it, or by ours."""
     named = Q(external_id=external_id)
     if _UUID.fullmatch(external_id):
@@ -129,10 +145,10 @@ def _find_sent(conversation: Conversation, external_id: str) -> Delivery | None:
 def _quote_fields(conversation: Conversation, incoming: Incoming) -> dict[str, Any]:
     quoted = None
     if incoming.reply_to_id and not (quoted := find_received(conversation, incoming.reply_to_id)):
-        delivery = _find_sent(conversation, incoming.reply_to_id)
+        delivery = find_sent(conversation, incoming.reply_to_id)
         quoted = delivery.message if delivery else None
-    if quoted and quoted.role == Message.Role.NOTE:
-        return {}  # A quote would carry the private note to the agent.
+    if quoted and (quoted.role == Message.Role.NOTE or quoted.is_withdrawn):
+        return {}  # A quote would carry a private note, or deleted words, to the agent.
     return {"reply_to": quoted, "quoted_text": storable(incoming.quoted_text)}
 
 
@@ -140,7 +156,7 @@ def _absorb_echo(conversation: Conversation, incoming: Incoming, now: datetime) 
     """Recognise our own message by its id or else its text. It may arrive before the channel has answered the send."""
     if incoming.role == Message.Role.NOTE:
         return False
-    echoed = _find_sent(conversation, incoming.id)
+    echoed = find_sent(conversation, incoming.id)
     if echoed is None and not incoming.attachments:
         recent = conversation.deliveries.filter(
             kind=Delivery.Kind.MESSAGE, was_echoed=False, tried_at__gte=now - _ECHO_WINDOW

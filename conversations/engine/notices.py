@@ -18,6 +18,7 @@ _FAULTS = {
     TriageReason.TOOL_LIMIT,
     TriageReason.TOO_OLD,
 }
+_NEVER_TOLD = {TriageReason.NO_BOT, TriageReason.AUTOMATIC_MESSAGE}
 _STAFF_ARE_STILL_THERE = timedelta(minutes=30)
 
 
@@ -41,7 +42,7 @@ def _handoff(inbox: Inbox, turn: Turn | None, reason: TriageReason) -> str:
 def _absence(conversation: Conversation, reason: TriageReason, now: datetime) -> str:
     inbox = conversation.inbox
     # A rehearsal must have the same result at any hour.
-    if conversation.is_trial or reason == TriageReason.NO_BOT or inbox.hours.is_open(now):
+    if conversation.is_trial or reason in _NEVER_TOLD or inbox.hours.is_open(now):
         return ""
     if reason == TriageReason.NEEDS_APPROVAL and _is_being_approved_after_hours(conversation, now):
         return ""

@@ -213,7 +213,7 @@ def close_turn(conversation: Conversation, status: Turn.Status, *, now: datetime
 def unbatch(turn: Turn) -> None:
     """Put a turn's messages back to wait for the next one."""
     batch = turn.messages.filter(role__in=[Message.Role.CUSTOMER, Message.Role.EVENT])
-    batch.update(status=Message.Status.WAITING, turn=None)
+    batch.exclude(status__in=Message.WITHDRAWN).update(status=Message.Status.WAITING, turn=None)
 
 
 def _move(conversation: Conversation, state: State, *, now: datetime, reason: str = "", by: User | None = None) -> None:

@@ -71,7 +71,7 @@ def run_transcription(lease: Lease) -> None:
     with translation.override(inbox.locale):
         for index, attachment in unheard[:_MOST_IN_A_MESSAGE]:
             try:
-                attachments[index] = {**attachment, "transcript": _listen(attachment, inbox, deadline)}
+                attachments[index] = {**attachment, "transcript": _listen(attachment, message, deadline)}
             except Unreadable as unreadable:
                 attachments[index] = _failed(attachment, unreadable.problem)
     _finish(lease, message.conversation_id, attachments)
@@ -83,11 +83,14 @@ def give_up_transcription(lease: Lease, error: Exception) -> None:
         _finish(lease, message.conversation_id, _all_failed(message, Problem.FAILED))
 
 
-def _listen(attachment: Attachment, inbox: Inbox, deadline: float) -> str:
+def _listen(attachment: Attachment, message: Message, deadline: float) -> str:
+    inbox = message.conversation.inbox
     if not (providers := transcribers(inbox.agent)):
         raise Unreadable(Problem.NOT_SET_UP)
     own_url, seconds = CHANNELS[inbox.channel].own_url(inbox), min(_DOWNLOAD_SECONDS, deadline - time.monotonic())
-    file = fetch(attachment, "audio", own_url=own_url, seconds=seconds, max_bytes=_MOST_BYTES)
+    file = fetch(
+        attachment, "audio", arrived_at=message.created_at, own_url=own_url, seconds=seconds, max_bytes=_MOST_BYTES
+    )
     try:
         reserve_for_recording(inbox, len(file.content), now=timezone.now())
     except OverBudget:

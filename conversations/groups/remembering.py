@@ -38,6 +38,13 @@ def remember(message: Message, speaker: Speaker) -> Statement:
     return statement
 
 
+def stop_recalling(message: Message) -> None:
+    """For words that were edited away or deleted. The row stays, so that retention can find their copies in prompts."""
+    Statement.objects.filter(message=message).update(stance=Stance.CHATTED, answers=None)
+    Statement.objects.filter(answers=message.pk).update(answers=None)
+    Topic.objects.filter(statement=message.pk).delete()
+
+
 def _answered(
     message: Message, speaker: Speaker, stance: Stance, terms: set[str], named: list[Speaker]
 ) -> Statement | None:

@@ -31,6 +31,8 @@ class TriageReason(models.TextChoices):
     DELIVERY_FAILED = "delivery_failed", _("A message could not be delivered")
     DELIVERY_UNSURE = "delivery_unsure", _("A message may not have arrived: check before sending it again")
     AUTOMATED_SENDER = "automated_sender", _("The other side may be a bot")
+    AUTOMATIC_MESSAGE = "automatic_message", _("An automatic message arrived, and the bot does not answer those")
+    MESSAGE_CHANGED = "message_changed", _("A message was edited or deleted after the bot acted: check what was done")
     NO_BOT = "no_bot", _("The bot is switched off for this contact")
     NEEDS_APPROVAL = "needs_approval", _("The bot's reply is waiting for approval")
     PAUSED = "paused", _("The bot is paused")

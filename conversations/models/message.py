@@ -31,6 +31,10 @@ class Message(Searchable):
         SENT = "sent", _("Sent")
         FAILED = "failed", _("Not delivered")
         CANCELLED = "cancelled", _("Not sent")
+        REPLACED = "replaced", _("Replaced by an edit")
+        DELETED = "deleted", _("Message deleted")
+
+    WITHDRAWN = (Status.REPLACED, Status.DELETED)  # Staff can still read these. No agent or guard does.
 
     uid = models.UUIDField(default=uuid.uuid4, editable=False)
     conversation = models.ForeignKey(
@@ -58,6 +62,8 @@ class Message(Searchable):
     )
     quoted_text = models.TextField(_("quoted text"), blank=True)  # For a quote of a message that is not stored here.
     mentions_bot = models.BooleanField(default=False)
+    is_edit = models.BooleanField(default=False, db_default=False, editable=False)  # It replaced an earlier message.
+    edited_at = models.DateTimeField(null=True, editable=False)  # By the channel's clock, if the channel said.
     # The turn whose batch holds this message, or the turn that wrote it.
     turn = models.ForeignKey(Turn, models.SET_NULL, verbose_name=_("turn"), null=True, related_name="messages")
     created_at = models.DateTimeField(_("time"))
@@ -91,10 +97,16 @@ class Message(Searchable):
         return self.external_id or str(self.uid)
 
     @property
+    def is_withdrawn(self) -> bool:
+        return self.status in self.WITHDRAWN
+
+    @property
     def typed_text(self) -> str:
         spoken = spoken_in(self.attachments) if self.role == self.Role.CUSTOMER else ""
         return self.text.removesuffix(spoken).removesuffix("\n") if spoken else self.text
 
     @property
     def quote(self) -> str:
-        return self.reply_to.text if self.reply_to else self.quoted_text
+        if self.reply_to:
+            return "" if self.reply_to.is_withdrawn else self.reply_to.text
+        return self.quoted_text

@@ -1,6 +1,7 @@
 import random
 
 import pytest
+from django.utils import timezone
 
 from conversations.admin.attachments import attachments_of
 from conversations.attachments.files import Unreadable, fetch
@@ -32,6 +33,18 @@ def test_an_image_goes_inline_under_its_real_type_and_is_not_recorded(desk, eyes
     assert "Image 1" in recorded
     assert "meu carro" in recorded
     assert "base64" not in recorded
+
+
+def test_a_new_image_is_waited_for_and_an_old_one_that_is_gone_is_not(desk, eyes):
+    desk.channel.script = [Answer(404), Answer(200, PNG)]
+    eyes.script = [completion("Recebi."), completion("Certo.")]
+    chat = desk.chat()
+    chat.say("cabe?", attachments=[photo(url=f"{desk.channel.url}/a.jpg")])
+    desk.skip(120)
+    desk.channel.script = [Answer(404)]
+    chat.say("viu?")
+    assert [images_in(request) for request in eyes.requests] == [[inline(PNG, "image/png")], []]
+    assert sum(request.path == "/a.jpg" for request in desk.channel.requests) == 3
 
 
 def test_only_the_newest_real_images_are_shown_and_the_rest_are_named(desk, eyes):
@@ -94,7 +107,7 @@ def test_any_shape_of_attachment_is_described_and_read_or_refused():
         attachment["url"] = whole[: chance.randrange(5, len(whole))] + chance.choice(["", "=", "é", ",", "%3D", "\n"])
         assert attachments_of(Message(pk=1, conversation_id=1, attachments=[attachment]))[0].name
         try:
-            file = fetch(attachment, "image", own_url="", seconds=0, max_bytes=1000)
+            file = fetch(attachment, "image", arrived_at=timezone.now(), own_url="", seconds=0, max_bytes=1000)
         except Unreadable:
             continue
         assert file.content.startswith(PNG[:8])

@@ -40,6 +40,17 @@ def test_a_voice_note_is_transcribed_during_the_debounce_and_joins_the_batch_in_
     assert chat.turn["messages"][1]["attachments"][0]["transcript"] == "Quero reservar um quarto."
 
 
+@pytest.mark.parametrize(("status", "text"), [(404, "Tem garagem?"), (503, "Tem garagem?"), (403, "")])
+def test_a_file_that_the_channel_has_not_stored_yet_is_asked_for_again(desk, ears, status, text):
+    desk.channel.script = [Answer(302, headers={"Location": "/blob"}), Answer(status)]
+    if text:
+        desk.channel.script += [Answer(302, headers={"Location": "/blob"}), Answer(200, OGG)]
+        ears.script = [heard(text)]
+    chat = desk.chat()
+    chat.say(None, attachments=[voice(url=f"{desk.channel.url}/PTT.oga")])
+    assert chat.turn["text"] == text
+
+
 def test_asking_aloud_for_a_person_calls_one_and_staff_get_transcripts_too(desk, ears, boss):
     ears.script = [heard("Quero falar com um atendente."), heard("Esqueci o <b>carregador</b>")]
     chat = desk.chat()

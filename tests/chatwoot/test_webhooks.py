@@ -3,6 +3,7 @@ import random
 
 import pytest
 from django.core import serializers
+from django.utils import timezone
 
 from conversations.chatwoot.payloads import BadPayload, read_event
 from conversations.chatwoot.text import as_typed
@@ -67,7 +68,7 @@ def test_only_people_take_over_and_notes_stay_private(chatwoot):
     thread.write("Sou outro robô.", sender=BOT | {"id": 10}, content_attributes={"external_echo": True})
     thread.write("Temos *garagem*.", sender=None, content_attributes={"external_echo": True})  # Ours, from a bridge.
     thread.write("Cliente difícil.", private=True)
-    thread.update(thread.messages[0], content="Apagada", content_attributes={"deleted": True})
+    thread.update(thread.messages[0], status="read")
     thread.say("É coberta?")
     assert list(thread.row.messages.values_list("role", flat=True)) == ["customer", "agent", "note", "customer"]
     assert (thread.row.state, len(thread.dispatches)) == ("bot", 2)
@@ -127,6 +128,69 @@ def test_text_arrives_as_it_was_typed(any_chatwoot):
     assert as_typed('<p>Veja <a href="https://a.example">aqui</a></p>\n', "Email") == "Veja aqui (https://a.example)"
 
 
+def test_a_file_that_is_attached_after_its_message_was_announced_is_taken(chatwoot):
+    thread = chatwoot.thread()
+    voice = {"file_type": "audio", "data_url": f"{chatwoot.desk.channel.url}/a.ogg", "transcribed_text": "Tem vaga?"}
+    thread.update(thread.customer_writes(None), attachments=[voice])
+    chatwoot.settle()
+    assert thread.turn["text"] == "Tem vaga?"
+
+
+@pytest.mark.parametrize(("channel", "marks"), [("Whatsapp", {"is_edited": True}), ("Telegram", {})])
+def test_an_edit_replaces_the_turn_under_way_and_a_late_report_does_not_undo_it(chatwoot, channel, marks):
+    thread = chatwoot.thread(channel)
+    message = thread.say("mesa para 2")
+    thread.update(message, status="read", updated_at="2026-05-01T10:00:00.000Z")
+    late = chatwoot.hold()
+    thread.update(message, content="mesa para 6", content_attributes=marks, updated_at="2026-05-01T10:00:09.000Z")
+    chatwoot.deliver(chatwoot.queue + late)
+    chatwoot.settle()
+    assert [turn["text"] for turn in thread.dispatches] == ["mesa para 2", "mesa para 6"]
+    assert thread.answer("Mesa para 2.", turn=thread.dispatches[0]) == "stale"
+
+
+@pytest.mark.parametrize("is_in_order", [True, False])
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"content": "This message was deleted", "content_attributes": {"deleted": True}},
+        {"content_attributes": {"deleted_by_contact": True}},
+    ],
+)
+def test_a_deleted_message_is_not_answered(chatwoot, change, is_in_order):
+    chatwoot.desk.configure(debounce_seconds=2)
+    thread = chatwoot.thread()
+    thread.customer_writes("Tem garagem?")
+    chatwoot.deliver(chatwoot.hold())
+    thread.update(thread.customer_writes("pode cancelar"), **change)
+    chatwoot.queue = chatwoot.queue if is_in_order else chatwoot.queue[::-1]
+    chatwoot.settle()
+    assert [turn["text"] for turn in thread.dispatches] == ["Tem garagem?"]
+
+
+def test_an_edit_leaves_the_conversation_with_whoever_has_it_open(chatwoot):
+    thread = chatwoot.thread()
+    thread.move_to("open")
+    message = thread.say("mesa para 2")
+    chatwoot.desk.skip(2 * 24 * 3600)
+    thread.update(message, content="mesa para 6", content_attributes={"is_edited": True})
+    chatwoot.settle()
+    assert (thread.row.state, thread.there, thread.dispatches) == ("human", "open", [])
+
+
+def test_automatic_mail_is_never_answered_and_staff_see_it_unless_it_answers_ours(chatwoot):
+    automatic = {"email": {"subject": "Fora do escritório", "auto_reply": True}}
+    chatwoot.desk.configure(closed_dates=[timezone.localdate(timezone=chatwoot.desk.inbox.zone).isoformat()])
+    unprompted, answered = chatwoot.thread("Email"), chatwoot.thread("Email")
+    unprompted.say("Volto dia 10.", content_attributes=automatic)
+    assert (unprompted.dispatches, unprompted.sent()) == ([], [])
+    assert (unprompted.status, unprompted.there) == (("triage", "automatic_message"), "open")
+    answered.say("Tem garagem?", content_attributes={"email": {"auto_reply": False}})
+    answered.reply("Temos garagem.")
+    answered.say("Volto dia 10.", content_attributes=automatic)
+    assert (len(answered.dispatches), answered.sent(), answered.row.state) == (1, ["Temos garagem."], "bot")
+
+
 def test_late_reports_do_not_bring_back_an_erased_conversation(chatwoot):
     thread = chatwoot.thread()
     thread.say("Tem garagem?")
@@ -134,6 +198,7 @@ def test_late_reports_do_not_bring_back_an_erased_conversation(chatwoot):
     chatwoot.desk.wait()
     thread.row.delete()
     thread.update(thread.messages[0], status="read")
+    thread.update(thread.messages[0], content_attributes={"deleted": True})
     thread.move_to("resolved")
     chatwoot.settle()
     assert not thread.exists_here

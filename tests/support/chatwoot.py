@@ -43,8 +43,8 @@ class Chatwoot:
             chatwoot_secret_in_url=is_old,
         )
 
-    def thread(self, channel="Whatsapp"):
-        thread = Thread(self, len(self.threads) + 1, channel)
+    def thread(self, channel="Whatsapp", **contact):
+        thread = Thread(self, len(self.threads) + 1, channel, CONTACT | contact)
         self.threads[thread.number] = thread
         return thread
 
@@ -104,9 +104,9 @@ class Chatwoot:
 class Thread(Chat):
     """One conversation. What people do in it queues webhooks, which `Chatwoot.settle` delivers."""
 
-    def __init__(self, chatwoot, number, channel):
+    def __init__(self, chatwoot, number, channel, contact):
         super().__init__(chatwoot.desk, id=str(number))
-        self.chatwoot, self.number, self.channel = chatwoot, number, channel
+        self.chatwoot, self.number, self.channel, self.contact = chatwoot, number, channel, contact
         self.there, self.labels, self.messages, self.can_reply = "pending", [], [], True
         self.updated_at = (timezone.now() - timedelta(hours=3)).timestamp()  # Its clock need not agree with ours.
 
@@ -131,7 +131,7 @@ class Thread(Chat):
         self.can_reply = True
         if self.there in ("resolved", "snoozed"):
             self.move_to("pending" if self.there == "resolved" else "open")
-        return self.write(text, message_type="incoming", sender=CONTACT, **fields)
+        return self.write(text, message_type="incoming", sender=self.contact, **fields)
 
     def write(self, text, **fields):
         message = {"id": next(self.chatwoot.ids), "content": text, "message_type": "outgoing", "private": False}
@@ -182,7 +182,7 @@ class Thread(Chat):
             "labels": list(self.labels),
             "updated_at": self.updated_at,
             "contact_inbox": {"source_id": "5511900000077", "pubsub_token": "the-customers-own-token"},
-            "meta": {"sender": CONTACT | {"type": "contact"}, "assignee": None if self.chatwoot.is_old else BOT},
+            "meta": {"sender": self.contact | {"type": "contact"}, "assignee": None if self.chatwoot.is_old else BOT},
             "messages": [
                 one | {"message_type": _TYPES.index(one["message_type"]), "account_id": ACCOUNT} for one in public
             ],

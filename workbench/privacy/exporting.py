@@ -21,7 +21,7 @@ _URL_OR_TOKEN = re.compile(r"""\b[a-z]{2,10}://[^\s"<>]+|\b[0-9a-f]{32}\.[\w-]{2
 _SECRET_NAME = re.compile("token|secret|password|authorization|api_?key", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"\n|(?<=[.!?])\s+")
 _SHORTEST_INSTRUCTION = 16
-_SEEN = (Message.Status.SENT, Message.Status.RECEIVED, Message.Status.WAITING)
+_SEEN = (Message.Status.SENT, Message.Status.RECEIVED, Message.Status.WAITING, *Message.WITHDRAWN)
 
 
 def export_contact(contact: Contact, *, now: datetime) -> dict[str, Any]:

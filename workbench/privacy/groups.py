@@ -66,7 +66,7 @@ def _put_others_back(conversation: Conversation, turn_ids: set[int], going: Coll
     unsent = Q(messages__role=Message.Role.AGENT, messages__status=Message.Status.QUEUED)
     needs_a_person = False
     for turn in conversation.turns.filter(Q(status=Turn.Status.OPEN) | unsent, pk__in=turn_ids).distinct():
-        others = turn.messages.filter(role__in=BATCHED).exclude(pk__in=going)
+        others = turn.messages.filter(role__in=BATCHED).exclude(Q(pk__in=going) | Q(status__in=Message.WITHDRAWN))
         if turn.changes().filter(echoes_input=False).exists():
             needs_a_person |= others.exists()
         else:

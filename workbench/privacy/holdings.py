@@ -28,7 +28,8 @@ def conversations_with(contact: Contact) -> QuerySet[Conversation]:
 
 def theirs_alone(contact: Contact) -> Q:
     """A conversation in which another customer wrote is shared, whatever the channel called it."""
-    others = Message.objects.filter(conversation=OuterRef("pk"), role=Message.Role.CUSTOMER).exclude(sender=contact)
+    written = Message.objects.filter(conversation=OuterRef("pk"), role=Message.Role.CUSTOMER, sender__isnull=False)
+    others = written.exclude(sender=contact)
     return _named_after(contact) | (Q(kind=Conversation.Kind.DIRECT, contact=contact) & ~Q(Exists(others)))
 
 

@@ -62,7 +62,7 @@ def _in_words(contact: Contact) -> dict[str, Any]:
             message["author"] = Message.Role(message["role"]).label
             if "stance" in message:
                 message["stance"] = Stance(message["stance"]).label
-            if message["status"] in (Message.Status.QUEUED, Message.Status.FAILED, Message.Status.CANCELLED):
+            if message["status"] not in (Message.Status.SENT, Message.Status.RECEIVED, Message.Status.WAITING):
                 message["setback"] = Message.Status(message["status"]).label
         for turn in conversation.get("turns", []):
             reason = turn["triage_reason"]

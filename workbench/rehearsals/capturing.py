@@ -29,7 +29,8 @@ def save_rehearsal(conversation: Conversation) -> Rehearsal:
     """Saving the same messages again gives the same rehearsal."""
     if played := Rehearsal.objects.filter(trials__conversation=conversation).first():
         return played  # A copy would hold its words without saying whose they are.
-    written = conversation.messages.filter(role=Message.Role.CUSTOMER).exclude(text__regex=r"^\s*$")
+    standing = conversation.messages.exclude(status__in=Message.WITHDRAWN)
+    written = standing.filter(role=Message.Role.CUSTOMER).exclude(text__regex=r"^\s*$")
     # The latest that the bot dealt with, rather than what the customer went on to tell staff.
     if (latest := written.exclude(turn=None).last() or written.last()) is None:
         raise NothingToRehearse
@@ -70,7 +71,8 @@ def _turns_up_to(latest: Message) -> list[Turn]:
 
 
 def _words_of(turn: Turn, sender_id: int | None) -> str:
-    return " ".join(m.text for m in turn.messages.all() if m.role == Message.Role.CUSTOMER and m.sender_id == sender_id)
+    theirs = (m for m in turn.messages.all() if m.role == Message.Role.CUSTOMER and m.sender_id == sender_id)
+    return " ".join(message.text for message in theirs if not message.is_withdrawn)
 
 
 def _expect_the_same(rehearsal: Rehearsal, turns: list[Turn]) -> None:

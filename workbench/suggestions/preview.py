@@ -73,6 +73,7 @@ def _recent_messages(inboxes: Sequence[Inbox], now: datetime) -> list[Said]:
     real = Conversation.objects.filter(inbox__in=inboxes, last_message_at__gte=since).order_by("-last_message_at")
     inbox_of = dict(real.values_list("pk", "inbox_id")[:_MOST_CONVERSATIONS])
     said = Message.objects.filter(conversation__in=[*inbox_of], role=Message.Role.CUSTOMER, created_at__gte=since)
+    said = said.exclude(status__in=Message.WITHDRAWN)
     rows = said.exclude(text="").order_by("-pk").values_list("pk", "conversation_id", Left("text", CHARACTERS_READ))
     return [Said(pk, inbox_of[conversation_id], text) for pk, conversation_id, text in rows[:MOST_MESSAGES]]
 

@@ -23,6 +23,8 @@ def outcome_of(turn: Turn, attempts: list[Attempt], answer: Message | None) -> s
         return _("The bot wrote a reply, and staff approved it.")
     if turn.triage_reason == TriageReason.NEEDS_APPROVAL:
         return f"{turn.get_triage_reason_display()}."
+    if turn.status == Turn.Status.STALE and turn.messages.filter(status__in=Message.WITHDRAWN).exists():
+        return _("The message was edited or deleted before the reply left, so that reply was dropped.")
     if turn.status == Turn.Status.ANSWERED and answer and answer.status in _NOT_RECEIVED:
         return _("The bot answered, but the reply did not reach the customer.")
     return {
