@@ -7,7 +7,8 @@ from typing import Any
 from django.contrib.auth.models import User
 
 from guardrails.models import Policy
-from scenarios.diff import FieldChange, compare
+from plumbing.diff import FieldChange
+from scenarios.diff import compare
 from scenarios.models.history import ScenarioChange
 from scenarios.models.scenario import CONTENT_FIELDS, Scenario, ScenarioContent, ScenarioVersion
 

@@ -3,7 +3,6 @@ from typing import Any
 
 from django.contrib import admin
 from django.db.models import QuerySet
-from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from conversations.models import Contact, Conversation
@@ -50,6 +49,3 @@ class ContactAdmin(KeySearchAdmin):
         groups = contact.speakers.values_list("conversation", flat=True)
         ids = {*contact.conversations.values_list("pk", flat=True), *groups}
         return links(Conversation.objects.filter(pk__in=ids).select_related("contact").order_by("-pk")[:20])
-
-    def save_model(self, request: HttpRequest, obj: Contact, form: Any, change: bool) -> None:
-        obj.save(update_fields=["no_bot"])

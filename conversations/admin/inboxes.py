@@ -16,7 +16,6 @@ from conversations.admin.modes import HOLD_BACK, MODE_ACTIONS, may_hold_back, sw
 from conversations.budget import note_new_budget
 from conversations.chatwoot.checking import check_webhooks
 from conversations.models import Agent, Inbox
-from conversations.modes import MODE_FIELDS
 from plumbing.access import is_administrator, is_limited
 from plumbing.admin.base import without_fields
 from plumbing.admin.deleting import PlainDeletionAdmin
@@ -152,8 +151,6 @@ class InboxAdmin(SecretsAdmin, PlainDeletionAdmin):
         ]
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
-        if change:  # Someone may have paused it since this request read it.
-            obj.refresh_from_db(fields=MODE_FIELDS, from_queryset=Inbox.objects.select_for_update(no_key=True))
         super().save_model(request, obj, form, change)
         if "daily_token_budget" in form.changed_data:
             note_new_budget(obj, now=timezone.now())

@@ -40,6 +40,9 @@ class WeekWidget(_HoursWidget):
 class WeekFormField(forms.Field):
     widget = WeekWidget
 
+    def as_text(self, week: dict[str, str]) -> str:
+        return "\n".join(f"{WEEKDAYS[number]}: {week[day]}" for number, day in enumerate(DAYS) if day in week)
+
 
 class Row(NamedTuple):
     first: str = ""

@@ -1,7 +1,9 @@
 """The bases of Roteiro's model admins."""
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from django.contrib import admin, messages
@@ -9,9 +11,10 @@ from django.contrib.admin.models import LogEntry
 from django.contrib.admin.utils import get_fields_from_path
 from django.contrib.admin.widgets import RelatedFieldWidgetWrapper
 from django.contrib.auth import get_permission_codename
+from django.contrib.contenttypes.models import ContentType
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
-from django.db import models
+from django.db import models, transaction
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import URLPattern, path, reverse
 from django.utils import translation
@@ -24,9 +27,11 @@ from unfold.admin import ModelAdmin
 
 from plumbing.access import inbox_ids_of, is_administrator, is_limited, may_affect, within_reach
 from plumbing.admin.display import page_url
+from plumbing.admin.merging import MergingForm, with_merging
 from plumbing.admin.paging import CappedPaginator
 from plumbing.admin.reach import ReachableFilter, with_reachable_choices
 from plumbing.fields import secret_fields
+from plumbing.people import name_of
 
 
 @dataclass(frozen=True)
@@ -99,7 +104,42 @@ class BaseAdmin(ModelAdmin):
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
         form = super().get_form(request, obj, change=change, **kwargs)
-        return with_reachable_choices(form, request) if is_limited(request.user) else form
+        if is_limited(request.user):
+            form = with_reachable_choices(form, request)
+        return form if obj is None else with_merging(form)
+
+    def changeform_view(
+        self, request: HttpRequest, object_id: str | None = None, form_url: str = "", extra_context: Any = None
+    ) -> Any:
+        if request.method != "POST" or object_id is None:
+            return super().changeform_view(request, object_id, form_url, extra_context)
+        with transaction.atomic():
+            with suppress(ValueError):  # An id that is no number is reported as missing.
+                self.lock_row(int(object_id))
+            return super().changeform_view(request, object_id, form_url, extra_context)
+
+    def lock_row(self, pk: int) -> None:
+        """Before the row is read, so that nothing is saved between merging the form and storing it."""
+        self.model._base_manager.select_for_update(no_key=True).filter(pk=pk).order_by().exists()
+
+    def authors_since(self, row: Any, moment: datetime) -> list[str]:
+        """Who has changed the row since then, as far as its history knows."""
+        entries = LogEntry.objects.filter(
+            content_type=ContentType.objects.get_for_model(row), object_id=row.pk, action_time__gt=moment
+        )
+        return [name_of(entry.user) for entry in entries.select_related("user")]
+
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        form = context["adminform"].form
+        if isinstance(form, MergingForm) and form.conflicts:
+            context["authors_meanwhile"] = list(dict.fromkeys(self.authors_since(form.instance, form.opened.at)))
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    def save_form(self, request: HttpRequest, form: Any, change: bool) -> Any:
+        if isinstance(form, MergingForm) and form.kept_fields:
+            notice = _("Changes were saved while you were editing (%(names)s). They were kept, along with yours.")
+            messages.info(request, notice % {"names": ", ".join(str(form[name].label) for name in form.kept_fields)})
+        return super().save_form(request, form, change)
 
     def get_list_filter(self, request: HttpRequest) -> list[Any]:
         def is_relation(item: Any) -> bool:

@@ -6,8 +6,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from plumbing.admin.inbox_choice import InboxChoiceForm
-from scenarios.admin.merging import Merge, Opened, merge
-from scenarios.admin.tool_boxes import SWITCHES, ToolBoxes, switches_in, tool_choices
+from scenarios.admin.tool_boxes import ToolBoxes, tool_choices
 from scenarios.admin.under_test import ANSWER, CANCEL, END, KEEP
 from scenarios.editing import locked
 from scenarios.models.scenario import tidy_switches
@@ -38,6 +37,10 @@ class ScenarioForm(InboxChoiceForm):
     tools = forms.MultipleChoiceField(
         label=_("What the bot may do"), choices=tool_choices, required=False, widget=ToolBoxes
     )
+    # Drawn by `ToolBoxes`, each beside its tool.
+    only_when_asked = forms.MultipleChoiceField(
+        label=_("Only when the customer asks"), choices=tool_choices, required=False
+    )
 
     class Meta:
         help_texts = {"enabled": _("Switch it off to stop using this scenario. This takes effect as soon as you save.")}
@@ -47,21 +50,17 @@ class ScenarioForm(InboxChoiceForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.merged = Merge()
         self.experiments_cut_off: list[Any] = []
         self.first_inboxes = [] if self.instance.pk else self.initial.get("inboxes", [])
         if "inboxes" in self.fields and not self.instance.live_version_id:
             self.fields["inboxes"].help_text = _("Customers there meet it only once it is published.")
-        self.opened = Opened.read(self.data.get("opened", ""))
-        if self.instance.pk and not self.opened:
-            self.opened = Opened.now(self.instance)
         for name in _ROWS.keys() & self.fields.keys():
             attrs = self.fields[name].widget.attrs | {"rows": _ROWS[name], "dir": "auto"}
             self.fields[name].widget = _WIDGETS.get(name, forms.Textarea)(attrs)
         if "instructions" in self.fields:
             self.fields["instructions"].widget.variables = self._variables()
         if "tools" in self.fields:
-            self.fields["tools"].widget.switches = self._switches_shown()
+            self._offer_tools()
         if not self.instance.pk:
             self.initial["tools"] = _USUAL_TOOLS
         elif "inboxes" in self.fields and self.instance.default_in.exists():
@@ -73,11 +72,9 @@ class ScenarioForm(InboxChoiceForm):
         super().clean()
         typed = self.cleaned_data
         saved = locked(self.instance.pk) if self.instance.pk else None
-        if "tools" in typed:
-            typed[SWITCHES] = tidy_switches(switches_in(self.data, typed["tools"]), typed["tools"])
-        if saved and self.opened:
-            self._merge_with(saved, self.opened)
-        self.instance.only_when_asked = typed.get(SWITCHES, self.instance.only_when_asked)
+        if "tools" in typed and "only_when_asked" in typed:
+            switches = {name: name in typed["only_when_asked"] for name in typed["tools"]}
+            self.instance.only_when_asked = tidy_switches(switches, typed["tools"])
         if saved:
             self._mind_experiments(saved)
         # Django leaves a field with an error off the instance, whose own checks would then read the old text.
@@ -88,23 +85,13 @@ class ScenarioForm(InboxChoiceForm):
             self._check_live_version(saved.live_version.instructions, typed["inboxes"])
         return typed
 
-    def _switches_shown(self) -> Any:
-        return switches_in(self.data, self["tools"].data or ()) if self.is_bound else self.instance.only_when_asked
-
-    def _merge_with(self, saved: Any, opened: Opened) -> None:
-        typed = self.cleaned_data
-        choices = {name: self.data.get(f"keep_{name}", "") for name in typed}
-        self.merged = merge(opened, saved, typed, choices)
-        # What this page does not offer may have changed too.
-        self.instance.refresh_from_db()
-        typed |= self.merged.values
-        if "inboxes" in typed:
-            ticked, at_first = {inbox.pk for inbox in typed["inboxes"]}, set(opened.inbox_ids)
-            wanted = (set(saved.inboxes.values_list("pk", flat=True)) | (ticked - at_first)) - (at_first - ticked)
-            field: Any = self.fields["inboxes"]
-            typed["inboxes"] = field.queryset.filter(pk__in=wanted)
-        if not self.merged.is_settled:
-            self.add_error(None, gettext("Nothing was saved yet. Choose above what to keep, and save again."))
+    def _offer_tools(self) -> None:
+        field: Any = self.fields["tools"]
+        waiting = [name for name, _label in field.choices if self.instance.waits_to_be_asked(name)]
+        self.initial["only_when_asked"] = waiting
+        # A tool that is not ticked shows its default.
+        posted = {name: name in (self["only_when_asked"].data or ()) for name in self["tools"].data or ()}
+        field.widget.switches = posted if self.is_bound else self.instance.only_when_asked
 
     def _mind_experiments(self, saved: Any) -> None:
         """Switching the scenario off, or taking it out of an inbox, leaves an experiment with no customers."""

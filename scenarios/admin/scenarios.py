@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from datetime import datetime
 from typing import Any
 
 from django.contrib import admin, messages
@@ -107,16 +108,15 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
             versions = with_was_live(saved.versions.select_related("published_by").defer("instructions"))
             context |= {"saved": saved, "versions": versions[:_VERSIONS_SHOWN], "used_in": saved.inboxes_using()}
             context["without_a_model"] = [inbox for inbox in context["used_in"] if inbox.agent.kind == "faq"]
-            context["changes_meanwhile"] = _changes_meanwhile(form)
             context["under_test"] = saved.is_under_test and question_about(request, open_experiments(saved))
             context["question"] = question_about(request, getattr(form, "experiments_cut_off", []))
         return super().render_change_form(request, context, *args, **kwargs)
 
+    def authors_since(self, row: Any, moment: datetime) -> list[str]:
+        changes = row.changes.filter(made_at__gt=moment).select_related("by").defer("content")
+        return [change.author for change in changes]
+
     def save_model(self, request: Any, obj: Scenario, form: Any, change: bool) -> None:
-        if form.merged.keeps_others_work:
-            authors = names(dict.fromkeys(other.author for other in _changes_meanwhile(form)))
-            notice = gettext("Changes were saved while you were editing (%(names)s). They were kept, along with yours.")
-            messages.info(request, notice % {"names": authors or gettext("Author unknown")})
         if apply_answer(request, form.experiments_cut_off):
             switch(obj, on=obj.enabled, now=timezone.now(), by=request.user, despite_experiments=True)
         save_draft(obj, now=timezone.now(), by=request.user)
@@ -209,9 +209,3 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
         if (scenario := self.get_object(request, pk)) is None:
             raise Http404
         return scenario
-
-
-def _changes_meanwhile(form: ScenarioForm) -> Any:
-    """What was done to the scenario since the form's page was opened, newest first."""
-    since = form.opened.last_change_id if form.opened else 0
-    return form.instance.changes.filter(pk__gt=since).select_related("by").defer("content")[:_CHANGES_A_PAGE]

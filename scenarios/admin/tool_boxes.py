@@ -1,26 +1,18 @@
 """The editor's list of tools, each with its switch "Only when the customer asks"."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
-from django.utils.datastructures import MultiValueDict
 from django.utils.html import format_html
 
 from scenarios.tools import TOOLS, all_tools, waits_by_default
-
-SWITCHES = "only_when_asked"  # The name of their inputs.
 
 
 def tool_choices() -> list[tuple[str, str]]:
     """With each tool's own name, since instructions refer to it by that."""
     label = "{}<small>{} ({})</small>"
     return [(tool.name, format_html(label, tool.title, tool.summary, tool.name)) for tool in all_tools()]
-
-
-def switches_in(data: Any, tools: Iterable[str]) -> dict[str, bool]:
-    ticked = forms.CheckboxSelectMultiple().value_from_datadict(data, MultiValueDict(), SWITCHES) or ()
-    return {name: name in ticked for name in tools}
 
 
 class ToolBoxes(forms.CheckboxSelectMultiple):

@@ -18,7 +18,7 @@ class _Form(HTMLParser):
         attrs = dict(attrs)
         if tag == "form":
             self._is_inside = attrs.get("id", "").endswith("_form")
-        elif not self._is_inside:
+        elif not self._is_inside or (tag != "option" and "name" not in attrs):
             return
         elif tag == "input" and (attrs.get("type") not in ("checkbox", "radio") or "checked" in attrs):
             self.values.setdefault(attrs["name"], []).append(attrs.get("value", "on" if "checked" in attrs else ""))
@@ -40,6 +40,12 @@ def submit(client, url, /, **changes):
     page = client.get(url)
     assert page.status_code == 200
     return client.post(url, {**_Form(page.text).values, **changes}, follow=True)
+
+
+def open_form(client, url):
+    """Open a form now. The function that comes back changes some fields and sends it."""
+    values = _Form(client.get(url).text).values
+    return lambda **changes: client.post(url, values | changes, follow=True)
 
 
 def press(client, row, action, **fields):

@@ -164,22 +164,23 @@ def test_history_says_who_changed_what_and_a_restore_loses_no_draft(boss, sign_i
 
 class TestTwoPeopleAtOnce:
     @pytest.fixture
-    def save(self, boss, booking):
+    def save(self, desk, boss, booking):
         """Sends a page that was opened before the test's other changes."""
         opened = _Form(boss.get(page_url(booking)).text).values
+        desk.skip(1)
         return lambda **typed: boss.post(page_url(booking), opened | typed, follow=True)
 
     def test_changes_to_different_fields_are_all_kept(self, sign_in, booking, north, save):
         rita = sign_in("change_scenario", "publish_scenario", name="rita")
         submit(rita, page_url(booking), keywords="vaga", inboxes=[north.pk], enabled="")
-        assert "while you were editing (rita)" in words(save(instructions="Meu texto."))
+        assert "while you were editing (Keywords, Enabled, Used in)" in words(save(instructions="Meu texto."))
         now = stored(booking)
         assert (now.instructions, now.keywords, now.enabled) == ("Meu texto.", ["vaga"], False)
         assert list(now.inboxes.all()) == [north]
 
     def test_the_second_chooses_and_is_asked_again_after_a_third_change(self, desk, sign_in, booking, save):
         def choices(page, **wanted):
-            offered = {c.difference.name: c.options for c in page.context["adminform"].form.merged.conflicts}
+            offered = {c.changes[0].name: c.options for c in page.context["adminform"].form.conflicts}
             return {f"keep_{name}": offered[name][index][0] for name, index in wanted.items()}
 
         rita = sign_in("change_scenario", name="rita")

@@ -11,7 +11,7 @@ from conversations.models import Inbox
 from plumbing.admin.display import list_url, page_url
 from scenarios.knowledge.editing import delete_knowledge
 from scenarios.models import Article, KnowledgeBase, KnowledgeChange, Table
-from tests.admin.pages import _Form, press, read, submit, words
+from tests.admin.pages import press, read, submit, words
 from tests.admin.test_in_a_browser import phone
 from tests.knowledge.helpers import JANUARY, cells_of, confirm, make_prices, preview, undo, undo_address
 from tests.support.desk import make_knowledge
@@ -45,18 +45,6 @@ def test_a_grid_is_checked_and_nothing_typed_is_lost(base, boss):
     assert (table.columns, cells_of(table)) == (["Item", "Preço"], [("<i>Suco</i>", "8")])
     assert "already has a table with this name" in words(add(grid(["Item"])))
     assert "<i>" not in boss.get(CHANGES).text + boss.get(page_url(table)).text
-
-
-def test_two_people_do_not_overwrite_each_other_unawares(desk, base, boss):
-    article = base.articles.last()
-    opened = _Form(boss.get(page_url(article)).text).values
-    desk.skip(1)
-    submit(boss, page_url(article), answer="Theirs.")
-    page = boss.post(page_url(article), opened | {"answer": "Mine."})
-    assert "Someone else changed this" in words(page)
-    assert base.articles.last().answer == "Theirs."
-    boss.post(page_url(article), _Form(page.text).values)
-    assert base.articles.last().answer == "Mine."
 
 
 def test_an_undo_spares_later_edits_and_can_be_redone(base, boss):

@@ -1,7 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scenarios.diff import compare, compare_texts
+from plumbing.diff import compare_texts
+from scenarios.diff import compare
 from scenarios.models import Scenario
 
 texts = st.lists(st.sampled_from(["a", "de", "diária", " ", "  ", "\n", "\r\n", "房间", "x" * 150]), max_size=30).map(

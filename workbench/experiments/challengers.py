@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from scenarios.diff import FieldChange, compare
+from plumbing.diff import FieldChange
+from scenarios.diff import compare
 from scenarios.models import Scenario, ScenarioVersion
 from scenarios.models.scenario import ScenarioContent
 

@@ -60,3 +60,12 @@ def _row(data: Any, prefix: str) -> dict[str, Any]:
 
 class ParametersField(forms.Field):
     widget = ParameterRows
+
+    def as_text(self, rows: list[dict[str, Any]]) -> str:
+        labels = dict([*Type.choices, *Location.choices])
+
+        def described(row: Parameter) -> list[Any]:
+            kind = [labels.get(row.type), labels.get(row.location), row.required and _("Required")]
+            return [row.name, *kind, row.description, *row.choices]
+
+        return "\n".join(" | ".join(str(part) for part in described(Parameter(**row)) if part) for row in rows)

@@ -14,7 +14,7 @@ from unfold.widgets import INPUT_CLASSES
 
 from plumbing.admin.display import badge, readable_field
 from scenarios.admin.knowledge import exports, imports
-from scenarios.admin.knowledge.undoable import ContentAdmin, ContentForm
+from scenarios.admin.knowledge.undoable import ContentAdmin
 from scenarios.knowledge.editing import save_article
 from scenarios.models import Article
 
@@ -29,7 +29,6 @@ class ArticleAdmin(ContentAdmin):
     introduction = _("The bot looks up prices, hours and rules here. What you save is used at once.")
     when_empty = _("Add a question that customers often ask, or import a spreadsheet of them.")
     deletion_effect = _("The bot stops using it at once.")
-    form = ContentForm
     list_display = ["question", "short_answer", "knowledge_base"]
     search_fields = ["question", "answer", "phrasings"]
     ordering = ["-updated_at"]

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.utils.formats import localize
 from django.utils.translation import gettext as _
 
 from plumbing.spreadsheets.sheet import tidy
@@ -36,6 +37,10 @@ class GridField(forms.Field):
         if not isinstance(value, Grid):
             return value
         return json.dumps({"columns": value.columns, "rows": [row.as_json() for row in value.rows]}, ensure_ascii=False)
+
+    def as_text(self, grid: Grid) -> str:
+        rows: list[Any] = [(*row.cells, row.period.valid_from, row.period.valid_until) for row in grid.rows]
+        return "\n".join(" | ".join(localize(cell) for cell in cells if cell) for cells in [grid.columns, *rows])
 
     def to_python(self, value: Any) -> Grid:
         try:

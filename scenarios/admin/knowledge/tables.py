@@ -1,5 +1,6 @@
 from typing import Any
 
+from django import forms
 from django.contrib import admin
 from django.http import HttpRequest
 from django.urls import URLPattern, path
@@ -9,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from scenarios.admin.knowledge import exports, imports
 from scenarios.admin.knowledge.grid import Grid, GridField
-from scenarios.admin.knowledge.undoable import ContentAdmin, ContentForm
+from scenarios.admin.knowledge.undoable import ContentAdmin
 from scenarios.knowledge.editing import save_table
 from scenarios.models import Table
 from scenarios.table_rows import Row
@@ -17,7 +18,7 @@ from scenarios.table_rows import Row
 _SPARE_ROWS = 3
 
 
-class TableForm(ContentForm):
+class TableForm(forms.ModelForm):
     grid = GridField()
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

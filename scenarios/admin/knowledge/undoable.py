@@ -1,16 +1,12 @@
 """What the admins of articles, tables and bases share: limits by inbox, and an Undo button after each change."""
 
-from copy import copy
 from typing import Any
 
-from django import forms
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.translation import gettext
-from django.utils.translation import gettext_lazy as _
 
 from plumbing.admin.base import SharedAdmin
 from plumbing.admin.deleting import PlainDeletionAdmin
@@ -48,25 +44,6 @@ class UndoableAdmin(SharedAdmin, PlainDeletionAdmin):
         super().message_user(request, message, *args, **kwargs)
 
 
-class ContentForm(forms.ModelForm):
-    """Refuses, once, to save over what someone else saved while this page was open."""
-
-    seen = forms.CharField(widget=forms.HiddenInput, required=False)
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.initial["seen"] = self.instance.updated_at.isoformat() if self.instance.pk else ""
-
-    def clean(self) -> dict[str, Any] | None:
-        if self.cleaned_data.get("seen", "") not in ("", self.initial["seen"]):
-            self.data = copy(self.data)
-            self.data["seen"] = self.initial["seen"]  # type: ignore[index]
-            raise ValidationError(
-                _("Someone else changed this while you were editing. Save again to replace their version with yours.")
-            )
-        return super().clean()
-
-
 class ContentAdmin(UndoableAdmin):
     """For what a knowledge base holds."""
 
@@ -74,7 +51,12 @@ class ContentAdmin(UndoableAdmin):
     warn_unsaved_form = True
     list_select_related = ["knowledge_base"]
     list_filter = ["knowledge_base"]
-    change_form_before_template = "admin/scenarios/knowledge/seen.html"
+
+    def lock_row(self, pk: int) -> None:
+        """Its base first, as an import does, or the two could deadlock."""
+        its_base = self.model.objects.filter(pk=pk).values("knowledge_base")
+        KnowledgeBase.objects.select_for_update(no_key=True).filter(pk__in=its_base).exists()
+        super().lock_row(pk)
 
     def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         return super().formfield_for_foreignkey(db_field, request, queryset=changeable_bases(request.user), **kwargs)
