@@ -20,6 +20,17 @@ def open_experiments(scenario: Any) -> list[Any]:
     return list(as_either_arm.filter(ended_at=None).order_by("pk"))
 
 
+def experiments_withholding(scenario: Any) -> list[Any]:
+    """The open experiments in whose inbox no customer gets the published instructions and tools."""
+    published = scenario.live_version.tested_content()
+    experiments = scenario.experiments_as_a.filter(ended_at=None, inbox__in=scenario.inboxes_using())
+    return [
+        experiment
+        for experiment in experiments.select_related("version_a", "version_b")
+        if all(version.tested_content() != published for version in experiment.versions_in_use)
+    ]
+
+
 def refuse_if_under_test(scenario: Any) -> None:
     if experiments := open_experiments(scenario):
         raise UnderTest(scenario, experiments)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
@@ -18,9 +19,6 @@ from scenarios.models import ScenarioVersion
 from scenarios.publishing import freeze_candidate, publish_content
 
 Status, Action = Experiment.Status, ExperimentChange.Action
-
-# An arm answers what A's triggers catch, so these are all of another scenario that was tested.
-_TESTED_FIELDS = ("instructions", "tools", "only_when_asked", "policy")
 
 
 def create_experiment(
@@ -79,8 +77,20 @@ def switch_to_b(experiment: Experiment, *, now: datetime, by: User | None = None
 
 
 def back_to_a(experiment: Experiment, *, now: datetime, by: User | None = None, via: str = "") -> None:
-    """End it. Everyone gets what is live, and the results stay."""
-    _move(experiment, Status.ENDED, Action.BACK_TO_A, now=now, by=by, via=via)
+    """End it, and give everyone A. If something else was published meanwhile, A is published again in its place."""
+    with write_transaction():
+        control = locked(experiment.scenario_a_id)
+        _move(experiment, Status.ENDED, Action.BACK_TO_A, now=now, by=by, via=via)
+        if not experiment.is_a_published:
+            content = (control.live_version or experiment.version_a).content() | experiment.version_a.tested_content()
+            note = _("Back to A, from the experiment “%(name)s”") % {"name": experiment}
+            # Another inbox's experiment keeps its own arms, and must not stand in the way of ending this one.
+            publish_content(control, content, now=now, by=by, via=via, note=note, despite_experiments=True)
+
+
+def end(experiment: Experiment, *, now: datetime, by: User | None = None, via: str = "") -> None:
+    """End it, and publish nothing. Everyone gets the published version, which may be neither arm."""
+    _move(experiment, Status.ENDED, Action.ENDED, now=now, by=by, via=via)
 
 
 def change_shares(
@@ -103,14 +113,30 @@ def promote(
     with write_transaction():
         control = locked(experiment.scenario_a_id)
         _move(experiment, Status.PROMOTED, Action.PROMOTED, now=now, by=by, via=via)
-        content = experiment.version_b.content()
-        if experiment.scenario_b_id != control.pk:
-            kept = control.live_version or experiment.version_a
-            content = kept.content() | {field: content[field] for field in _TESTED_FIELDS}
+        content = promoted_content(experiment)
         note = _("Promoted from the experiment “%(name)s”") % {"name": experiment}
         return publish_content(
             control, content, now=now, by=by, via=via, note=note, despite_experiments=despite_experiments
         )
+
+
+def promoted_content(experiment: Experiment) -> dict[str, Any]:
+    """What was tested comes from B. Whatever else was published since A was frozen stays."""
+    a, b = experiment.version_a, experiment.version_b
+    content = (experiment.scenario_a.live_version or a).content()
+    if experiment.scenario_b_id == experiment.scenario_a_id:  # Another scenario's name and triggers stay its own.
+        content = {field: _merge(getattr(a, field), getattr(b, field), value) for field, value in content.items()}
+    return content | b.tested_content()
+
+
+def _merge(in_a: Any, in_b: Any, published: Any) -> Any:
+    """B's change to A, applied to what is published. Where both changed a single value, the published one is newer."""
+    if published == in_a:
+        return in_b
+    if not isinstance(published, list):
+        return published
+    kept = [item for item in published if item in in_b or item not in in_a]
+    return kept + [item for item in in_b if item not in in_a and item not in kept]
 
 
 def stop_for_safety(experiment: Experiment, worse: Arm, harm: str, *, now: datetime) -> None:

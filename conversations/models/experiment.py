@@ -28,7 +28,7 @@ class Experiment(Named):
         RUNNING = "running", _("Running")
         PAUSED = "paused", _("Paused: everyone gets A")
         ALL_B = "all_b", _("Everyone gets B")
-        ENDED = "ended", _("Ended, keeping A")
+        ENDED = "ended", _("Ended")
         PROMOTED = "promoted", _("Ended, and B was published")
 
     class Goal(models.TextChoices):
@@ -101,6 +101,19 @@ class Experiment(Named):
         return self.status == self.Status.RUNNING
 
     @property
+    def versions_in_use(self) -> list[ScenarioVersion]:
+        """What its inbox's customers get while it is open."""
+        if self.status == self.Status.RUNNING:
+            return [self.version_a, self.version_b]
+        return [self.version_b if self.status == self.Status.ALL_B else self.version_a]
+
+    @property
+    def is_a_published(self) -> bool:
+        """False once staff have published other instructions or tools, and kept the experiment."""
+        published = self.scenario_a.live_version
+        return published is not None and published.tested_content() == self.version_a.tested_content()
+
+    @property
     def share_b(self) -> float:
         return self.weight_b / (self.weight_a + self.weight_b)
 
@@ -120,6 +133,7 @@ class ExperimentChange(models.Model):
         SWITCHED_TO_B = "switched_to_b", _("Everyone switched to B")
         SAFETY_STOP = "safety_stop", _("Safety stop")
         BACK_TO_A = "back_to_a", _("Back to A")
+        ENDED = "ended", _("Ended, keeping the published version")
         PROMOTED = "promoted", _("B was published")
 
     class Harm(models.TextChoices):

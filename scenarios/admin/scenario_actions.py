@@ -13,6 +13,7 @@ from scenarios.admin.under_test import as_answered
 from scenarios.editing import bring_back, switch
 from scenarios.models import Scenario
 from scenarios.publishing import restore
+from scenarios.serving import why_not_served
 from scenarios.under_test import UnderTest
 
 
@@ -51,10 +52,18 @@ def restore_version(request: Any, scenario: Scenario) -> None:
     except ValidationError as error:
         _report(request, error)
         return
-    text = _("Version %(old)d is back, and is live as version %(new)d.")
-    messages.success(request, text % {"old": old.number, "new": new.number})
+    text = _("Version %(old)d is back, and is published as version %(new)d.")
+    report_publication(request, scenario, text % {"old": old.number, "new": new.number})
     if had_a_draft:
         messages.info(request, _("The unpublished draft is kept in the history, where you can bring it back."))
+
+
+def report_publication(request: Any, scenario: Scenario, text: str) -> None:
+    scenario.refresh_from_db()
+    if caveat := why_not_served(scenario):
+        messages.warning(request, f"{text} {caveat}")
+    else:
+        messages.success(request, text)
 
 
 def bring_draft_back(request: Any, scenario: Any) -> None:

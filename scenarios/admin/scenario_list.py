@@ -14,6 +14,7 @@ from plumbing.admin.deleting import names
 from plumbing.admin.display import badge
 from scenarios.admin.scenario_actions import may_change_what_is_live
 from scenarios.models import Scenario
+from scenarios.serving import is_served
 
 
 @admin.display(description=_("live version"))
@@ -22,11 +23,13 @@ def live(scenario: Any) -> str:
     return format_html("{} {}", _live_badge(scenario), under_test)
 
 
-def _live_badge(scenario: Scenario) -> str:
+def _live_badge(scenario: Any) -> str:
     if scenario.live_version is None:
         return badge(_("Never published"))
     if not scenario.enabled:
         return badge(_("Switched off"))
+    if scenario.is_under_test and not is_served(scenario):
+        return badge(gettext("Version %(number)s, not in use") % {"number": scenario.live_version.number}, "warning")
     return badge(gettext("Version %(number)s") % {"number": scenario.live_version.number}, "good")
 
 

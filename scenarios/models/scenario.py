@@ -27,6 +27,8 @@ CONTENT_FIELDS = (
     "priority",
     "policy",
 )
+# What an experiment's arm decides. The rest, such as the keywords, always comes from the published version.
+TESTED_FIELDS = ("instructions", "tools", "only_when_asked", "policy")
 TRIAL_NUMBER = 0  # Of a draft that was frozen only to be tried.
 LOADED_NOTE = gettext_noop("Loaded from a configuration file")
 
@@ -113,12 +115,15 @@ class ScenarioContent(models.Model):
     def content(self) -> dict[str, Any]:
         return {field: getattr(self, field) for field in CONTENT_FIELDS}
 
+    def tested_content(self) -> dict[str, Any]:
+        return {field: getattr(self, field) for field in TESTED_FIELDS}
+
     def waits_to_be_asked(self, tool: str) -> bool:
         return bool(self.only_when_asked.get(tool, waits_by_default(tool)))
 
 
 class Scenario(ScenarioContent, Slugged):
-    """The row holds the draft. Customers only ever meet `live_version`."""
+    """The row holds the draft. Customers meet `live_version`, or an arm where an experiment is open."""
 
     enabled = models.BooleanField(_("enabled"), default=True)
     live_version = models.ForeignKey(

@@ -60,7 +60,7 @@ def test_a_scenario_under_test_changes_only_in_a_file_that_ends_the_experiment(c
     assert "ended: true" in problem
     file["experiments"] = [{"slug": "tone", "ended": True}]
     assert 'changed   experiments "tone": ended' in load(file)
-    assert (log()[-1], writes_of(lambda: load(file))) == ("back_to_a", [])
+    assert (log()[-1], writes_of(lambda: load(file))) == ("ended", [])
     assert "experiments" not in dump()
 
 

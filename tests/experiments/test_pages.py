@@ -140,7 +140,59 @@ def test_promoting_needs_every_inbox_and_asks_about_their_experiments(desk, boss
     assert QUESTION in words(press(boss, experiment, "promote"))
     assert not Experiment.objects.exclude(ended_at=None).exists()
     assert "Undo: bring back version 1" in words(press(boss, experiment, "promote", experiments="keep"))
-    assert "A is not the version that is live now" in read(boss, other)
+    assert "was published during the experiment" in read(boss, other)
+
+
+def publish_meanwhile(boss, **changes):
+    Scenario.objects.filter(slug="booking").update(**changes)
+    return words(submit(boss, reverse("workbench:publish", args=[booking().pk]), experiments="keep"))
+
+
+def test_a_version_that_no_customer_gets_is_not_called_live(desk, boss):
+    experiment, withheld = make_experiment(desk), "No customer gets its instructions and tools"
+    assert "Version 1 is live" in read(boss, booking()) + words(press(boss, booking(), "restore", number=1))
+    press(boss, experiment, "switch_to_b")
+    assert f"Version 1 is published. {withheld}" in read(boss, booking())
+    press(boss, experiment, "start")
+
+    assert f"Published as version 3. {withheld}" in publish_meanwhile(boss, instructions="Seja breve.")
+    publish_meanwhile(boss, instructions="Seja seco.")
+    page = words(press(boss, booking(), "restore", number=3, experiments="keep"))
+    assert f"published as version 5. {withheld}" in page
+    assert ("is live" in page, " Live " in page, "Published, but not in use" in page) == (False, False, True)
+    assert "Version 5, not in use" in words(boss.get(list_url(Scenario)))
+
+    Inbox.objects.create(slug="annex", name="Anexo", agent=desk.inbox.agent, default_scenario=booking())
+    assert "In an inbox with an experiment, customers do not get" in read(boss, booking())
+    press(boss, experiment, "end")
+    assert "Version 5 is live" in read(boss, booking())
+    press(boss, booking(), "disable")
+    assert "as version 6. This scenario is switched off" in words(press(boss, booking(), "restore", number=1))
+
+
+@pytest.mark.parametrize(
+    ("button", "instructions"), [("back_to_a", "O sinal é"), ("promote", "Seja animado."), ("end", "Seja breve.")]
+)
+def test_each_ending_serves_what_it_names_and_keeps_the_keywords_published_meanwhile(desk, boss, button, instructions):
+    Scenario.objects.filter(slug="booking").update(examples=["tem vaga?"])
+    experiment = make_experiment(desk)
+    publish_meanwhile(boss, instructions="Seja breve.", keywords=["reservar", "pernoite"], examples=[])
+    assert "End and keep version 3" in read(boss, experiment)
+    assert "pernoite" not in words(boss.get(page_url(experiment, "promote")))
+    press(boss, experiment, button)
+    chat = desk.chat()
+    chat.say("pernoite")
+    assert (chat.turn["scenario"]["slug"], instructions in chat.turn["instructions"]) == ("booking", True)
+    assert booking().live_version.examples == (["tem vaga?"] if button == "promote" else [])
+
+
+def test_going_back_to_a_publishes_only_with_every_inbox(desk, boss, sign_in):
+    Inbox.objects.create(slug="annex", name="Anexo", agent=desk.inbox.agent, default_scenario=booking())
+    experiment, limited = make_experiment(desk), sign_in(roles=["Publisher"], inboxes=[desk.inbox])
+    publish_meanwhile(boss, instructions="Seja breve.")
+    assert "Back to A" not in read(limited, experiment)
+    assert press(limited, experiment, "back_to_a").status_code == 403
+    assert "Ended, keeping the published version" in words(press(limited, experiment, "end"))
 
 
 def test_a_conversation_names_the_arm_that_answered(desk, boss):

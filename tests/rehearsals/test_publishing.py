@@ -7,9 +7,10 @@ import pytest
 from django.test import Client
 
 from conversations.models import Inbox, InboxLimit
-from scenarios.models import Article
-from tests.admin.pages import submit, words
+from scenarios.models import Article, Scenario
+from tests.admin.pages import press, submit, words
 from tests.rehearsals.helpers import a_worker_is_up, edit, publish_by_api, scenario
+from tests.support.desk import make_scenario
 from tests.support.peers import Answer
 from workbench.models.rehearsal import RehearsalRun
 
@@ -41,6 +42,44 @@ def test_a_draft_that_passes_is_published_with_its_note(desk, boss, wifi):
     assert RehearsalRun.objects.count() == 1
     assert "nothing to publish" in words(boss.get(url))
     assert desk.channel.accepted() == []
+
+
+@pytest.mark.both_databases
+@pytest.mark.parametrize("why", ["unpublished", "switched off", "in no inbox"])
+def test_a_rehearsal_of_a_scenario_that_nobody_can_reach_holds_up_no_other(desk, boss, wifi, rehearse, why):
+    spa = (Scenario.objects.create if why == "unpublished" else make_scenario)(slug="spa", keywords=["sauna"])
+    Scenario.objects.filter(pk=spa.pk).update(enabled=why != "switched off")
+    spa.inboxes.set([] if why == "in no inbox" else [desk.inbox])
+    rehearse("sauna", "tem sauna?", scenario=spa)
+    url = edit("booking", instructions="O sinal é de R$ 70.")
+    boss.get(url)
+    desk.wait(5)
+    assert "1 rehearsal passed." in words(boss.get(url))
+    assert "Published as version 2." in words(submit(boss, url))
+    assert "sauna" in words(boss.get(edit("spa", instructions="Fale do spa."))).partition("Rehearsing")[2]
+
+
+def test_a_rehearsal_that_fails_already_holds_up_only_its_own_scenario(desk, boss, wifi):
+    wifi.says = ["fibra"]
+    wifi.save()
+    for slug, outcome in [("internet", "not every rehearsal passed"), ("booking", "Published as version 2.")]:
+        url = edit(slug, instructions="Seja breve.")
+        boss.get(url)
+        desk.wait(5)
+        assert ("This draft breaks no rehearsal" in words(boss.get(url))) == (slug == "booking")
+        assert outcome in words(submit(boss, url))
+
+
+def test_a_clone_takes_the_originals_messages_only_when_told_to(desk, boss):
+    press(boss, scenario("booking"), "clone")
+    copy = Scenario.objects.latest("pk")
+    copy.inboxes.add(desk.inbox)
+    url = edit(copy.slug, priority=1)
+    page = words(submit(boss, url))
+    for said in ("Nothing was published", "also a keyword of “booking”", "“reservar” will no longer lead to “booking”"):
+        assert said in page
+    assert "Published as version 1." in words(submit(boss, url, takes_messages="on"))
+    assert "Published as version 2." in words(submit(boss, edit(copy.slug, instructions="Seja breve.")))
 
 
 @pytest.mark.both_databases

@@ -64,6 +64,7 @@ PAGES = {
     "admin:conversations_conversation_send_edited": ATTENDANTS,
     "admin:conversations_conversation_take": ATTENDANTS,
     "admin:conversations_experiment_back_to_a": PUBLISHERS,
+    "admin:conversations_experiment_end": PUBLISHERS,
     "admin:conversations_experiment_pause": PUBLISHERS,
     "admin:conversations_experiment_promote": PUBLISHERS,
     "admin:conversations_experiment_shares": PUBLISHERS,

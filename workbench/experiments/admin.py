@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from conversations.experiments.control import back_to_a
+from conversations.experiments import control
 from conversations.models import Experiment
 from plumbing.admin.deleting import PlainDeletionAdmin
 from plumbing.admin.display import badge, page_url
@@ -88,7 +88,7 @@ class ExperimentAdmin(PlainDeletionAdmin):
 
     def end(self, request: Any, experiment: Experiment) -> None:
         """For `scenarios.admin.under_test`."""
-        back_to_a(experiment, now=timezone.now(), by=request.user)
+        control.end(experiment, now=timezone.now(), by=request.user)
 
     def why_not_delete(self, row: Experiment) -> str:
         return "" if row.ended_at else gettext("It has not ended. Press “Back to A” on its page first.")

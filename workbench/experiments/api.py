@@ -33,7 +33,8 @@ class ExperimentPagination(CursorPagination):
     start=extend_schema(summary="Start or resume the split", request=None),
     pause=extend_schema(summary="Give everyone A for now", request=None),
     switch_to_b=extend_schema(summary="Give everyone B for now", request=None),
-    back_to_a=extend_schema(summary="End it, keeping A", request=None),
+    back_to_a=extend_schema(summary="End it, and give everyone A", request=None),
+    end=extend_schema(summary="End it, keeping the published version", request=None),
     promote=extend_schema(summary="End it, and publish B", request=None),
     shares=extend_schema(
         summary="Change the shares of new contacts", request=SharesSerializer, responses=ExperimentDetailSerializer
@@ -71,6 +72,10 @@ class ExperimentViewSet(mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet):
     @action(["POST"], detail=True, url_path="back-to-a")
     def back_to_a(self, request: Request, slug: str) -> Response:
         return self._do(control.back_to_a)
+
+    @action(["POST"], detail=True)
+    def end(self, request: Request, slug: str) -> Response:
+        return self._do(control.end)
 
     @action(["POST"], detail=True)
     def promote(self, request: Request, slug: str) -> Response:

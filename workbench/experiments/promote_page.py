@@ -10,16 +10,16 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from conversations.experiments.control import promote
+from conversations.experiments.control import promote, promoted_content
 from conversations.experiments.results import results_of
 from conversations.experiments.statistics import Answer
 from conversations.models import Experiment
 from plumbing.admin.display import page_url
-from scenarios.admin.scenario_actions import may_change_what_is_live
+from scenarios.admin.scenario_actions import may_change_what_is_live, report_publication
 from scenarios.admin.under_test import as_answered, question_about
 from scenarios.diff import compare
+from scenarios.models import ScenarioVersion
 from scenarios.under_test import UnderTest, open_experiments
-from workbench.experiments.challengers import differences
 
 
 def promote_page(request: Any, experiment: Experiment) -> HttpResponse:
@@ -32,7 +32,7 @@ def promote_page(request: Any, experiment: Experiment) -> HttpResponse:
     if request.method == "POST" and _promote(request, experiment):
         return redirect(page_url(experiment))
 
-    live, b = scenario.live_version, experiment.version_b
+    promoted = ScenarioVersion(scenario=scenario, **promoted_content(experiment))
     is_its_own = experiment.scenario_b_id == scenario.pk
     results = results_of(experiment, now=timezone.now())
     context = {
@@ -42,10 +42,10 @@ def promote_page(request: Any, experiment: Experiment) -> HttpResponse:
         "scenario": scenario,
         "results": results,
         "is_supported": results.answer == Answer.B_IS_BETTER and not results.is_split_wrong,
-        "changes": compare(live, b) if is_its_own else differences(live, b).tested,
+        "changes": compare(scenario.live_version, promoted),
         "is_its_own": is_its_own,
         "inboxes": scenario.inboxes_using(),
-        "replaces_a_draft": scenario.has_unpublished_changes and scenario.content() != b.content(),
+        "replaces_a_draft": scenario.has_unpublished_changes and scenario.content() != promoted.content(),
         "question": question_about(request, [one for one in open_experiments(scenario) if one != experiment]),
     }
     return TemplateResponse(request, "admin/experiments/promote.html", context)
@@ -60,6 +60,8 @@ def _promote(request: Any, experiment: Experiment) -> bool:
     except ValidationError as error:
         messages.error(request, " ".join([_("Nothing was changed."), *error.messages]))
     else:
-        messages.success(request, _("Published as version %(number)d.") % {"number": version.number})
+        report_publication(
+            request, experiment.scenario_a, _("Published as version %(number)d.") % {"number": version.number}
+        )
         return True
     return False

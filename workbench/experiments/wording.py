@@ -49,11 +49,12 @@ def cautions(experiment: Experiment, results: Results) -> list[str]:
         )
     if results.hindrance:
         found.append(results.hindrance)
-    if not experiment.ended_at and experiment.scenario_a.live_version_id != experiment.version_a_id:
+    if (published := experiment.scenario_a.live_version) and not experiment.ended_at and not experiment.is_a_published:
         found.append(
             _(
-                "A is not the version that is live now. A and B stay as they were; only ending the experiment "
-                "gives everyone the live version."
+                "Version %(number)s was published during the experiment. A and B stay as they were, and this inbox's "
+                "customers get them until it ends."
             )
+            % {"number": published.number}
         )
     return found

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db.models import Count, Q
@@ -19,6 +19,7 @@ from conversations.models import Inbox
 from plumbing.access import may_affect
 from plumbing.admin.display import page_url
 from plumbing.people import name_of
+from scenarios.admin.scenario_actions import report_publication
 from scenarios.admin.under_test import as_answered, question_about
 from scenarios.diff import compare
 from scenarios.models import Scenario
@@ -34,6 +35,7 @@ from workbench.rehearsals.publishing import (
 )
 from workbench.rehearsals.reports import report_on
 from workbench.rehearsals.results_page import results_context
+from workbench.triggers.warnings import keywords_taken
 
 _PUBLISH = "scenarios.publish_scenario"
 _PUBLISHERS_NAMED = 5
@@ -85,6 +87,7 @@ def publish_page(request: Any, pk: int) -> HttpResponse:
             "inboxes": own_inboxes,
             "other_inbox_count": len(inboxes) - len(own_inboxes),
             "may_publish": may_publish,
+            "keywords_taken": keywords_taken(scenario, request.user),
             "question": may_publish and question_about(request, open_experiments(scenario)),
             "publishers": [] if may_publish else _publishers(inboxes),
         }
@@ -93,6 +96,10 @@ def publish_page(request: Any, pk: int) -> HttpResponse:
 
 def _publish(request: Any, scenario: Scenario, form: PublicationForm) -> bool:
     digest = request.POST.get("digest", "")
+    if not request.POST.get("takes_messages") and keywords_taken(scenario, request.user):
+        text = gettext("Nothing was published: it would take another scenario's messages. Confirm that below.")
+        form.add_error(None, text)
+        return False
     try:
         with as_answered(request, scenario) as despite:
             version = publish_rehearsed(
@@ -123,7 +130,7 @@ def _publish(request: Any, scenario: Scenario, form: PublicationForm) -> bool:
     except ValidationError as error:
         form.add_error(None, error)
     else:
-        messages.success(request, gettext("Published as version %(number)d.") % {"number": version.number})
+        report_publication(request, scenario, gettext("Published as version %(number)d.") % {"number": version.number})
     return not form.errors
 
 

@@ -59,6 +59,15 @@ class Result:
     def failed_before(self) -> bool:
         return self.baseline is not None and self.baseline.play.status == self.play.status == Status.FAILED
 
+    @property
+    def is_anothers_failure(self) -> bool:
+        """Another scenario's rehearsal, which the draft being published makes no worse: it may await its own draft."""
+        own_id, expected_id = self.play.run.scenario_id, self.play.rehearsal.scenario_id
+        if not (self.baseline and self.failed_before and own_id) or expected_id in (None, own_id):
+            return False
+        unmet_before = [check for check in self.baseline.checks if not check.is_met]
+        return all(check.is_met or check in unmet_before for check in self.checks)
+
     def as_json(self) -> dict[str, Any]:
         play = self.play
         return {
@@ -109,6 +118,13 @@ class Report:
             return _("Rehearsing: %(done)d of %(total)d done.") % {"done": self.finished_count, "total": total}
         if self.standing == Standing.STALLED:
             return _("The rehearsals cannot run, because no worker is running.")
+        if self.has_passed and failed:
+            sentence = ngettext(
+                "This draft breaks no rehearsal. %d of another scenario fails without it too.",
+                "This draft breaks no rehearsal. %d of other scenarios fail without it too.",
+                failed,
+            )
+            return sentence % failed
         if self.has_passed:
             return ngettext("%d rehearsal passed.", "All %d rehearsals passed.", total) % total
         sentences = {
@@ -122,7 +138,7 @@ def report_on(run: RehearsalRun, *, now: datetime) -> Report:
     plays = list(run.plays.select_related("rehearsal__inbox", "draft__scenario"))
     baselines = {play.rehearsal_id: Result(play) for play in plays if play.is_baseline}
     results = [Result(play, baselines.get(play.rehearsal_id)) for play in plays if not play.is_baseline]
-    statuses = {result.play.status for result in results}
+    statuses = {result.play.status for result in results if not result.is_anothers_failure}
     if any(play.status in RehearsalPlay.OPEN for play in plays):
         standing = Standing.RUNNING if a_worker_is_alive(now=now) else Standing.STALLED
     elif Status.FAILED in statuses:

@@ -5,10 +5,11 @@ from datetime import datetime, timedelta
 
 from django.contrib.auth.models import User
 from django.db import models
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from conversations.engine.ownership import resolve
+from conversations.models import Inbox
 from plumbing.database import write_transaction
 from plumbing.jobs.queue import schedule
 from scenarios.models import Scenario, ScenarioVersion
@@ -32,9 +33,16 @@ class Obstacle(models.TextChoices):
 
 
 def rehearsals_affected_by(scenario: Scenario) -> QuerySet[Rehearsal]:
-    """All those of its inboxes, since a new keyword may take another scenario's messages; with no inbox, its own."""
-    inboxes = inboxes_using(scenario)
-    affected = Q(inbox__in=inboxes) if inboxes.exists() else Q(scenario=scenario)
+    """All those of its inboxes, since a new keyword may take another scenario's messages; with no inbox, its own.
+
+    One that expects another scenario, which no customer of its inbox can reach, could only fail and is left out.
+    """
+    inboxes, its_own = inboxes_using(scenario), Q(scenario=scenario)
+    in_its_inbox = Inbox.objects.filter(
+        Q(scenarios=OuterRef("scenario")) | Q(default_scenario=OuterRef("scenario")), pk=OuterRef("inbox")
+    )
+    is_reachable = Q(Exists(in_its_inbox), scenario__enabled=True, scenario__live_version__isnull=False)
+    affected = Q(inbox__in=inboxes) & (its_own | Q(scenario=None) | is_reachable) if inboxes.exists() else its_own
     return Rehearsal.objects.filter(affected, enabled=True).order_by("pk")
 
 

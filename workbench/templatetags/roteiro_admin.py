@@ -9,12 +9,14 @@ from conversations.alarms import work_problem
 
 _FILTERS = {
     "elapsed": "plumbing.admin.display",
+    "is_served": "scenarios.serving",
     "label_badge": "conversations.admin.badges",
     "page_url": "plumbing.admin.display",
     "readable": "plumbing.admin.display",
     "source_list": "guardrails.admin.verdicts",
     "status_badge": "conversations.admin.status",
     "tool_title": "scenarios.tools",
+    "why_not_served": "scenarios.serving",
     "with_faults": "guardrails.admin.verdicts",
 }
 

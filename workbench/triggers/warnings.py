@@ -10,6 +10,7 @@ from django.utils.translation import ngettext
 
 from plumbing.text import fold
 from scenarios.models import Scenario
+from scenarios.models.scenario import ScenarioContent
 from scenarios.routing import Candidate, candidate_of, live_candidates
 from scenarios.routing.choices import MAX_EXAMPLES
 from workbench.access import inboxes_of, inboxes_using
@@ -29,6 +30,24 @@ def trigger_warnings(scenario: Scenario, user: Any) -> list[str]:
     if len(ours.examples) > MAX_EXAMPLES:
         warnings.insert(0, _("Only the first %(count)d examples are used.") % {"count": MAX_EXAMPLES})
     return warnings
+
+
+def keywords_taken(scenario: Scenario, user: Any) -> list[str]:
+    """Other scenarios' keywords that would lead here once the draft is published, and do not now."""
+    neighbourhoods = list(_neighbourhoods(scenario, user))
+
+    def won_by(content: ScenarioContent | None) -> list[tuple[str, str]]:
+        if content is None:
+            return []
+        ours = candidate_of(scenario.slug, content)
+        found = (clash for language, others in neighbourhoods for clash in clashes(ours, others, language))
+        won = (one for one in found if isinstance(one, Overlap) and one.winner.key == ours.key)
+        return [(one.theirs, one.other.name) for one in won if fold(one.theirs) == fold(one.longer)]
+
+    already = won_by(scenario.live_version)
+    sentence = _("“%(keyword)s” will no longer lead to “%(other)s”.")
+    taken = dict.fromkeys(pair for pair in won_by(scenario) if pair not in already)
+    return [sentence % {"keyword": _short(keyword), "other": other} for keyword, other in taken]
 
 
 def _neighbourhoods(scenario: Scenario, user: Any) -> Iterator[tuple[str, list[Candidate]]]:

@@ -111,7 +111,7 @@ class Experiments(Section[Experiment]):
         locked(row.scenario_a_id)  # Before the experiment's own lock, as when promoting.
         undone = _standing_stop(row) if row.status == Status.ALL_B else ""
         try:
-            control.back_to_a(row, now=now, via=Via.FILE)
+            control.end(row, now=now, via=Via.FILE)
         except ValidationError:  # Staff have just ended it.
             return False, ""
         return True, undone and f"{undone} Ending it would give everyone A."
