@@ -21,6 +21,7 @@ from conversations.admin.queue import conversations_of, queue_url
 from conversations.admin.speakers import speakers_page
 from conversations.admin.staff_actions import STAFF_ACTIONS, Refused, attendants_of, whole_number
 from conversations.admin.why.page import explain_turn
+from conversations.engine.approval import editable_text
 from conversations.models import Conversation, Label
 from plumbing.admin.base import BaseAdmin, PostAction
 from plumbing.admin.display import page_url
@@ -152,6 +153,7 @@ class ChatPage(BaseAdmin):
             **state,
             "title": str(conversation),
             "edited": edited,
+            "edited_text": editable_text(edited) if edited else "",
             "typed": typed,
             "colleagues": [
                 person for person in attendants_of(request, conversation).values() if person != request.user

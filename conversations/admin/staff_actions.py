@@ -69,7 +69,7 @@ def send_edited(request: Any, conversation: Conversation) -> None:
     attempt = _chosen_attempt(request, conversation, Attempt.Status.DRAFTED, Attempt.Status.HELD)
     text, now = _typed_text(request), timezone.now()
     with locked(conversation.pk, now=now) as current:
-        if not any(_has_arrived(request, current, role, text) for role in (Message.Role.STAFF, Message.Role.AGENT)):
+        if not _has_arrived(request, current, *approval.role_and_text(attempt, text)):
             approval.send_reply(attempt, text, now=now, by=request.user)
 
 

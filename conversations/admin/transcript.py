@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet, Subquery
 
 from conversations.admin.attachments import Attachment, attachments_of
 from conversations.agents.base import ReplyType
 from conversations.channels import CHANNELS
 from conversations.channels.formatting import render
-from conversations.engine.approval import sendable
+from conversations.engine.approval import editable_text, is_unedited, sendable
 from conversations.groups.speakers import plain_name
 from conversations.models import Attempt, Conversation, Delivery, Finding, Message, Speaker, StateChange, Turn
 from plumbing.people import name_of
@@ -27,10 +27,15 @@ class Unsent:
     attempt: Attempt
     is_last_try: bool
     is_sendable: bool
+    sent_text: str | None  # What staff sent for it, if they did.
+
+    @property
+    def was_sent_unedited(self) -> bool:
+        return self.sent_text is not None and is_unedited(self.attempt, self.sent_text)
 
     @property
     def draft(self) -> str:
-        return render(self.attempt.reply_text, "plain")
+        return editable_text(self.attempt)
 
 
 @dataclass(frozen=True)
@@ -157,6 +162,11 @@ def _speaker_of(message: Message, conversation: Conversation) -> Speaker | None:
     return statement.speaker if statement else None
 
 
+def displayed_text(message: Message) -> str:
+    """As the customer reads it, less the transcripts of voice notes, which are shown beside those."""
+    return message.typed_text if message.is_literal else render(message.text, "plain")
+
+
 def is_handoff_note(message: Message) -> bool:
     return message.role == Message.Role.NOTE and message.turn_id is not None and message.user_id is None
 
@@ -171,7 +181,10 @@ def _attempts(conversation: Conversation, messages: list[Message], started_on_pa
     turn_ids = {message.turn_id for message in messages if message.turn_id} | set(put_back)
     attempts = Attempt.objects.filter(turn__in=turn_ids).select_related("turn__experiment")
     findings = Prefetch("findings", Finding.objects.select_related("marked_wrong_by"))
-    light = attempts.defer("prompt", "sources", "correction", "turn__text").annotate(has_batch=_has_batch("turn"))
+    sent = Message.objects.filter(turn=OuterRef("turn"), role=Message.Role.STAFF, created_at=OuterRef("sent_at"))
+    light = attempts.defer("prompt", "sources", "correction", "turn__text").annotate(
+        has_batch=_has_batch("turn"), sent_text=Subquery(sent.values("text")[:1])
+    )
     return list(light.prefetch_related(findings))
 
 
@@ -192,7 +205,8 @@ def _place_unsent(
     for attempt in filter(_is_unsent, attempts):
         turn = attempt.turn
         if after := batch_ends.get(turn.pk) if attempt.has_batch else _last_before(messages, turn.started_at):
-            placed[after.pk].append(Unsent(attempt, attempt is last_tries[turn.pk], attempt.pk in sendable_ids))
+            is_last_try = attempt is last_tries[turn.pk]
+            placed[after.pk].append(Unsent(attempt, is_last_try, attempt.pk in sendable_ids, attempt.sent_text))
     return placed
 
 
@@ -219,10 +233,8 @@ def _last_before(messages: list[Message], moment: datetime) -> Message:
 
 
 def _text(message: Message, attempts: list[Attempt]) -> str:
-    if message.role == Message.Role.AGENT:
-        return render(message.text, "plain")
     if is_handoff_note(message):
         last = next((attempt for attempt in reversed(attempts) if attempt.turn_id == message.turn_id), None)
         if last and last.status == Attempt.Status.HELD and last.reply_type == ReplyType.REPLY and last.objections:
             return message.text.partition("\n")[0]  # The rest is what the held reply, just above, already says.
-    return message.typed_text
+    return displayed_text(message)

@@ -8,7 +8,7 @@ from django_stubs_ext import StrOrPromise
 from plumbing.checks import Check
 
 if TYPE_CHECKING:
-    from conversations.models import Inbox
+    from conversations.models import Inbox, Message
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,8 +44,8 @@ class Outgoing:
 @dataclass(frozen=True, kw_only=True)
 class Channel:
     title: StrOrPromise
-    # Turns Markdown into the texts that will be sent, in order. The last argument is the conversation's id.
-    prepare: Callable[["Inbox", str, str], list[str]]
+    # Turns a message into the texts that will be sent, in order: see `formatting.render_parts`.
+    prepare: Callable[["Inbox", "Message"], list[str]]
     # Returns the channel's id for what it sent, or "". Raises `OutboundError`.
     send: Callable[["Inbox", Outgoing], str]
     required_fields: tuple[str, ...] = ()

@@ -12,7 +12,7 @@ from conversations.chatwoot.failures import explain_failure
 from plumbing.checks import Check
 
 if TYPE_CHECKING:
-    from conversations.models import Inbox
+    from conversations.models import Inbox, Message
 
 # What a browser shows while Chatwoot is open: its address, and the account's number.
 PAGE_ADDRESS = re.compile(r"(.+?)/(?:app|api/v1)/accounts/([0-9]{1,9})(?:[/?#].*)?")
@@ -20,10 +20,10 @@ _FITS_A_HEADER = re.compile("[!-~]*")
 _FITS_AN_ADDRESS = re.compile("[A-Za-z0-9_-]{16,}")
 
 
-def prepare(inbox: "Inbox", markdown: str, conversation_id: str) -> list[str]:
+def prepare(inbox: "Inbox", message: "Message") -> list[str]:
     from conversations.chatwoot import sending
 
-    return sending.prepare(inbox, markdown, conversation_id)
+    return sending.prepare(inbox, message)
 
 
 def send(inbox: "Inbox", outgoing: Outgoing) -> str:

@@ -24,6 +24,7 @@ _BEFORE_BOLD = re.compile(r"(?<=\$)|(?<=[^\W\d]:)")
 _AFTER_BOLD = re.compile(r"[/(-]|(?<=:\*\*)")
 _RUN = re.compile(r"\*+|_+|~+|`+")
 _WRAPPED_SECRET = re.compile(r"(\*|__?)(?=[^\s*_]{0,64}\d)(?=[^\s*_]{0,64}[A-Za-z])[^\s*_]{6,64}\1(?![*\w])")
+_STARRED_SECRET = re.compile(r"\*\w{1,64}(?:\*\w{1,64}){1,8}\*(?![*\w])")
 _TARGET = r"(?:https?://|mailto:|tel:|www\.)"
 _LINK = re.compile(
     rf"""!?\[(?P<label>(?:[^\[\]\n]|\[[^\[\]\n]{{0,50}}\]){{0,300}}+)\]
@@ -76,7 +77,9 @@ def _marks(state: StateInline, silent: bool) -> bool:
     run = _RUN.match(source, start, state.posMax)
     if not run:
         return False
-    if secret := _WRAPPED_SECRET.match(source, start, state.posMax):
+    if secret := _WRAPPED_SECRET.match(source, start, state.posMax) or _STARRED_SECRET.match(
+        source, start, state.posMax
+    ):
         return _literal(state, secret.end())
     marker, length = source[start], len(run[0])
     flanks = state.scanDelims(start, True)

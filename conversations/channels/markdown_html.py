@@ -13,6 +13,7 @@ _ADDRESS = re.compile(
     |[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8})""",
     re.IGNORECASE | re.VERBOSE,
 )
+_MORE_THAN = re.compile(r"[-*\s]*>=? ?(?:[A-Z]{0,2}[$€£] ?)?\d")  # "> 3 nights" is no quotation.
 _SAFE_SCHEME = re.compile(r"https?://|mailto:|tel:", re.IGNORECASE | re.ASCII)
 
 
@@ -25,6 +26,11 @@ def to_html(markdown: str) -> str:
     return "".join(map(_block, tokens))
 
 
+def literal_html(text: str) -> str:
+    """Every character as typed, with addresses as links."""
+    return f"<p>{''.join(_linked(text))}</p>"
+
+
 def _lossy_rules(tokens: Sequence[Token], lines: Sequence[str]) -> Iterator[str]:
     """The block rules that would drop or alter some of this text, which is then better shown as written."""
     columns = 0
@@ -33,6 +39,8 @@ def _lossy_rules(tokens: Sequence[Token], lines: Sequence[str]) -> Iterator[str]
             yield from ("list", "blockquote", "table")
         elif token.type == "list_item_open" and (token.markup == "+" or token.info.startswith("0")):
             yield "list"  # "+ 55 11…" would lose its sign, and "007." its zeros.
+        elif token.type == "blockquote_open" and token.map and _MORE_THAN.match(lines[token.map[0]]):
+            yield "blockquote"
         elif token.type == "table_open":
             columns = 0
         elif token.type == "th_open":

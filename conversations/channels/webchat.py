@@ -12,11 +12,11 @@ from plumbing.checks import Check, Level
 from plumbing.public_address import Reach, check_own_page, reach_of
 
 if TYPE_CHECKING:
-    from conversations.models import Inbox
+    from conversations.models import Inbox, Message
 
 
-def prepare(inbox: "Inbox", markdown: str, conversation_id: str) -> list[str]:
-    return [markdown]
+def prepare(inbox: "Inbox", message: "Message") -> list[str]:
+    return [message.text]
 
 
 def send(inbox: "Inbox", outgoing: Outgoing) -> str:

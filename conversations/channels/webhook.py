@@ -7,21 +7,21 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from conversations.channels.base import Channel, Outgoing
-from conversations.channels.formatting import render, split_text
+from conversations.channels.formatting import render_parts
 from plumbing.advice import advise, is_web_page
 from plumbing.checks import Check, Level
 from plumbing.http import Answer, OutboundError, post_signed
 from plumbing.json_input import BadJSON, read_json
 
 if TYPE_CHECKING:
-    from conversations.models import Inbox
+    from conversations.models import Inbox, Message
 
 _TIMEOUT_SECONDS = 15
 
 
-def prepare(inbox: "Inbox", markdown: str, conversation_id: str) -> list[str]:
+def prepare(inbox: "Inbox", message: "Message") -> list[str]:
     text_format: Any = inbox.format
-    return split_text(render(markdown, text_format), inbox.split_at_characters)
+    return render_parts(message.text, text_format, inbox.split_at_characters, is_literal=message.is_literal)
 
 
 def send(inbox: "Inbox", outgoing: Outgoing) -> str:

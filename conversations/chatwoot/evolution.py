@@ -15,6 +15,7 @@ _FAILURE = re.compile(
     r"(?:🚨|⚠️) .{0,20}(?:not sent|could not be sent|não foi enviada|possível enviar|no fue enviado|no se pudo enviar)"
 )
 _MARKED = re.compile(r"(\*\*|\*|~~)(?!\s)([^\n*]+?)(?<!\s)\1")
+_UNWRAPPED = re.compile(r"(\*|~~)(?!\s)[^\n*]+?(?<!\s)\1")
 _AS_TYPED = {"**": "*", "*": "_", "~~": "~"}
 _STYLE = Style({"strong": "**", "em": "_", "s": "~~"}, code="`", fence="```")
 
@@ -69,3 +70,8 @@ def to_its_markdown(markdown: str) -> str:
     """Evolution converts the marks for bold, italics and strike-through, but not links, headings or tables."""
     text = to_text(markdown, _STYLE)
     return text if text.strip() else markdown
+
+
+def escape_marks(text: str) -> str:
+    """Evolution knows no backslash, but takes one mark off each end of `**this**`: so literal text gets one more."""
+    return _UNWRAPPED.sub(lambda marked: f"{marked[1][0]}{marked[0]}{marked[1][0]}", text)

@@ -7,14 +7,14 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from conversations.channels.base import Outgoing
-from conversations.channels.formatting import render, split_text
+from conversations.channels.formatting import render, render_parts, split_text
 from conversations.chatwoot import evolution
 from conversations.chatwoot.client import NotChatwoot, advice_for, call
 from conversations.chatwoot.payloads import OUR_ID
 from conversations.chatwoot.statuses import STATUS_FOR_SIGNAL, Status, note_request
 from conversations.chatwoot.text import inert, label_title
 from conversations.engine.lock import locked
-from conversations.models import Conversation, Delivery, Inbox
+from conversations.models import Conversation, Delivery, Inbox, Message
 from conversations.models.chatwoot import ChatwootConversation
 from plumbing.http import OutboundError
 
@@ -34,10 +34,16 @@ _LONGEST_TEXT = {
 }
 
 
-def prepare(inbox: Inbox, markdown: str, conversation_id: str) -> list[str]:
-    medium = _remote(inbox, conversation_id).values_list("medium", flat=True).first() or ""
+def prepare(inbox: Inbox, message: Message) -> list[str]:
+    medium = _remote(inbox, message.conversation.external_id).values_list("medium", flat=True).first() or ""
     limit = min(inbox.split_at_characters, _LONGEST_TEXT.get(medium, _LONGEST_STORED))
-    return split_text(inert(_rendered(markdown, inbox, medium)), _LONGEST_STORED if medium == "Email" else limit)
+    limit, text = _LONGEST_STORED if medium == "Email" else limit, inert(message.text)
+    if not message.is_literal:
+        return split_text(inert(_rendered(message.text, inbox, medium)), limit)
+    if medium == evolution.MEDIUM:
+        return [evolution.escape_marks(part) for part in split_text(text, limit)]
+    # Another bridge might pass the backslashes of escaped Markdown on to the customer.
+    return render_parts(text, "plain" if medium == "Api" else "markdown", limit, is_literal=True)
 
 
 def _rendered(markdown: str, inbox: Inbox, medium: str) -> str:

@@ -5,9 +5,10 @@ from datetime import datetime
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from conversations.channels.formatting import render
 from conversations.engine import outbox
 from conversations.engine.lock import locked
-from conversations.engine.ownership import await_approval, check_not_taken, escalate, release, reply_as_staff, take
+from conversations.engine.ownership import await_approval, check_not_taken, escalate, note_staff_answer, release, take
 from conversations.models import Attempt, Conversation, Delivery, Inbox, Message, TriageReason
 from guardrails.verdict import Effect
 from plumbing.database import write_transaction
@@ -77,21 +78,38 @@ def mark_block(attempt: Attempt, *, is_wrong: bool, now: datetime, by: User) -> 
             held_for.update(marked_wrong_at=None, marked_wrong_by=None)
 
 
+def editable_text(attempt: Attempt) -> str:
+    """The bot's reply without its Markdown, since what staff send from a box is literal."""
+    return render(attempt.reply_text, "plain")
+
+
+def is_unedited(attempt: Attempt, text: str) -> bool:
+    return text.split() in (attempt.reply_text.split(), editable_text(attempt).split())
+
+
+def role_and_text(attempt: Attempt, text: str) -> tuple[Message.Role, str]:
+    """Whose message `text` makes of the reply. What staff wrote is evidence for later replies, and the bot's is not."""
+    if attempt.status == Attempt.Status.DRAFTED:
+        if text == editable_text(attempt).strip():
+            return Message.Role.AGENT, attempt.reply_text
+        if text.split() == attempt.reply_text.split():
+            return Message.Role.AGENT, text
+    return Message.Role.STAFF, text
+
+
 def send_reply(attempt: Attempt, text: str, *, now: datetime, by: User) -> Message:
     """Send a held or drafted reply, as `text`.
 
     Approving a draft leaves the conversation with the bot, which drafts the next reply too. Any other reply takes it.
     """
-    text = storable(text)
+    role, text = role_and_text(attempt, storable(text))
     with locked(attempt.turn.conversation_id, now=now) as conversation:
         check_not_taken(conversation, by)
         if not Attempt.objects.filter(pk__in=sendable(conversation).filter(pk=attempt.pk)).update(sent_at=now):
             raise NoLongerSendable
         if not conversation.awaits_approval:
-            return reply_as_staff(conversation.pk, text, now=now, by=by)
-        # What staff wrote is evidence for later replies, and what the bot wrote is not.
-        is_as_drafted = attempt.status == Attempt.Status.DRAFTED and text.split() == attempt.reply_text.split()
-        role = Message.Role.AGENT if is_as_drafted else Message.Role.STAFF
+            note_staff_answer(conversation, now=now, by=by)
+            return outbox.queue_message(conversation, role, text, now=now, turn=attempt.turn, user=by)
         message = outbox.queue_message(conversation, role, text, now=now, turn=attempt.turn, user=by)
         if attempt.findings.filter(effect=Effect.HAND_OFF).exists():  # It promises a person, who is here now.
             take(conversation.pk, now=now, by=by)

@@ -9,6 +9,7 @@ from django.db import IntegrityError
 from django.db.models import Q, QuerySet
 
 from conversations.channels.base import Incoming
+from conversations.channels.markdown_escaping import escape_markdown
 from conversations.engine.following import follow_group
 from conversations.engine.lock import begun, locked
 from conversations.engine.outbox import record_echo
@@ -161,7 +162,9 @@ def _absorb_echo(conversation: Conversation, incoming: Incoming, now: datetime) 
         recent = conversation.deliveries.filter(
             kind=Delivery.Kind.MESSAGE, was_echoed=False, tried_at__gte=now - _ECHO_WINDOW
         )
-        echoed = next((delivery for delivery in recent if delivery.text.split() == incoming.text.split()), None)
+        # What staff typed may have been sent as escaped Markdown, and come back as the customer read it.
+        spellings = (incoming.text.split(), escape_markdown(incoming.text).split())
+        echoed = next((delivery for delivery in recent if delivery.text.split() in spellings), None)
     if echoed:
         record_echo(echoed, incoming.id, now=now)
     return echoed is not None

@@ -44,7 +44,7 @@ def queue_message(
     if conversation.is_trial:  # With no delivery, nothing can reach the channel.
         return message
     is_from_staff = role == Message.Role.STAFF or user is not None
-    parts = CHANNELS[conversation.inbox.channel].prepare(conversation.inbox, text, conversation.external_id)
+    parts = CHANNELS[conversation.inbox.channel].prepare(conversation.inbox, message)
     if conversation.inbox.human_pacing and turn and role == Message.Role.AGENT and not is_from_staff:
         timed = _paced(conversation, parts, since=turn.started_at, now=now)
     else:

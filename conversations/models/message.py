@@ -101,6 +101,11 @@ class Message(Searchable):
         return self.status in self.WITHDRAWN
 
     @property
+    def is_literal(self) -> bool:
+        """Only the bot's replies and the notices are Markdown."""
+        return self.role not in (self.Role.AGENT, self.Role.SYSTEM)
+
+    @property
     def typed_text(self) -> str:
         spoken = spoken_in(self.attachments) if self.role == self.Role.CUSTOMER else ""
         return self.text.removesuffix(spoken).removesuffix("\n") if spoken else self.text

@@ -78,4 +78,5 @@ def _describe(message: Message) -> dict[str, str]:
     at = message.created_at.isoformat(timespec="seconds")
     if message.role == Message.Role.CUSTOMER:
         return {"id": message.external_id, "author": "visitor", "text": message.text, "at": at}
-    return {"id": str(message.uid), "author": _AUTHORS[message.role], "html": render_html(message.text), "at": at}
+    html = render_html(message.text, is_literal=message.is_literal)
+    return {"id": str(message.uid), "author": _AUTHORS[message.role], "html": html, "at": at}

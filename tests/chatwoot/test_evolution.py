@@ -3,7 +3,9 @@
 import itertools
 
 import pytest
+from django.utils import timezone
 
+from conversations.engine.ownership import reply_as_staff
 from conversations.models import Contact, Conversation
 
 pytestmark = pytest.mark.one_database
@@ -120,3 +122,10 @@ def test_text_is_converted_once_in_each_direction(chatwoot, direct, text_format)
     assert direct.turn["text"] == "é *urgente*: ana_m_silva@example.com"
     direct.reply("# Garagem\nTemos **garagem** *coberta*.")
     assert direct.sent() == ["**Garagem**\nTemos **garagem** _coberta_."]
+
+
+def test_what_staff_type_is_left_as_typed_by_its_conversion(chatwoot, direct):
+    relay(direct, "Qual é a senha?")
+    reply_as_staff(direct.row.pk, "> 3 noites: *Sol*2024* e ~~90~~, 2 * 3", now=timezone.now(), by=None)
+    chatwoot.settle()
+    assert direct.sent() == ["> 3 noites: **Sol**2024* e ~~~90~~~, 2 * 3"]

@@ -44,7 +44,16 @@ def test_a_held_reply_goes_in_a_private_note_and_no_template_runs(chatwoot):
     text = "Use {{contact.email}} e `{% endraw %}{{{x}}}`"
     reply_as_staff(thread.row.pk, text, now=timezone.now(), by=None)
     chatwoot.settle()
-    assert thread.sent()[-1].replace("\u2060", "") == text
+    assert thread.sent()[-1].replace("\u2060", "") == text.replace("`", "\\`")
+
+
+def test_what_staff_type_is_escaped_only_where_chatwoot_reads_markdown(chatwoot):
+    chatwoot.desk.configure(format="markdown")
+    native, bridged = asked(chatwoot), asked(chatwoot, "Api")
+    for thread in (native, bridged):
+        reply_as_staff(thread.row.pk, "> 3 noites: _Sol_", now=timezone.now(), by=None)
+    chatwoot.settle()
+    assert (native.sent(), bridged.sent()) == ([r"\> 3 noites: \_Sol\_"], ["> 3 noites: _Sol_"])
 
 
 def test_labels_are_merged_in_both_directions(chatwoot):

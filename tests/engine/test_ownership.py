@@ -225,7 +225,7 @@ def test_staff_can_reply_through_the_channel(desk, admin_user):
     chat.say("quero falar com um atendente")
     reply_as_staff(chat.row.pk, "Oi, **Ana**", by=admin_user, now=timezone.now())
     desk.wait()
-    assert (chat.heard("staff"), chat.status[0], chat.row.assignee) == (["Oi, *Ana*"], "human", admin_user)
+    assert (chat.heard("staff"), chat.status[0], chat.row.assignee) == (["Oi, **Ana**"], "human", admin_user)
 
 
 def test_a_message_is_echoed_once_so_staff_who_then_type_the_same_take_over(desk):

@@ -17,6 +17,7 @@ from conversations.admin.transcript import (
     Attachment,
     attachments_of,
     author_of,
+    displayed_text,
     is_handoff_note,
     quoted_author_of,
     with_authors,
@@ -26,6 +27,7 @@ from conversations.admin.why.calls import Call, Cited, cited_knowledge, describe
 from conversations.admin.why.checks import Check, checks_of
 from conversations.admin.why.prompts import Part, prompt_parts
 from conversations.admin.why.sources import Fact
+from conversations.engine.approval import is_unedited
 from conversations.groups.recorded import memories_in
 from conversations.models import Attempt, Conversation, Finding, Message, ToolCall, Turn
 from guardrails.admin.verdicts import fault_marks, marked
@@ -38,6 +40,10 @@ class Said:
     author: str
     quoted_author: str
     attachments: list[Attachment]
+
+    @property
+    def text(self) -> str:
+        return displayed_text(self.message)
 
 
 @dataclass(frozen=True)
@@ -60,6 +66,7 @@ class Explanation:
     memory: list[Profile] | None  # As the agent was last given it. None outside a group, or if no prompt is kept.
     tries: list[Try]
     sent: list[Said]  # What the customer was sent: a reply, a notice, or staff's version of a draft.
+    sent_instead: Said | None  # The reply that the customer was sent, if it is not the bot's last as it stands.
     notes: list[Message]
     earlier_calls: list[Call]
     earlier_messages: list[Said]
@@ -119,6 +126,7 @@ def explain_turn(turn: Turn, request: HttpRequest) -> Explanation:
         memory=_memory(attempts) if turn.conversation.is_group else None,
         tries=tries,
         sent=[_said(message, turn.conversation) for message in sent],
+        sent_instead=_said(answer, turn.conversation) if answer and _differs(answer, attempts) else None,
         notes=list(filter(is_handoff_note, own)),
         earlier_calls=[call for call in calls if call.row.attempt_id not in attempt_ids],
         earlier_messages=[_said(message, turn.conversation) for message in messages if message.turn_id != turn.pk],
@@ -127,6 +135,11 @@ def explain_turn(turn: Turn, request: HttpRequest) -> Explanation:
         waited=_duration(batch[0].created_at if batch else None, turn.started_at),
         took=_duration(turn.started_at, turn.finished_at),
     )
+
+
+def _differs(answer: Message, attempts: list[Attempt]) -> bool:
+    last = next((attempt for attempt in reversed(attempts) if attempt.reply_text), None)
+    return last is not None and not is_unedited(last, answer.text)
 
 
 def _within(turn: Turn, rows: QuerySet[Any]) -> list[Any]:

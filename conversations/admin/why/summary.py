@@ -3,6 +3,7 @@
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from conversations.engine.approval import is_unedited
 from conversations.models import Attempt, Message, ToolCall, TriageReason, Turn
 from conversations.tools.gateway import NOT_ASKED
 from guardrails.rules import Mode
@@ -15,17 +16,19 @@ _NOT_RECEIVED = (Message.Status.FAILED, Message.Status.CANCELLED)
 
 def outcome_of(turn: Turn, attempts: list[Attempt], answer: Message | None) -> str:
     last = attempts[-1] if attempts else None
+    was_lost = answer is not None and answer.status in _NOT_RECEIVED
+    if sent := next((attempt for attempt in attempts if attempt.sent_at), None):
+        return " ".join([_sent_by_staff(sent, answer), *[_("The reply did not reach the customer.")] * was_lost])
     if last and last.status == Attempt.Status.DRAFTED:
-        if last.sent_at is None:
-            return _("The bot wrote a reply for staff to approve. It has not been sent.")
-        if answer and answer.role == Message.Role.STAFF:
-            return _("The bot wrote a reply, and staff edited it before sending it.")
-        return _("The bot wrote a reply, and staff approved it.")
+        return _("The bot wrote a reply for staff to approve. It has not been sent.")
+    if last and last.status == Attempt.Status.HANDED_OFF and last.reply_text and (answer is None or was_lost):
+        called = _("A person was called. %(reason)s.") % {"reason": turn.get_triage_reason_display()}
+        return " ".join([called, _("The reply did not reach the customer.")])
     if turn.triage_reason == TriageReason.NEEDS_APPROVAL:
         return f"{turn.get_triage_reason_display()}."
     if turn.status == Turn.Status.STALE and turn.messages.filter(status__in=Message.WITHDRAWN).exists():
         return _("The message was edited or deleted before the reply left, so that reply was dropped.")
-    if turn.status == Turn.Status.ANSWERED and answer and answer.status in _NOT_RECEIVED:
+    if turn.status == Turn.Status.ANSWERED and was_lost:
         return _("The bot answered, but the reply did not reach the customer.")
     return {
         Turn.Status.OPEN: _("The bot is still working on its reply."),
@@ -35,6 +38,19 @@ def outcome_of(turn: Turn, attempts: list[Attempt], answer: Message | None) -> s
         Turn.Status.CANCELLED: _("Staff stepped in before the bot had answered."),
         Turn.Status.ESCALATED: _("A person was called. %(reason)s.") % {"reason": turn.get_triage_reason_display()},
     }[Turn.Status(turn.status)]
+
+
+def _sent_by_staff(attempt: Attempt, answer: Message | None) -> str:
+    if answer is None or not attempt.reply_text:
+        return _("Staff answered the customer. The words are no longer kept.")
+    is_held = attempt.status == Attempt.Status.HELD
+    if is_unedited(attempt, answer.text):
+        if is_held:
+            return _("The bot's reply was held, and staff sent it as it was.")
+        return _("The bot wrote a reply, and staff approved it.")
+    if is_held:
+        return _("The bot's reply was held, and staff rewrote it before sending it.")
+    return _("The bot wrote a reply, and staff edited it before sending it.")
 
 
 def steps_of(turn: Turn, attempts: list[Attempt], calls: list[ToolCall]) -> list[str]:
