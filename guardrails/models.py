@@ -81,7 +81,7 @@ class Policy(Named):
         _("notice when a person is called"),
         blank=True,
         max_length=1000,
-        help_text=_("What the customer is told. Leave it empty for the standard notice, in the inbox's language."),
+        help_text=_("What the customer is told. Leave it empty for the standard notice, in their language."),
     )
     failure_notice = models.TextField(
         _("notice when the bot fails"),

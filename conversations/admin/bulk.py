@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -14,6 +15,7 @@ from django.utils.translation import ngettext
 from conversations import labels
 from conversations.admin.colleagues import Colleague, colleagues_of
 from conversations.admin.queue import conversations_of
+from conversations.admin.staff_actions import EVENT_WAS_WAITING, has_customer_written
 from conversations.engine import ownership
 from conversations.engine.lock import locked
 from conversations.models import Conversation, ConversationLabel
@@ -29,33 +31,42 @@ class Skipped(Exception):
     """Says why one conversation was left as it was."""
 
 
-def tick_value(conversation: Conversation) -> str:
-    """A tick also says who had the conversation when it was made, so that nobody is overruled unseen."""
-    return f"{conversation.pk}:{conversation.assignee_id or ''}"
+@dataclass(frozen=True)
+class Tick:
+    """How the conversation stood when it was ticked, so that no colleague or customer is overruled unseen."""
+
+    assignee_id: int | None
+    last_message_id: int
+
+
+def tick_value(conversation: Conversation, last_message_id: int | None) -> str:
+    return f"{conversation.pk}:{conversation.assignee_id or ''}:{last_message_id or ''}"
 
 
 def act_on_ticked(request: Any) -> None:
     try:
-        holders = _ticked(request)
+        ticks = _ticked(request)
         step, done_words = _chosen_step(request)
     except ValidationError as error:
         messages.error(request, " ".join(error.messages))
         return
 
-    ids = list(conversations_of(request.user).filter(pk__in=holders).order_by("pk").values_list("pk", flat=True))
-    skipped = Counter({_("It no longer exists, or its inbox is not yours."): len(holders) - len(ids)})
+    ids = list(conversations_of(request.user).filter(pk__in=ticks).order_by("pk").values_list("pk", flat=True))
+    skipped = Counter({_("It no longer exists, or its inbox is not yours."): len(ticks) - len(ids)})
     for pk in ids:
         try:
             with locked(pk, now=timezone.now()) as conversation:
                 if request.POST["do"] not in ("label", "unlabel"):
-                    _check_holder(conversation, holders[pk], request.user)
+                    _check_holder(conversation, ticks[pk].assignee_id, request.user)
+                if request.POST["do"] == "resolve" and has_customer_written(conversation, ticks[pk].last_message_id):
+                    raise Skipped(_("The customer has just written again. Read that before you resolve."))
                 step(conversation)
         except Skipped as reason:
             skipped[str(reason)] += 1
         except Conversation.DoesNotExist:
             skipped[_("It no longer exists, or its inbox is not yours.")] += 1
 
-    if done := len(holders) - skipped.total():
+    if done := len(ticks) - skipped.total():
         count = ngettext("%(count)d conversation", "%(count)d conversations", done) % {"count": done}
         messages.success(request, f"{done_words}: {count}.")
     for why, number in (+skipped).items():
@@ -63,14 +74,14 @@ def act_on_ticked(request: Any) -> None:
         messages.warning(request, f"{left % {'count': number}} {why}")
 
 
-def _ticked(request: Any) -> dict[int, int | None]:
-    ticks = (value.partition(":") for value in request.POST.getlist("ticked"))
-    holders = {pk: as_id(holder) for number, _colon, holder in ticks if (pk := as_id(number))}
-    if not holders:
+def _ticked(request: Any) -> dict[int, Tick]:
+    values = (map(as_id, f"{value}::".split(":")[:3]) for value in request.POST.getlist("ticked"))
+    ticks = {pk: Tick(assignee_id, last_id or 0) for pk, assignee_id, last_id in values if pk}
+    if not ticks:
         raise ValidationError(_("Tick at least one conversation first."))
-    if len(holders) > MOST_AT_ONCE:
+    if len(ticks) > MOST_AT_ONCE:
         raise ValidationError(_("Tick at most %(limit)d conversations at a time.") % {"limit": MOST_AT_ONCE})
-    return holders
+    return ticks
 
 
 def _chosen_step(request: Any) -> tuple[Step, str]:
@@ -90,7 +101,7 @@ def _chosen_step(request: Any) -> tuple[Step, str]:
         case "release":
             return partial(_release, by=request.user), _("Given back to the bot")
         case "resolve":
-            return partial(_resolve, by=request.user), _("Marked as resolved")
+            return partial(_resolve, request=request), _("Marked as resolved")
     raise ValidationError(_("Choose what to do with the ticked conversations."))
 
 
@@ -120,5 +131,6 @@ def _release(conversation: Conversation, *, by: Any) -> None:
     ownership.release(conversation.pk, now=timezone.now(), by=by)
 
 
-def _resolve(conversation: Conversation, *, by: Any) -> None:
-    ownership.resolve(conversation.pk, now=timezone.now(), by=by)
+def _resolve(conversation: Conversation, *, request: Any) -> None:
+    if ownership.resolve(conversation.pk, now=timezone.now(), by=request.user):
+        messages.info(request, f"{conversation}: {EVENT_WAS_WAITING}")

@@ -105,7 +105,7 @@ def _card(conversation: Any, keys: set[str]) -> dict[str, Any]:
         "conversation": conversation,
         "name": Truncator(str(conversation)).chars(50),
         "url": page_url(conversation),
-        "tick": tick_value(conversation),
+        "tick": tick_value(conversation, conversation.last_message_id),
         "preview": _excerpt(found, keys) if found else _preview(conversation.last_words),
         "awaits_approval": conversation.awaits_approval,
         "state": badges.state_and_reason(conversation),

@@ -11,6 +11,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from conversations import labels
 from conversations.admin.colleagues import colleagues_of
@@ -22,6 +23,8 @@ from plumbing.admin.base import PostAction
 from plumbing.admin.filters import as_id
 from plumbing.people import name_of
 from plumbing.text import storable
+
+EVENT_WAS_WAITING = gettext_lazy("Resolved. A business event was waiting, so the bot is dealing with it now.")
 
 
 class Refused(Exception):
@@ -103,10 +106,19 @@ def resolve(request: Any, conversation: Conversation) -> None:
     now = timezone.now()
     with locked(conversation.pk, now=now) as current:
         ownership.check_not_taken(current, request.user)
-        if _unseen(request, current).filter(role=Message.Role.CUSTOMER).exists():  # Nobody would ever answer it.
+        if (last_seen := whole_number(request.POST.get("last_seen"))) and has_customer_written(current, last_seen):
             raise Refused(_("The customer has just written again. Read that before you resolve."))
-        ownership.resolve(current.pk, now=now, by=request.user)
-    messages.success(request, _("Resolved. If the customer writes again, the bot answers."))
+        has_events = ownership.resolve(current.pk, now=now, by=request.user)
+    if has_events:
+        messages.info(request, EVENT_WAS_WAITING)
+    else:
+        messages.success(request, _("Resolved. If the customer writes again, the bot answers."))
+
+
+def has_customer_written(conversation: Conversation, last_seen_id: int) -> bool:
+    """If the conversation were resolved now, nobody would ever answer that message."""
+    newer = conversation.messages.filter(pk__gt=last_seen_id, role=Message.Role.CUSTOMER)
+    return newer.exclude(status__in=Message.WITHDRAWN).exists()
 
 
 def retry(request: Any, conversation: Conversation) -> None:

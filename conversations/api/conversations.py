@@ -177,7 +177,7 @@ class EventsView(_ActionView):
         responses={202: ReceiptSerializer, 200: ReceiptSerializer},
     )
     def post(self, request: Request, inbox: str, id: str) -> Response:
-        """Starts a turn, in which the event counts as evidence. While staff have the conversation it waits for them."""
+        """Starts a turn, in which the event counts as evidence. It waits until staff give back or resolve the chat."""
         conversation = find_conversation(inbox, id)
         serializer = EventSerializer(data=request.data)
         serializer.is_valid(raise_exception=True)

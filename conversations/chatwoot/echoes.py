@@ -28,7 +28,8 @@ def find_ours(conversation: Conversation, said: Said, *, now: datetime) -> Deliv
         return None
     # A bridge may report what the bot sent a second time, as if it had been typed on the phone.
     for delivery in deliveries.filter(kind=Delivery.Kind.MESSAGE, tried_at__gte=now - _SAME_TEXT_WINDOW):
-        if said.text.split() in (delivery.text.split(), render(delivery.text, "whatsapp").split()):
+        unescaped = delivery.message.text if delivery.message else delivery.text
+        if said.text.split() in map(str.split, (delivery.text, render(delivery.text, "whatsapp"), unescaped)):
             return delivery
     return None
 

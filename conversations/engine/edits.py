@@ -15,7 +15,15 @@ from conversations.engine import outbox
 from conversations.engine.following import follow_group
 from conversations.engine.intake import accept_message, find_received, find_sent
 from conversations.engine.lock import locked
-from conversations.engine.ownership import close_turn, escalate, expect_answer, note_reason, release, unbatch
+from conversations.engine.ownership import (
+    close_turn,
+    escalate,
+    expect_answer,
+    note_reason,
+    release,
+    send_away_notice,
+    unbatch,
+)
 from conversations.engine.voice_notes import hear
 from conversations.groups.remembering import stop_recalling
 from conversations.models import Conversation, Inbox, Message, ToolCall, TriageReason, Turn
@@ -107,6 +115,7 @@ def _take_up(conversation: Conversation, new: Message, old: Message, *, was_for_
             expect_answer(conversation, now=now)
             new.status = Message.Status.WAITING
             new.save(update_fields=["status"])
+            send_away_notice(conversation, now=now)
         if new.attachments:
             hear(new, now=now)
         conversation.last_message_at = now

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from conversations.engine.ownership import expect_answer
+from conversations.engine.ownership import expect_answer, send_away_notice
 from conversations.engine.routing import route_in_inbox
 from conversations.groups.answering import is_answer_to_the_bot, names_the_bot
 from conversations.groups.remembering import remember
@@ -19,6 +19,7 @@ def follow_group(message: Message, speaker: Speaker, *, now: datetime) -> None:
         expect_answer(message.conversation, now=now)
         message.status = Message.Status.WAITING
         message.save(update_fields=["status"])
+        send_away_notice(message.conversation, now=now)
 
 
 def _may_be_answered(message: Message, speaker: Speaker) -> bool:

@@ -13,7 +13,7 @@ from conversations.channels.markdown_escaping import escape_markdown
 from conversations.engine.following import follow_group
 from conversations.engine.lock import begun, locked
 from conversations.engine.outbox import record_echo
-from conversations.engine.ownership import escalate, expect_answer, note_staff_answer, release
+from conversations.engine.ownership import escalate, expect_answer, note_staff_answer, release, send_away_notice
 from conversations.engine.voice_notes import hear
 from conversations.groups.remembering import remember
 from conversations.groups.speakers import meet
@@ -80,6 +80,8 @@ def _accept(inbox: Inbox, incoming: Incoming, now: datetime) -> bool:
                     follow_group(message, speaker, now=now)
             elif incoming.is_automatic and not is_from_business:
                 _show_to_staff_if_unprompted(conversation, now)
+            elif awaits_answer:
+                send_away_notice(conversation, now=now)
             conversation.last_message_at = now
     return True
 

@@ -43,7 +43,8 @@ def queue_message(
         conversation.is_back_from_staff = False
     if conversation.is_trial:  # With no delivery, nothing can reach the channel.
         return message
-    is_from_staff = role == Message.Role.STAFF or user is not None
+    is_for_absent_staff = role == Message.Role.SYSTEM and conversation.state == Conversation.State.HUMAN
+    is_from_staff = role == Message.Role.STAFF or user is not None or is_for_absent_staff
     parts = CHANNELS[conversation.inbox.channel].prepare(conversation.inbox, message)
     if conversation.inbox.human_pacing and turn and role == Message.Role.AGENT and not is_from_staff:
         timed = _paced(conversation, parts, since=turn.started_at, now=now)

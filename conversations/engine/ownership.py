@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from conversations import log_events
 from conversations.engine import outbox
 from conversations.engine.lock import locked
-from conversations.engine.notices import write_notice
+from conversations.engine.notices import write_away_notice, write_notice
 from conversations.engine.timer import idle_at
 from conversations.labels import add_label, remove_label
 from conversations.models import Attempt, Conversation, ConversationLabel, Delivery, Message, TriageReason, Turn
@@ -125,7 +125,7 @@ def take(conversation_id: int, *, now: datetime, by: User | None = None) -> None
         conversation.assignee = by or conversation.assignee
         if conversation.state == State.HUMAN:
             return
-        stopped_turn = close_turn(conversation, Turn.Status.CANCELLED, now=now)
+        stopped_turn = _cancel_turn(conversation, now)
         unsent = outbox.unsaid_by_the_bot(conversation)
         if stopped_turn or unsent.exists() or conversation.messages.filter(status=Message.Status.WAITING).exists():
             conversation.waiting_since = conversation.waiting_since or now
@@ -135,10 +135,11 @@ def take(conversation_id: int, *, now: datetime, by: User | None = None) -> None
 
 
 def note_staff_answer(conversation: Conversation, *, now: datetime, by: User | None = None) -> None:
-    """A staff reply, from anywhere, takes the conversation and answers whatever was waiting."""
+    """A staff reply, from anywhere, takes the conversation and answers whatever the customer had written."""
     if conversation.state != State.HUMAN or conversation.assignee is None:
         take(conversation.pk, now=now, by=by)
     conversation.staff_wrote_at = now
+    outbox.cancel(outbox.queued(conversation).filter(message__role=Message.Role.SYSTEM))
     _stop_waiting(conversation)
 
 
@@ -178,17 +179,22 @@ def release(conversation_id: int, *, now: datetime, by: User | None = None) -> b
         return conversation.messages.filter(status=Message.Status.WAITING).exists()
 
 
-def resolve(conversation_id: int, *, now: datetime, by: User | None = None) -> None:
-    """Close the conversation. The customer's next message opens it again, with the bot."""
+def resolve(conversation_id: int, *, now: datetime, by: User | None = None) -> bool:
+    """Close the conversation. The customer's next message opens it again, with the bot.
+
+    So does a business event that is still waiting, as if it had come just afterwards. Says whether one did.
+    """
     with locked(conversation_id, now=now) as conversation:
         if conversation.state == State.RESOLVED:
-            return
-        close_turn(conversation, Turn.Status.CANCELLED, now=now)
+            return False
+        _cancel_turn(conversation, now)
         _leave_staff(conversation)
         _stop_waiting(conversation)
         conversation.scenario = None
         _move(conversation, State.RESOLVED, now=now, by=by)
         outbox.queue_signal(conversation, Delivery.Kind.RESOLVE, now=now)
+        has_events = conversation.messages.filter(status=Message.Status.WAITING).exists()
+        return has_events and release(conversation_id, now=now)
 
 
 def expect_answer(conversation: Conversation, *, now: datetime) -> None:
@@ -198,6 +204,12 @@ def expect_answer(conversation: Conversation, *, now: datetime) -> None:
         release(conversation.pk, now=now)
     elif conversation.is_with_staff:
         conversation.waiting_since = conversation.waiting_since or now
+
+
+def send_away_notice(conversation: Conversation, *, now: datetime) -> None:
+    """Call once the customer's message is stored: it may have come after hours, for staff who have gone home."""
+    if conversation.is_with_staff and (notice := write_away_notice(conversation, now=now)):
+        outbox.queue_message(conversation, Message.Role.SYSTEM, notice, now=now)
 
 
 def close_turn(conversation: Conversation, status: Turn.Status, *, now: datetime, reason: str = "") -> Turn | None:
@@ -221,8 +233,18 @@ def _move(conversation: Conversation, state: State, *, now: datetime, reason: st
     conversation.state_changes.create(state=state, reason=reason, by=by, at=now)
 
 
+def _cancel_turn(conversation: Conversation, now: datetime) -> Turn | None:
+    """Its events wait for the bot again, unless a tool has already acted on them."""
+    turn = close_turn(conversation, Turn.Status.CANCELLED, now=now)
+    if turn and not turn.changes().filter(echoes_input=False).exists():
+        turn.messages.filter(role=Message.Role.EVENT).update(status=Message.Status.WAITING, turn=None)
+    return turn
+
+
 def _stop_waiting(conversation: Conversation) -> None:
-    conversation.messages.filter(status=Message.Status.WAITING).update(status=Message.Status.RECEIVED)
+    """Events stay: they are for the bot, and staff who work in the channel never see them."""
+    waiting = conversation.messages.filter(status=Message.Status.WAITING)
+    waiting.exclude(role=Message.Role.EVENT).update(status=Message.Status.RECEIVED)
     conversation.waiting_since = None
 
 

@@ -315,7 +315,11 @@ class Inbox(Named):
     @property
     def locale(self) -> str:
         """The translation that this inbox's customers read."""
-        return "pt-br" if self.language == self.Language.PORTUGUESE else self.language
+        return self.locale_of(self.language)
+
+    @classmethod
+    def locale_of(cls, language: str) -> str:
+        return "pt-br" if language == cls.Language.PORTUGUESE else language
 
     @property
     def triage_label_name(self) -> str:

@@ -70,6 +70,7 @@ def _page_options(inbox: Inbox) -> dict[str, Any]:
         "authors": {"visitor": _("You"), "bot": _("Virtual assistant"), "staff": _("Our team")},
         "typing": _("The assistant is typing…"),
         "person": {
+            "pending": _("We got your message. The answer will appear here."),
             "called": _("We have called someone from our team. Their answer will appear here."),
             "joined": _("Someone from our team has joined the chat."),
         },

@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 
 from conversations.channels.formatting import render_html
-from conversations.models import Conversation, Inbox, Message, Turn
+from conversations.models import Conversation, Inbox, Message, TriageReason, Turn
 from conversations.webchat.visitors import Visitor
 
 MOST_MESSAGES = 200
@@ -42,16 +42,21 @@ def glance(inbox: Inbox, visitor: Visitor) -> Glance:
             | Exists(Turn.objects.filter(conversation=OuterRef("pk"), status=Turn.Status.OPEN)),
             is_sending=Exists(messages.filter(status=Message.Status.QUEUED).exclude(role=Message.Role.STAFF)),
         )
-        .values("pk", "state", "message_count", "is_busy", "is_sending")
+        .values("pk", "state", "triage_reason", "message_count", "is_busy", "is_sending")
         .first()
     )
     if found is None:
         return Glance()
+    # A draft is no hand-off: the visitor is only asked to wait.
+    awaits_approval = (found["state"], found["triage_reason"]) == (
+        Conversation.State.TRIAGE,
+        TriageReason.NEEDS_APPROVAL,
+    )
     return Glance(
         conversation_pk=found["pk"],
         message_count=found["message_count"] or 0,
         is_typing=found["is_sending"] or (found["is_busy"] and found["state"] == Conversation.State.BOT),
-        person=_PERSON.get(found["state"]),
+        person="pending" if awaits_approval else _PERSON.get(found["state"]),
     )
 
 

@@ -162,6 +162,13 @@ def test_a_send_that_is_tried_again_arrives_once_and_an_unread_message_is_not_re
     assert waiting.row.state == "human"
 
 
+def test_a_page_of_earlier_messages_resolves_nothing_newer(boss, waiting):
+    waiting.say("mais uma coisa")
+    page = boss.get(page_url(waiting.row), {"before": waiting.row.messages.last().pk})
+    (last_seen,) = re.findall('name="last_seen" value="(.*?)"', page.text)
+    assert "just written again" in words(press(boss, waiting.row, "resolve", last_seen=last_seen))
+
+
 def test_only_web_addresses_of_attachments_become_links(desk, boss):
     chat = desk.chat()
     urls = ["https://files.invalid/a.png", "javascript:void(0)", " data:text/html,x", {"odd": 1}]

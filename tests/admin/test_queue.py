@@ -10,7 +10,7 @@ from conversations.admin import queue_export
 from conversations.admin.bulk import tick_value
 from conversations.engine.ownership import assign
 from conversations.models import Conversation, Inbox, Label, ToolCall
-from plumbing.admin.display import list_url, page_url
+from plumbing.admin.display import list_url, page_url, page_url
 from scenarios.models import Scenario
 from tests.admin.pages import submit, words
 
@@ -36,8 +36,12 @@ def listed(client, **query):
     return [row.external_id for row in client.get(LIST, query).context["cl"].result_list]
 
 
+def tick_of(client, chat):
+    return next(card["tick"] for card in client.get(LIST).context["cards"] if card["conversation"] == chat.row)
+
+
 def bulk(client, do, *chats, **fields):
-    ticks = [chat if isinstance(chat, str) else tick_value(chat.row) for chat in chats]
+    ticks = [chat if isinstance(chat, str) else tick_value(chat.row, chat.row.messages.last().pk) for chat in chats]
     return words(client.post(BULK, {"do": do, "ticked": ticks, **fields}, follow=True))
 
 
@@ -75,7 +79,7 @@ def test_bulk_actions_reach_only_what_they_should_and_say_what_they_left(desk, a
     first, second, far = waiting(desk, "first"), waiting(desk, "second"), waiting(desk, "far", inbox=annex)
 
     assert [person.name for person in rita.get(LIST).context["colleagues"]] == ["boss", "rita"]
-    assert editor.post(BULK, {"do": "resolve", "ticked": tick_value(first.row)}).status_code == 403
+    assert editor.post(BULK, {"do": "resolve", "ticked": tick_of(boss, first)}).status_code == 403
     assert "Tick at least one" in bulk(rita, "resolve", "x", "9" * 30)
     assert "A label needs" in bulk(rita, "label", first, label=" ")
     assert "Choose someone" in bulk(boss, "assign", first, to=editor.user.pk)
@@ -85,7 +89,7 @@ def test_bulk_actions_reach_only_what_they_should_and_say_what_they_left(desk, a
     assert "removed: 1 conversation." in bulk(rita, "unlabel", second, label="ACAO")
     assert listed(boss, label=Label.objects.get(name="Ação").pk) == ["first"]
 
-    seen_free = tick_value(far.row)
+    seen_free = tick_of(boss, far)
     assert "rui does not work in Hotel Mirante" in bulk(boss, "assign", first, far, to=rui.user.pk)
     assert "rui got there first" in bulk(boss, "resolve", seen_free)
     assert (first.row.assignee, far.row.assignee) == (None, rui.user)
@@ -93,6 +97,20 @@ def test_bulk_actions_reach_only_what_they_should_and_say_what_they_left(desk, a
     bulk(boss, "resolve", far)
     assert "Given back to the bot: 2 conversations" in bulk(boss, "release", first, second, far)
     assert [chat.row.state for chat in (first, second, far)] == ["bot", "bot", "resolved"]
+
+
+@pytest.mark.both_databases
+def test_bulk_resolve_leaves_whoever_wrote_after_the_tick_and_tells_of_a_waiting_event(desk, boss):
+    chats = quiet, wrote, paid = [waiting(desk, name) for name in ("quiet", "wrote", "paid")]
+    ticks = [tick_of(boss, chat) for chat in chats]
+    wrote.say("é urgente")
+    paid.act("events", text="Pagamento confirmado")
+    assert "The bot will deal with this once" in words(boss.get(page_url(paid.row)))
+
+    page = bulk(boss, "resolve", *ticks)
+    assert "2 conversations. 1 was left as it was. The customer has just written again." in page
+    assert "Ana: Resolved. A business event was waiting" in page
+    assert (quiet.row.state, wrote.row.state, paid.row.state) == ("resolved", "triage", "bot")
 
 
 def test_the_export_has_what_is_filtered_and_no_formula(desk, annex, sign_in, boss, monkeypatch):

@@ -94,8 +94,9 @@ def test_the_promises_hold_in_any_order_of_events(desk):
             assert [event["id"] for event in deliveries] == list(map(str, sent)), "out of order, or twice"
             assert not conversation.turns.filter(status=Turn.Status.OPEN).exists()
             assert not conversation.deliveries.filter(status="queued").exists()
-            if conversation.messages.filter(status=Message.Status.WAITING).exists():
-                assert conversation.is_with_staff, "left in silence"
+            waiting = conversation.messages.filter(status=Message.Status.WAITING)
+            assert conversation.is_with_staff or not waiting.exists(), "left in silence"
+            if waiting.filter(role=Message.Role.CUSTOMER).exists():
                 assert conversation.waiting_since, "waiting, but not in the queue"
 
     run_state_machine_as_test(
