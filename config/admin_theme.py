@@ -33,7 +33,7 @@ UNFOLD: dict[str, Any] = {
     "SHOW_LANGUAGES": True,
     "COLORS": {"primary": _TEAL},
     "STYLES": [_static("admin.css"), _static("labels.css"), _static("waiting_count.css")],
-    "SCRIPTS": [_static("admin.js"), _static("waiting_count.js")],
+    "SCRIPTS": [_static("admin.js"), _static("sign_in_again.js"), _static("waiting_count.js")],
     "SIDEBAR": {"navigation": "workbench.admin.menu.sidebar"},
     "DASHBOARD_CALLBACK": "workbench.admin.home.home",
 }

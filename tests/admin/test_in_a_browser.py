@@ -1,9 +1,11 @@
 """What only a browser can show: the scripts, and the layout on a phone."""
 
 import pytest
+from django.utils import timezone
 from playwright.sync_api import expect
 
-from conversations.models import Agent, Conversation
+from conversations.alarms import raise_alarm
+from conversations.models import Agent, Alarm, Conversation
 from guardrails.models import Policy
 from plumbing.admin.display import list_url, page_url
 from scenarios.models import Scenario
@@ -26,6 +28,12 @@ def phone(browser, live_server, boss):
     assert errors == []
 
 
+def lose_the_next_answer(phone):
+    """The reply arrives, and the page hears of it neither from the answer nor from an update."""
+    phone.route("**/updates/*", lambda route: route.abort())
+    phone.route("**/reply/", lambda route: (route.fetch(), route.abort()), times=1)
+
+
 def test_a_receptionist_answers_from_the_queue_while_the_chat_updates_itself(desk, phone):
     chat = desk.chat()
     chat.say("quero falar com um atendente " + "a" * 2000)
@@ -45,9 +53,7 @@ def test_a_receptionist_answers_from_the_queue_while_the_chat_updates_itself(des
     expect(phone.get_by_role("button", name="Novas mensagens")).to_be_visible()
     assert question.bounding_box()["y"] == pytest.approx(place, abs=1)
 
-    phone.route(
-        "**/reply/", lambda route: (route.fetch(), route.abort()), times=1
-    )  # It arrives, and the answer is lost.
+    lose_the_next_answer(phone)
     send.click()
     expect(phone.get_by_text("Não deu certo")).to_be_visible()
     expect(box).to_have_value("Oi, Ana!")
@@ -57,6 +63,58 @@ def test_a_receptionist_answers_from_the_queue_while_the_chat_updates_itself(des
     assert phone.evaluate("document.documentElement.scrollWidth") <= 390
     desk.wait()
     assert chat.heard("staff") == ["Oi, Ana!"]
+
+
+def test_a_reply_whose_answer_was_lost_is_not_offered_again_after_a_reload(desk, phone):
+    chat = desk.chat()
+    chat.say("quero falar com um atendente")
+    phone.goto(page_url(chat.row))
+    box, send = phone.get_by_label("Responder ao cliente"), phone.get_by_role("button", name="Enviar", exact=True)
+    lose_the_next_answer(phone)
+    box.fill("Oi, <Ana>!\nPode falar. ")
+    send.click()
+    expect(phone.get_by_text("Não deu certo")).to_be_visible()
+    phone.reload()
+    expect(box).to_be_empty()
+
+    phone.route("**/reply/", lambda route: route.abort(), times=1)  # The same words on purpose, and they do not arrive.
+    box.fill("Oi, <Ana>!\nPode falar.")
+    send.click()
+    expect(phone.get_by_text("Não deu certo")).to_be_visible()
+    phone.reload()
+    send.click()
+    expect(phone.locator(".r-from-staff")).to_have_count(2)
+
+
+def test_typed_instructions_are_saved_after_the_sign_in_has_ended(boss, phone):
+    phone.goto(page_url(Scenario.objects.get(slug="booking")))
+    phone.locator("#id_instructions").fill("Pergunte a data.")
+    boss.user.set_password("a new password")  # Which ends the session.
+    boss.user.save()
+    phone.locator("#id_name").press("Enter")
+    dialog = phone.get_by_role("dialog")
+    dialog.locator("[data-cancel]").click()
+    phone.locator("#id_name").press("Enter")
+    dialog.locator("[name=password]").fill("wrong")
+    phone.keyboard.press("Enter")
+    expect(dialog.get_by_role("alert")).to_be_visible()
+    dialog.locator("[name=password]").fill("a new password")
+    phone.keyboard.press("Enter")
+    expect(phone.get_by_text("Rascunho salvo. Ele")).to_be_visible()
+    assert Scenario.objects.get(slug="booking").instructions == "Pergunte a data."
+
+
+def test_alarms_leave_room_for_the_messages(desk, phone):
+    chat = desk.chat()
+    chat.say("quero falar com um atendente")
+    for kind in (Alarm.Kind.CHANNEL, Alarm.Kind.AGENT, Alarm.Kind.BUG):
+        raise_alarm(kind, "hotel", "", now=timezone.now())
+    phone.set_viewport_size({"width": 360, "height": 640})
+    phone.goto(page_url(chat.row))
+    assert phone.get_by_role("log").bounding_box()["height"] > 200
+    phone.locator(".r-problems summary").click()
+    phone.locator(".r-problems form").first.get_by_role("button").click()
+    expect(phone.locator(".r-problems form")).to_have_count(2)
 
 
 def test_an_agents_form_shows_only_the_fields_of_its_kind(phone):

@@ -10,7 +10,7 @@ from conversations.admin import queue_export
 from conversations.admin.bulk import tick_value
 from conversations.engine.ownership import assign
 from conversations.models import Conversation, Inbox, Label, ToolCall
-from plumbing.admin.display import list_url, page_url, page_url
+from plumbing.admin.display import list_url, page_url
 from scenarios.models import Scenario
 from tests.admin.pages import submit, words
 

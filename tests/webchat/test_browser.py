@@ -1,6 +1,7 @@
 """The chat in Chromium, against the real server."""
 
 import json
+import re
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -67,8 +68,18 @@ def test_two_visitors_chat_apart_and_script_like_text_stays_text(installation, o
     assert (bo.title(), bo.get_by_role("log").locator("img, script").count()) == ("The Inn", 0)
     assert bo.get_by_role("region").evaluate("region => region.scrollWidth") == 390
 
+    ana.route("**/messages", lambda route: route.abort())
+    say(ana, "Thanks")
+    expect(ana.get_by_text("Not sent.")).to_be_visible()
+    ana.get_by_role("textbox").fill("And is there a")
     ana.reload()
-    expect(bubbles(ana)).to_have_text(["Is there parking?", "Yes, covered parking."])
+    expect(ana.locator(".failed")).to_contain_text("Thanks")
+    ana.unroute("**/messages")
+    ana.reload()
+    expect(bubbles(ana)).to_have_text(["Is there parking?", "Yes, covered parking.", "Thanks", re.compile("Happy to")])
+    expect(ana.get_by_role("textbox")).to_have_value("And is there a")
+    ana.get_by_role("textbox").clear()
+    assert ana.evaluate("sessionStorage.length") == 0
     assert ana.context.cookies() == []
 
 

@@ -44,7 +44,8 @@ def trial_form(context: Any) -> Any:
 @register.simple_tag(takes_context=True)
 def standing_problems(context: Any) -> dict[str, Any]:
     alarms = import_string("conversations.admin.alarms.banner_alarms")(context["request"])
-    return {"work": work_problem(now=timezone.now()), "alarms": alarms}
+    work = work_problem(now=timezone.now())
+    return {"work": work, "alarms": alarms, "count": len(alarms) + bool(work)}
 
 
 @register.simple_tag(takes_context=True)

@@ -22,7 +22,7 @@ const log = new Log(options, {
   },
 });
 
-const outbox = new Outbox(server, {
+const outbox = new Outbox(options, server, {
   status: (message, status) => log.showOwn(message, status),
   sent() {
     report({ sending: null });
@@ -54,7 +54,19 @@ const frame = new Frame({
   },
 });
 
+// What a reload left unsent goes once the history is drawn, so that it stays below it.
+let hasLooked = false;
+
 async function look() {
+  try {
+    return await showNews();
+  } finally {
+    if (!hasLooked) outbox.flush();
+    hasLooked = true;
+  }
+}
+
+async function showNews() {
   let conversation;
   try {
     conversation = await server.read();
@@ -91,5 +103,6 @@ window.addEventListener("online", () => poller.wake());
 window.addEventListener("storage", () => poller.wake()); // Another tab has begun the conversation.
 document.addEventListener("visibilitychange", () => document.hidden || poller.wake());
 
+composer.restore();
 if (!frame.isEmbedded) composer.offerFocus();
 poller.wake();

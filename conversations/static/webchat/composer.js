@@ -1,14 +1,18 @@
 // The box that the visitor writes in.
 
+import { TabValue } from "./storage.js";
+
 const COMPOSING_KEY_CODE = 229; // Safari's only sign that Enter is choosing a word in an input method.
 
 export class Composer {
   #field = document.getElementById("text");
   #maxCharacters;
   #events;
+  #draft;
 
   /** `events` has `send(text)` and `tooLong(isTooLong)`. */
-  constructor({ maxCharacters }, events) {
+  constructor({ maxCharacters, storageKey }, events) {
+    this.#draft = new TabValue(`${storageKey}.draft`);
     this.#maxCharacters = maxCharacters;
     this.#events = events;
     this.#field.addEventListener("input", () => this.#refresh());
@@ -24,6 +28,12 @@ export class Composer {
   /** Not on a touch screen, where a keyboard would cover what there is to read. */
   offerFocus() {
     if (matchMedia("(pointer: fine)").matches) this.#field.focus();
+  }
+
+  /** What was half typed when the page was last left. Some browsers have put it back already. */
+  restore() {
+    this.#field.value ||= this.#draft.read() ?? "";
+    if (this.#field.value) this.#refresh();
   }
 
   putBack(text) {
@@ -46,8 +56,10 @@ export class Composer {
 
   #refresh() {
     const field = this.#field;
+    this.#draft.write(field.value);
     field.style.height = "auto";
-    field.style.height = `${field.scrollHeight + field.offsetHeight - field.clientHeight}px`;
+    // A closed panel has no size.
+    if (field.scrollHeight) field.style.height = `${field.scrollHeight + field.offsetHeight - field.clientHeight}px`;
     field.setAttribute("aria-invalid", this.#isTooLong);
     this.#events.tooLong(this.#isTooLong);
   }

@@ -1,15 +1,21 @@
 // The visitor's messages that the server has not confirmed. They leave in order, and a retry keeps its id.
 
+import { TabValue } from "./storage.js";
+
 export class Outbox {
   #server;
   #events;
-  #unsent = [];
+  #stored;
+  #unsent;
   #isSending = false;
 
   /** `events` has `status(message, name)`, `sent()`, `failed(problem)` and `refused(message)`. */
-  constructor(server, events) {
+  constructor({ storageKey }, server, events) {
     this.#server = server;
     this.#events = events;
+    this.#stored = new TabValue(`${storageKey}.unsent`);
+    this.#unsent = this.#stored.read() ?? [];
+    this.#markAll("sending");
   }
 
   get isEmpty() {
@@ -18,12 +24,14 @@ export class Outbox {
 
   add(text) {
     this.#unsent.push({ id: randomId(), author: "visitor", text, at: new Date().toISOString() });
+    this.#stored.write(this.#unsent);
     this.flush();
   }
 
   /** A send that seemed to fail may have arrived all the same. */
   confirm(ids) {
     this.#unsent = this.#unsent.filter((message) => !ids.includes(message.id));
+    this.#stored.write(this.#unsent);
   }
 
   async flush() {

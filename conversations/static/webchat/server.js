@@ -1,5 +1,7 @@
 // Talks to Roteiro as one visitor. There is no token, and nothing is stored, until the first message.
 
+import { withStorage } from "./storage.js";
+
 const TIMEOUT_MS = 15_000;
 const PROBLEMS = { 404: "closed", 413: "tooLong", 429: "rateLimited" };
 
@@ -57,7 +59,7 @@ export class Server {
 
   #findToken() {
     if (!this.#token) {
-      const stored = withStorage((storage) => storage.getItem(this.#options.storageKey));
+      const stored = withStorage("localStorage", (storage) => storage.getItem(this.#options.storageKey));
       if (stored !== this.#refusedToken && /^[\w.-]+$/.test(stored ?? "")) this.#token = stored;
     }
     return this.#token;
@@ -67,16 +69,7 @@ export class Server {
     const { token } = bodyOf(await ask(this.#options.visitorsUrl, { method: "POST" }));
     if (this.#findToken()) return; // Another tab was quicker.
     this.#token = token;
-    withStorage((storage) => storage.setItem(this.#options.storageKey, token));
-  }
-}
-
-// Browsers may deny storage to a frame from another site. The chat then lasts as long as the page.
-function withStorage(use) {
-  try {
-    return use(localStorage);
-  } catch {
-    return null;
+    withStorage("localStorage", (storage) => storage.setItem(this.#options.storageKey, token));
   }
 }
 

@@ -67,7 +67,8 @@
       return response.ok;
     } catch {
       warn(panel.dataset.offline);
-      if (!body) timer = setTimeout(load, 5 * POLL_MILLISECONDS);
+      if (body) ensureSignedIn();
+      else timer = setTimeout(load, 5 * POLL_MILLISECONDS);
       return false;
     }
   }

@@ -8,6 +8,7 @@ for (const box of document.querySelectorAll("[data-trial-url]")) {
   button.addEventListener("click", async () => {
     button.disabled = true;
     try {
+      await ensureSignedIn();
       const response = await fetch(box.dataset.trialUrl, { method: "POST", body: new FormData(button.form) });
       if (!response.ok || response.redirected) throw new Error(response.statusText);
       verdict.innerHTML = await response.text();

@@ -32,6 +32,7 @@ export class Composer {
       // Storage is switched off, so a draft lasts only as long as the page.
     }
     for (const name of ["reply", "note"]) this.box(name).value ||= kept[name] ?? "";
+    this.unconfirmed = kept.unconfirmed ?? {};
     if (kept.editing && (!this.editing || this.editing === kept.editing)) this.showEdit(kept.editing, kept.edit);
     if (kept.note && !kept.reply) this.element.querySelector("[value=note]").checked = true;
     this.changed();
@@ -45,6 +46,7 @@ export class Composer {
       box.style.height = "";
       if (box.value && box.scrollHeight) box.style.height = `${box.scrollHeight + 2}px`;
     }
+    if (Object.keys(this.unconfirmed).length) drafts.unconfirmed = this.unconfirmed;
     try {
       if (Object.values(drafts).some(Boolean)) sessionStorage.setItem(this.key, JSON.stringify(drafts));
       else sessionStorage.removeItem(this.key);
@@ -78,8 +80,32 @@ export class Composer {
     this.closeEdit();
   }
 
+  // Noted before the text leaves, since the page may be reloaded before the answer comes. Gives the last message that
+  // was on the page at the first try: by that, the server knows a second try from a new message with the same words.
+  sending(form, lastId) {
+    const lastSeen = this.unconfirmed[form.id]?.lastSeen ?? lastId;
+    this.unconfirmed[form.id] = { lastSeen, text: form.elements.text.value };
+    this.changed();
+    return lastSeen;
+  }
+
+  refused(form) {
+    delete this.unconfirmed[form.id];
+    this.changed();
+  }
+
+  // Empties each box whose text turns out to have arrived, and says whether there was one.
+  confirmFrom(log) {
+    const arrived = Object.entries(this.unconfirmed).filter(([name, { text, lastSeen }]) =>
+      log.hasOwn(text, { after: lastSeen, isNote: name === "note" }),
+    );
+    for (const [name, { text }] of arrived) this.sent(this.forms[name], text);
+    return arrived.length > 0;
+  }
+
   // Whatever was typed while `text` was on its way stays in the box.
   sent(form, text) {
+    delete this.unconfirmed[form.id];
     const box = form.elements.text;
     if (box.value.startsWith(text)) box.value = box.value.slice(text.length).trimStart();
     if (form === this.forms.edit) this.turnEditIntoReply();

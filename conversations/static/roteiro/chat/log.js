@@ -41,6 +41,12 @@ export class Log {
     return idOf(moments(this.list).at(-1));
   }
 
+  // Whether the reader has written `text` since the message with the id `after`.
+  hasOwn(text, { after, isNote }) {
+    const own = `[data-own]${isNote ? ".r-from-note" : ":not(.r-from-note)"} > p.r-text`;
+    return moments(this.list).some((moment) => idOf(moment) > after && moment.querySelector(own)?.textContent === text.trim());
+  }
+
   // The column is reversed, so it is scrolled from its end.
   get isAtEnd() {
     return Math.abs(this.scroller.scrollTop) < NEAR_THE_END_PIXELS;

@@ -21,8 +21,6 @@ let fingerprint = desk.dataset.fingerprint;
 let presses = 0; // An update that was asked for before the latest press is out of date.
 let isPressing = false;
 let noticeTimer;
-// For each form whose last send may or may not have arrived: the last message on the page at the time.
-const unconfirmed = new Map();
 
 class Trouble extends Error {}
 
@@ -62,6 +60,10 @@ function tell(said) {
   if (said.every(({ level }) => level === "success")) noticeTimer = setTimeout(tell, NOTICE_MILLISECONDS, []);
 }
 
+function confirmLostSends() {
+  if (composer?.confirmFrom(log)) tell([{ level: "success", text: words.arrived }]);
+}
+
 function showConnection(problem) {
   if (connection.textContent === problem) return;
   log.keepingPlace(() => Object.assign(connection, { textContent: problem, hidden: !problem }));
@@ -71,11 +73,10 @@ async function press(form, button) {
   const body = new FormData(form);
   if (button?.name) body.set(button.name, button.value);
   const text = form.elements.text?.value;
-  const lastSeen = unconfirmed.get(form) ?? log.lastId;
-  body.set("last_seen", lastSeen);
+  body.set("last_seen", text === undefined ? log.lastId : composer.sending(form, log.lastId));
   try {
     const { update, isRefused } = await ask(button?.getAttribute("formaction") ?? form.action, { method: "POST", body });
-    unconfirmed.delete(form);
+    if (isRefused) composer?.refused(form);
     const isOffered = update.dataset.offered.split(" ").includes(composer?.editing);
     if (!isRefused && text !== undefined) composer.sent(form, text);
     else if (!isRefused) form.reset();
@@ -84,7 +85,6 @@ async function press(form, button) {
     tell([...update.querySelector("#notices").children].map((p) => ({ level: p.dataset.level, text: p.textContent })));
     if (!isRefused && (text !== undefined || button?.getAttribute("formaction")?.endsWith("/approve/"))) log.toEnd();
   } catch (error) {
-    if (text !== undefined) unconfirmed.set(form, lastSeen);
     tell([{ level: "error", text: error instanceof Trouble ? error.message : words.failed }]);
   }
 }
@@ -140,7 +140,10 @@ async function keepUpToDate() {
     const pressesBefore = presses;
     try {
       const { update } = await ask(`${desk.dataset.updates}?seen=${fingerprint}`);
-      if (update && presses === pressesBefore) apply(update);
+      if (update && presses === pressesBefore) {
+        apply(update);
+        confirmLostSends();
+      }
       failures = 0;
       showConnection("");
     } catch (error) {
@@ -158,5 +161,6 @@ if (desk.dataset.updates) {
   // Pressing "Send" must not take the focus from the box, or a phone would put its keyboard away.
   boxes?.addEventListener("mousedown", (event) => event.target.closest("button") && event.preventDefault());
   if (location.search) history.replaceState(null, "", desk.dataset.address);
+  confirmLostSends();
   keepUpToDate();
 }

@@ -1,0 +1,78 @@
+// Asks for the password in place when the sign-in has ended, since the sign-in page would lose what was typed.
+"use strict";
+
+// Resolves to false only if the person is signed out and chooses to stay so.
+const ensureSignedIn = (() => {
+  const PATIENCE_MILLISECONDS = 10000;
+  const edited = new WeakSet();
+  const settings = () => document.getElementById("sign-in-again")?.dataset;
+  const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1];
+  let checking, resubmitted;
+
+  // The sign-in page redirects whoever is signed in, or has just given the right password.
+  async function askSignInPage(options) {
+    const signal = AbortSignal.timeout(PATIENCE_MILLISECONDS);
+    const response = await fetch(settings().url, { ...options, redirect: "manual", signal });
+    return { response, isSignedIn: response.type === "opaqueredirect" };
+  }
+
+  function askForPassword(dialog) {
+    const form = dialog.querySelector("form");
+    const problem = dialog.querySelector("[role=alert]");
+    form.elements.username.value = settings().username;
+    form.addEventListener("submit", async (event) => {
+      event.preventDefault();
+      const body = new FormData(form);
+      body.set("csrfmiddlewaretoken", csrfToken());
+      const { response, isSignedIn } = await askSignInPage({ method: "POST", body }).catch(() => ({}));
+      if (isSignedIn) return dialog.close("signed-in");
+      problem.textContent = problem.dataset[{ 200: "wrong", 429: "locked" }[response?.status] ?? "failed"];
+      problem.hidden = false;
+      form.elements.password.select();
+    });
+    dialog.querySelector("[data-cancel]").addEventListener("click", () => dialog.close());
+    document.body.append(dialog);
+    dialog.showModal();
+    return new Promise((resolve) => {
+      dialog.addEventListener("close", () => {
+        dialog.remove();
+        resolve(dialog.returnValue === "signed-in");
+      });
+    });
+  }
+
+  async function check() {
+    const { response } = await askSignInPage().catch(() => ({}));
+    if (response?.ok) {
+      const page = new DOMParser().parseFromString(await response.text(), "text/html");
+      const dialog = page.getElementById("sign-in-dialog")?.content.querySelector("dialog");
+      if (dialog && !(await askForPassword(document.importNode(dialog, true)))) return false;
+    }
+    // Signing in, here or in another tab, replaces the token that this page's forms hold.
+    for (const field of document.getElementsByName("csrfmiddlewaretoken")) field.value = csrfToken() ?? field.value;
+    return true;
+  }
+
+  function ensureSignedIn() {
+    return (checking ??= check().finally(() => (checking = null)));
+  }
+
+  document.addEventListener("input", (event) => event.target.form && edited.add(event.target.form), { capture: true });
+
+  // On the window, so that every other script has had its say.
+  window.addEventListener("submit", async (event) => {
+    const form = event.target;
+    if (event.defaultPrevented || form === resubmitted) return;
+    if (!settings() || !edited.has(form) || !form.matches("[method=post]")) return;
+    event.preventDefault();
+    if (checking) return;
+    const isSignedIn = await ensureSignedIn();
+    delete form.dataset.sentAt; // Or `admin.js` would take what follows for a double tap.
+    if (!isSignedIn) return;
+    resubmitted = form;
+    form.requestSubmit(event.submitter);
+    resubmitted = null;
+  });
+
+  return ensureSignedIn;
+})();
