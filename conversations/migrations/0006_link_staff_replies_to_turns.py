@@ -11,5 +11,5 @@ def link_to_turns(apps, schema_editor):
 
 
 class Migration(migrations.Migration):
-    dependencies = [("conversations", "0004_edited_messages")]
+    dependencies = [("conversations", "0005_experiment_endings")]
     operations = [migrations.RunPython(link_to_turns, migrations.RunPython.noop)]
