@@ -19,6 +19,7 @@ from django.views.decorators.http import require_POST
 
 from conversations.models import Conversation
 from plumbing.access import within_reach
+from plumbing.admin.base import without_fields
 from plumbing.admin.deleting import PlainDeletionAdmin
 from plumbing.admin.display import badge, list_url, page_url, readable_field
 from scenarios.admin.versions import tool_titles
@@ -77,7 +78,10 @@ class RehearsalAdmin(PlainDeletionAdmin):
     fieldsets = [
         (None, {"fields": ["name", "inbox", "messages"]}),
         (_("What the bot must do"), {"fields": ["scenario", "says", "never_says", "hands_off", "tools"]}),
-        (_("Advanced"), {"classes": ["collapse"], "fields": ["enabled", "is_private", "customer_name", "slug"]}),
+        (
+            _("Advanced"),
+            {"classes": ["collapse"], "fields": ["enabled", "is_private", "is_not_personal", "customer_name", "slug"]},
+        ),
     ]
 
     @admin.display(description=_("last result"))
@@ -134,7 +138,8 @@ class RehearsalAdmin(PlainDeletionAdmin):
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         if obj is None or self.has_change_permission(request, obj):
-            return super().get_fieldsets(request, obj)
+            may_lose_its_mark = obj and obj.is_private and obj.source_conversation_id and request.method == "POST"
+            return without_fields(super().get_fieldsets(request, obj), [] if may_lose_its_mark else ["is_not_personal"])
         shown = ["name", "inbox", "message_list", "scenario", "says_list", "never_says_list", "hands_off", "tool_list"]
         return [(None, {"fields": shown})]
 

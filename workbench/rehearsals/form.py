@@ -2,12 +2,14 @@ from typing import Any
 
 from django import forms
 from django.utils.html import format_html
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
-from unfold.widgets import UnfoldAdminTextareaWidget
+from unfold.widgets import UnfoldAdminTextareaWidget, UnfoldBooleanWidget
 
 from plumbing.admin.widgets import TickBoxes
 from plumbing.fields import LinesFormField
 from scenarios.tools import all_tools
+from workbench.personal_details import PersonalDetails
 
 _ROWS = {"messages": 4, "says": 3, "never_says": 2}
 
@@ -28,7 +30,23 @@ class RehearsalForm(forms.ModelForm):
     tools = forms.MultipleChoiceField(
         label=_("Uses these tools"), choices=tool_choices, required=False, widget=TickBoxes
     )
+    is_not_personal = forms.BooleanField(
+        label=_("I have checked: this is not personal"), required=False, widget=UnfoldBooleanWidget
+    )
 
     class Meta:
         field_classes = {"messages": MessagesField}
         widgets = {name: UnfoldAdminTextareaWidget(attrs={"rows": rows}) for name, rows in _ROWS.items()}
+
+    def clean(self) -> dict[str, Any]:
+        """Without its mark, a rehearsal is dumped and outlives retention."""
+        super().clean()
+        cleaned, stored = self.cleaned_data, self.instance
+        is_losing_its_mark = stored.is_private and not cleaned.get("is_private")
+        if is_losing_its_mark and stored.source_conversation and not cleaned.get("is_not_personal"):
+            personal = PersonalDetails(stored.source_conversation.inbox, [stored.source_conversation_id])
+            lines = [line for name in _ROWS for line in cleaned.get(name, ())]
+            if found := personal.found_in(cleaned.get("name", ""), *lines, cleaned.get("customer_name", "")):
+                message = gettext("This looks personal: %(details)s. Take it out of the rehearsal, or tick this box.")
+                self.add_error("is_not_personal", message % {"details": ", ".join(found)})
+        return cleaned

@@ -15,11 +15,11 @@ from plumbing.admin.display import link, page_url
 from scenarios.models import Scenario
 from scenarios.questions import LONGEST_QUESTION
 from scenarios.routing import RouteReason
+from workbench.personal_details import PersonalDetails
 from workbench.suggestions.adding import add_triggers
 from workbench.teaching.forms import ExampleForm
 from workbench.teaching.outcomes import example_obstacle
 from workbench.teaching.pages import open_message, page, require, typed
-from workbench.teaching.personal import PersonalDetails
 
 
 def teach_example(request: HttpRequest, pk: int) -> HttpResponse:
@@ -30,7 +30,7 @@ def teach_example(request: HttpRequest, pk: int) -> HttpResponse:
     went_to = turn.version.scenario if turn and turn.version else None
     scenarios = _changeable(inbox, request.user).exclude(pk=went_to.pk if went_to else None)
     text = " ".join((routed if "turn" in request.GET else message.text).split())[:LONGEST_QUESTION]
-    form = ExampleForm(typed(request), text=text, scenarios=scenarios, personal=PersonalDetails([pk], inbox.language))
+    form = ExampleForm(typed(request), text=text, scenarios=scenarios, personal=PersonalDetails(inbox, [pk]))
     if not form.is_valid():
         title = _("This belonged to another scenario")
         return page(request, "example", title=title, form=form, scenarios=scenarios, turn=turn, back=back)

@@ -14,9 +14,9 @@ from scenarios.models import Article, KnowledgeBase, Scenario
 from scenarios.questions import LONGEST_QUESTION
 from scenarios.search.gist import gist_of
 from scenarios.table_rows import same_name
+from workbench.personal_details import PersonalDetails
 from workbench.teaching.answers import articles_of, similar_articles
 from workbench.teaching.lessons import Lesson
-from workbench.teaching.personal import PersonalDetails
 
 NEW, REPLACE, REWORD = "new", "replace", "reword"
 

@@ -11,9 +11,9 @@ from scenarios.search.gist import gist_of
 from scenarios.search.reading import reader_for
 from scenarios.small_talk import small_talk
 from scenarios.words import words
+from workbench.personal_details import PersonalDetails
 from workbench.teaching.gaps import Gap
 from workbench.teaching.lookups import Lookup, lookups_in, unanswered
-from workbench.teaching.personal import PersonalDetails
 
 _MESSAGES_READ = 30
 _SAME_VISIT = timedelta(days=1)
@@ -52,14 +52,14 @@ def lesson_from_message(message: Message, *, choice: int = 0) -> Lesson:
         answer, earlier = message.text, list(spoken.filter(pk__lt=message.pk).order_by("-pk")[:_MESSAGES_READ])
     ranked = _ranked(earlier, answer, message.reply_to_id, conversation.inbox.language)
     asked = ranked[choice if choice < len(ranked) else 0] if ranked else _Asked("", [], 0)
-    personal = PersonalDetails([conversation.pk], conversation.inbox.language)
+    personal = PersonalDetails(conversation.inbox, [conversation.pk])
     wordings = _wordings([asked.question, *asked.queries], personal)
     return Lesson(conversation.inbox, asked.question, answer, wordings, personal, tuple(a.question for a in ranked))
 
 
 def lesson_from_gap(gap: Gap) -> Lesson:
     language, lookups = gap.inbox.language, gap.wordings[:_MOST_WORDINGS]
-    personal = PersonalDetails({lookup.conversation_id for lookup in lookups}, language)
+    personal = PersonalDetails(gap.inbox, {lookup.conversation_id for lookup in gap.wordings})
     texts = []
     for lookup in lookups:
         question = question_behind(lookup.query, lookup.said, language)
