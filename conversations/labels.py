@@ -1,4 +1,8 @@
+from django.contrib.admin.models import LogEntry
+from django.contrib.contenttypes.models import ContentType
 from django.core.exceptions import ValidationError
+from django.db.models import Exists, OuterRef, QuerySet, TextField
+from django.db.models.functions import Cast
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -16,6 +20,13 @@ def clean_name(name: str) -> str:
     if not Label.slugify(name) or len(name) > LONGEST_LABEL:
         raise ValidationError(_("A label needs from 1 to %(limit)d characters.") % {"limit": LONGEST_LABEL})
     return name
+
+
+def abandoned_labels() -> QuerySet[Label]:
+    """Those that were only ever typed on a conversation, and are on none now."""
+    history = LogEntry.objects.filter(content_type=ContentType.objects.get_for_model(Label))
+    set_up = Exists(history.filter(object_id=Cast(OuterRef("pk"), TextField())))
+    return Label.objects.filter(~set_up, labellings=None, description="", colour=Label.Colour.GREY)
 
 
 def add_label(conversation: Conversation, name: str, *, source: ConversationLabel.Source) -> Label:

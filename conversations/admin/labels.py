@@ -9,7 +9,9 @@ from django.utils.translation import gettext_lazy as _
 from taggit import admin as taggit_admin
 
 from conversations.admin.badges import label_badge
+from conversations.labels import abandoned_labels
 from conversations.models import Conversation, Label
+from plumbing.access import is_limited
 from plumbing.admin.base import SharedAdmin
 from plumbing.admin.deleting import PlainDeletionAdmin
 from plumbing.admin.display import link, list_url
@@ -38,6 +40,11 @@ class LabelAdmin(SharedAdmin, PlainDeletionAdmin):
     search_fields = ["slug", "name"]
     form = LabelForm
     fields = ["name", "colour", "description"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Label]:
+        labels = super().get_queryset(request)
+        # One that was taken off another inbox's conversation may name its customer.
+        return labels.exclude(pk__in=abandoned_labels()) if is_limited(request.user) else labels
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet[Label], search_term: str) -> Any:
         return super().get_search_results(request, queryset, fold(search_term))

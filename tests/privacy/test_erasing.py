@@ -5,10 +5,10 @@ from django.db import connection
 from django.urls import reverse
 
 from conversations.models import Alarm, Attempt, Contact, Conversation, Label
-from plumbing.admin.display import page_url
+from plumbing.admin.display import list_url, page_url
 from plumbing.models import Job
-from tests.admin.pages import press, read, words
-from tests.privacy.helpers import BRUNO, MARK, ZELIA, a_whole_life, contact, erase, save_rehearsal, tables_holding
+from tests.admin.pages import press, read, submit, words
+from tests.privacy.helpers import BRUNO, DAY, MARK, ZELIA, a_whole_life, contact, erase, save_rehearsal, tables_holding
 from tests.support.desk import post
 from tests.support.peers import Answer, completion
 from workbench.models.rehearsal import Rehearsal, RehearsalRun
@@ -40,6 +40,36 @@ def test_nothing_of_an_erased_contact_is_left_in_any_table(desk, boss):
     assert [label.name for label in Label.objects.filter(labellings__isnull=False)] == ["vip"]
     assert Alarm.objects.get().detail == "HTTP 400. […]"
     assert "A contact · Hotel Mirante 9 messages and notes · boss" in words(boss.get(reverse("workbench:erasures")))
+
+
+@pytest.mark.parametrize("kind", ["direct", "group"])
+def test_labels_that_were_about_them_go(desk, boss, kind):
+    quintilius = {"id": "q-1", "name": "Quintilius Zarboff"}
+    chat, other = desk.chat(kind=kind), desk.chat()
+    chat.say("escrevam para qz@example.com", sender=quintilius)
+    other.say("bom dia", sender=BRUNO)
+    submit(boss, list_url(Label, "add"), name="orçamento")
+    chat.act("labels", labels=["call Quintilius", "zarboff vip", "QZ@example.com", "orçamento", "vip", "dívida dele"])
+    other.act("labels", labels=["vip"])
+    press(boss, chat.row, "remove_label", label="dívida dele")
+    submit(boss, page_url(Label.objects.get(name="zarboff vip")), colour="red")
+
+    erase(desk, quintilius)
+    assert [label.name for label in Label.objects.all()] == ["orçamento", "vip"]
+    assert tables_holding("zarboff") == set()
+
+
+def test_a_label_taken_off_a_conversation_is_not_shown_to_other_inboxes_and_goes_with_retention(desk, boss, sign_in):
+    chat = desk.chat()
+    chat.say("oi", sender=ZELIA)
+    chat.act("labels", labels=["ligar zqxjkw", "cobrar zqxjkw"])
+    press(boss, chat.row, "remove_label", label="ligar zqxjkw")
+    assert MARK not in words(sign_in(roles=["Attendant"], inboxes=[]).get(list_url(Label)))
+    desk.inbox.retention_days = 1
+    desk.inbox.save()
+    chat.act("resolve")
+    desk.wait(2 * DAY)
+    assert tables_holding() == set()
 
 
 def test_deleting_a_conversation_or_a_rehearsal_is_no_weaker(desk, boss):

@@ -3,7 +3,7 @@ from collections.abc import Collection
 
 from django.db.models import Q
 
-from conversations.models import Conversation, Inbox, Message
+from conversations.models import Contact, Conversation, Inbox, Message
 from scenarios.models import Article
 from scenarios.words import words
 from workbench.personal_details.identifiers import Identifiers
@@ -16,11 +16,13 @@ _CHARACTERS_READ = 2000
 class PersonalDetails:
     """Those of the customers in some conversations, from all that they have written to the inbox."""
 
-    def __init__(self, inbox: Inbox, conversation_ids: Collection[int]) -> None:
+    def __init__(self, inbox: Inbox, conversation_ids: Collection[int], *, only: Contact | None = None) -> None:
         direct = Conversation.objects.filter(kind=Conversation.Kind.DIRECT)
         their_others = direct.filter(contact__in=direct.filter(pk__in=conversation_ids).values("contact"))
         conversations = Conversation.with_trials.filter(Q(pk__in=conversation_ids) | Q(pk__in=their_others))
         messages = Message.objects.filter(conversation__in=conversations).exclude(role=Message.Role.NOTE)
+        if only:
+            messages = messages.filter(Q(sender=only) | ~Q(role=Message.Role.CUSTOMER))
         rows = messages.order_by("-pk").values_list("role", "sender__name", "sender__external_id", "text")
         self._names = Names(inbox.language, _business_words(inbox))
         written, asked = set(), ""
@@ -36,6 +38,10 @@ class PersonalDetails:
 
     def found_in(self, *texts: str) -> list[str]:
         return list(dict.fromkeys(text[start:end] for text in texts for start, end in self._spans(text)))
+
+    def is_named_in(self, title: str) -> bool:
+        """For a text such as a label, whose capitals mean nothing. Only what surely identifies them counts."""
+        return self._names.has_any_in(title) or any(self._identifiers.spans_in(title))
 
     def removed_from(self, text: str) -> str:
         for start, end in self._spans(text):

@@ -82,6 +82,9 @@ class Names:
             self._streets.update(set(self._sounds(street["name"] or street["english"])[:1]) - self._business)
         self._possible |= self._streets
 
+    def has_any_in(self, text: str) -> bool:
+        return not (self._names - self._business).isdisjoint(self._sounds(text))
+
     def spans_in(self, text: str) -> Iterator[tuple[int, int]]:
         for street in _STREET.finditer(text):
             if not self._streets.isdisjoint(self._sounds(street["name"] or street["english"])):

@@ -21,10 +21,10 @@ from workbench.privacy.holdings import (
     rehearsals_from,
     theirs_alone,
 )
-from workbench.privacy.leftovers import drop_history, drop_unused_labels
+from workbench.privacy.labels import drop_abandoned_labels, drop_unused_labels, labels_naming
+from workbench.privacy.leftovers import drop_history
 from workbench.privacy.rehearsals import remove_rehearsals
 from workbench.privacy.removal import remove_conversation
-from workbench.privacy.traces import Traces
 
 _READERS_AWAITED_MS = 1000
 
@@ -45,6 +45,7 @@ def erase_contact(contact: Contact, *, now: datetime, by: User | ApiKey) -> Eras
                 continue  # They wrote again meanwhile.
             drop_history(Contact, [contact.pk])
             row.delete()
+            drop_abandoned_labels()
             erasure = _record(Erasure.Subject.CONTACT, contact, extent, now, by)
         _empty_sqlite_log()
         return erasure
@@ -55,7 +56,10 @@ def erase_conversation(conversation: Conversation, *, now: datetime, by: User | 
     with write_transaction():
         remove_rehearsals(conversation.rehearsals.all(), now=now)
         with suppress(Conversation.DoesNotExist), locked(conversation.pk, now=now) as held:
+            labels = labels_naming(held.contact, held) if held.contact else []
             remove_conversation(held, now=now)
+            drop_unused_labels(labels)
+        drop_abandoned_labels()
         erasure = _record(Erasure.Subject.CONVERSATION, conversation, extent, now, by)
     _empty_sqlite_log()
     return erasure
@@ -63,12 +67,12 @@ def erase_conversation(conversation: Conversation, *, now: datetime, by: User | 
 
 def _remove_from(conversation_id: int, contact: Contact, now: datetime) -> None:
     with locked(conversation_id, now=now) as conversation:
-        if not Conversation.objects.filter(theirs_alone(contact), pk=conversation_id).exists():
+        labels = labels_naming(contact, conversation)
+        if Conversation.objects.filter(theirs_alone(contact), pk=conversation_id).exists():
+            remove_conversation(conversation, now=now)
+        else:
+            conversation.labellings.filter(tag__name__in=labels).delete()
             remove_speaker(conversation, contact, now=now)
-            return
-        naming_them = Traces([], [contact.name, contact.external_id])
-        labels = list(filter(naming_them.are_in, conversation.labellings.values_list("tag__name", flat=True)))
-        remove_conversation(conversation, now=now)
         drop_unused_labels(labels)
 
 

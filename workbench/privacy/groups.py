@@ -7,7 +7,8 @@ from django.db.models import Q, QuerySet
 
 from conversations.engine.ownership import escalate
 from conversations.models import Attempt, Contact, Conversation, Delivery, Finding, Label, Message, TriageReason, Turn
-from workbench.privacy.leftovers import blank_alarms, drop_history, drop_unused_labels
+from workbench.privacy.labels import drop_unused_labels
+from workbench.privacy.leftovers import blank_alarms, drop_history
 from workbench.privacy.removal import BATCHED, Removed, cut_from_rows, remove_part, turns_holding, words_of
 from workbench.privacy.speakers import miscredited, names_of
 from workbench.privacy.traces import Traces, identifiers_in
@@ -116,6 +117,7 @@ def _blotted(text: str, spans: Iterable[tuple[int, int]]) -> str:
 
 def _take_labels_off(conversation: Conversation, by_their_turns: set[str], personal: Traces) -> None:
     on_it = conversation.labellings.values_list("tag__name", flat=True)
-    names = by_their_turns | {name for name in on_it if personal.are_in(name)}
+    naming_them = {name for name in on_it if personal.are_in(name)}
+    names = by_their_turns | naming_them
     conversation.labellings.filter(tag__slug__in=[Label.slugify(name) for name in names]).delete()
-    drop_unused_labels(names)
+    drop_unused_labels(naming_them)

@@ -9,7 +9,7 @@ from django.contrib.admin.models import LogEntry
 from django.contrib.contenttypes.models import ContentType
 from django.db.models import Model, QuerySet
 
-from conversations.models import Alarm, Attempt, Conversation, Label
+from conversations.models import Alarm, Attempt, Conversation
 from workbench.privacy.traces import GAP
 
 _LONGEST_CALL = timedelta(minutes=2)
@@ -50,10 +50,3 @@ def blank_alarms(conversation: Conversation, attempts: QuerySet[Attempt], delive
         if any(start <= alarm.seen_at <= end + _LONGEST_CALL for start, end in periods):
             status = _STATUS.match(alarm.detail)
             Alarm.objects.filter(pk=alarm.pk, seen_at=alarm.seen_at).update(detail=(status[0] if status else "") + GAP)
-
-
-def drop_unused_labels(names: Iterable[str]) -> None:
-    """The bot may word a label after its customer. One that staff made or edited is the business's own."""
-    for label in Label.objects.filter(slug__in=[Label.slugify(name) for name in names], labellings=None):
-        if not (label.description or history_of(Label, [label.pk]).exists()):
-            label.delete()

@@ -10,8 +10,8 @@ from django.db.models import Exists, Model, OuterRef, QuerySet
 
 from conversations.attachments.kinds import without_files
 from conversations.groups.describing import as_quoted
-from conversations.models import Attempt, Conversation, ConversationLabel, Delivery, Message, ToolCall, Turn
-from workbench.privacy.leftovers import blank_alarms, drop_history, drop_unused_labels
+from conversations.models import Attempt, Conversation, Delivery, Message, ToolCall, Turn
+from workbench.privacy.leftovers import blank_alarms, drop_history
 from workbench.privacy.traces import Traces, strings_in
 
 BATCHED = (Message.Role.CUSTOMER, Message.Role.EVENT)
@@ -37,11 +37,8 @@ def remove_conversation(conversation: Conversation, *, now: datetime) -> None:
     # The engine's lock still lets others add a row that points here, such as a label. This one does not.
     Conversation.with_trials.select_for_update().filter(pk=conversation.pk).exists()
     blank_alarms(conversation, Attempt.objects.filter(turn__conversation=conversation), conversation.deliveries, now)
-    by_the_bot = conversation.labellings.filter(source=ConversationLabel.Source.AGENT)
-    label_names = {*by_the_bot.values_list("tag__name", flat=True), *_labels_added(conversation.tool_calls.all())}
     drop_history(Conversation, [conversation.pk])
     conversation.delete()
-    drop_unused_labels(label_names)
 
 
 def turns_holding(conversation: Conversation, messages: Collection[Message]) -> set[int]:

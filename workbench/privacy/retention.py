@@ -13,7 +13,8 @@ from conversations.tools import who_said
 from plumbing.database import write_transaction
 from workbench.models.rehearsal import Rehearsal
 from workbench.privacy.copies import Copies
-from workbench.privacy.leftovers import drop_history, drop_unused_labels
+from workbench.privacy.labels import drop_abandoned_labels
+from workbench.privacy.leftovers import drop_history
 from workbench.privacy.rehearsals import detach_rehearsal, remove_rehearsals
 from workbench.privacy.removal import (
     Removed,
@@ -63,6 +64,8 @@ def _batches(inbox: Inbox, cutoff: datetime, now: datetime) -> Iterator[None]:
                     yield
     while _remove_idle_contacts(inbox, cutoff):
         yield
+    with write_transaction():
+        drop_abandoned_labels()
 
 
 def _with_an_old_part(inbox: Inbox, cutoff: datetime) -> QuerySet[Conversation]:
@@ -116,7 +119,6 @@ def _remove_batch(conversation: Conversation, old: list[Message], now: datetime)
     removed = remove_part(conversation, old, turns_holding(conversation, old) | set(emptied), now=now)
     conversation.deliveries.filter(message=None, queued_at__lte=until).delete()
     conversation.state_changes.filter(at__lt=until).delete()
-    drop_unused_labels(removed.label_names)
     senders = Contact.objects.filter(pk__in={message.sender_id for message in old})
     gone = list(senders.exclude(Exists(conversation.messages.filter(sender=OuterRef("pk")))))
     if conversation.is_group and conversation.contact in gone:
