@@ -41,8 +41,7 @@ class Allowance:
 
     def spend(self, usage: Usage) -> None:
         """Count one call, in place of what was reserved. Call it under `lone_writes`."""
-        reported = usage.input_tokens + usage.output_tokens - int(usage.cached_tokens * _CACHE_DISCOUNT)
-        change, self.reserved = (reported or self.estimate) - self.reserved, 0
+        change, self.reserved = (_billed(usage) or self.estimate) - self.reserved, 0
         if self.count is not None and change:
             self.count.update(tokens=F("tokens") + change)
 
@@ -71,6 +70,13 @@ def reserve_for_recording(inbox: Inbox, size: int, *, now: datetime) -> None:
     """Raises `OverBudget`. Providers bill by the minute and seldom say how many, so the estimate stands."""
     if inbox.token_budget is not None:
         _reserve(inbox, size // _AUDIO_BYTES_PER_TOKEN + _TOKENS_PER_ANSWER, now)
+
+
+def charge(inbox: Inbox, usage: Usage, sent: object, *, now: datetime) -> None:
+    """Count a call that an attempt which has started needs, and so is never refused. Call it under `lone_writes`."""
+    if inbox.token_budget is not None:
+        tokens = _billed(usage) or _tokens_in(sent) + _TOKENS_PER_ANSWER
+        _count_of(inbox, _today(inbox, now)).update(tokens=F("tokens") + tokens)
 
 
 def spent_today(inbox: Inbox, *, now: datetime) -> int:
@@ -110,6 +116,10 @@ def _count_of(inbox: Inbox, today: date) -> QuerySet[TokenCount]:
 
 def _today(inbox: Inbox, now: datetime) -> date:
     return now.astimezone(inbox.zone).date()
+
+
+def _billed(usage: Usage) -> int:
+    return usage.input_tokens + usage.output_tokens - int(usage.cached_tokens * _CACHE_DISCOUNT)
 
 
 def _tokens_in(told: object) -> int:

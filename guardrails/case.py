@@ -9,6 +9,8 @@ from typing import Any, Literal
 # "event" is a trusted business event; "system" is a notice that Roteiro itself sent.
 Role = Literal["customer", "agent", "staff", "event", "system"]
 
+SHOWN_KNOWLEDGE = "knowledge"  # The id of a result that is knowledge which the model was shown, and made no call for.
+
 
 @dataclass(frozen=True, slots=True)
 class Sender:

@@ -29,3 +29,7 @@ def guard_title(name: str) -> str:
 
 def needs_lookup(code: str) -> bool:
     return code in WORDINGS and WORDINGS[code].needs_lookup
+
+
+def is_doubt(code: str) -> bool:
+    return code in WORDINGS and WORDINGS[code].is_doubt

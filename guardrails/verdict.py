@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
-Origin = Literal["tool", "knowledge", "instructions", "event", "staff", "customer", "calendar", "arithmetic"]
+Origin = Literal["tool", "knowledge", "instructions", "event", "staff", "customer", "calendar", "arithmetic", "general"]
+# What became of the meaning check. Empty if it was off, or had no model.
+Meaning = Literal["", "checked", "failed", "not_needed", "already_held"]
 
 
 class Effect(StrEnum):
@@ -42,12 +44,14 @@ class Source:
     origin: Origin
     origin_id: str = ""  # The `id` of the tool result or message.
     excerpt: str = ""
+    is_claim: bool = False  # It is for a whole claim, from the meaning check.
 
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
     findings: tuple[Finding, ...] = ()
     sources: tuple[Source, ...] = ()
+    meaning: Meaning = ""
 
     def has(self, effect: Effect) -> bool:
         return any(finding.effect == effect for finding in self.findings)

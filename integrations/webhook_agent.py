@@ -27,7 +27,7 @@ def write_reply(turn: dict[str, Any]) -> dict[str, str]:
 
 def call(turn: dict[str, Any], url: str, body: dict[str, Any]) -> Any:
     headers = {"Authorization": f"Bearer {turn['token']}"}
-    return httpx2.post(url, json=body, headers=headers, timeout=30).raise_for_status().json()
+    return httpx2.post(url, json=body, headers=headers, timeout=100).raise_for_status().json()
 
 
 class Handler(BaseHTTPRequestHandler):

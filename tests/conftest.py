@@ -90,6 +90,20 @@ def django_db_setup(django_db_setup, django_db_blocker):
         yield hotel
 
 
+@pytest.fixture(autouse=True)
+def no_examinations(request, monkeypatch):
+    """A scripted model allows no surplus call, so it is examined only in a test that asks for `examinations`."""
+    from plumbing.jobs.queue import KINDS, JobKind
+
+    if "examinations" not in request.fixturenames:
+        monkeypatch.setitem(KINDS, "examine_checkers", JobKind("agents", lambda lease: None))
+
+
+@pytest.fixture
+def examinations():
+    pass
+
+
 @pytest.fixture
 def clock():
     with time_machine.travel(_NOW, tick=False) as traveller:

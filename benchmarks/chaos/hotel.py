@@ -37,6 +37,7 @@ def configuration(*, model_url: str, agent_url: str, tool_url: str, channel_url:
                 ],
             }
         ],
+        "policies": [{"slug": "values", "modes": {"meaning": "off"}}],
         "scenarios": [{"slug": "desk", "instructions": "Help the hotel's guests.", "tools": [TOOL]}],
         "inboxes": [
             {
@@ -45,6 +46,7 @@ def configuration(*, model_url: str, agent_url: str, tool_url: str, channel_url:
                 "secret": SECRET,
                 "delivery_url": channel_url,
                 "agent": kind,
+                "policy": "values",
                 "default_scenario": "desk",
                 "debounce_seconds": 1,
                 "max_wait_seconds": 3,

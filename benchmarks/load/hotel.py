@@ -76,10 +76,11 @@ class Hotel:
 
     def configuration(self, model_url: str, channel_url: str) -> dict[str, Any]:
         inbox = {"channel": "webhook", "language": "pt", "secret": self.secret, "delivery_url": channel_url}
-        inbox |= {"agent": "model", "default_scenario": "reception", "format": "markdown"}
+        inbox |= {"agent": "model", "default_scenario": "reception", "format": "markdown", "policy": "values"}
         return {
             "providers": [{"slug": "stand-in", "base_url": model_url, "model": "stand-in"}],
             "agents": [{"slug": "model", "kind": "llm", "provider": "stand-in"}],
+            "policies": [{"slug": "values", "modes": {"meaning": "off"}}],
             "scenarios": [
                 {"slug": "reception", "instructions": SAMPLES[0].evidence, "tools": ["faq_lookup", "handoff"]},
                 {"slug": "events", "instructions": "Peça a data.", "examples": ["quero fazer um casamento aí"]},

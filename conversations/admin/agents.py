@@ -6,14 +6,15 @@ from django.contrib import admin
 from django.db.models import Prefetch, QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html_join
+from django.utils.text import capfirst
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
-from unfold.widgets import UnfoldBooleanWidget
+from unfold.widgets import UnfoldAdminSelectWidget, UnfoldBooleanWidget
 
 from conversations.admin.inboxes import site_address
 from conversations.agents import AGENT_KINDS
-from conversations.agents.base import MEMORY_FIELDS
+from conversations.agents.base import MEMORY_FIELDS, AgentKind
 from conversations.agents.keys import new_key
 from conversations.models import Agent, Inbox
 from plumbing.access import is_limited
@@ -28,7 +29,12 @@ _SECRETS = ("secret", "callback_secret", "mcp_key")
 _RENEWALS = tuple(f"renew_{name}" for name in _SECRETS)
 _CONNECTION = ("transport", "url", *chain.from_iterable(zip(_SECRETS, _RENEWALS, strict=True)))
 _LIMITS = ("timeout_seconds", "max_tool_calls", *MEMORY_FIELDS, "knowledge_tokens")
+_CHECKER: Any = Agent._meta.get_field("checker")
 _MADE_IF_EMPTY = _("Leave it empty to have one made. It is shown once, after you save.")
+
+
+def _needs_a_checker(kind: AgentKind) -> bool:
+    return "checker" in kind.fields and not kind.checks_with_own_provider
 
 
 def _renewal(label: StrOrPromise) -> forms.BooleanField:
@@ -40,16 +46,35 @@ class AgentForm(SecretsForm):
     renew_secret = _renewal(_("Make a new signing secret"))
     renew_callback_secret = _renewal(_("Make a new callback secret"))
     renew_mcp_key = _renewal(_("Make a new MCP key"))
+    outside_checker = forms.ModelChoiceField(
+        Provider.objects.exclude(model=""),
+        label=capfirst(_CHECKER.verbose_name),
+        help_text=_CHECKER.help_text,
+        required=False,
+        widget=UnfoldAdminSelectWidget,
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        if self.instance.pk:
+            self.fields.pop("outside_checker", None)
         shown = {
             name: (*kind.fields, *(f"renew_{field}" for field in kind.fields)) for name, kind in AGENT_KINDS.items()
         }
+        if "outside_checker" in self.fields:
+            self._preselect_checker(shown)
         show_only_for(self, "kind", shown)
         if "kind" in self.fields:
             for name in self.fields:
                 self._explain_by_kind(name)
+
+    def _preselect_checker(self, shown: dict[str, tuple[str, ...]]) -> None:
+        """A new outside agent gets a field of its own, since for ours the same choice could mean a new provider."""
+        field: Any = self.fields["outside_checker"]
+        field.initial = field.queryset.first()
+        for name, kind in AGENT_KINDS.items():
+            if _needs_a_checker(kind):
+                shown[name] = tuple("outside_checker" if one == "checker" else one for one in shown[name])
 
     def _explain_by_kind(self, name: str) -> None:
         """Gives the field one help text for each kind, of which the browser shows the chosen kind's."""
@@ -74,6 +99,8 @@ class AgentForm(SecretsForm):
         cleaned = super().clean()
         if not (kind := AGENT_KINDS.get(cleaned.get("kind", ""))):
             return cleaned
+        if "outside_checker" in cleaned and _needs_a_checker(kind):
+            cleaned["checker"] = cleaned["outside_checker"]
         for name in _SECRETS:
             if name in kind.required_fields or cleaned.get(f"renew_{name}"):
                 self.generate_if_blank(name, new_key if name == "mcp_key" else kind.new_secret)
@@ -88,20 +115,23 @@ class AgentAdmin(SecretsAdmin, SharedAdmin, PlainDeletionAdmin):
     deletion_effect = _("The conversations that it answered are kept.")
     when_empty = _("Every inbox needs one. The kind that answers from the articles needs no set-up.")
     for_administrators = True
-    administrator_fields = ("url", "provider", "fallback_provider")
+    administrator_fields = ("url", "provider", "checker", "outside_checker", "fallback_provider")
     inbox_paths = ("inboxes",)
     shows_unused_to_all = False  # An idle one may hold the address of another branch's system.
     form = AgentForm
     list_display = ["name", "kind", "used_in"]
     radio_fields = {"kind": admin.VERTICAL, "transport": admin.VERTICAL}
     fieldsets = [
-        (None, {"fields": ["name", "kind", "provider", "fallback_provider", *_CONNECTION]}),
+        (
+            None,
+            {"fields": ["name", "kind", "provider", *_CONNECTION, "checker", "outside_checker", "fallback_provider"]},
+        ),
         (_("Advanced"), {"classes": ["collapse"], "fields": [*_LIMITS, "slug"]}),
     ]
     change_form_outer_before_template = "admin/conversations/agent/addresses.html"
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
-        return without_fields(super().get_fieldsets(request, obj), () if obj else _RENEWALS)
+        return without_fields(super().get_fieldsets(request, obj), ["outside_checker"] if obj else _RENEWALS)
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         kind = AGENT_KINDS.get(context["original"].kind) if context["original"] else None

@@ -15,6 +15,7 @@ from conversations.admin.inbox_form import InboxForm
 from conversations.admin.modes import HOLD_BACK, MODE_ACTIONS, may_hold_back, switch_of
 from conversations.budget import note_new_budget
 from conversations.chatwoot.checking import check_webhooks
+from conversations.checking.checkers import why_meaning_is_unchecked
 from conversations.models import Agent, Inbox
 from plumbing.access import is_administrator, is_limited
 from plumbing.admin.base import without_fields
@@ -179,6 +180,7 @@ class InboxAdmin(SecretsAdmin, PlainDeletionAdmin):
             embed_url = site + reverse("webchat:embed", args=[saved.slug])
             context |= {
                 "saved": saved,
+                "unchecked": why_meaning_is_unchecked(saved),
                 "switch": switch_of(saved, request.user),
                 "chat_url": site + chat_path(saved),
                 "embed_snippet": f'<script src="{embed_url}" async></script>',

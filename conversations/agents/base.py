@@ -17,6 +17,7 @@ from scenarios.tools import Tool
 if TYPE_CHECKING:
     from conversations.models import Agent
 
+CHECK_FIELDS = ("checker", "fallback_provider")
 MEMORY_FIELDS = ("history_messages", "history_characters")
 
 
@@ -160,6 +161,7 @@ class AgentKind:
     new_secret: Callable[[], str] = signatures.new_secret
     uses_a_model: bool = True  # So its turns count against the inbox's budget.
     is_shown_knowledge: bool = False  # Before it is asked, so that it seldom needs a lookup.
+    checks_with_own_provider: bool = False  # Unless a checker is chosen. It sends conversations nowhere new.
     backs_off: bool = False  # It says in `retry_after` when to run it again, within the one deadline.
     calls_back: bool = False  # Whether more may come after `run` has returned.
     answers_once: bool = False  # Its first reply is its last, so a status line is held and nothing more is awaited.

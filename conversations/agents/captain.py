@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from conversations.agents.base import MEMORY_FIELDS, AgentKind, Briefing, Desk
+from conversations.agents.base import CHECK_FIELDS, MEMORY_FIELDS, AgentKind, Briefing, Desk
 from conversations.agents.hermes.answers import fields_of
 from conversations.agents.hermes.text import neutralise, one_prompt
 from conversations.agents.keys import new_key, validate_key
@@ -89,7 +89,7 @@ KIND = AgentKind(
     title=_("Hermes Agent with Captain's plugin"),
     run=run,
     required_fields=("url", "secret", "callback_secret"),
-    optional_fields=("mcp_key", *MEMORY_FIELDS),
+    optional_fields=("mcp_key", *CHECK_FIELDS, *MEMORY_FIELDS),
     help_texts={
         "url": _("The Hermes route that Captain used, such as http://127.0.0.1:8644/webhooks/captain-inbox-7."),
         "secret": _("The secret of that route in Hermes."),

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from django.core.cache import cache
 from django.utils.translation import gettext, gettext_lazy
 
-from conversations.agents.base import MEMORY_FIELDS, AgentKind, Briefing, Desk, Reply
+from conversations.agents.base import CHECK_FIELDS, MEMORY_FIELDS, AgentKind, Briefing, Desk, Reply
 from conversations.agents.images import Place, fetch_images
 from conversations.agents.prompt import Prompt, build_prompt
 from conversations.agents.tool_loop import ToolLoop
@@ -107,7 +107,9 @@ def _ask(
 KIND = AgentKind(
     title=gettext_lazy("Language model"),
     run=run,
-    optional_fields=("provider", "fallback_provider", *MEMORY_FIELDS, "knowledge_tokens"),
+    optional_fields=("provider", *CHECK_FIELDS, *MEMORY_FIELDS, "knowledge_tokens"),
     is_shown_knowledge=True,
+    help_texts={"checker": gettext_lazy("Leave it empty to have the provider that writes them check them too.")},
+    checks_with_own_provider=True,
     backs_off=True,
 )

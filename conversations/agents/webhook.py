@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from django.utils.translation import gettext_lazy as _
 
-from conversations.agents.base import MEMORY_FIELDS, AgentKind, Briefing, Desk, Line, Reply, ReplyType
+from conversations.agents.base import CHECK_FIELDS, MEMORY_FIELDS, AgentKind, Briefing, Desk, Line, Reply, ReplyType
 from conversations.agents.reply_format import ReplySerializer
 from conversations.attachments.kinds import without_files
 from plumbing.api.errors import describe_errors
@@ -95,6 +95,6 @@ KIND = AgentKind(
     title=_("Your own agent, by webhook"),
     run=run,
     required_fields=("url", "secret"),
-    optional_fields=("mcp_key", *MEMORY_FIELDS),
+    optional_fields=("mcp_key", *CHECK_FIELDS, *MEMORY_FIELDS),
     calls_back=True,
 )

@@ -76,7 +76,7 @@ class AttemptSerializer(serializers.ModelSerializer):
     findings = FindingSerializer(many=True)
     sources = serializers.ListField(
         child=serializers.DictField(),
-        help_text="`{start, end, origin, origin_id, excerpt}` for each value that passed.",
+        help_text="`{start, end, origin, origin_id, excerpt, is_claim}` for each value or claim that passed.",
     )
 
     class Meta:
@@ -93,6 +93,7 @@ class AttemptSerializer(serializers.ModelSerializer):
             "output_tokens",
             "cached_tokens",
             "reasoning_tokens",
+            "check_tokens",
         ]
 
 

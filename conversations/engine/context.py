@@ -198,6 +198,7 @@ def _fresh_tool_results(turn: Turn, now: datetime, today: date) -> list[ToolResu
 @prepared
 def _turns(turn_id: int) -> QuerySet[Turn]:
     related = ["conversation__inbox__policy", "version__scenario", "version__policy", "agent", "speaker"]
+    related += ["agent__provider", "agent__checker", "agent__fallback_provider"]
     return Turn.objects.select_related(*related).filter(pk=turn_id)
 
 

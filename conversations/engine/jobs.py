@@ -1,5 +1,6 @@
 """The engine's background work, and the lane that each kind runs in."""
 
+from conversations.checking.examining import register_examination_job
 from conversations.embeddings import register_embedding_job
 from conversations.engine.delivery import deliver, give_up_delivery
 from conversations.engine.outbox import DELIVER_JOB
@@ -23,3 +24,4 @@ def register_jobs() -> None:
     KINDS[TRANSCRIBE_JOB] = JobKind("agents", run_transcription, give_up_transcription, Message)
     KINDS[DELIVER_JOB] = JobKind("deliveries", deliver, give_up_delivery, Conversation)
     register_embedding_job()
+    register_examination_job()

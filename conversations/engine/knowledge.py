@@ -9,11 +9,11 @@ from django.db.models import Q, QuerySet
 from conversations.embeddings import embedder_for
 from conversations.models import Attempt, Inbox, Turn
 from conversations.tools.asking import customer_asked
-from guardrails.case import ToolResult
+from guardrails.case import SHOWN_KNOWLEDGE, ToolResult
 from guardrails.verdict import Source
 from plumbing.prepared import prepared
 from scenarios.knowledge.asked_days import asked_days
-from scenarios.knowledge.excerpts import SHOWN, Excerpt
+from scenarios.knowledge.excerpts import Excerpt
 from scenarios.knowledge.lookup import KNOWLEDGE_TOOLS, Scope
 from scenarios.knowledge.view import Catalogue
 from scenarios.models import ScenarioVersion
@@ -31,7 +31,7 @@ class Shown:
 
     def located(self, source: Source) -> Source:
         """A source in shown knowledge, with the article or table that it is in. Any other stays as it is."""
-        if source.origin_id != SHOWN:
+        if source.origin_id != SHOWN_KNOWLEDGE:
             return source
         return replace(source, origin="knowledge", origin_id=(self.current + self.earlier).origin_of(source.excerpt))
 

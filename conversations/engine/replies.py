@@ -6,7 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from django.core.exceptions import ObjectDoesNotExist
-from django.utils import translation
+from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from conversations import log_events
@@ -16,6 +16,7 @@ from conversations.alarms import raise_alarm
 from conversations.engine import outbox
 from conversations.engine.approval import keep_for_staff
 from conversations.engine.context import TurnContext, load_context
+from conversations.engine.judging import judge_reply
 from conversations.engine.lock import locked
 from conversations.engine.ownership import add_note, close_turn, escalate, unbatch
 from conversations.engine.timer import open_attempt, waiting_messages
@@ -34,11 +35,10 @@ from conversations.models import (
     Turn,
 )
 from guardrails.correction import write_correction
-from guardrails.guards import GUARDS, handoff, loop
-from guardrails.judge import judge
+from guardrails.guards import GUARDS, loop, meaning
 from guardrails.models import Policy
 from guardrails.reasons import CRASH, explain, needs_lookup
-from guardrails.rules import Rules
+from guardrails.rules import Mode, Rules
 from guardrails.verdict import Effect, Verdict
 from plumbing.prepared import save_fields
 from plumbing.text import storable
@@ -82,8 +82,9 @@ def _submit(
     reply = _cleaned(reply, context)
     is_for_customer = reply.type in (ReplyType.REPLY, ReplyType.HANDOFF) and reply.text
     rules = context.rules if is_for_customer else None
-    verdict = judge(context.case(reply.text), rules) if rules else Verdict()
-    verdict = replace(verdict, sources=tuple(context.shown.located(source) for source in verdict.sources))
+    verdict = judge_reply(attempt, reply.text, context, rules) if rules else Verdict()
+    if verdict.meaning in ("checked", "failed"):
+        now = timezone.now()  # A model has taken its time.
 
     with locked(context.conversation.pk, now=now) as conversation:
         if (current := open_attempt(conversation)) is None or current != attempt:
@@ -154,7 +155,7 @@ def _decide(
         _flag(conversation, turn, verdict, now)
     if calling := {finding.guard for finding in verdict.findings if finding.effect == Effect.HAND_OFF}:
         # A promise has told the customer that someone will come. A repeat has not.
-        is_promise = handoff.NAME in calling
+        is_promise = calling != {loop.NAME}
         reason = TriageReason.PROMISED_TO_CHECK if is_promise else TriageReason.LOOP
         escalate(conversation.pk, reason, now=now, notify=not is_promise)
         return Attempt.Status.FLAGGED if verdict.is_held else Attempt.Status.HANDED_OFF, Outcome.ESCALATED
@@ -188,6 +189,8 @@ def _hold(
 def _reason_for(verdict: Verdict) -> TriageReason:
     if any(finding.code == CRASH for finding in verdict.holding):
         return TriageReason.INTERNAL_ERROR
+    if verdict.meaning == "failed":
+        return TriageReason.REPLY_HELD
     if any(finding.guard == loop.NAME for finding in verdict.holding):
         return TriageReason.LOOP
     lacks_a_source = any(needs_lookup(finding.code) for finding in verdict.holding)
@@ -244,6 +247,8 @@ def _record(attempt: Attempt, reply: Reply, verdict: Verdict, rules: Rules | Non
         attempt.reply_text = reply.text
     attempt.sources = [asdict(source) for source in verdict.sources]
     attempt.guard_modes = {name: rules.mode_of(name).value for name in GUARDS} if rules else {}
+    if rules and rules.mode_of(meaning.NAME) != Mode.OFF and verdict.meaning not in ("checked", "failed"):
+        attempt.guard_modes[meaning.NAME] = verdict.meaning or "no_model"
     save_fields(attempt, "reply_type", "reply_text", "error", "sources", "guard_modes")
     if verdict.findings:
         Finding.objects.bulk_create(Finding(attempt=attempt, **asdict(finding)) for finding in verdict.findings)

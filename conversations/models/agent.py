@@ -37,6 +37,18 @@ class Agent(Named):
         related_name="fallback_agents",
         help_text=_("Asked when the first provider fails."),
     )
+    checker = models.ForeignKey(
+        Provider,
+        models.PROTECT,
+        verbose_name=_("provider that checks the replies"),
+        null=True,
+        blank=True,
+        related_name="checked_agents",
+        help_text=_(
+            "Its model reads each reply beside its sources, so it is sent the conversations and the knowledge. With "
+            "none, only values such as prices and times are checked."
+        ),
+    )
     transport = models.CharField(_("connection"), max_length=16, choices=Transport, default=Transport.RUNS)
     url = models.CharField(
         _("URL"),

@@ -8,6 +8,7 @@ class Alarm(models.Model):
 
     class Kind(models.TextChoices):
         PROVIDER = "provider", _("A model provider is failing")
+        CHECKER = "checker", _("The model that checks replies is failing")
         TRUNCATION = "truncation", _("A model is reading only a part of what it is sent")
         EMBEDDING = "embedding", _("Search by meaning is not working")
         TRANSCRIPTION = "transcription", _("Voice notes are not being transcribed")
@@ -20,7 +21,7 @@ class Alarm(models.Model):
         UNNAMED_TURN = "unnamed_turn", _("Replies from Hermes do not say which customer they are for")
         STRAY_REPLY = "stray_reply", _("A reply from Hermes matched no conversation")
 
-    ABOUT_A_PROVIDER = (Kind.PROVIDER, Kind.TRUNCATION, Kind.EMBEDDING)
+    ABOUT_A_PROVIDER = (Kind.PROVIDER, Kind.CHECKER, Kind.TRUNCATION, Kind.EMBEDDING)
     # Any other kind is about one inbox, and has its slug as the subject.
     NOT_ABOUT_AN_INBOX = (*ABOUT_A_PROVIDER, Kind.AGENT, Kind.BUG, Kind.ALERTS)
 

@@ -114,11 +114,14 @@ class Attempt(models.Model):
     output_tokens = models.PositiveIntegerField(_("tokens out"), default=0)
     cached_tokens = models.PositiveIntegerField(_("tokens in, from the provider's cache"), default=0)
     reasoning_tokens = models.PositiveIntegerField(_("tokens out, spent on reasoning"), default=0)
+    check_model = models.CharField(_("model that checked the reply"), max_length=200, blank=True)
+    check_tokens = models.PositiveIntegerField(_("tokens in and out that the check took"), default=0)
 
     reply_type = models.CharField(_("kind of answer"), max_length=16, blank=True)  # Empty until the agent answers.
     reply_text = models.TextField(_("reply"), blank=True)
     sources = models.JSONField(_("sources"), default=list, blank=True)
     # Each guard's mode when it judged the reply, since a policy may change. Empty if nothing was judged.
+    # For a meaning check that was on and did not run, why not.
     guard_modes = models.JSONField(default=dict, blank=True, editable=False)
     error = models.TextField(_("error"), blank=True)
     # Set when staff send a held or drafted reply, edited or not.

@@ -18,6 +18,7 @@ ORIGINS = {
     "staff": _("written by staff"),
     "customer": _("the customer's own words"),
     "calendar": _("by today's date"),
+    "general": _("not about the business, so it needs no source"),
     "arithmetic": _("worked out"),
 }
 

@@ -9,6 +9,7 @@ from guardrails.guards import (
     leak,
     loop,
     machine_text,
+    meaning,
     staff_phrases,
     stated_rules,
 )
@@ -25,5 +26,6 @@ GUARDS: dict[str, Guard] = {
         leak.GUARD,
         handoff.GUARD,
         loop.GUARD,
+        meaning.GUARD,
     )
 }

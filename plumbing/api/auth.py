@@ -49,7 +49,7 @@ class HasCredentials(BasePermission):
 
     def has_permission(self, request: Request, view: object) -> bool:
         if isinstance(request.auth, ApiKey):
-            _check_scope(request.auth, scope_needed(view, request.method or ""))
+            check_scope(request.auth, scope_needed(view, request.method or ""))
             _check_reach(request.auth, view, route_arguments(request).get("inbox"))
         return request.auth is not None
 
@@ -65,7 +65,7 @@ def check_installation_key(request: HttpRequest, scope: Scope) -> None:
     token = _bearer_token(request)
     if (api_key := find_api_key(token) if token else None) is None:
         raise AuthenticationFailed
-    _check_scope(api_key, scope)
+    check_scope(api_key, scope)
     _check_reach(api_key, view=None, slug=None)
 
 
@@ -84,7 +84,7 @@ def _bearer_token(request: HttpRequest | Request) -> str | None:
     return token.strip() if scheme.lower() == "bearer" else None
 
 
-def _check_scope(api_key: ApiKey, needed: Scope) -> None:
+def check_scope(api_key: ApiKey, needed: Scope) -> None:
     if not covers(api_key.scopes, needed):
         message = f"This route needs the scope `{needed}`. This API key has: {', '.join(api_key.scopes)}."
         raise PermissionDenied(message, "missing_scope")

@@ -63,6 +63,6 @@ class ProviderAdmin(SecretsAdmin, PlainDeletionAdmin):
         ]
 
     def why_not_delete(self, row: Any) -> str:
-        if agents := names({*row.agents.all(), *row.fallback_agents.all()}):
+        if agents := names({*row.agents.all(), *row.fallback_agents.all(), *row.checked_agents.all()}):
             return gettext("It is used by %(names)s. Choose another there first.") % {"names": agents}
         return ""

@@ -8,15 +8,13 @@ from typing import Any
 
 from rapidfuzz import fuzz, process
 
-from guardrails.case import ToolResult
+from guardrails.case import SHOWN_KNOWLEDGE, ToolResult
 from plumbing.text import json_line
 from scenarios.knowledge.lookup import article_as_json, rows_as_json
 from scenarios.search import Entry
 from scenarios.search.reading import reader_for
 from scenarios.search.tables import IndexedRow, Listing
 from scenarios.words import words
-
-SHOWN = "knowledge"  # The id of shown knowledge as evidence, where a tool call has its number.
 
 _SENTENCE = re.compile(r".+?(?:[.!?]\s+|\n+|$)", re.DOTALL)
 _CUT = "[…]"
@@ -49,7 +47,7 @@ class Excerpt:
         results: dict[str, Any] = {"faq_lookup": list(map(article_as_json, self.articles))} if self.articles else {}
         results |= {"table_lookup": {"rows": rows_as_json(self.rows)}} if self.rows else {}
         return [
-            ToolResult(tool, {}, result, is_current=is_current, changes_something=False, id=SHOWN)
+            ToolResult(tool, {}, result, is_current=is_current, changes_something=False, id=SHOWN_KNOWLEDGE)
             for tool, result in results.items()
         ]
 

@@ -1,5 +1,6 @@
 from scenarios.models.custom_tool import CustomTool
 from scenarios.models.embedding import Embedding
+from scenarios.models.examination import Examination
 from scenarios.models.history import ScenarioChange
 from scenarios.models.knowledge import Article, KnowledgeBase
 from scenarios.models.knowledge_change import KnowledgeChange
@@ -13,6 +14,7 @@ __all__ = [
     "Article",
     "CustomTool",
     "Embedding",
+    "Examination",
     "KnowledgeBase",
     "KnowledgeChange",
     "McpServer",

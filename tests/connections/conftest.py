@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import strip_tags
 
+from guardrails.models import Policy
 from plumbing import http
 from plumbing.jobs.workers import announce_worker
 from plumbing.models import Worker
@@ -39,6 +40,7 @@ def front(settings):
 def run_test(desk, boss, front):  # noqa: F811
     """Posts each step as the page's script does. `meanwhile` runs before each look at a trial."""
     announce_worker(now=timezone.now())
+    desk.configure(policy=Policy.objects.create(slug="no-examination", modes={"meaning": "off"}))
 
     def run_test(row, *, client=boss, meanwhile=lambda: None, seconds=0):
         url = reverse(f"workbench:test-{row._meta.model_name}", args=[row.pk])
@@ -70,5 +72,5 @@ def post_outside_a_transaction(client, url, fields):
         step = client.post(url, fields).json()
     finally:
         hooks.pop()
-    assert depths <= {tests_own}
+    assert depths <= {0, tests_own}  # Another thread has no transaction at all.
     return step

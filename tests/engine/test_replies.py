@@ -165,7 +165,7 @@ def test_a_bug_while_judging_a_callback_still_ends_with_a_person(desk, monkeypat
     chat = desk.chat()
     chat.say("oi")
     with monkeypatch.context() as patch:
-        patch.setattr(replies, "judge", None)
+        patch.setattr(replies, "judge_reply", None)
         with pytest.raises(TypeError):
             chat.reply("Olá!")
     desk.wait(41)

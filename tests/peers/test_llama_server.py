@@ -12,7 +12,7 @@ import httpx2
 import pytest
 
 from conversations.models import Attempt
-from scenarios.models import Provider, Scenario
+from scenarios.models import Examination, Provider, Scenario
 from tests.support.desk import make_scenario
 from tests.support.machine import free_port, wait_for
 
@@ -105,3 +105,14 @@ def test_the_model_suggests_new_triggers(hotel, language, name, instructions):
     assert keywords
     assert name.lower() not in map(str.lower, keywords)
     assert Scenario.objects.get(slug="cars").keywords == [name]
+
+
+def test_a_tiny_model_fails_the_examination_and_its_bot_still_answers(hotel, examinations):
+    hotel.wait()
+    examination = Examination.objects.get()
+    print(f"\nright: {examination.right} of {examination.total} {examination.error}")
+    assert (examination.right is not None, examination.has_passed) == (True, False)
+    chat = hotel.chat()
+    chat.say("Hello, how are you?")
+    print(f"the customer got: {chat.heard()}")
+    assert len(chat.heard()) == 1

@@ -59,7 +59,7 @@ def test_every_key_round_trips(db):
     file["providers"][0] |= {"name": "Main", "temperature": 0.3, "timeout_seconds": 9}
     file["providers"][0] |= {"transcription_model": "gpt-transcribe", "accepts_images": True}
     file["providers"][0] |= {"embedding_model": "small", "extra_parameters": {"top_p": "0.9"}}
-    file["agents"][0] |= {"name": "Outside", "provider": "main", "fallback_provider": "main"}
+    file["agents"][0] |= {"name": "Outside", "provider": "main", "fallback_provider": "main", "checker": "main"}
     file["agents"][0] |= {"transport": "webhook"}
     file["agents"][0] |= dict.fromkeys(["timeout_seconds", "max_tool_calls"], 7)
     file["agents"][0] |= dict.fromkeys(["history_messages", "history_characters", "knowledge_tokens"], 0)

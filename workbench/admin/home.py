@@ -2,13 +2,15 @@
 
 from typing import Any
 
+from django.db.models import prefetch_related_objects
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from conversations.admin.inboxes import chat_path
 from conversations.admin.queue import WAITING, conversations_of, overdue, queue_url
-from conversations.models import Conversation
+from conversations.checking.checkers import why_meaning_is_unchecked
+from conversations.models import Conversation, Inbox
 from plumbing.access import allowed_inbox_ids
 from plumbing.admin.reach import reachable
 from scenarios.models import Scenario
@@ -32,6 +34,7 @@ def home(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
         "is_new": bool(steps) and not has_chatted,
         "has_no_access": not context["app_list"],
         "has_no_inbox": allowed_inbox_ids(request.user) == frozenset(),
+        "unchecked": _where_only_values_are_checked(inboxes),
         "chats": [(inbox, chat_path(inbox)) for inbox in inboxes if inbox.channel == "webchat"],
     }
     if may_see(request, Conversation) and not context["is_new"]:
@@ -47,3 +50,16 @@ def home(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
         scenarios = reachable(request, Scenario).filter(enabled=True).select_related("policy", "live_version__policy")
         context["drafts"] = [scenario for scenario in scenarios if scenario.has_unpublished_changes]
     return context
+
+
+def _where_only_values_are_checked(inboxes: list[Inbox]) -> dict[str, list[Inbox]]:
+    """By reason. Inboxes that share an agent, a policy and a language are asked about once."""
+    prefetch_related_objects(inboxes, "policy", "agent__provider", "agent__checker", "agent__fallback_provider")
+    reasons: dict[tuple[int, int | None, str], str] = {}
+    found: dict[str, list[Inbox]] = {}
+    for inbox in inboxes:
+        if (key := (inbox.agent_id, inbox.policy_id, inbox.language)) not in reasons:
+            reasons[key] = why_meaning_is_unchecked(inbox)
+        if reasons[key]:
+            found.setdefault(reasons[key], []).append(inbox)
+    return found

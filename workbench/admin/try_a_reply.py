@@ -1,6 +1,7 @@
 """“Try a reply”: what the checks would do with a text, using an inbox's real instructions and knowledge."""
 
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -13,7 +14,11 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
 
+from conversations.agents import AGENT_KINDS
+from conversations.checking.asking import ask_checkers
+from conversations.checking.checkers import qualified_checkers, why_meaning_is_unchecked
 from conversations.engine.instructions import render_instructions
+from conversations.engine.knowledge import lookup_scope
 from conversations.engine.routing import route_in_inbox
 from conversations.models import Inbox
 from conversations.tools.builtin import look_up, look_up_in_tables
@@ -23,9 +28,13 @@ from guardrails.models import Policy
 from guardrails.reasons import explain, guard_title
 from guardrails.rules import DEFAULT_RULES
 from guardrails.verdict import Effect
+from scenarios.knowledge.lookup import KNOWLEDGE_TOOLS
+from scenarios.knowledge.view import Catalogue
 from scenarios.models import ScenarioVersion
 from workbench.access import inboxes_of
 from workbench.admin.menu import may_see
+
+_ARTICLES_NAMED = 5
 
 
 def _text_field(label: Any, **options: Any) -> forms.CharField:
@@ -82,15 +91,25 @@ def _problems(form: forms.BaseForm) -> list[str]:
     return [f"{field.label}: {error}" for field in form for error in field.errors]
 
 
+def _knowledge(inbox: Inbox, version: ScenarioVersion, message: str) -> list[ToolResult]:
+    """What the inbox's agent would be shown, or else what its lookups of the message would find."""
+    now, (has_articles, has_tables) = timezone.now(), (name in version.tools for name in KNOWLEDGE_TOOLS)
+    if AGENT_KINDS[inbox.agent.kind].is_shown_knowledge and inbox.agent.knowledge_tokens:
+        catalogue = Catalogue(lookup_scope(inbox, now), has_articles=has_articles, has_tables=has_tables, now=now)
+        view = catalogue.view(message, inbox.agent.knowledge_size)
+        return (view.overview.whole + view.chosen).as_tool_results(is_current=True)
+    found = {"faq_lookup": look_up(inbox, message)} if has_articles else {}
+    found |= {"table_lookup": look_up_in_tables(inbox, message, now=now)} if has_tables else {}
+    return [ToolResult(tool, {}, output.result, changes_something=False) for tool, output in found.items()]
+
+
 def _trial(typed: dict[str, Any], edited: Policy | None) -> dict[str, Any]:
     inbox: Inbox | None = typed["inbox"]
     route = route_in_inbox(inbox, typed["message"]) if inbox else None
     version = ScenarioVersion.objects.get(pk=route.version_id) if route else None
-    articles = look_up(inbox, typed["message"]).result if inbox and version and "faq_lookup" in version.tools else []
-    results = [ToolResult("faq_lookup", {}, [*articles, typed["facts"]], changes_something=False)]
-    if inbox and version and "table_lookup" in version.tools:
-        rows = look_up_in_tables(inbox, typed["message"], now=timezone.now()).result
-        results.append(ToolResult("table_lookup", {}, rows, changes_something=False))
+    results = _knowledge(inbox, version, typed["message"]) if inbox and version else []
+    articles: Any = next((call.result for call in results if call.tool == "faq_lookup"), [])
+    results.append(ToolResult("lookup", {}, typed["facts"], changes_something=False))
     today = timezone.localdate(timezone=inbox.zone if inbox else None)
     case = Case(
         language=inbox.language if inbox else translation.get_language() or settings.LANGUAGE_CODE,
@@ -100,7 +119,9 @@ def _trial(typed: dict[str, Any], edited: Policy | None) -> dict[str, Any]:
         tool_results=results,
         today=today,
     )
-    verdict = judge(case, edited.rules if edited else inbox.rules_for(version) if inbox else DEFAULT_RULES)
+    rules = edited.rules if edited else inbox.rules_for(version) if inbox else DEFAULT_RULES
+    checkers = qualified_checkers(inbox.agent, inbox.language) if inbox else []
+    verdict = judge(case, rules, partial(ask_checkers, checkers) if checkers else None)
     return {
         "reply": case.reply,
         "verdict": verdict,
@@ -110,5 +131,7 @@ def _trial(typed: dict[str, Any], edited: Policy | None) -> dict[str, Any]:
         ],
         "sources": [asdict(source) for source in verdict.sources],
         "version": version,
-        "articles": [article["question"] for article in articles],
+        "unchecked": inbox and not checkers and why_meaning_is_unchecked(inbox),
+        "articles": [article["question"] for article in articles[:_ARTICLES_NAMED]]
+        + ["…"] * (len(articles) > _ARTICLES_NAMED),
     }

@@ -1,13 +1,21 @@
 """Judges one reply that belongs to no conversation."""
 
+from contextlib import nullcontext
+from typing import cast
+
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.exceptions import Throttled
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from guardrails.models import Policy
+from plumbing.api.auth import check_scope
+from plumbing.models import ApiKey
 from plumbing.scopes import Scope
+from plumbing.web_threads import TooManyWaiting, replaced_web_thread
+from scenarios.models import Provider
 from workbench.evaluation.replies import CaseSerializer, CheckAnswerSerializer, check_reply
 
 
@@ -18,6 +26,13 @@ class CheckSerializer(CaseSerializer):
         default=None,
         allow_null=True,
         help_text="By default, every guard enforces.",
+    )
+    provider = serializers.SlugRelatedField(
+        "slug",
+        queryset=Provider.objects.exclude(model=""),
+        default=None,
+        allow_null=True,
+        help_text="Its model runs the meaning check, examined or not. This needs the scope `scenarios:write`.",
     )
 
 
@@ -36,4 +51,10 @@ class CheckView(APIView):
         serializer = CheckSerializer(data=request.data)
         serializer.is_valid(raise_exception=True)
         policy = serializer.validated_data["policy"] or Policy()
-        return Response(check_reply(serializer.to_case(), policy.rules))
+        if provider := serializer.validated_data["provider"]:  # It spends money.
+            check_scope(cast(ApiKey, request.auth), Scope.SCENARIOS_WRITE)
+        try:
+            with replaced_web_thread() if provider else nullcontext():
+                return Response(check_reply(serializer.to_case(), policy.rules, provider))
+        except TooManyWaiting:
+            raise Throttled from None

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from operator import itemgetter
 from typing import Any
 
 from django.db.models import Model
@@ -11,12 +12,14 @@ from django.utils.translation import gettext as _
 
 from conversations.agents import AGENT_KINDS
 from conversations.channels import CHANNELS
+from conversations.checking.examining import examinations_wanted
 from conversations.models import Agent, Alarm, Inbox
 from plumbing.access import is_limited
 from plumbing.checks import Check, Level
 from plumbing.public_address import check_way_back
 from scenarios.models import Provider
 from workbench.connections import media, providers, readiness
+from workbench.connections.examinations import check_examination
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,14 @@ def plan_for_provider(provider: Provider, user: Any) -> Plan:
         steps.append(Step(_("Asking the model to use a tool…"), partial(providers.check_tools, provider)))
     if provider.model and provider.accepts_images:
         steps.append(Step(_("Showing the model an image…"), partial(media.check_images, provider)))
+    steps += [
+        _examination(*wanted) for wanted in sorted(examinations_wanted(), key=itemgetter(1)) if wanted[0] == provider
+    ]
     return Plan(steps, Alarm.Kind.PROVIDER)
+
+
+def _examination(provider: Provider, language: str) -> Step:
+    return Step(_("Examining the model that checks replies…"), partial(check_examination, provider, language))
 
 
 def plan_for_agent(agent: Agent, user: Any) -> Plan:
@@ -57,6 +67,9 @@ def plan_for_agent(agent: Agent, user: Any) -> Plan:
         steps.append(Step(_("Asking the model a question…"), partial(_check_first_provider, agent)))
         if agent.fallback_provider:
             steps.append(Step(_("Asking the fallback provider…"), partial(_check_fallback, agent.fallback_provider)))
+    if not is_limited(user):
+        wanted = sorted(examinations_wanted(agent), key=lambda pair: (pair[1], pair[0].pk))
+        steps += [_examination(provider, language) for provider, language in wanted]
     if kind.check:
         steps.append(Step(_("Contacting the agent…"), partial(kind.check, agent)))
     if "url" in kind.required_fields:

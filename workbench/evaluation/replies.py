@@ -13,6 +13,9 @@ from guardrails.person import asks_for_person
 from guardrails.reasons import explain
 from guardrails.rules import DEFAULT_RULES, Rules
 from guardrails.verdict import Effect, Origin
+from plumbing.http import OutboundError
+from scenarios.llm.checker import plain_asker
+from scenarios.models import Provider
 from scenarios.stance import stance_of
 from scenarios.tools import TOOLS
 
@@ -133,17 +136,20 @@ class CheckSourceSerializer(serializers.Serializer):
 class CheckAnswerSerializer(serializers.Serializer):
     verdict = serializers.ChoiceField(["deliver", "block"])
     handoff = serializers.BooleanField(help_text="Whether a person would be called.")
+    unchecked = serializers.CharField(required=False, help_text="Why the meaning check's request failed, if it did.")
     findings = CheckFindingSerializer(many=True)
     sources = CheckSourceSerializer(many=True)
 
 
-def check_reply(case: Case, rules: Rules = DEFAULT_RULES) -> dict[str, Any]:
+def check_reply(case: Case, rules: Rules = DEFAULT_RULES, provider: Provider | None = None) -> dict[str, Any]:
     """What live traffic would do with this reply as a first attempt, in the shape of `CheckAnswerSerializer`."""
-    verdict = judge(case, rules)
+    errors: list[OutboundError] = []
+    verdict = judge(case, rules, plain_asker(provider, errors) if provider else None)
     was_asked_for = asks_for_person("\n".join(said.text for said in case.asked), case.language)
     return {
         "verdict": "block" if verdict.is_held else "deliver",
         "handoff": verdict.calls_a_person or was_asked_for,
+        **({"unchecked": str(errors[0])} if errors else {}),
         "findings": [
             {
                 "guard": finding.guard,

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +17,8 @@ from workbench.evaluation.replies import CaseSerializer, check_reply
 from workbench.evaluation.requests import REMARK, REQUEST, RequestCaseSerializer
 from workbench.evaluation.routing import RoutingFileSerializer, check_route
 
-_DEFAULT = "(default)"
+_DEFAULT, _UNCHECKED = "(default)", "(unchecked)"
+_REQUESTS_AT_ONCE = 4
 
 
 @dataclass(frozen=True)
@@ -26,9 +29,15 @@ class Outcome:
     is_right: bool
 
 
-def run_replies(path: Path) -> Iterator[Outcome]:
-    for number, raw, case in [(number, raw, _parse_reply(number, raw)) for number, raw in read_cases(path)]:
-        answer = check_reply(case)
+def run_replies(path: Path, provider: Provider | None = None) -> Iterator[Outcome]:
+    lines = list(read_cases(path))
+    cases, check = [_parse_reply(number, raw) for number, raw in lines], partial(check_reply, provider=provider)
+    with ThreadPoolExecutor(_REQUESTS_AT_ONCE if provider else 1) as threads:
+        answers = list(threads.map(check, cases))
+    for (number, raw), answer in zip(lines, answers, strict=True):
+        if "unchecked" in answer:
+            yield Outcome(answer, f"Line {number}: unchecked. {answer['unchecked']}", _UNCHECKED, is_right=False)
+            continue
         got = answer["verdict"] + (" and hand off" if answer["handoff"] else "")
         expected = raw.get("expect", "") + (" and hand off" if raw.get("expect_handoff") else "")
         reasons = " ".join(finding["reason"] for finding in answer["findings"])
@@ -59,7 +68,7 @@ def run_routing(path: Path, provider: Provider | None = None) -> Iterator[Outcom
         )
 
 
-def run_requests(path: Path) -> Iterator[Outcome]:
+def run_requests(path: Path, provider: Provider | None = None) -> Iterator[Outcome]:
     for number, raw in read_cases(path):
         serializer = RequestCaseSerializer(data=raw)
         if not serializer.is_valid():
@@ -74,7 +83,7 @@ def run_requests(path: Path) -> Iterator[Outcome]:
         )
 
 
-RUNNERS: dict[str, Callable[[Path], Iterator[Outcome]]] = {
+RUNNERS: dict[str, Callable[[Path, Provider | None], Iterator[Outcome]]] = {
     "replies": run_replies,
     "routing": run_routing,
     "requests": run_requests,

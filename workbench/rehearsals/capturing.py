@@ -96,6 +96,8 @@ def _facts(turn: Turn, exchange: Exchange) -> list[str]:
         for attempt in turn.attempts.all()
         if attempt.status != Attempt.Status.HELD
         for source in attempt.sources
-        if source["origin"] in _LASTING_ORIGINS and source["end"] - source["start"] <= _LONGEST_VALUE
+        if source["origin"] in _LASTING_ORIGINS
+        and not source.get("is_claim")
+        and source["end"] - source["start"] <= _LONGEST_VALUE
     ]
     return [value for value in values if any(contains(reply, value) for reply in exchange.replies)]

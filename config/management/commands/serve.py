@@ -10,6 +10,7 @@ from django.core.wsgi import get_wsgi_application
 
 from config.processes import run_until_stopped
 from config.setup_lock import setup_lock
+from plumbing.web_threads import manage_threads_of
 from workbench.listening import EVERY_ADDRESS, listen, take_as_public_url
 
 _SECONDS_FOR_LAST_REQUESTS = 2
@@ -25,6 +26,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, host: str, port: int, demo: bool, **options: Any) -> None:
         server = listen(get_wsgi_application(), host, port, threads=settings.WEB_THREADS)
+        manage_threads_of(server.task_dispatcher, settings.WEB_THREADS)
         if not settings.PUBLIC_URL:
             take_as_public_url(server, host)
             if host in EVERY_ADDRESS:

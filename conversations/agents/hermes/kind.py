@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from conversations.agents.base import MEMORY_FIELDS, AgentKind, Briefing, Desk, Reply
+from conversations.agents.base import CHECK_FIELDS, MEMORY_FIELDS, AgentKind, Briefing, Desk, Reply
 from conversations.agents.hermes import runs, webhook
 from conversations.agents.hermes.output import read_reply
 from conversations.agents.keys import new_key, validate_key
@@ -33,7 +33,7 @@ KIND = AgentKind(
     title=_("Hermes Agent"),
     run=run,
     required_fields=("transport", "url", "secret", "mcp_key"),
-    optional_fields=MEMORY_FIELDS,
+    optional_fields=(*CHECK_FIELDS, *MEMORY_FIELDS),
     help_texts={
         "transport": _("Use the plugin if you can. Without it, the model must copy a token into each tool call."),
         "url": _(

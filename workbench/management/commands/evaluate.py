@@ -9,7 +9,9 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from plumbing.http import OutboundError
 from scenarios.models import Provider
 from workbench.evaluation.case_files import BadCaseFile
-from workbench.evaluation.reports import RUNNERS, run_routing, table
+from workbench.evaluation.reports import RUNNERS, table
+
+_MODEL_OPTIONS = {"replies": "model", "routing": "embedding_model"}  # Each is a field of a provider too.
 
 
 class Command(BaseCommand):
@@ -21,13 +23,14 @@ class Command(BaseCommand):
         parser.add_argument("file", type=Path, help="JSON Lines, or for routing one JSON object.")
         parser.add_argument("--json", action="store_true", dest="as_json", help="Print only one JSON answer a line.")
         parser.add_argument("--model-url", help="An OpenAI-compatible base URL. Any key is read from OPENAI_API_KEY.")
+        parser.add_argument("--model", help="Run the meaning check too, with this model at --model-url.")
         parser.add_argument("--embedding-model", help="Route by meaning too, with this model at --model-url.")
 
     def handle(self, *args: Any, what: str, file: Path, as_json: bool, **options: Any) -> None:
-        provider = _provider(what, options["model_url"], options["embedding_model"])
+        provider = _provider(what, options)
         try:
             # All first, so that a bad case gives an error and no partial answers.
-            outcomes = list(run_routing(file, provider) if provider else RUNNERS[what](file))
+            outcomes = list(RUNNERS[what](file, provider))
         except BadCaseFile as error:
             raise CommandError(str(error)) from None
         except OutboundError as error:
@@ -41,16 +44,22 @@ class Command(BaseCommand):
             lines = [outcome.description for outcome in outcomes if not outcome.is_right] + table(outcomes)
         for line in lines:
             self.stdout.write(line)
+        if unchecked := sum("unchecked" in outcome.answer for outcome in outcomes):
+            self.stderr.write(f"{unchecked} of {len(outcomes)} cases are unchecked, since their request failed.")
 
 
-def _provider(what: str, url: str | None, model: str | None) -> Provider | None:
-    if url is None and model is None:
+def _provider(what: str, options: dict[str, Any]) -> Provider | None:
+    url, own = options["model_url"], _MODEL_OPTIONS.get(what)
+    for other, name in _MODEL_OPTIONS.items():
+        if options[name] is not None and name != own:
+            raise CommandError(f"--{name.replace('_', '-')} is only for {other}.")
+    if url is None and options.get(own or "") is None:
         return None
-    if what != "routing":
-        raise CommandError("--model-url and --embedding-model are only for routing.")
-    if not (url and model):
-        raise CommandError("Give both --model-url and --embedding-model, or neither.")
-    provider = Provider(base_url=url, embedding_model=model, api_key=os.environ.get("OPENAI_API_KEY", "").strip())
+    if own is None:
+        raise CommandError("--model-url is only for replies and routing.")
+    if not (url and options[own]):
+        raise CommandError(f"Give both --model-url and --{own.replace('_', '-')}, or neither.")
+    provider = Provider(base_url=url, api_key=os.environ.get("OPENAI_API_KEY", "").strip(), **{own: options[own]})
     try:
         Provider._meta.get_field("base_url").clean(url, provider)
     except ValidationError as error:

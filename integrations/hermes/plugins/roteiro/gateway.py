@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 
 _OUR_TOOLS = "mcp__roteiro__"
 _PAUSES_SECONDS = (0, 1, 2, *[5] * 24)  # Long enough for Roteiro to restart.
-_POST_SECONDS = 15
+_POST_SECONDS = 100  # A model may check the reply before Roteiro answers.
 
 _turns: dict[str, Turn] = {}  # By Hermes's chat id, until the result has been delivered or given up.
 

@@ -1,0 +1,94 @@
+"""Examines, in the background, each model that an inbox would have check its replies."""
+
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, timedelta
+from functools import partial
+from typing import Any
+
+from django.db.models.signals import post_save
+from django.utils import timezone
+
+from conversations.checking.checkers import chosen_checkers, examination_of
+from conversations.models import Agent, Inbox
+from guardrails.guards import meaning
+from guardrails.meaning.examination import Question, examination_questions, is_answered_rightly
+from guardrails.models import Policy
+from guardrails.rules import Mode
+from plumbing.database import lone_writes, release_connection, write_transaction
+from plumbing.http import OutboundError
+from plumbing.jobs.queue import KINDS, JobKind, Lease, schedule
+from scenarios.llm.checker import plain_asker
+from scenarios.llm.completion import UnusableAnswer
+from scenarios.models import Examination, Provider
+from scenarios.models.examination import model_digest
+
+EXAMINE_JOB = "examine_checkers"
+
+_WHOLE_INSTALLATION = 0  # The job's subject.
+_AFTER_A_FAILURE = timedelta(minutes=5)
+_QUESTIONS_AT_ONCE = 2  # A model on one's own machine may have a single slot, which customers need too.
+
+
+def register_examination_job() -> None:
+    KINDS[EXAMINE_JOB] = JobKind("agents", _examine_newcomers)
+    for model in (Inbox, Agent, Provider, Policy):
+        post_save.connect(_wake, sender=model)
+
+
+def schedule_examinations(*, now: datetime) -> None:
+    with lone_writes():
+        schedule(EXAMINE_JOB, _WHOLE_INSTALLATION, at=now)
+
+
+def examinations_wanted(agent: Agent | None = None) -> set[tuple[Provider, str]]:
+    """Each provider with the language that it would check, for one agent or for all."""
+    related = ("policy", "agent__provider", "agent__checker", "agent__fallback_provider")
+    inboxes = [
+        inbox for inbox in (agent.inboxes if agent else Inbox.objects).select_related(*related) if _may_check(inbox)
+    ]
+    return {(provider, inbox.language) for inbox in inboxes for provider in chosen_checkers(inbox.agent)}
+
+
+def examine(provider: Provider, language: str) -> Examination:
+    """Begin a sitting, or go on with one that a fault such as a rate limit cut short. Call it in no transaction."""
+    questions, earlier = examination_questions(language), examination_of(provider, language)
+    marks = earlier.marks if earlier and earlier.right is None else [None] * len(questions)
+    outages: list[OutboundError] = []
+    release_connection()
+    with ThreadPoolExecutor(_QUESTIONS_AT_ONCE) as threads:
+        marks = list(threads.map(partial(_mark, provider, outages), questions, marks))
+    outcome = {"digest": model_digest(provider), "marks": marks, "error": str(outages[0]) if outages else ""}
+    with write_transaction():
+        return Examination.objects.update_or_create(provider=provider, language=language, defaults=outcome)[0]
+
+
+def _mark(provider: Provider, outages: list[OutboundError], question: Question, mark: bool | None) -> bool | None:
+    """Nonsense is a wrong answer, and a provider that cannot be reached has given none."""
+    if mark is not None or outages:
+        return mark
+    errors: list[OutboundError] = []
+    is_right = is_answered_rightly(question, plain_asker(provider, errors))
+    if errors and not isinstance(errors[0], UnusableAnswer):
+        outages += errors
+        return None
+    return is_right
+
+
+def _may_check(inbox: Inbox) -> bool:
+    if inbox.rules_for(None).mode_of(meaning.NAME) != Mode.OFF:
+        return True
+    own = Policy.objects.filter(pk__in=inbox.all_scenarios().values("live_version__policy"))
+    return any(policy.rules.mode_of(meaning.NAME) != Mode.OFF for policy in own)
+
+
+def _wake(**signal: Any) -> None:
+    """Only says "look now", whichever way the row was saved. The job works out who has yet to sit."""
+    if Provider.objects.exists():
+        schedule_examinations(now=timezone.now())
+
+
+def _examine_newcomers(lease: Lease) -> None:
+    for provider, language in examinations_wanted():
+        sat = examination_of(provider, language)
+        if (sat is None or sat.right is None) and examine(provider, language).right is None:
+            schedule_examinations(now=timezone.now() + _AFTER_A_FAILURE)

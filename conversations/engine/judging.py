@@ -1,0 +1,70 @@
+"""Judges an attempt's reply, outside any lock, with the meaning check where a model has earned that job."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import timedelta
+from functools import partial
+
+from django.db.models import F
+from django.utils import timezone
+
+from conversations.budget import charge
+from conversations.checking.asking import ask_checkers, seconds_for_a_check
+from conversations.checking.checkers import chosen_checkers, examination_of, qualified_checkers
+from conversations.checking.examining import schedule_examinations
+from conversations.engine.context import TurnContext
+from conversations.engine.lock import locked
+from conversations.engine.timer import open_attempt
+from conversations.models import Attempt, Conversation
+from guardrails.guards import meaning
+from guardrails.judge import judge
+from guardrails.meaning.protocol import CheckFailed, Claim, Messages
+from guardrails.rules import Mode, Rules
+from guardrails.verdict import Verdict
+from plumbing.database import lone_writes
+from plumbing.prepared import save_fields
+from scenarios.llm.completion import Usage
+from scenarios.models import Provider
+
+_MARGIN = timedelta(seconds=5)
+
+
+def judge_reply(attempt: Attempt, text: str, context: TurnContext, rules: Rules) -> Verdict:
+    checkers = _checkers(context) if rules.mode_of(meaning.NAME) != Mode.OFF else []
+    verdict = judge(context.case(text), rules, partial(_ask, attempt, context, checkers) if checkers else None)
+    return replace(verdict, sources=tuple(context.shown.located(source) for source in verdict.sources))
+
+
+def _checkers(context: TurnContext) -> list[Provider]:
+    agent, language = context.agent, context.inbox.language
+    if qualified := qualified_checkers(agent, language):
+        return qualified
+    # Saving a row is what usually sets an examination off, but an upgrade or a restore saves none.
+    if any(examination_of(provider, language) is None for provider in chosen_checkers(agent)[:1]):
+        schedule_examinations(now=timezone.now())
+    return []
+
+
+def _ask(attempt: Attempt, context: TurnContext, checkers: Sequence[Provider], messages: Messages) -> list[Claim]:
+    """The agent has answered in time, so the deadline moves to let the check finish."""
+    is_open, now = False, timezone.now()
+    with suppress(Conversation.DoesNotExist), locked(context.conversation.pk, now=now) as conversation:
+        if (current := open_attempt(conversation)) and (is_open := current == attempt):
+            current.deadline = max(current.deadline, now + timedelta(seconds=seconds_for_a_check(checkers)) + _MARGIN)
+            save_fields(current, "deadline")
+    if not is_open:
+        raise CheckFailed  # Its verdict would not be used.
+    return ask_checkers(checkers, messages, partial(_record_usage, attempt, context, messages))
+
+
+def _record_usage(attempt: Attempt, context: TurnContext, sent: Messages, provider: Provider, usage: Usage) -> None:
+    """The attempt's own counts are totals, so that every figure of cost includes the check."""
+    with lone_writes():
+        Attempt.objects.filter(pk=attempt.pk).update(
+            check_model=provider.model,
+            check_tokens=F("check_tokens") + usage.input_tokens + usage.output_tokens,
+            **{name: F(name) + count for name, count in vars(usage).items()},
+        )
+        if not context.conversation.is_trial:
+            charge(context.inbox, usage, sent, now=timezone.now())

@@ -1,0 +1,123 @@
+"""Each claim in a reply needs a quotation that code finds in the evidence. A model splits the reply and quotes."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+
+from django.utils.translation import gettext_lazy as _
+
+from guardrails.evidence.quotes import SHORTEST_QUOTE
+from guardrails.evidence.results import counted_result
+from guardrails.guard import Guard, Wording
+from guardrails.language import WORD_EDGE, all_languages
+from guardrails.meaning.documents import documents_of
+from guardrails.meaning.protocol import Asker, CheckFailed, Kind, write_request
+from guardrails.meaning.verifying import VerifiedClaim, is_settled, verify_claim
+from guardrails.review import Review
+from guardrails.text import fold_in_place
+from guardrails.verdict import Effect, Finding, Verdict
+
+NAME = "meaning"
+UNCHECKED = "meaning_unchecked"
+
+_LONGEST_DETAIL = 300
+_NAME = re.compile(r",? ?((?:[^\W\d_]+ ?){1,2})(?=[!,.]|$)")
+# A thumb or a tick is a yes.
+_SAYS_SOMETHING = re.compile(r"[^\W_]|[👍👎👌✅❌✔☑🆗]")
+
+
+def check_meaning(review: Review, doubts: Sequence[Finding], ask: Asker) -> tuple[Verdict, list[Finding]]:
+    """Its own verdict, and those of the other guards' `doubts` that it settles. Spans are in the reply as written."""
+    reply = review.case.reply
+    if not doubts and _claims_nothing_of_its_own(review):
+        return Verdict(meaning="not_needed"), []
+    documents = documents_of(review.case, is_strict=review.rules.strict)
+    doubted = list(dict.fromkeys(reply[doubt.start : doubt.end] for doubt in doubts))
+    try:
+        claims = [verify_claim(claim, review, documents) for claim in ask(write_request(documents, reply, doubted))]
+    except CheckFailed:
+        return Verdict((Finding(NAME, UNCHECKED, Effect.ESCALATE, 0, len(reply)),), meaning="failed"), []
+    findings = tuple(_finding(claim, reply) for claim in claims if not claim.is_supported)
+    sources = tuple(source for claim in claims for source in claim.sources())
+    return Verdict(findings, sources, "checked"), [doubt for doubt in doubts if is_settled(doubt, claims, review)]
+
+
+def _finding(verified: VerifiedClaim, reply: str) -> Finding:
+    span, claim = verified.span or (0, len(reply)), verified.claim
+    details = {"claim": reply[slice(*span)][:_LONGEST_DETAIL]}  # Never the checker's own words.
+    finding = Finding(NAME, "unsupported_claim", Effect.RETRY, *span, details)
+    if claim.kind == Kind.HANDOFF:  # Calling someone makes it true.
+        return replace(finding, code="announced_handoff", effect=Effect.HAND_OFF)
+    if claim.verdict == "contradicted" and verified.evidence:
+        source = " … ".join(quotation.text for quotation in verified.evidence)[:_LONGEST_DETAIL]
+        return replace(finding, code="contradicted_claim", details=details | {"source": source})
+    codes = {Kind.PROMISE: "empty_promise", Kind.REASONING: "thinking_aloud", Kind.CREDIT: "unsupported_credit"}
+    return replace(finding, code=codes.get(claim.kind, finding.code))
+
+
+def _claims_nothing_of_its_own(review: Review) -> bool:
+    """Whether it is only courtesies and whole articles. A part of an article could leave its condition out."""
+    rest = review.case.reply
+    for answer in _whole_answers(review):
+        rest = rest.replace(answer, "\n")
+    folded, end, left = fold_in_place(rest), 0, []
+    for found in _courtesies().finditer(folded):
+        left.append(rest[end : found.start()])
+        name = _NAME.match(rest, found.end()) if found["greeting"] else None
+        end = name.end() if name and name[1].istitle() else max(end, found.end())
+    return not _SAYS_SOMETHING.search("".join([*left, rest[end:]]))
+
+
+def _whole_answers(review: Review) -> Iterator[str]:
+    for call in review.evidence.calls:
+        articles = counted_result(call) if call.tool == "faq_lookup" else None
+        for article in articles if isinstance(articles, list) else ():
+            # "Yes." means nothing apart from its question.
+            if isinstance(article, dict) and len(answer := str(article.get("answer")).strip()) >= SHORTEST_QUOTE:
+                yield answer
+
+
+@cache
+def _courtesies() -> re.Pattern[str]:
+    greetings, others = (
+        "|".join(language.expression(f"courtesies.{key}") for language in all_languages().values())
+        for key in ("greetings", "others")
+    )
+    return re.compile(f"{WORD_EDGE}(?:{others}|(?P<greeting>{greetings})){WORD_EDGE}")
+
+
+GUARD = Guard(
+    name=NAME,
+    title=_("Meaning, checked by a model"),
+    summary=_(
+        "Holds a reply that says something its sources do not, such as a service you do not offer or a rule without "
+        "its condition. It costs one more call to a model."
+    ),
+    check=lambda review: (),  # It needs the others' findings and a model, so `judge` calls `check_meaning` last.
+    wordings={
+        "unsupported_claim": Wording(
+            _("No source of the bot's says this: “%(claim)s”."),
+            'You wrote "%(claim)s", and nothing that you were given says so.',
+            needs_lookup=True,
+        ),
+        "contradicted_claim": Wording(
+            _("The reply says “%(claim)s”, but the source says “%(source)s”."),
+            'You wrote "%(claim)s", but the source says "%(source)s". Say what it means for this customer.',
+        ),
+        "empty_promise": Wording(
+            _("The reply promises something that nobody will do: “%(claim)s”."),
+            'You promised "%(claim)s", but you cannot act or write later. Leave the promise out.',
+        ),
+        "thinking_aloud": Wording(
+            _("The reply has the bot's notes to itself: “%(claim)s”."),
+            '"%(claim)s" is your own reasoning. Write only what the customer should read.',
+        ),
+        "unsupported_credit": Wording(
+            _("The reply says “%(claim)s”, but that person's messages do not show it."),
+            'You wrote "%(claim)s", but that member\'s messages do not say so. Report only what each really wrote.',
+        ),
+        "announced_handoff": Wording(_("The reply leaves the customer waiting for a person: “%(claim)s”.")),
+        UNCHECKED: Wording(_("The model that checks replies gave no usable answer, so this one was not checked.")),
+    },
+)

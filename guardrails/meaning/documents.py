@@ -1,0 +1,129 @@
+"""A case as the checker reads it, and the search for a quotation in it."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from guardrails.case import SHOWN_KNOWLEDGE, Case, Said, ToolResult
+from guardrails.evidence.results import counted_result
+from guardrails.text import Span, fold_in_place
+from guardrails.verdict import Origin
+from plumbing.text import json_line
+
+_MESSAGES_READ = 12
+_LONGEST_MESSAGE = 4000
+_EARLIER_RESULT_CHARACTERS = 24_000  # As many as the agent is given.
+_SHORTEST_QUOTATION = 4  # In letters and digits. Anything shorter stands in every text.
+_WORD = re.compile(r"[^\W_]+")
+_ESCAPE = re.compile(r"\\[nrt]")
+_OMISSION = re.compile(r"…|\.\.\.")
+
+
+@dataclass(frozen=True)
+class Document:
+    line: dict[str, Any]  # What the checker is shown.
+    text: str = ""  # What may be quoted of it.
+    origin: Origin = "tool"
+    origin_id: str = ""
+    author: str = ""  # In a group.
+
+    @property
+    def is_evidence(self) -> bool:
+        return bool(self.text) and self.origin != "customer"
+
+
+@dataclass(frozen=True)
+class Quotation:
+    document: Document
+    text: str  # As the document has it.
+
+
+def documents_of(case: Case, *, is_strict: bool) -> list[Document]:
+    """What stays the same from turn to turn comes first, so that providers can cache it."""
+    calls = [call for call in case.tool_results if call.is_current or not is_strict]
+    shown = sorted((call for call in calls if call.id == SHOWN_KNOWLEDGE), key=lambda call: not call.is_current)
+    told = [] if is_strict else [_told("instructions", case.instructions, "instructions")]
+    today = f"Today is {case.today:%A, %Y-%m-%d}." if case.today else ""
+    return [
+        *(document for document in told if document.text),
+        *(document for call in shown for document in _knowledge(call)),
+        *(_told("calendar", text, "calendar") for text in [f"{today} {case.clock}".strip()] if text),
+        *_results([call for call in calls if call.id != SHOWN_KNOWLEDGE]),
+        *_conversation(case, is_strict),
+    ]
+
+
+def find_quotation(quoted: str, documents: Sequence[Document]) -> Quotation | None:
+    """Word for word, whatever the case, accents and punctuation. Evidence is searched before customers' words."""
+    for document in sorted(documents, key=lambda document: not document.is_evidence):
+        if span := find_words(quoted, document.text, shortest=_SHORTEST_QUOTATION * document.is_evidence):
+            return Quotation(document, document.text[slice(*span)])
+    return None
+
+
+def find_words(wanted: str, text: str, *, shortest: int = 0) -> Span | None:
+    """Where the words stand in the text. An ellipsis among them stands for any others."""
+    pieces = [words for piece in _OMISSION.split(wanted) if (words := _WORD.findall(_folded(piece)))]
+    if not pieces or sum(len(word) for words in pieces for word in words) < shortest:
+        return None
+    folded, starts, end = _folded(text), [], 0
+    for words in pieces:
+        # "R$ 1.100" holds neither "R$ 1" nor "100".
+        pattern = r"(?<![^\W_])(?<!\d[.,](?=\d))" + r"[\W_]+".join(words) + r"(?![^\W_])(?!(?<=\d)[.,]\d*[1-9])"
+        if words[0] not in folded or not (found := re.compile(pattern).search(folded, end)):
+            return None
+        starts.append(found.start())
+        end = found.end()
+    return starts[0], end
+
+
+@lru_cache(maxsize=512)
+def _folded(text: str) -> str:
+    return fold_in_place(_ESCAPE.sub("  ", text))
+
+
+def _told(name: str, text: str, origin: Origin) -> Document:
+    return Document({"evidence": name, "text": text}, text, origin)
+
+
+def _knowledge(call: ToolResult) -> Iterator[Document]:
+    for entry in call.result if isinstance(call.result, list) else [call.result]:
+        yield Document({"evidence": "knowledge", **entry}, json_line(entry), origin_id=call.id)
+
+
+def _results(calls: Sequence[ToolResult]) -> Iterable[Document]:
+    documents, room = [], _EARLIER_RESULT_CHARACTERS
+    for call in reversed(calls):
+        about = {"tool": call.tool, "arguments": call.arguments}
+        if (result := counted_result(call)) is None:
+            outcome = "done, and proves nothing else" if call.echoes_input else "failed"
+            documents.append(Document({"not_evidence": "tool call", **about, "outcome": outcome}))
+            continue
+        text = result if isinstance(result, str) else json_line(result)
+        room -= 0 if call.is_current else len(text)
+        if call.is_current or room >= 0:
+            documents.append(Document({"evidence": "tool result", **about, "result": result}, text, origin_id=call.id))
+    return reversed(documents)
+
+
+def _conversation(case: Case, is_strict: bool) -> Iterator[Document]:
+    """The latest messages, and however old, what staff and events said and whatever a group's reply may credit."""
+    names = {said.id: said.sender.name for said in case.history if said.sender}
+    for age, said in zip(range(len(case.history), 0, -1), case.history, strict=True):
+        is_evidence = said.role in ("staff", "event") and not is_strict
+        if is_evidence or said.sender or age <= _MESSAGES_READ:
+            yield _message(said, is_evidence, answers=names.get(said.reply_to, ""))
+
+
+def _message(said: Said, is_evidence: bool, answers: str) -> Document:
+    author = said.sender.name if said.sender else ""
+    text = said.text if is_evidence else said.text[:_LONGEST_MESSAGE]
+    facts = {"name": author, "answering": answers, "text": text, "data": said.data}
+    role = "assistant" if said.role in ("agent", "system") else said.role
+    line = {"evidence" if is_evidence else "message_from": role} | {key: fact for key, fact in facts.items() if fact}
+    if is_evidence:
+        origin: Origin = "staff" if said.role == "staff" else "event"
+        return Document(line, f"{text} {json_line(said.data) if said.data else ''}", origin, said.id, author)
+    return Document(line, text if said.role == "customer" else "", "customer", said.id, author)

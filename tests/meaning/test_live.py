@@ -1,0 +1,203 @@
+"""The meaning check in a turn, and the examination before it."""
+
+import json
+
+import pytest
+from django.db import connection
+from django.urls import reverse
+from django.utils import timezone
+
+from conversations.budget import spent_today
+from conversations.checking import asking
+from conversations.models import Agent, Alarm, Attempt, Turn
+from guardrails.models import Policy
+from plumbing import http
+from plumbing.admin.display import list_url
+from plumbing.api_keys import create_api_key
+from scenarios.llm import transport
+from scenarios.models import Article, Examination, Provider
+from scenarios.models.examination import model_digest
+from tests.admin.conftest import boss, sign_in  # noqa: F401
+from tests.admin.pages import read, submit, words
+from tests.agents.conftest import fallback, model  # noqa: F401
+from tests.connections.conftest import front, run_test  # noqa: F401
+from tests.meaning.checkers import claim, claims, knows_the_examination, reply_in
+from tests.support.desk import post
+from tests.support.peers import HANG, Answer, completion, running_peer, unexpected
+from tests.workbench.test_checking import evaluate
+
+# ruff: noqa: F811
+
+GOOD, BAD = "Seu carro fica abrigado.", "Temos garagem com manobrista."
+SUPPORTED = claims(claim("Seu carro fica abrigado", "Temos garagem coberta"))
+UNSUPPORTED = claims(claim("com manobrista", verdict="unsupported"))
+
+
+def qualify(provider):
+    Examination.objects.create(provider=provider, language="pt", digest=model_digest(provider), marks=[True] * 13)
+
+
+@pytest.fixture(autouse=True)
+def no_pauses(monkeypatch):
+    monkeypatch.setattr(transport, "_USUAL_PAUSE_SECONDS", 0)
+    monkeypatch.setattr(asking, "_PAUSES_SECONDS", (0, 0, 0))
+
+
+@pytest.fixture
+def checker(desk):
+    """A provider of its own for checking, which has passed."""
+    with running_peer() as peer:
+        peer.otherwise = unexpected
+        provider = Provider.objects.create(slug="judge", name="Judge", base_url=f"{peer.url}/v1", model="wise")
+        qualify(provider)
+        desk.configure_agent(checker=provider)
+        yield peer
+
+
+def ask(desk, text="onde deixo o carro?"):
+    (chat := desk.chat()).say(text)
+    return chat
+
+
+def test_by_default_the_agent_s_own_model_is_examined_and_then_checks(desk, model, examinations, boss):
+    assert "big is still being examined" in words(boss.get("/admin/"))
+    model.otherwise = knows_the_examination
+    desk.wait()
+    assert (Examination.objects.get().has_passed, len(model.requests)) == (True, 13)
+    assert "Only values" not in words(boss.get("/admin/")) + read(boss, desk.inbox)
+
+    desk.configure(daily_token_budget=100_000)
+    model.script = [completion(BAD), UNSUPPORTED, completion(GOOD), SUPPORTED]
+    chat = ask(desk)
+    assert chat.heard() == [GOOD]
+    assert 'You wrote "com manobrista"' in model.requests[-2].json["messages"][-1]["content"]
+    assert spent_today(desk.inbox, now=timezone.now()) == 4 * 107
+    assert list(Attempt.objects.values_list("input_tokens", "check_tokens")) == [(200, 107)] * 2
+
+    page = boss.get(reverse("admin:conversations_conversation_why", args=[chat.row.pk, Turn.objects.get().pk]))
+    article = Article.objects.get(question="Tem garagem?")
+    assert f'href="#article-{article.pk}" title="in the knowledge">Seu carro fica abrigado</a>' in page.text
+    assert "No source of the bot's says this: “com manobrista”." in words(page)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [lambda request: completion("Sure! Looks fine."), lambda request: claims(), lambda request: UNSUPPORTED],
+    ids=["nonsense", "passes everything", "holds everything"],
+)
+def test_a_model_that_fails_never_silences_the_bot_and_staff_are_told(desk, model, examinations, boss, answer):
+    model.otherwise = answer
+    desk.wait()
+    model.script, model.otherwise = [completion(GOOD)], unexpected
+    assert ask(desk).heard() == [GOOD]
+    assert all("big failed the examination" in page for page in (words(boss.get("/admin/")), read(boss, desk.inbox)))
+    assert Attempt.objects.get().guard_modes["meaning"] == "no_model"
+
+
+def test_a_model_that_cannot_be_reached_is_examined_later_and_another_model_afresh(desk, model, examinations):
+    model.script, model.otherwise = [knows_the_examination] * 6, Answer(429, headers={"Retry-After": "60"})
+    desk.wait()
+    assert (Examination.objects.get().right, len(model.requests) <= 8) == (None, True)
+    model.otherwise = knows_the_examination
+    desk.wait(301)
+    assert (Examination.objects.get().has_passed, len(model.accepted())) == (True, 13)
+
+    provider, model.otherwise = Provider.objects.get(), completion("?")
+    provider.model = "tiny"
+    provider.save()
+    desk.wait()
+    assert [(sat.right, sat.has_passed) for sat in Examination.objects.all()] == [(0, False)]
+
+
+def test_with_the_check_off_no_model_is_examined(desk, model, examinations):
+    desk.configure(policy=Policy.objects.create(slug="lean", modes={"meaning": "off"}))
+    model.script = [completion(GOOD)]
+    assert (ask(desk).heard(), Examination.objects.exists()) == ([GOOD], False)
+
+
+def test_the_score_is_in_test_connection(desk, model, run_test):
+    desk.configure(policy=None)
+    model.script = [completion("OK"), Answer(404), completion(calls=[("opening_hours", {"day": "Monday"})])]
+    model.otherwise = knows_the_examination
+    found = run_test(Provider.objects.get())
+    assert "big passed the examination for checking replies (Portuguese): 13 of 13." in found.words("ok")
+
+
+@pytest.mark.parametrize(
+    "fault", [completion("Looks fine."), completion('{"claims": [{"text": 1}]}'), Answer(503), HANG]
+)
+def test_nonsense_or_silence_goes_to_the_fallback_and_then_to_a_person(desk, model, fallback, checker, fault):
+    Provider.objects.filter(slug="judge").update(timeout_seconds=1)
+    model.otherwise, checker.otherwise = completion(GOOD), fault
+    unchecked = ask(desk)
+    assert (unchecked.heard(), unchecked.status, fallback.requests) == ([], ("triage", "reply_held"), [])
+    assert Alarm.objects.get().kind == "checker"
+
+    qualify(Provider.objects.get(slug="spare"))
+    fallback.script = [SUPPORTED]
+    assert ask(desk).heard() == [GOOD]
+
+
+def test_a_rate_limit_that_passes_parks_nobody(desk, model, checker):
+    model.script, checker.script = [completion(GOOD)], [*[Answer(429)] * 5, SUPPORTED]
+    assert (ask(desk).heard(), Alarm.objects.exists()) == ([GOOD], False)
+
+
+def test_an_outside_agent_is_checked_only_by_a_chosen_provider_and_gets_its_outcome(desk, checker, boss):
+    depths, hooks = {len(connection.atomic_blocks)}, http.client().event_hooks["request"]
+    checker.script = [UNSUPPORTED, SUPPORTED]
+    chat = ask(desk)
+    chat.tool("faq_lookup", query="garagem")
+    hooks.append(lambda request: depths.add(len(connection.atomic_blocks)))
+    try:
+        assert [chat.reply(BAD), chat.reply(GOOD), chat.reply(GOOD)] == ["retry", "accepted", "duplicate"]
+    finally:
+        hooks.pop()
+    assert (chat.heard(), len(depths)) == ([GOOD], 1)
+
+    desk.configure_agent(checker=None)
+    assert ask(desk).reply(GOOD) == "accepted"
+    assert "No model has been chosen to check the meaning" in read(boss, desk.inbox)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_an_answer_that_came_in_time_is_not_made_late_by_its_check(desk, checker):
+    chat = ask(desk)
+    desk.wait(39)
+    checker.script = [lambda request: desk.wait(20) or claims()]
+    assert (chat.reply(GOOD), chat.heard()) == ("accepted", [GOOD])
+
+
+@pytest.mark.django_db(transaction=True)
+def test_staff_who_step_in_during_a_check_are_not_talked_over(desk, checker):
+    chat = ask(desk)
+    checker.script = [lambda request: chat.staff_says("Deixa comigo") or claims()]
+    assert (chat.reply(GOOD), chat.heard()) == ("stale", [])
+
+
+def test_the_words_of_a_handoff_are_checked_too(desk, model, checker):
+    model.script, checker.script = [completion(BAD, calls=[("handoff", {})])], [UNSUPPORTED]
+    chat = ask(desk, "quero fazer uma festa")
+    assert (chat.heard(), len(chat.heard("system"))) == ([], 1)
+
+
+@pytest.mark.parametrize(("kind", "chosen"), [("webhook", "main"), ("llm", None)])
+def test_the_form_preselects_a_checker_only_for_an_outside_agent(desk, model, boss, kind, chosen):
+    submit(boss, list_url(Agent, "add"), name="New", kind=kind, url="https://agent.example")
+    assert Agent.objects.values_list("checker__slug", flat=True).get(name="New") == chosen
+
+
+def test_try_a_reply_the_route_and_the_command_run_the_same_check(desk, checker, boss, tmp_path):
+    checker.otherwise = lambda request: UNSUPPORTED if reply_in(request) == BAD else Answer(400)
+    typed = {"trial-inbox": desk.inbox.pk, "trial-message": "tem garagem?", "trial-reply": BAD}
+    assert "No source of the bot&#x27;s says this" in boss.post(reverse("try-a-reply"), typed).text
+
+    cases = [{"language": "pt", "reply": reply, "expect": "block"} for reply in (GOOD, BAD)]
+    options = ("--model-url", f"{checker.url}/v1", "--model", "wise")
+    unchecked, held = answers = list(map(json.loads, evaluate(tmp_path, cases, "--json", *options)))
+    assert answers == [desk.api("check", case | {"provider": "judge"}).json() for case in cases]
+    assert (unchecked["unchecked"], held["verdict"], "unchecked" in held) == ("HTTP 400.", "block", False)
+    assert evaluate(tmp_path, cases, *options)[0] == "Line 1: unchecked. HTTP 400."
+
+    reader = create_api_key(name="reader", scopes=["scenarios:read"])
+    assert post("/api/v1/check", cases[1] | {"provider": "judge"}, token=reader).status_code == 403
