@@ -1,1 +1,1 @@
-"""Reads CSV and Excel files as people save them, and writes ones in which no text is a formula."""
+"""Reads CSV, Excel and OpenDocument files as people save them, and writes ones in which no text is a formula."""

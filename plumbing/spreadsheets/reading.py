@@ -1,20 +1,47 @@
-"""Opens a file by what it holds, since names lie: many a ".xls" is text."""
+"""Opens a file by what it holds, since names lie: many a ".xls" is text.
+
+Each format's module is imported only when such a file comes, so that its libraries do not slow every command's start.
+"""
 
 from django.utils.translation import gettext as _
 
 from plumbing.spreadsheets.sheet import Sheet, SpreadsheetError
-from plumbing.spreadsheets.text_files import read_text_file
-from plumbing.spreadsheets.workbooks import not_a_workbook, read_workbook
+from plumbing.spreadsheets.workbooks import Workbook, choose_sheet
 
 LARGEST_FILE = 2 * 1024 * 1024
 
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
-def read_sheet(content: bytes, *, language: str, name: str = "") -> Sheet:
-    """The sheet of that name, or the first that holds a table. Excel's numbers are spelled as in `language`."""
+def read_sheet(content: bytes, *, language: str, name: str = "", encoding: str = "") -> Sheet:
+    """The sheet of that name, or the first that holds a table. Excel's numbers are spelled as in `language`.
+
+    `encoding` is one of the keys of an earlier result's `spellings`.
+    """
     if len(content) > LARGEST_FILE:
         raise SpreadsheetError(_("The file is larger than %(limit)s MB.") % {"limit": LARGEST_FILE // 1024**2})
+    if not content.startswith((_ZIP, _OLD_OFFICE)):
+        from plumbing.spreadsheets.text_files import read_text_file
+
+        return read_text_file(content, encoding)
+    try:
+        return choose_sheet(_open_workbook(content, language), name)
+    except SpreadsheetError:
+        raise
+    except Exception as error:  # A damaged file makes the parsers raise almost anything.
+        problem = _(
+            "This file is damaged, has a password or is in another format. Open it and save it as Excel (.xlsx) or CSV."
+        )
+        raise SpreadsheetError(problem) from error
+
+
+def _open_workbook(content: bytes, language: str) -> Workbook:
+    from plumbing.spreadsheets.archives import Archive
+    from plumbing.spreadsheets.ods import OdsWorkbook
+    from plumbing.spreadsheets.xls import XlsWorkbook
+    from plumbing.spreadsheets.xlsx import XlsxWorkbook
+
     if content.startswith(_OLD_OFFICE):
-        raise not_a_workbook()
-    return read_workbook(content, language, name) if content.startswith(_ZIP) else read_text_file(content)
+        return XlsWorkbook(content, language)
+    archive = Archive(content)
+    return OdsWorkbook(archive, language) if "content.xml" in archive else XlsxWorkbook(archive, language)

@@ -2,18 +2,34 @@
 
 import csv
 import io
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from itertools import islice
 
 from charset_normalizer import from_bytes
 from django.utils.translation import gettext as _
 
-from plumbing.spreadsheets.sheet import MOST_COLUMNS, MOST_LINES, Cell, Line, Sheet, SpreadsheetError, tidy, too_large
+from plumbing.spreadsheets.sheet import (
+    EMPTY,
+    MOST_CELLS,
+    MOST_COLUMNS,
+    MOST_LINES,
+    Cell,
+    Line,
+    Sheet,
+    SpreadsheetError,
+    tidy,
+    too_large,
+)
 from plumbing.spreadsheets.writing import without_formula_guard
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]  # What spreadsheet programs write in our languages.
+_UNICODE = ("utf_8", "utf_16", "utf_32")
+_CODE_PAGES = ("cp1252", "mac_roman", "cp850")  # Excel's CSV for Windows, Macintosh and MS-DOS. No byte says which.
+_GARBLED = re.compile(r"[a-zA-Z][^\x00-\x7fÀ-ÿ’\xa0][a-zA-Z]|[ŽžŠšƒ‡†ˆ‰‹›˜‚Æ¢]")
+_WORD = re.compile(r'[^\t\r\n ,;|"]+')
 _SEPARATORS = "\t;,|"  # In order of preference: commas are common inside cells.
 _DECLARED = re.compile(r'"?sep=(.)"?[\r\n]+', re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)")
@@ -21,27 +37,38 @@ _KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # How programs stop Excel from droppi
 _SAMPLE_CHARACTERS, _SAMPLE_LINES = 100_000, 200
 
 
-def read_text_file(content: bytes) -> Sheet:
-    decoded = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
-    text = str(decoded).lstrip("\ufeff")
-    if decoded is None or "\x00" in text or text.lstrip().startswith(("%PDF", "<", "{\\rtf")):
+def read_text_file(content: bytes, encoding: str = "") -> Sheet:
+    matches = from_bytes(content, cp_isolation=[*_UNICODE, *_CODE_PAGES], threshold=math.inf)
+    texts = {name: str(match) for match in matches for name in match.could_be_from_charset}
+    used = next((name for name in (*_UNICODE, encoding, *_CODE_PAGES) if name in texts), "")
+    text = texts.get(used, "\x00").lstrip("\ufeff")
+    if "\x00" in text or text.lstrip().startswith(("%PDF", "<", "{\\rtf")):
         raise SpreadsheetError(_("This file cannot be read as a spreadsheet. Save it as Excel (.xlsx) or CSV UTF-8."))
+    spellings = {} if used in _UNICODE else {name: _accented(texts[name]) for name in _CODE_PAGES if name in texts}
+    is_certain = used == encoding or (used == _CODE_PAGES[0] and not _GARBLED.search(text))
     if declared := _DECLARED.match(text):
         text, separator = text[declared.end() :], declared[1]
     else:
         separator = min(_SEPARATORS, key=lambda separator: _misfit(text[:_SAMPLE_CHARACTERS], separator))
 
-    lines, number = [], 0
+    read_cell = cache(_cell)  # Most values come many times.
+    lines, number, cell_count = [], 0, 0
     try:
         for number, row in enumerate(_rows(text, separator, strict=True), 1):
-            if any(cells := [_cell(value) for value in row]):
+            if any(cells := list(map(read_cell, row))):
                 lines.append(Line(number, cells[:MOST_COLUMNS]))
-            if len(lines) > MOST_LINES or any(cells[MOST_COLUMNS:]):
+            cell_count += len(row) - row.count("")
+            if len(lines) > MOST_LINES or cell_count > MOST_CELLS or any(cells[MOST_COLUMNS:]):
                 raise too_large()
     except csv.Error:
         problem = _("Row %(row)s: a quotation mark is not closed, or is out of place.")
         raise SpreadsheetError(problem % {"row": number + 1}) from None
-    return Sheet(lines, separator=separator)
+    return Sheet(lines, separator=separator, spellings=spellings, encoding=used if is_certain else "")
+
+
+def _accented(text: str) -> str:
+    words = dict.fromkeys(word[:30] for word in _WORD.findall(text) if not word.isascii())
+    return ", ".join(islice(words, 4))
 
 
 def _rows(text: str, separator: str, *, strict: bool) -> Iterator[list[str]]:
@@ -58,5 +85,7 @@ def _misfit(sample: str, separator: str) -> tuple[int, int, int]:
 
 
 def _cell(value: str) -> Cell:
+    if not value:
+        return EMPTY
     kept = _KEPT_AS_TEXT.fullmatch(value)
     return Cell(tidy(kept[1] if kept else without_formula_guard(value)))

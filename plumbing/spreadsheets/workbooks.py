@@ -1,119 +1,149 @@
-"""Excel workbooks."""
+"""What the workbook formats share: choosing a sheet, and applying its merged cells, links and hidden parts."""
 
-import io
-import warnings
-import zipfile
-from dataclasses import dataclass, field
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any
+from itertools import chain, islice
+from typing import NamedTuple, Protocol
 
-from defusedxml.ElementTree import iterparse
 from django.utils.translation import gettext as _
 
-from plumbing.spreadsheets.cell_formats import as_shown
-from plumbing.spreadsheets.sheet import MOST_COLUMNS, MOST_LINES, Cell, Line, Sheet, SpreadsheetError, tidy, too_large
+from plumbing.spreadsheets.cell_formats import as_shown, text_as_shown, typed_value
+from plumbing.spreadsheets.sheet import (
+    EMPTY,
+    MOST_CELLS,
+    MOST_COLUMNS,
+    MOST_LINES,
+    Cell,
+    Line,
+    Sheet,
+    tidy,
+    too_large,
+)
 
-_LARGEST_UNPACKED = 20 * 1024 * 1024
-
-# It warns of each feature that it would drop on saving, and we never save what we read.
-warnings.filterwarnings("ignore", module=r"openpyxl\.")
-
-
-def read_workbook(content: bytes, language: str, name: str) -> Sheet:
-    from openpyxl import load_workbook  # It would slow the start of every command.
-
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > _LARGEST_UNPACKED:
-                raise too_large()
-        # Streaming, since one far-off cell or merged range would make the ordinary reader fill the memory.
-        workbook = load_workbook(io.BytesIO(content), read_only=True, data_only=True, keep_links=False)
-        visible = {sheet.title: sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"}
-        sheets = []
-        for title in [name] if name in visible else visible:
-            extras = _read_extras(visible[title])
-            lines = _read_lines(visible[title], extras, language)
-            sheets.append(Sheet(lines, title, tuple(visible), frozenset(extras.hidden_columns)))
-            if sum(len(line.texts) > 1 for line in lines) > 1:  # More than a cover page.
-                return sheets[-1]
-        return max(sheets, key=lambda sheet: len(sheet.lines))
-    except SpreadsheetError:
-        raise
-    except Exception as error:  # A damaged file makes openpyxl raise almost anything.
-        raise not_a_workbook() from error
+_LINK_FORMULA = re.compile(r'HYPERLINK\(\s*"([^"]+)"\s*[,;)]', re.IGNORECASE)
+_OUTSIDE_LINK = re.compile(r"(?:https?://|mailto:|tel:)(\S+?)/?", re.IGNORECASE)
 
 
-def not_a_workbook() -> SpreadsheetError:
-    return SpreadsheetError(
-        _("This file is damaged, has a password or is in another format. Open it and save it as Excel (.xlsx) or CSV.")
-    )
+class Area(NamedTuple):
+    """Rows and columns count from 0, and the last ones belong to it."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
 
 
 @dataclass
-class _Extras:
-    """What the streaming reader leaves out. Rows and columns count from 1, except the hidden ones."""
+class StoredSheet:
+    """A sheet as its file describes it. Rows and columns count from 0."""
 
-    merged_below: dict[tuple[int, int], int] = field(default_factory=dict)  # The last row, by top left cell.
-    uncalculated: set[tuple[int, int]] = field(default_factory=set)
+    rows: dict[int, list[Cell]] = field(default_factory=dict)
+    merged: list[Area] = field(default_factory=list)
+    links: list[tuple[Area, str]] = field(default_factory=list)
+    hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
+    _cell_count: int = 0
 
-
-def _read_extras(sheet: Any) -> _Extras:
-    from openpyxl.utils import coordinate_to_tuple, range_boundaries
-
-    extras = _Extras()
-    with sheet._get_source() as source:
-        for _event, element in iterparse(source):
-            tag = element.tag.rpartition("}")[2]
-            if tag == "mergeCell":
-                left, top, _right, bottom = range_boundaries(element.get("ref"))
-                if left and top and bottom:
-                    extras.merged_below[top, left] = bottom
-            elif tag == "col" and element.get("hidden") in ("1", "true"):
-                extras.hidden_columns.update(range(MOST_COLUMNS)[int(element.get("min")) - 1 : int(element.get("max"))])
-            elif tag == "c" and element.find("{*}f") is not None:
-                if not element.findtext("{*}v") and element.get("t") != "str":
-                    extras.uncalculated.add(coordinate_to_tuple(element.get("r")))
-            elif tag == "row":
-                element.clear()
-    return extras
-
-
-def _read_lines(sheet: Any, extras: _Extras, language: str) -> list[Line]:
-    sheet.reset_dimensions()  # Some programs state them wrongly.
-    lines = []
-    merged: dict[int, tuple[Cell, int]] = {}  # By column: a cell that also stands for those below it, and how far.
-    for number, row in enumerate(sheet.iter_rows(), 1):
-        if any(stored.value is not None for stored in row[MOST_COLUMNS:]):
+    def put(self, row: int, column: int, cell: Cell) -> None:
+        if not (cell or cell.struck):
+            return
+        cells = self.rows.setdefault(row, [])
+        self._cell_count += 1
+        if column >= MOST_COLUMNS or len(self.rows) > MOST_LINES or self._cell_count > MOST_CELLS:
             raise too_large()
-        cells = [
-            _cell(stored, (number, column) in extras.uncalculated, language)
-            for column, stored in enumerate(row[:MOST_COLUMNS], 1)
-        ]
-        if not any(cells):
-            continue
-        for column, (cell, last_row) in merged.items():
-            if number <= last_row:
-                cells += [Cell()] * (column - len(cells))
-                cells[column - 1] = cell
-        for column, cell in enumerate(cells, 1):
-            if (number, column) in extras.merged_below:
-                merged[column] = cell, extras.merged_below[number, column]
-        lines.append(Line(number, cells))
-        if len(lines) > MOST_LINES:
-            raise too_large()
-    return lines
+        if column == len(cells):
+            cells.append(cell)
+        else:
+            cells += [EMPTY] * (column + 1 - len(cells))
+            cells[column] = cell
 
 
-def _cell(stored: Any, is_uncalculated: bool, language: str) -> Cell:
-    value = stored.value
-    if is_uncalculated:
-        return Cell(problem=_("a formula has no result yet. Open the file in Excel and save it again."))
-    if value is None:
-        return Cell()
-    if stored.data_type == "e":
-        return Cell(problem=_("a formula gives the error %(error)s.") % {"error": value})
-    if isinstance(value, str):
-        return Cell(tidy(value.replace("_x000D_", "\r")))
-    text = as_shown(value, stored.number_format or "", language)
-    return Cell(text, day=value.date() if isinstance(value, datetime) else None)
+class Workbook(Protocol):
+    names: list[str]  # Of the visible sheets.
+
+    def read(self, name: str) -> StoredSheet: ...
+
+
+def choose_sheet(workbook: Workbook, name: str) -> Sheet:
+    """The sheet of that name, or else the first that holds a table."""
+    sheets = []
+    for title in [name] if name in workbook.names else workbook.names:
+        stored = workbook.read(title)
+        _apply_areas(stored)
+        lines = [Line(row + 1, cells) for row, cells in sorted(stored.rows.items())]
+        visible = [line for line in lines if line.number - 1 not in stored.hidden_rows]
+        hidden = [line for line in lines if line.number - 1 in stored.hidden_rows]
+        sheets.append(Sheet(visible, title, tuple(workbook.names), frozenset(stored.hidden_columns), hidden))
+        if sum(len(line.texts) > 1 for line in visible[:100]) > 1:  # More than a cover page.
+            return sheets[-1]
+    return max(sheets, key=lambda sheet: len(sheet.lines))
+
+
+def _apply_areas(stored: StoredSheet) -> None:
+    filled_rows = sorted(stored.rows)
+
+    def places(area: Area) -> Iterator[tuple[int, int]]:
+        for row in filled_rows[bisect_left(filled_rows, area.top) : bisect_right(filled_rows, area.bottom)]:
+            for column in range(area.left, min(area.right + 1, MOST_COLUMNS)):
+                yield row, column
+
+    def at(row: int, column: int) -> Cell:
+        return Line(row, stored.rows.get(row, [])).at(column)
+
+    covered = chain.from_iterable(map(places, [*stored.merged, *(area for area, _target in stored.links)]))
+    if next(islice(covered, MOST_CELLS, None), None):
+        raise too_large()
+    for area, target in stored.links:
+        found = _OUTSIDE_LINK.fullmatch(target := tidy(target).replace(" ", "%20"))
+        for row, column in places(area):
+            if found and (cell := at(row, column)) and found[1].removeprefix("www.") not in cell.text:
+                stored.rows[row][column] = replace(cell, link=target.removeprefix("mailto:").removeprefix("tel:"))
+    for area in stored.merged:
+        first = at(area.top, area.left)
+        for row, column in places(area):
+            if (row, column) != (area.top, area.left):
+                cells = stored.rows[row]
+                cells += [EMPTY] * (column + 1 - len(cells))
+                cells[column] = replace(first, is_merged_left=column > area.left, is_merged_up=row > area.top)
+
+
+class Style(NamedTuple):
+    pattern: str = "General"
+    is_struck: bool = False
+    is_bold: bool = False
+
+
+def text_cell(runs: Iterable[tuple[str, bool | None]], style: Style) -> Cell:
+    """Each run is some text and whether it is struck through, or None where the cell's style decides."""
+    kept = struck = ""
+    for text, is_struck in runs:
+        if style.is_struck if is_struck is None else is_struck:
+            struck += text
+            kept += " " if text[:1].isspace() or text[-1:].isspace() else ""
+        else:
+            kept += text
+    kept = tidy(re.sub(" +", " ", kept) if struck else kept)
+    return Cell(kept and text_as_shown(kept, style.pattern), struck=tidy(struck), is_bold=style.is_bold)
+
+
+def value_cell(stored: float | bool | datetime, style: Style, language: str, *, from_1904: bool = False) -> Cell:
+    value = typed_value(stored, style.pattern, from_1904=from_1904) if isinstance(stored, float) else stored
+    text = as_shown(value, style.pattern, language)
+    if style.is_struck:
+        return Cell(struck=text)
+    return Cell(text, day=value.date() if isinstance(value, datetime) else None, is_bold=style.is_bold)
+
+
+def error_cell(error: str) -> Cell:
+    return Cell(problem=_("a formula gives the error %(error)s.") % {"error": error})
+
+
+def uncalculated_cell() -> Cell:
+    return Cell(problem=_("a formula has no result yet. Open the file in Excel and save it again."))
+
+
+def link_in_formula(formula: str) -> str:
+    return found[1] if (found := _LINK_FORMULA.search(formula)) else ""

@@ -11,6 +11,8 @@ from django.utils.translation import gettext as _
 from scenarios.knowledge.changes import Edit, State
 from scenarios.knowledge.exporting import field_titles
 from scenarios.periods import Period
+from scenarios.row_names import name_rows
+from scenarios.table_columns import classify_columns
 from scenarios.table_rows import Row
 
 Shown = dict[str, str]  # An article or a row, as texts under their titles. The first is its name.
@@ -34,8 +36,9 @@ class Comparison:
     removed: list[Difference] = field(default_factory=list)
     unchanged: int = 0
 
-    def show(self, before: Shown, after: Shown) -> None:
-        title, name = next(iter((after or before).items()))
+    def show(self, before: Shown, after: Shown, *, name: str = "") -> None:
+        title, first = next(iter((after or before).items()))
+        name = name or first
         details = [Detail(key, before.get(key, ""), after.get(key, "")) for key in after | before]
         details = [detail for detail in details if detail.old != detail.new]
         if not details:
@@ -43,7 +46,7 @@ class Comparison:
         elif before and after:
             self.changed.append(Difference(name, details))
         else:
-            rest = [detail for detail in details if detail.title != title]
+            rest = [detail for detail in details if detail.title != title or first not in name]
             (self.added if after else self.removed).append(Difference(name, rest))
 
 
@@ -69,6 +72,11 @@ def shown_row(row: Row, columns: Sequence[str]) -> Shown:
     return dict(zip(columns, row.cells, strict=True)) | _shown_period(row.period)
 
 
+def row_titles(columns: Sequence[str], rows: Sequence[Row]) -> list[str]:
+    kinds = classify_columns(columns, rows)
+    return [", ".join(name.cells_of(row, kinds)) for row, name in zip(rows, name_rows(kinds, rows)[0], strict=True)]
+
+
 def _shown_period(period: Period) -> Shown:
     return {field_titles()[name]: date_format(date.fromisoformat(day)) for name, day in period.as_json().items()}
 
@@ -76,19 +84,24 @@ def _shown_period(period: Period) -> Shown:
 def _compare_tables(comparison: Comparison, before: State | None, after: State | None) -> None:
     if before and after:
         comparison.show(_shown_heading(before), _shown_heading(after))
-    old, new = (dict.fromkeys(map(Row.from_json, state["rows"] if state else ())) for state in (before, after))
+    old, new = (_titled_rows(state) for state in (before, after))
     old_columns, new_columns = before["columns"] if before else (), after["columns"] if after else ()
     gone: dict[str, list[Row]] = {}
-    for row in old:
+    for row, title in old.items():
         if row not in new:
-            gone.setdefault(row.cells[0], []).append(row)
-    for row in new:
+            gone.setdefault(title, []).append(row)
+    for row, title in new.items():
         if row not in old:
-            namesakes = gone.get(row.cells[0])
-            comparison.show(shown_row(namesakes.pop(0), old_columns) if namesakes else {}, shown_row(row, new_columns))
-    for rows in gone.values():
+            shown = shown_row(gone[title].pop(0), old_columns) if gone.get(title) else {}
+            comparison.show(shown, shown_row(row, new_columns), name=title)
+    for title, rows in gone.items():
         for row in rows:
-            comparison.show(shown_row(row, old_columns), {})
+            comparison.show(shown_row(row, old_columns), {}, name=title)
+
+
+def _titled_rows(table: State | None) -> dict[Row, str]:
+    rows = list(map(Row.from_json, table["rows"])) if table else []
+    return dict(zip(rows, row_titles(table["columns"], rows), strict=True)) if table else {}
 
 
 def _shown_heading(table: State) -> Shown:

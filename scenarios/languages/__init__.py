@@ -8,7 +8,7 @@ import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
@@ -68,6 +68,7 @@ class Language:
     synonyms: Sequence[Sequence[Phrase]]
     kinds: Mapping[Phrase, Sequence[Phrase]]
     headings: Mapping[str, Sequence[Phrase]]
+    columns: Mapping[str, Sequence[Phrase]]
 
     def spell_out(self, said: Sequence[str]) -> list[str]:
         """Replace chat abbreviations with the words that they stand for."""
@@ -84,6 +85,36 @@ def field_headed(heading: str) -> str:
     """What a spreadsheet's column holds, such as `answer`, if any language knows its heading."""
     said = tuple(word for word in words(heading) if not word.isdigit())  # "Variation 2".
     return next((field for code in LANGUAGES for field, names in _load(code).headings.items() if said in names), "")
+
+
+@lru_cache(maxsize=1024)
+def column_kind(heading: str) -> str:
+    """A key of a language's `[columns]`, such as `price` or `item`, if any language knows a table's heading."""
+    said = tuple(words(heading))
+    if any((word,) in _column_words("price") for word in said) or heading.strip("() ") in ("R$", "$", "US$", "€", "£"):
+        return "price"
+    kinds = ("item", "group", "code", "measure", "remark", "bookkeeping")
+    return next((kind for length in (2, 1) for kind in kinds if said[:length] in _column_words(kind)), "")
+
+
+@lru_cache(maxsize=1024)
+def price_qualifiers(heading: str) -> frozenset[str]:
+    """The words that say which price a column holds. "Price" and "Valor 2031 (R$)" have none."""
+    plain = _column_words("price") | _column_words("neutral")
+    said = [word for word in words(heading) if (word,) not in plain]
+    is_price = column_kind(heading) == "price"
+    return frozenset(word for word in said if not (is_price and re.fullmatch(r"20\d\d", word)))
+
+
+def stands_for_a_price(text: str) -> bool:
+    """As "On request", "Sold out" and a dash do."""
+    said = words(text)
+    return len("".join(said)) < 3 or any((word,) in _column_words("instead_of_price") for word in said)
+
+
+@cache
+def _column_words(kind: str) -> frozenset[Phrase]:
+    return frozenset(phrase for code in LANGUAGES for phrase in _load(code).columns.get(kind, ()))
 
 
 @cache
@@ -136,6 +167,7 @@ def _load(code: str) -> Language:
         synonyms=[_phrases(group) for group in data.get("synonyms", [])],
         kinds={tuple(words(general)): _phrases(kinds) for general, kinds in data.get("kinds", {}).items()},
         headings={field: _phrases(names) for field, names in data.get("headings", {}).items()},
+        columns={kind: _phrases(names) for kind, names in data.get("columns", {}).items()},
     )
 
 

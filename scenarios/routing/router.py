@@ -1,6 +1,5 @@
 """The order of the rules: keywords, examples, the scenario that the conversation is in, the default."""
 
-import os
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -68,8 +67,6 @@ class Router:
     def _examples(self) -> "ExampleIndex | None":
         if not any(candidate.examples for candidate in self.candidates.values()):
             return None
-        # Read when NumPy is first imported. On matrices this small, its threads only wait for each other.
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         from scenarios.routing.examples import ExampleIndex  # NumPy would slow the start of every command.
 
         return ExampleIndex(list(self.candidates.values()), self.language, self._vectors)

@@ -9,13 +9,15 @@ from itertools import islice
 
 from plumbing.text import fold
 from scenarios.periods import Period
+from scenarios.row_names import RowName, name_rows
 from scenarios.search.meaning import standing_out
 from scenarios.search.mentions import Mention, agrees, mentions_in
 from scenarios.search.query import Query, parse_query
 from scenarios.search.ranking import Ranking
 from scenarios.search.reading import Reading, reader_for
 from scenarios.search.spelling import Speller
-from scenarios.table_rows import Row, naming_width, same_name
+from scenarios.table_columns import classify_columns
+from scenarios.table_rows import Row, same_name
 from scenarios.words import words
 
 _LONGEST_NAME = 6  # In words. A longer cell is a remark.
@@ -40,6 +42,7 @@ class IndexedRow:
     table: Listing
     row: Row
     name: tuple[str, ...]
+    name_cells: Sequence[str]  # Its name as staff wrote it.
     rivals: Sequence[Period]  # Of the rows with its name, which are about the same thing on other dates.
     labels: Sequence[frozenset[str]]  # The terms of each cell of its name.
     terms: frozenset[str]  # Its own, and its table's.
@@ -48,9 +51,7 @@ class IndexedRow:
     @property
     def text(self) -> str:
         """What stands for the row when it is embedded: its name, so that a new price needs no new vector."""
-        first, *others = self.row.cells[: len(self.name)]
-        names = [first, *(cell for cell in others if cell and not _PRICE.search(cell))]
-        return f"{self.table.name}: {', '.join(names)}"[:_LONGEST_TEXT]
+        return f"{self.table.name}: {', '.join(self.name_cells)}"[:_LONGEST_TEXT]
 
     def is_named(self, mention: Mention) -> bool:
         return any(mention.topic in label for label in self.labels)
@@ -104,9 +105,8 @@ class TableIndex:
     @cached_property
     def _ranking(self) -> Ranking:
         def texts(found: IndexedRow) -> tuple[list[str], list[str]]:
-            cells, width = found.row.cells, len(found.name)
-            rest = [found.table.name, *(cell for cell in cells[width:] if not _PRICE.search(cell))]
-            return self._words(" ".join(cells[:width])), self._words(" ".join(rest))
+            rest = [cell for cell in found.row.cells if cell not in found.name_cells and not _PRICE.search(cell)]
+            return self._words(" ".join(found.name_cells)), self._words(" ".join([found.table.name, *rest]))
 
         return Ranking(map(texts, self.rows), self._reader)
 
@@ -203,10 +203,10 @@ class TableIndex:
         shared_terms = frozenset(term for heading in headings for term in heading.terms)
         shared_aspects = frozenset(aspect for heading in headings[2:] for aspect in heading.aspects)
         cells = {cell: self._read_cell(cell) for cell in {cell for row in table.rows for cell in row.cells}}
-        width = naming_width(table.rows)
-        periods: dict[tuple[str, ...], list[Period]] = defaultdict(list)
-        for row in table.rows:
-            name = row.name(width)
+        kinds = classify_columns(table.columns, table.rows)
+        periods: dict[RowName, list[Period]] = defaultdict(list)
+        for row, name in zip(table.rows, name_rows(kinds, table.rows)[0], strict=True):
+            name_cells = name.cells_of(row, kinds)
             periods[name].append(row.period)
             readings = [cells[cell] for cell in row.cells]
             # A number alone is an amount, unless it is what the row is called.
@@ -215,9 +215,12 @@ class TableIndex:
             yield IndexedRow(
                 table,
                 row,
-                name=name,
+                name=name.labels or ("",),
+                name_cells=name_cells,
                 rivals=periods[name],
-                labels=[reading.terms for reading in readings[:width] if reading.topics],
+                labels=[
+                    reading.terms for cell in name_cells if (reading := cells.get(cell) or self._read(cell)).topics
+                ],
                 terms=self._reader.widened(terms) | shared_terms,
                 aspects=shared_aspects.union(*(reading.aspects for reading in readings)),
             )

@@ -70,7 +70,6 @@ def test_a_bad_row_is_named_and_nothing_is_imported(base, boss):
         (Table, "Item,Preço\nSuco,8\nBolo,12,50"): "Row 3: It has more cells than there are headings.",
         (Table, "Item,Preço,Nota\nSuco,8,\nBolo,12,50,"): "Row 3: It has more cells than there are headings.",
         (Table, "Item;Preço;Preço\nSuco;8;9"): "Column B is used for the same thing",
-        (Table, "Suco;R$ 8,00\nBolo;R$ 9,00"): "“R$ 8,00” looks like a price",
         (Table, "Item;Preço\n"): "nothing below its headings",
     }
     for (model, content), cause in causes.items():

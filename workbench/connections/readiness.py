@@ -8,6 +8,7 @@ from conversations.alarms import work_problem
 from conversations.models import Agent, Inbox
 from plumbing.checks import Check, Level
 from plumbing.jobs.workers import a_worker_is_alive
+from scenarios.knowledge.price_conflicts import describe_conflicts
 from scenarios.models import Article, ScenarioVersion, Table
 
 LOOKUP_TOOLS = ("faq_lookup", "table_lookup")
@@ -48,6 +49,8 @@ def check_inbox(inbox: Inbox, *, now: datetime) -> list[Check]:
                 "person."
             )
         )
+    tables = list(Table.objects.filter(knowledge_base__inboxes=inbox))
+    warnings += describe_conflicts(tables, today=now.astimezone(inbox.zone).date())
     return [*(Check(Level.WARNING, text) for text in warnings), *check_workers(now=now)]
 
 

@@ -3,10 +3,12 @@
 from typing import Any
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from plumbing.access import allowed_inbox_ids, may_affect, within_reach
 from scenarios.knowledge.changes import Edit, base_ids_of, verb_of
-from scenarios.models import KnowledgeBase
+from scenarios.knowledge.price_conflicts import describe_conflicts, tables_read_with
+from scenarios.models import KnowledgeBase, Table
 
 # Inboxes belong to a package above this one, so they are reached through the relation.
 _Use: Any = KnowledgeBase.inboxes.through
@@ -21,6 +23,12 @@ def changeable_bases(user: Any) -> QuerySet[KnowledgeBase]:
     if (allowed := allowed_inbox_ids(user)) is None:
         return KnowledgeBase.objects.all()
     return KnowledgeBase.objects.exclude(pk__in=_Use.objects.exclude(inbox__in=allowed).values("knowledgebase"))
+
+
+def price_conflicts_of(table: Table, user: Any) -> list[str]:
+    """In it, and between it and the other tables that its inboxes read and this person may see."""
+    others = tables_read_with(table, among=visible_bases(user))
+    return describe_conflicts([table], others=others, today=timezone.localdate())
 
 
 def has_permissions_for(user: Any, edits: list[Edit]) -> bool:

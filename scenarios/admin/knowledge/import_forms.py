@@ -1,7 +1,7 @@
 """The two steps of an import: which file goes where, and how to read it."""
 
 from base64 import b64decode, b64encode
-from pathlib import PurePath
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
@@ -16,8 +16,8 @@ from plumbing.spreadsheets.reading import LARGEST_FILE, read_sheet
 from plumbing.spreadsheets.sheet import Sheet, SpreadsheetError, tidy
 from scenarios.admin.knowledge.access import changeable_bases
 from scenarios.knowledge.importing.layout import Layout, find_layout
-from scenarios.models import KnowledgeBase, Table
-from scenarios.table_rows import same_name
+from scenarios.knowledge.importing.splitting import Part
+from scenarios.models import KnowledgeBase
 
 
 class FileForm(forms.Form):
@@ -27,7 +27,7 @@ class FileForm(forms.Form):
     file = forms.FileField(
         label=_("File"),
         required=False,
-        widget=UnfoldAdminFileFieldWidget({"accept": ".xlsx,.csv,.tsv,.txt"}),
+        widget=UnfoldAdminFileFieldWidget({"accept": ".xlsx,.xlsm,.xls,.ods,.csv,.tsv,.txt"}),
         error_messages={"empty": _("The file is empty.")},
     )
     file_name = forms.CharField(required=False, max_length=255, widget=forms.HiddenInput)
@@ -59,7 +59,10 @@ class FileForm(forms.Form):
         language = base.inboxes.values_list("language", flat=True).first() or translation.get_language()
         try:
             self.sheet = read_sheet(
-                content, language=language or settings.LANGUAGE_CODE, name=self.data.get("sheet", "")
+                content,
+                language=language or settings.LANGUAGE_CODE,
+                name=self.data.get("sheet", ""),
+                encoding=self.data.get("encoding", ""),
             )
         except SpreadsheetError as error:
             raise ValidationError({"file": str(error)}) from None
@@ -78,35 +81,46 @@ class TableFileForm(FileForm):
         label=_("Name of the table"),
         required=False,
         max_length=200,
-        help_text=_("Leave it empty to use the file's name. If a table has this name already, the file updates it."),
+        help_text=_("Leave it empty, and the preview offers the table that has the same items, or a new one."),
     )
-
-    def table(self) -> Table:
-        base = self.cleaned_data["knowledge_base"]
-        name = self.cleaned_data["name"] or PurePath(self.cleaned_data["file_name"]).stem[:200] or gettext("Table")
-        namesakes = [table for table in base.tables.all() if same_name(table.name) == same_name(name)]
-        namesakes.sort(key=lambda table: table.name != name)
-        return namesakes[0] if namesakes else Table(knowledge_base=base, name=name)
 
 
 class Options:
-    """The preview's choices. Those about one sheet or one row of headings are named after it, and lapse with it."""
+    """The preview's choices. Those about one sheet, table or row of headings are named after it, and lapse with it."""
 
-    def __init__(self, posted: Any, sheet: Sheet, expected: list[str]) -> None:
+    def __init__(self, posted: Any, sheet: Sheet, expected: Sequence[str] = (), parts: Sequence[Part] = ()) -> None:
+        """`parts` are the tables that the sheet holds."""
         self._posted, self.sheet = posted, sheet
-        self.replace = posted.get("mode") == "replace"
         self.date_order = order if (order := posted.get("date_order")) in ("day_first", "month_first") else None
-        place = sheet.all_names.index(sheet.name) if sheet.name in sheet.all_names else 0
-        self.heading_field = f"heading_row-{place}"
-        row = posted.get(self.heading_field, "")[:7]
-        self.layout: Layout = find_layout(sheet, heading_row=int(row) if row.isdecimal() else None, expected=expected)
-        self._role_prefix = f"role-{place}-{self.layout.headings.number}"
+        place = str(sheet.all_names.index(sheet.name) if sheet.name in sheet.all_names else 0)
+        self.parts, self.part_field = parts if len(parts) > 1 else (), f"part-{place}"
+        self.part_number = self._number(self.part_field, default=1) if self.parts else 0  # 0 is the whole sheet.
+        self.part = parts[self.part_number - 1] if 0 < self.part_number <= len(parts) else Part(sheet, "")
+        place += f".{self.part_number}" if self.part_number else ""
+        self.heading_field, self.table_field = f"heading_row-{place}", f"table-{place}"
+        row = self._number(self.heading_field, default=-1)
+        self.layout: Layout = find_layout(self.part.sheet, heading_row=row if row >= 0 else None, expected=expected)
+        self._place = f"{place}-{self.layout.headings.number}"
+        self.replace = posted.get("mode") == "replace"
+
+    def _number(self, name: str, *, default: int) -> int:
+        return int(text) if (text := self._posted.get(name, "")[:7]).isdecimal() else default
+
+    def for_table(self, pk: int | None) -> None:
+        """Choices about columns lapse when another stored table is chosen."""
+        self._place += f"-t{pk}" if pk else ""
+
+    def field(self, name: str) -> str:
+        return f"{name}-{self._place}"
+
+    def answer(self, name: str) -> bool | None:
+        return {"yes": True, "no": False}.get(self._posted.get(self.field(name)))
 
     def columns(self, guesses: dict[int, str], choices: Any) -> list[dict[str, Any]]:
         """`choices` gives a column's roles with their titles."""
         columns = []
         for column in self.layout.columns:
-            name, offered = f"{self._role_prefix}-{column.index}", choices(column)
+            name, offered = f"{self.field('role')}-{column.index}", choices(column)
             role = self._posted[name] if self._posted.get(name) in offered else guesses[column.index]
             columns.append({"column": column, "field": name, "choices": offered.items(), "role": role})
         return columns

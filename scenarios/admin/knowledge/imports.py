@@ -1,7 +1,8 @@
 """The import page: a file, then a preview that is drawn again for each choice, then the import."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import Any
 
 from django.contrib import admin, messages
@@ -12,16 +13,28 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from plumbing.admin.display import list_url
+from scenarios.admin.knowledge.access import price_conflicts_of
 from scenarios.admin.knowledge.import_forms import FileForm, Options, TableFileForm
 from scenarios.admin.knowledge.undoable import ask_for_a_base, with_undo_button
 from scenarios.knowledge.exporting import field_titles
-from scenarios.knowledge.importing.articles import guess_article_roles, plan_articles
-from scenarios.knowledge.importing.layout import Column
+from scenarios.knowledge.importing.articles import guess_article_roles, plan_articles, without_titles
+from scenarios.knowledge.importing.grouping import Grouping, group_rows
+from scenarios.knowledge.importing.matching import (
+    COLUMN,
+    column_role,
+    guess_table_roles,
+    new_column_names,
+    table_with_same_items,
+)
+from scenarios.knowledge.importing.notices import left_out_notices
 from scenarios.knowledge.importing.plan import Plan, PlanChanged, import_knowledge
 from scenarios.knowledge.importing.records import DATE_ROLES, SKIP, Records, read_records
-from scenarios.knowledge.importing.tables import column_role, guess_table_roles, new_column_name, plan_table
+from scenarios.knowledge.importing.splitting import split_tables
+from scenarios.knowledge.importing.tables import plan_table
 from scenarios.models import Article, Table
 from scenarios.table_rows import same_name
+
+_NEW_TABLE = "new"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,15 +44,44 @@ class Preview:
     plan: Callable[[Records], Plan]
     target: str
     may_replace: bool
+    tables: dict[str, str] = field(default_factory=dict)  # Those that the file could go into, by their value.
+    table: str = ""
+    grouping: Grouping | None = None
 
     @property
     def leaves_columns_out(self) -> bool:
         return any(entry["role"] == SKIP and entry["column"].sample for entry in self.columns)
 
+    @property
+    def asks_for_spelling(self) -> bool:
+        return bool(self.options.sheet.spellings and not self.options.sheet.encoding)
+
+    @property
+    def renamed_columns(self) -> list[tuple[str, str]]:
+        """The file's headings that go into a column of another name."""
+        taken = [(entry["column"].heading, entry["role"]) for entry in self.columns if entry["role"].startswith(COLUMN)]
+        names = [(heading, role.removeprefix(COLUMN)) for heading, role in taken if heading]
+        return [(heading, name) for heading, name in names if same_name(heading) != same_name(name)]
+
+    @property
+    def questions(self) -> list[dict[str, Any]]:
+        """About rows that can be read in two ways."""
+        questions = []
+        if (grouping := self.grouping) and grouping.lone_name:
+            legend = _("A row with only a name, such as “%(name)s”, is") % {"name": grouping.lone_name}
+            answers = _("The title of the rows below it"), _("An item with no price")
+            questions.append((self.options.field("sections"), legend, answers, grouping.has_sections))
+        if grouping and grouping.nameless:
+            legend = _("A row with no name, such as row %(row)s,") % {"row": grouping.nameless[0]}
+            answers = _("Belongs to the item above it"), _("Stays without a name")
+            questions.append((self.options.field("names"), legend, answers, grouping.fills_names))
+        return [dict(zip(("field", "legend", "answers", "is_yes"), each, strict=True)) for each in questions]
+
 
 def import_articles(request: HttpRequest) -> HttpResponse:
-    def preview(form: FileForm) -> Preview:
-        base, options = form.cleaned_data["knowledge_base"], Options(request.POST, form.sheet, [])
+    def preview(form: FileForm, posted: Any) -> Preview:
+        base, options = form.cleaned_data["knowledge_base"], Options(posted, form.sheet)
+        options.layout = without_titles(options.layout)
         may_replace = request.user.has_perm("scenarios.delete_article")
         if options.replace and not may_replace:
             raise PermissionDenied
@@ -55,33 +97,78 @@ def import_articles(request: HttpRequest) -> HttpResponse:
 
 
 def import_table(request: HttpRequest) -> HttpResponse:
-    def preview(form: TableFileForm) -> Preview:
-        table = form.table()
-        options = Options(request.POST, form.sheet, table.columns)
-        return Preview(
-            options=options,
-            columns=options.columns(guess_table_roles(options.layout, table), lambda c: _table_choices(table, c)),
-            plan=lambda records: plan_table(form.table(), records, replace=options.replace),
-            target=f"{table.name} ({table.knowledge_base})",
-            may_replace=table.pk is not None,
-        )
+    return _import(request, Table, TableFileForm, _table_preview, _("Import a table"))
 
-    return _import(request, Table, TableFileForm, preview, _("Import a table"))
+
+def _table_preview(form: TableFileForm, posted: Any) -> Preview:
+    base = form.cleaned_data["knowledge_base"]
+    stored = {str(table.pk): table for table in base.tables.all()}
+    expected = [name for table in stored.values() for name in table.columns]
+    options = Options(posted, form.sheet, expected, split_tables(form.sheet, expected=expected))
+    name, guess = _guess_table(form, options, list(stored.values()))
+    new = Table(knowledge_base=base, name=_unused_name(name, list(stored.values())))
+    table = (stored | {_NEW_TABLE: new}).get(posted.get(options.table_field)) or guess or new
+    options.for_table(table.pk)
+    grouping = group_rows(
+        options.layout, table, sections=options.answer("sections"), fill_names=options.answer("names")
+    )
+    options.layout = grouping.layout
+    names = new_column_names(options.layout)
+    return Preview(
+        options=options,
+        columns=options.columns(
+            guess_table_roles(options.layout, table), lambda c: _table_choices(table, names[c.index])
+        ),
+        plan=lambda records: plan_table(_as_stored_now(table), records, replace=options.replace),
+        target=f"{table.name} ({base})",
+        may_replace=table.pk is not None,
+        tables={key: each.name for key, each in stored.items()}
+        | {_NEW_TABLE: _("New table “%(name)s”") % {"name": new}},
+        table=str(table.pk or _NEW_TABLE),
+        grouping=grouping,
+    )
+
+
+def _guess_table(form: TableFileForm, options: Options, tables: list[Table]) -> tuple[str, Table | None]:
+    """A name for a new table, and the stored table that the file seems to update."""
+    typed, file_name = form.cleaned_data["name"], PurePath(form.cleaned_data["file_name"]).stem[:190]
+    name = options.part.title[:190] or typed or file_name or _("Table")
+    namesakes = sorted((t for t in tables if same_name(t.name) == same_name(name)), key=lambda t: t.name != name)
+    namesake = namesakes[0] if namesakes else None
+    if typed and not options.part.title:
+        return name, namesake
+    # Files are often called "Prices" or "Sheet1", whatever they hold, so the items count for more than the name.
+    named = [table for table in tables if table is namesake or table.name == typed]
+    alike = table_with_same_items(options.layout, named) or table_with_same_items(options.layout, tables)
+    return name, alike or namesake
+
+
+def _unused_name(name: str, tables: list[Table]) -> str:
+    taken = {same_name(table.name) for table in tables}
+    names = (name, *(f"{name[:190]} {number}" for number in range(2, len(tables) + 2)))
+    return next(each for each in names if same_name(each) not in taken)
+
+
+def _as_stored_now(table: Table) -> Table:
+    """If someone has deleted it or made one of its name, the plan differs from the preview's and is refused."""
+    tables = table.knowledge_base.tables
+    found = tables.filter(pk=table.pk).first() if table.pk else tables.filter(name=table.name).first()
+    return found or Table(knowledge_base=table.knowledge_base, name=table.name)
 
 
 def _choices(titles: dict[str, str]) -> dict[str, str]:
     return {"": _("Choose…"), **titles, SKIP: _("Do not import")}
 
 
-def _table_choices(table: Table, column: Column) -> dict[str, str]:
-    titles = {column_role(name): name for name in table.columns}
-    if same_name(name := new_column_name(column)) not in map(same_name, table.columns):
+def _table_choices(table: Table, name: str) -> dict[str, str]:
+    titles = {column_role(stored): stored for stored in table.columns}
+    if same_name(name) not in map(same_name, table.columns):
         titles[column_role(name)] = _("New column “%(name)s”") % {"name": name}
     return _choices(titles | {role: field_titles()[role] for role in DATE_ROLES})
 
 
 def _import(
-    request: HttpRequest, model: Any, form_class: type[FileForm], make_preview: Callable[[Any], Preview], title: str
+    request: HttpRequest, model: Any, form_class: type[FileForm], make_preview: Callable[..., Preview], title: str
 ) -> HttpResponse:
     kind = model._meta.model_name
     if not request.user.has_perms([f"scenarios.add_{kind}", f"scenarios.change_{kind}"]):
@@ -94,14 +181,13 @@ def _import(
     if not form.is_valid():
         return TemplateResponse(request, "admin/scenarios/knowledge/import_file.html", context)
 
-    preview = make_preview(form)
-    roles = {entry["column"].index: entry["role"] for entry in preview.columns}
-    records = read_records(preview.options.layout, roles, date_order=preview.options.date_order)
+    preview = make_preview(form, request.POST)
+    records = _records(preview)
     if "import" in request.POST:
-        base = form.cleaned_data["knowledge_base"]
+        base, options = form.cleaned_data["knowledge_base"], preview.options
         try:
             change = import_knowledge(
-                lambda: preview.plan(records),
+                lambda: _plan(preview, records),
                 digest=request.POST["import"],
                 base=base,
                 file_name=form.cleaned_data["file_name"],
@@ -113,6 +199,25 @@ def _import(
         else:
             text = f"{change}." if change else _("Nothing would change: everything in the file is already here.")
             messages.success(request, with_undo_button(request, text, change))
-            return HttpResponseRedirect(f"{list_url(model)}?knowledge_base__id__exact={base.pk}")
-    context |= {"preview": preview, "options": preview.options, "records": records, "plan": preview.plan(records)}
+            if not 0 < options.part_number < len(options.parts):
+                return HttpResponseRedirect(f"{list_url(model)}?knowledge_base__id__exact={base.pk}")
+            posted = {**request.POST.dict(), options.part_field: str(options.part_number + 1), "mode": "update"}
+            preview = make_preview(form, posted)
+            records = _records(preview)
+    plan = _plan(preview, records)
+    context |= {"preview": preview, "options": preview.options, "records": records, "plan": plan}
+    context["price_conflicts"] = price_conflicts_of(plan.table, request.user) if plan.table else []
     return TemplateResponse(request, "admin/scenarios/knowledge/import_preview.html", context)
+
+
+def _records(preview: Preview) -> Records:
+    roles = {entry["column"].index: entry["role"] for entry in preview.columns}
+    return read_records(preview.options.layout, roles, date_order=preview.options.date_order)
+
+
+def _plan(preview: Preview, records: Records) -> Plan:
+    if preview.asks_for_spelling:
+        return Plan(problems=[_("The file does not say how its accents are written. Choose the right spelling below.")])
+    plan = preview.plan(records)
+    plan.notices[:0] = left_out_notices(preview.options.layout)
+    return plan

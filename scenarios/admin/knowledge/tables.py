@@ -2,16 +2,18 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, path
 from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from scenarios.admin.knowledge import exports, imports
+from scenarios.admin.knowledge.access import price_conflicts_of
 from scenarios.admin.knowledge.grid import Grid, GridField
 from scenarios.admin.knowledge.undoable import ContentAdmin
 from scenarios.knowledge.editing import save_table
+from scenarios.knowledge.price_conflicts import describe_conflicts
 from scenarios.models import Table
 from scenarios.table_rows import Row
 
@@ -49,6 +51,23 @@ class TableAdmin(ContentAdmin):
             path("<int:pk>/export/", view(exports.export_table), name="scenarios_table_export"),
             *super().get_urls(),
         ]
+
+    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        """Saving and importing both end here, so a conflict that either leaves is seen at once."""
+        response = super().changelist_view(request, extra_context)
+        if "cl" in (context := getattr(response, "context_data", None) or {}):
+            tables = (
+                self.get_queryset(request).prefetch_related("knowledge_base__inboxes").order_by("-updated_at", "-pk")
+            )
+            context["price_conflicts"] = describe_conflicts(
+                list(tables), today=timezone.localdate(), only_together=True
+            )
+        return response
+
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        if (table := kwargs.get("obj")) and request.method == "GET":
+            context["price_conflicts"] = price_conflicts_of(table, request.user)
+        return super().render_change_form(request, context, *args, **kwargs)
 
     @admin.display(description=_("rows"))
     def row_count(self, table: Table) -> int:

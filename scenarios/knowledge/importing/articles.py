@@ -1,5 +1,6 @@
 """Plans an import of articles. An article is known by its question and its dates."""
 
+import dataclasses
 import re
 from copy import copy
 
@@ -21,6 +22,14 @@ from scenarios.table_rows import same_name
 MOST_ARTICLES = 2000
 
 _BETWEEN_PHRASINGS = re.compile(r"\n|\s\|\s|(?<=\?)\s*[;,|]")
+
+
+def without_titles(layout: Layout) -> Layout:
+    """A cell merged across the question and the answer names a group of articles, and is not one."""
+    titles = {
+        line.number for line in layout.lines if len(line.texts) == 1 and any(c.is_merged_left for c in line.cells)
+    }
+    return dataclasses.replace(layout, lines=[line for line in layout.lines if line.number not in titles])
 
 
 def guess_article_roles(layout: Layout) -> dict[int, str]:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from plumbing.database import write_transaction
 from scenarios.knowledge.changes import Edit, lock_bases, make_change
 from scenarios.knowledge.comparison import Comparison
-from scenarios.models import KnowledgeBase, KnowledgeChange
+from scenarios.models import KnowledgeBase, KnowledgeChange, Table
 from scenarios.periods import Period
 
 
@@ -28,6 +28,7 @@ class Plan(Comparison):
     problems: list[str] = field(default_factory=list)  # With any, nothing is imported.
     notices: list[str] = field(default_factory=list)
     edits: list[Edit] = field(default_factory=list)
+    table: Table | None = None  # As the import would leave it.
 
     @property
     def digest(self) -> str:

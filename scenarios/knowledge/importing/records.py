@@ -8,8 +8,8 @@ from datetime import date
 from django.utils.translation import gettext as _
 
 from plumbing.spreadsheets.dates import Order, order_shown_by, readings
-from plumbing.spreadsheets.sheet import Cell, Line
-from scenarios.knowledge.importing.layout import Column, Layout
+from plumbing.spreadsheets.sheet import Cell
+from scenarios.knowledge.importing.layout import Layout
 from scenarios.models.dated import ENDS_BEFORE_IT_STARTS
 from scenarios.models.table import in_row
 from scenarios.periods import Period
@@ -20,6 +20,7 @@ SKIP = "skip"
 DATE_ROLES = ("valid_from", "valid_until")
 REPEATABLE_ROLES = (SKIP, "phrasings")
 
+_NEVER_LINKED = ("question", "phrasings")
 _NO_DATE = {"", "-", "–", "—"}
 
 
@@ -51,12 +52,13 @@ def read_records(layout: Layout, roles: Roles, *, date_order: Order | None = Non
     order = date_order or order_shown_by(line.at(column.index) for line in layout.lines for column in dated)
     usual_length = min((len(line.cells) for line in layout.lines), default=0)
     for line in layout.lines:
-        if not any(line.at(column.index) for column in columns):
+        cells = [column.cell_in(line) for column in columns]
+        if not any(cells):
             continue
         problems = [
             _("In column %(column)s, %(problem)s") % {"column": column.letter, "problem": problem}
-            for column in columns
-            if (problem := line.at(column.index).problem)
+            for column, cell in zip(columns, cells, strict=True)
+            if (problem := cell.problem)
         ]
         if (
             layout.separator
@@ -69,7 +71,7 @@ def read_records(layout: Layout, roles: Roles, *, date_order: Order | None = Non
             problems.append(str(ENDS_BEFORE_IT_STARTS))
         records.problems += [in_row(line.number, problem) for problem in problems]
         if not problems:
-            records.rows.append(Record(line.number, _texts(line, columns, roles), period))
+            records.rows.append(Record(line.number, _texts(cells, records.roles), period))
     if not records.rows and not records.problems:
         records.problems.append(_("The file has nothing below its headings."))
     return records
@@ -82,8 +84,12 @@ def _role_problems(layout: Layout, roles: Roles) -> list[str]:
         role, details = roles.get(column.index, ""), {"column": column.letter}
         if role and uses[role] > 1 and role not in REPEATABLE_ROLES:
             problems.append(_("Column %(column)s is used for the same thing as another column.") % details)
-        elif not role and column.heading:
-            problems.append(_("Say what column %(column)s holds, or choose not to import it.") % details)
+        elif not role and (error := layout.headings.at(column.index).problem):
+            problem = _("In column %(column)s, %(problem)s") % {**details, "problem": error}
+            problems.append(in_row(layout.headings.number, problem))
+        elif not role and (column.heading or not layout.headings.cells):
+            named = {"column": f"{column.letter} ({column.heading})" if column.heading else column.letter}
+            problems.append(_("Say what column %(column)s holds, or choose not to import it.") % named)
         elif not role:
             number = next(line.number for line in layout.lines if line.at(column.index))
             problem = _("Column %(column)s has a value but no heading. Give it one, or choose not to import it.")
@@ -97,11 +103,13 @@ def _split_cell(layout: Layout) -> str:
     return problem % {"sign": layout.separator}
 
 
-def _texts(line: Line, columns: list[Column], roles: Roles) -> dict[str, str]:
+def _texts(cells: list[Cell], roles: list[str]) -> dict[str, str]:
     texts: dict[str, str] = {}
-    for column in columns:
-        role = roles[column.index]
-        texts[role] = f"{texts.get(role, '')}\n{line.at(column.index).text}".strip()
+    for role, cell in zip(roles, cells, strict=True):
+        text = f"{cell.text.rstrip('.:')}: {cell.link}" if cell.link and role not in _NEVER_LINKED else cell.text
+        texts[role] = f"{texts[role]}\n{text}".strip() if role in texts else text
+    if "question" in roles and (link := cells[roles.index("question")].link) and texts.get("answer"):
+        texts["answer"] += "" if link in texts["answer"] else f"\n{link}"
     return texts
 
 

@@ -1,107 +1,93 @@
-"""Plans an import into one table. A row is known by its first cells and its dates."""
+"""Plans an import into one table. A row is known by its name and its dates."""
 
-import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from copy import copy
+from itertools import islice
 
 from django.utils.translation import gettext as _
 
 from plumbing.spreadsheets.sheet import tidy
 from scenarios.knowledge.changes import edit_of
-from scenarios.knowledge.comparison import shown_row
-from scenarios.knowledge.importing.layout import Column, Layout
+from scenarios.knowledge.comparison import row_titles, shown_row
+from scenarios.knowledge.importing.matching import COLUMN, column_role
+from scenarios.knowledge.importing.notices import table_notices
 from scenarios.knowledge.importing.plan import Item, Plan, pair
-from scenarios.knowledge.importing.records import DATE_ROLES, SKIP, Records
-from scenarios.languages import field_headed
+from scenarios.knowledge.importing.records import DATE_ROLES, Records
 from scenarios.models import Table
 from scenarios.models.table import column_problems, in_row, row_problems, size_problems
 from scenarios.periods import ALWAYS
-from scenarios.table_rows import Row, naming_width, same_name
-
-_COLUMN = "column:"
-_AN_AMOUNT = re.compile(r"(?:[A-Z]{0,2}[$€£]\s?\d[\d.,]*|\d[\d.,]*\s?[$€£]|\d+[.,]\d\d)")
-# A number or a date that has two readings, and what Excel leaves of a long number or a broken formula.
-_DOUBTFUL = re.compile(
-    r"[1-9]\d{0,2}[.,]\d{3}|(?:0?[1-9]|1[0-2])/(?:0?[1-9]|1[0-2])/\d{2,4}|\d[.,]\d+E\+\d+|#[A-Z/0]+[!?]|#N/[AD]|#{3,}"
-)
-_TOTAL = re.compile(r"(?:sub|grand )?total(?: geral| general)?:?$", re.IGNORECASE)
-_DOUBTS_SHOWN = 3
-
-
-def column_role(name: str) -> str:
-    return _COLUMN + name
-
-
-def new_column_name(column: Column) -> str:
-    return column.heading or _("Column %(letter)s") % {"letter": column.letter}
-
-
-def guess_table_roles(layout: Layout, table: Table) -> dict[int, str]:
-    stored = {same_name(name): name for name in table.columns}
-
-    def guess(column: Column) -> str:
-        if column.is_hidden or not column.heading:
-            return SKIP if column.is_hidden else ""
-        if (field := field_headed(column.heading)) in DATE_ROLES:
-            return field
-        return column_role(stored.get(same_name(column.heading), column.heading))
-
-    return {column.index: guess(column) for column in layout.columns}
+from scenarios.row_names import name_rows
+from scenarios.table_columns import classify_columns, has_currency, is_bare_number
+from scenarios.table_rows import Row
 
 
 def plan_table(table: Table, records: Records, *, replace: bool) -> Plan:
     """`table` is the stored one, or a new one with only its base and name."""
-    given = [role.removeprefix(_COLUMN) for role in records.roles if role.startswith(_COLUMN)]
+    given = [role.removeprefix(COLUMN) for role in records.roles if role.startswith(COLUMN)]
     columns = given if replace else list(dict.fromkeys([*table.columns, *given]))
+    stored = table.read_rows()
     plan = Plan(problems=[*records.problems] or [*column_problems(columns), *_heading_problems(table, given, replace)])
     if plan.problems:
         return plan
-    stored = table.read_rows()
-    old = [_arranged(row, table.columns, columns) for row in stored]
-    new = [Row(tuple(row.texts.get(column_role(name), "") for name in columns), row.period) for row in records.rows]
+    roles = list(map(column_role, columns))
+    new = [Row(tuple([row.texts.get(role, "") for role in roles]), row.period) for row in records.rows]
+    if problems := list(size_problems(new)):
+        return Plan(problems=problems)
+    old = _arranged(stored, table.columns, columns)
     pairs = _pair_rows(new, old, columns, given, table, replace or set(DATE_ROLES).isdisjoint(records.roles))
 
-    rows = [] if replace else [*old]
+    rows, places = [] if replace else [*old], []
     for position, record in enumerate(records.rows):
         before = old[pairs[position]] if position in pairs else Row(("",) * len(columns), ALWAYS)
         cells = zip(columns, before.cells, new[position].cells, strict=True)
         row = Row(
-            tuple(cell if name in given and cell != tidy(kept) else kept for name, kept, cell in cells),
+            tuple([cell if name in given and cell != (kept and tidy(kept)) else kept for name, kept, cell in cells]),
             records.period(record, before.period),
         )
         plan.problems += [in_row(record.number, problem) for problem in row_problems(row, columns)]
-        plan.show(
-            shown_row(stored[pairs[position]], table.columns) if position in pairs else {}, shown_row(row, columns)
-        )
-        if position in pairs and not replace:
-            rows[pairs[position]] = row
-        else:
-            rows.append(row)
-    for position in sorted(set(range(len(stored))) - set(pairs.values())) if replace else ():
-        plan.show(shown_row(stored[position], table.columns), {})
+        places.append(pairs[position] if position in pairs and not replace else len(rows))
+        rows[places[-1] : places[-1] + 1] = [row]
+
+    titles, old_titles = row_titles(columns, rows), row_titles(table.columns, stored)
+    for position, place in enumerate(places):
+        shown = shown_row(stored[pairs[position]], table.columns) if position in pairs else {}
+        plan.show(shown, shown_row(rows[place], columns), name=titles[place])
+    left = sorted(set(range(len(stored))) - set(pairs.values()))
+    for position in left if replace else ():
+        plan.show(shown_row(stored[position], table.columns), {}, name=old_titles[position])
 
     plan.problems += size_problems(rows)
-    plan.notices = _notices(table, columns, records)
-    after = copy(table)
+    plan.table = after = copy(table)
     after.columns, after.rows = columns, [row.as_json() for row in rows]
+    prices = [columns[at] for at in classify_columns(columns, rows).prices]
+    plan.notices = table_notices(table, after, records, prices)
+    if not replace:
+        plan.problems += _unclear_updates(table, given, records, pairs, rows)
+        added = [place for position, place in enumerate(places) if position not in pairs]
+        plan.notices += islice(_added_beside(columns, rows, added, left, titles), 3)
     if (edit := edit_of(table if table.pk else None, after))["before"] != edit["after"]:
         plan.edits.append(edit)
     return plan
 
 
 def _heading_problems(table: Table, given: list[str], replace: bool) -> list[str]:
-    if amounts := [name for name in given if name not in table.columns and _AN_AMOUNT.fullmatch(name)]:
+    new = [name for name in given if name not in table.columns and len(name.split()) < 3]
+    if amounts := [name for name in new if has_currency(name) or (is_bare_number(name) and not name.isdecimal())]:
         problem = _("“%(text)s” looks like a price, not a heading. The file needs a row that names its columns.")
         return [problem % {"text": amounts[0]}]
-    if table.columns and not replace and table.columns[0] not in given:
+    item = classify_columns(table.columns, table.read_rows()).item
+    if item and not replace and table.columns[item[-1]] not in given:
         problem = _("Choose the column that holds “%(name)s”. It tells which row each line updates.")
-        return [problem % {"name": table.columns[0]}]
+        return [problem % {"name": table.columns[item[-1]]}]
     return []
 
 
-def _arranged(row: Row, columns: Sequence[str], wanted: Sequence[str]) -> Row:
-    cells = dict(zip(columns, row.cells, strict=True))
-    return Row(tuple(cells.get(name, "") for name in wanted), row.period)
+def _arranged(rows: list[Row], columns: Sequence[str], wanted: Sequence[str]) -> list[Row]:
+    if list(columns) == list(wanted):
+        return rows
+    places = [columns.index(name) if name in columns else None for name in wanted]
+    return [Row(tuple(["" if at is None else row.cells[at] for at in places]), row.period) for row in rows]
 
 
 def _pair_rows(
@@ -110,25 +96,48 @@ def _pair_rows(
     shared = [name for name in table.columns if name in given]
     if not shared:
         return {}
-    sides = [[_arranged(row, columns, shared) for row in rows] for rows in (new, old)]
-    width = naming_width(*sides)
-    incoming, stored = ([Item(row.name(width), row.period, row.cells) for row in rows] for rows in sides)
+    sides = [_arranged(rows, columns, shared) for rows in (new, old)]
+    names = name_rows(classify_columns(shared, [*sides[1], *sides[0]]), *sides)
+    incoming, stored = (
+        [Item(name, row.period, row.cells) for row, name in zip(*side, strict=True)]
+        for side in zip(sides, names, strict=True)
+    )
     return pair(incoming, stored, ignore_dates=ignore_dates)
 
 
-def _notices(table: Table, columns: list[str], records: Records) -> list[str]:
-    notices = []
-    if table.pk and (added := [name for name in columns if name not in table.columns]):
-        notices.append(_("The table gains these columns: %(names)s.") % {"names": ", ".join(added)})
-    if lost := [name for name in table.columns if name not in columns]:
-        notices.append(_("The table loses these columns: %(names)s.") % {"names": ", ".join(lost)})
-    doubt = _("“%(text)s” is kept exactly as written. Check that customers will read it as you mean it.")
-    doubts = [
-        in_row(record.number, doubt % {"text": text})
-        for record in records.rows
-        for role, text in record.texts.items()
-        if role not in DATE_ROLES and _DOUBTFUL.fullmatch(text)
-    ]
-    total = _("It looks like a total. If it is not an item, remove it from the file.")
-    notices += [in_row(row.number, total) for row in records.rows[-2:] if any(map(_TOTAL.match, row.texts.values()))]
-    return notices + doubts[:_DOUBTS_SHOWN]
+def _unclear_updates(
+    table: Table, given: list[str], records: Records, pairs: dict[int, int], rows: list[Row]
+) -> Iterator[str]:
+    """A line that says only "Kayak" must not change the price of whichever kayak comes first."""
+    if set(table.columns) <= set(given):
+        return
+    stored = table.read_rows()
+    kinds = classify_columns(table.columns, stored)
+    names = name_rows(kinds, stored)[0]
+
+    def as_given(at: int) -> object:
+        labels = zip(names[at].columns, names[at].labels, strict=True)
+        return tuple(label for column, label in labels if table.columns[column] in given), stored[at].period
+
+    alike = defaultdict(set)
+    for at, name in enumerate(names):
+        alike[as_given(at)].add(name)
+    problem = _("It fits several rows of the table. Add the column “%(name)s” to the file, to say which.")
+    for position, at in sorted(pairs.items()):
+        if len(alike[as_given(at)]) > 1 and rows[at].cells[: len(table.columns)] != stored[at].cells:
+            missing = next(table.columns[column] for column in names[at].columns if table.columns[column] not in given)
+            yield in_row(records.rows[position].number, problem % {"name": missing})
+
+
+def _added_beside(
+    columns: list[str], rows: list[Row], added: list[int], left: list[int], titles: list[str]
+) -> Iterator[str]:
+    """A reworded "by the hour" looks like a new row, and leaves the old price in place."""
+    kinds = classify_columns(columns, rows)
+
+    def item(at: int) -> object:
+        return *(kinds.label(rows[at], column) for column in kinds.item), rows[at].period
+
+    staying = {item(at): at for at in left} if added else {}
+    notice = _("“%(new)s” is added, and “%(old)s”, which is not in the file, stays. Check that they are not the same.")
+    return (notice % {"new": titles[at], "old": titles[staying[item(at)]]} for at in added if item(at) in staying)
