@@ -47,3 +47,11 @@ def test_labels_are_added_and_removed(desk):
     chat.act("labels", labels=["Reservou", "VIP"])
     assert chat.act("labels", remove=["vip"]).json()["labels"] == ["Reservou"]
     assert desk.api(f"{chat.path}/labels", {"label": "x"}).json()["error"]["field"] == "labels"
+
+
+def test_a_message_marked_automatic_is_stored_and_never_answered(desk):
+    chat, group = desk.chat(), desk.chat(kind="group")
+    for one in (chat, group):
+        one.say("Estamos fora do escritório.", automatic=True, mentions_bot=True)
+        assert (one.dispatches, one.deliveries(), len(one.record["messages"])) == ([], [], 1)
+    assert (chat.status, group.status) == (("triage", "automatic_message"), ("bot", None))

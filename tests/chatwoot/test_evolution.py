@@ -1,11 +1,13 @@
 """WhatsApp through Evolution API, on one of Chatwoot's API inboxes."""
 
 import itertools
+import random
 
 import pytest
 from django.utils import timezone
 
 from conversations.engine.ownership import reply_as_staff
+from conversations.chatwoot.payloads import read_event
 from conversations.models import Contact, Conversation
 
 pytestmark = pytest.mark.one_database
@@ -55,6 +57,17 @@ def test_in_a_group_only_the_member_who_calls_the_bot_is_answered(chatwoot, grou
     assert answer["content_attributes"]["in_reply_to"] == asking["id"]
     relay(group, "👍", content_attributes={"in_reply_to": answer["id"]})
     assert (len(group.dispatches), Contact.objects.count()) == (1, 2)
+
+
+def test_nothing_that_a_member_types_changes_who_is_speaking(chatwoot, group):
+    group.customer_writes("", source_id="WAID:3A0")
+    (payload,), chance = chatwoot.hold(), random.Random(1)
+    pieces = ["**", "*", ":**", " - ", "\n\n", "+55 31 90000 0002", "Caio", "`Mensagem editada:`", "~~", " "]
+    for _try in range(300):
+        name, text = ("".join(chance.choices(pieces, k=chance.randint(0, 8))) for _part in range(2))
+        content = f"**+55 31 90000 0001 - {' '.join(name.split())}:**\n\n{text}"
+        said = read_event(payload | {"content": content}).said
+        assert (said.sender.id, said.is_edit) == ("+5531900000001", False)
 
 
 def test_a_group_that_was_stored_as_a_direct_conversation_becomes_a_group(group):

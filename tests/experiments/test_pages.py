@@ -186,6 +186,14 @@ def test_each_ending_serves_what_it_names_and_keeps_the_keywords_published_meanw
     assert booking().live_version.examples == (["tem vaga?"] if button == "promote" else [])
 
 
+@pytest.mark.parametrize(("action", "instructions"), [("back-to-a", "O sinal é de R$ 90."), ("end", "Seja breve.")])
+def test_a_program_ends_it_in_either_way(desk, boss, action, instructions):
+    make_experiment(desk)
+    publish_meanwhile(boss, instructions="Seja breve.")
+    assert desk.api(f"experiments/tone/{action}", {}).json()["status"] == "ended"
+    assert booking().live_version.instructions == instructions
+
+
 def test_going_back_to_a_publishes_only_with_every_inbox(desk, boss, sign_in):
     Inbox.objects.create(slug="annex", name="Anexo", agent=desk.inbox.agent, default_scenario=booking())
     experiment, limited = make_experiment(desk), sign_in(roles=["Publisher"], inboxes=[desk.inbox])
