@@ -6,8 +6,8 @@ import random
 import pytest
 from django.utils import timezone
 
-from conversations.engine.ownership import reply_as_staff
 from conversations.chatwoot.payloads import read_event
+from conversations.engine.ownership import reply_as_staff
 from conversations.models import Contact, Conversation
 
 pytestmark = pytest.mark.one_database
