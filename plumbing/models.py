@@ -42,6 +42,19 @@ class Worker(models.Model):
         return self.name
 
 
+class ClockReading(models.Model):
+    """The only row says what the clock last showed to a running process. See `plumbing.clock`."""
+
+    read_at = models.DateTimeField()
+    jumps = models.JSONField(default=list)  # Forward ones, oldest first: [seconds skipped, seconds run since].
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.read_at.isoformat()
+
+
 class KeyRotation(models.Model):
     """One change of the secret key."""
 

@@ -15,7 +15,8 @@ from config.backups.schema import Schema, applied_migrations, has_rows, our_tabl
 from config.stored_secrets import unreadable_secrets
 
 # A session's row is enough to sign in with, and a worker's would make a restored copy seem to be running.
-LEFT_OUT = ("django_session", "plumbing_worker")
+# The clock that was read is the machine's.
+LEFT_OUT = ("django_session", "plumbing_worker", "plumbing_clockreading")
 # A database with rows in these alone has been started, but holds nothing of anyone's.
 _FILLED_BY_ITSELF = {
     "django_migrations",

@@ -15,6 +15,7 @@ from conversations.engine.lock import kept_still, locked
 from conversations.engine.ownership import escalate
 from conversations.models import Alarm, Conversation, Delivery, Inbox, Message, TriageReason
 from conversations.models.conversation import EXTERNAL_ID_LENGTH
+from plumbing.clock import is_in_the_future
 from plumbing.http import OutboundError
 from plumbing.jobs.queue import Lease
 from plumbing.prepared import first, prepared, prepared_write, save_fields
@@ -90,7 +91,7 @@ def _take_next(lease: Lease, now: datetime) -> Delivery | None:
             echo_due_at = _echo_due_at(delivery, conversation.inbox)
             if now - delivery.queued_at > conversation.inbox.max_age:
                 _fail(conversation, delivery, TriageReason.TOO_OLD, delivery.error, now)
-            elif (due_at := echo_due_at or _due_at(delivery, conversation)) > now:
+            elif (due_at := echo_due_at or _due_at(delivery, conversation, now)) > now:
                 outbox.wake_outbox(conversation, at=due_at)
                 return None
             elif echo_due_at:
@@ -102,13 +103,15 @@ def _take_next(lease: Lease, now: datetime) -> Delivery | None:
     return None
 
 
-def _due_at(delivery: Delivery, conversation: Conversation) -> datetime:
+def _due_at(delivery: Delivery, conversation: Conversation, now: datetime) -> datetime:
     gap = timedelta(seconds=CHANNELS[conversation.inbox.channel].gap_seconds)
     if not gap or delivery.kind != Delivery.Kind.MESSAGE:
         return delivery.next_try_at
     sent = conversation.deliveries.filter(kind=Delivery.Kind.MESSAGE, status=Delivery.Status.SENT)
     last_at = sent.values_list("tried_at", flat=True).last()
-    return max(delivery.next_try_at, last_at + gap) if last_at else delivery.next_try_at
+    if last_at is None or is_in_the_future(last_at, now=now):
+        return delivery.next_try_at
+    return max(delivery.next_try_at, last_at + gap)
 
 
 def _echo_due_at(delivery: Delivery, inbox: Inbox) -> datetime | None:

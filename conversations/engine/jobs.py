@@ -11,8 +11,9 @@ from conversations.engine.turns import RUN_JOB
 from conversations.engine.voice_notes import TRANSCRIBE_JOB, give_up_transcription, run_transcription
 from conversations.experiments import outcomes
 from conversations.experiments.safety import watch_experiment
-from conversations.models import Attempt, Conversation, Message
+from conversations.models import Attempt, Conversation, Delivery, Message
 from conversations.tools.gateway import WATCH_JOB, watch_call
+from plumbing.clock import DEADLINES
 from plumbing.jobs.queue import KINDS, JobKind
 
 
@@ -25,3 +26,7 @@ def register_jobs() -> None:
     KINDS[DELIVER_JOB] = JobKind("deliveries", deliver, give_up_delivery, Conversation)
     register_embedding_job()
     register_examination_job()
+    DEADLINES.append((Attempt.objects.filter(status__in=Attempt.OPEN), "deadline"))
+    for column in ("next_try_at", "tried_at"):  # The wait for an echo counts from the second.
+        DEADLINES.append((Delivery.objects.filter(status=Delivery.Status.QUEUED), column))
+    DEADLINES.append((Message.objects.filter(status=Message.Status.WAITING), "transcript_due_at"))

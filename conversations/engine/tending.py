@@ -1,23 +1,36 @@
 """Does whatever a conversation's timer was set for."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.utils import timezone
 
 from conversations.alarms import report_bug
-from conversations.engine.lock import locked
+from conversations.engine.lock import kept_still, locked
 from conversations.engine.ownership import escalate, resolve
 from conversations.engine.running import handle_missed_deadline
-from conversations.engine.timer import Wait, next_timer, open_attempt
+from conversations.engine.timer import TEND_JOB, Timer, Wait, next_timer, open_attempt
 from conversations.engine.turns import start_turn
 from conversations.engine.voice_notes import wait_again_after_restart
 from conversations.models import TriageReason
-from plumbing.jobs.queue import Lease
+from plumbing.clock import confirmed_time
+from plumbing.jobs.queue import Lease, schedule
+
+_DOUBT_BEFORE_RESOLVING = timedelta(minutes=10)
 
 
 def tend(conversation_id: int, *, now: datetime) -> None:
+    with kept_still(conversation_id) as conversation:
+        timer = next_timer(conversation, now=now)
+        is_idle = timer and timer.wait == Wait.FOR_IDLENESS and timer.until <= now
+        # A moment of a clock that is ahead would take every conversation from its staff.
+        if timer and is_idle and timer.until > confirmed_time(now, after=_DOUBT_BEFORE_RESOLVING):
+            schedule(TEND_JOB, conversation_id, at=now + _DOUBT_BEFORE_RESOLVING)
+        else:
+            _act_on(timer, conversation_id, now)
+
+
+def _act_on(timer: Timer | None, conversation_id: int, now: datetime) -> None:
     with locked(conversation_id, now=now) as conversation:
-        timer = next_timer(conversation)
         if timer is None or timer.until > now:
             return
         if timer.wait == Wait.FOR_TRANSCRIPT and wait_again_after_restart(conversation, timer.until, now=now):

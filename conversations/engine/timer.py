@@ -8,6 +8,7 @@ from operator import attrgetter
 from django.db.models import QuerySet
 
 from conversations.models import Attempt, Conversation, Message, Turn
+from plumbing.clock import is_in_the_future
 from plumbing.jobs.queue import LEASE, schedule
 from plumbing.prepared import first, prepared
 
@@ -29,15 +30,15 @@ class Timer:
 
 
 def set_timer(conversation: Conversation, *, now: datetime) -> None:
-    if timer := next_timer(conversation):
+    if timer := next_timer(conversation, now=now):
         schedule(TEND_JOB, conversation.pk, at=max(timer.until, now))
 
 
-def next_timer(conversation: Conversation) -> Timer | None:
+def next_timer(conversation: Conversation, *, now: datetime) -> Timer | None:
     if conversation.state == Conversation.State.BOT:
         if attempt := open_attempt(conversation):
             return Timer(Wait.FOR_AGENT, _attempt_check(attempt, conversation))
-        if timer := _batch_timer(conversation):
+        if timer := _batch_timer(conversation, now):
             return timer
     elif conversation.state == Conversation.State.RESOLVED or conversation.waiting_since:
         return None  # A customer who is waiting for a person never drops out of the queue.
@@ -67,31 +68,34 @@ def _attempt_check(attempt: Attempt, conversation: Conversation) -> datetime:
     return attempt.deadline
 
 
-def _batch_timer(conversation: Conversation) -> Timer | None:
+def _batch_timer(conversation: Conversation, now: datetime) -> Timer | None:
     """In a group, each speaker's messages are a batch of their own."""
     batches: dict[int | None, list[Message]] = {}
     for message in waiting_messages(conversation.pk):
         batches.setdefault(message.sender_id if conversation.is_group else None, []).append(message)
-    timers = [_timer_of(conversation, batch, sender_id) for sender_id, batch in batches.items()]
+    timers = [_timer_of(conversation, batch, sender_id, now) for sender_id, batch in batches.items()]
     return min(timers, key=attrgetter("until"), default=None)
 
 
-def _timer_of(conversation: Conversation, batch: list[Message], sender_id: int | None) -> Timer:
-    quiet_at = _quiet_at(conversation, batch)
+def _timer_of(conversation: Conversation, batch: list[Message], sender_id: int | None, now: datetime) -> Timer:
+    quiet_at = _quiet_at(conversation, batch, now)
     if transcripts_due := [message.transcript_due_at for message in batch if message.transcript_due_at]:
         return Timer(Wait.FOR_TRANSCRIPT, max(quiet_at, *transcripts_due), sender_id)
     return Timer(Wait.FOR_QUIET, quiet_at, sender_id)
 
 
-def _quiet_at(conversation: Conversation, batch: list[Message]) -> datetime:
+def _quiet_at(conversation: Conversation, batch: list[Message], now: datetime) -> datetime:
     arrivals = [message.created_at for message in batch]
     earliest, latest = min(arrivals), max(arrivals)
+    if is_in_the_future(latest, now=now):
+        return now
     if not any(message.role == Message.Role.CUSTOMER for message in batch):
         return earliest  # Only a person who may still be typing is worth waiting for.
     if conversation.is_trial:
         return latest
-    # What was written while staff had the conversation gets a fresh debounce.
-    earliest, latest = max(earliest, conversation.state_since), max(latest, conversation.state_since)
+    if not is_in_the_future(conversation.state_since, now=now):
+        # What was written while staff had the conversation gets a fresh debounce.
+        earliest, latest = max(earliest, conversation.state_since), max(latest, conversation.state_since)
     return min(latest + conversation.inbox.debounce, earliest + conversation.inbox.max_wait)
 
 

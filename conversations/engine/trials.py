@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from conversations.channels.base import Incoming
 from conversations.engine.intake import accept_message
 from conversations.models import Contact, Conversation, Inbox, Message, Trial, Turn
+from plumbing.clock import confirmed_time
 from plumbing.database import write_transaction
 from plumbing.text import storable
 from scenarios.models import ScenarioVersion
@@ -58,7 +59,7 @@ def is_answering(conversation_id: int) -> bool:
 
 
 def _forget_old_trials(now: datetime) -> None:
-    old = Conversation.with_trials.filter(trial__isnull=False, last_message_at__lt=now - KEPT_FOR)
+    old = Conversation.with_trials.filter(trial__isnull=False, last_message_at__lt=confirmed_time(now) - KEPT_FOR)
     for conversation in old.select_related("contact")[:_MOST_FORGOTTEN_AT_ONCE]:
         Contact.with_trials.filter(is_trial=True, speakers__conversation=conversation).delete()
         if conversation.contact:

@@ -5,12 +5,13 @@ from datetime import datetime
 from django.utils import timezone
 
 from conversations.experiments.control import stop_for_safety
-from conversations.experiments.outcomes import settle, watch
+from conversations.experiments.outcomes import FIRST_MINUTES, WATCH_JOB, settle, watch
 from conversations.experiments.statistics import clearly_higher
 from conversations.experiments.tallies import periods_of
 from conversations.models import Arm, Experiment, ExperimentChange
+from plumbing.clock import confirmed_time
 from plumbing.database import write_transaction
-from plumbing.jobs.queue import Lease
+from plumbing.jobs.queue import Lease, schedule
 
 _HARMS = {ExperimentChange.Harm.HANDOFFS: "handed_off_early", ExperimentChange.Harm.HELD: "held_early"}
 
@@ -18,9 +19,12 @@ _HARMS = {ExperimentChange.Harm.HANDOFFS: "handed_off_early", ExperimentChange.H
 def watch_experiment(lease: Lease) -> None:
     now = timezone.now()
     if experiment := Experiment.objects.filter(pk=lease.subject_id).first():
-        settle(experiment, now=now)
+        settle(experiment, now=(confirmed := confirmed_time(now, after=FIRST_MINUTES)))
         with write_transaction():
-            watch(experiment, now=now)
+            if confirmed < now:  # An outcome is settled for good, so not by a clock that may be ahead.
+                schedule(WATCH_JOB, experiment.pk, at=now + FIRST_MINUTES)
+            else:
+                watch(experiment, now=now)
         if experiment.has_safety_stop and experiment.status == Experiment.Status.RUNNING:
             _check_safety(experiment, now)
 

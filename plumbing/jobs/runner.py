@@ -15,6 +15,7 @@ from django.db.models import Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
+from plumbing.clock import is_in_the_future, record_time
 from plumbing.database import is_outage, lone_writes, release_connection
 from plumbing.jobs import queue
 from plumbing.jobs.waking import POLL, lanes_run_here, work_changed
@@ -44,6 +45,7 @@ class Runner:
 
     def start(self) -> None:
         if self._only is None:
+            record_time(timezone.now(), previous=None)
             with lone_writes():
                 self._worker = announce_worker(now=timezone.now(), lanes=list(self._lanes))
         lanes_run_here.update(self._lanes)
@@ -87,11 +89,13 @@ class Runner:
         was_away = self._was_cut_off or now - self._renewed_at > 2 * _RENEWAL
         if abs(now - self._renewed_at) < _RENEWAL and not was_away:
             return
+        if self._worker:
+            record_time(now, previous=self._renewed_at)
         queue.extend(self._leases(), until=now + queue.LEASE)
         if self._worker:
             with lone_writes():
-                self._worker.seen_at = now
-                if was_away:
+                self._worker.seen_at, self._worker.started_at = now, min(self._worker.started_at, now)
+                if was_away or is_in_the_future(self._worker.recovered_at or now, now=now):
                     self._worker.recovered_at = now
                 self._worker.save()
         self._renewed_at, self._was_cut_off = now, False

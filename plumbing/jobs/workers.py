@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from django.conf import settings
 from django.db.models import Q, QuerySet
 
+from plumbing.clock import SMALLEST_JUMP
 from plumbing.jobs.queue import LEASE, claimable
 from plumbing.jobs.waking import QUEUES, lanes_of
 from plumbing.models import Worker
@@ -17,13 +18,13 @@ _LATE = timedelta(minutes=2)
 
 
 def announce_worker(*, now: datetime, lanes: Collection[str] = ()) -> Worker:
-    Worker.objects.filter(seen_at__lt=now - _REMEMBERED).delete()
+    Worker.objects.exclude(seen_at__range=(now - _REMEMBERED, now + SMALLEST_JUMP)).delete()
     name = f"{socket.gethostname()}:{os.getpid()}"
     return Worker.objects.create(name=name, lanes=list(lanes or lanes_of(QUEUES)), started_at=now, seen_at=now)
 
 
 def live_workers(*, now: datetime) -> QuerySet[Worker]:
-    return Worker.objects.filter(seen_at__gt=now - LEASE)
+    return Worker.objects.filter(seen_at__gt=now - LEASE, seen_at__lte=now + SMALLEST_JUMP)
 
 
 def queues_without_a_worker(*, now: datetime) -> list[str]:

@@ -5,6 +5,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from conversations.alarms import report_bug
+from plumbing.clock import DEADLINES
 from plumbing.database import write_transaction
 from plumbing.jobs.queue import KINDS, JobKind, Lease, schedule
 from workbench.alerts.recipients import ALERT_JOB
@@ -17,6 +18,7 @@ _AFTER_A_BUG = timedelta(minutes=5)
 
 def register_jobs() -> None:
     KINDS[ALERT_JOB] = JobKind("alerts", _look, _survive_bug)
+    DEADLINES.append((AlertRecipient.objects.all(), "retry_at"))
 
 
 def _look(lease: Lease) -> None:

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from django.db.models import QuerySet
 from django.utils import translation
 
+from plumbing.clock import is_in_the_future
 from plumbing.database import write_transaction
 from plumbing.key_rotation import lasting_digest
 from workbench.alerts.digests import write_digest
@@ -40,8 +41,12 @@ def tell(recipient: AlertRecipient, *, now: datetime) -> None:
 
 
 def _may_be_told(recipient: AlertRecipient, now: datetime) -> bool:
-    quiet_until = recipient.sent_at and recipient.sent_at + timedelta(minutes=recipient.quiet_minutes)
-    return all(moment is None or moment <= now for moment in (quiet_until, recipient.retry_at))
+    is_quiet = recipient.sent_at and not _has_passed(timedelta(minutes=recipient.quiet_minutes), recipient.sent_at, now)
+    return not is_quiet and (recipient.retry_at or now) <= now
+
+
+def _has_passed(wait: timedelta, since: datetime, now: datetime) -> bool:
+    return now - since >= wait or is_in_the_future(since, now=now)
 
 
 def _gather_news(recipient: AlertRecipient, now: datetime) -> News:
@@ -50,7 +55,7 @@ def _gather_news(recipient: AlertRecipient, now: datetime) -> News:
     news = {}
     for identity, situation in current.items():
         alert = alerts.pop(identity, None)
-        is_ripe = alert and now - alert.noticed_at >= situation.must_last and not situation.is_kept_for_later
+        is_ripe = alert and _has_passed(situation.must_last, alert.noticed_at, now) and not situation.is_kept_for_later
         if alert and is_ripe and not alert.is_told:
             news[alert.pk] = situation
     for past in alerts.values():

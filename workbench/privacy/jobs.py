@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from conversations.alarms import clear_alarm, report_bug
 from conversations.models import Alarm, Inbox
+from plumbing.clock import confirmed_time
 from plumbing.database import write_transaction
 from plumbing.jobs.queue import KINDS, JobKind, Lease, schedule
 from workbench.privacy.retention import SOONEST_AGAIN, apply_retention
@@ -29,7 +30,10 @@ def _run(lease: Lease) -> None:
     row = Inbox.objects.filter(pk=lease.subject_id, retention_days__gt=0)
     if (inbox := row.first()) is None:
         return
-    due = apply_retention(inbox, now=timezone.now())
+    confirmed = confirmed_time(now := timezone.now())
+    due = apply_retention(inbox, now=confirmed)
+    if confirmed < now:  # The jump may be confirmed at any time.
+        due = now + min(due - confirmed, SOONEST_AGAIN)
     with write_transaction():
         # A period that has changed meanwhile has set its own time.
         if row.select_for_update(no_key=True).filter(retention_days=inbox.retention_days).exists():

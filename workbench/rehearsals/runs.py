@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations.engine.ownership import resolve
 from conversations.models import Inbox
+from plumbing.clock import confirmed_time
 from plumbing.database import write_transaction
 from plumbing.jobs.queue import schedule
 from scenarios.models import Scenario, ScenarioVersion
@@ -95,5 +96,5 @@ def stop_run(run_id: int, obstacle: str, *, now: datetime) -> None:
 
 
 def _forget_old_runs(now: datetime) -> None:
-    old = RehearsalRun.objects.filter(started_at__lt=now - _KEPT_FOR, published_as=None)
+    old = RehearsalRun.objects.filter(started_at__lt=confirmed_time(now) - _KEPT_FOR, published_as=None)
     RehearsalRun.objects.filter(pk__in=list(old.values_list("pk", flat=True)[:_MOST_FORGOTTEN_AT_ONCE])).delete()
