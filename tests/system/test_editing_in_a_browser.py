@@ -49,7 +49,7 @@ def test_from_a_clone_to_a_live_reply_and_back(installation, open_page):
         editor.get_by_role("button", name="Sugerir").click()
         editor.get_by_role("checkbox", name="bolo").check()
         editor.get_by_role("button", name="Adicionar").click()
-        expect(editor.locator("[name=keywords]")).to_have_value("bolo")
+        expect(editor.locator("textarea[name=keywords]")).to_have_value("bolo")
         editor.get_by_label("Escreva como um cliente").fill("quero um bolo")
         editor.keyboard.press("Enter")
         expect(editor.get_by_role("log")).to_contain_text("Qual é o sabor?")
