@@ -33,6 +33,7 @@ class Phone:
 
     def tap(self, name: str, within: Locator | None = None) -> None:
         self.button(name, within).click()
+        self.page.locator("form[aria-busy]").wait_for(state="detached")
         self.page.wait_for_load_state()
 
     def choose_in_menu(self, name: str) -> None:

@@ -66,7 +66,10 @@ const ensureSignedIn = (() => {
     if (!settings() || !edited.has(form) || !form.matches("[method=post]")) return;
     event.preventDefault();
     if (checking) return;
+    form.setAttribute("aria-busy", "true");
     const isSignedIn = await ensureSignedIn();
+    // Not every answer replaces the page: a download does not.
+    setTimeout(() => form.removeAttribute("aria-busy"), isSignedIn ? PATIENCE_MILLISECONDS : 0);
     delete form.dataset.sentAt; // Or `admin.js` would take what follows for a double tap.
     if (!isSignedIn) return;
     resubmitted = form;
