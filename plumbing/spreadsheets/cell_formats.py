@@ -152,6 +152,8 @@ def _number(number: Decimal, pattern: str, locale: str) -> str:
     tokens, sign = _section_for(number, pattern)
     number = abs(number).scaleb(2 * tokens.count("%"))
     places = [index for index, token in enumerate(tokens) if token in _DIGIT_PLACES or token.lower() == "general"]
+    if not places and not _letters(pattern).isdisjoint("dmyhs"):  # A date or a time that cannot be one.
+        return sign + _in_full(number, locale)
     if not places:
         return _literal(tokens).strip()
     before, body, after = tokens[: places[0]], tokens[places[0] : places[-1] + 1], tokens[places[-1] + 1 :]

@@ -36,7 +36,8 @@ class _Prices:
         }
         # Another table may have no codes, or its own.
         is_coded = len(labels) > 1 and column_kind(table.columns[labels[0]]) == "code"
-        naming = labels[1:2] if is_coded else kinds.item[-1:]
+        described = sorted(labels[1:], key=lambda column: column_kind(table.columns[column]) != "item")
+        naming = described[:1] if is_coded else kinds.item[-1:]
         self.items: dict[str, dict[RowName, list[Row]]] = defaultdict(lambda: defaultdict(list))
         # A remark on only one of two rows does not tell a customer which price is theirs.
         names = name_rows(kinds, rows, ignore_blank_remarks=True)[0]

@@ -83,6 +83,13 @@ LAYOUTS = {
         "Dados;Valores;\nSuco;Copos;Preço\nUva;1;8\nCaju;2;9",
         "Suco;Valores, Copos;Valores, Preço\nUva;1;8\nCaju;2;9",
     ),
+    "a title in two cells": ("Bar do Zé;Tel 1234\nSuco;Preço\nUva;8\nCaju;9", "Suco;Preço\nUva;8\nCaju;9"),
+    "titles in a column of their own": (
+        "Tipo;Item;Preço\nSucos;;\n;Uva;8\nLanches;;\n;Misto;9",
+        "Tipo;Item;Preço\nSucos;Uva;8\nLanches;Misto;9",
+    ),
+    "no headings, and no price at first": ("Uva;Sob consulta\nCaju;R$ 9", "Item;Price\nUva;Sob consulta\nCaju;R$ 9"),
+    "opening hours under the prices": ("Suco;Preço\nUva;8\n\nDia;Abre;Fecha\nSeg;8h;18h", "Suco;Preço\nUva;8"),
     "a row of units": ("Suco;Nota;Preço\n;-;R$\nUva;a;8\nCaju;b;9", "Suco;Nota;Preço, R$\nUva;a;8\nCaju;b;9"),
     "no headings": ("Uva,8\nCaju,9", "Item;Price\nUva;8\nCaju;9"),
     "no headings under a title": ("Sucos\nUva;R$ 8\nCaju;R$ 9", "Item;Price\nUva;R$ 8\nCaju;R$ 9"),
@@ -139,6 +146,19 @@ def test_two_tables_in_a_sheet_are_imported_one_after_the_other(base, boss, file
     assert "Changed: 1" in words(again)
 
 
+@pytest.mark.parametrize("stored", [None, "Sucos"])
+def test_a_sheets_second_table_never_overwrites_its_first(base, boss, stored):
+    if stored:
+        make_table(base, stored, ["Copo", "Preço"], ("Uva", "R$ 7"))
+    page = confirm(boss, preview(boss, Table, base, "Copo;Preço\nUva;R$ 8\n\nJarra;Preço\nUva;R$ 20"))
+    assert "Table 1 of 2 was imported" in words(page)
+    confirm(boss, page)
+    assert {table.name: cells_of(table) for table in Table.objects.all()} == {
+        stored or "Copo": [("Uva", "R$ 8")],
+        "Jarra": [("Uva", "R$ 20")],
+    }
+
+
 def test_what_is_hidden_struck_or_broken_is_said(base, boss):
     def arrange(book):
         book["Lista"].row_dimensions[2].hidden = True
@@ -157,6 +177,11 @@ def test_prices_that_lost_their_format_and_zeros_are_pointed_out(base, boss):
     said = words(preview(boss, Table, base, "Suco;Preço\nUva;8,5\nCaju; R$ -   "))
     assert "Row 2: “8,5” is not written like the other prices, such as “R$ 6,00”" in said
     assert "Row 3: “R$ -” is a price of zero" in said
+
+
+def test_articles_with_no_headings_keep_their_first_row(base, boss):
+    confirm(boss, preview(boss, Article, base, "Tem sauna?;Sim.\nTem bar?;Não."))
+    assert base.articles.get(question="Tem sauna?").answer == "Sim."
 
 
 def test_links_are_kept_and_stay_out_of_names(base, boss):

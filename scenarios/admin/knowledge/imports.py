@@ -19,12 +19,14 @@ from scenarios.admin.knowledge.undoable import ask_for_a_base, with_undo_button
 from scenarios.knowledge.exporting import field_titles
 from scenarios.knowledge.importing.articles import guess_article_roles, plan_articles, without_titles
 from scenarios.knowledge.importing.grouping import Grouping, group_rows
+from scenarios.knowledge.importing.layout import find_layout
 from scenarios.knowledge.importing.matching import (
     COLUMN,
     column_role,
     guess_table_roles,
     new_column_names,
-    table_with_same_items,
+    table_named,
+    table_to_update,
 )
 from scenarios.knowledge.importing.notices import left_out_notices
 from scenarios.knowledge.importing.plan import Plan, PlanChanged, import_knowledge
@@ -132,15 +134,16 @@ def _table_preview(form: TableFileForm, posted: Any) -> Preview:
 def _guess_table(form: TableFileForm, options: Options, tables: list[Table]) -> tuple[str, Table | None]:
     """A name for a new table, and the stored table that the file seems to update."""
     typed, file_name = form.cleaned_data["name"], PurePath(form.cleaned_data["file_name"]).stem[:190]
-    name = options.part.title[:190] or typed or file_name or _("Table")
-    namesakes = sorted((t for t in tables if same_name(t.name) == same_name(name)), key=lambda t: t.name != name)
-    namesake = namesakes[0] if namesakes else None
-    if typed and not options.part.title:
-        return name, namesake
-    # Files are often called "Prices" or "Sheet1", whatever they hold, so the items count for more than the name.
-    named = [table for table in tables if table is namesake or table.name == typed]
-    alike = table_with_same_items(options.layout, named) or table_with_same_items(options.layout, tables)
-    return name, alike or namesake
+    if not options.part.title:
+        name = typed or file_name or _("Table")
+        return name, table_named(name, tables) if typed else table_to_update(options.layout, name, tables)
+    # A sheet's tables often list the same items, as for two seasons, and one must not overwrite another.
+    others = {same_name(part.title) for part in options.parts} - {same_name(options.part.title)}
+    tables = sorted((t for t in tables if same_name(t.name) not in others), key=lambda table: table.name != typed)
+    for part in options.parts[: options.part_number - 1]:
+        taken = table_to_update(find_layout(part.sheet), part.title, tables)
+        tables = [table for table in tables if table is not taken]
+    return options.part.title[:190], table_to_update(options.layout, options.part.title, tables)
 
 
 def _unused_name(name: str, tables: list[Table]) -> str:
@@ -198,8 +201,11 @@ def _import(
             messages.warning(request, _("Nothing was imported yet, because the preview has changed. Check it again."))
         else:
             text = f"{change}." if change else _("Nothing would change: everything in the file is already here.")
+            if has_more := 0 < options.part_number < len(options.parts):
+                text = _("Table %(number)s of %(count)s was imported. Now check the next one.")
+                text %= {"number": options.part_number, "count": len(options.parts)}
             messages.success(request, with_undo_button(request, text, change))
-            if not 0 < options.part_number < len(options.parts):
+            if not has_more:
                 return HttpResponseRedirect(f"{list_url(model)}?knowledge_base__id__exact={base.pk}")
             posted = {**request.POST.dict(), options.part_field: str(options.part_number + 1), "mode": "update"}
             preview = make_preview(form, posted)

@@ -33,6 +33,8 @@ def without_titles(layout: Layout) -> Layout:
 
 
 def guess_article_roles(layout: Layout) -> dict[int, str]:
+    if not layout.headings.cells and len(layout.columns) == 2 and layout.columns[0].sample.endswith("?"):
+        return {layout.columns[0].index: "question", layout.columns[1].index: "answer"}
     roles = {
         column.index: SKIP if column.is_hidden else field_headed(column.heading) or ("" if column.sample else SKIP)
         for column in layout.columns

@@ -111,6 +111,9 @@ def _with_sections(layout: Layout, titles: dict[int, str], columns: list[Column]
         else:
             lines += (rows := list(run))
             sections |= dict.fromkeys((line.number for line in rows), Cell(", ".join(path)))
+    if not any(line.at(columns[0].index) for line in lines):  # The titles have a column to themselves.
+        own = [replace(column, derived=sections) if column is columns[0] else column for column in layout.columns]
+        return replace(layout, columns=own, lines=lines, above=above)
     taken = {same_name(column.heading) for column in layout.columns}
     heading = _("Section") if same_name(_("Section")) not in taken else _("Group")
     section = Column(SECTION_COLUMN, heading, next(iter(titles.values())), False, sections)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from plumbing.spreadsheets.sheet import EMPTY, Cell, Line, Sheet, column_letter
-from scenarios.languages import column_kind, field_headed
+from scenarios.languages import column_kind, field_headed, price_qualifiers, stands_for_a_price
 from scenarios.table_columns import has_currency, is_amount, is_bare_number
 from scenarios.table_rows import same_name
 
@@ -24,11 +24,13 @@ class Column:
     heading: str
     sample: str  # Its first value.
     is_hidden: bool
-    derived: Mapping[int, Cell] | None = None  # By line number, for a column that the file does not have.
+    derived: Mapping[int, Cell] | None = (
+        None  # By line number, where they differ from the file's. Its index may be negative.
+    )
 
     @property
     def letter(self) -> str:
-        return column_letter(self.index) if self.derived is None else "+"
+        return column_letter(self.index) if self.index >= 0 else "+"
 
     def cell_in(self, line: Line) -> Cell:
         return line.at(self.index) if self.derived is None else self.derived.get(line.number, EMPTY)
@@ -96,6 +98,10 @@ def _heading_row(lines: list[Line], expected: set[str]) -> int:
     # Many sheets leave their first columns empty, as a margin.
     left_edge = _left_edge(*lines)
     for position, line in enumerate(lines):
+        # Of a title in two cells, only the headings under it show that it is one.
+        is_over_headings = not _names_columns(line) and any(map(_names_columns, lines[position + 1 :][:1]))
+        if is_over_headings and not any(map(has_currency, line.texts)):
+            continue
         if _names_columns(line) or not _is_a_title(line, usual, left_edge):
             if not _is_data(line, lines[position + 1 :]):
                 return line.number
@@ -105,7 +111,7 @@ def _heading_row(lines: list[Line], expected: set[str]) -> int:
 
 
 def _names_columns(line: Line) -> bool:
-    return _is_words(line) and {"item", "price"} <= set(map(column_kind, line.texts))
+    return _is_words(line) and any(column_kind(text) == "price" and not price_qualifiers(text) for text in line.texts)
 
 
 def _is_words(line: Line) -> bool:
@@ -128,6 +134,8 @@ def _is_data(line: Line, below: list[Line]) -> bool:
     if first.endswith("?") and not field_headed(first):
         return True
     if any(has_currency(text) and not column_kind(text) and len(text.split()) < 3 for text in others):
+        return True
+    if len(others) == 1 and " " in others[0] and stands_for_a_price(others[0]) and not column_kind(first):
         return True
     numbers = list(filter(is_bare_number, others))
     if not numbers or (column_kind(first) in ("item", "group", "code") and len(first.split()) == 1):

@@ -20,7 +20,20 @@ def column_role(name: str) -> str:
     return COLUMN + name
 
 
-def table_with_same_items(layout: Layout, tables: Sequence[Table]) -> Table | None:
+def table_named(name: str, tables: Sequence[Table]) -> Table | None:
+    namesakes = (table for table in tables if same_name(table.name) == same_name(name))
+    return min(namesakes, key=lambda table: table.name != name, default=None)
+
+
+def table_to_update(layout: Layout, name: str, tables: Sequence[Table]) -> Table | None:
+    """Files are often called "Prices" or "Sheet1", whatever they hold, so the items count for more than the name."""
+    namesake = table_named(name, tables)
+    if namesake and _table_with_same_items(layout, [namesake]):
+        return namesake
+    return _table_with_same_items(layout, tables) or namesake
+
+
+def _table_with_same_items(layout: Layout, tables: Sequence[Table]) -> Table | None:
     """The one that shares the most items with the file, if those are at least half of either's."""
     headings = {same_name(column.heading) for column in layout.columns}
     in_file = [

@@ -1,5 +1,6 @@
 """Finds the tables in a sheet that holds several, one under another or side by side."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -13,6 +14,7 @@ from scenarios.table_rows import same_name
 _MOST_TABLES = 30
 _LONGEST_HEADING = 40
 _SAMPLE = 50
+_HAS_DIGIT = re.compile(r"\d")
 
 
 @dataclass(frozen=True)
@@ -81,10 +83,12 @@ def _is_headings(line: Line, below: Line, headings: set[str], amounts: set[int],
         return has_gap or bool(amounts)
     if over_amounts:
         return has_gap or (len(over_amounts) > 1 and bool(amounts))
-    # With no numbers to go by, only known headings or bold type tell.
+    # With no prices to go by, other numbers, known headings or bold type tell.
+    figures = [line.at(index).text for index, cell in enumerate(below.cells) if _HAS_DIGIT.search(cell.text)]
+    is_over_figures = sum(not stands_for_a_price(text) and not _HAS_DIGIT.search(text) for text in figures) > 1
     is_bold = all(cell.is_bold for cell in line.cells if cell) and not all(cell.is_bold for cell in below.cells if cell)
     is_known = same_name(line.texts[0]) in headings or all(map(column_kind, line.texts))
-    return has_gap and (is_known or is_bold)
+    return has_gap and (is_over_figures or is_known or is_bold)
 
 
 def _side_by_side(sheet: Sheet, layout: Layout) -> list[Sheet]:
