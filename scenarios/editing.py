@@ -9,6 +9,7 @@ from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 
 from guardrails.models import Policy
+from plumbing.access import allowed_inbox_ids
 from plumbing.database import write_transaction
 from plumbing.named import Slugged
 from scenarios.history import Kind, record, snapshot
@@ -76,7 +77,7 @@ def bring_back(change: ScenarioChange, *, now: datetime, by: User | None = None)
         for name, value in change.content.items():
             setattr(draft, name, value)
         draft.policy = Policy.objects.filter(pk=change.content["policy_id"]).first()
-        draft.check_variables()
+        draft.check_variables(allowed_ids=allowed_inbox_ids(by) if by else None)
         if snapshot(draft) != snapshot(saved):
             draft.save(update_fields=[*CONTENT_FIELDS, "updated_at"])
             record(draft, Kind.BROUGHT_BACK, now=now, by=by, old=saved, new=draft)

@@ -1,6 +1,6 @@
 """The tools that a scenario can enable. Built-in ones are registered here; an administrator's are rows."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
@@ -9,7 +9,9 @@ from typing import Any
 from asgiref.local import Local
 from django.apps import apps
 from django.core.signals import request_finished, request_started
+from django.db.models import Q
 from django.dispatch import receiver
+from django.utils.translation import gettext
 from django_stubs_ext import StrOrPromise
 
 from guardrails.case import ToolResult
@@ -69,20 +71,40 @@ def register_tool(tool: Tool) -> None:
     TOOLS[tool.name] = tool
 
 
-def find_tools(names: Iterable[str]) -> list[Tool]:
-    """Those that exist, in the order given. Built-in ones cost no query."""
+def find_tools(names: Iterable[str], inbox_ids: Collection[int] | None = None) -> list[Tool]:
+    """Those that exist and, with `inbox_ids`, that one of those inboxes has been given. Built-in ones cost no query."""
     names = list(dict.fromkeys(names))
     others = [name for name in names if name not in TOOLS]
-    known = TOOLS | _custom_tools(slug__in=others) if others else TOOLS
+    known = TOOLS | _custom_tools(inbox_ids, slug__in=others) if others else TOOLS
     return [known[name] for name in names if name in known]
 
 
-def find_tool(name: str) -> Tool | None:
-    return next(iter(find_tools([name])), None)
+def find_tool(name: str, inbox_ids: Collection[int] | None = None) -> Tool | None:
+    return next(iter(find_tools([name], inbox_ids)), None)
 
 
-def all_tools() -> list[Tool]:
-    return list((TOOLS | _custom_tools()).values())
+def all_tools(inbox_ids: Collection[int] | None = None) -> list[Tool]:
+    return list((TOOLS | _custom_tools(inbox_ids)).values())
+
+
+def tools_not_given(names: Collection[str], inbox_ids: Collection[int]) -> list[str]:
+    """The names that none of these inboxes may call."""
+    given = {tool.name for tool in find_tools(names, inbox_ids)}
+    return [name for name in names if name not in given]
+
+
+def missing_tools_warning(inbox: Any, names: Collection[str]) -> str:
+    if not (missing := tools_not_given(names, [inbox.pk])):
+        return ""
+    text = gettext("The bot cannot use these tools in “%(inbox)s” until an administrator gives them to it: %(tools)s.")
+    return text % {"inbox": inbox, "tools": ", ".join(map(tool_title, missing))}
+
+
+def tools_on_offer(inbox_ids: Collection[int] | None, chosen: Iterable[str]) -> list[Tool]:
+    """For a form: those of the person's inboxes, and those that the row has already, or saving would drop them."""
+    offered = all_tools(inbox_ids)
+    others = find_tools(set(chosen) - {tool.name for tool in offered})
+    return [*offered, *(replace(tool, summary="") for tool in sorted(others, key=lambda tool: tool.name))]
 
 
 def tool_title(name: str) -> str:
@@ -103,10 +125,13 @@ def believed(call: ToolResult, reply: str, language: str) -> ToolResult:
     return call
 
 
-def _custom_tools(**filters: Any) -> dict[str, Tool]:
+def _custom_tools(inbox_ids: Collection[int] | None, **filters: Any) -> dict[str, Tool]:
     from scenarios.custom_tools import as_tool  # It needs the models, which need this module.
 
-    return {row.slug: as_tool(row) for row in apps.get_model("scenarios.CustomTool").objects.filter(**filters)}
+    rows = apps.get_model("scenarios.CustomTool").objects.filter(**filters)
+    if inbox_ids is not None:
+        rows = rows.filter(Q(kind="http", inboxes__in=inbox_ids) | Q(kind="mcp", server__inboxes__in=inbox_ids))
+    return {row.slug: as_tool(row) for row in rows}
 
 
 def _custom_titles() -> dict[str, str]:

@@ -73,18 +73,26 @@ def _built_in_described_by(name: str) -> list[str]:
     return [known for known, title in BUILT_IN.items() if words and words <= set(fold(str(title)).split())]
 
 
-def unfilled_in(instructions: str, inboxes: Collection[Any], *, every_inbox: Collection[Any]) -> list[str]:
+def unfilled_in(
+    instructions: str, inboxes: Collection[Any], *, every_inbox: Collection[Any], allowed_ids: Collection[int] | None
+) -> list[str]:
     """What would stay unfilled in `inboxes`. A scenario that is in none yet may use the variables of any."""
-    defined = [name for inbox in inboxes or every_inbox for name in inbox.variables]
-    message = gettext("The inbox “%(inbox)s” has no variable %(variable)s. Add it to that inbox's variables first.")
+
+    def is_allowed(inbox: Any) -> bool:
+        return allowed_ids is None or inbox.pk in allowed_ids
+
+    defined = [name for inbox in inboxes or every_inbox if is_allowed(inbox) for name in inbox.variables]
+    own = gettext("The inbox “%(inbox)s” has no variable %(variable)s. Add it to that inbox's variables first.")
+    other = gettext("An inbox that is not yours uses this scenario too, and has no variable %(variable)s.")
     anywhere = [*defined, *(name for inbox in every_inbox for name in inbox.variables)]
     if missing_from(instructions, anywhere) or _HALF_CLOSED.search(instructions) or _SINGLE_BRACED.search(instructions):
         return mistakes_in(instructions, defined)
-    return [
-        message % {"inbox": inbox, "variable": written(name)}
+    problems = (
+        (own if is_allowed(inbox) else other) % {"inbox": inbox, "variable": written(name)}
         for inbox in inboxes
         for name in missing_from(instructions, inbox.variables)
-    ]
+    )
+    return list(dict.fromkeys(problems))
 
 
 def validate_variables(variables: dict[str, str]) -> None:

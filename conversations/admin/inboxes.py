@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.conf import settings
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db import models
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.loader import render_to_string
@@ -23,7 +23,8 @@ from plumbing.admin.deleting import PlainDeletionAdmin
 from plumbing.admin.display import page_url, readable_field
 from plumbing.admin.secrets import SecretsAdmin
 from plumbing.admin.widgets import TickBoxes
-from scenarios.models import Scenario
+from scenarios.models import CustomTool, McpServer, Scenario
+from scenarios.tools import missing_tools_warning
 
 _CHANNEL_FIELDS = [
     "welcome_text",
@@ -37,6 +38,7 @@ _CHANNEL_FIELDS = [
     "group_replies",
     "bot_names",
 ]
+_KNOWLEDGE_FIELDS = ["default_scenario", "scenarios", "knowledge", "policy"]
 _TIMING_FIELDS = [
     "debounce_seconds",
     "max_wait_seconds",
@@ -64,7 +66,7 @@ _HOURS = _(
 # All that anyone but an administrator is shown, so a field that is added later starts out hidden from them.
 _CONTENT_FIELDSETS = [
     (None, {"fields": ["welcome_text", "house_rules", "variables"]}),
-    (_("What the bot knows"), {"fields": ["default_scenario", "scenarios", "knowledge", "policy"]}),
+    (_("What the bot knows"), {"fields": _KNOWLEDGE_FIELDS}),
     (_("Business hours"), {"description": _HOURS, "fields": ["business_hours", "closed_dates"]}),
 ]
 _AS_TEXT = {"variables": "variable_list", "business_hours": "week_list", "closed_dates": "closed_date_list"}
@@ -81,6 +83,12 @@ def site_address(request: HttpRequest) -> str:
 
 def _chatwoot_address(request: HttpRequest, inbox: Inbox) -> str:
     return site_address(request) + reverse("chatwoot-webhook", args=[inbox.slug])
+
+
+def _tool_fields_to_hide(request: HttpRequest) -> list[str]:
+    """Only someone who sees every inbox gives one a tool, and an empty list of boxes would only puzzle."""
+    on_offer = {"tools": CustomTool.objects.filter(kind=CustomTool.Kind.HTTP), "mcp_servers": McpServer.objects.all()}
+    return [name for name, rows in on_offer.items() if is_limited(request.user) or not rows.exists()]
 
 
 @admin.register(Inbox)
@@ -104,7 +112,8 @@ class InboxAdmin(SecretsAdmin, PlainDeletionAdmin):
     radio_fields = {"channel": admin.VERTICAL, "group_replies": admin.VERTICAL}
     fieldsets = [
         (None, {"fields": ["name", "language", "channel", *_CHANNEL_FIELDS]}),
-        (_("Who answers"), {"fields": ["mode", "agent", "default_scenario", "scenarios", "knowledge", "policy"]}),
+        (_("Who answers"), {"fields": ["mode", "agent"]}),
+        (_("What the bot knows"), {"fields": [*_KNOWLEDGE_FIELDS, "tools", "mcp_servers"]}),
         (_("What the bot is told in every scenario"), {"fields": ["house_rules", "variables"]}),
         (_("Business hours"), {"description": _HOURS, "fields": ["time_zone", "business_hours", "closed_dates"]}),
         (_("Privacy"), {"fields": ["retention_days", "confirm_retention"]}),
@@ -137,11 +146,11 @@ class InboxAdmin(SecretsAdmin, PlainDeletionAdmin):
         return super().has_delete_permission(request, obj) and not is_limited(request.user)
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        fieldsets = without_fields(super().get_fieldsets(request, obj), _tool_fields_to_hide(request))
         if obj is None:
-            return super().get_fieldsets(request, obj)
-        fieldsets: Any
+            return fieldsets
         if is_administrator(request.user):
-            fieldsets = without_fields(super().get_fieldsets(request, obj), ["mode"])  # Only the switch changes it.
+            fieldsets = without_fields(fieldsets, ["mode"])  # Only the switch changes it.
         else:
             fieldsets = without_fields(_CONTENT_FIELDSETS, () if obj.channel == "webchat" else ("welcome_text",))
         if self.has_change_permission(request, obj):
@@ -158,6 +167,13 @@ class InboxAdmin(SecretsAdmin, PlainDeletionAdmin):
         if obj.channel == "chatwoot" and form.generated:
             address = f"{_chatwoot_address(request, obj)}?secret={obj.secret}"
             self.show_once(request, obj, {gettext("The bot's webhook URL, to paste in Chatwoot"): address})
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        if {"default_scenario", "scenarios", "tools", "mcp_servers"} & set(form.changed_data):
+            inbox = form.instance
+            if warning := missing_tools_warning(inbox, inbox.tools_in_scenarios()):
+                messages.warning(request, warning)
 
     def formfield_for_manytomany(self, db_field: models.ManyToManyField, request: HttpRequest, **kwargs: Any) -> Any:
         return db_field.formfield(widget=TickBoxes)

@@ -12,6 +12,7 @@ from conversations.admin.records import ConversationRecordAdmin
 from conversations.admin.status import status_badge
 from conversations.models import Attempt, ToolCall, Turn
 from guardrails.admin.verdicts import source_list
+from plumbing.access import allowed_inbox_ids
 from plumbing.admin.display import badge, link, links, page_url, readable, readable_field
 from plumbing.admin.filters import StartedFilter
 from scenarios.tools import all_tools, tool_title
@@ -101,7 +102,7 @@ class ToolFilter(admin.SimpleListFilter):
     parameter_name = "tool"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [(tool.name, str(tool.title)) for tool in all_tools()]
+        return [(tool.name, str(tool.title)) for tool in all_tools(allowed_inbox_ids(request.user))]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[ToolCall]) -> QuerySet[ToolCall]:
         return queryset.filter(tool=self.value()) if self.value() in dict(self.lookup_choices) else queryset

@@ -61,7 +61,7 @@ class TurnContext:
 
     @property
     def tools(self) -> list[Tool]:
-        return find_tools(self.version.tools)
+        return find_tools(self.version.tools, [self.inbox.pk])
 
     @property
     def lookup_tools(self) -> list[str]:

@@ -9,7 +9,7 @@ from django.utils.crypto import constant_time_compare
 
 from conversations.agents.base import ToolOutcome
 from conversations.engine.tokens import find_attempt
-from conversations.models import Agent, Experiment, Inbox, Trial
+from conversations.models import Agent, Conversation, Experiment, Inbox, Trial
 from conversations.tools.gateway import BAD_TOKEN, call_tool
 from scenarios.models import Scenario, ScenarioVersion
 from scenarios.tools import TOOLS, Tool, find_tools
@@ -28,9 +28,10 @@ class TokenHolder:
 
     token: str
     version: ScenarioVersion | None
+    inbox_ids: list[int]  # Its conversation's, unless that has just been erased.
 
     def tools(self) -> list[Tool]:
-        return find_tools(self.version.tools if self.version else [])
+        return find_tools(self.version.tools if self.version else [], self.inbox_ids)
 
     def schema_of(self, tool: Tool) -> dict[str, Any]:
         return dict(tool.parameters)
@@ -47,7 +48,8 @@ class KeyHolder:
 
     def tools(self) -> list[Tool]:
         """Such a client may list only once, so it gets the built-in tools and the drafts' before any is published."""
-        return find_tools([*TOOLS, *sorted(_tools_in_reach(self.agent_ids))])
+        inbox_ids = list(Inbox.objects.filter(agent__in=self.agent_ids).values_list("pk", flat=True))
+        return find_tools([*TOOLS, *sorted(_tools_in_reach(inbox_ids))], inbox_ids)
 
     def schema_of(self, tool: Tool) -> dict[str, Any]:
         schema = tool.parameters
@@ -74,16 +76,18 @@ def identify(bearer: str) -> Caller | None:
     if not bearer:
         return None
     if attempt := find_attempt(bearer):
-        return TokenHolder(bearer, ScenarioVersion.with_trials.filter(pk=attempt.turn.version_id or 0).first())
+        version = ScenarioVersion.with_trials.filter(pk=attempt.turn.version_id or 0).first()
+        inbox_ids = Conversation.with_trials.filter(pk=attempt.turn.conversation_id).values_list("inbox", flat=True)
+        return TokenHolder(bearer, version, list(inbox_ids))
     # Keys are encrypted with a random salt, so the database cannot do the comparing.
     keys = Agent.objects.exclude(mcp_key="").values_list("pk", "mcp_key")
     agent_ids = [pk for pk, key in keys if constant_time_compare(key, bearer)]
     return KeyHolder(agent_ids) if agent_ids else None
 
 
-def _tools_in_reach(agent_ids: list[int]) -> set[str]:
-    """Of every draft, live version, experiment arm and trial that these agents' inboxes can meet."""
-    inboxes = Inbox.objects.filter(agent__in=agent_ids)
+def _tools_in_reach(inbox_ids: list[int]) -> set[str]:
+    """Of every draft, live version, experiment arm and trial that these inboxes can meet."""
+    inboxes = Inbox.objects.filter(pk__in=inbox_ids)
     experiments = Experiment.objects.filter(inbox__in=inboxes, ended_at=None)
     scenarios = Scenario.objects.filter(
         Q(pk__in=inboxes.values("default_scenario"))

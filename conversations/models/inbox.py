@@ -23,7 +23,7 @@ from guardrails.models import Policy
 from guardrails.rules import Rules
 from plumbing.fields import EncryptedField, NamedTextsField, TextListField, validate_http_url
 from plumbing.named import Named
-from scenarios.models import KnowledgeBase, Scenario, ScenarioVersion
+from scenarios.models import CustomTool, KnowledgeBase, McpServer, Scenario, ScenarioVersion
 from scenarios.variables import validate_variables
 
 _A_YEAR_IN_MINUTES = 366 * 24 * 60
@@ -95,6 +95,21 @@ class Inbox(Named):
     )
     scenarios = models.ManyToManyField(Scenario, verbose_name=_("other scenarios"), blank=True, related_name="inboxes")
     knowledge = models.ManyToManyField(KnowledgeBase, verbose_name=_("knowledge"), blank=True, related_name="inboxes")
+    tools = models.ManyToManyField(
+        CustomTool,
+        verbose_name=_("tools"),
+        blank=True,
+        related_name="inboxes",
+        limit_choices_to={"kind": CustomTool.Kind.HTTP},  # An imported one goes where its server does.
+        help_text=_("Scenarios may call only these here, besides the built-in ones."),
+    )
+    mcp_servers = models.ManyToManyField(
+        McpServer,
+        verbose_name=_("MCP servers"),
+        blank=True,
+        related_name="inboxes",
+        help_text=_("Scenarios may call the tools imported from these."),
+    )
     policy = models.ForeignKey(
         Policy,
         models.PROTECT,
@@ -343,6 +358,14 @@ class Inbox(Named):
             forbidden_phrases=tuple(dict.fromkeys(own.forbidden_phrases + rules.forbidden_phrases)),
             factual_patterns=tuple(dict.fromkeys(own.factual_patterns + rules.factual_patterns)),
         )
+
+    def tools_in_scenarios(self) -> list[str]:
+        """Those named by its scenarios' drafts and live versions, and by the arms of its open experiments."""
+        pairs = [
+            *self.all_scenarios().values_list("tools", "live_version__tools"),
+            *self.experiments.filter(ended_at=None).values_list("version_a__tools", "version_b__tools"),
+        ]
+        return sorted({name for pair in pairs for names in pair for name in names or ()})
 
     def all_scenarios(self) -> QuerySet[Scenario]:
         return scenarios_of(self.pk, self.default_scenario_id)

@@ -130,7 +130,7 @@ def _ask_staff_to_check(call: ToolCall, now: datetime) -> None:
 def _enabled_tool(call: ToolCall) -> Tool | None:
     version = call.attempt.turn.version
     assert version is not None
-    return find_tool(call.tool) if call.tool in version.tools else None
+    return find_tool(call.tool, [call.conversation.inbox_id]) if call.tool in version.tools else None
 
 
 def _admit(call: ToolCall, tool: Tool | None, *, is_current: bool, now: datetime) -> None:

@@ -40,6 +40,7 @@ class PolicyAdmin(InboxChoiceAdmin, SharedAdmin, PlainDeletionAdmin):
         "scenarioversions__scenario__inboxes",  # A draft may have moved on from the policy that is still live.
         "scenarioversions__scenario__default_in",
     )
+    when_unused = ""  # It may be meant for a scenario.
     form = PolicyForm
     warn_unsaved_form = True
     list_display = ["name", "relaxed", "used_in"]

@@ -33,6 +33,8 @@ _ModesForm: Any = type(
 
 
 class PolicyForm(_ModesForm):
+    is_private = False  # One that is meant for a single scenario must not have to replace an inbox's.
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         for name, guard in MODE_FIELDS.items():

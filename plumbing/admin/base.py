@@ -25,7 +25,7 @@ from django.views.decorators.http import require_POST
 from django_stubs_ext import StrOrPromise
 from unfold.admin import ModelAdmin
 
-from plumbing.access import inbox_ids_of, is_administrator, is_limited, may_affect, within_reach
+from plumbing.access import allowed_inbox_ids, inbox_ids_of, is_administrator, is_limited, may_affect, within_reach
 from plumbing.admin.display import page_url
 from plumbing.admin.merging import MergingForm, with_merging
 from plumbing.admin.paging import CappedPaginator
@@ -104,6 +104,7 @@ class BaseAdmin(ModelAdmin):
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
         form = super().get_form(request, obj, change=change, **kwargs)
+        form.allowed_inbox_ids = allowed_inbox_ids(request.user)  # The class is made for this request alone.
         if is_limited(request.user):
             form = with_reachable_choices(form, request)
         return form if obj is None else with_merging(form)

@@ -1,18 +1,26 @@
-"""A scenario, knowledge base or policy does nothing until an inbox uses it, so its own form asks which ones do."""
+"""A scenario, knowledge base, policy or tool does nothing until an inbox uses it, so its form asks which do."""
 
+from collections.abc import Callable, Collection
 from typing import Any
 
 from django import forms
+from django.contrib import admin, messages
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
+from django_stubs_ext import StrOrPromise
 
-from plumbing.access import allowed_inbox_ids
+from plumbing.access import may_affect
 from plumbing.admin.base import BaseAdmin, without_fields
+from plumbing.admin.display import badge
 from plumbing.admin.widgets import TickBoxes
 
 
 class InboxChoiceForm(forms.ModelForm):
+    """No box starts ticked, even if there is only one: the new row may be for an inbox that is yet to be added."""
+
     allowed_inbox_ids: frozenset[int] | None = None
+    is_private = True  # Whether other inboxes' staff should not read it.
     inboxes: Any = forms.ModelMultipleChoiceField(
         None,
         label=_("Used in"),
@@ -32,11 +40,14 @@ class InboxChoiceForm(forms.ModelForm):
             field.queryset = every_inbox
             if self.instance.pk:
                 self.initial["inboxes"] = list(self.instance.inboxes.filter(pk__in=every_inbox))
-            elif len(every_inbox) == 1:
-                self.initial["inboxes"] = list(every_inbox)
+            elif self.allowed_inbox_ids is not None and self.is_private:
+                field.required = True  # What no inbox uses is shown to the staff of them all.
+                field.error_messages["required"] = _("Tick at least one inbox.")
 
 
 class InboxChoiceAdmin(BaseAdmin):
+    when_unused: StrOrPromise = _("No inbox uses this yet, so it has no effect. Tick one under “Used in”.")
+
     def may_choose_inboxes(self, request: HttpRequest, obj: Any) -> bool:
         return self.may(request, "change")
 
@@ -47,7 +58,6 @@ class InboxChoiceAdmin(BaseAdmin):
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
         form = super().get_form(request, obj, change=change, **kwargs)  # A class made for this request alone.
-        form.allowed_inbox_ids = allowed_inbox_ids(request.user)
         if not self.may_choose_inboxes(request, obj):
             form.base_fields.pop("inboxes", None)  # Left in but not shown, it would read as "every box unticked".
         return form
@@ -59,3 +69,22 @@ class InboxChoiceAdmin(BaseAdmin):
             offered = form.fields["inboxes"].queryset
             form.instance.inboxes.remove(*form.instance.inboxes.filter(pk__in=offered).exclude(pk__in=ticked))
             form.instance.inboxes.add(*ticked)
+            if not ticked and not change and self.when_unused:
+                messages.warning(request, str(self.when_unused))
+
+
+def inbox_names(user: Any, inboxes: Collection[Any]) -> str:
+    """The person's own by name, and the others by number."""
+    shown = [str(inbox) for inbox in inboxes if may_affect(user, [inbox.pk])]
+    if others := len(inboxes) - len(shown):
+        text = ngettext("%(count)d inbox that is not yours", "%(count)d inboxes that are not yours", others)
+        shown.append(text % {"count": others})
+    return ", ".join(shown)
+
+
+def used_in_column(user: Any, inboxes_of: Callable[[Any], Collection[Any]]) -> Callable[[Any], str]:
+    @admin.display(description=_("Used in"))
+    def used_in(row: Any) -> str:
+        return inbox_names(user, inboxes_of(row)) or badge(_("No inbox"), "warning")
+
+    return used_in

@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from plumbing.admin.deleting import PlainDeletionAdmin, names
 from plumbing.admin.display import link, page_url
+from plumbing.admin.inbox_choice import InboxChoiceAdmin, InboxChoiceForm, used_in_column
 from plumbing.admin.secrets import SecretsAdmin
 from plumbing.http import OutboundError
 from scenarios.admin.key_form import KeyForm
@@ -19,22 +20,30 @@ from scenarios.upstream.advice import advise_on
 from scenarios.upstream.importing import Offer, fetch_offers, import_offer, vanished_tools
 
 
-class McpServerForm(KeyForm):
+class McpServerForm(InboxChoiceForm, KeyForm):
     address_field = "url"
 
 
 @admin.register(McpServer)
-class McpServerAdmin(SecretsAdmin, PlainDeletionAdmin):
+class McpServerAdmin(InboxChoiceAdmin, SecretsAdmin, PlainDeletionAdmin):
     introduction = _("Other systems that offer tools by the Model Context Protocol. You pick which tools to import.")
     when_empty = _("If your booking system or shop has an MCP server, add its address to see the tools that it offers.")
     deletion_effect = _("Its stored key will be deleted too.")
     for_administrators = serves_every_inbox = True
     form = McpServerForm
-    list_display = ["name", "imported", "tools_link"]
     readonly_fields = ["tools_link"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[McpServer]:
-        return super().get_queryset(request).annotate(tool_count=Count("tools")).order_by("name")
+        return (
+            super()
+            .get_queryset(request)
+            .annotate(tool_count=Count("tools"))
+            .order_by("name")
+            .prefetch_related("inboxes")
+        )
+
+    def get_list_display(self, request: HttpRequest) -> list[Any]:
+        return ["name", "imported", used_in_column(request.user, lambda server: server.inboxes.all()), "tools_link"]
 
     @admin.display(description=_("imported tools"))
     def imported(self, server: Any) -> int:
@@ -48,6 +57,7 @@ class McpServerAdmin(SecretsAdmin, PlainDeletionAdmin):
         fields = ["name", "url"]
         if obj is None or self.has_change_permission(request, obj):
             fields += ["api_key", "forget_key"] if obj and obj.api_key else ["api_key"]
+            fields += ["inboxes"] if self.may_choose_inboxes(request, obj) else []
         return [
             (None, {"fields": [*fields, "tools_link"] if obj else fields}),
             (_("Advanced"), {"classes": ["collapse"], "fields": ["key_header", "slug"]}),

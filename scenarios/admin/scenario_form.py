@@ -9,7 +9,8 @@ from plumbing.admin.inbox_choice import InboxChoiceForm
 from scenarios.admin.tool_boxes import ToolBoxes, tool_choices
 from scenarios.admin.under_test import ANSWER, CANCEL, END, KEEP
 from scenarios.editing import locked
-from scenarios.models.scenario import tidy_switches
+from scenarios.models.scenario import check_new_tools, tidy_switches
+from scenarios.tools import tools_on_offer
 from scenarios.under_test import open_experiments
 from scenarios.variables import BUILT_IN, missing_from, written
 
@@ -34,13 +35,9 @@ _WIDGETS = {"instructions": InstructionsWidget, "keywords": ChipsWidget, "exclus
 
 
 class ScenarioForm(InboxChoiceForm):
-    tools = forms.MultipleChoiceField(
-        label=_("What the bot may do"), choices=tool_choices, required=False, widget=ToolBoxes
-    )
+    tools = forms.MultipleChoiceField(label=_("What the bot may do"), required=False, widget=ToolBoxes)
     # Drawn by `ToolBoxes`, each beside its tool.
-    only_when_asked = forms.MultipleChoiceField(
-        label=_("Only when the customer asks"), choices=tool_choices, required=False
-    )
+    only_when_asked = forms.MultipleChoiceField(label=_("Only when the customer asks"), required=False)
 
     class Meta:
         help_texts = {"enabled": _("Switch it off to stop using this scenario. This takes effect as soon as you save.")}
@@ -51,7 +48,6 @@ class ScenarioForm(InboxChoiceForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.experiments_cut_off: list[Any] = []
-        self.first_inboxes = [] if self.instance.pk else self.initial.get("inboxes", [])
         if "inboxes" in self.fields and not self.instance.live_version_id:
             self.fields["inboxes"].help_text = _("Customers there meet it only once it is published.")
         for name in _ROWS.keys() & self.fields.keys():
@@ -79,14 +75,18 @@ class ScenarioForm(InboxChoiceForm):
             self._mind_experiments(saved)
         # Django leaves a field with an error off the instance, whose own checks would then read the old text.
         self.instance.instructions = typed.get("instructions", "")
-        if problems := self.instance.variable_problems(self.instance.instructions, self._inboxes_after_saving(saved)):
+        inboxes, allowed_ids = self._inboxes_after_saving(saved), self.allowed_inbox_ids
+        if problems := self.instance.variable_problems(self.instance.instructions, inboxes, allowed_ids=allowed_ids):
             self.add_error("instructions", problems)
         elif saved and saved.live_version and "inboxes" in typed:
             self._check_live_version(saved.live_version.instructions, typed["inboxes"])
+        check_new_tools(typed.get("tools", ()), earlier=saved.tools if saved else (), inboxes=inboxes)
         return typed
 
     def _offer_tools(self) -> None:
         field: Any = self.fields["tools"]
+        switches: Any = self.fields["only_when_asked"]
+        field.choices = switches.choices = tool_choices(tools_on_offer(self.allowed_inbox_ids, self.instance.tools))
         waiting = [name for name, _label in field.choices if self.instance.waits_to_be_asked(name)]
         self.initial["only_when_asked"] = waiting
         # A tool that is not ticked shows its default.
@@ -114,7 +114,7 @@ class ScenarioForm(InboxChoiceForm):
             self.add_error(None, text)
 
     def _inboxes_after_saving(self, saved: Any) -> list[Any]:
-        current = saved.inboxes_using() if saved else self.first_inboxes
+        current = saved.inboxes_using() if saved else []
         if "inboxes" not in self.cleaned_data:
             return current
         field: Any = self.fields["inboxes"]
@@ -128,8 +128,8 @@ class ScenarioForm(InboxChoiceForm):
                 self.add_error("inboxes", message % {"variable": written(name), "inbox": inbox})
 
     def _variables(self) -> list[tuple[str, Any]]:
-        """Those that every inbox of the scenario has."""
-        inboxes = self.instance.inboxes_using() or self.first_inboxes
+        """Those that every inbox of the scenario has or, until it has any, every inbox on offer."""
+        inboxes = self.instance.inboxes_using() or list(getattr(self.fields.get("inboxes"), "queryset", ()))
         names = inboxes[0].variables if inboxes else {}
         shared = [name for name in names if not any(missing_from(written(name), one.variables) for one in inboxes)]
         return [

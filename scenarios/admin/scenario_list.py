@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from plumbing.admin.deleting import names
 from plumbing.admin.display import badge
+from plumbing.admin.inbox_choice import used_in_column
 from scenarios.admin.scenario_actions import may_change_what_is_live
 from scenarios.models import Scenario
 from scenarios.serving import is_served
@@ -43,11 +44,6 @@ def keyword_list(scenario: Scenario) -> str:
     return Truncator(names(scenario.keywords[:40])).chars(80) or "-"
 
 
-@admin.display(description=_("Used in"))
-def used_in(scenario: Scenario) -> str:
-    return names(scenario.inboxes_using()) or badge(_("No inbox"), "warning")
-
-
 def columns_for(request: Any) -> list[str | Callable[[Scenario], str]]:
     user, template = request.user, get_template("admin/scenarios/scenario/row_buttons.html")
     may = {verb: user.has_perm(f"scenarios.{verb}_scenario") for verb in ("add", "change", "publish")}
@@ -57,4 +53,5 @@ def columns_for(request: Any) -> list[str | Callable[[Scenario], str]]:
         context = {"scenario": scenario, "may": may, "may_switch": may_change_what_is_live(user, scenario)}
         return template.render(context | {"here": request.get_full_path()})
 
+    used_in = used_in_column(user, Scenario.inboxes_using)
     return ["name", live, draft, keyword_list, used_in, *([buttons] if any(may.values()) else [])]

@@ -14,11 +14,11 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from plumbing.access import may_affect
+from plumbing.access import is_limited, may_affect
 from plumbing.admin.base import PostAction, without_fields
 from plumbing.admin.deleting import PlainDeletionAdmin, names
 from plumbing.admin.display import list_url, page_url
-from plumbing.admin.inbox_choice import InboxChoiceAdmin
+from plumbing.admin.inbox_choice import InboxChoiceAdmin, inbox_names
 from scenarios.admin import scenario_actions
 from scenarios.admin.scenario_actions import may_change_what_is_live
 from scenarios.admin.scenario_form import ScenarioForm
@@ -28,6 +28,7 @@ from scenarios.admin.versions import READ_ONLY_CONTENT, ReadsContent, with_was_l
 from scenarios.editing import clone, save_draft, switch
 from scenarios.history import Kind, record, snapshot, with_differences
 from scenarios.models import Scenario
+from scenarios.tools import missing_tools_warning
 from scenarios.under_test import UnderTest, open_experiments
 
 _VERSIONS_SHOWN = 5
@@ -41,6 +42,7 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
     )
     deletion_effect = _("Its draft and all its versions will be deleted.")
     when_empty = _("Add one for a subject that customers often ask about, such as bookings.")
+    when_unused = ""  # The editor says so for as long as it is true.
     form = ScenarioForm
     compressed_fields = False  # Labels above the fields, which leaves the instructions the whole column.
     warn_unsaved_form = True
@@ -107,7 +109,10 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
         if saved:
             versions = with_was_live(saved.versions.select_related("published_by").defer("instructions"))
             context |= {"saved": saved, "versions": versions[:_VERSIONS_SHOWN], "used_in": saved.inboxes_using()}
-            context["without_a_model"] = [inbox for inbox in context["used_in"] if inbox.agent.kind == "faq"]
+            own = [inbox for inbox in context["used_in"] if may_affect(request.user, [inbox.pk])]
+            context["default_in"] = inbox_names(request.user, saved.default_in.all())
+            context["without_a_model"] = [inbox for inbox in own if inbox.agent.kind == "faq"]
+            context["tool_warnings"] = [text for inbox in own if (text := missing_tools_warning(inbox, saved.tools))]
             context["under_test"] = saved.is_under_test and question_about(request, open_experiments(saved))
             context["question"] = question_about(request, getattr(form, "experiments_cut_off", []))
         return super().render_change_form(request, context, *args, **kwargs)
@@ -156,6 +161,9 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
         messages.success(
             request, gettext("This is the copy. Give it its own name and keywords before it is published.")
         )
+        if inboxes:
+            notice = gettext("Once published, it will answer in: %(names)s. If it is for another inbox, untick them.")
+            messages.warning(request, notice % {"names": names(inboxes)})
         return HttpResponseRedirect(page_url(copy))
 
     def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
@@ -169,6 +177,7 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
             "original": scenario,
             "draft": snapshot(scenario),
             "page": page,
+            "is_limited": is_limited(request.user),
             "entries": with_differences(list(page)),
             "may_publish": may_change_what_is_live(request.user, scenario),
         }

@@ -1,18 +1,18 @@
 """The editor's list of tools, each with its switch "Only when the customer asks"."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django import forms
 from django.utils.html import format_html
 
-from scenarios.tools import TOOLS, all_tools, waits_by_default
+from scenarios.tools import TOOLS, Tool, waits_by_default
 
 
-def tool_choices() -> list[tuple[str, str]]:
+def tool_choices(tools: Iterable[Tool]) -> list[tuple[str, str]]:
     """With each tool's own name, since instructions refer to it by that."""
     label = "{}<small>{} ({})</small>"
-    return [(tool.name, format_html(label, tool.title, tool.summary, tool.name)) for tool in all_tools()]
+    return [(tool.name, format_html(label, tool.title, tool.summary, tool.name)) for tool in tools]
 
 
 class ToolBoxes(forms.CheckboxSelectMultiple):

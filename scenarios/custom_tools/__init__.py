@@ -27,14 +27,16 @@ def as_tool(row: CustomTool) -> Tool:
         return ToolOutput(for_the_agent(row, kind_of(row).call(row, arguments, context.caller(row.slug, arguments))))
 
     summary = Truncator(" ".join(row.description.split())).chars(160)
+    if row.may_change_something:
+        summary = gettext("Changes something: %(summary)s") % {"summary": summary}
     return Tool(
         name=row.slug,
         title=row.name,
-        summary=gettext("Changes something: %(summary)s") % {"summary": summary} if row.changes_something else summary,
+        summary=summary,
         description=row.description,
         parameters=kind_of(row).parameters(row),
         run=run,
-        changes_something=row.changes_something,
+        changes_something=row.may_change_something,
         success_label=row.success_label,
     )
 

@@ -34,7 +34,7 @@ def _call(row: CustomTool, arguments: dict[str, Any], caller: Caller) -> Any:
         raise ToolError("\n".join(texts)[:_LONGEST_ERROR] or "The tool failed.", advice=advice)
     if (structured := answer.get("structuredContent")) is not None:
         return structured
-    if row.changes_something and not "".join(texts).strip():
+    if row.may_change_something and not "".join(texts).strip():
         return {"ok": True}  # An empty result would not count as proof that something was done.
     results = [_as_data(text) for text in texts]
     return results[0] if len(results) == 1 else results

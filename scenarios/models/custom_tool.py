@@ -37,10 +37,16 @@ class CustomTool(Named):
     description = models.TextField(
         _("description"), max_length=4000, help_text=_("For the bot: what the tool does, and when to use it.")
     )
-    changes_something = models.BooleanField(
+    changes_something = models.BooleanField(  # As an administrator stated it. Read `may_change_something`.
         _("changes something"),
-        default=False,
-        help_text=_("Switch it on if the tool books, cancels or sends anything, so that it is never done twice."),
+        null=True,
+        blank=True,
+        choices=[
+            (None, _("Yes, unless it is a GET request")),
+            (True, _("Yes: it books, cancels or sends")),
+            (False, _("No: I am sure that it only reads")),
+        ],
+        help_text=_("Such a tool is not repeated, and is not run in rehearsals or while the inbox is not live."),
     )
     timeout_seconds = models.PositiveSmallIntegerField(
         _("seconds to wait"), default=10, validators=[MinValueValidator(1), MaxValueValidator(45)]
@@ -92,6 +98,8 @@ class CustomTool(Named):
         super().clean()
         if not fold(self.success_label).strip():
             self.success_label = ""
+        if self._is_a_get and not self.changes_something:
+            self.changes_something = None  # Or a "no" that was true of a GET would carry over to another method.
         problems = {"slug": self._slug_problems()} | self._call_problems()
         if problems := {field: messages for field, messages in problems.items() if any(messages)}:
             raise ValidationError(problems)
@@ -107,8 +115,8 @@ class CustomTool(Named):
             missing = [name for name in ("server", "remote_name") if not getattr(self, name)]
             return {name: [gettext("An imported tool needs this.")] for name in missing}
         problems = {"parameters": list(parameter_problems(self.http_parameters, method=self.method))}
-        if self.method not in (self.Method.GET, self.Method.POST) and not self.changes_something:
-            problems["changes_something"] = [gettext("A call with this method changes something. Switch this on.")]
+        if self.method not in (self.Method.GET, self.Method.POST) and not self.may_change_something:
+            problems["changes_something"] = [gettext("A call with this method always changes something.")]
         with suppress(ValidationError):  # The field reports that itself.
             validate_http_url(self.url)
             problems["url"] = list(url_problems(self.url, self.http_parameters))
@@ -120,6 +128,14 @@ class CustomTool(Named):
             raise ValidationError({"url": gettext("Enter a full address that starts with http:// or https://.")})
 
     @property
+    def may_change_something(self) -> bool:
+        return not self._is_a_get if self.changes_something is None else self.changes_something
+
+    @property
+    def _is_a_get(self) -> bool:
+        return self.kind == self.Kind.HTTP and self.method == self.Method.GET
+
+    @property
     def http_parameters(self) -> list[Parameter]:
         return [Parameter(**fields) for fields in self.parameters]
 
@@ -127,6 +143,14 @@ class CustomTool(Named):
         if reason := self.why_it_must_stay():
             raise models.ProtectedError(reason, {self})
         return super().delete(*args, **kwargs)
+
+    @property
+    def owner(self) -> Any:
+        """The row that inboxes are given: the tool itself, or the server that it was imported from."""
+        return self if self.kind == self.Kind.HTTP else self.server
+
+    def inboxes_using(self) -> list[Any]:
+        return list(self.owner.inboxes.all())
 
     def scenarios_using(self) -> list[Scenario]:
         """In the draft, in the live version, or in a version that an open experiment is trying."""

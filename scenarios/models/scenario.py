@@ -12,7 +12,7 @@ from guardrails.models import Policy
 from plumbing.fields import TextListField
 from plumbing.named import Slugged
 from scenarios.keywords import clean_keywords
-from scenarios.tools import TOOLS, all_tools, find_tools, waits_by_default
+from scenarios.tools import TOOLS, all_tools, find_tools, tool_title, tools_not_given, waits_by_default
 from scenarios.variables import fill, unfilled_in
 
 CONTENT_FIELDS = (
@@ -56,6 +56,17 @@ def validate_switches(switches: Any) -> None:
     if not isinstance(switches, dict) or not all(isinstance(is_on, bool) for is_on in switches.values()):
         raise ValidationError(gettext("This must be names of tools, each with true or false."), code="bad_switches")
     validate_tools(list(switches))
+
+
+def check_new_tools(tools: Collection[str], *, earlier: Collection[str], inboxes: Collection[Any]) -> None:
+    """Refuses a tool that none of a scenario's inboxes may call. Branches that share one may each lack some."""
+    added = [name for name in tools if name not in earlier]
+    if inboxes and (useless := tools_not_given(added, [inbox.pk for inbox in inboxes])):
+        message = gettext(
+            "No inbox of this scenario has been given these tools: %(tools)s. An administrator can tick the inbox "
+            "under “Used in”, on the page of the tool or of its MCP server."
+        )
+        raise ValidationError({"tools": message % {"tools": ", ".join(map(tool_title, useless))}})
 
 
 def tidy_switches(switches: Mapping[str, bool], tools: Collection[str]) -> dict[str, bool]:
@@ -172,14 +183,18 @@ class Scenario(ScenarioContent, Slugged):
         row: Any = self
         return list(dict.fromkeys([*row.default_in.all(), *row.inboxes.all()])) if self.pk else []
 
-    def variable_problems(self, instructions: str, inboxes: Collection[Any] | None = None) -> list[str]:
+    def variable_problems(
+        self, instructions: str, inboxes: Collection[Any] | None = None, *, allowed_ids: Collection[int] | None = None
+    ) -> list[str]:
+        """With `allowed_ids`, those are the only inboxes that the problems may name."""
         inbox_model: Any = self._meta.get_field("inboxes").related_model
         inboxes = self.inboxes_using() if inboxes is None else inboxes
-        return unfilled_in(instructions, inboxes, every_inbox=inbox_model.objects.only("variables"))
+        every_inbox = inbox_model.objects.only("variables")
+        return unfilled_in(instructions, inboxes, every_inbox=every_inbox, allowed_ids=allowed_ids)
 
-    def check_variables(self) -> None:
+    def check_variables(self, *, allowed_ids: Collection[int] | None = None) -> None:
         """Apart from `clean`, since a form or a file may be changing the inboxes too."""
-        if problems := self.variable_problems(self.instructions):
+        if problems := self.variable_problems(self.instructions, allowed_ids=allowed_ids):
             raise ValidationError({"instructions": problems})
 
     @property

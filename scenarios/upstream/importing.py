@@ -87,7 +87,8 @@ def import_offer(server: McpServer, offer: Offer, *, changes_something: bool) ->
         )
         if tool.description == offer.imported_as.get("description"):
             tool.description = offer.description
-        tool.changes_something |= offer.is_no_longer_read_only
+        if offer.is_no_longer_read_only:
+            tool.changes_something = True
         tool.input_schema = offer.schema
         tool.save()
         stored.imported_as[offer.name] = {"description": offer.description, "is_read_only": offer.is_read_only}

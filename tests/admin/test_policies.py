@@ -17,7 +17,8 @@ def trial(desk, reply, **fields):
 
 
 def test_a_new_policy_takes_effect_in_its_inbox_at_once_and_unticking_undoes_it(desk, boss):
-    submit(boss, list_url(Policy, "add"), name="Suave", mode_grounding="watch", forbidden_phrases="amor\r\n\r\namor")
+    typed = {"name": "Suave", "mode_grounding": "watch", "forbidden_phrases": "amor\r\n\r\namor"}
+    submit(boss, list_url(Policy, "add"), inboxes=[desk.inbox.pk], **typed)
     policy = Inbox.objects.get().policy
     assert (policy.modes, policy.forbidden_phrases) == ({"grounding": "watch"}, ["amor"])
     chat = desk.chat()

@@ -61,7 +61,9 @@ def test_saving_edits_only_the_draft_and_each_button_leads_on(boss, booking):
 
 def test_a_new_scenario_with_pasted_keywords_answers_once_published(desk, boss):
     pasted = {"keywords": 'cachorro, "gato"; pet\r\nGATO,,', "exclusions": "pet shop;"}
-    submit(boss, list_url(Scenario, "add"), name="Animais", instructions="Aceitamos.", **pasted)
+    submit(
+        boss, list_url(Scenario, "add"), name="Animais", instructions="Aceitamos.", inboxes=[desk.inbox.pk], **pasted
+    )
     go_live(Scenario.objects.get(name="Animais"))
     chat = desk.chat()
     chat.say("aceita gatos?")
@@ -98,9 +100,10 @@ def test_a_variable_guessed_in_portuguese_is_recognised(boss, booking):
     assert "Você quis dizer {{ customer_name }}?" in page
 
 
-def test_an_editors_new_scenario_starts_in_their_only_inbox(desk, north, sign_in):
+def test_an_editors_new_scenario_waits_in_the_inbox_that_they_tick(desk, north, sign_in):
     editor = sign_in(roles=["Editor"], inboxes=[desk.inbox])
-    page = words(submit(editor, list_url(Scenario, "add"), name="Vagas", instructions="Oi.", keywords="reservar"))
+    typed = {"name": "Vagas", "instructions": "Oi.", "keywords": "reservar", "inboxes": [desk.inbox.pk]}
+    page = words(submit(editor, list_url(Scenario, "add"), **typed))
     assert "is also a keyword of" in page
     assert "Switch it off" not in page
     assert Scenario.objects.get(name="Vagas").inboxes_using() == [desk.inbox]
@@ -268,9 +271,9 @@ def test_an_article_needs_only_a_question_and_an_answer(desk, boss):
     assert "garagem" not in found
 
 
-def test_the_first_article_asks_for_a_knowledge_base_which_the_only_inbox_then_uses(desk, boss):
+def test_the_first_article_asks_for_a_knowledge_base_which_the_ticked_inbox_then_uses(desk, boss):
     KnowledgeBase.objects.all().delete()
     assert boss.get(list_url(Article, "add")).url == list_url(KnowledgeBase, "add")
-    page = submit(boss, list_url(KnowledgeBase, "add"), name="Recepção")
+    page = submit(boss, list_url(KnowledgeBase, "add"), name="Recepção", inboxes=[desk.inbox.pk])
     assert page.request["PATH_INFO"] == list_url(Article, "add")
     assert desk.inbox.knowledge.get().slug == "recepcao"

@@ -6,7 +6,7 @@ from django.test import Client
 from django.utils import timezone
 
 from plumbing.admin.display import page_url
-from scenarios.models import CustomTool, Scenario
+from scenarios.models import Scenario
 from scenarios.publishing import publish, restore
 from tests.admin.pages import _Form, read, submit, words
 from tests.admin.test_why import why
@@ -82,7 +82,7 @@ def test_in_a_group_only_the_speaker_s_words_and_what_they_quote_count(searxng, 
 
 
 def test_any_tool_can_wait_and_search_need_not(desk, searxng):
-    CustomTool.objects.create(slug="orders", name="Pedidos", description="D", url=searxng.url)
+    desk.inbox.tools.create(slug="orders", name="Pedidos", description="D", url=searxng.url)
     flipped = {"orders": True, "web_search": False}
     desk.configure(default_scenario=make_scenario("shop", tools=list(flipped), only_when_asked=flipped))
     chat = desk.chat()

@@ -27,6 +27,7 @@ def make_tool(desk, api):
         tool = CustomTool(slug="orders", url=api.url + path, parameters=list(parameters), **fields)
         tool.full_clean()
         tool.save()
+        desk.inbox.tools.add(tool)
         desk.configure(default_scenario=make_scenario("shop", tools=["orders"]))
         return tool
 

@@ -37,7 +37,7 @@ def test_a_tool_loads_before_its_scenario_and_is_dumped_without_secrets():
     ("keys", "problem"),
     [
         ({"url": None}, "url: Enter a full address"),
-        ({"method": "DELETE"}, "changes_something: A call with this method"),
+        ({"method": "DELETE", "changes_something": False}, "changes_something: A call with this method"),
         ({"secret_headers": {"X-Key": "${TWO_LINES}"}}, "secret_headers: A header cannot hold a line break"),
         ({"headers": {"X-A": "a\nX-Other: b"}}, "headers: Write line 1"),
         ({"headers": {"Host": "other.example"}}, "Roteiro sets the header Host"),

@@ -84,7 +84,9 @@ def test_an_imported_tool_is_edited_and_tested_by_its_own_schema(boss, api):
     properties["size"] = {"anyOf": [{"type": "integer", "maximum": 5}, {"type": "null"}]}
     server = McpServer.objects.create(slug="shop", name="Shop", url=api.url)
     fields = {"slug": "find", "name": "Find", "description": "D", "kind": "mcp", "server": server, "remote_name": "f"}
-    tool = CustomTool.objects.create(**fields, input_schema={"type": "object", "properties": properties})
+    tool = CustomTool.objects.create(
+        **fields, changes_something=False, input_schema={"type": "object", "properties": properties}
+    )
     submit(boss, page_url(tool), success_label="achou")
     assert CustomTool.objects.get().success_label == "achou"
     assert "not valid JSON" in words(press(boss, tool, "test", **{"argument-filter": "{"}))

@@ -49,6 +49,7 @@ def test_wrong_credentials_are_told_what_to_send(desk, chat):
 
 def test_a_key_lists_every_tool_that_its_inboxes_could_come_to_run(desk, chat):
     server = McpServer.objects.create(slug="s", name="S", url=desk.agent.url)
+    desk.inbox.mcp_servers.add(server)
     for name in ("live", "draft", "arm", "trial", "elsewhere"):
         CustomTool.objects.create(slug=name, name=name, kind="mcp", server=server, remote_name=name)
     desk.inbox.scenarios.add(make_scenario("spa", tools=["live"]))

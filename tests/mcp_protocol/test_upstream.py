@@ -42,6 +42,7 @@ def import_everything(boss, server):
 
 
 def chat_with(desk, *tools):
+    desk.inbox.mcp_servers.set(McpServer.objects.all())
     desk.configure(default_scenario=make_scenario("shop", tools=list(tools)))
     chat = desk.chat()
     chat.say("Quanto custa a toalha?")
@@ -59,7 +60,10 @@ def test_a_real_servers_tool_is_imported_used_in_a_turn_and_counts_as_evidence(d
     with running_shop(only_old_protocol=only_old_protocol) as (url, orders):
         page = boss.post(list_url(McpServer, "add"), {"name": "Shop", "url": url, "api_key": SHOP_KEY}, follow=True)
         assert "The server offers 2 tools" in page.text
-        boss.post(page.wsgi_request.path, tick_everything(page))
+        ticked = tick_everything(page)
+        assert ticked["changes_something"] == ticked["tool"], "The server's word that a tool only reads is not enough."
+        changing = [offer.digest for offer in page.context["new"] if not offer.is_read_only]
+        boss.post(page.wsgi_request.path, ticked | {"changes_something": changing})
         imported = CustomTool.objects.order_by("slug").values_list("slug", "name", "changes_something")
         assert list(imported) == [("place_order", "place_order", True), ("price_of", "Price of an item", False)]
         test_page = page_url(CustomTool.objects.get(slug="price_of"), "test")

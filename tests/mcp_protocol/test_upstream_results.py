@@ -17,4 +17,4 @@ def test_a_change_with_nothing_to_say_still_shows_that_it_was_made(desk, peer, s
 
 
 def test_a_search_that_finds_nothing_stays_empty(desk, peer, server):
-    assert outcome_of(desk, peer, server, {"content": []})["result"] == []
+    assert outcome_of(desk, peer, server, {"content": []}, changes_something=False)["result"] == []

@@ -26,6 +26,7 @@ from tests.support.peers import Answer, running_peer
 pytestmark = pytest.mark.django_db
 # A migration that renames or reshapes one of these says so here, and has a test of its own.
 NOT_COMPARED = {"django_migrations", "django_content_type", "auth_permission", "auth_group_permissions"}
+RESHAPED_COLUMNS = {"scenarios_customtool": ["changes_something"]}
 
 
 @pytest.fixture(params=FOLDERS, ids=lambda folder: folder.name)
@@ -84,6 +85,8 @@ def test_its_database_opens_whole_and_ends_up_like_a_new_one(release, tmp_path, 
     as_new = shape()
     with using({"ENGINE": "django.db.backends.sqlite3", "NAME": (path := unpacked(release, tmp_path / "old"))}):
         tables = {table: columns for table, columns in columns_by_table().items() if table not in NOT_COMPARED}
+        for table, names in RESHAPED_COLUMNS.items():
+            tables[table] = [name for name in tables[table] if name not in names]
         before = rows(path, tables)
         call_command("migrate", verbosity=0)
         assert shape() == as_new, "A released migration has been rewritten."

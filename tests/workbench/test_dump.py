@@ -111,6 +111,8 @@ def test_every_key_round_trips(db):
     tool |= {"method": "PUT", "url": "https://shop.example.com", "headers": {"X-Shop": "1"}}
     tool |= {"parameters": [{"name": "item", "description": "D", "required": False, "choices": ["pão"]}]}
     file["tools"] = [tool | {"server": "shop", "remote_name": "order", "input_schema": '{"type": "object"}'}]
+    file["tools"].append({"slug": "stock", "description": "D", "url": "https://shop.example.com"})
+    file["inboxes"][0] |= {"tools": ["stock"], "mcp_servers": ["shop"]}
     load(file)
     dumped = yaml.safe_load(dump())
     for section in SECTIONS:

@@ -15,6 +15,7 @@ from plumbing.scopes import Scope
 from scenarios.editing import locked, save_draft
 from scenarios.history import Via
 from scenarios.models import CONTENT_FIELDS, Scenario
+from scenarios.models.scenario import check_new_tools
 from scenarios.under_test import refuse_if_under_test
 from workbench.api.refusals import refusals_as_conflicts
 
@@ -51,10 +52,12 @@ class ScenarioSerializer(serializers.ModelSerializer):
             return self._save(locked(instance.pk), validated_data)
 
     def _save(self, scenario: Scenario, fields: dict[str, Any]) -> Scenario:
+        earlier_tools = scenario.tools
         for name, value in fields.items():
             setattr(scenario, name, value)
         scenario.full_clean(exclude=["live_version"])
         scenario.check_variables()
+        check_new_tools(scenario.tools, earlier=earlier_tools, inboxes=scenario.inboxes_using())
         save_draft(scenario, now=timezone.now(), via=Via.API)
         return scenario
 

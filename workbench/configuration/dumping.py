@@ -29,7 +29,8 @@ def dump_configuration() -> str:
 
 
 def _entry(section: Section[Any], row: Any) -> Values:
-    entry = _stated(section.read(row), section.keys)
+    values = section.read(row)
+    entry = _stated(values, section.keys) | {name: values[name] for name in sorted(section.keys_to_state(row))}
     if entry.get("name") == entry["slug"]:
         del entry["name"]
     for name, url in entry.items():

@@ -23,6 +23,7 @@ from workbench.configuration.problems import BadValue, ConfigurationError, Place
 from workbench.configuration.reading import Mapping, is_nothing, read_document
 from workbench.configuration.sections import SECTIONS, Section
 from workbench.configuration.sections.experiments import HOW_TO_END, Experiments
+from workbench.configuration.sections.inboxes import Inboxes, give_needed_tools, tool_needs
 from workbench.configuration.sections.scenarios import Scenarios, check_variables
 
 
@@ -44,6 +45,7 @@ def load_configuration(content: bytes, *, now: datetime, force: bool = False, dr
     document = _read_sections(content, file)
     load = _Load(now)
     with write_transaction(may_be_slow=True):
+        needs_before = tool_needs()
         load.end_experiments(document.get(Experiments.name, []), file.at(Experiments.name))
         for section in SECTIONS:
             load.apply_section(section, document.get(section.name, []), file.at(section.name))
@@ -51,6 +53,7 @@ def load_configuration(content: bytes, *, now: datetime, force: bool = False, dr
             check_variables(load.places[Scenarios.name])
         if file.problems:
             raise ConfigurationError(*file.problems)
+        give_needed_tools(needs_before, document.get(Inboxes.name, []))
         if load.conflicts and not force:
             raise EditedByStaff(*load.conflicts)
         if dry_run:

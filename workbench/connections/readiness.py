@@ -10,6 +10,7 @@ from plumbing.checks import Check, Level
 from plumbing.jobs.workers import a_worker_is_alive
 from scenarios.knowledge.price_conflicts import describe_conflicts
 from scenarios.models import Article, ScenarioVersion, Table
+from scenarios.tools import missing_tools_warning
 
 LOOKUP_TOOLS = ("faq_lookup", "table_lookup")
 
@@ -51,6 +52,8 @@ def check_inbox(inbox: Inbox, *, now: datetime) -> list[Check]:
         )
     tables = list(Table.objects.filter(knowledge_base__inboxes=inbox))
     warnings += describe_conflicts(tables, today=now.astimezone(inbox.zone).date())
+    if warning := missing_tools_warning(inbox, inbox.tools_in_scenarios()):
+        warnings.append(warning)
     return [*(Check(Level.WARNING, text) for text in warnings), *check_workers(now=now)]
 
 

@@ -8,7 +8,7 @@ from unfold.widgets import UnfoldAdminTextareaWidget, UnfoldBooleanWidget
 
 from plumbing.admin.widgets import TickBoxes
 from plumbing.fields import LinesFormField
-from scenarios.tools import all_tools
+from scenarios.tools import tools_on_offer
 from workbench.personal_details import PersonalDetails
 
 _ROWS = {"messages": 4, "says": 3, "never_says": 2}
@@ -22,14 +22,9 @@ class MessagesField(LinesFormField):
         return [line.strip() for line in value.splitlines() if line.strip()]
 
 
-def tool_choices() -> list[tuple[str, str]]:
-    return [(tool.name, format_html("{}<small>{}</small>", tool.title, tool.summary)) for tool in all_tools()]
-
-
 class RehearsalForm(forms.ModelForm):
-    tools = forms.MultipleChoiceField(
-        label=_("Uses these tools"), choices=tool_choices, required=False, widget=TickBoxes
-    )
+    allowed_inbox_ids: frozenset[int] | None = None
+    tools = forms.MultipleChoiceField(label=_("Uses these tools"), required=False, widget=TickBoxes)
     is_not_personal = forms.BooleanField(
         label=_("I have checked: this is not personal"), required=False, widget=UnfoldBooleanWidget
     )
@@ -37,6 +32,14 @@ class RehearsalForm(forms.ModelForm):
     class Meta:
         field_classes = {"messages": MessagesField}
         widgets = {name: UnfoldAdminTextareaWidget(attrs={"rows": rows}) for name, rows in _ROWS.items()}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        field: Any = self.fields["tools"]
+        field.choices = [
+            (tool.name, format_html("{}<small>{}</small>", tool.title, tool.summary))
+            for tool in tools_on_offer(self.allowed_inbox_ids, self.instance.tools)
+        ]
 
     def clean(self) -> dict[str, Any]:
         """Without its mark, a rehearsal is dumped and outlives retention."""

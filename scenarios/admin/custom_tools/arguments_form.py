@@ -44,7 +44,7 @@ class ArgumentsForm(forms.Form):
                     required=parameter.required,
                     widget=UnfoldAdminTextInputWidget,
                 )
-        if tool.changes_something:
+        if tool.may_change_something:
             self.fields["is_meant"] = forms.BooleanField(label=_("I know that this really does it"))
 
     def clean(self) -> None:

@@ -3,11 +3,12 @@ from typing import Any
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminTextareaWidget
 
+from plumbing.admin.inbox_choice import InboxChoiceForm
 from scenarios.admin.custom_tools.parameter_rows import ParametersField
 from scenarios.admin.key_form import SecretHeadersForm
 
 
-class CustomToolForm(SecretHeadersForm):
+class CustomToolForm(InboxChoiceForm, SecretHeadersForm):
     address_field = "url"
     parameters = ParametersField(
         label=_("Parameters"),

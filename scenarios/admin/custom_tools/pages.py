@@ -2,6 +2,7 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404
 from django.template.response import TemplateResponse
@@ -11,8 +12,9 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from plumbing.admin.base import PostAction
-from plumbing.admin.deleting import PlainDeletionAdmin
-from plumbing.admin.display import badge, links, page_url
+from plumbing.admin.deleting import PlainDeletionAdmin, names
+from plumbing.admin.display import badge, link, links, page_url
+from plumbing.admin.inbox_choice import InboxChoiceAdmin, used_in_column
 from plumbing.admin.secrets import SecretsAdmin
 from plumbing.text import storable
 from scenarios.admin.custom_tools.arguments_form import ArgumentsForm
@@ -32,20 +34,31 @@ def pick_fields(request: HttpRequest, tool: CustomTool) -> None:
 
 
 @admin.register(CustomTool)
-class CustomToolAdmin(SecretsAdmin, PlainDeletionAdmin):
+class CustomToolAdmin(InboxChoiceAdmin, SecretsAdmin, PlainDeletionAdmin):
     introduction = _("Tools let the bot consult your own systems, or act in them. Each scenario chooses its own.")
     when_empty = _("Add one to let the bot check an order or make a booking. Have your API's address and key at hand.")
     deletion_effect = _("Its secret headers will be deleted too. The record of its calls stays.")
     for_administrators = serves_every_inbox = True
     form = CustomToolForm
     post_actions = (PostAction("pick", pick_fields),)
-    list_display = ["name", "slug", "kind", "effect", "test_button"]
+    list_select_related = ["server"]
+    radio_fields = {"changes_something": admin.VERTICAL}
     search_fields = ["name", "slug"]
-    readonly_fields = ["server", "remote_name", "used_in"]
+    readonly_fields = ["server", "remote_name", "inbox_list", "scenario_list"]
     change_form_outer_before_template = "admin/scenarios/customtool/status.html"
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet[CustomTool]:
+        return super().get_queryset(request).prefetch_related("inboxes", "server__inboxes")
+
+    def get_list_display(self, request: HttpRequest) -> list[Any]:
+        return ["name", "slug", "kind", "effect", used_in_column(request.user, CustomTool.inboxes_using), "test_button"]
+
+    def may_choose_inboxes(self, request: HttpRequest, obj: Any) -> bool:
+        return obj is None or (obj.kind == CustomTool.Kind.HTTP and self.has_change_permission(request, obj))
+
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
-        what = ["name", "slug", "description", "changes_something", *(["used_in"] if obj else [])]
+        inboxes = "inboxes" if self.may_choose_inboxes(request, obj) else "inbox_list"
+        what = ["name", "slug", "description", "changes_something", inboxes, *(["scenario_list"] if obj else [])]
         advanced = ["timeout_seconds", "max_result_kilobytes"]
         if obj and obj.kind != CustomTool.Kind.HTTP:
             call = ["server", "remote_name"]
@@ -69,14 +82,21 @@ class CustomToolAdmin(SecretsAdmin, PlainDeletionAdmin):
 
     @admin.display(description=_("changes something"))
     def effect(self, tool: CustomTool) -> str:
-        return badge(_("Yes"), "info") if tool.changes_something else badge(_("No"))
+        return badge(_("Yes"), "info") if tool.may_change_something else badge(_("No"))
 
     @admin.display(description="")
     def test_button(self, tool: CustomTool) -> str:
         return format_html('<a class="r-button r-small" href="{}">{}</a>', page_url(tool, "test"), _("Test"))
 
-    @admin.display(description=_("used in"))
-    def used_in(self, tool: CustomTool) -> str:
+    @admin.display(description=_("Used in"))
+    def inbox_list(self, tool: CustomTool) -> str:
+        inboxes = names(tool.inboxes_using()) or gettext("No inbox")
+        if tool.kind == CustomTool.Kind.HTTP:
+            return inboxes
+        return format_html("{}. {}", inboxes, link(page_url(tool.owner), _("Change this on its server's page")))
+
+    @admin.display(description=_("scenarios"))
+    def scenario_list(self, tool: CustomTool) -> str:
         scenarios = tool.scenarios_using()
         return (
             links(scenarios) if scenarios else gettext("No scenario yet. Tick it under “What the bot may do” in one.")

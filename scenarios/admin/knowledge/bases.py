@@ -6,9 +6,8 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 
-from plumbing.admin.deleting import names
-from plumbing.admin.display import badge, link, list_url, page_url
-from plumbing.admin.inbox_choice import InboxChoiceAdmin, InboxChoiceForm
+from plumbing.admin.display import link, list_url, page_url
+from plumbing.admin.inbox_choice import InboxChoiceAdmin, InboxChoiceForm, used_in_column
 from scenarios.admin.knowledge import history
 from scenarios.admin.knowledge.undoable import AFTER_FIRST_BASE, UndoableAdmin
 from scenarios.models import Article, KnowledgeBase, Table
@@ -23,7 +22,6 @@ class KnowledgeBaseAdmin(UndoableAdmin, InboxChoiceAdmin):
     when_empty = _("Add one, then fill it with the answers and prices that the bot should know.")
     inbox_paths = ("inboxes",)
     form = InboxChoiceForm
-    list_display = ["name", "article_count", "table_count", "used_in"]
     search_fields = ["name"]
     fieldsets = [
         (None, {"fields": ["name", "inboxes"]}),
@@ -38,6 +36,9 @@ class KnowledgeBaseAdmin(UndoableAdmin, InboxChoiceAdmin):
             path("changes/<int:pk>/undo/", view(history.undo), name="scenarios_knowledgebase_undo"),
             *super().get_urls(),
         ]
+
+    def get_list_display(self, request: HttpRequest) -> list[Any]:
+        return ["name", "article_count", "table_count", used_in_column(request.user, lambda base: base.inboxes.all())]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[KnowledgeBase]:
         sizes = {"article_total": Count("articles", distinct=True), "table_total": Count("tables", distinct=True)}
@@ -54,7 +55,3 @@ class KnowledgeBaseAdmin(UndoableAdmin, InboxChoiceAdmin):
     @admin.display(description=_("tables"))
     def table_count(self, base: Any) -> str:
         return link(f"{list_url(Table)}?knowledge_base__id__exact={base.pk}", base.table_total)
-
-    @admin.display(description=_("Used in"))
-    def used_in(self, base: Any) -> str:
-        return names(base.inboxes.all()) or badge(_("No inbox"), "warning")

@@ -45,6 +45,10 @@ class Section(Generic[Row]):
         """The stored entry, secrets included."""
         return {name: plain(getattr(row, name)) for name in self.field_keys}
 
+    def keys_to_state(self, row: Row) -> Collection[str]:
+        """Those that a dump writes even at their default, since leaving them out would mean something else."""
+        return ()
+
     def comparable(self, name: str, value: Any) -> Any:
         """The value, less whatever makes no difference to it."""
         return value

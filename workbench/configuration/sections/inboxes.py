@@ -2,15 +2,18 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
+from typing import Any
 
 from conversations.channels import CHANNELS
 from conversations.models import Inbox
-from scenarios.models import Scenario
+from scenarios.models import CustomTool, Scenario
 from workbench.configuration.keys import Key, Values
 from workbench.configuration.problems import Place
+from workbench.configuration.reading import is_nothing
 from workbench.configuration.sections.base import Section
 
 _LOAD = "roteiro load"
+_TOOL_KEYS = ("tools", "mcp_servers")
 
 
 class Inboxes(Section[Inbox]):
@@ -21,7 +24,12 @@ class Inboxes(Section[Inbox]):
     @cached_property
     def field_keys(self) -> dict[str, Key]:
         keys = super().field_keys
-        return keys | {"mode": replace(keys["mode"], is_kept=True)}  # A deployment must not undo a pause.
+        kept = ("mode", *_TOOL_KEYS)  # A deployment must not undo a pause.
+        return keys | {name: replace(keys[name], is_kept=True) for name in kept}
+
+    def keys_to_state(self, row: Inbox) -> Collection[str]:
+        """Left out, they would give the inbox the tools that it has been denied."""
+        return {key for key, owner in _owners_needed(row) if not getattr(row, key).contains(owner)}
 
     def work_at_risk(self, stored: Inbox, values: Values, changed: Collection[str]) -> str:
         """Even if the last load left it paused too: staff may have lifted that pause and made another."""
@@ -36,7 +44,27 @@ class Inboxes(Section[Inbox]):
 
     def validate(self, row: Inbox, values: Values, place: Place) -> Values:
         row.chosen_scenarios = Scenario.objects.filter(slug__in=values.get("scenarios", []))
+        for tool in CustomTool.objects.filter(slug__in=values.get("tools", []), kind=CustomTool.Kind.MCP):
+            place.at("tools").report(f'"{tool.slug}" is imported. List "{tool.owner.slug}" under mcp_servers instead.')
         return super().validate(row, values, place)
 
     def needed_fields(self, values: Values) -> Iterable[str]:
         return CHANNELS[values["channel"]].required_fields if "channel" in values else ()
+
+
+def tool_needs() -> set[tuple[Inbox, str, Any]]:
+    """Each inbox with each tool or MCP server that its scenarios name, and the key that would give it that."""
+    return {(inbox, key, owner) for inbox in Inbox.objects.all() for key, owner in _owners_needed(inbox)}
+
+
+def give_needed_tools(needs_before: set[tuple[Inbox, str, Any]], entries: Iterable[Any]) -> None:
+    """A file that brings a tool and an inbox together has chosen that, unless the inbox's entry lists its own."""
+    stated = {(raw["slug"], key) for raw in entries for key in _TOOL_KEYS if not is_nothing(raw.get(key))}
+    for inbox, key, owner in tool_needs() - needs_before:
+        if (inbox.slug, key) not in stated:
+            getattr(inbox, key).add(owner)
+
+
+def _owners_needed(inbox: Inbox) -> set[tuple[str, Any]]:
+    tools = CustomTool.objects.filter(slug__in=inbox.tools_in_scenarios()).select_related("server")
+    return {("tools" if tool.owner is tool else "mcp_servers", tool.owner) for tool in tools}
