@@ -2,7 +2,6 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
-from functools import partial
 from typing import Any
 
 from django.db.models.signals import post_save
@@ -11,11 +10,11 @@ from django.utils import timezone
 from conversations.checking.checkers import chosen_checkers, examination_of
 from conversations.models import Agent, Inbox
 from guardrails.guards import meaning
-from guardrails.meaning.examination import Question, examination_questions, is_answered_rightly
+from guardrails.meaning.examination import examination_questions, is_answered_rightly
 from guardrails.models import Policy
 from guardrails.rules import Mode
 from plumbing.database import lone_writes, release_connection, write_transaction
-from plumbing.http import OutboundError
+from plumbing.http import OutboundError, OutboundTimeout
 from plumbing.jobs.queue import KINDS, JobKind, Lease, schedule
 from scenarios.llm.checker import plain_asker
 from scenarios.llm.completion import UnusableAnswer
@@ -26,6 +25,7 @@ EXAMINE_JOB = "examine_checkers"
 
 _WHOLE_INSTALLATION = 0  # The job's subject.
 _AFTER_A_FAILURE = timedelta(minutes=5)
+_HOPELESS = 3  # Wrong answers, after which the rest is not worth paying or waiting for.
 _QUESTIONS_AT_ONCE = 2  # A model on one's own machine may have a single slot, which customers need too.
 
 
@@ -52,26 +52,29 @@ def examinations_wanted(agent: Agent | None = None) -> set[tuple[Provider, str]]
 def examine(provider: Provider, language: str) -> Examination:
     """Begin a sitting, or go on with one that a fault such as a rate limit cut short. Call it in no transaction."""
     questions, earlier = examination_questions(language), examination_of(provider, language)
-    marks = earlier.marks if earlier and earlier.right is None else [None] * len(questions)
-    outages: list[OutboundError] = []
+    unfinished = earlier if earlier and earlier.right is None else Examination(marks=[None] * len(questions))
+    marks, outages = unfinished.marks, list[OutboundError]()
+
+    def answer(number: int) -> None:
+        """Nonsense is a wrong answer, and so is silence on a second sitting. Any other fault is no answer."""
+        if marks[number] is not None or outages or marks.count(False) >= _HOPELESS:
+            return
+        errors: list[OutboundError] = []
+        is_right = is_answered_rightly(questions[number], plain_asker(provider, errors))
+        is_too_slow = bool(errors) and isinstance(errors[0], OutboundTimeout) and str(errors[0]) == unfinished.error
+        if errors and not (isinstance(errors[0], UnusableAnswer) or is_too_slow):
+            outages.append(errors[0])
+        else:
+            marks[number] = is_right
+
     release_connection()
     with ThreadPoolExecutor(_QUESTIONS_AT_ONCE) as threads:
-        marks = list(threads.map(partial(_mark, provider, outages), questions, marks))
+        list(threads.map(answer, range(len(questions))))
+    if marks.count(False) >= _HOPELESS:
+        marks, outages = [mark for mark in marks if mark is not None], []
     outcome = {"digest": model_digest(provider), "marks": marks, "error": str(outages[0]) if outages else ""}
     with write_transaction():
         return Examination.objects.update_or_create(provider=provider, language=language, defaults=outcome)[0]
-
-
-def _mark(provider: Provider, outages: list[OutboundError], question: Question, mark: bool | None) -> bool | None:
-    """Nonsense is a wrong answer, and a provider that cannot be reached has given none."""
-    if mark is not None or outages:
-        return mark
-    errors: list[OutboundError] = []
-    is_right = is_answered_rightly(question, plain_asker(provider, errors))
-    if errors and not isinstance(errors[0], UnusableAnswer):
-        outages += errors
-        return None
-    return is_right
 
 
 def _may_check(inbox: Inbox) -> bool:

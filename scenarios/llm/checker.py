@@ -10,7 +10,7 @@ from scenarios.llm.client import complete
 from scenarios.llm.completion import UnusableAnswer, Usage
 from scenarios.models import Provider
 
-_MOST_TOKENS = 8000  # Room for a model that reasons first. It only stops one that rambles.
+_MOST_TOKENS = 4000  # Room for a model that reasons first. It only stops one that rambles.
 
 
 def ask_for_claims(

@@ -109,6 +109,13 @@ def test_a_model_that_cannot_be_reached_is_examined_later_and_another_model_afre
     assert [(sat.right, sat.has_passed) for sat in Examination.objects.all()] == [(0, False)]
 
 
+def test_a_model_that_is_too_slow_twice_has_failed(desk, model, examinations):
+    Provider.objects.update(timeout_seconds=1)
+    model.otherwise = HANG
+    desk.wait(301)
+    assert (Examination.objects.get().right, len(model.requests) <= 6) == (0, True)
+
+
 def test_with_the_check_off_no_model_is_examined(desk, model, examinations):
     desk.configure(policy=Policy.objects.create(slug="lean", modes={"meaning": "off"}))
     model.script = [completion(GOOD)]
