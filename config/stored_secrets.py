@@ -7,7 +7,7 @@ from django.db.models import Model, TextField
 from django.db.models.functions import Cast
 
 from plumbing.encryption import decrypt
-from plumbing.fields import secret_fields
+from plumbing.fields import encrypted_fields
 
 
 def can_decrypt(stored: str) -> bool:
@@ -26,7 +26,7 @@ def unreadable_secrets(models: Iterable[type[Model]]) -> list[str]:
     return [
         name_secret(model, slug, column)
         for model in models
-        for column in secret_fields(model)
+        for column in encrypted_fields(model)
         for slug, stored in model._base_manager.values_list(
             "slug" if hasattr(model, "slug") else "pk", Cast(column, TextField())
         )

@@ -11,17 +11,36 @@ from django.utils.translation import gettext as _
 from plumbing.encryption import decrypt, encrypt
 
 
-class EncryptedField(models.TextField):
-    """A secret: plain in Python, encrypted in the database, and left out of `dumpdata`."""
+class _Encrypted(models.Field):
+    """Plain in Python, encrypted in the database, and left out of `dumpdata`. It cannot be filtered or sorted by."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **{**kwargs, "serialize": False})
+
+    def get_internal_type(self) -> str:
+        return "TextField"
 
     def get_prep_value(self, value: Any) -> Any:
         return encrypt(value) if value else value
 
     def from_db_value(self, value: str | None, expression: Any, connection: Any) -> str | None:
         return decrypt(value) if value else value
+
+
+class EncryptedField(_Encrypted, models.TextField):
+    """A secret, which is never shown again."""
+
+
+class EncryptedUrlField(_Encrypted, models.CharField):
+    """An address to call, which may hold a token. Administrators see it, and `dump` masks it."""
+
+    def __init__(self, *args: Any, is_credential: bool = False, **kwargs: Any) -> None:
+        self.is_credential = is_credential  # Knowing its path is enough to use it, however plain that looks.
+        super().__init__(*args, **kwargs)
+
+
+def encrypted_fields(model: type[models.Model]) -> list[str]:
+    return [field.name for field in model._meta.fields if isinstance(field, _Encrypted)]
 
 
 def secret_fields(model: type[models.Model]) -> list[str]:

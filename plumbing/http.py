@@ -22,6 +22,7 @@ from plumbing.addresses import is_link_local, is_on_host, is_public
 from plumbing.database import release_connection
 from plumbing.signatures import sign
 from plumbing.text import storable
+from plumbing.url_secrets import tokens_in
 
 _TEMPORARY_STATUSES = {408, 409, 425, 429}
 _GAVE_UP_MIDWAY = {500, 502, 504, 520, 524}  # The last two are Cloudflare's.
@@ -182,6 +183,8 @@ def transport_error(error: BaseException, timeout: float) -> OutboundError:
 def status_error(response: httpx2.Response, *, secret: str | Callable[[str], str] = "") -> OutboundError:
     status = response.status_code
     detail = "Redirects are not followed; use the final address." if 300 <= status < 400 else response.text
+    for token in tokens_in(str(response.request.url)):  # As in "Cannot POST /hooks/…".
+        detail = detail.replace(token, "…")
     if secret:  # Some servers quote the key that they refuse.
         detail = secret(detail) if callable(secret) else detail.replace(secret, "…")
     return OutboundError(

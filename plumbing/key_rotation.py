@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.utils.crypto import salted_hmac
 
 from plumbing.database import write_transaction
-from plumbing.fields import secret_fields
+from plumbing.fields import encrypted_fields
 from plumbing.models import KeyRotation
 
 
@@ -46,7 +46,7 @@ def _stored_secrets() -> list[tuple[QuerySet[Any], dict[str, str]]]:
     return [
         (model._base_manager.filter(pk=pk), dict(zip(names, secrets, strict=True)))
         for model in apps.get_models()
-        if (names := secret_fields(model))
+        if (names := encrypted_fields(model))
         for pk, *secrets in model._base_manager.select_for_update(no_key=True).order_by("pk").values_list("pk", *names)
     ]
 

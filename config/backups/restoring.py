@@ -18,7 +18,7 @@ from config.backups.schema import Schema, our_tables, upgrade
 from config.backups.unfinished import pass_unfinished_work_to_staff
 from config.setup_lock import setup_lock
 from config.stored_secrets import can_decrypt, name_secret
-from plumbing.fields import secret_fields
+from plumbing.fields import encrypted_fields
 from plumbing.jobs.workers import live_workers
 from plumbing.models import Worker
 
@@ -96,7 +96,7 @@ def fill_tables(models: dict[str, type[Model]], archive: Archive, *, forget_secr
 
 def _with_readable_secrets(section: Section, model: type[Model], forgotten: list[str] | None) -> Iterator[Row]:
     """Given a list, a secret that cannot be read is emptied and named in it."""
-    places = [section.columns.index(column) for column in secret_fields(model)]
+    places = [section.columns.index(column) for column in encrypted_fields(model)]
     for row in section.rows:
         for place in places:
             if row[place] and not can_decrypt(row[place]):

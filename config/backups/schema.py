@@ -10,7 +10,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Model
 
 from config.backups.archive import BackupError
-from plumbing.fields import secret_fields
+from plumbing.fields import encrypted_fields
 
 
 class Schema:
@@ -37,7 +37,7 @@ class Schema:
         """By table. Those with secrets come first, so that a wrong key is found before millions of rows are read."""
         found = self._executor.loader.project_state(self._latest).apps.get_models(include_auto_created=True)
         stored = [model for model in found if model._meta.managed and not model._meta.proxy]
-        stored.sort(key=lambda model: (not secret_fields(model), model._meta.db_table))
+        stored.sort(key=lambda model: (not encrypted_fields(model), model._meta.db_table))
         return {model._meta.db_table: model for model in stored}
 
     def create(self) -> None:

@@ -7,7 +7,7 @@ from django_stubs_ext import StrOrPromise
 
 from conversations.agents import AGENT_KINDS
 from conversations.agents.hermes.kind import Transport
-from plumbing.fields import EncryptedField, validate_http_url
+from plumbing.fields import EncryptedField, EncryptedUrlField, validate_http_url
 from plumbing.named import Named
 from scenarios.knowledge.view import CHARACTERS_PER_TOKEN
 from scenarios.models import Provider
@@ -50,7 +50,7 @@ class Agent(Named):
         ),
     )
     transport = models.CharField(_("connection"), max_length=16, choices=Transport, default=Transport.RUNS)
-    url = models.CharField(
+    url = EncryptedUrlField(
         _("URL"),
         max_length=2000,
         blank=True,

@@ -21,7 +21,7 @@ from conversations.models.inbox_checks import channel_problems, validate_origins
 from conversations.models.label import Label
 from guardrails.models import Policy
 from guardrails.rules import Rules
-from plumbing.fields import EncryptedField, NamedTextsField, TextListField, validate_http_url
+from plumbing.fields import EncryptedField, EncryptedUrlField, NamedTextsField, TextListField, validate_http_url
 from plumbing.named import Named
 from scenarios.models import CustomTool, KnowledgeBase, McpServer, Scenario, ScenarioVersion
 from scenarios.variables import validate_variables
@@ -139,7 +139,7 @@ class Inbox(Named):
     )
 
     secret = EncryptedField(_("signing secret"), blank=True)
-    chatwoot_url = models.CharField(
+    chatwoot_url = EncryptedUrlField(
         _("Chatwoot's address"),
         max_length=2000,
         blank=True,
@@ -157,7 +157,7 @@ class Inbox(Named):
             "Those versions sign nothing, so the secret goes in the webhook's address, where logs may keep it."
         ),
     )
-    delivery_url = models.CharField(
+    delivery_url = EncryptedUrlField(
         _("delivery URL"),
         max_length=2000,
         blank=True,

@@ -8,6 +8,7 @@ from django.utils.translation import gettext
 from plumbing import http
 from plumbing.advice import advise
 from plumbing.json_input import BadJSON, read_json
+from plumbing.url_secrets import tokens_in
 from scenarios.custom_tools.base import ToolKind
 from scenarios.http_calls.headers import Scrubber, parse_headers
 from scenarios.http_calls.parameters import Location, Type, schema_of
@@ -26,7 +27,7 @@ def call(tool: CustomTool, arguments: dict[str, Any], caller: Caller) -> Any:
         advice = gettext("A value in the path cannot be only dots, or hold / \\ ? or #.")
         raise ToolError(str(error), advice=advice) from None
     secrets = parse_headers(tool.secret_headers)
-    scrub = Scrubber(secrets.values())
+    scrub = Scrubber([*secrets.values(), *tokens_in(tool.url)])
     plain = {name.lower(): value for name, value in tool.headers.items()}
     headers = {"accept": "application/json", **plain, **secrets}
     headers["idempotency-key"] = caller.idempotency_key

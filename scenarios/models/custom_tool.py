@@ -8,7 +8,7 @@ from django.db import models
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from plumbing.fields import EncryptedField, NamedTextsField, TextListField, validate_http_url
+from plumbing.fields import EncryptedField, EncryptedUrlField, NamedTextsField, TextListField, validate_http_url
 from plumbing.named import Named
 from plumbing.text import fold
 from scenarios.http_calls.headers import validate_header_lines, validate_headers
@@ -66,7 +66,7 @@ class CustomTool(Named):
     )
 
     method = models.CharField(_("method"), max_length=8, choices=Method, default=Method.GET)
-    url = models.CharField(
+    url = EncryptedUrlField(
         _("URL"),
         max_length=2000,
         blank=True,

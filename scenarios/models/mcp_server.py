@@ -8,14 +8,14 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from plumbing.addresses import is_link_local
-from plumbing.fields import EncryptedField, validate_http_url
+from plumbing.fields import EncryptedField, EncryptedUrlField, validate_http_url
 from plumbing.named import Named
 
 
 class McpServer(Named):
     """Someone else's MCP server, whose tools can be imported."""
 
-    url = models.CharField(
+    url = EncryptedUrlField(
         _("URL"),
         max_length=2000,
         validators=[validate_http_url],

@@ -7,7 +7,7 @@ from django.db.models import Q
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from plumbing.fields import EncryptedField, NamedTextsField, validate_http_url
+from plumbing.fields import EncryptedField, EncryptedUrlField, NamedTextsField, validate_http_url
 from plumbing.json_input import BadJSON, read_json
 from plumbing.named import Named
 from scenarios.http_calls.headers import validate_header_lines
@@ -33,7 +33,7 @@ def _json_or_text(text: str) -> Any:
 class Provider(Named):
     """A model behind an OpenAI-compatible API."""
 
-    base_url = models.CharField(
+    base_url = EncryptedUrlField(
         _("base URL"),
         max_length=2000,
         validators=[validate_http_url],

@@ -192,7 +192,7 @@ def test_a_wrong_key_is_refused_unless_the_secrets_are_given_up(desk, settings):
     settings.SECRET_KEY = "another"
     with pytest.raises(BackupError, match="another secret key"), transaction.atomic():
         fill(forget_secrets=False)
-    assert fill(forget_secrets=True) == ["agent outside (secret)"]
+    assert fill(forget_secrets=True) == ["agent outside (url)", "agent outside (secret)"]
     assert Agent.objects.get().secret == ""
 
 

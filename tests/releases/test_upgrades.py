@@ -17,6 +17,7 @@ from conversations.engine.outbox import DELIVER_JOB
 from conversations.engine.timer import TEND_JOB
 from conversations.engine.turns import RUN_JOB
 from conversations.models import Agent, Inbox, Message
+from plumbing.encryption import decrypt
 from plumbing.jobs.queue import run_due_jobs
 from tests.operations.test_backups import using
 from tests.releases.kept import FOLDERS, SECRET_KEY, WAITING
@@ -61,6 +62,15 @@ def rows(path, tables):
         return {table: set(database.execute(f'SELECT {names} FROM "{table}"')) for table, names in quoted.items()}
 
 
+def decrypted(tables):
+    """A column may have become encrypted."""
+
+    def plain(value):
+        return decrypt(value) if isinstance(value, str) and value.startswith("gAAAAA") else value
+
+    return {table: {tuple(map(plain, row)) for row in found} for table, found in tables.items()}
+
+
 def check_that_it_works(release, client, clock):
     for model in apps.get_models():  # Which decrypts each secret and reads each JSON field.
         assert len(list(model._base_manager.all())) == model._base_manager.count()
@@ -90,7 +100,7 @@ def test_its_database_opens_whole_and_ends_up_like_a_new_one(release, tmp_path, 
         before = rows(path, tables)
         call_command("migrate", verbosity=0)
         assert shape() == as_new, "A released migration has been rewritten."
-        assert rows(path, tables) == before
+        assert decrypted(rows(path, tables)) == decrypted(before)
         check_that_it_works(release, client, clock)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 
 from plumbing.database import has_tables
+from plumbing.url_secrets import mask_url
 from workbench.configuration import FORMAT
 from workbench.configuration.fingerprints import Fingerprint
 from workbench.configuration.groups import regroup
@@ -34,8 +35,9 @@ def _entry(section: Section[Any], row: Any) -> Values:
     if entry.get("name") == entry["slug"]:
         del entry["name"]
     for name, url in entry.items():
-        if section.keys[name].is_url:
-            entry[name] = Fingerprint(section, row.slug).template(name, url) or escape(url)
+        if (key := section.keys[name]).is_url:
+            template = Fingerprint(section, row.slug).template(name, url)
+            entry[name] = template or escape(mask_url(url, whole_path=key.is_credential))
     return regroup(entry, section.groups)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from django.db import models
 
-from plumbing.fields import EncryptedField, TextListField, validate_http_url
+from plumbing.fields import EncryptedField, EncryptedUrlField, TextListField
 from plumbing.text import storable
 from workbench.configuration.problems import BadValue, Place, shown_key, suggestion
 from workbench.configuration.reading import Mapping, Unquoted, is_nothing
@@ -28,6 +28,7 @@ class Key:
     is_required: bool = False
     is_secret: bool = False
     is_url: bool = False
+    is_credential: bool = False  # A URL whose whole path is secret.
     is_kept: bool = False  # Left out, it keeps the stored value instead of going to its default.
     refers_to: type[models.Model] | None = None
     item_keys: "dict[str, Key] | None" = None  # For a list of mappings.
@@ -163,8 +164,8 @@ def _field_key(field: "models.Field[Any, Any]") -> Key:
         return Key(parse_text, None, is_required, refers_to=field.related_model)
     if isinstance(field, EncryptedField):
         return Key(parse_template, "", is_secret=True)
-    if validate_http_url in field.validators:
-        return Key(parse_template, "", is_required, is_url=True)
+    if isinstance(field, EncryptedUrlField):
+        return Key(parse_template, "", is_required, is_url=True, is_credential=field.is_credential)
     choices = [str(choice) for choice, _title in field.flatchoices]
     parsers: list[tuple[Any, Callable[[Any, Place], Any]]] = [
         (TextListField, parse_texts),

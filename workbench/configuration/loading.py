@@ -14,6 +14,7 @@ from django.db import models, transaction
 
 from plumbing.database import write_transaction
 from plumbing.signatures import new_secret
+from plumbing.url_secrets import MASK, is_masked_form, mask_url
 from scenarios.under_test import UnderTest
 from workbench.configuration import FORMAT
 from workbench.configuration.fingerprints import Fingerprint
@@ -38,6 +39,7 @@ class Outcome:
     action: Literal["created", "changed", "unchanged"]
     details: list[str] = field(default_factory=list)
     random_secrets: list[str] = field(default_factory=list)
+    masked_urls: list[str] = field(default_factory=list)
 
 
 def load_configuration(content: bytes, *, now: datetime, force: bool = False, dry_run: bool = False) -> list[Outcome]:
@@ -145,6 +147,7 @@ class _Load:
         current = section.read(stored) if stored else {}
         kept, random_secrets = _settle_secrets(section, raw, values, current)
         kept += _keep_unstated(section, raw, values, current)
+        kept += _keep_masked_urls(section, values, current, place)
         row = rows.first() or section.model()  # A second copy, since validating changes it.
         values = section.validate(row, values, place)
         if len(place.problems) > problems_before or values.keys() != section.keys.keys():
@@ -177,11 +180,12 @@ class _Load:
         fingerprint.remember(
             {name: value for name, value in values.items() if name not in kept},
             templates={
-                name: str(raw[name])
+                name: mask_url(str(raw[name]), whole_path=key.is_credential)
                 for name, key in section.keys.items()
-                if key.is_url and values[name] and raw[name] != values[name]
+                if key.is_url and name not in kept and values[name] and raw[name] != values[name]
             },
         )
+        outcome.masked_urls = [name for name, key in section.keys.items() if key.is_url and MASK in values[name]]
         return outcome
 
     def _drop_dangling_references(self, section: Section[Any], values: Values, place: Place) -> None:
@@ -231,6 +235,22 @@ def _settle_secrets(
 def _keep_unstated(section: Section[Any], raw: Mapping, values: Values, current: Values) -> list[str]:
     kept = [name for name in current if section.keys[name].is_kept and is_nothing(raw.get(name))]
     values.update({name: current[name] for name in kept})
+    return kept
+
+
+def _keep_masked_urls(section: Section[Any], values: Values, current: Values, place: Place) -> list[str]:
+    """A URL as `dump` wrote it stands for the stored one. Returns the keys that keep theirs."""
+    kept = []
+    for name, stored in current.items():
+        if not (section.keys[name].is_url and stored and MASK in values.get(name, "")):
+            continue
+        if is_masked_form(values[name], stored):
+            values[name] = stored
+            kept.append(name)
+        elif MASK not in stored:
+            place.at(name).report(
+                f"This is not the stored address, so write what {MASK} stands for, or a ${{VARIABLE}}."
+            )
     return kept
 
 

@@ -7,7 +7,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from conversations.models import Inbox
-from plumbing.fields import EncryptedField, TextListField, validate_http_url
+from plumbing.fields import EncryptedField, EncryptedUrlField, TextListField, validate_http_url
 from plumbing.named import Named
 from plumbing.signatures import validate_secret
 
@@ -48,11 +48,12 @@ class AlertRecipient(Named):
 
     kind = models.CharField(_("send by"), max_length=16, choices=Kind)
     email = models.EmailField(_("e-mail address"), blank=True)
-    url = models.CharField(
+    url = EncryptedUrlField(
         _("webhook address"),
         max_length=2000,
         blank=True,
         validators=[validate_http_url],
+        is_credential=True,
         help_text=_("In a chat tool, create an “incoming webhook” and paste its address here."),
     )
     secret = EncryptedField(_("signing secret"), blank=True, validators=[validate_secret])

@@ -8,6 +8,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import DatabaseError
 from django.utils import timezone, translation
 
+from plumbing.url_secrets import MASK
 from workbench.configuration.loading import EditedByStaff, Outcome, load_configuration
 from workbench.configuration.problems import ConfigurationError
 
@@ -57,5 +58,10 @@ def _report(outcomes: list[Outcome], *, dry_run: bool) -> list[str]:
         "Until then it is a random one that nobody knows."
         for outcome in outcomes
         for name in outcome.random_secrets
+    ]
+    lines += [
+        f'{outcome.section} "{outcome.slug}": {name} will not work until {MASK} is replaced, in the file or the admin.'
+        for outcome in outcomes
+        for name in outcome.masked_urls
     ]
     return [*lines, "This was a dry run: nothing was saved."] if dry_run else lines
