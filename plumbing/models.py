@@ -55,6 +55,20 @@ class ClockReading(models.Model):
         return self.read_at.isoformat()
 
 
+class OrphanedRow(models.Model):
+    """A scenario, knowledge base or the like whose last inbox was deleted. That opens it to no other inbox's staff."""
+
+    model = models.CharField(max_length=100)  # Its label, in lower case.
+    row_id = models.BigIntegerField()
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(fields=["model", "row_id"], name="orphaned_once")]
+
+    def __str__(self) -> str:
+        return f"{self.model} {self.row_id}"
+
+
 class KeyRotation(models.Model):
     """One change of the secret key."""
 
