@@ -1,17 +1,22 @@
 """Unfold ships no translations. Naming the strings that our pages show keeps them in our catalogue."""
 
-from django.utils.translation import gettext_noop
+from django.utils.translation import gettext_noop, ngettext_lazy
 
 THEME_STRINGS = [
     gettext_noop(" By %(filter_title)s "),  # Django's own "Por …" does not fit a title that is a verb.
     gettext_noop("Apply Filters"),
+    gettext_noop("Choose file to upload"),
     gettext_noop("Click to cancel"),
     gettext_noop("Dark"),
+    gettext_noop("Expand row"),
     gettext_noop("False"),
     gettext_noop("Filters"),
     gettext_noop("General"),
     gettext_noop("Light"),
+    gettext_noop("Loading more results..."),
+    gettext_noop("No recent searches"),
     gettext_noop("No results matching your query"),
+    gettext_noop("Recent searches"),
     gettext_noop("Return to site"),
     gettext_noop("Search apps and models..."),
     gettext_noop("Select value"),
@@ -21,6 +26,10 @@ THEME_STRINGS = [
     gettext_noop("Type to search"),
     gettext_noop("Welcome back to"),
     gettext_noop("You have been successfully logged out from the administration"),
+    ngettext_lazy(  # In the search that Ctrl+K opens. The spaces are part of the string.
+        "\n                Found %(counter)s result in %(time)s seconds\n            ",
+        "\n                Found %(counter)s results in %(time)s seconds\n            ",
+    ),
     # Django's own, which its catalogue lacks.
     gettext_noop("After you've created a user, you’ll be able to edit more user options."),
     # Django's own, whose Portuguese takes every noun to be masculine.

@@ -48,7 +48,7 @@ def alarms_felt_in(inbox_ids: Collection[int] | None) -> QuerySet[Alarm]:
     agents = Agent.objects.filter(inboxes__in=inbox_ids)
     providers = Q(agents__in=agents) | Q(fallback_agents__in=agents) | Q(checked_agents__in=agents)
     if agents.filter(kind="llm", provider=None).exists():
-        providers |= Q(pk__in=Provider.objects.values("pk")[:1])
+        providers |= Q(pk__in=Provider.objects.with_chat_model().values("pk")[:1])
     slugs = Inbox.objects.filter(pk__in=inbox_ids).values("slug")
     return Alarm.objects.filter(
         Q(kind=Alarm.Kind.BUG)

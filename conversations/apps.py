@@ -7,8 +7,10 @@ class ConversationsConfig(AppConfig):
     verbose_name = _("Conversations")
 
     def ready(self) -> None:
+        from conversations.alarm_subjects import watch_alarm_subjects
         from conversations.engine.jobs import register_jobs
         from conversations.tools.builtin import register_builtin_tools
 
         register_jobs()
+        watch_alarm_subjects()
         register_builtin_tools()

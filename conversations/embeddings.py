@@ -21,6 +21,7 @@ from scenarios.embeddings import Embedder, QueryEmbedding, digest_of, sync_embed
 from scenarios.knowledge.lookup import article_index, editions_in, table_index
 from scenarios.llm.embeddings import embed
 from scenarios.models import Article, Embedding, KnowledgeBase, Provider, Scenario, Table
+from scenarios.providers import default_provider
 from scenarios.routing import candidate_of, example_texts, live_candidates
 
 EMBED_JOB = "embed_texts"
@@ -37,7 +38,7 @@ def embedding_provider(agent: Agent) -> Provider | None:
     """It sees customers' messages, so it is one of the agent's own, or else one that writes for no agent."""
     if not (able := providers_that_embed()):
         return None
-    own_ids = [agent.provider_id or Provider.objects.values_list("pk", flat=True).first(), agent.fallback_provider_id]
+    own_ids = [agent.provider_id or getattr(default_provider(), "pk", None), agent.fallback_provider_id]
     own = (provider for pk in own_ids for provider in able if provider.pk == pk)
     return next(own, None) or next((provider for provider in able if not provider.model), None)
 

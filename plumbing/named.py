@@ -30,7 +30,7 @@ class Slugged(models.Model):
 
     def _free_slug(self, wanted: str) -> str:
         slug, number = wanted, 1
-        while type(self)._default_manager.filter(slug=slug).exists():
+        while type(self)._default_manager.filter(slug=slug).exclude(pk=self.pk).exists():
             number += 1
             slug = f"{wanted[: WIRE_NAME_LENGTH - len(str(number)) - 1]}-{number}"
         return slug

@@ -11,6 +11,7 @@ from conversations.models import Agent, Alarm, Inbox
 from plumbing.checks import Check, Level
 from plumbing.jobs.workers import command_to_work_on, queues_without_a_worker, work_is_late
 from scenarios.models import Provider
+from scenarios.providers import default_provider
 from workbench.alerts.transports import Problem
 from workbench.connections.plans import PLANNERS, Plan
 from workbench.models.alert import AlertRecipient
@@ -48,7 +49,7 @@ def check_inboxes() -> Iterator[Check]:
 
 
 def _obstacles(inbox: Inbox) -> Iterator[Check]:
-    if inbox.agent.kind == "llm" and not Provider.objects.exists():
+    if inbox.agent.kind == "llm" and not default_provider():
         yield Check(Level.FAILED, "Its agent needs a model provider. Add one in the admin.")
     if inbox.channel == "chatwoot" and not inbox.secret:
         yield Check(Level.FAILED, "It has no secret, so Chatwoot's webhooks are refused. Enter it on the inbox's page.")

@@ -24,6 +24,7 @@ from plumbing.admin.reach import reachable
 from plumbing.admin.secrets import SecretsAdmin, SecretsForm
 from plumbing.admin.widgets import show_only_for
 from scenarios.models import Provider
+from scenarios.providers import default_provider
 
 _SECRETS = ("secret", "callback_secret", "mcp_key")
 _RENEWALS = tuple(f"renew_{name}" for name in _SECRETS)
@@ -104,7 +105,7 @@ class AgentForm(SecretsForm):
         for name in _SECRETS:
             if name in kind.required_fields or cleaned.get(f"renew_{name}"):
                 self.generate_if_blank(name, new_key if name == "mcp_key" else kind.new_secret)
-        if cleaned["kind"] == "llm" and not Provider.objects.exists():
+        if cleaned["kind"] == "llm" and not cleaned.get("provider") and not default_provider():
             self.add_error("provider", gettext("Add a model provider first."))
         return cleaned
 

@@ -37,8 +37,9 @@ class Agreement(TickBoxes):
 
 
 class InboxForm(SecretsForm):
-    # Holds the period that was confirmed, so that a tick cannot carry over to a shorter one.
+    # Each holds the value that was confirmed, so that a tick cannot carry over to another.
     confirm_retention = forms.CharField(label=_("Confirm the deletion"), required=False, widget=forms.HiddenInput)
+    confirm_slug = forms.CharField(label=_("Confirm the new address"), required=False, widget=forms.HiddenInput)
 
     class Meta:
         help_texts = {
@@ -57,6 +58,8 @@ class InboxForm(SecretsForm):
         fields = {name: (*kind.required_fields, *_OPTIONAL_FIELDS.get(name, ())) for name, kind in CHANNELS.items()}
         if "channel" in self.fields:
             show_only_for(self, "channel", fields)
+        if self.instance.pk and "slug" in self.fields:
+            self.fields["slug"].help_text = gettext("It is part of the inbox's addresses, which change with it.")
         if hours := self.fields.get("business_hours"):  # The server's zone is often not the business's.
             zone = self.instance.zone
             clock = {"zone": zone.key, "time": f"{timezone.localtime(timezone=zone):%H:%M}"}
@@ -76,6 +79,9 @@ class InboxForm(SecretsForm):
         if page := PAGE_ADDRESS.fullmatch(cleaned.get("chatwoot_url", "")):
             cleaned["chatwoot_url"], cleaned["chatwoot_account_id"] = page[1], int(page[2])
         self._have_deletion_confirmed(cleaned.get("retention_days"))
+        if self.instance.pk and "slug" in cleaned:
+            cleaned["slug"] = cleaned["slug"] or self.instance.slug
+            self._have_new_address_confirmed(cleaned["slug"])
         return cleaned
 
     def _settle_secret(self, channel: str) -> None:
@@ -96,7 +102,27 @@ class InboxForm(SecretsForm):
         if not self.instance.pk or not days or (stored is not None and days >= stored):
             return
         agreement = gettext("Yes, delete for good all messages older than %(days)s days") % {"days": days}
-        self.fields["confirm_retention"].widget = Agreement(choices=[(str(days), agreement)])
-        if self.cleaned_data.get("confirm_retention") != str(days):
-            warning = gettext("Older messages will be deleted, and cannot be brought back. Tick the box to confirm.")
-            self.add_error("confirm_retention", warning)
+        warning = gettext("Older messages will be deleted, and cannot be brought back. Tick the box to confirm.")
+        self._require_agreement("confirm_retention", str(days), agreement, warning)
+
+    def _have_new_address_confirmed(self, slug: str) -> None:
+        if slug == self.instance.slug:
+            return
+        names = {"old": self.instance.slug, "new": slug}
+        agreement = gettext("Yes, stop the addresses with “%(old)s” and use “%(new)s”") % names
+        if self.instance.channel == "webchat":
+            warning = gettext(
+                "The chat on your site and every link to it will stop working until you replace them, and visitors "
+                "will start new conversations. Tick the box to confirm."
+            )
+        else:
+            warning = gettext(
+                "No message will arrive until you give the new address to the channel, and to any program that uses "
+                "this inbox. Tick the box to confirm."
+            )
+        self._require_agreement("confirm_slug", slug, agreement, warning)
+
+    def _require_agreement(self, name: str, value: str, agreement: str, warning: str) -> None:
+        self.fields[name].widget = Agreement(choices=[(value, agreement)])
+        if self.cleaned_data.get(name) != value:
+            self.add_error(name, warning)

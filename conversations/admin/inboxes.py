@@ -58,6 +58,7 @@ _ADVANCED_FIELDS = [
     "triage_label",
     "captain_inbox_id",
     "slug",
+    "confirm_slug",
 ]
 _HOURS = _(
     "The bot answers at any time. Outside these hours, a customer who needs a person is told when someone will be "
@@ -157,7 +158,7 @@ class InboxAdmin(SecretsAdmin, PlainDeletionAdmin):
             return fieldsets
         return [
             (title, {**options, "fields": [_AS_TEXT.get(name, name) for name in options["fields"]]})
-            for title, options in without_fields(fieldsets, ["confirm_retention"])
+            for title, options in without_fields(fieldsets, ["confirm_retention", "confirm_slug"])
         ]
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:

@@ -17,6 +17,7 @@ from conversations.attachments.files import File
 from plumbing.http import OutboundError, OutboundTimeout
 from scenarios.llm.transport import Refusal
 from scenarios.models import Provider
+from scenarios.providers import default_provider
 
 if TYPE_CHECKING:
     from conversations.models import Agent
@@ -30,8 +31,8 @@ _LIMIT_KEPT_SECONDS = 3600  # Someone may since have given the model a larger wi
 
 
 def run(agent: "Agent", briefing: Briefing, desk: Desk) -> Reply | None:
-    first = agent.provider or Provider.objects.first()
-    providers = list(dict.fromkeys(filter(None, [first, agent.fallback_provider])))
+    first = agent.provider or default_provider()
+    providers = list(dict.fromkeys(filter(None, [first, agent.chat_fallback])))
     if not providers:
         raise OutboundError(gettext("No model provider is set up."), is_permanent=True)
 

@@ -10,16 +10,17 @@ from guardrails.rules import Mode
 from plumbing.prepared import first, prepared
 from scenarios.models import Examination, Provider
 from scenarios.models.examination import model_digest
+from scenarios.providers import default_provider
 
 
 def chosen_checkers(agent: Agent) -> list[Provider]:
     """The first choice and then the fallback, examined or not. An outside agent has none unless one was chosen."""
     checker = agent.checker
     if checker is None and AGENT_KINDS[agent.kind].checks_with_own_provider:
-        checker = agent.provider or first(_default_provider())
+        checker = agent.provider or default_provider()
     if checker is None or not AGENT_KINDS[agent.kind].uses_a_model:
         return []
-    return list(dict.fromkeys(filter(None, [checker, agent.fallback_provider])))
+    return list(dict.fromkeys(filter(None, [checker, agent.chat_fallback])))
 
 
 def qualified_checkers(agent: Agent, language: str) -> list[Provider]:
@@ -52,11 +53,6 @@ def why_meaning_is_unchecked(inbox: Inbox) -> str:
         "%(model)s failed the examination for checking, with %(right)d of %(total)d right. An administrator can "
         "choose a more capable model on the agent's page."
     ) % (names | {"right": examination.right, "total": examination.total})
-
-
-@prepared
-def _default_provider() -> QuerySet[Provider]:
-    return Provider.objects.exclude(model="")[:1]
 
 
 @prepared

@@ -22,6 +22,7 @@ from plumbing.jobs.workers import a_worker_started_since
 from plumbing.text import storable
 from scenarios.llm.transcription import transcribe
 from scenarios.models import Provider
+from scenarios.providers import default_provider
 
 TRANSCRIBE_JOB = "transcribe"
 LONGEST_WAIT = timedelta(seconds=60)  # Enough for a dead process's lease to run out and the work to be done again.
@@ -50,7 +51,7 @@ def hear(message: Message, *, now: datetime) -> None:
 def transcribers(agent: Agent) -> list[Provider]:
     """The agent's own providers that transcribe. If none does, as with an outside agent, the first that does."""
     able = list(Provider.objects.exclude(transcription_model=""))
-    main_id = agent.provider_id or Provider.objects.values_list("pk", flat=True).first()
+    main_id = agent.provider_id or getattr(default_provider(), "pk", None)
     own_ids = dict.fromkeys([main_id, agent.fallback_provider_id])
     return [provider for pk in own_ids for provider in able if provider.pk == pk] or able[:1]
 

@@ -101,6 +101,11 @@ class Agent(Named):
         """In characters."""
         return int(self.knowledge_tokens * CHARACTERS_PER_TOKEN)
 
+    @property
+    def chat_fallback(self) -> Provider | None:
+        """A fallback may be there only to transcribe or embed."""
+        return self.fallback_provider if self.fallback_provider and self.fallback_provider.model else None
+
     def clean(self) -> None:
         super().clean()
         if not (kind := AGENT_KINDS.get(self.kind)):
@@ -108,6 +113,9 @@ class Agent(Named):
         errors: dict[str, str | ValidationError] = {
             name: gettext("This kind of agent needs it.") for name in kind.required_fields if not getattr(self, name)
         }
+        for name in ("provider", "checker"):
+            if name in kind.fields and (provider := getattr(self, name)) and not provider.model:
+                errors[name] = gettext("“%(name)s” has no model that writes replies.") % {"name": provider}
         for name in ("secret", "callback_secret"):
             try:
                 if name in kind.fields and getattr(self, name):

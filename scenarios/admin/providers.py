@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib import admin, messages
-from django.db.models import QuerySet, Subquery
+from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -13,7 +13,7 @@ from plumbing.admin.display import badge, row_button
 from plumbing.admin.secrets import SecretsAdmin
 from scenarios.admin.key_form import KeyForm, SecretHeadersForm
 from scenarios.models import Provider
-from scenarios.providers import make_default
+from scenarios.providers import default_provider, make_default
 
 
 class ProviderForm(KeyForm, SecretHeadersForm):
@@ -24,8 +24,12 @@ class ProviderForm(KeyForm, SecretHeadersForm):
 
 
 def choose_default(request: HttpRequest, provider: Provider) -> None:
-    make_default(provider)
-    messages.success(request, gettext("“%(name)s” is now the default provider.") % {"name": provider.name})
+    try:
+        make_default(provider)
+    except ValidationError as error:
+        messages.error(request, error.messages[0])
+    else:
+        messages.success(request, gettext("“%(name)s” is now the default provider.") % {"name": provider.name})
 
 
 @admin.register(Provider)
@@ -37,15 +41,15 @@ class ProviderAdmin(SecretsAdmin, PlainDeletionAdmin):
     form = ProviderForm
     post_actions = (PostAction("make_default", choose_default),)
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Provider]:
-        return super().get_queryset(request).annotate(default_id=Subquery(Provider.objects.values("pk")[:1]))
-
     def get_list_display(self, request: HttpRequest) -> list[Any]:
+        current = default_provider()
+
         @admin.display(description=_("default provider"))
         def default(provider: Any) -> str:
-            if provider.pk == provider.default_id:
+            if provider == current:
                 return badge(_("Default"), "good")
-            return row_button(provider, "make_default", _("Make default")) if self.may(request, "change") else "-"
+            may_choose = provider.model and self.may(request, "change")
+            return row_button(provider, "make_default", _("Make default")) if may_choose else "-"
 
         return ["name", "model", "base_url", default]
 
@@ -62,7 +66,16 @@ class ProviderAdmin(SecretsAdmin, PlainDeletionAdmin):
             (_("Advanced"), {"classes": ["collapse"], "fields": advanced}),
         ]
 
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        before = default_provider()
+        super().save_model(request, obj, form, change)
+        if before and before != obj and default_provider() != before:  # Gaining a model is not being chosen.
+            make_default(before)
+
     def why_not_delete(self, row: Any) -> str:
         if agents := names({*row.agents.all(), *row.fallback_agents.all(), *row.checked_agents.all()}):
             return gettext("It is used by %(names)s. Choose another there first.") % {"names": agents}
+        if agents := names(row.agents_needing_its_model()):
+            message = gettext("It is the default provider, which writes for %(names)s. Make another the default first.")
+            return message % {"names": agents}
         return ""

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.apps import apps
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
@@ -28,6 +29,11 @@ def _json_or_text(text: str) -> Any:
         return read_json(text)
     except BadJSON:
         return text
+
+
+class ProviderQuerySet(models.QuerySet["Provider"]):
+    def with_chat_model(self) -> "ProviderQuerySet":
+        return self.exclude(model="")
 
 
 class Provider(Named):
@@ -91,8 +97,10 @@ class Provider(Named):
     )
     is_default = models.BooleanField(_("default provider"), default=False, editable=False)
 
+    objects = ProviderQuerySet.as_manager()
+
     class Meta:
-        ordering = ["-is_default", "pk"]  # So `first()` is the default: the marked one, or else the oldest.
+        ordering = ["-is_default", "pk"]  # `default_provider` relies on it.
         verbose_name = _("model provider")
         verbose_name_plural = _("model providers")
         constraints = [
@@ -103,6 +111,18 @@ class Provider(Named):
         super().clean()
         if not (self.model or self.transcription_model or self.embedding_model):
             raise ValidationError({"model": ValidationError(_("This field is required."), code="required")})
+        if not self.model and (agents := self.agents_needing_its_model()):
+            message = gettext("These agents need its model: %(names)s. Choose another provider for them first.")
+            raise ValidationError({"model": message % {"names": ", ".join(map(str, agents))}})
+
+    def agents_needing_its_model(self) -> list[Any]:
+        """Going by what is stored: those that it writes for, as their own provider or the default, or checks for."""
+        writers = Provider.objects.with_chat_model()
+        if not (self.pk and writers.contains(self)):
+            return []
+        writes_for = Q(provider=self) | Q(provider=None) if writers.first() == self else Q(provider=self)
+        agents = apps.get_model("conversations.Agent").objects  # A package above.
+        return list(agents.filter(Q(writes_for, kind="llm") | Q(checker=self)))
 
     @property
     def request_parameters(self) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from plumbing.admin.display import list_url, page_url
 from plumbing.models import ApiKey
 from plumbing.signatures import new_secret
 from scenarios.models import Provider
+from scenarios.providers import default_provider
 from tests.admin.pages import press, read, submit, words
 
 pytestmark = pytest.mark.one_database
@@ -77,7 +78,7 @@ def test_another_provider_is_made_the_default(boss, provider):
     for chosen in (other, provider):
         assert page_url(chosen, "make_default") in boss.get(list_url(Provider)).text
         press(boss, chosen, "make_default")
-        assert Provider.objects.first() == chosen
+        assert default_provider() == chosen
 
 
 def test_a_webhook_agent_is_given_a_secret(desk, boss):

@@ -18,6 +18,7 @@ from plumbing.access import is_limited
 from plumbing.checks import Check, Level
 from plumbing.public_address import check_way_back
 from scenarios.models import Provider
+from scenarios.providers import default_provider
 from workbench.connections import media, providers, readiness
 from workbench.connections.examinations import check_examination
 
@@ -65,8 +66,8 @@ def plan_for_agent(agent: Agent, user: Any) -> Plan:
     steps = []
     if agent.kind == "llm" and not is_limited(user):  # Providers serve every inbox, and are closed to the others.
         steps.append(Step(_("Asking the model a question…"), partial(_check_first_provider, agent)))
-        if agent.fallback_provider:
-            steps.append(Step(_("Asking the fallback provider…"), partial(_check_fallback, agent.fallback_provider)))
+        if agent.chat_fallback:
+            steps.append(Step(_("Asking the fallback provider…"), partial(_check_fallback, agent.chat_fallback)))
     if not is_limited(user):
         wanted = sorted(examinations_wanted(agent), key=lambda pair: (pair[1], pair[0].pk))
         steps += [_examination(provider, language) for provider, language in wanted]
@@ -90,7 +91,7 @@ def plan_for_inbox(inbox: Inbox, user: Any) -> Plan:
 
 
 def _check_first_provider(agent: Agent) -> list[Check]:
-    if provider := agent.provider or Provider.objects.first():
+    if provider := agent.provider or default_provider():
         return _named(provider, providers.check_answers(provider))
     return [Check(Level.FAILED, _("Add a model provider first."))]
 

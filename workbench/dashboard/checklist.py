@@ -47,8 +47,8 @@ def _may_add(request: HttpRequest, model: type[Model]) -> bool:
 
 
 def _agent(request: HttpRequest) -> Step:
-    is_done = reachable(request, Agent).filter(~Q(kind="llm") | Exists(Provider.objects.all())).exists()
-    needs_provider = not is_done and not Provider.objects.exists()
+    is_done = reachable(request, Agent).filter(~Q(kind="llm") | Exists(Provider.objects.with_chat_model())).exists()
+    needs_provider = not is_done and not Provider.objects.with_chat_model().exists()
     return Step(
         _("Add an agent, which writes the replies"),
         _("The “No model” kind needs nothing else: it quotes your articles. An AI model needs a provider."),

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from conversations.models import Agent, Inbox
 from plumbing.database import write_transaction
-from scenarios.models import Provider
+from scenarios.providers import default_provider
 from workbench.configuration.loading import load_configuration
 from workbench.configuration.problems import ConfigurationError
 from workbench.configuration.sections import Agents, Inboxes
@@ -70,6 +70,6 @@ def _who_answers(inbox: Inbox) -> str:
     agent = inbox.agent
     if agent.kind == "faq":
         return "No model is in use: the faq agent quotes the hotel's articles, and passes the rest to a person."
-    if agent.kind == "llm" and (provider := agent.provider or Provider.objects.first()):
+    if agent.kind == "llm" and (provider := agent.provider or default_provider()):
         return f"The llm agent answers, with the model {provider.model}."
     return f'The {agent.kind} agent "{agent.slug}" answers.'

@@ -14,6 +14,7 @@ from scenarios.llm.client import complete
 from scenarios.llm.completion import CutShort, UnusableAnswer, strip_reasoning
 from scenarios.llm.transport import Refusal
 from scenarios.models import Provider, Scenario
+from scenarios.providers import default_provider
 from workbench.models.suggestion import Problem
 from workbench.suggestions.reading import LONGEST_EXAMPLE, LONGEST_KEYWORD, Ideas, read_ideas
 
@@ -63,8 +64,8 @@ class Answer:
 
 
 def providers_for(inbox: Inbox | None) -> list[Provider]:
-    own, fallback = (inbox.agent.provider, inbox.agent.fallback_provider) if inbox else (None, None)
-    return list(dict.fromkeys(filter(None, [own or Provider.objects.first(), fallback])))
+    own, fallback = (inbox.agent.provider, inbox.agent.chat_fallback) if inbox else (None, None)
+    return list(dict.fromkeys(filter(None, [own or default_provider(), fallback])))
 
 
 def ask(providers: Sequence[Provider], scenario: Scenario, language: str) -> Answer:

@@ -1,5 +1,5 @@
 from scenarios.models import Provider
-from scenarios.providers import make_default
+from scenarios.providers import default_provider, make_default
 from workbench.configuration.keys import SECRET_HEADERS
 from workbench.configuration.sections.base import Section
 from workbench.models import LoadedEntry
@@ -8,27 +8,36 @@ _LOADED_DEFAULT = "default provider"
 
 
 class Providers(Section[Provider]):
-    """The first one is the default."""
+    """The first one with a chat model is the default."""
 
     name = "providers"
     model = Provider
     own_field_keys = {"secret_headers": SECRET_HEADERS}
 
     def rows_to_dump(self) -> list[Provider]:
-        default = Provider.objects.first()
+        default = default_provider()
         return sorted(super().rows_to_dump(), key=lambda provider: provider != default)
 
     def order_at_risk(self, slugs: list[str]) -> str:
-        chosen = Provider.objects.filter(is_default=True).exclude(slug=slugs[0]).first()
+        if not (wanted := _first_with_a_model(slugs)):
+            return ""
+        chosen = Provider.objects.with_chat_model().filter(is_default=True).exclude(pk=wanted.pk).first()
         if chosen is None or LoadedEntry.objects.filter(section=_LOADED_DEFAULT, slug=chosen.slug).exists():
             return ""
-        return f'Staff made "{chosen.slug}" the default, and the file has "{slugs[0]}" first.'
+        return f'Staff made "{chosen.slug}" the default, and the file has "{wanted.slug}" first.'
 
     def apply_order(self, slugs: list[str]) -> dict[str, str]:
-        if not LoadedEntry.objects.filter(section=_LOADED_DEFAULT, slug=slugs[0]).exists():
-            LoadedEntry.objects.update_or_create(section=_LOADED_DEFAULT, defaults={"slug": slugs[0]})
-        default = Provider.objects.all()[0]
-        if default.slug == slugs[0]:
+        wanted, default = _first_with_a_model(slugs), default_provider()
+        if not (wanted and default):
             return {}
-        make_default(Provider.objects.get(slug=slugs[0]))
-        return {slugs[0]: f'the default, in place of "{default.slug}"'}
+        if not LoadedEntry.objects.filter(section=_LOADED_DEFAULT, slug=wanted.slug).exists():
+            LoadedEntry.objects.update_or_create(section=_LOADED_DEFAULT, defaults={"slug": wanted.slug})
+        if default == wanted:
+            return {}
+        make_default(wanted)
+        return {wanted.slug: f'the default, in place of "{default.slug}"'}
+
+
+def _first_with_a_model(slugs: list[str]) -> Provider | None:
+    able = Provider.objects.with_chat_model().in_bulk(slugs, field_name="slug")
+    return next((able[slug] for slug in slugs if slug in able), None)
