@@ -11,7 +11,7 @@ from conversations import log_events
 from conversations.engine import outbox
 from conversations.engine.lock import locked
 from conversations.engine.notices import write_away_notice, write_notice
-from conversations.engine.timer import idle_at
+from conversations.engine.timer import is_idle
 from conversations.labels import add_label, remove_label
 from conversations.models import Attempt, Conversation, ConversationLabel, Delivery, Message, TriageReason, Turn
 from plumbing.prepared import first, prepared, prepared_write, save_fields
@@ -199,7 +199,7 @@ def resolve(conversation_id: int, *, now: datetime, by: User | None = None) -> b
 
 def expect_answer(conversation: Conversation, *, now: datetime) -> None:
     """A customer has written something that needs an answer, from whoever has the conversation or should have it."""
-    was_abandoned = conversation.state == State.HUMAN and now >= idle_at(conversation)
+    was_abandoned = conversation.state == State.HUMAN and is_idle(conversation, now=now)
     if conversation.state == State.RESOLVED or was_abandoned:
         release(conversation.pk, now=now)
     elif conversation.is_with_staff:

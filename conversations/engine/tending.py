@@ -1,6 +1,6 @@
 """Does whatever a conversation's timer was set for."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from django.utils import timezone
 
@@ -8,23 +8,19 @@ from conversations.alarms import report_bug
 from conversations.engine.lock import kept_still, locked
 from conversations.engine.ownership import escalate, resolve
 from conversations.engine.running import handle_missed_deadline
-from conversations.engine.timer import TEND_JOB, Timer, Wait, next_timer, open_attempt
+from conversations.engine.timer import DOUBT_OF_IDLENESS, TEND_JOB, Timer, Wait, is_idle, next_timer, open_attempt
 from conversations.engine.turns import start_turn
 from conversations.engine.voice_notes import wait_again_after_restart
 from conversations.models import TriageReason
-from plumbing.clock import confirmed_time
 from plumbing.jobs.queue import Lease, schedule
-
-_DOUBT_BEFORE_RESOLVING = timedelta(minutes=10)
 
 
 def tend(conversation_id: int, *, now: datetime) -> None:
     with kept_still(conversation_id) as conversation:
         timer = next_timer(conversation, now=now)
-        is_idle = timer and timer.wait == Wait.FOR_IDLENESS and timer.until <= now
-        # A moment of a clock that is ahead would take every conversation from its staff.
-        if timer and is_idle and timer.until > confirmed_time(now, after=_DOUBT_BEFORE_RESOLVING):
-            schedule(TEND_JOB, conversation_id, at=now + _DOUBT_BEFORE_RESOLVING)
+        seems_idle = timer and timer.wait == Wait.FOR_IDLENESS and timer.until <= now
+        if seems_idle and not is_idle(conversation, now=now):
+            schedule(TEND_JOB, conversation_id, at=now + DOUBT_OF_IDLENESS)
         else:
             _act_on(timer, conversation_id, now)
 

@@ -8,11 +8,12 @@ from operator import attrgetter
 from django.db.models import QuerySet
 
 from conversations.models import Attempt, Conversation, Message, Turn
-from plumbing.clock import is_in_the_future
+from plumbing.clock import confirmed_time, is_in_the_future
 from plumbing.jobs.queue import LEASE, schedule
 from plumbing.prepared import first, prepared
 
 TEND_JOB = "tend_conversation"
+DOUBT_OF_IDLENESS = timedelta(minutes=10)
 
 
 class Wait(Enum):
@@ -57,6 +58,12 @@ def idle_at(conversation: Conversation) -> datetime:
         latest = conversation.staff_wrote_at or conversation.state_since  # A lively group never falls silent.
     last_activity = max(latest, conversation.state_since)
     return last_activity + timedelta(minutes=conversation.inbox.resolve_after_minutes)
+
+
+def is_idle(conversation: Conversation, *, now: datetime) -> bool:
+    """Not by a clock that has just jumped ahead, which would take every conversation from its staff."""
+    due_at = idle_at(conversation)
+    return due_at <= now and due_at <= confirmed_time(now, after=DOUBT_OF_IDLENESS)
 
 
 def _attempt_check(attempt: Attempt, conversation: Conversation) -> datetime:

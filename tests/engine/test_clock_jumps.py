@@ -67,6 +67,14 @@ def test_a_moment_a_year_ahead_deletes_and_resolves_nothing_and_retention_keeps_
     assert not Message.objects.exists()
 
 
+def test_nor_does_it_give_the_bot_a_customer_who_writes_to_staff_just_then(desk, server):
+    chat = answered_chat(desk, retention_days=None)
+    chat.staff_says("Aqui é o Rui.")
+    server.step(YEAR)
+    chat.say("obrigada, Rui")
+    assert (chat.row.state, len(chat.dispatches)) == ("human", 1)
+
+
 def test_time_spent_switched_off_counts_once_the_clock_has_kept_to_it(desk, server):
     chat = answered_chat(desk, retention_days=30)
     desk.skip(60 * DAY)
