@@ -76,7 +76,9 @@ def open_branch(desk, name):
         User: user,
         Group: Group.objects.create(name=f"Role {inbox.pk}"),
         ApiKey: ApiKey.objects.create(name=name, digest=name),
-        Provider: Provider.objects.create(slug=name, name=f"Model {inbox.pk}", base_url=f"{desk.agent.url}?{HUSH}"),
+        Provider: Provider.objects.create(
+            slug=name, name=f"Model {inbox.pk}", model="m", base_url=f"{desk.agent.url}?{HUSH}"
+        ),
         McpServer: McpServer.objects.create(slug=name, name=f"Server {inbox.pk}", url=f"{desk.channel.url}?{HUSH}"),
         CustomTool: CustomTool.objects.create(
             slug=f"tool{inbox.pk}", name=f"Tool {inbox.pk}", url=f"{desk.agent.url}?{HUSH}"

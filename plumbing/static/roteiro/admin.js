@@ -14,6 +14,12 @@ function showRelevantFields() {
   }
 }
 
+// On a phone, the reason may be several screens down.
+function showWhyNotSaved() {
+  const reason = document.querySelector('.r-conflicts, form[id$="_form"] [id^="id_"][id$="_error"]');
+  reason?.scrollIntoView({ block: reason.matches(".r-conflicts") ? "start" : "center" });
+}
+
 async function copy(button) {
   const code = button.previousElementSibling;
   getSelection().selectAllChildren(code);
@@ -24,6 +30,7 @@ async function copy(button) {
 
 document.addEventListener("DOMContentLoaded", () => {
   showRelevantFields();
+  showWhyNotSaved();
   // Reloading a page that answered a POST would post it again, and make a second secret.
   const shownOnce = document.querySelector("[data-reload-as]");
   if (shownOnce) history.replaceState(null, "", shownOnce.dataset.reloadAs);

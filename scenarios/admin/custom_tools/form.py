@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.utils.translation import gettext_lazy as _
-from unfold.widgets import UnfoldAdminTextareaWidget
+from unfold.widgets import UnfoldAdminRadioSelectWidget, UnfoldAdminTextareaWidget
 
 from plumbing.admin.inbox_choice import InboxChoiceForm
 from scenarios.admin.custom_tools.parameter_rows import ParametersField
@@ -17,6 +17,7 @@ class CustomToolForm(InboxChoiceForm, SecretHeadersForm):
     )
 
     class Meta:
+        widgets = {"changes_something": UnfoldAdminRadioSelectWidget}
         help_texts = {"slug": _("What the bot calls it, such as check_rooms. Empty, it is made from the name.")}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

@@ -42,7 +42,6 @@ class CustomToolAdmin(InboxChoiceAdmin, SecretsAdmin, PlainDeletionAdmin):
     form = CustomToolForm
     post_actions = (PostAction("pick", pick_fields),)
     list_select_related = ["server"]
-    radio_fields = {"changes_something": admin.VERTICAL}
     search_fields = ["name", "slug"]
     readonly_fields = ["server", "remote_name", "inbox_list", "scenario_list"]
     change_form_outer_before_template = "admin/scenarios/customtool/status.html"

@@ -32,10 +32,6 @@ document.addEventListener("DOMContentLoaded", () => {
 
   count();
   holder.querySelector(".r-instructions-bar").hidden = false;
-  // The box is tall, so what is wrong with its text would be a screen further down.
-  if (area.hasAttribute("aria-invalid") && !document.querySelector(".r-conflicts")) {
-    document.getElementById(`${area.id}_error`)?.scrollIntoView({ block: "center" });
-  }
   area.addEventListener("input", count);
   toggle.addEventListener("click", toggleFullScreen);
   holder.addEventListener("keydown", (event) => event.key === "Escape" && holder.matches(".r-full-screen") && toggleFullScreen());
