@@ -12,7 +12,8 @@ from plumbing.database import write_transaction
 from plumbing.jobs.workers import command_to_work_on, queues_without_a_worker, work_is_late
 from plumbing.prepared import prepared
 from plumbing.text import storable
-from scenarios.models import Provider
+from scenarios.models import CustomTool, Provider
+from scenarios.tools import TOOLS
 
 logger = logging.getLogger(__name__)
 
@@ -50,8 +51,11 @@ def alarms_felt_in(inbox_ids: Collection[int] | None) -> QuerySet[Alarm]:
     if agents.filter(kind="llm", provider=None).exists():
         providers |= Q(pk__in=Provider.objects.with_chat_model().values("pk")[:1])
     slugs = Inbox.objects.filter(pk__in=inbox_ids).values("slug")
+    tools = CustomTool.objects.filter(Q(inboxes__in=inbox_ids) | Q(server__inboxes__in=inbox_ids))
     return Alarm.objects.filter(
         Q(kind=Alarm.Kind.BUG)
+        | Q(kind=Alarm.Kind.TOOL, subject__in=tools.values("slug"))
+        | Q(kind=Alarm.Kind.TOOL, subject__in=list(TOOLS))
         | (~Q(kind__in=Alarm.NOT_ABOUT_AN_INBOX) & Q(subject__in=slugs))
         | Q(kind=Alarm.Kind.AGENT, subject__in=agents.values("slug"))
         | Q(kind__in=Alarm.ABOUT_A_PROVIDER, subject__in=Provider.objects.filter(providers).values("slug"))

@@ -20,8 +20,11 @@ from guardrails.case import ToolResult
 class ToolError(Exception):
     """A tool could not do its job. The message goes to the agent."""
 
-    def __init__(self, message: str, *, may_have_happened: bool = False, advice: StrOrPromise = "") -> None:
+    def __init__(
+        self, message: str, *, may_have_happened: bool = False, is_down: bool = False, advice: StrOrPromise = ""
+    ) -> None:
         super().__init__(message)
+        self.is_down = is_down  # Any other arguments would have failed too.
         self.may_have_happened = may_have_happened  # If the tool changes something, staff are then asked to check.
         self.advice = advice  # What to change, for the administrator who is testing the tool.
 

@@ -13,6 +13,7 @@ class Alarm(models.Model):
         EMBEDDING = "embedding", _("Search by meaning is not working")
         TRANSCRIPTION = "transcription", _("Voice notes are not being transcribed")
         AGENT = "agent", _("An agent is failing")
+        TOOL = "tool", _("A tool keeps failing")
         CHANNEL = "channel", _("Messages are not reaching a channel")
         BUDGET = "budget", _("The bot has reached its daily limit, so customers go to a person")
         BUG = "bug", _("Roteiro had an internal error")
@@ -23,7 +24,7 @@ class Alarm(models.Model):
 
     ABOUT_A_PROVIDER = (Kind.PROVIDER, Kind.CHECKER, Kind.TRUNCATION, Kind.EMBEDDING)
     # Any other kind is about one inbox, and has its slug as the subject.
-    NOT_ABOUT_AN_INBOX = (*ABOUT_A_PROVIDER, Kind.AGENT, Kind.BUG, Kind.ALERTS)
+    NOT_ABOUT_AN_INBOX = (*ABOUT_A_PROVIDER, Kind.AGENT, Kind.TOOL, Kind.BUG, Kind.ALERTS)
 
     kind = models.CharField(_("problem"), max_length=16, choices=Kind)
     subject = models.CharField(_("where"), max_length=64)  # A slug, or the part of Roteiro that failed.

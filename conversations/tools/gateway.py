@@ -21,6 +21,7 @@ from conversations.engine.tokens import find_attempt
 from conversations.labels import add_label
 from conversations.models import Attempt, Conversation, ConversationLabel, Inbox, ToolCall, TriageReason
 from conversations.tools.asking import customer_asked
+from conversations.tools.health import record_tool_failure, record_tool_success
 from plumbing.database import is_outage, write_transaction
 from plumbing.jobs.queue import Lease, schedule
 from plumbing.text import storable, storable_json
@@ -196,7 +197,7 @@ def _is_same(call: ToolCall, other: ToolCall) -> bool:
 
 
 def _run(call: ToolCall, tool: Tool, context: ToolContext) -> None:
-    began = time.monotonic()
+    began, failure = time.monotonic(), None
     try:
         output = tool.run(context, **call.arguments)
         result = storable_json(output.result)
@@ -207,6 +208,7 @@ def _run(call: ToolCall, tool: Tool, context: ToolContext) -> None:
         call.status, call.result, call.holds_until = ToolCall.Status.OK, result, output.holds_until
         call.article_ids, call.table_ids = list(output.article_ids), list(output.table_ids)
     except ToolError as error:
+        failure = error
         call.status, call.error_code, call.error = ToolCall.Status.FAILED, "tool_failed", storable(str(error))
         if error.may_have_happened and call.changes_something:
             call.error_code = "interrupted"
@@ -226,3 +228,7 @@ def _run(call: ToolCall, tool: Tool, context: ToolContext) -> None:
             duration_ms=round((time.monotonic() - began) * 1000),
             **{field: getattr(call, field) for field in _OUTCOME_FIELDS},
         )
+    if failure:
+        record_tool_failure(tool, failure, now=context.now)
+    elif call.status == ToolCall.Status.OK:
+        record_tool_success(tool, now=context.now)

@@ -17,6 +17,7 @@ from scenarios.models import CustomTool
 from scenarios.tools import Caller, ToolError
 
 _SENT_ON_AFTER_ACTING = (302, 303)  # How web applications answer a form that they have accepted.
+_ABOUT_THE_ARGUMENTS = (400, 404, 409, 410, 422)  # Such as an order that does not exist.
 
 
 def call(tool: CustomTool, arguments: dict[str, Any], caller: Caller) -> Any:
@@ -47,7 +48,10 @@ def call(tool: CustomTool, arguments: dict[str, Any], caller: Caller) -> Any:
     except http.OutboundError as error:
         may_have_happened = error.may_have_arrived or error.status in _SENT_ON_AFTER_ACTING
         advice = _advice(error, tool)
-        raise ToolError(scrub(str(error)), may_have_happened=may_have_happened, advice=advice) from None
+        is_down = error.status not in _ABOUT_THE_ARGUMENTS
+        raise ToolError(
+            scrub(str(error)), may_have_happened=may_have_happened, is_down=is_down, advice=advice
+        ) from None
     return scrub(_result(answer))
 
 

@@ -26,7 +26,10 @@ def _call(row: CustomTool, arguments: dict[str, Any], caller: Caller) -> Any:
     except OutboundError as error:
         advice = advise_on(error, row.server).text
         raise ToolError(
-            str(error), may_have_happened=error.may_have_arrived, advice="" if advice == str(error) else advice
+            str(error),
+            may_have_happened=error.may_have_arrived,
+            is_down=True,
+            advice="" if advice == str(error) else advice,
         ) from None
     texts = [_text_of(block) for block in answer.get("content", [])]
     if answer.get("isError"):

@@ -58,7 +58,9 @@ def _ask(parameters: dict[str, Any]) -> dict[str, Any]:
 
 
 def _failure(cause: str) -> ToolError:
-    return ToolError(f"The web cannot be searched now. Tell the customer so, and do not guess. For staff: {cause}")
+    return ToolError(
+        f"The web cannot be searched now. Tell the customer so, and do not guess. For staff: {cause}", is_down=True
+    )
 
 
 def _is_a_link(url: Any) -> bool:
