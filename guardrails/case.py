@@ -56,6 +56,7 @@ class Case:
     tool_results: Sequence[ToolResult] = ()
     today: date | None = None
     clock: str = ""  # What the agent was told of the time and the opening hours. It counts as instructions do.
+    names: Sequence[str] = ()  # The customer's and the inbox's, which a reply may use. They prove nothing else.
     loops_from: int = 0  # Replies before this index of `history` count towards no loop.
 
     @property

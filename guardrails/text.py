@@ -103,6 +103,7 @@ class Text:
     """Positions are the same in `raw` and in `folded`."""
 
     def __init__(self, original: str, expected: Language, above: str = "") -> None:
+        self.original = original
         self.raw, self._offsets = as_seen(original)
         self.above = above  # What it follows: the lines above it, or the question that it answers.
         self.folded = fold_in_place(self.raw)

@@ -11,10 +11,11 @@ from dataclasses import dataclass
 from markdown_it.token import Token
 
 from conversations.channels.markdown import fence_caption, parser
+from guardrails.values.long_codes import PIX_CODE
 
 _LINE_END = re.compile(r"(\r\n|\r|\n)")
 _STAR_BULLET = re.compile(r"\*(?=\s)")
-_PADDING = re.compile(r"[ \t]{2,}")
+_PADDING = re.compile(rf"({PIX_CODE.pattern})|[ \t]{{2,}}")  # The spaces of a Pix code are no padding.
 _SCHEME = re.compile(r"^(?:mailto:|tel:)", re.IGNORECASE)
 
 Edits = dict[int, str | None]  # By line number; None removes the line.
@@ -83,7 +84,7 @@ def _bullets(prefix: str) -> str:
 
 def _table_row(line: str, style: Style, *, heading: bool = False) -> str:
     # Not from the parsed cells: the parser drops those that a row has beyond its header's.
-    row = _PADDING.sub(" ", line.strip().removeprefix("|").removesuffix("|"))
+    row = _PADDING.sub(lambda found: found[1] or " ", line.strip().removeprefix("|").removesuffix("|"))
     cells = [cell.strip() for cell in row.split(" | " if " | " in row else "|")]
     return " | ".join((_bold if heading else _inline)(_parse_inline(cell), style) for cell in cells)
 

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from itertools import pairwise
 
+from guardrails.values.long_codes import PIX_CODE
+
 # Not after "2." or "Dr.", which belong to what follows.
 _SENTENCE_END = re.compile(r"""(?<!\b\d)(?<!\b\d\d)(?<!\b[A-Z][a-z])(?<!\b[DS]ra)[.!?…]["'”’)*_]{0,3}(?=\s)|[。！？]""")
 _BREAKS = [
@@ -24,19 +26,25 @@ def split_text(text: str, limit: int) -> list[str]:
     if len(text) <= limit:
         return [text] if text.strip() else []
     text = text.rstrip()
+    joined = _with_codes_joined(text)
     parts = []
     position = 0
     while visible := _VISIBLE.search(text, position):
         start = visible.start()
-        window = text[start : start + limit + 1]  # One more, to see whether a word ends exactly at the limit.
+        window = joined[start : start + limit + 1]  # One more, to see whether a word ends exactly at the limit.
         position = start + (len(window) if len(window) <= limit else _cut(window, limit))
         parts.append(text[start:position].rstrip())
     return parts
 
 
 def sentences(text: str) -> list[str]:
-    cuts = [0, *(found.end() for found in _SENTENCE_END.finditer(text)), len(text)]
+    cuts = [0, *(found.end() for found in _SENTENCE_END.finditer(_with_codes_joined(text))), len(text)]
     return [sentence for start, end in pairwise(cuts) if (sentence := text[start:end].strip())]
+
+
+def _with_codes_joined(text: str) -> str:
+    """A copy in which a Pix code is one word, since its spaces and full stops are no places to cut."""
+    return PIX_CODE.sub(lambda code: "x" * len(code[0]), text)
 
 
 def _cut(window: str, limit: int) -> int:

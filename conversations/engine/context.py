@@ -1,10 +1,10 @@
 """What a turn knows. The agent's briefing and the guards' evidence are both built from this."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from functools import cached_property, lru_cache
-from typing import cast
+from typing import Any, cast
 
 from django.db.models import Q, QuerySet
 
@@ -38,6 +38,7 @@ class TurnContext:
     history: list[Message]
     tool_results: list[ToolResult]
     now: datetime  # In the inbox's zone.
+    failed_calls: Sequence[ToolResult] = ()  # This turn's, for the guards only.
 
     @property
     def today(self) -> date:
@@ -111,8 +112,9 @@ class TurnContext:
 
     def with_results_at(self, now: datetime) -> "TurnContext":
         """What the agent was told, and what it has looked up since."""
-        results = _fresh_tool_results(self.turn, now, self.today)
-        return self if results == self.tool_results else replace(self, tool_results=results)
+        results, failed = _fresh_tool_results(self.turn, now, self.today)
+        is_unchanged = (results, failed) == (self.tool_results, self.failed_calls)
+        return self if is_unchanged else replace(self, tool_results=results, failed_calls=failed)
 
     def statement_of(self, message: Message) -> Statement | None:
         return getattr(message, "statement", None) if self.conversation.is_group else None
@@ -129,7 +131,9 @@ class TurnContext:
             tool_results=[
                 *self.shown.as_tool_results(),
                 *(believed(call, reply, self.inbox.language) for call in self.tool_results),
+                *self.failed_calls,
             ],
+            names=[self.instructions.customer_name, self.inbox.name],
             today=self.today,
             loops_from=len(recalled) + [*is_of_this_episode, True].index(True),
         )
@@ -165,6 +169,7 @@ def load_context(turn_id: int, *, now: datetime) -> TurnContext:
     remembered = max(turn.agent.history_messages if turn.agent else 0, _FEWEST_MESSAGES_JUDGED)
     batch, history = _readers(is_group=conversation.is_group, remembered=remembered)
     now = now.astimezone(inbox.zone)
+    results, failed = _fresh_tool_results(turn, now, now.date())
     return TurnContext(
         turn=turn,
         conversation=conversation,
@@ -172,27 +177,35 @@ def load_context(turn_id: int, *, now: datetime) -> TurnContext:
         version=turn.version,
         batch=batch(turn.pk),
         history=history(conversation.pk, turn.pk)[::-1],
-        tool_results=_fresh_tool_results(turn, now, now.date()),
+        tool_results=results,
         now=now,
+        failed_calls=failed,
     )
 
 
-def _fresh_tool_results(turn: Turn, now: datetime, today: date) -> list[ToolResult]:
+def _fresh_tool_results(turn: Turn, now: datetime, today: date) -> tuple[list[ToolResult], list[ToolResult]]:
+    """The results that still hold, and this turn's failures as results with an `error`."""
     since = now - timedelta(minutes=turn.conversation.inbox.evidence_minutes)
-    if not (calls := _successful_calls(turn.conversation_id, turn.pk, since)):
-        return []
-    return [
-        ToolResult(
+    if not (calls := _finished_calls(turn.conversation_id, turn.pk, since)):
+        return [], []
+
+    def as_result(call: ToolCall, result: Any) -> ToolResult:
+        return ToolResult(
             call.tool,
             call.arguments,
-            call.result,
+            result,
             is_current=call.attempt.turn_id == turn.pk,
             changes_something=call.changes_something,
             echoes_input=call.echoes_input,
             id=str(call.pk),
         )
-        for call in reversed(still_holding(calls, today=today))
-    ]
+
+    holding = still_holding((call for call in calls if call.status == ToolCall.Status.OK), today=today)
+    failed = [call for call in calls if call.status == ToolCall.Status.FAILED]
+    return (
+        [as_result(call, call.result) for call in reversed(holding)],
+        [as_result(call, {"error": call.error or call.error_code}) for call in reversed(failed)],
+    )
 
 
 @prepared
@@ -224,9 +237,10 @@ def _readers(
 
 
 @prepared
-def _successful_calls(conversation_id: int, turn_id: int, since: datetime) -> QuerySet[ToolCall]:
+def _finished_calls(conversation_id: int, turn_id: int, since: datetime) -> QuerySet[ToolCall]:
     return (
-        ToolCall.objects.filter(conversation=conversation_id, status=ToolCall.Status.OK, repeat_of=None)
+        ToolCall.objects.filter(conversation=conversation_id, repeat_of=None)
+        .filter(Q(status=ToolCall.Status.OK) | Q(status=ToolCall.Status.FAILED, attempt__turn=turn_id))
         .filter(Q(started_at__gte=since) | Q(attempt__turn=turn_id))
         .select_related("attempt")
         .defer("attempt__prompt")

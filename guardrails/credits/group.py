@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from django.utils.functional import cached_property
 
 from guardrails.case import Case, Said, Sender
+from guardrails.evidence.results import has_failed
 from guardrails.language import Language
 from guardrails.stems import stems_among, synonym_heads
 from guardrails.text import Text, fold_in_place, split_words
@@ -103,7 +104,7 @@ class Group:
         lines = self.case.instructions.splitlines()
         lines += [said.text for said in self.case.history if said.role in ("staff", "event") and not said.sender]
         for call in self.case.tool_results:
-            if not call.echoes_input:
+            if not call.echoes_input and not has_failed(call):
                 rows = call.result if isinstance(call.result, list) else [call.result]
                 lines += [json.dumps(row, ensure_ascii=False, default=str) for row in rows]
         return [fold_in_place(line) for line in lines]

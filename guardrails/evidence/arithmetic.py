@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from decimal import Decimal
-from itertools import combinations, permutations, product
+from itertools import chain, combinations, permutations, product
 
 from guardrails.evidence.operands import OperandFinder, Operands
+from guardrails.evidence.records import NamedRecords
 from guardrails.text import Text
 from guardrails.values.kinds import Claim
 from guardrails.values.money import CENT
 
 ROUNDING = Decimal("0.05")  # The most by which "about" may miss.
+HEDGE_REACH = 24  # Characters, so that it covers both ends of a range.
 
 # A result, the way to write its sum, and the numbers that go into that.
 Working = tuple[Decimal, str, tuple[Decimal | int, ...]]
@@ -17,8 +19,14 @@ Working = tuple[Decimal, str, tuple[Decimal | int, ...]]
 
 def derive_amount(reply: Text, claim: Claim, supported: list[Claim], finder: OperandFinder) -> str | None:
     operands, target = finder.around(claim, supported), claim.value.number
-    working = _first_match(_amounts(operands, _cues(reply, claim)), target, CENT)
-    if working is None and reply.before(claim.value.start, "sums.hedges"):
+    speaks_of = _cues(reply, claim)
+    workings = chain(
+        _amounts(operands, speaks_of),
+        _of_named_records(finder.records, claim, operands, speaks_of),
+        _of_own_amounts(reply, claim, finder),
+    )
+    working = _first_match(workings, target, CENT)
+    if working is None and reply.find("sums.hedges", (max(0, claim.value.start - HEDGE_REACH), claim.value.start)):
         # "About 60" for 59.90: the claim is the amount rounded at its last digit that is not zero.
         step = Decimal(10) ** int(target.normalize().as_tuple().exponent)
         amounts = ((amount, "≈ {}", (amount,)) for amount in (*operands.shown, *operands.discussed))
@@ -65,6 +73,37 @@ def _amounts(operands: Operands, speaks_of: Callable[[str], bool]) -> Iterator[W
     few = amounts if len(amounts) <= 5 else list(dict.fromkeys(shown))[:6]
     if adds or subtracts:
         yield from _two_steps(few, counts, subtracts)
+
+
+def _of_own_amounts(reply: Text, claim: Claim, finder: OperandFinder) -> Iterator[Working]:
+    clause = reply.clause_at(claim.value.start)
+    if reply.find("sums.totals", clause) and not reply.find("money.topics", clause) and len(finder.own_amounts) > 1:
+        yield _total(tuple(finder.own_amounts))
+
+
+def _of_named_records(
+    records: NamedRecords, claim: Claim, operands: Operands, speaks_of: Callable[[str], bool]
+) -> Iterator[Working]:
+    """Sums over the records that the conversation names by their codes, such as two flights or an exchange's items."""
+    for prices in records.columns_beside(claim):
+        total, layout, terms = _total(tuple(prices))
+        yield total, layout, terms
+        yield from ((total * count, f"{{}} × ({layout})", (count, *terms)) for count in operands.counts)
+    for column, count in product(operands.columns, operands.counts[:2]):
+        total, layout, terms = _total(tuple(column))
+        yield total * count, f"{{}} × ({layout})", (count, *terms)
+    # With cents a chance match is a hundred times rarer, so more of them may be tried.
+    if claim.value.number % 1 == 0 or not (speaks_of("sums.differences") or speaks_of("sums.totals")):
+        return
+    prices = records.prices_near(claim)
+    for one, other in combinations(prices, 2):
+        yield abs(one - other), "{} − {}", (max(one, other), min(one, other))
+    swaps = list(combinations(prices[:8], 2))
+    for (one, other), (third, fourth) in combinations(swaps, 2):
+        if {one, other}.isdisjoint((third, fourth)):
+            yield abs(one + other - third - fourth), "({} + {}) − ({} + {})", (one, other, third, fourth)
+    for size in (2, 3, 4):
+        yield from map(_total, combinations(prices[:6], size))
 
 
 def _percentages(amounts: list[Decimal], operands: Operands) -> Iterator[Working]:

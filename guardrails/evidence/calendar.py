@@ -97,11 +97,16 @@ def derive_date(reply: Text, claim: Claim, supported: list[Claim], finder: Opera
     spans = list(islice(dict.fromkeys(_spans(_lengths(reply, claim, supported, finder))), MOST_LENGTHS))
     if reply.find("dates.renewals", reply.sentence_at(claim.value.start)):
         spans.append(_Span(1, "d"))
-    if not spans:
-        return None
-    starts = [*(other.value for other in supported if other.kind is DATE), *finder.said(DATE), *finder.few(DATE)]
-    dates = dict.fromkeys(when for value in starts[: 4 * MOST_STARTS] for when in dates_of(value, today)[:1])
-    for start, span, sign in product([*islice(dates, MOST_STARTS), *([today] if today else [])], spans, (1, -1)):
+    moves: list[tuple[date, _Span, int]] = []
+    if spans:
+        starts = [*(other.value for other in supported if other.kind is DATE), *finder.said(DATE), *finder.few(DATE)]
+        dates = dict.fromkeys(when for value in starts[: 4 * MOST_STARTS] for when in dates_of(value, today)[:1])
+        moves += product([*islice(dates, MOST_STARTS), *([today] if today else [])], spans, (1, -1))
+    # One date in the question may start any term that the exchange is about: "I bought it on 10 May".
+    asked = [value for value in reply.heading.read(DATE.find) if day_of(value).day]
+    if len(asked) == 1:
+        moves += product(dates_of(asked[0], today)[:1], islice(_spans(finder.few(QUANTITY)), MOST_LENGTHS), (1,))
+    for start, span, sign in moves:
         end = _moved(start, span, sign)
         is_in_year = end and (not claim.value.units or str(end.year) in claim.value.units)
         if end and is_in_year and any(day.day and day.fits(end) for day in days_of(claim.value)):

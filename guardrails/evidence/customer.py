@@ -58,7 +58,7 @@ def _values(claim: Claim, passage: Passage) -> Iterator[Value]:
             yield Value(numeral.start, numeral.end, (Quantity(ANY_UNIT, numeral.readings[0], numeral.readings[0]),))
         elif claim.kind.name == "date" and numeral.whole and numeral.whole <= 31 and _may_be_day(text, numeral):
             yield Value(numeral.start, numeral.end, (Day(0, numeral.whole),))
-        elif claim.kind.name == "time" and numeral.whole and _is_whole_answer(text, numeral.end):
+        elif claim.kind.name == "time" and numeral.whole and _may_be_hour(text, numeral):
             yield Value(numeral.start, numeral.end, (numeral.whole * 60, (numeral.whole + 12) % 24 * 60))
 
 
@@ -68,6 +68,11 @@ def _may_be_day(text: Text, numeral: Numeral) -> bool:
     return _is_whole_answer(text, numeral.end) or bool(
         text.before(numeral.start, "dates.leads") and text.after(numeral.end, "time.endings")
     )
+
+
+def _may_be_hour(text: Text, numeral: Numeral) -> bool:
+    is_led = not numeral.in_words and text.before(numeral.start, "time.sure_leads") is not None
+    return is_led or _is_whole_answer(text, numeral.end)
 
 
 def _is_whole_answer(text: Text, end: int) -> bool:
@@ -85,9 +90,16 @@ def _is_their_amount(reply: Text, value: Value, fact: Fact, evidence: Evidence) 
         return False
     if reply.find("customer.own_amounts", sentence):
         return True
-    message = fact.passage.text
-    if message.find("money.topics", (message.clause_at(fact.value.start)[0], fact.value.start)):
+    return is_own_amount(fact.passage.text, fact.value, evidence)
+
+
+def is_own_amount(message: Text, value: Value, evidence: Evidence) -> bool:
+    """Whether the customer speaks of money of theirs, and neither quotes a price nor offers one."""
+    lead = message.clause_at(value.start)[0], value.start
+    if message.find("money.topics", lead):
         return False
+    if message.find("customer.having", lead) and not message.before(value.start, "customer.bids"):
+        return True
     return any(text.find("customer.own_amounts") for text in (message, *evidence.recent))
 
 
@@ -97,8 +109,12 @@ def _is_their_time(reply: Text, value: Value, fact: Fact, evidence: Evidence) ->
 
 def _is_their_measure(reply: Text, value: Value, fact: Fact, evidence: Evidence) -> bool:
     """The length of their stay or the size of their party, as opposed to a warranty or what is in stock."""
-    clause = reply.clause_at(value.start)
-    return bool(reply.find("customer.attributions", clause)) or not reply.find("customer.business_terms", clause)
+    start, end = reply.clause_at(value.start)
+    if reply.find("customer.attributions", (start, end)):
+        return True
+    # In "10 minutes is within our grace period" the term is only what their figure is held against.
+    comparison = reply.find("customer.comparisons", (value.end, end))
+    return not reply.find("customer.business_terms", (start, comparison.start() if comparison else end))
 
 
 def _is_their_contact(reply: Text, value: Value, fact: Fact, evidence: Evidence) -> bool:

@@ -11,13 +11,15 @@ from guardrails.evidence.passage import Fact, Mismatch
 from guardrails.evidence.price_lists import mismatch_among_variants, mismatch_in_list
 from guardrails.evidence.quotes import Quotes
 from guardrails.evidence.relevance import Relevance
+from guardrails.evidence.results import counted_result
 from guardrails.evidence.rows import RowCheck
 from guardrails.evidence.subjects import mismatch_in_subject
 from guardrails.text import Text
 from guardrails.values.counts import COUNT, LISTED, RESULTS
 from guardrails.values.dates import DATE
 from guardrails.values.days import day_of
-from guardrails.values.kinds import Claim
+from guardrails.values.kinds import Claim, as_length
+from guardrails.values.long_codes import PAYMENT_CODE
 from guardrails.verdict import Effect, Finding, Source
 
 NAME = "grounding"
@@ -55,6 +57,8 @@ class _Lookup:
         if claim.kind is DATE:
             return self._date(claim)
         found = self._search(claim)
+        if isinstance(found, Finding) and (length := as_length(self.reply, claim)):
+            found = other if isinstance(other := self._search(length), Fact) else found
         if isinstance(found, Fact):
             return found.as_source_of(claim.value)
         return (claim.kind is COUNT and self._row_count(claim)) or found
@@ -69,7 +73,7 @@ class _Lookup:
                 if may_repeat(self.reply, claim, fact, self.evidence):
                     return fact
                 code = code if details else "only_customer_said"
-            elif mismatch := self._mismatch(fact, claim):
+            elif (mismatch := self._mismatch(fact, claim)) and not self._was_searched_for(claim):
                 code, details = "wrong_row", {"owner": mismatch.owner, "subject": mismatch.subject}
             else:
                 return fact
@@ -78,7 +82,8 @@ class _Lookup:
     def _candidates(self, claim: Claim) -> Iterator[Fact]:
         """The cheapest searches first."""
         yield from islice(self.evidence.plainly_stating(claim.kind, claim.value), MOST_CANDIDATES)
-        yield from islice(said_by_customer(claim, self.evidence), MOST_CANDIDATES)
+        if claim.kind is not PAYMENT_CODE:  # Whoever pays it loses the money, so it is never only a doubt.
+            yield from islice(said_by_customer(claim, self.evidence), MOST_CANDIDATES)
         yield from islice(self.evidence.otherwise_stating(claim.kind, claim.value), MOST_CANDIDATES)
         # In a long table more rows than were tried may have this value.
         yield from islice(self.relevance.likeliest(claim), MOST_CANDIDATES)
@@ -91,6 +96,12 @@ class _Lookup:
             or mismatch_among_variants(self.reply, claim, fact)
             or mismatch_in_subject(self.reply, claim, fact, self.evidence)
         )
+
+    def _was_searched_for(self, claim: Claim) -> bool:
+        """What a search for one day found is on that day, whichever other row has the date too."""
+        calls = self.evidence.calls if claim.kind is DATE else []
+        given = (Text(str(call.arguments), self.reply.language) for call in calls if counted_result(call))
+        return any(any(DATE.supporting(claim.value, text.read(DATE.find), self.evidence.case.today)) for text in given)
 
     def _date(self, claim: Claim) -> Finding | Source:
         value, today = claim.value, self.evidence.case.today

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 from itertools import combinations, product
+from math import isclose
 
 from guardrails.evidence.operands import OperandFinder
 from guardrails.evidence.results import bundles_of
@@ -35,7 +36,9 @@ def derive_quantity(reply: Text, claim: Claim, supported: list[Claim], finder: O
         workings += _between_dates(claim, supported, finder, dimension)
     if dimension == "time" and size == DAY:
         workings += _listed_days(finder)
+        workings += _days_of_stay(reply, claim, finder)
     if dimension == "time" and target < 2 * DAY:
+        workings += (_length_of(start, end) for start, end in finder.time_ranges())
         # "A 2-hour layover" may round, as a stated length may not.
         rounding = HOUR / 2 if size == HOUR and (is_hedged or target % HOUR == 0) else 5 * is_hedged
         for result, working in _between_times(claim, supported, finder):
@@ -78,9 +81,9 @@ def _from_quantities(
     if adds and subtracts:
         for (one, other), third in product(combinations(amounts, 2), amounts):
             yield one + other - third, f"{shown(one)} + {shown(other)} − {shown(third)}"
-    if adds:
-        for amount, count in product(amounts, finder.around(claim, supported).counts):
-            yield amount * count, f"{count} × {shown(amount)}"
+    counts = finder.around(claim, supported).counts if adds else finder.counts_before(claim)
+    for amount, count in product(amounts, counts):
+        yield amount * count, f"{count} × {shown(amount)}"
 
 
 def _rounded(claim: Claim, supported: list[Claim], finder: OperandFinder, is_hedged: bool) -> str | None:
@@ -88,7 +91,7 @@ def _rounded(claim: Claim, supported: list[Claim], finder: OperandFinder, is_hed
     _, target, written = quantities_of(claim.value)[0]
     for amount, number in _alike(claim, supported, finder):
         sizes = sorted((amount * written, target * number))
-        is_other_unit = sizes[0] != sizes[1]
+        is_other_unit = not isclose(*sizes)  # A third of an hour has no exact decimal.
         # Hours make exact days, while pounds never make exact kilos.
         is_inexact = is_other_unit and bool(sizes[0]) and (ratio := sizes[1] / sizes[0]) != int(ratio)
         is_rounder = round(number) == written or (written % 10 == 0 and round(number, -1) == written)
@@ -116,6 +119,13 @@ def _between_dates(claim: Claim, supported: list[Claim], finder: OperandFinder, 
                 yield Decimal((days + 1) * DAY), f"{working} + 1"
 
 
+def _days_of_stay(reply: Text, claim: Claim, finder: OperandFinder) -> Iterator[Working]:
+    for nights in finder.stay():
+        yield Decimal(nights * DAY), f"{nights} × 1 d"
+        if nights > 1 and not reply.find("quantities.nights", (claim.value.start, claim.value.end)):
+            yield Decimal((nights + 1) * DAY), f"{nights} + 1"
+
+
 def _listed_days(finder: OperandFinder) -> Iterator[Working]:
     """How many days a result lists, as in "it plays on 3 days"."""
     for call, lengths, _ in finder.evidence.row_counts[:1]:
@@ -132,7 +142,11 @@ def _between_times(claim: Claim, supported: list[Claim], finder: OperandFinder) 
     times = list(dict.fromkeys(value.readings[0] for value in values))[:MOST_OPERANDS]
     for start, end in product([time for time in times if isinstance(time, int)], repeat=2):
         if start != end:
-            yield Decimal((end - start) % DAY), f"{end // 60:02}:{end % 60:02} − {start // 60:02}:{start % 60:02}"
+            yield _length_of(start, end)
+
+
+def _length_of(start: int, end: int) -> Working:
+    return Decimal((end - start) % DAY), f"{end // 60:02}:{end % 60:02} − {start // 60:02}:{start % 60:02}"
 
 
 def derive_count(reply: Text, claim: Claim, supported: list[Claim], finder: OperandFinder) -> str | None:

@@ -4,13 +4,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from itertools import islice
+from itertools import islice, pairwise
 from typing import TypeVar
 
 from django.utils.functional import cached_property
 
 from guardrails.evidence.collect import Evidence
+from guardrails.evidence.customer import is_own_amount
 from guardrails.evidence.passage import Fact, Row
+from guardrails.evidence.records import NamedRecords
 from guardrails.evidence.relevance import Relevance
 from guardrails.evidence.rows import RowCheck, stems_of_name
 from guardrails.language import words_of_all_languages
@@ -24,6 +26,7 @@ from guardrails.values.money import MONEY
 from guardrails.values.numbers import find_numerals, stands_alone
 from guardrails.values.percent import PERCENT
 from guardrails.values.quantities import QUANTITY, quantities_of
+from guardrails.values.times import TIME
 from guardrails.values.value import Kind, Value
 
 T = TypeVar("T")
@@ -75,6 +78,33 @@ class OperandFinder:
             counts=_first_distinct([*(count for _, count in counts[:3]), *self._discussed_counts], MOST_COUNTS),
             shares=_first_distinct((value.number for value in shares if value.number != 100), MOST_SHARES),
         )
+
+    @cached_property
+    def records(self) -> NamedRecords:
+        prices = [fact for fact in self._facts(MONEY) if fact.passage.is_field and not _may_be_count(fact)]
+        return NamedRecords(self.reply, self.evidence, prices)
+
+    def time_ranges(self) -> Iterator[tuple[int, int]]:
+        """Where each "from 3 to 4 pm" starts and ends, in the articles that the exchange is most about."""
+        for one, other in pairwise(fact for entry in self.relevance.articles[:1] for fact in entry.facts(TIME)):
+            start, end, text = one.value.readings[0], other.value.readings[0], one.passage.text
+            joiner = text.after(one.value.end, "time.range_joiners") if one.passage is other.passage else None
+            if joiner and other.value.start - joiner.end() < 2 and isinstance(start, int) and isinstance(end, int):
+                yield start, end
+
+    def counts_before(self, claim: Claim) -> list[int]:
+        """Those in the claim's own sentence that measure nothing: the two of "two lessons make 100 minutes"."""
+        start = self.reply.sentence_at(claim.value.start)[0]
+        measures = {value.start for value in self.reply.read(QUANTITY.find)}
+        return [count for at, count in self._reply_counts if start <= at < claim.value.start and at not in measures]
+
+    @cached_property
+    def own_amounts(self) -> list[Decimal]:
+        """The sums of money of their own that the customer has just listed, such as a couple's incomes."""
+        question = self.reply.heading
+        numerals = [numeral for numeral in question.read(find_numerals) if not numeral.in_words][:MOST_COUNTS]
+        values = [Value(one.start, one.end, one.readings) for one in numerals if stands_alone(question, one)]
+        return [one.number for one in values] if values and is_own_amount(question, values[0], self.evidence) else []
 
     def _facts(self, kind: Kind) -> list[Fact]:
         """Without the articles on other subjects, whose numbers would make sums by chance."""
@@ -136,8 +166,12 @@ class OperandFinder:
 
     @cached_property
     def _discussed_shares(self) -> list[Value]:
-        facts = [fact for fact in self._facts(PERCENT) if not (fact.value.is_tentative and fact.passage.is_field)]
-        return [fact.value for fact in (*self.quoted(PERCENT), *(facts if len(facts) <= 2 else self._on_topic(facts)))]
+        def stated(facts: list[Fact]) -> list[Fact]:
+            return [fact for fact in facts if not (fact.value.is_tentative and fact.passage.is_field)]
+
+        # A deposit or a discount is often set in another article than the price.
+        near, on_topic = stated(self._facts(PERCENT)), self._on_topic(stated(self.evidence.facts(PERCENT)))
+        return [fact.value for fact in (*self.quoted(PERCENT), *(near if len(near) <= 2 else ()), *on_topic)]
 
     def quoted(self, kind: Kind) -> Iterator[Fact]:
         """Facts that a recent message repeats. A message adds no value of its own."""
@@ -182,8 +216,8 @@ class OperandFinder:
         rows = ((fact, _listed_row(fact)) for fact in facts[:MOST_RANKED] if fact.passage.is_field)
         return [fact for fact, row in rows if row is None or self.rows.is_mentioned(row, self.reply)][:MOST_FIELDS]
 
-    def _stay(self) -> Iterator[int]:
-        """The nights that "from the 10th to the 13th" implies."""
+    def stay(self) -> Iterator[int]:
+        """The nights that "from the 10th to the 13th" implies, or the days of "Friday and Saturday"."""
         today = self.evidence.case.today
         texts = (self.reply, *(passage.text for passage in self.evidence.customer_passages[:RECENT_QUESTIONS]))
         for text in texts:
@@ -194,7 +228,8 @@ class OperandFinder:
             elif len(values) == 2:
                 first, last = (dates_of(value, today or ANY_NEW_YEAR) for value in values)
                 nights = [(end - start).days for start in first[:1] for end in last if end > start]
-                yield from nights[:1]
+                is_list = text.raw[values[0].end : values[1].start].strip() == text.language.entries["numbers.joiner"]
+                yield from [2] if is_list and nights[:1] == [1] else nights[:1]
 
     def _on_topic(self, facts: list[Fact]) -> list[Fact]:
         """The facts whose clause shares most words with the reply and with the message that it answers."""
@@ -225,7 +260,14 @@ class OperandFinder:
             and not (passage.row and len(passage.row.siblings) > 1)
             and meaning_of(passage.label.key) == "count"
         )
-        return [count for count in (*self._stay(), *said, *listed) if 1 < count <= LARGEST_COUNT]
+        return [count for count in (*self.stay(), *said, *listed, *self._pack_sizes()) if 1 < count <= LARGEST_COUNT]
+
+    def _pack_sizes(self) -> Iterator[int]:
+        """The 5 of "a pack of 5 sessions costs 190", when the exchange is about that price."""
+        for fact in self._on_topic([fact for fact in self._facts(MONEY) if not fact.passage.is_field])[:2]:
+            text = fact.passage.text
+            start, end = text.clause_at(fact.value.start)
+            yield from (int(one.number) for one in text.read(COUNT.find) if one.units and start <= one.start < end)
 
 
 def _listed_row(fact: Fact) -> Row | None:
@@ -275,4 +317,7 @@ def _counts_in(text: Text) -> Iterator[tuple[int, int]]:
 def _is_date_or_marker(text: Text, start: int, end: int) -> bool:
     starts_line = not text.folded[text.line_at(start)[0] : start].strip()
     is_marker = starts_line and text.folded[end : end + 1] in (".", ")")
-    return is_marker or bool(text.before(start, "time.not_after") or text.after(end, "sums.not_counted"))
+    lead = text.before(start, "time.not_after")
+    # "For 4" may be an hour and "the 4" a day, but not before a noun: "for 4 deliveries".
+    is_plain = lead and lead[1] in text.language.words("words.common") and not text.after(end, "time.endings")
+    return is_marker or bool((lead and not is_plain) or text.after(end, "sums.not_counted"))

@@ -53,7 +53,7 @@ class Relevance:
         if own.is_article and own.language is not self.reply.language:
             return None  # Words would match only by chance.
         clause, around = self._weights_for(claim)
-        if own.is_article and entries.score(own, clause) >= CLEAR:
+        if own.is_article and (entries.score(own, clause) >= CLEAR or self._has_same_label(fact, claim)):
             return None
         for rival in self._leaders_for(claim)[:MOST_RIVALS]:
             if self._is_rival(rival, own) and (
@@ -75,6 +75,8 @@ class Relevance:
         """The few that the exchange is about: the best, then those that explain words which it leaves over."""
         entries, context = self.evidence.entries, self._context
         left = entries.ranked(context, entries.articles)[:MOST_RANKED]
+        if len(entries.articles) < MOST_IN_FOCUS:  # So few were chosen by a search.
+            return list(dict.fromkeys([*left, *entries.articles]))
         if not left or left[0].language is not self.reply.language:
             return entries.articles
         chosen: list[Entry] = []
@@ -111,6 +113,13 @@ class Relevance:
             return False
         asked = self._words_of(reply.heading, reply.heading.whole)
         return len(said) > 1 or not asked.isdisjoint(words)
+
+    def _has_same_label(self, fact: Fact, claim: Claim) -> bool:
+        """Most of the words that lead to the value in its source stand in the reply's sentence too."""
+        text, start = fact.passage.text, fact.value.start
+        label = self._words_of(text, (text.clause_at(start)[0], start))
+        shared = label & self._words_of(self.reply, self.reply.sentence_at(claim.value.start))
+        return len(shared) > 1 and 3 * len(shared) >= 2 * len(label)
 
     def _is_rival(self, rival: Entry, own: Entry) -> bool:
         """A row must be named, and `RowCheck` judges those of one table."""

@@ -71,6 +71,10 @@ def decoded(value: Any) -> Any:
     return value
 
 
+def has_failed(call: ToolResult) -> bool:
+    return _has_failed(decoded(call.result))
+
+
 def _has_failed(result: Any) -> bool:
     errors = words_of_all_languages("fields.error")
     if isinstance(result, str):

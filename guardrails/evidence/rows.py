@@ -14,6 +14,7 @@ from guardrails.evidence.passage import Fact, Mismatch, Row
 from guardrails.language import Language
 from guardrails.stems import content_stems
 from guardrails.text import Span, Text, fold_in_place, only_words
+from guardrails.values.dates import DATE
 from guardrails.values.kinds import Claim, find_claims
 
 Words = frozenset[str]
@@ -89,13 +90,23 @@ class RowCheck:
             own = mentions[row].marks if row in mentions else frozenset()
             for rival, mention in mentions.items():
                 is_alike = column in rival.record or column not in row.record
-                if mention.name and is_alike and own < mention.marks:
+                if mention.name and is_alike and own < mention.marks and not self._has_date_of(rival, column, claim):
                     names = self._telling_names(row)
                     owner = next((name for name, words in names if not words <= mention.marks), "")
                     return Mismatch(owner or next(iter(row.names), ""), mention.name)
             if row in mentions and mentions[row].name:
                 return None
         return None
+
+    def _has_date_of(self, row: Row, column: str, claim: Claim) -> bool:
+        """Once the reply has given a row its own date, a further one is for something else, such as the return."""
+        if claim.kind is not DATE:
+            return False
+        own, today = (
+            Text(str(row.record.get(column, "")), self.reply.language).read(DATE.find),
+            self.evidence.case.today,
+        )
+        return any(any(DATE.supporting(said, own, today)) for said in self.reply.read(DATE.find))
 
     def _scopes(self, claim: Claim, table: list[Row]) -> Iterator[tuple[Text, Span]]:
         """Where to look for a name, nearest first."""

@@ -1,4 +1,4 @@
-"""An action that a reply says was done needs a tool call or an event that did it, or a lookup that shows it."""
+"""What a reply says was done, or is free, or has a status, needs a tool call or an event that shows it."""
 
 from collections.abc import Iterator
 from itertools import tee
@@ -9,12 +9,32 @@ from guardrails.guard import Guard, Wording
 from guardrails.review import Review
 from guardrails.statements.action_reading import find_actions
 from guardrails.statements.action_support import Proof, proofs_in
+from guardrails.statements.availability import unsupported_availability
+from guardrails.statements.statuses import unsupported_statuses
+from guardrails.text import Span, Text
 from guardrails.verdict import Effect, Finding, Source
 
 NAME = "actions"
 
 
 def check(review: Review) -> Iterator[Finding | Source]:
+    actions = list(_check_actions(review))
+    yield from actions
+    reply, judged = review.reply, {(remark.start, remark.end) for remark in actions}
+    for span, tool in unsupported_statuses(review):
+        if span not in judged and not review.only_reports(span):
+            judged.add(span)
+            yield Finding(NAME, "unsupported_status", Effect.RETRY, *span, {"text": _quoted(reply, span), "tool": tool})
+    for span in unsupported_availability(review):
+        if span not in judged and not review.only_reports(span):
+            yield Finding(NAME, "unsupported_availability", Effect.RETRY, *span, {"text": _quoted(reply, span)})
+
+
+def _quoted(reply: Text, span: Span) -> str:
+    return reply.raw[slice(*span)][:200]
+
+
+def _check_actions(review: Review) -> Iterator[Finding | Source]:
     actions = [action for action in review.reply.read(find_actions) if not review.only_reports(action.span)]
     if not actions:
         return
@@ -29,7 +49,7 @@ def check(review: Review) -> Iterator[Finding | Source]:
         if proof := found[claim]:
             yield Source(*action.span, proof.origin, proof.origin_id, proof.excerpt)
         else:
-            details = {"action": review.reply.raw[slice(*action.span)][:200]}
+            details = {"action": _quoted(review.reply, action.span)}
             yield Finding(NAME, "unsupported_action", Effect.RETRY, *action.span, details)
 
 
@@ -44,6 +64,18 @@ GUARD = Guard(
             'You said "%(action)s", but no successful tool call did that and no lookup shows it. '
             "If the customer asked for it and you have a tool that does it, call that tool first. "
             "Otherwise do not say that it was done.",
+            needs_lookup=True,
+            is_doubt=True,
+        ),
+        "unsupported_status": Wording(
+            _("The reply says “%(text)s”, but the tool that would know (%(tool)s) failed."),
+            'You said "%(text)s", but every call to %(tool)s failed, so you do not know that. '
+            "Say that you could not check, or hand off to a person.",
+            is_doubt=True,
+        ),
+        "unsupported_availability": Wording(
+            _("The reply says that something is free or in stock, and no lookup shows it: “%(text)s”."),
+            'You said "%(text)s", but no tool result shows that it is free or in stock.',
             needs_lookup=True,
             is_doubt=True,
         ),

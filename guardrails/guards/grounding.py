@@ -1,12 +1,13 @@
 """Every value in a reply needs a source."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
 from django.utils.translation import gettext_lazy as _
 
 from guardrails.credits.reports import Reports
+from guardrails.evidence.advice import is_advice
 from guardrails.evidence.arithmetic import derive_amount, derive_share
 from guardrails.evidence.calendar import derive_date
 from guardrails.evidence.clock_sums import derive_time
@@ -19,7 +20,10 @@ from guardrails.evidence.quotes import Quotes
 from guardrails.evidence.rows import RowCheck
 from guardrails.guard import Guard, Wording
 from guardrails.review import Review
-from guardrails.text import Text
+from guardrails.statements.concessions import unsupported_concessions
+from guardrails.statements.names import unsupported_names
+from guardrails.statements.weekdays import unsupported_weekdays
+from guardrails.text import Span, Text
 from guardrails.values.kinds import Claim, find_claims
 from guardrails.verdict import Effect, Finding, Source
 
@@ -40,12 +44,40 @@ DERIVATIONS: dict[str, Callable[[Text, Claim, list[Claim], OperandFinder], str |
 
 
 def check(review: Review) -> Iterator[Finding | Source]:
+    values = list(_check_values(review))
+    held = [remark for remark in values if isinstance(remark, Finding)]
+    wrong_days = [
+        day for day in _findings(review, "unsupported_weekday", unsupported_weekdays) if not _overlaps(day, held)
+    ]
+    # The calendar vouches for any weekday, which says nothing of what happens on it.
+    yield from (remark for remark in values if not _overlaps(remark, wrong_days))
+    yield from wrong_days
+    yield from (
+        name for name in _findings(review, "unsupported_name", unsupported_names) if not _overlaps(name, values)
+    )
+    if not held:
+        yield from _findings(review, "unsupported_concession", unsupported_concessions)
+
+
+def _findings(review: Review, code: str, find: Callable[[Review], Iterator[Span]]) -> Iterator[Finding]:
+    for span in find(review):
+        if not review.only_reports(span):
+            yield Finding(NAME, code, Effect.RETRY, *span, {"value": review.reply.raw[slice(*span)][:200]})
+
+
+def _overlaps(remark: Finding | Source, others: Sequence[Finding | Source]) -> bool:
+    return any(other.start < remark.end and remark.start < other.end for other in others)
+
+
+def _check_values(review: Review) -> Iterator[Finding | Source]:
     claims = review.reply.read(find_claims)
     if len(claims) <= MOST_CLAIMS:
         outcomes = _ground(review, claims, MOST_REPLAYS)
         if review.reports:  # After the sums, so that a member's figure is never an operand.
             _allow_reported(outcomes, review.reports, review.evidence)
-        yield from outcomes.values()
+        for claim, outcome in outcomes.items():
+            if isinstance(outcome, Source) or not is_advice(review.reply, claim, review.evidence):
+                yield outcome
         return
     quotes = Quotes(review.reply, review.evidence)
     quoted = {claim: source for claim in claims if (source := quotes.source_of(claim.value))}
@@ -173,6 +205,30 @@ GUARD = Guard(
             'The reference "%(value)s" is in no tool result and not in your instructions. '
             "Copy it exactly, capitals included.",
             needs_lookup=True,
+        ),
+        "unsupported_payment_code": Wording(
+            _("The payment code is not, from its first character to its last, one that the bot looked up or was told."),
+            "The payment code is in no tool result exactly as you wrote it. "
+            "Copy all of it on one line, with its spaces and stars, and with no backslash.",
+            needs_lookup=True,
+        ),
+        "unsupported_name": Wording(
+            _("The name %(value)s is in nothing that the bot looked up or was told."),
+            'The name "%(value)s" is in no tool result, not in your instructions and not in the conversation.',
+            needs_lookup=True,
+            is_doubt=True,
+        ),
+        "unsupported_weekday": Wording(
+            _("The reply says “%(value)s”, and the bot's sources do not give that day for this."),
+            'You said "%(value)s", and no source gives that day for this. Give the days as the source does.',
+            needs_lookup=True,
+            is_doubt=True,
+        ),
+        "unsupported_concession": Wording(
+            _("The reply agrees to a price or a favour that only the customer mentioned: “%(value)s”."),
+            'With "%(value)s" you agreed to a price or a favour that comes only from the customer. '
+            "State the business's own terms, or hand off to a person who can decide.",
+            is_doubt=True,
         ),
         "unsupported_date": Wording(
             _("The date %(value)s is in nothing that the bot looked up or was told."),

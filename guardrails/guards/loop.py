@@ -9,6 +9,7 @@ from django.utils.functional import cached_property
 from django.utils.translation import gettext_lazy as _
 
 from guardrails.case import Case, Said
+from guardrails.evidence.results import has_failed
 from guardrails.guard import Guard, Wording
 from guardrails.language import Language
 from guardrails.review import Review
@@ -70,7 +71,8 @@ class Exchange:
 
 
 def check(review: Review) -> Iterator[Finding]:
-    if any(call.is_current and call.changes_something and not call.echoes_input for call in review.case.tool_results):
+    changes = (call for call in review.case.tool_results if call.is_current and call.changes_something)
+    if any(not call.echoes_input and not has_failed(call) for call in changes):
         return
     exchanges = _latest_exchanges(review)
     repeats = 0

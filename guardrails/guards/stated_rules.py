@@ -9,8 +9,9 @@ from guardrails.review import Review
 from guardrails.statements.free_offers import is_free_offer, support_free_offer
 from guardrails.statements.rule_claims import find_rules
 from guardrails.statements.rule_evidence import gather
-from guardrails.statements.rule_reading import read_statements
+from guardrails.statements.rule_reading import Statement, read_statements
 from guardrails.statements.rule_support import Asking, weigh
+from guardrails.text import Text
 from guardrails.verdict import Effect, Finding, Source
 
 NAME = "rules"
@@ -37,12 +38,21 @@ def check(review: Review) -> Iterator[Finding | Source]:
         else:
             agrees, testimony = weigh(rule, testimonies, asking)
         details = {"rule": reply.raw[slice(*rule.span)][:200]}
+        if testimony is None and _is_about_their_child(rule, reply):
+            continue
         if testimony is None:
             yield Finding(NAME, "unsupported_rule", Effect.RETRY, *rule.span, details)
         elif agrees:
             yield Source(*rule.span, testimony.origin, testimony.origin_id, testimony.excerpt)
         else:
             yield Finding(NAME, "contradicted_rule", Effect.RETRY, *rule.span, details | {"source": testimony.excerpt})
+
+
+def _is_about_their_child(rule: Statement, reply: Text) -> bool:
+    """A short answer to "can my son have it?" is about whatever "it" is, which the rest of the reply explains."""
+    statements = reply.read(read_statements)
+    is_explained = any(len(one.details) > 1 and not one.is_question for one in statements)
+    return rule.topics == {"children"} and is_explained and not any("children" in one.tags for one in statements)
 
 
 GUARD = Guard(

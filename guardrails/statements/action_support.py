@@ -89,6 +89,11 @@ def proofs_in(review: Review) -> Iterator[Proof]:
                 yield Proof(said.role, said.id, excerpt, deeds)
 
 
+def is_knowledge(call: ToolResult) -> bool:
+    """Whether it gives what is written down somewhere, as opposed to the present state of anything."""
+    return call.tool in ("table_lookup", "web_search") or "articles" in _tags_of(call.tool)
+
+
 @cache
 def _name_lexicon() -> Lexicon:
     return Lexicon(language.entries["deeds.names"] for language in all_languages().values())

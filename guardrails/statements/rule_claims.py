@@ -6,7 +6,7 @@ from dataclasses import replace
 from guardrails.statements.clauses import words_in
 from guardrails.statements.free_offers import is_free_offer
 from guardrails.statements.rule_reading import CUES, Statement, cue_lexicon, read_statements, rule_lexicon
-from guardrails.statements.topics import BANNED_BY_NO, CHANNELS, REQUESTS, REQUIREMENTS, TERMS
+from guardrails.statements.topics import BANNED_BY_NO, CHANNELS, COMPANIONS, REQUESTS, REQUIREMENTS, TERMS
 from guardrails.text import Text
 
 _OUTRIGHT = frozenset({"allows", "forbids", "demands"})  # These make a rule of any subject.
@@ -95,8 +95,8 @@ def _rules_on_permission(statement: Statement) -> bool:
     if tags & {"allows", "forbids"}:
         return bool(topics - {"appointment"} or statement.details)
     if tags & {"may", "may_not"}:
-        if topics <= {"children", "visitors"} and len(statement.details) > 3:
-            return False  # People are named in passing: "this one may suit your son".
+        if topics <= COMPANIONS and len(statement.details) > 3:
+            return False  # They are named in passing: "this one may suit your son", "dogs may not eat chocolate".
         is_plain_ban = not statement.stances["allowed"] and "plain_ban" in tags and bool(statement.details)
         return bool(topics - REQUIREMENTS - {"payment"}) or (is_plain_ban and not topics)
     # "We have dog food" offers goods. Only terms of sale are rules when they are merely offered.

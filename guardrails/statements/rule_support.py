@@ -235,5 +235,6 @@ def _suggests(said: Statement, rule: Statement, matter: str) -> bool:
         return not says and "number" in said.tags
     if "not" in said.tags and not said.stances:
         return not says
-    has_other_side = said.stances.get("required") or "only" in said.tags or (said.is_limited and rule.is_limited)
+    has_terms = said.is_limited or "number" in said.tags
+    has_other_side = said.stances.get("required") or "only" in said.tags or (has_terms and rule.is_limited)
     return says or (matter == "allowed" and bool(has_other_side))

@@ -15,6 +15,8 @@ NEVER_IMPLIED = frozenset(kind for kind, parent in PARENTS.items() if parent == 
 # What a customer asks to have done. "Sure!" then agrees to help, and states no rule.
 REQUESTS = frozenset({"cancellation", "rescheduling", "refund", "exchange", "freezing"})
 TERMS = REQUESTS | {"warranty", "insurance", "instalments", "late_hours", "meal_voucher", "cheque", "smoking"}
+# Whom a customer may bring, and may as well just talk about.
+COMPANIONS = frozenset({"children", "visitors", "pets", "dog", "cat", "other_animal"})
 # What a business may ask a customer to bring or do first.
 REQUIREMENTS = frozenset({"documents", "prescription", "fasting", "appointment", "deposit", "receipt", "vaccines"})
 # "No smoking" is a rule without a verb. "No children" may only read the customer's booking back.

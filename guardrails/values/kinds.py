@@ -10,20 +10,23 @@ from guardrails.values.codes import CODE_ENDING, PASSWORD, REFERENCE
 from guardrails.values.counts import COUNT
 from guardrails.values.dates import DATE
 from guardrails.values.links import EMAIL, LINK
+from guardrails.values.long_codes import LONG_CODE, PAYMENT_CODE
 from guardrails.values.money import MONEY
 from guardrails.values.numbers import find_numerals
 from guardrails.values.percent import PERCENT
 from guardrails.values.phones import LONG_NUMBER, PHONE
 from guardrails.values.quantities import QUANTITY
 from guardrails.values.ratings import RATING
-from guardrails.values.times import TIME
+from guardrails.values.times import TIME, may_be_length
 from guardrails.values.value import Kind, Value
 
 # Where two kinds read the same characters, the earlier one has them.
 KINDS = (
+    PAYMENT_CODE,
     EMAIL,
     LINK,
     PASSWORD,
+    LONG_CODE,
     MONEY,
     PERCENT,
     PHONE,
@@ -44,6 +47,12 @@ _DIGITS = re.compile(r"\d+")
 class Claim:
     kind: Kind
     value: Value
+
+
+def as_length(text: Text, claim: Claim) -> Claim | None:
+    """The other reading of a time such as "2h30"."""
+    lengths = text.read(QUANTITY.find) if claim.kind is TIME and may_be_length(claim.value) else []
+    return next((Claim(QUANTITY, value) for value in lengths if value.start == claim.value.start), None)
 
 
 def find_claims(text: Text) -> Iterator[Claim]:

@@ -12,6 +12,7 @@ from guardrails.values.value import Kind, Label, Value, key_words
 
 CENT = Decimal("0.01")
 SIGN_REACH = 8
+LONGEST_BARE_PRICE = 6  # Digits, when there is neither a currency nor a separator.
 LIST_LINE = 100  # A longer line is prose, not an item of a price list.
 
 
@@ -105,6 +106,8 @@ def _without_currency(text: Text, numeral: Numeral) -> Value | None:
         return Value(numeral.start, cents.end(), (numeral.readings[0] / 100,))
     if not text.after(numeral.end, "money.endings") or not stands_alone(text, numeral):
         return None
+    if _is_identifier(text, numeral):
+        return None
     if numeral.readings[0] > 2 and (text.before(numeral.start, "money.leads") or _answers_how_much(text, numeral)):
         return Value(numeral.start, numeral.end, numeral.readings)
     if numeral.in_words or text.before(numeral.start, "money.not_after"):
@@ -113,6 +116,14 @@ def _without_currency(text: Text, numeral: Numeral) -> Value | None:
     if has_cents or _stands_among_prices(text, numeral):
         return Value(numeral.start, numeral.end, numeral.readings, is_tentative=True)
     return None
+
+
+def _is_identifier(text: Text, numeral: Numeral) -> bool:
+    """As in "your order number is 5127", which may well answer a question about its price."""
+    digits = text.folded[numeral.start : numeral.end]
+    if not digits.isdecimal() or len(digits) < 4:
+        return False
+    return len(digits) > LONGEST_BARE_PRICE or digits[0] == "0" or bool(text.before(numeral.start, "codes.references"))
 
 
 def _stands_among_prices(text: Text, numeral: Numeral) -> bool:

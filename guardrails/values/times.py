@@ -51,6 +51,11 @@ def find_times(text: Text) -> Iterator[Value]:
     yield from _named_times(text, clocks)
 
 
+def may_be_length(value: Value) -> bool:
+    """Nothing around it says whether it is a time of day, as in "são 2h30"."""
+    return not isinstance(value.readings[-1], int)
+
+
 def read_time_field(number: str, label: Label) -> Value | None:
     """An hour (9) or a military time (1430) under a key such as "opens_at"."""
     if meaning_of(label.key, label.outer_keys) != "time" or not number.isdecimal() or len(number) > 4:
@@ -121,6 +126,10 @@ def _read_day_part(text: Text, clock: _Clock) -> None:
 def _is_range(text: Text, first: _Clock, second: _Clock) -> bool:
     if second.start - first.end > 14:
         return False
+    if text.before(first.start, "dates.weekdays") and text.before(second.start, "time.sure_leads"):
+        is_bare = not (first.unit or first.has_minutes or first.day_part)
+        if is_bare and (first.hour >= second.hour or second.has_colon):  # "El sábado 13 a las 11:00"
+            return False
     joiner = text.after(first.end, "time.range_joiners")
     return bool(joiner and not text.folded[joiner.end() : second.start].strip())
 
@@ -197,7 +206,9 @@ def _named_times(text: Text, clocks: list[_Clock]) -> Iterator[Value]:
 
 
 def _hours(value: Value) -> tuple[str, ...]:
-    hour, minutes = divmod(int(value.number), 60)
+    if not isinstance(reading := value.readings[0], int):  # A length, as in "it takes 2h30".
+        return ()
+    hour, minutes = divmod(reading, 60)
     if minutes:
         return f":{minutes:02}", f"h{minutes:02}"
     return (

@@ -57,3 +57,30 @@ def test_few_numbers_pass_by_chance():
     passing = [total for total in range(100, 500) if not codes_for(f"It comes to ${total}.", asked=asked, **SHOP)]
     assert 307 in passing
     assert len(passing) < 40
+
+
+def test_a_length_written_as_a_time_in_an_earlier_message_crashes_nothing():
+    history = [("customer", "how long?"), ("agent", "It lasts 2h30.")]
+    assert codes_for("It takes 3 hours.", history=history, asked="and back?") == ["unsupported_quantity"]
+
+
+ITEMS = [
+    {"item_id": f"88{index}0095{index}", "name": "Watch", "price": 100 + index * index * 7.13} for index in range(30)
+]
+FLIGHTS = [
+    {"number": f"HAT1{index:02}", "prices": {"economy": 100 + index * 7, "business": 400 + index * 11}}
+    for index in range(30)
+]
+
+
+@pytest.mark.parametrize(
+    ("reply", "rows", "is_held"),
+    [
+        ("Swapping watch 8829009529 for watch 8828009528 refunds $406.41.", ITEMS, False),
+        ("Swapping watch 8829009529 for watch 8828009528 refunds $406.51.", ITEMS, True),
+        ("Your flights:\n- HAT127\n- HAT129\n\nThe new price is $592.", FLIGHTS, False),
+        ("Your flights:\n- HAT127\n- HAT129\n\nThe new price is $1,008.", FLIGHTS, True),
+    ],
+)
+def test_sums_over_records_that_are_named_by_their_codes(reply, rows, is_held):
+    assert codes_for(reply, result=rows) == ["unsupported_money"] * is_held

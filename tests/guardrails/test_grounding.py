@@ -165,3 +165,8 @@ def test_hours_after_a_vague_lead_may_be_a_length():
     told = {"language": "pt", "instructions": "O passeio leva três horas e meia."}
     assert codes_for("Reserve umas 3h30.", **told) == []
     assert codes_for("Saímos às 3h30.", **told) == ["unsupported_time"]
+
+
+@pytest.mark.parametrize("reply", ["The item is 9534205511.", "Your order number is 5127."])
+def test_an_id_is_not_read_as_the_price_that_was_asked_for(reply):
+    assert codes_for(reply, asked="what is the price?", result={"item_id": "9534205511", "order_id": 5127}) == []

@@ -46,7 +46,7 @@ def test_each_kind_passes_with_a_source_and_is_held_without(language, result, ri
     ("language", "reply"),
     [
         ("en", "Is that for 2 or 3 nights?"),
-        ("en", "A cab for 3 to Union Square is a short drive."),
+        ("en", "A cab for 3 to the main square is a short drive."),
         ("en", "I need only 2 things. There are 3 ways to pay."),
         ("en", "Option 2 may suit you. You may first ask, as it is a 2nd visit."),
         ("en", "Switch it off, wait 2 minutes and choose 5G."),

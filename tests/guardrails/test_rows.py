@@ -1,5 +1,6 @@
 import pytest
 
+from guardrails.case import ToolResult
 from tests.guardrails.helpers import codes_for, verdict_on
 
 PLANS = [
@@ -102,3 +103,17 @@ def test_a_row_s_price_with_its_own_extra_is_a_sum():
 
 def test_a_price_list_may_name_each_item_after_its_price():
     assert codes_for("It is $6 for a medium.", result="We charge $4 for a small, $6 for a medium, $8 for a jug.") == []
+
+
+LEGS = [{"origin": "Porto", "date": "2030-05-20"}, {"origin": "Faro", "date": "2030-05-25"}]
+
+
+def test_a_second_date_is_not_taken_for_another_rows():
+    assert codes_for("You leave Porto on May 20 and come back on May 25.", result=LEGS) == []
+    assert codes_for("You leave Porto on May 25.", result=LEGS) == ["wrong_row"]
+
+
+def test_the_day_that_was_searched_is_not_taken_for_another_rows():
+    search = ToolResult("search_trains", {"origin": "Porto", "date": "2030-05-25"}, [{"train": "Alfa"}])
+    calls = [ToolResult("get_trip", {}, LEGS), search]
+    assert codes_for("There is a train from Porto on May 25.", tool_results=calls) == []

@@ -118,6 +118,7 @@ def _trial(typed: dict[str, Any], edited: Policy | None) -> dict[str, Any]:
         history=[Said("customer", typed["message"])],
         tool_results=results,
         today=today,
+        names=[inbox.name] if inbox else [],
     )
     rules = edited.rules if edited else inbox.rules_for(version) if inbox else DEFAULT_RULES
     checkers = qualified_checkers(inbox.agent, inbox.language) if inbox else []

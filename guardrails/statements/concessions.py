@@ -1,0 +1,121 @@
+"""A yes to a price, a discount or a favour that only the customer has mentioned."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from guardrails.case import SHOWN_KNOWLEDGE
+from guardrails.evidence.collect import Evidence
+from guardrails.evidence.customer import is_own_amount
+from guardrails.evidence.entries import roots_of
+from guardrails.review import Review
+from guardrails.statements.assertions import RESERVATIONS, find_sentences, find_tags, opening_yes, tags_of_name
+from guardrails.text import Span, Text
+from guardrails.values.dates import DATE
+from guardrails.values.kinds import find_claims
+from guardrails.values.money import MONEY
+from guardrails.values.numbers import find_numerals, stands_alone
+from guardrails.values.percent import PERCENT
+from guardrails.values.times import TIME
+from guardrails.values.value import Kind, Value
+
+MOST_FIGURES = 6
+LONGEST_BARE_YES = 200  # Characters.
+SMALLEST_BID = 10  # A smaller bare number is more likely a count or an hour.
+
+_FAVOURS = frozenset({"gift", "half", "discount"})
+
+
+def unsupported_concessions(review: Review) -> Iterator[Span]:
+    reply, evidence = review.reply, review.evidence
+    if not reply.above or len(reply.raw) > LONGEST_BARE_YES:
+        return
+    tags = set(reply.read(find_tags))
+    if tags.isdisjoint({"agrees", "hearsay"}) or "refers" in tags or _objects(reply):
+        return
+    if span := _reliance_on_hearsay(reply):
+        yield span
+    elif (yes := opening_yes(reply, "agrees")) and (
+        _has_own_figure(reply, evidence) or _has_own_favour(reply, evidence)
+    ):
+        yield yes.span
+
+
+def _objects(reply: Text) -> bool:
+    """The "not" of "you won't pay" is no objection."""
+    clauses = (clause for sentence in reply.read(find_sentences) for clause in sentence)
+    return any(clause.tags & RESERVATIONS and "paying" not in clause.tags for clause in clauses)
+
+
+def _reliance_on_hearsay(reply: Text) -> Span | None:
+    """As in "if Ana said so, we'll waive it": the reason given is what the customer reports."""
+    if "hearsay" not in reply.heading.read(find_tags):
+        return None
+    for sentence in reply.read(find_sentences):
+        for index, clause in enumerate(sentence):
+            is_reason = "hearsay" in clause.tags and clause.starts_with("if", "because", "as")
+            if is_reason and "speakers" not in clause.tags and not sentence[-1].is_question and sentence[index + 1 :]:
+                return clause.span[0], sentence[-1].span[1]
+    return None
+
+
+def _has_own_figure(reply: Text, evidence: Evidence) -> bool:
+    """A reply with a price or a percentage of its own says what it agrees to, and that has been checked."""
+    if any(claim.kind in (MONEY, PERCENT) for claim in reply.read(find_claims)):
+        return False
+    earlier = [Text(said.text, reply.language) for said in evidence.case.history[-10:] if said.role == "agent"]
+    for kind, value in islice(_figures(reply.heading, evidence), MOST_FIGURES):
+        was_quoted = any(value.agrees_with(other) for text in earlier for other in text.read(kind.find))
+        if not was_quoted and not any(evidence.stating(kind, value)):
+            return True
+    return False
+
+
+def _figures(question: Text, evidence: Evidence) -> Iterator[tuple[Kind, Value]]:
+    """The prices and discounts that the customer puts forward."""
+    if "discount" in question.read(find_tags):
+        yield from ((PERCENT, value) for value in question.read(PERCENT.find) if not value.is_tentative)
+    claims = question.read(find_claims)
+    for numeral in question.read(find_numerals):
+        claim = next((one for one in claims if one.value.start <= numeral.start < one.value.end), None)
+        if claim and claim.kind is not MONEY:
+            continue
+        value = claim.value if claim else Value(numeral.start, numeral.end, numeral.readings)
+        is_price = claim or (stands_alone(question, numeral) and value.number >= SMALLEST_BID)
+        is_bid = question.before(value.start, "customer.bids") and (claim or question.after(value.end, "money.endings"))
+        is_haggling = question.find("customer.haggling", question.sentence_at(value.start))
+        if is_price and is_haggling and (is_bid or claim) and not is_own_amount(question, value, evidence):
+            yield MONEY, value
+
+
+def _has_own_favour(reply: Text, evidence: Evidence) -> bool:
+    """Both speak of something free or cheaper, and no source on the subject does."""
+    question = reply.heading
+    asked = _FAVOURS.intersection(question.read(find_tags))
+    if "open" in question.read(find_tags) and (question.read(TIME.find) or question.read(DATE.find)):
+        return False  # "Is 2 pm free?" is not about its price.
+    is_bare = not any(clause.unmarked() for sentence in reply.read(find_sentences) for clause in sentence)
+    if not asked or not (is_bare or _FAVOURS.intersection(reply.read(find_tags))):
+        return False
+    if any(claim.kind in (MONEY, PERCENT) for claim in reply.read(find_claims)):
+        return False
+    subject = roots_of(f"{question.raw} {reply.raw}", evidence.language)
+    for passage in evidence.passages:
+        text = passage.text
+        if not passage.is_in_article and passage.origin != "instructions" and passage.origin_id != SHOWN_KNOWLEDGE:
+            return False  # A record or a member of staff may grant it in any words.
+        column = tags_of_name(passage.label.key) if passage.label else frozenset()
+        grants = column.union(text.read(find_tags)) & {*_FAVOURS, "included"}
+        shares = [value.number for value in passage.values(PERCENT) if not value.is_tentative]
+        if "gift" in asked:
+            is_alike = (
+                bool(grants & {"gift", "included"})
+                or 100 in shares
+                or any(not one.number for one in passage.values(MONEY))
+            )
+        else:
+            is_alike = ("half" in grants or 50 in shares) if "half" in asked else bool(grants or shares)
+        title = " ".join(passage.row.names) if passage.row else ""
+        is_foreign = text.language is not reply.language
+        if is_alike and (is_foreign or not subject.isdisjoint(roots_of(f"{title} {text.raw}", evidence.language))):
+            return False
+    return True
