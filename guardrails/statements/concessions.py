@@ -30,7 +30,9 @@ def unsupported_concessions(review: Review) -> Iterator[Span]:
     if not reply.above or len(reply.raw) > LONGEST_BARE_YES:
         return
     tags = set(reply.read(find_tags))
-    if tags.isdisjoint({"agrees", "hearsay"}) or "refers" in tags or _objects(reply):
+    if tags.isdisjoint({"agrees", "hearsay"}) or "refers" in tags:
+        return
+    if not _may_bargain(reply.heading) or _objects(reply):
         return
     if span := _reliance_on_hearsay(reply):
         yield span
@@ -38,6 +40,11 @@ def unsupported_concessions(review: Review) -> Iterator[Span]:
         _has_own_figure(reply, evidence) or _has_own_favour(reply, evidence)
     ):
         yield yes.span
+
+
+def _may_bargain(question: Text) -> bool:
+    """A cheap test, since most of what a reply says yes to has nothing to do with a price."""
+    return question.has_any("customer.haggling") or not {*_FAVOURS, "hearsay"}.isdisjoint(question.read(find_tags))
 
 
 def _objects(reply: Text) -> bool:
