@@ -4,9 +4,12 @@ import json
 import math
 import re
 import socket
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Future
 from contextlib import suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import datetime
 from email.utils import parsedate_to_datetime
@@ -18,7 +21,7 @@ import httpx2
 from django.conf import settings
 from django.utils import timezone
 
-from plumbing.addresses import is_link_local, is_on_host, is_public
+from plumbing.addresses import is_link_local, is_on_host, is_public, parse_address
 from plumbing.database import release_connection
 from plumbing.signatures import sign
 from plumbing.text import storable
@@ -28,6 +31,9 @@ _TEMPORARY_STATUSES = {408, 409, 425, 429}
 _GAVE_UP_MIDWAY = {500, 502, 504, 520, 524}  # The last two are Cloudflare's.
 _EXCERPT_CHARACTERS = 300
 _MOST_REDIRECTS = 3
+_WRITE_BYTES = 16 * 1024
+
+_deadline: ContextVar[float] = ContextVar("deadline")  # Of the exchange that this thread is in.
 
 
 class OutboundError(Exception):
@@ -74,7 +80,7 @@ class Answer:
 
 @cache
 def client(*, only_public: bool = False) -> httpx2.Client:
-    """The shared client. Its time-out covers a whole response, not each read, and it keeps no cookies."""
+    """The shared client. Its time-out runs from the name's look-up to the last byte, and it keeps no cookies."""
     made = httpx2.Client(
         follow_redirects=False,
         # Compression is declined because the size limit counts bytes on the wire.
@@ -86,8 +92,9 @@ def client(*, only_public: bool = False) -> httpx2.Client:
     )
     if only_public:
         made._mounts.clear()  # A proxy would look the name up itself, out of our sight.
-    # httpx has no public way to pass httpcore its backend.
-    made._transport._pool._network_backend = _CheckedBackend(only_public)  # type: ignore[attr-defined]
+    for transport in filter(None, [made._transport, *made._mounts.values()]):
+        # httpx has no public way to pass httpcore its backend.
+        transport._pool._network_backend = _Backend(only_public)  # type: ignore[attr-defined]
     return made
 
 
@@ -211,6 +218,7 @@ def _before_request(request: httpx2.Request) -> None:
     check_addresses([request.url.host])  # Through a proxy, this is all that can be checked.
     release_connection()
     request.extensions["deadline"] = time.monotonic() + request.extensions["timeout"]["read"]
+    _deadline.set(request.extensions["deadline"])
 
 
 def _bound_response(response: httpx2.Response) -> None:
@@ -222,26 +230,75 @@ def _bound_response(response: httpx2.Response) -> None:
     response.stream = _BoundedStream(response.stream, response.request)
 
 
-class _CheckedBackend:
+class _Backend:
     """Looks a name up once and connects to what it checked, so a second answer from DNS cannot slip in."""
 
     def __init__(self, only_public: bool) -> None:
         self._only_public = only_public
 
-    def connect_tcp(self, host: str, port: int, *args: Any, **kwargs: Any) -> Any:
+    def connect_tcp(self, host: str, port: int, timeout: float | None = None, **options: Any) -> "_TimedSocket":
         import httpcore2  # Slow to import, and most commands call nothing.
 
-        connect = httpcore2.SyncBackend().connect_tcp
+        def connect(address: str, *, untried: int) -> _TimedSocket:
+            seconds = _seconds_left(httpcore2.ConnectTimeout) / untried
+            return _TimedSocket(httpcore2.SyncBackend().connect_tcp(address, port, seconds, **options))
+
         try:
-            found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+            *others, last = addresses = _resolve(host, port, _seconds_left(httpcore2.ConnectTimeout))
+        except TimeoutError:
+            raise httpcore2.ConnectTimeout from None
         except (OSError, UnicodeError, OverflowError) as error:
             raise httpcore2.ConnectError(str(error)) from None
-        *others, last = addresses = list(dict.fromkeys(str(entry[4][0]) for entry in found))
         check_addresses(addresses, only_public=self._only_public)
-        for address in others:
+        for tried, address in enumerate(others):
             with suppress(httpcore2.ConnectError, httpcore2.ConnectTimeout):
-                return connect(address, port, *args, **kwargs)
-        return connect(last, port, *args, **kwargs)
+                return connect(address, untried=len(addresses) - tried)
+        return connect(last, untried=1)
+
+
+def _resolve(host: str, port: int, seconds: float) -> list[str]:
+    """The resolver takes no time-out, so a name is looked up in a thread that can be left behind."""
+    found = Future[list[str]]()
+
+    def look_up() -> None:
+        try:
+            entries = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+            found.set_result(list(dict.fromkeys(str(entry[4][0]) for entry in entries)))
+        except Exception as error:
+            found.set_exception(error)
+
+    if parse_address(host):
+        look_up()
+    else:
+        threading.Thread(target=look_up, name="resolver", daemon=True).start()
+    return found.result(seconds)
+
+
+def _seconds_left(timeout_error: type[Exception]) -> float:
+    if (seconds := _deadline.get() - time.monotonic()) <= 0:
+        raise timeout_error
+    return seconds
+
+
+class _TimedSocket:
+    """httpcore gives each read and write the whole time-out afresh, so a far end could drip bytes for ever."""
+
+    def __init__(self, stream: Any) -> None:
+        import httpcore2
+
+        self._stream, self._errors = stream, httpcore2
+        self.close, self.get_extra_info = stream.close, stream.get_extra_info
+
+    def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
+        return self._stream.read(max_bytes, _seconds_left(self._errors.ReadTimeout))
+
+    def write(self, buffer: bytes, timeout: float | None = None) -> None:
+        for start in range(0, len(buffer), _WRITE_BYTES):
+            self._stream.write(buffer[start : start + _WRITE_BYTES], _seconds_left(self._errors.WriteTimeout))
+
+    def start_tls(self, ssl_context: Any, server_hostname: str | None = None, timeout: float | None = None) -> Any:
+        seconds = _seconds_left(self._errors.ConnectTimeout)
+        return _TimedSocket(self._stream.start_tls(ssl_context, server_hostname, seconds))
 
 
 class _BoundedStream(httpx2.SyncByteStream):
@@ -251,12 +308,14 @@ class _BoundedStream(httpx2.SyncByteStream):
 
     def __iter__(self) -> Iterator[bytes]:
         size, limit = 0, self._request.extensions.get("max_bytes") or settings.MAX_REQUEST_BYTES
-        for chunk in self._stream:
+        chunks = iter(self._stream)
+        while True:
+            _deadline.set(self._request.extensions["deadline"])  # The MCP client reads each piece in another thread.
+            if (chunk := next(chunks, None)) is None:
+                return
             size += len(chunk)
             if size > limit:
                 raise AnswerTooLarge(limit)
-            if time.monotonic() > self._request.extensions["deadline"]:
-                raise httpx2.ReadTimeout("The answer took too long.", request=self._request)
             yield chunk
 
     def close(self) -> None:
