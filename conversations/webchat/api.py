@@ -16,8 +16,8 @@ from conversations.api.messages import receipt
 from conversations.channels.base import Incoming
 from conversations.engine.intake import accept_message
 from conversations.models import Message
-from conversations.webchat.inboxes import find_chat_inbox
-from conversations.webchat.throttles import AddressReading, AddressWriting, VisitorWriting
+from conversations.webchat.inboxes import find_chat_inbox, find_chat_inbox_id
+from conversations.webchat.throttles import AddressReading, AddressWriting, NewVisitors, VisitorWriting
 from conversations.webchat.transcript import glance, transcript
 from conversations.webchat.visitors import Visitor, VisitorAuthentication, issue_token
 
@@ -32,7 +32,7 @@ class ChatView(APIView):
     schema = None
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        self.inbox = find_chat_inbox(kwargs["inbox"])
+        self.inbox_id = find_chat_inbox_id(kwargs["inbox"])
         super().initial(request, *args, **kwargs)
 
     def check_throttles(self, request: Request) -> None:
@@ -49,7 +49,7 @@ class ChatView(APIView):
 class VisitorsView(ChatView):
     authentication_classes = []
     permission_classes = []
-    throttle_classes = [AddressReading]  # Issuing a token writes nothing.
+    throttle_classes = [NewVisitors]  # Issuing a token writes nothing.
 
     def post(self, request: Request, inbox: str) -> Response:
         return Response({"token": issue_token(inbox)}, status=201)
@@ -67,7 +67,7 @@ class MessagesView(ChatView):
         return self.request.auth
 
     def get(self, request: Request, inbox: str) -> HttpResponseBase:
-        seen = glance(self.inbox, self.visitor)
+        seen = glance(self.inbox_id, self.visitor)
         response = get_conditional_response(request, etag=seen.etag) or Response(transcript(self.visitor, seen))
         response["ETag"] = seen.etag
         return response
@@ -82,4 +82,4 @@ class MessagesView(ChatView):
             sender_id=self.visitor.sender_id,
             role=Message.Role.CUSTOMER,
         )
-        return receipt(accept_message(self.inbox, incoming, now=timezone.now()))
+        return receipt(accept_message(find_chat_inbox(inbox), incoming, now=timezone.now()))

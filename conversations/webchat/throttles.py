@@ -9,6 +9,9 @@ from rest_framework.views import APIView
 from conversations.webchat.visitors import Visitor
 from plumbing.clients import client_address
 
+_VISITORS_WITH_AN_ALLOWANCE = 60  # At one address, in one period.
+_ALLOWANCES_IN_THE_RATE = 15  # So an address can use five times its rate in all.
+
 
 class _Counted(SimpleRateThrottle):
     """One counter for each minute or hour of the clock. DRF's own list of times loses requests that come together."""
@@ -17,34 +20,64 @@ class _Counted(SimpleRateThrottle):
     num_requests: Any
 
     def allow_request(self, request: Request, view: APIView) -> bool:
-        period, self._elapsed = divmod(self.timer(), self.duration)
-        key = f"{self.get_cache_key(request, view)}:{period:.0f}"
-        self.cache.add(key, 0, self.duration)
-        try:
-            return self.cache.incr(key) <= self.num_requests
-        except ValueError:  # The cache was lost just now.
-            return True
+        self._period, self._elapsed = divmod(self.timer(), self.duration)
+        return self._is_within_limit(request)
 
     def wait(self) -> float:
         return self.duration - self._elapsed
+
+    def _is_within_limit(self, request: Request) -> bool:
+        raise NotImplementedError
+
+    def _count(self, name: object, amount: int = 1) -> int:
+        key = f"throttle:{self.scope}:{name}:{self._period:.0f}"
+        for _try in range(2):  # Another request may add the counter in between.
+            try:
+                return self.cache.incr(key, amount)
+            except ValueError:
+                if self.cache.add(key, amount, self.duration):
+                    break
+        return amount
 
 
 class VisitorWriting(_Counted):
     scope = "chat_visitor"
 
-    def get_cache_key(self, request: Request, view: APIView) -> str:
-        assert isinstance(request.auth, Visitor)
-        return f"throttle:{self.scope}:{request.auth.sender_id}"
+    def _is_within_limit(self, request: Request) -> bool:
+        return self._count(_sender_id(request)) <= self.num_requests
 
 
-class _ByAddress(_Counted):
-    def get_cache_key(self, request: Request, view: APIView) -> str:
-        return f"throttle:{self.scope}:{client_address(request)}"
+class NewVisitors(_Counted):
+    scope = "chat_reading"
+
+    def _is_within_limit(self, request: Request) -> bool:
+        return self._count(f"tokens:{client_address(request)}") <= self.num_requests
 
 
-class AddressWriting(_ByAddress):
+class _SharedByAddress(_Counted):
+    """Guests on one Wi-Fi share an address, so its first visitors each have an allowance that nobody else can use up.
+
+    Beyond it they draw on the address's rate, of which no visitor may take more than half.
+    """
+
+    def _is_within_limit(self, request: Request) -> bool:
+        address, allowance = client_address(request), self.num_requests // _ALLOWANCES_IN_THE_RATE
+        used = self._count(visitor := f"{address}:{_sender_id(request)}")
+        if used == 1 and self._count(f"visitors:{address}") > _VISITORS_WITH_AN_ALLOWANCE:
+            used = self._count(visitor, allowance)
+        if used <= allowance:
+            return True
+        return used - allowance <= (self.num_requests + 1) // 2 and self._count(address) <= self.num_requests
+
+
+class AddressWriting(_SharedByAddress):
     scope = "chat_address"
 
 
-class AddressReading(_ByAddress):
+class AddressReading(_SharedByAddress):
     scope = "chat_reading"
+
+
+def _sender_id(request: Request) -> str:
+    assert isinstance(request.auth, Visitor)
+    return request.auth.sender_id

@@ -7,8 +7,9 @@ from typing import Any
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 
 from conversations.channels.formatting import render_html
-from conversations.models import Conversation, Inbox, Message, TriageReason, Turn
+from conversations.models import Conversation, Message, TriageReason, Turn
 from conversations.webchat.visitors import Visitor
+from plumbing.prepared import first, prepared
 
 MOST_MESSAGES = 200
 
@@ -30,40 +31,42 @@ class Glance:
         return f'"{hashlib.sha256(repr(self).encode()).hexdigest()[:20]}"'
 
 
-def glance(inbox: Inbox, visitor: Visitor) -> Glance:
+def glance(inbox_id: int, visitor: Visitor) -> Glance:
     """One query, since most polls end here."""
-    visible = _visible_messages(visitor).filter(conversation=OuterRef("pk"))
+    if (found := first(_read_glance(inbox_id, visitor.conversation_id, visitor.sender_id))) is None:
+        return Glance()
+    conversation_pk, state, triage_reason, message_count, is_busy, is_sending = found
+    # A draft is no hand-off: the visitor is only asked to wait.
+    awaits_approval = (state, triage_reason) == (Conversation.State.TRIAGE, TriageReason.NEEDS_APPROVAL)
+    return Glance(
+        conversation_pk=conversation_pk,
+        message_count=message_count or 0,
+        is_typing=is_sending or (is_busy and state == Conversation.State.BOT),
+        person="pending" if awaits_approval else _PERSON.get(state),
+    )
+
+
+@prepared
+def _read_glance(inbox_id: int, external_id: str, sender_id: str) -> QuerySet[Conversation, Any]:
+    visible = _visible_messages(sender_id).filter(conversation=OuterRef("pk"))
     messages = Message.objects.filter(conversation=OuterRef("pk"))
-    found = (
-        Conversation.objects.filter(inbox=inbox, external_id=visitor.conversation_id)
+    return (
+        Conversation.objects.filter(inbox=inbox_id, external_id=external_id)
         .annotate(
             message_count=Subquery(visible.order_by().values("conversation").annotate(n=Count("pk")).values("n")),
             is_busy=Exists(messages.filter(status=Message.Status.WAITING, role=Message.Role.CUSTOMER))
             | Exists(Turn.objects.filter(conversation=OuterRef("pk"), status=Turn.Status.OPEN)),
             is_sending=Exists(messages.filter(status=Message.Status.QUEUED).exclude(role=Message.Role.STAFF)),
         )
-        .values("pk", "state", "triage_reason", "message_count", "is_busy", "is_sending")
-        .first()
-    )
-    if found is None:
-        return Glance()
-    # A draft is no hand-off: the visitor is only asked to wait.
-    awaits_approval = (found["state"], found["triage_reason"]) == (
-        Conversation.State.TRIAGE,
-        TriageReason.NEEDS_APPROVAL,
-    )
-    return Glance(
-        conversation_pk=found["pk"],
-        message_count=found["message_count"] or 0,
-        is_typing=found["is_sending"] or (found["is_busy"] and found["state"] == Conversation.State.BOT),
-        person="pending" if awaits_approval else _PERSON.get(found["state"]),
+        .order_by()
+        .values_list("pk", "state", "triage_reason", "message_count", "is_busy", "is_sending")
     )
 
 
 def transcript(visitor: Visitor, seen: Glance) -> dict[str, Any]:
     latest: list[Message] = []
     if seen.conversation_pk:
-        visible = _visible_messages(visitor).filter(conversation=seen.conversation_pk)
+        visible = _visible_messages(visitor.sender_id).filter(conversation=seen.conversation_pk)
         latest = list(visible.only("uid", "external_id", "role", "text", "created_at").order_by("-pk")[:MOST_MESSAGES])
     return {
         "messages": [_describe(message) for message in reversed(latest)],
@@ -72,9 +75,9 @@ def transcript(visitor: Visitor, seen: Glance) -> dict[str, Any]:
     }
 
 
-def _visible_messages(visitor: Visitor) -> QuerySet[Message]:
+def _visible_messages(sender_id: str) -> QuerySet[Message]:
     """Roles are listed, not excluded, so that a new one is private until it is named here."""
-    their_own = Q(role=Message.Role.CUSTOMER, sender__external_id=visitor.sender_id)
+    their_own = Q(role=Message.Role.CUSTOMER, sender__external_id=sender_id)
     sent_to_them = Q(role__in=list(_AUTHORS), status=Message.Status.SENT)
     return Message.objects.filter(their_own | sent_to_them)
 

@@ -14,6 +14,7 @@ def low_rates(monkeypatch):
 
 
 def test_a_hasty_visitor_is_told_to_wait_and_can_still_read(desk, visitor):
+    SimpleRateThrottle.THROTTLE_RATES.update(chat_address="300/hour")
     *_accepted, refused = (visitor.post("Hello") for _try in range(3))
     assert (refused.status_code, refused.json()["error"]["code"], refused["Retry-After"]) == (429, "throttled", "60")
     assert len(visitor.lines) == Message.objects.count() == 2
@@ -43,6 +44,28 @@ def test_a_forwarded_address_counts_only_behind_a_proxy(desk, settings, proxies,
     assert responses[-1].status_code == last_status
 
 
-def test_reading_and_new_tokens_share_a_limit(visitor):
-    assert [visitor.poll().status_code for _try in range(5)] == [200, 200, 200, 200, 429]
-    assert visitor.client.post("/chat/hotel/visitors").status_code == 429
+def test_reading_and_new_tokens_are_limited_apart(desk, visitor):
+    assert [visitor.poll().status_code for _try in range(4)] == [200, 200, 200, 429]
+    other = Visitor(desk)
+    assert [visitor.client.post("/chat/hotel/visitors").status_code for _try in range(4)] == [201, 201, 201, 429]
+    assert other.poll().status_code == 200
+
+
+def accepted(visitor, tries):
+    return [visitor.post("Hello").status_code for _try in range(tries)].count(202)
+
+
+def test_noisy_visitors_leave_the_other_guests_on_their_wifi_an_allowance(desk):
+    SimpleRateThrottle.THROTTLE_RATES.update(chat_visitor="100/minute", chat_address="30/hour")
+    assert [accepted(Visitor(desk), 20) for _visitor in range(4)] == [2 + 15, 2 + 15, 2, 2]
+
+
+def test_one_machine_cannot_make_visitors_without_end(desk):
+    SimpleRateThrottle.THROTTLE_RATES.update(chat_address="15/hour", chat_reading="1200/minute")
+    assert sum(accepted(Visitor(desk), 1) for _visitor in range(80)) == 5 * 15
+
+
+def test_a_visitor_who_polls_without_pause_leaves_the_others_reading(desk, visitor):
+    SimpleRateThrottle.THROTTLE_RATES.update(chat_reading="30/minute")
+    assert [visitor.poll().status_code for _try in range(40)][-1] == 429
+    assert Visitor(desk).poll().status_code == 200
