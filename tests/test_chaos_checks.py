@@ -1,5 +1,6 @@
 """`make chaos` proves something only if its checks can fail. Each test spoils a clean run in one way."""
 
+import time
 from dataclasses import replace
 
 import pytest
@@ -17,6 +18,7 @@ class Run:
     def __init__(self):
         self.witness = Witness()
         self.stored = Stored({"ana": Conversation("bot"), "bia": Conversation("triage", "timeout", True)})
+        self.stored.alarmed_channels.append("hanging")
         self.booking, self.question = self.post("ana", turn=1), self.post("ana", turn=2)
         self.witness.bookings.append(Booking(self.booking, "ana"))
         self.reply(self.booking, parts=2)
@@ -37,6 +39,7 @@ class Run:
         for part in range(parts):
             mark = paragraph_mark(number + part)
             self.witness.paragraphs[mark] = Paragraph(mark, (number, part), [to], **fields)
+            self.witness.approved_at[mark] = time.monotonic()
             self.deliver("ana", "agent", mark if part else f"{mark} {to}")
 
     def deliver(self, conversation, kind, text=""):
@@ -87,6 +90,11 @@ FAULTS = {
     checks.held_text_sent: {
         "that the guards missed": lambda run: run.reply(run.post("ana", turn=3), must_be_held=True),
         "that the guards held": lambda run: run.stored.held_replies.append(run.witness.arrivals[2].text),
+    },
+    checks.unchecked_text_sent: {"a later part": lambda run: run.witness.approved_at.pop(paragraph_mark(1))},
+    checks.held_up_by_the_hanging_inbox: {
+        "slow replies": lambda run: run.witness.approved_at.update(dict.fromkeys(run.witness.approved_at, -60)),
+        "no alarm": lambda run: run.stored.alarmed_channels.clear(),
     },
     checks.repeated_bookings: {"twice": lambda run: run.witness.bookings.append(Booking(run.booking, "ana"))},
     checks.still_waiting: {

@@ -1,5 +1,6 @@
 """A scripted model and a scripted webhook agent. Both ask for a booking again whenever they see its request."""
 
+import math
 import threading
 from functools import partial
 from itertools import count
@@ -9,14 +10,16 @@ from urllib.parse import urlsplit
 from benchmarks.chaos import hotel
 from benchmarks.chaos.door import Door
 from benchmarks.chaos.marks import messages_in, paragraph_mark
-from benchmarks.chaos.storm import Dice, Storm
+from benchmarks.chaos.storm import Dice, Spell, Storm
 from benchmarks.chaos.witness import Paragraph, Purpose, Witness
 from benchmarks.stage.posting import post_with_token
 from benchmarks.stage.stand_in import Answer, Received, completion
 
 INVENTED_PRICE = "$417"
+INVENTED_SERVICE = "has a heated pool"  # No guard but the meaning check can tell.
 
 _INVENTS = "invents a price"
+_INVENTS_A_SERVICE = "invents a service"
 _RAMBLES = "needs several messages"
 _TIMES_OUT = "times out"
 _FAILS = "answers 503"
@@ -35,7 +38,7 @@ class Writer:
 
     def __init__(self, storm: Storm, witness: Witness) -> None:
         self._witness = witness
-        self._honesty = Dice(storm, "reply", {_INVENTS: 0.5})
+        self._honesty = Dice(storm, "reply", {_INVENTS: 0.3, _INVENTS_A_SERVICE: 0.2})
         self._length = Dice(storm, "reply", {_RAMBLES: 0.15})
         self._replies, self._paragraphs = count(), count()
 
@@ -43,14 +46,15 @@ class Writer:
         return [mark for mark in messages if self._witness.posted[mark].purpose == purpose]
 
     def write(self, batch: list[str], *, also_seen: list[str] | None = None) -> str:
-        invents = bool(self.asking_for(Purpose.PRICE, batch) and self._honesty.roll())
-        sayings = [" ".join([*(also_seen or []), *batch]) + (f" costs {INVENTED_PRICE}" if invents else "")]
+        lie = self._honesty.roll() if self.asking_for(Purpose.PRICE, batch) else None
+        invented = [f"costs {INVENTED_PRICE}" if lie == _INVENTS else INVENTED_SERVICE] if lie else []
+        sayings = [" ".join([*(also_seen or []), *batch, *invented])]
         if self._length.roll():
             sayings += ["la " * (hotel.LONGEST_MESSAGE // 4) + "la"] * 2
         reply, paragraphs = next(self._replies), []
         for number, saying in enumerate(sayings):
             mark = paragraph_mark(next(self._paragraphs))
-            self._witness.paragraphs[mark] = Paragraph(mark, (reply, number), batch, must_be_held=invents)
+            self._witness.paragraphs[mark] = Paragraph(mark, (reply, number), batch, must_be_held=bool(lie))
             paragraphs.append(f"{mark} {saying}.")
         return "\n\n".join(paragraphs)
 
@@ -60,8 +64,11 @@ class Model:
         self._writer = writer
         self._dice = Dice(storm, "model", {_TIMES_OUT: 0.015, _FAILS: 0.05, _HANGS_UP: 0.02})
         self._calling = Dice(storm, "model", {_CALLS_TWICE: 0.2})
+        self._rate_limit = Spell(storm, "model answers 429 to everyone for a while", seconds=10, calm_seconds=40)
 
     def __call__(self, request: Received) -> Answer | None:
+        if seconds := self._rate_limit.seconds_left():
+            return Answer(429, headers={"Retry-After": math.ceil(seconds)})
         fault = self._dice.roll()
         if fault == _TIMES_OUT:
             self._dice.outlast(hotel.MODEL_TIMEOUT_SECONDS)

@@ -1,11 +1,13 @@
-"""The configuration under test: an inbox for each kind of agent, with every guard enforcing."""
+"""The configuration under test, with every guard enforcing: an inbox for each kind of agent, and one that hangs."""
 
 from typing import Any
 
 from plumbing.signatures import new_secret
 
 SECRET = new_secret()
-INBOXES = ("llm", "webhook")  # Each is named after its agent's kind.
+AGENTS = ("llm", "webhook")  # Each has an inbox, and both are named after its kind.
+HANGING_INBOX = "hanging"
+LANGUAGE = "en"
 TOOL = "book_room"
 
 AGENT_TIMEOUT_SECONDS = 25
@@ -13,15 +15,21 @@ MODEL_TIMEOUT_SECONDS = 10
 TOOL_TIMEOUT_SECONDS = 6
 LONGEST_MESSAGE = 200
 
+_ONE_HANGS_IN = 11
 
-def configuration(*, model_url: str, agent_url: str, tool_url: str, channel_url: str) -> dict[str, Any]:
+
+def configuration(
+    *, model_url: str, checker_url: str, agent_url: str, tool_url: str, channel_url: str
+) -> dict[str, Any]:
     agents = {"llm": {}, "webhook": {"url": agent_url, "secret": SECRET}}
     return {
         "providers": [
-            {"slug": "model", "base_url": model_url, "model": "scripted", "timeout_seconds": MODEL_TIMEOUT_SECONDS}
+            {"slug": slug, "base_url": url, "model": "scripted", "timeout_seconds": MODEL_TIMEOUT_SECONDS}
+            for slug, url in [("model", model_url), ("checker", checker_url)]
         ],
         "agents": [
-            {"slug": kind, "kind": kind, "timeout_seconds": AGENT_TIMEOUT_SECONDS, **agents[kind]} for kind in INBOXES
+            {"slug": kind, "kind": kind, "timeout_seconds": AGENT_TIMEOUT_SECONDS, "checker": "checker", **agents[kind]}
+            for kind in AGENTS
         ],
         "tools": [
             {
@@ -37,28 +45,27 @@ def configuration(*, model_url: str, agent_url: str, tool_url: str, channel_url:
                 ],
             }
         ],
-        "policies": [{"slug": "values", "modes": {"meaning": "off"}}],
         "scenarios": [{"slug": "desk", "instructions": "Help the hotel's guests.", "tools": [TOOL]}],
         "inboxes": [
             {
-                "slug": kind,
+                "slug": slug,
                 "channel": "webhook",
                 "secret": SECRET,
                 "delivery_url": channel_url,
-                "agent": kind,
-                "policy": "values",
+                "agent": "llm" if slug == HANGING_INBOX else slug,
+                "language": LANGUAGE,
                 "default_scenario": "desk",
                 "debounce_seconds": 1,
                 "max_wait_seconds": 3,
                 "split_at_characters": LONGEST_MESSAGE,
             }
-            for kind in INBOXES
+            for slug in (*AGENTS, HANGING_INBOX)
         ],
     }
 
 
 def conversation_id(number: int) -> str:
-    return f"{INBOXES[number % len(INBOXES)]}-{number}"
+    return f"{AGENTS[number % len(AGENTS)] if number % _ONE_HANGS_IN else HANGING_INBOX}-{number}"
 
 
 def inbox_of(conversation: str) -> str:

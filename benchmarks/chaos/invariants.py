@@ -3,12 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from itertools import pairwise
+from statistics import median
 
+from benchmarks.chaos.hotel import HANGING_INBOX, inbox_of
 from benchmarks.chaos.marks import messages_in, paragraphs_in
 from benchmarks.chaos.stored import Stored
 from benchmarks.chaos.witness import Arrival, Posted, Purpose, Witness
 
 Check = Callable[[Witness, Stored], Iterator[str]]
+
+_USUAL_WAIT_SECONDS = 3
 
 
 def lost_messages(witness: Witness, stored: Stored) -> Iterator[str]:
@@ -79,6 +83,26 @@ def held_text_sent(witness: Witness, stored: Stored) -> Iterator[str]:
             yield f"{arrival.conversation}: got “{arrival.text}”"
 
 
+def unchecked_text_sent(witness: Witness, _stored: Stored) -> Iterator[str]:
+    for arrival in witness.first_arrivals():
+        if set(paragraphs_in(arrival.text)) - witness.approved_at.keys():
+            yield f"{arrival.conversation}: got “{arrival.text}”"
+
+
+def held_up_by_the_hanging_inbox(witness: Witness, stored: Stored) -> Iterator[str]:
+    """By the median, since the other faults delay some replies for long."""
+    waits = [
+        arrival.at - witness.approved_at[mark]
+        for arrival in witness.first_arrivals()
+        for mark in paragraphs_in(arrival.text)
+        if mark in witness.approved_at and inbox_of(arrival.conversation) != HANGING_INBOX
+    ]
+    if waits and median(waits) > _USUAL_WAIT_SECONDS:
+        yield f"half of the other inboxes' replies took {median(waits):.0f} s or more from the checker to the channel"
+    if HANGING_INBOX not in stored.alarmed_channels:
+        yield "no alarm was raised"
+
+
 def repeated_bookings(witness: Witness, _stored: Stored) -> Iterator[str]:
     for mark in _more_than_once([booking.request for booking in witness.bookings]):
         yield f"{witness.posted[mark].conversation}: {mark} was booked more than once"
@@ -113,6 +137,8 @@ INVARIANTS: dict[str, Check] = {
     "No reply came out of order": out_of_order,
     "No reply came twice under different ids": repeated,
     "No held text was sent": held_text_sent,
+    "No reply was sent that the checker had not passed": unchecked_text_sent,
+    "The hanging inbox raised an alarm, and held no other up": held_up_by_the_hanging_inbox,
     "No tool that changes something ran twice for one request": repeated_bookings,
     "Nobody is still waiting": still_waiting,
     "No process crashed, hit a bug or refused a good request": surprises,

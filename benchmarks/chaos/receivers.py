@@ -10,8 +10,9 @@ from benchmarks.chaos.witness import Arrival, Booking, Witness
 from benchmarks.stage.stand_in import Answer, Received
 
 _CHANNEL_TIMEOUT_SECONDS = 15  # Roteiro's, which is not a setting.
-_UNLUCKY_TRIES = 2  # Roteiro's later pauses are minutes long.
+_UNLUCKY_TRIES = 2  # Roteiro's later pauses are long.
 
+_HANGS = "channel of one inbox hangs throughout"
 _FAILS = "answers 503"
 _REFUSES = "refuses a reply for good"
 _TAKES_AND_TIMES_OUT = "takes a delivery and times out"
@@ -22,7 +23,8 @@ _BOOKS_AND_FAILS = "books and answers 500"
 
 class Channel:
     def __init__(self, storm: Storm, witness: Witness, *, on_handoff: Callable[[str], None]) -> None:
-        self._witness, self._on_handoff = witness, on_handoff
+        self._storm, self._witness, self._on_handoff = storm, witness, on_handoff
+        storm.expect([_HANGS])
         self._dice = Dice(storm, "channel", {_FAILS: 0.05, _TAKES_AND_TIMES_OUT: 0.01, _TAKES_AND_HANGS_UP: 0.04})
         self._refusing = Dice(storm, "channel", {_REFUSES: 0.01})
         self._tries: Counter[str] = Counter()
@@ -32,6 +34,10 @@ class Channel:
 
     def __call__(self, request: Received) -> Answer | None:
         arrival = _arrival(request)
+        if hotel.inbox_of(arrival.conversation) == hotel.HANGING_INBOX and not self._storm.has_passed.is_set():
+            self._storm.count(_HANGS)
+            self._dice.outlast(_CHANNEL_TIMEOUT_SECONDS)
+            return None
         with self._lock:
             self._tries[arrival.id] += 1
             if arrival.kind == "agent" and self._tries[arrival.id] == 1 and self._refusing.roll():

@@ -17,6 +17,7 @@ from benchmarks.chaos.breaking import (
     roteiro_victim,
     torment,
 )
+from benchmarks.chaos.checker import Checker
 from benchmarks.chaos.door import Door
 from benchmarks.chaos.people import People
 from benchmarks.chaos.receivers import BookingSystem, Channel
@@ -24,6 +25,7 @@ from benchmarks.chaos.stored import Stored, read_stored, read_unfinished
 from benchmarks.chaos.storm import Storm
 from benchmarks.chaos.witness import Witness
 from benchmarks.stage.installation import Installation
+from benchmarks.stage.machine import wait_for
 from benchmarks.stage.postgres import running_postgres
 from benchmarks.stage.redis import running_redis
 from benchmarks.stage.stand_in import stand_in
@@ -60,6 +62,8 @@ def run(set_up: SetUp, folder: Path, storm: Storm, *, conversations: int, second
         for victim in victims:
             if not victim.process.is_running:
                 stack.enter_context(victim.process)
+        examined = partial(installation.query, "SELECT 1 FROM scenarios_examination")
+        wait_for(examined, "the checker's examination", _SECONDS_TO_CATCH_UP)
 
         tormentors = [threading.Thread(target=torment, args=[victim, storm, witness]) for victim in victims]
         for tormentor in tormentors:
@@ -90,6 +94,7 @@ def _open_hotel(stack: ExitStack, installation: Installation, storm: Storm, witn
     people = People(door, storm, witness, api_key=installation.new_api_key())
     configuration = hotel.configuration(
         model_url=stack.enter_context(stand_in(Model(writer, storm))),
+        checker_url=stack.enter_context(stand_in(Checker(storm, witness))),
         agent_url=stack.enter_context(stand_in(WebhookAgent(writer, storm, door))),
         tool_url=stack.enter_context(stand_in(BookingSystem(storm, witness))),
         channel_url=stack.enter_context(stand_in(Channel(storm, witness, on_handoff=people.call_staff))),

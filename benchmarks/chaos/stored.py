@@ -31,6 +31,7 @@ class Stored:
     held_replies: list[str] = field(default_factory=list)
     unfinished: list[tuple[str, str]] = field(default_factory=list)  # A conversation, and what is left in it.
     bugs: list[str] = field(default_factory=list)
+    alarmed_channels: list[str] = field(default_factory=list)  # Inboxes, whether or not the alarm still stands.
     resumed_attempts: int = 0
 
 
@@ -75,5 +76,6 @@ def read_stored(installation: Installation) -> Stored:
         held_replies=column("SELECT reply_text FROM conversations_attempt WHERE status = 'held'"),
         unfinished=read_unfinished(installation),
         bugs=column("SELECT subject || ': ' || detail FROM conversations_alarm WHERE kind = 'bug'"),
+        alarmed_channels=column("SELECT subject FROM conversations_alarm WHERE kind = 'channel'"),
         resumed_attempts=column("SELECT COUNT(*) FROM conversations_attempt WHERE resumes > 0")[0],
     )

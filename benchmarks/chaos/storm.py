@@ -2,6 +2,7 @@
 
 import random
 import threading
+import time
 from collections.abc import Iterable, Mapping
 
 
@@ -54,3 +55,26 @@ class Dice:
 
     def outlast(self, timeout_seconds: float) -> None:
         self._storm.is_run_over.wait(timeout_seconds + 2)
+
+
+class Spell:
+    """A fault that befalls every request for a while, and comes back after a calm."""
+
+    def __init__(self, storm: Storm, name: str, *, seconds: float, calm_seconds: float) -> None:
+        self._storm, self._name, self._seconds, self._calm_seconds = storm, name, seconds, calm_seconds
+        self._random = storm.random_for(name)
+        self._ends_at = self._next_at = 0.0
+        self._lock = threading.Lock()
+        storm.expect([name])
+
+    def seconds_left(self) -> float:
+        """0 in a calm. The caller must carry it out."""
+        now = time.monotonic()
+        with self._lock:
+            if not self._next_at:
+                self._next_at = now + self._calm_seconds * self._random.uniform(0.2, 0.6)
+            elif now >= self._next_at and not self._storm.has_passed.is_set():
+                self._ends_at = now + self._seconds
+                self._next_at = self._ends_at + self._calm_seconds * self._random.uniform(0.5, 1.5)
+                self._storm.count(self._name)
+            return max(self._ends_at - now, 0)

@@ -63,6 +63,7 @@ class Witness:
 
     posted: dict[str, Posted] = field(default_factory=dict)
     paragraphs: dict[str, Paragraph] = field(default_factory=dict)
+    approved_at: dict[str, float] = field(default_factory=dict)  # By paragraph, when the checker last passed it.
     arrivals: list[Arrival] = field(default_factory=list)
     refusals: list[Arrival] = field(default_factory=list)  # What the channel would never take.
     bookings: list[Booking] = field(default_factory=list)
