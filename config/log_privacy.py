@@ -3,12 +3,14 @@
 A path may hold a phone number, an exception may quote whatever it choked on, and a library may log anything.
 """
 
+import ast
 import errno
 import linecache
 import logging
 import sqlite3
 import traceback
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
@@ -29,7 +31,7 @@ def safe_message(record: logging.LogRecord) -> str:
                 return template % tuple(map(_masked, record.args))
         return template
     # With no arguments it may have been formatted already, unless it stands word for word in the library's code.
-    is_literal = template and template in "".join(linecache.getlines(record.pathname))
+    is_literal = template and template in _string_literals(record.pathname)
     return template if is_literal else f"{_WITHHELD} from {record.filename}:{record.lineno}"
 
 
@@ -42,6 +44,16 @@ def describe_error(error: BaseException) -> str:
 def safe_traceback(error: BaseException) -> str:
     """As Python prints it, causes first, but for the exceptions' own words."""
     return "\n".join(_traceback_lines(error, seen=set()))
+
+
+@lru_cache(maxsize=32)
+def _string_literals(path: str) -> frozenset[object]:
+    """Parsed, since a long one is written in pieces."""
+    try:
+        nodes = ast.walk(ast.parse("".join(linecache.getlines(path))))
+    except (SyntaxError, ValueError):
+        return frozenset()
+    return frozenset(node.value for node in nodes if isinstance(node, ast.Constant))
 
 
 def _traceback_lines(error: BaseException, *, seen: set[int]) -> list[str]:

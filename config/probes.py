@@ -13,6 +13,7 @@ from conversations.alarms import work_problem
 from plumbing.api.auth import check_installation_key
 from plumbing.api.errors import error_body
 from plumbing.models import Job
+from plumbing.outages import storage_problem
 from plumbing.scopes import Scope
 
 _NO_DATABASE = "The database does not answer."
@@ -25,7 +26,7 @@ def health(request: HttpRequest) -> HttpResponse:
         Job.objects.exists()
     except (DatabaseError, InterfaceError):
         return _verdict(_NO_DATABASE)
-    return _verdict("")
+    return _verdict(storage_problem())
 
 
 @never_cache

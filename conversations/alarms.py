@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from conversations.models import Agent, Alarm, Inbox
 from plumbing.database import write_transaction
 from plumbing.jobs.workers import command_to_work_on, queues_without_a_worker, work_is_late
+from plumbing.outages import storage_problem
 from plumbing.prepared import prepared
 from plumbing.text import storable
 from scenarios.models import CustomTool, Provider
@@ -30,11 +31,13 @@ def raise_alarm(kind: Alarm.Kind, subject: str, detail: str, *, now: datetime) -
         logger.warning("Alarm raised", extra={"fields": {"kind": str(kind), "subject": subject}})
 
 
-def clear_alarm(kind: str, subject: str, *, now: datetime, is_dismissal: bool = False) -> None:
-    if _read_standing(kind, subject):  # Nearly always empty, and a read needs no write lock.
+def clear_alarm(kind: str, subject: str, *, now: datetime, is_dismissal: bool = False) -> bool:
+    """Says whether it was standing."""
+    if was_standing := bool(_read_standing(kind, subject)):  # Nearly always empty, and a read needs no write lock.
         with write_transaction():
             _standing(kind, subject).update(cleared_at=now, was_dismissed=is_dismissal)
         logger.info("Alarm cleared", extra={"fields": {"kind": str(kind), "subject": subject}})
+    return was_standing
 
 
 def report_bug(where: str, error: Exception, *, now: datetime) -> None:
@@ -64,6 +67,8 @@ def alarms_felt_in(inbox_ids: Collection[int] | None) -> QuerySet[Alarm]:
 
 def work_problem(*, now: datetime) -> str:
     """Why customers are not being answered, if they are not. Worked out afresh, since a dead worker raises nothing."""
+    if problem := storage_problem():
+        return problem
     if idle := queues_without_a_worker(now=now):
         return _(
             "No worker is running, so the bot is answering nobody. "

@@ -17,6 +17,7 @@ from plumbing.database import lone_writes
 from plumbing.http import OutboundError
 from plumbing.jobs.queue import KINDS, JobKind, Lease, schedule
 from plumbing.prepared import prepared
+from plumbing.web_threads import TooManyWaiting, replaced_web_thread
 from scenarios.embeddings import Embedder, QueryEmbedding, digest_of, sync_embeddings
 from scenarios.knowledge.lookup import article_index, editions_in, table_index
 from scenarios.llm.embeddings import embed
@@ -64,7 +65,10 @@ def _embed_query(inbox: Inbox, text: str) -> QueryEmbedding | None:
     if cache.get(failing_key):
         return None
     try:
-        [vector] = embed(provider, [text], seconds=_QUERY_SECONDS)
+        with replaced_web_thread(f"embedder:{provider.pk}"):
+            [vector] = embed(provider, [text], seconds=_QUERY_SECONDS)
+    except TooManyWaiting:
+        return None
     except OutboundError as error:
         cache.set(failing_key, True, _REST_SECONDS)
         detail = f"HTTP {error.status}." if error.status else str(error)  # A refusal may quote the customer.

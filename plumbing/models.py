@@ -13,6 +13,7 @@ class Job(models.Model):
 
     kind = models.CharField(max_length=32)
     subject_id = models.BigIntegerField()
+    group = models.CharField(max_length=64)  # Groups share a lane's threads fairly. See `schedule`.
     due_at = models.DateTimeField(null=True)  # Emptied by a claim, so a value on a leased job means "run again".
     lease_token = models.UUIDField(null=True)
     leased_until = models.DateTimeField(null=True)
@@ -22,6 +23,7 @@ class Job(models.Model):
         constraints = [models.UniqueConstraint(fields=["kind", "subject_id"], name="job_one_per_subject")]
         indexes = [
             models.Index(fields=["due_at"], name="job_due"),
+            models.Index(fields=["group", "due_at"], name="job_due_in_group", condition=Q(leased_until=None)),
             models.Index(fields=["leased_until"], name="job_leased", condition=Q(leased_until__isnull=False)),
         ]
 

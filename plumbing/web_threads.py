@@ -1,15 +1,19 @@
-"""Keeps a request that waits for a model from using up one of the web server's few threads."""
+"""Keeps a request that waits for a model or a tool from using up one of the web server's few threads."""
 
 import threading
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-_MOST_WAITING = 250  # Half of the connections that the server takes.
+from plumbing.fair_shares import may_take_thread
+
+_WAITING_THREADS = 200  # With the shares that come on top, well under the connections that the server takes.
 
 _lock = threading.Lock()
 _dispatcher: Any = None
-_size = _waiting = 0
+_size = 0
+_waiting: Counter[str] = Counter()
 
 
 class TooManyWaiting(Exception):
@@ -23,22 +27,24 @@ def manage_threads_of(dispatcher: Any, size: int) -> None:
 
 
 @contextmanager
-def replaced_web_thread() -> Iterator[None]:
-    """If this is a web thread, the server has one more until the block ends. Raises `TooManyWaiting`."""
+def replaced_web_thread(far_end: str) -> Iterator[None]:
+    """If this is a web thread, the server has one more until the block ends.
+
+    Raises `TooManyWaiting` if `far_end`, which names what is waited for, already has its share.
+    """
     if _dispatcher is None or not threading.current_thread().name.startswith("waitress"):
         yield
         return
-    _resize(1)
+    _resize(far_end, 1)
     try:
         yield
     finally:
-        _resize(-1)
+        _resize(far_end, -1)
 
 
-def _resize(change: int) -> None:
-    global _waiting
+def _resize(far_end: str, change: int) -> None:
     with _lock:
-        if _waiting + change > _MOST_WAITING:
+        if change > 0 and not may_take_thread(far_end, _waiting, size=_WAITING_THREADS):
             raise TooManyWaiting
-        _waiting += change
-        _dispatcher.set_thread_count(_size + _waiting)
+        _waiting[far_end] += change
+        _dispatcher.set_thread_count(_size + _waiting.total())

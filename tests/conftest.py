@@ -99,6 +99,13 @@ def no_examinations(request, monkeypatch):
         monkeypatch.setitem(KINDS, "examine_checkers", JobKind("agents", lambda lease: None))
 
 
+@pytest.fixture(autouse=True)
+def no_remembered_outage():
+    from plumbing.outages import note_recovery
+
+    note_recovery()
+
+
 @pytest.fixture
 def examinations():
     pass

@@ -12,10 +12,10 @@ from django.db import connection
 
 from config.log_privacy import describe_error
 from plumbing.checks import Check, Level
+from plumbing.outages import MEGABYTE, low_disk_bytes
 from plumbing.public_address import Reach, check_own_page, reach_of
 
-_MEGABYTE = 1000 * 1000
-_NEARLY_FULL_MEGABYTES, _LOW_MEGABYTES = 50, 1000
+_NEARLY_FULL_BYTES = 50 * MEGABYTE
 _REDIS_SECONDS = 3
 _MAIL_SECONDS = 10
 _OTHERS_MAY = 0o077
@@ -40,12 +40,12 @@ def check_disk() -> Iterator[Check]:
         yield Check(Level.FAILED, f"This user cannot write to {folder}. Run Roteiro as the folder's owner.")
     if os.name == "posix" and folder.stat().st_mode & _OTHERS_MAY:
         yield Check(Level.WARNING, f"Other users may be able to read customers' messages. Run: chmod 700 {folder}")
-    free = shutil.disk_usage(folder).free // _MEGABYTE
-    if free >= _LOW_MEGABYTES:
-        yield Check(Level.OK, f"{free:,} MB are free.")
+    if (free := low_disk_bytes()) is None:
+        yield Check(Level.OK, f"{shutil.disk_usage(folder).free // MEGABYTE:,} MB are free.")
     else:
-        level = Level.FAILED if free < _NEARLY_FULL_MEGABYTES else Level.WARNING
-        yield Check(level, f"Only {free} MB are free in {folder}, and a full disk refuses messages. Make room.")
+        level = Level.FAILED if free < _NEARLY_FULL_BYTES else Level.WARNING
+        text = f"Only {free // MEGABYTE} MB are free in {folder}, and a full disk refuses messages. Make room."
+        yield Check(level, text)
 
 
 def check_settings() -> Iterator[Check]:

@@ -10,6 +10,7 @@ from django.utils import timezone
 from conversations.models import Agent, Alarm, Inbox
 from plumbing.checks import Check, Level
 from plumbing.jobs.workers import command_to_work_on, queues_without_a_worker, work_is_late
+from plumbing.outages import storage_problem
 from scenarios.models import Provider
 from scenarios.providers import default_provider
 from workbench.alerts.transports import Problem
@@ -19,7 +20,9 @@ from workbench.models.alert import AlertRecipient
 
 def check_workers() -> Iterator[Check]:
     now = timezone.now()
-    if idle := queues_without_a_worker(now=now):
+    if problem := storage_problem():
+        yield Check(Level.FAILED, problem)
+    elif idle := queues_without_a_worker(now=now):
         command = command_to_work_on(idle)
         text = f"Nothing works on {' or '.join(idle)}, so nobody is being answered. Start `{command}`."
         yield Check(Level.FAILED, text)

@@ -29,7 +29,7 @@ def seconds_for_a_check(checkers: Sequence[Provider]) -> float:
 def ask_checkers(checkers: Sequence[Provider], messages: Messages, on_usage: OnUsage | None = None) -> list[Claim]:
     """Raises `CheckFailed`."""
     try:
-        with replaced_web_thread():
+        with replaced_web_thread(f"checker:{checkers[0].pk}"):
             return _ask_in_rounds(checkers, messages, on_usage)
     except TooManyWaiting:
         raise CheckFailed from None

@@ -17,11 +17,13 @@ from conversations.models import Alarm, Conversation, Delivery, Inbox, Message, 
 from conversations.models.conversation import EXTERNAL_ID_LENGTH
 from plumbing.clock import is_in_the_future
 from plumbing.http import OutboundError
-from plumbing.jobs.queue import Lease
+from plumbing.jobs.queue import Lease, bring_forward
 from plumbing.prepared import first, prepared, prepared_write, save_fields
 from plumbing.text import storable
 
-_PAUSES_SECONDS = (2, 4, 10, 30, 60, 120, 300)
+_PAUSES_SECONDS = (2, 4, 10, 30)  # The last is repeated.
+_FEWEST_TRIES, _TRIED_FOR = 8, timedelta(minutes=9)
+_LATE = timedelta(minutes=1)
 _LONGEST_PAUSE_SECONDS = 600
 _WAIT_FOR_ECHO = timedelta(seconds=60)
 # No reply should wait for these.
@@ -36,7 +38,8 @@ def deliver(lease: Lease) -> None:
             external_id = CHANNELS[inbox.channel].send(inbox, _outgoing(delivery))
         except OutboundError as error:
             log_events.delivery_tried(delivery, error)
-            _record_failure(lease, delivery, error, timezone.now())
+            if _record_failure(lease, delivery, error, timezone.now()):
+                return
         else:
             log_events.delivery_tried(delivery)
             _record_success(delivery, external_id, timezone.now())
@@ -95,6 +98,7 @@ def _take_next(lease: Lease, now: datetime) -> Delivery | None:
                 outbox.wake_outbox(conversation, at=due_at)
                 return None
             elif echo_due_at:
+                _report_outage(conversation.inbox, delivery.error, now)
                 _fail(conversation, delivery, TriageReason.DELIVERY_UNSURE, delivery.error, now)
             else:
                 delivery.tries, delivery.tried_at, delivery.may_have_arrived = delivery.tries + 1, now, True
@@ -131,23 +135,41 @@ def _record_success(delivery: Delivery, external_id: str, now: datetime) -> None
             unechoed.update(external_id=external_id[:EXTERNAL_ID_LENGTH])
         outbox.update_message_statuses([delivery.message_id])
     if delivery.kind == Delivery.Kind.MESSAGE:  # A channel may skip a signal, which then proves nothing.
-        clear_alarm(Alarm.Kind.CHANNEL, conversation.inbox.slug, now=now)
+        was_alarmed = clear_alarm(Alarm.Kind.CHANNEL, conversation.inbox.slug, now=now)
+        if was_alarmed or delivery.tries > 1:
+            bring_forward(outbox.DELIVER_JOB, owner_id=conversation.inbox_id, now=now)
 
 
-def _record_failure(lease: Lease, delivery: Delivery, error: OutboundError, now: datetime) -> None:
+def _record_failure(lease: Lease, delivery: Delivery, error: OutboundError, now: datetime) -> bool:
+    """Says whether the outbox now waits to try again."""
     with locked(delivery.conversation_id, now=now) as conversation:
         still_queued = outbox.queued(conversation).filter(pk=delivery.pk)
         if not (lease.is_held() and still_queued.exists()):
-            return
+            return False
         if delivery.kind in _TRIED_ONCE:
             still_queued.update(status=Delivery.Status.CANCELLED, error=str(error))
-        elif error.is_permanent or delivery.tries > len(_PAUSES_SECONDS):
+            return False
+        if error.is_permanent or (delivery.tries >= _FEWEST_TRIES and now - delivery.queued_at >= _TRIED_FOR):
             raise_alarm(Alarm.Kind.CHANNEL, conversation.inbox.slug, str(error), now=now)
             _fail(conversation, delivery, TriageReason.DELIVERY_FAILED, str(error), now)
-        else:
-            pause = min(max(_PAUSES_SECONDS[delivery.tries - 1], error.retry_after or 0), _LONGEST_PAUSE_SECONDS)
-            next_try_at = now + timedelta(seconds=pause)
-            still_queued.update(error=str(error), may_have_arrived=error.may_have_arrived, next_try_at=next_try_at)
+            return False
+        # The delivery holds the earliest that it may go, and only the job backs off, so it can be brought forward.
+        earliest = now + timedelta(seconds=min(max(_PAUSES_SECONDS[0], error.retry_after or 0), _LONGEST_PAUSE_SECONDS))
+        still_queued.update(error=str(error), may_have_arrived=error.may_have_arrived, next_try_at=earliest)
+        retry_at = max(earliest, now + timedelta(seconds=_PAUSES_SECONDS[: delivery.tries][-1]))
+        outbox.wake_outbox(conversation, at=retry_at)
+        if retry_at - delivery.queued_at > _LATE:
+            _report_outage(conversation.inbox, str(error), now)
+        return True
+
+
+def _report_outage(inbox: Inbox, error: str, now: datetime) -> None:
+    """Not for a send that a crash cut short, nor again at once for one message that fails among good ones."""
+    just_cleared = Alarm.objects.filter(
+        kind=Alarm.Kind.CHANNEL, subject=inbox.slug, cleared_at__range=(now - _LATE, now)
+    )
+    if error and not just_cleared.exists():
+        raise_alarm(Alarm.Kind.CHANNEL, inbox.slug, error, now=now)
 
 
 def _fail(conversation: Conversation, delivery: Delivery, reason: TriageReason, error: str, now: datetime) -> None:

@@ -98,7 +98,7 @@ def queue_signal(conversation: Conversation, kind: Delivery.Kind, *, now: dateti
 
 
 def wake_outbox(conversation: Conversation, *, at: datetime) -> None:
-    schedule(DELIVER_JOB, conversation.pk, at=at)
+    schedule(DELIVER_JOB, conversation.pk, at=at, owner_id=conversation.inbox_id)
 
 
 def queued(conversation: Conversation) -> QuerySet[Delivery]:

@@ -20,11 +20,11 @@ from conversations.engine.ownership import escalate
 from conversations.engine.replies import submit_reply
 from conversations.engine.routing import apply_route
 from conversations.engine.timer import open_attempt
-from conversations.engine.turns import RUN_JOB, route_by_meaning
+from conversations.engine.turns import RUN_JOB, route_by_meaning, schedule_attempt
 from conversations.models import Agent, Alarm, Attempt, ToolCall, TriageReason, Turn
 from conversations.tools.gateway import abandon_call
 from plumbing.http import OutboundError, OutboundTimeout
-from plumbing.jobs.queue import Lease, is_running, schedule
+from plumbing.jobs.queue import Lease, is_running
 from plumbing.jobs.workers import a_worker_started_since
 from plumbing.prepared import first, prepared, save_fields
 
@@ -91,7 +91,7 @@ def handle_missed_deadline(attempt: Attempt, *, now: datetime) -> None:
     if was_interrupted:
         attempt.status, attempt.lease_token, attempt.deadline = Attempt.Status.RUNNING, None, now
         attempt.save(update_fields=["status", "lease_token", "deadline"])
-        schedule(RUN_JOB, attempt.pk, at=now)
+        schedule_attempt(attempt, at=now)
     else:
         _fail(attempt, TriageReason.TIMEOUT, "", now)
 
@@ -149,7 +149,7 @@ def _handle_failure(lease: Lease, agent: Agent, error: OutboundError, now: datet
         else:
             attempt.status, attempt.dispatch_failures = Attempt.Status.QUEUED, attempt.dispatch_failures + 1
             attempt.save(update_fields=["status", "dispatch_failures"])
-            schedule(RUN_JOB, attempt.pk, at=now + timedelta(seconds=pause))
+            schedule_attempt(attempt, at=now + timedelta(seconds=pause))
 
 
 def _pause_after(error: OutboundError, attempt: Attempt, agent: Agent) -> float | None:

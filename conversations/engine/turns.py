@@ -64,8 +64,12 @@ def start_turn(conversation: Conversation, *, sender_id: int | None, now: dateti
 
 def queue_attempt(turn: Turn, *, number: int, now: datetime, correction: str = "") -> Attempt:
     attempt = insert(Attempt(turn=turn, number=number, correction=correction, created_at=now, deadline=now))
-    schedule(RUN_JOB, attempt.pk, at=now)
+    schedule_attempt(attempt, at=now)
     return attempt
+
+
+def schedule_attempt(attempt: Attempt, *, at: datetime) -> None:
+    schedule(RUN_JOB, attempt.pk, at=at, owner_id=attempt.turn.conversation.inbox_id)
 
 
 def _route(turn: Turn, batch: list[Message], previous: Turn | None, now: datetime) -> bool:

@@ -45,7 +45,7 @@ def hear(message: Message, *, now: datetime) -> None:
         others = _awaited(message.conversation).filter(transcript_due_at__gt=now)
         message.transcript_due_at = others.aggregate(due=Min("transcript_due_at"))["due"] or now + LONGEST_WAIT
         message.save(update_fields=["transcript_due_at"])
-        schedule(TRANSCRIBE_JOB, message.pk, at=now)
+        schedule(TRANSCRIBE_JOB, message.pk, at=now, owner_id=message.conversation.inbox_id)
 
 
 def transcribers(agent: Agent) -> list[Provider]:

@@ -21,6 +21,7 @@ from conversations.engine.tokens import find_attempt
 from conversations.labels import add_label
 from conversations.models import Attempt, Conversation, ConversationLabel, Inbox, ToolCall, TriageReason
 from conversations.tools.asking import customer_asked
+from conversations.tools.concurrency import limit_concurrent_calls
 from conversations.tools.health import record_tool_failure, record_tool_success
 from plumbing.database import is_outage, write_transaction
 from plumbing.jobs.queue import Lease, schedule
@@ -99,7 +100,7 @@ def call_tool(
     except (Conversation.DoesNotExist, Attempt.DoesNotExist):  # Erased a moment ago.
         return _NO_ATTEMPT
     if tool and call.status == ToolCall.Status.STARTED:
-        _run(call, tool, ToolContext(attempt, conversation, now, answer))
+        _run(call, tool, ToolContext(attempt, conversation, now, answer), is_in_a_job=lease_token is not None)
     return ToolOutcome(call.result, call.error_code, call.error)
 
 
@@ -196,10 +197,11 @@ def _is_same(call: ToolCall, other: ToolCall) -> bool:
     return (call.tool, call.arguments) == (other.tool, other.arguments)
 
 
-def _run(call: ToolCall, tool: Tool, context: ToolContext) -> None:
+def _run(call: ToolCall, tool: Tool, context: ToolContext, *, is_in_a_job: bool) -> None:
     began, failure = time.monotonic(), None
     try:
-        output = tool.run(context, **call.arguments)
+        with limit_concurrent_calls(tool, is_in_a_job=is_in_a_job):
+            output = tool.run(context, **call.arguments)
         result = storable_json(output.result)
         if len(json.dumps(result, ensure_ascii=False).encode()) > settings.MAX_TOOL_RESULT_BYTES:
             raise ToolError(f"The result is over the limit of {settings.MAX_TOOL_RESULT_BYTES} bytes.")

@@ -38,6 +38,7 @@ TOOL = Tool(
     parameters=object_of(required=["query"], query=text("A few words of the subject. No personal details.", 2000)),
     run=web_search,
     changes_something=False,
+    calls_out=True,
     only_when_asked=True,
     as_evidence=as_evidence,
     why_not_ready=_why_not_ready,

@@ -54,11 +54,23 @@ class JobKind:
 KINDS: dict[str, JobKind] = {}
 
 
-def schedule(kind: str, subject_id: int, *, at: datetime) -> None:
-    """Set when the job next runs. If it is running now, it runs again afterwards."""
-    _set_due(kind, subject_id, at)
+def schedule(kind: str, subject_id: int, *, at: datetime, owner_id: int | None = None) -> None:
+    """Set when the job next runs. If it is running now, it runs again afterwards.
+
+    A job that waits for a far end names its owner, such as the inbox. Each owner's jobs of a kind are one group.
+    """
+    _set_due(kind, subject_id, _group(kind, owner_id), at)
     if kind in KINDS and at <= timezone.now() + POLL:  # Anything later is found in time by a poll.
         transaction.on_commit(partial(wake, KINDS[kind].lane))
+
+
+def bring_forward(kind: str, *, owner_id: int, now: datetime) -> None:
+    """Run now those of an owner's jobs that are waiting for later."""
+    waiting = Job.objects.filter(group=_group(kind, owner_id), leased_until=None, due_at__gt=now)
+    for job_id in list(waiting.values_list("pk", flat=True)):  # One at a time, as in `extend`.
+        with lone_writes():
+            waiting.filter(pk=job_id).update(due_at=now)
+    wake(KINDS[kind].lane)
 
 
 def is_running(kind: str, subject_id: int, *, token: uuid.UUID | None, now: datetime) -> bool:
@@ -102,6 +114,10 @@ def run_due_jobs(*, only: Q | None = None) -> None:
             execute(lease)
 
 
+def _group(kind: str, owner_id: int | None) -> str:
+    return kind if owner_id is None else f"{kind}:{owner_id}"
+
+
 def _run(lease: Lease) -> None:
     kind = KINDS[lease.kind]
     try:
@@ -139,10 +155,10 @@ def _held_until(kind: str, subject_id: int, token: uuid.UUID) -> QuerySet[Job, t
 
 
 @prepared_write
-def _set_due(kind: str, subject_id: int, at: datetime) -> None:
-    job = Job(kind=kind, subject_id=subject_id, due_at=at)
+def _set_due(kind: str, subject_id: int, group: str, at: datetime) -> None:
+    job = Job(kind=kind, subject_id=subject_id, group=group, due_at=at)
     Job.objects.bulk_create(
-        [job], update_conflicts=True, unique_fields=["kind", "subject_id"], update_fields=["due_at"]
+        [job], update_conflicts=True, unique_fields=["kind", "subject_id"], update_fields=["group", "due_at"]
     )
 
 

@@ -1,32 +1,32 @@
 """Runs due jobs on threads of this process."""
 
 import logging
+import sys
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
-from functools import lru_cache
 
 from django.conf import settings
 from django.db import connection
-from django.db.models import Q, QuerySet
-from django.db.models.functions import Coalesce
+from django.db.models import Q
 from django.utils import timezone
 
 from plumbing.clock import is_in_the_future, record_time
 from plumbing.database import is_outage, lone_writes, release_connection
+from plumbing.fair_shares import may_take_thread
 from plumbing.jobs import queue
+from plumbing.jobs.finding import claimable_at, find_due_jobs, find_lapsed_jobs
 from plumbing.jobs.waking import POLL, lanes_run_here, work_changed
 from plumbing.jobs.workers import announce_worker
 from plumbing.models import Job, Worker
-from plumbing.prepared import prepared
+from plumbing.outages import note_outage, note_recovery
 
 logger = logging.getLogger(__name__)
 
 _RENEWAL = queue.LEASE / 3
-_CLAIMS_AT_ONCE = 50
 
 
 class Runner:
@@ -35,9 +35,12 @@ class Runner:
         self._only = only
         self._worker: Worker | None = None
         self._renewed_at = timezone.now()
+        self._sought_lapsed_at = self._renewed_at - POLL
         self._was_cut_off = False
         self._lanes: dict[str, int] = {lane: settings.JOB_LANES[lane] for lane in lanes or settings.JOB_LANES}
-        self._pools = {lane: ThreadPoolExecutor(size, f"job-{lane}") for lane, size in self._lanes.items()}
+        # A pool starts threads as they are needed, and `may_take_thread` is what limits them.
+        self._pools = {lane: ThreadPoolExecutor(sys.maxsize, f"job-{lane}") for lane in self._lanes}
+        self._held: dict[str, Counter[str]] = {lane: Counter() for lane in self._lanes}  # Threads, by group.
         self._running: set[queue.Lease] = set()
         self._changed = threading.Condition()
         self._stopping = threading.Event()
@@ -78,10 +81,13 @@ class Runner:
                 next_look = self._start_due_jobs(timezone.now())
             except Exception as error:
                 logger.exception("Could not look for due jobs")
-                self._was_cut_off |= is_outage(error)
+                if is_outage(error):
+                    self._was_cut_off = True
+                    note_outage(error)
                 connection.close()
                 time.sleep(POLL.total_seconds())
                 continue
+            note_recovery()
             work_changed.wait(min(next_look - timezone.now(), POLL).total_seconds())
         connection.close()
 
@@ -101,33 +107,40 @@ class Runner:
         self._renewed_at, self._was_cut_off = now, False
 
     def _start_due_jobs(self, now: datetime) -> datetime:
-        """Claim only what a free thread can start at once. Returns when to look again."""
-        free = self._free_threads()
-        kinds = tuple(name for name, kind in queue.KINDS.items() if free[kind.lane])
-        upcoming = _jobs_due(kinds, self._only or Q())(now + POLL) if kinds else []
-        due = [job for job in upcoming if _claimable_at(job) <= now]
-        started = 0
-        for lease in self._claim(due, free, now):
+        """Claim only what a thread can start at once. Returns when to look again."""
+        jobs, cut_short = self._find_jobs(now)
+        next_look = now + POLL
+        for job in sorted(jobs, key=claimable_at):
+            if job.kind not in queue.KINDS or (lane := queue.KINDS[job.kind].lane) not in self._lanes:
+                continue
+            if claimable_at(job) > now:
+                return min(next_look, claimable_at(job))
+            with self._changed:
+                has_room = may_take_thread(job.group, self._held[lane], size=self._lanes[lane])
+            if has_room:
+                self._start(job, lane, now)
+                if job in cut_short:
+                    next_look = now
+        return next_look
+
+    def _find_jobs(self, now: datetime) -> tuple[list[Job], list[Job]]:
+        if self._only is not None:
+            return list(queue.claimable(now + POLL).filter(self._only)), []
+        jobs, cut_short = find_due_jobs(now + POLL)
+        if abs(now - self._sought_lapsed_at) >= POLL / 2:  # Not at every wake-up, since there are seldom any.
+            jobs, self._sought_lapsed_at = jobs + find_lapsed_jobs(now), now
+        return jobs, cut_short
+
+    def _start(self, job: Job, lane: str, now: datetime) -> None:
+        with lone_writes():
+            lease = queue.claim(job, now=now)
+        if lease:
             with self._changed:
                 self._running.add(lease)
-            self._pools[queue.KINDS[lease.kind].lane].submit(self._execute, lease)
-            started += 1
-        if started < len(due) or started == _CLAIMS_AT_ONCE:
-            return now
-        return _claimable_at(upcoming[len(due)]) if upcoming[len(due) :] else now + POLL
+                self._held[lane][job.group] += 1
+            self._pools[lane].submit(self._execute, lease, lane, job.group)
 
-    def _claim(self, jobs: list[Job], free: Counter[str], now: datetime) -> Iterator[queue.Lease]:
-        for job in jobs:
-            lane = queue.KINDS[job.kind].lane
-            if not free[lane]:
-                continue
-            with lone_writes():
-                lease = queue.claim(job, now=now)
-            if lease:
-                free[lane] -= 1
-                yield lease
-
-    def _execute(self, lease: queue.Lease) -> None:
+    def _execute(self, lease: queue.Lease, lane: str, group: str) -> None:
         try:
             queue.execute(lease)
         except Exception:
@@ -135,30 +148,13 @@ class Runner:
         finally:
             release_connection()
             with self._changed:
-                was_full = not self._free_threads()[queue.KINDS[lease.kind].lane]
+                was_full = self._held[lane].total() >= self._lanes[lane]
+                self._held[lane] -= Counter([group])
                 self._running.discard(lease)
                 self._changed.notify_all()
             if was_full:
                 work_changed.set()
 
-    def _free_threads(self) -> Counter[str]:
-        return Counter(self._lanes) - Counter(queue.KINDS[lease.kind].lane for lease in self._leases())
-
     def _leases(self) -> list[queue.Lease]:
         with self._changed:
             return list(self._running)
-
-
-@lru_cache(maxsize=32)
-def _jobs_due(kinds: tuple[str, ...], only: Q) -> Callable[[datetime], list[Job]]:
-    def due(by: datetime) -> QuerySet[Job]:
-        jobs = queue.claimable(by).filter(only, kind__in=kinds)
-        return jobs.order_by(Coalesce("leased_until", "due_at"))[:_CLAIMS_AT_ONCE]
-
-    return prepared(due)
-
-
-def _claimable_at(job: Job) -> datetime:
-    moment = job.leased_until or job.due_at
-    assert moment is not None
-    return moment

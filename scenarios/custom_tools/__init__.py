@@ -37,6 +37,7 @@ def as_tool(row: CustomTool) -> Tool:
         parameters=kind_of(row).parameters(row),
         run=run,
         changes_something=row.may_change_something,
+        calls_out=True,
         success_label=row.success_label,
     )
 

@@ -101,6 +101,7 @@ def test_only_what_surely_did_not_arrive_is_sent_again(chatwoot, status, outcome
     thread.reply("Temos garagem.")
     chatwoot.settle(120)
     assert (thread.status, thread.sent().count("Temos garagem.")) == (outcome, status == 429)
+    assert Alarm.objects.filter(kind="channel").exists() == (status != 429)
 
 
 def test_a_refused_token_raises_an_alarm_that_says_what_to_change(chatwoot):

@@ -34,4 +34,4 @@ def _survive_bug(lease: Lease, error: Exception) -> None:
 
 def _look_again(lease: Lease, pause: timedelta) -> None:
     with write_transaction():
-        schedule(ALERT_JOB, lease.subject_id, at=timezone.now() + pause)
+        schedule(ALERT_JOB, lease.subject_id, at=timezone.now() + pause, owner_id=lease.subject_id)

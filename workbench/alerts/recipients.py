@@ -24,7 +24,7 @@ def start_alerting(recipient: AlertRecipient, *, now: datetime) -> None:
     _store(recipient, **_WORKING)
     drop_stale_alarms(now=now)
     if recipient.enabled:
-        schedule(ALERT_JOB, recipient.pk, at=now)
+        schedule(ALERT_JOB, recipient.pk, at=now, owner_id=recipient.pk)
 
 
 def drop_stale_alarms(*, now: datetime) -> None:

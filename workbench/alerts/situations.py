@@ -9,9 +9,10 @@ from django.utils.translation import gettext as _
 
 from conversations.alarms import alarms_felt_in, work_problem
 from conversations.models import Alarm, Conversation, Inbox
+from plumbing.outages import disk_warning, low_disk_bytes
 from workbench.models.alert import Alert, AlertRecipient, Topic
 
-_STALLED_KEY = "work"
+_STALLED_KEY, _DISK_KEY = "work", "disk"
 _TIME_TO_RESTART = timedelta(seconds=50)  # After a restart, work is late for a moment.
 
 
@@ -39,6 +40,8 @@ def situations_for(recipient: AlertRecipient, *, now: datetime) -> list[Situatio
         found.append(
             Situation(Topic.STALLED, _STALLED_KEY, problem, reverse("admin:index"), must_last=_TIME_TO_RESTART)
         )
+    if warning := disk_warning():
+        found.append(Situation(Topic.FAULT, _DISK_KEY, warning, reverse("admin:index"), reason=_DISK_KEY))
     return [situation for situation in found if situation.topic in recipient.topics]
 
 
@@ -47,6 +50,9 @@ def recovery_from(alert: Alert) -> Situation | None:
     if alert.topic == Topic.STALLED:
         text = _("Roteiro is keeping up with its work again.")
         return Situation(Topic.STALLED, alert.key, text, reverse("admin:index"), is_over=True)
+    if alert.key == _DISK_KEY and low_disk_bytes() is None:
+        text = _("The disk has room again.")
+        return Situation(Topic.FAULT, alert.key, text, reverse("admin:index"), reason=_DISK_KEY, is_over=True)
     if alert.topic == Topic.FAULT:
         kind, _colon, subject = alert.key.partition(":")
         alarm = Alarm.objects.filter(kind=kind, subject=subject).first()

@@ -54,7 +54,7 @@ class CheckView(APIView):
         if provider := serializer.validated_data["provider"]:  # It spends money.
             check_scope(cast(ApiKey, request.auth), Scope.SCENARIOS_WRITE)
         try:
-            with replaced_web_thread() if provider else nullcontext():
+            with replaced_web_thread(f"checker:{provider.pk}") if provider else nullcontext():
                 return Response(check_reply(serializer.to_case(), policy.rules, provider))
         except TooManyWaiting:
             raise Throttled from None

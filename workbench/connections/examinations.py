@@ -15,7 +15,7 @@ def check_examination(provider: Provider, language: str) -> list[Check]:
     """A model that has not passed sits it again now. Failing is only a warning, since the bot still answers."""
     sat = examination_of(provider, language)
     if sat is None or not sat.has_passed:
-        with replaced_web_thread():
+        with replaced_web_thread(f"examination:{provider.pk}"):
             sat = examine(provider, language)
     facts = {"model": provider.model, "language": Inbox.Language(language).label, "total": sat.total}
     if sat.right is None:

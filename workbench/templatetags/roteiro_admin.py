@@ -6,6 +6,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from conversations.alarms import work_problem
+from plumbing.outages import disk_warning
 
 _FILTERS = {
     "elapsed": "plumbing.admin.display",
@@ -44,7 +45,7 @@ def trial_form(context: Any) -> Any:
 @register.simple_tag(takes_context=True)
 def standing_problems(context: Any) -> dict[str, Any]:
     alarms = import_string("conversations.admin.alarms.banner_alarms")(context["request"])
-    work = work_problem(now=timezone.now())
+    work = work_problem(now=timezone.now()) or disk_warning()
     return {"work": work, "alarms": alarms, "count": len(alarms) + bool(work)}
 
 

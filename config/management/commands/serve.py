@@ -11,7 +11,8 @@ from django.core.wsgi import get_wsgi_application
 from config.processes import run_until_stopped
 from config.setup_lock import setup_lock
 from plumbing.web_threads import manage_threads_of
-from workbench.listening import EVERY_ADDRESS, listen, take_as_public_url
+from workbench.alerts.outages import OutageAlerts
+from workbench.listening import EVERY_ADDRESS, listen, serve_forever, take_as_public_url
 
 _SECONDS_FOR_LAST_REQUESTS = 2
 
@@ -42,7 +43,8 @@ class Command(BaseCommand):
         # Beside workers it runs only the alerts, which must go out even when every worker has died.
         lanes = ["alerts"] if settings.REDIS_URL else settings.JOB_LANES
         finish_requests = partial(server.task_dispatcher.shutdown, timeout=_SECONDS_FOR_LAST_REQUESTS)
-        run_until_stopped(server.run, lanes, greeting="\n".join(lines), close=finish_requests)
+        OutageAlerts().start()
+        run_until_stopped(partial(serve_forever, server), lanes, greeting="\n".join(lines), close=finish_requests)
 
 
 def _sign_in_help() -> list[str]:

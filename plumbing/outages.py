@@ -1,0 +1,65 @@
+"""Whether the database can store anything. This is kept in memory, since it could not be written down."""
+
+import shutil
+import sqlite3
+from pathlib import Path
+
+from django.db import connection
+from django.utils.translation import gettext as _
+
+MEGABYTE = 1000 * 1000
+_FULL_BYTES = 5 * MEGABYTE  # SQLite's log alone grows to 4 MB.
+_LOW_BYTES, _LOW_SHARE = 1000 * MEGABYTE, 0.1
+_POSTGRES_DISK_FULL = "53100"
+
+_is_failing = _blames_the_disk = False
+
+
+def note_outage(error: Exception) -> None:
+    global _is_failing, _blames_the_disk
+    _is_failing, _blames_the_disk = True, _is_disk_full_error(error)
+
+
+def note_recovery() -> None:
+    global _is_failing, _blames_the_disk
+    _is_failing = _blames_the_disk = False
+
+
+def storage_problem() -> str:
+    """Why nothing can be stored, or "". It makes no query."""
+    if _blames_the_disk or ((free := low_disk_bytes()) is not None and free < _FULL_BYTES):
+        return _(
+            "The disk is full, so messages cannot be received or answered. "
+            "Tell whoever looks after Roteiro to make room."
+        )
+    if _is_failing:
+        return _(
+            "The database is not storing anything, so messages cannot be received or answered. "
+            "Tell whoever looks after Roteiro."
+        )
+    return ""
+
+
+def disk_warning() -> str:
+    if (free := low_disk_bytes()) is None or free < _FULL_BYTES:
+        return ""
+    return _(
+        "The disk is nearly full: %(megabytes)d MB are left. When it fills, the bot stops. "
+        "Tell whoever looks after Roteiro to make room."
+    ) % {"megabytes": free // MEGABYTE}
+
+
+def low_disk_bytes() -> int | None:
+    """What is left beside the SQLite file, if that is little. PostgreSQL's disk cannot be seen from here."""
+    if connection.vendor != "sqlite":
+        return None
+    usage = shutil.disk_usage(Path(connection.settings_dict["NAME"]).parent)
+    return usage.free if usage.free < max(min(_LOW_BYTES, usage.total * _LOW_SHARE), 10 * _FULL_BYTES) else None
+
+
+def _is_disk_full_error(error: Exception) -> bool:
+    cause = error.__cause__
+    return (
+        getattr(cause, "sqlstate", None) == _POSTGRES_DISK_FULL
+        or getattr(cause, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
+    )
