@@ -60,7 +60,9 @@ def reserve_for_agent(inbox: Inbox, agent: Agent, briefing: Briefing, *, now: da
         [(line.text, line.quoted_text, line.data, without_files(line.attachments)) for line in lines],
     ]
     attachments = sum(len(line.attachments) for line in briefing.messages)
-    knowledge = min(briefing.knowledge.size, agent.knowledge_size) // _TEXT_BYTES_PER_TOKEN if briefing.knowledge else 0
+    knowledge = (
+        briefing.knowledge.size_up_to(agent.knowledge_size) // _TEXT_BYTES_PER_TOKEN if briefing.knowledge else 0
+    )
     return _reserve(
         inbox, _tokens_in(told) + knowledge + attachments * _TOKENS_PER_ATTACHMENT + _TOKENS_PER_ANSWER, now
     )

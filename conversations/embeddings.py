@@ -19,7 +19,7 @@ from plumbing.jobs.queue import KINDS, JobKind, Lease, schedule
 from plumbing.prepared import prepared
 from plumbing.web_threads import TooManyWaiting, replaced_web_thread
 from scenarios.embeddings import Embedder, QueryEmbedding, digest_of, sync_embeddings
-from scenarios.knowledge.lookup import article_index, editions_in, table_index
+from scenarios.knowledge.indexes import articles_in, tables_in
 from scenarios.llm.embeddings import embed
 from scenarios.models import Article, Embedding, KnowledgeBase, Provider, Scenario, Table
 from scenarios.providers import default_provider
@@ -114,8 +114,7 @@ def _embed_what_changed(lease: Lease) -> None:
 
 def _texts_of(inbox: Inbox) -> Iterator[str]:
     """Drafts' examples too, so that a trial routes as the published scenario will."""
-    bases, scenarios = inbox.knowledge.all(), inbox.all_scenarios()
-    _index, by_question = article_index(inbox.language, editions_in(bases, Article))
-    yield from (entry.text for entries in by_question.values() for entry in entries)
-    yield from (row.text for row in table_index(inbox.language, editions_in(bases, Table)).rows)
+    bases, scenarios = inbox.knowledge_ids(), inbox.all_scenarios()
+    yield from (entry.text for entry in articles_in(bases, inbox.language).entries.values())
+    yield from tables_in(bases, inbox.language).index.texts
     yield from example_texts([*live_candidates(scenarios), *(candidate_of(draft.slug, draft) for draft in scenarios)])

@@ -19,8 +19,27 @@ Built = TypeVar("Built")
 
 _DIGESTS_AT_ONCE = 900  # Under the fewest variables that SQLite may allow in a query.
 
-# What was built from each index's or router's vectors, by model. It goes when its owner does.
+# What was built from each router's vectors, by model. It goes when its owner does.
 _built: WeakKeyDictionary[Any, dict[str, Any]] = WeakKeyDictionary()
+
+
+class Vectors:
+    """The vectors of an index's texts. Its later editions share this, so that an edit fetches only what is new."""
+
+    def __init__(self) -> None:
+        self._by_model: dict[str, tuple[dict[str, int], Vector]] = {}
+
+    def similarities(self, query: "QueryEmbedding", texts: Iterable[str]) -> dict[str, float]:
+        """The cosine with each of the texts that has a vector yet."""
+        import numpy as np
+
+        wanted, (places, matrix) = set(texts), self._by_model.get(query.model, ({}, query.vector))
+        if wanted != places.keys():
+            vectors = {text: matrix[at] for text, at in places.items() if text in wanted}
+            vectors |= query.stored(wanted - places.keys())
+            places, matrix = {text: at for at, text in enumerate(vectors)}, np.array([*vectors.values()])
+            self._by_model[query.model] = places, matrix
+        return dict(zip(places, (matrix @ query.vector).tolist(), strict=True)) if places else {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,22 +47,23 @@ class QueryEmbedding:
     provider: Provider
     vector: "Vector"
 
-    def similarities(self, owner: object, texts: Callable[[], Iterable[str]]) -> dict[str, float]:
-        """The cosine with each of the owner's texts that has a vector yet."""
-        import numpy as np
+    @property
+    def model(self) -> str:
+        return digest_of(self.provider, str(len(self.vector)))
 
-        known, matrix = self.built_for(owner, texts, lambda vectors: (list(vectors), np.array([*vectors.values()])))
-        return dict(zip(known, (matrix @ self.vector).tolist(), strict=True)) if known else {}
+    def stored(self, texts: Collection[str]) -> dict[str, "Vector"]:
+        """Those vectors of the texts that can be compared with this one."""
+        return {text: one for text, one in _stored(self.provider, texts) if len(one) == len(self.vector)}
 
     def built_for(
         self, owner: object, texts: Callable[[], Iterable[str]], build: Callable[[dict[str, "Vector"]], Built]
     ) -> Built:
         """Builds something from the stored vectors of an owner that never changes, and keeps it once they all exist."""
-        kept, model = _built.setdefault(owner, {}), digest_of(self.provider, str(len(self.vector)))
+        kept, model = _built.setdefault(owner, {}), self.model
         if model in kept:
             return kept[model]
         wanted = set(texts())
-        vectors = {text: one for text, one in _stored(self.provider, wanted) if len(one) == len(self.vector)}
+        vectors = self.stored(wanted)
         built = build(vectors)
         if len(vectors) == len(wanted):
             kept[model] = built

@@ -16,7 +16,7 @@ class Period:
     @classmethod
     def from_json(cls, record: Mapping[str, Any]) -> "Period":
         days = (record.get("valid_from"), record.get("valid_until"))
-        return cls(*(date.fromisoformat(day) if day else None for day in days))
+        return cls(*(date.fromisoformat(day) if day else None for day in days)) if any(days) else ALWAYS
 
     def as_json(self) -> dict[str, str]:
         days = {"valid_from": self.valid_from, "valid_until": self.valid_until}
@@ -42,10 +42,13 @@ class Period:
 
     def applies(self, asked: "Period", rivals: Iterable["Period"]) -> bool:
         """Of entries about one thing, an exception replaces the rule around it: New Year's price beats summer's."""
-        if not self.overlaps(asked):
+        if self is not ALWAYS and not self.overlaps(asked):
             return False
-        shared = Period(max(self.first, asked.first), min(self.last, asked.last))
-        return not any(rival != self and self.covers(rival) and rival.covers(shared) for rival in rivals)
+        for rival in rivals:
+            is_exception = rival is not self and rival != self and self.covers(rival)
+            if is_exception and rival.covers(Period(max(self.first, asked.first), min(self.last, asked.last))):
+                return False
+        return True
 
 
 ALWAYS = Period()

@@ -120,13 +120,11 @@ def clock():
 @pytest.fixture
 def desk(db, django_db_setup, clock):
     """Rolled back afterwards, which is quick. Mark a test `django_db(transaction=True)` if another thread needs it."""
-    from scenarios.knowledge import lookup, view
+    from plumbing.editions import forget_every_edition
     from tests.support.desk import Desk, make_hotel
 
     # With the clock stopped and ids reused, two tests' different edits could have the same cache key.
-    lookup.article_index.cache_clear()
-    lookup.table_index.cache_clear()
-    view.read_contents.cache_clear()
+    forget_every_edition()
     if datetime.now(UTC) == _NOW:
         django_db_setup.add_rows()
     else:  # The test has a clock of its own, and the kept rows could be from its future.

@@ -39,7 +39,7 @@ class Shown:
 def lookup_scope(inbox: Inbox, now: datetime, query: str = "", date: str = "") -> Scope:
     today = now.astimezone(inbox.zone).date()
     asked = asked_days(query, date, language=inbox.language, today=today) if query or date else None
-    bases = inbox.knowledge.all()
+    bases = inbox.knowledge_ids()
     return Scope(bases=bases, language=inbox.language, today=today, asked=asked, embed=embedder_for(inbox))
 
 

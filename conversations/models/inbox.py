@@ -23,6 +23,7 @@ from guardrails.models import Policy
 from guardrails.rules import Rules
 from plumbing.fields import EncryptedField, EncryptedUrlField, NamedTextsField, TextListField, validate_http_url
 from plumbing.named import Named
+from plumbing.prepared import prepared
 from scenarios.models import CustomTool, KnowledgeBase, McpServer, Scenario, ScenarioVersion
 from scenarios.variables import validate_variables
 
@@ -367,8 +368,18 @@ class Inbox(Named):
         ]
         return sorted({name for pair in pairs for names in pair for name in names or ()})
 
+    def knowledge_ids(self) -> list[int]:
+        return [pk for (pk,) in _knowledge_ids(self.pk)]
+
     def all_scenarios(self) -> QuerySet[Scenario]:
         return scenarios_of(self.pk, self.default_scenario_id)
+
+
+@prepared
+def _knowledge_ids(inbox_id: int) -> QuerySet[KnowledgeBase, tuple[int]]:
+    return (
+        KnowledgeBase.objects.filter(inboxes=inbox_id).order_by("pk").values_list("pk")
+    )
 
 
 def scenarios_of(inbox_id: int, default_id: int) -> QuerySet[Scenario]:

@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from datetime import date
 
-from django.db.models import QuerySet
-
 from scenarios.knowledge.asked_days import asked_days
-from scenarios.knowledge.lookup import CANDIDATES, article_index, editions_in, table_index
-from scenarios.models import Article, KnowledgeBase, Table
+from scenarios.knowledge.indexes import articles_in, tables_in
+from scenarios.knowledge.lookup import CANDIDATES
 from scenarios.periods import ALWAYS, Period
 from scenarios.tools import ToolError
 
@@ -15,10 +13,9 @@ from scenarios.tools import ToolError
 class Coverage:
     """Uses the indexes that lookups keep."""
 
-    def __init__(self, bases: QuerySet[KnowledgeBase], *, language: str, today: date) -> None:
+    def __init__(self, bases: Sequence[int], *, language: str, today: date) -> None:
         self._language, self._today = language, today
-        self._articles, _by_question = article_index(language, editions_in(bases, Article))
-        self._tables = table_index(language, editions_in(bases, Table))
+        self._articles, self._tables = articles_in(bases, language).index, tables_in(bases, language).index
 
     def answers(self, query: str, day: str = "") -> bool:
         """`day` is as a lookup's `date`. Rows that cover only a part of the question are no answer."""

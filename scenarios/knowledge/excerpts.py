@@ -1,7 +1,7 @@
 """Some articles and rows: as a model reads them, as the guards do, and as an attempt records them."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
@@ -37,10 +37,21 @@ class Excerpt:
 
     def as_text(self) -> str:
         """One line of JSON for each article, table and row, so that nothing in one can pass for another."""
-        lines = list(map(article_line, self.articles))
+        return "\n".join(self._lines())
+
+    def size_up_to(self, limit: int) -> int:
+        """The length of `as_text`, or one more than the limit, which is quick to find however much there is."""
+        size = -1
+        for line in self._lines():
+            if (size := size + len(line) + 1) > limit:
+                return limit + 1
+        return max(size, 0)
+
+    def _lines(self) -> Iterator[str]:
+        yield from map(article_line, self.articles)
         for table, rows in groupby(sorted(self.rows, key=lambda row: row.table.id), lambda row: row.table):
-            lines += [table_line(table), *map(row_line, rows)]
-        return "\n".join(lines)
+            yield table_line(table)
+            yield from map(row_line, rows)
 
     def as_tool_results(self, *, is_current: bool) -> list[ToolResult]:
         """The guards take it exactly as they would the lookups that could have found it."""

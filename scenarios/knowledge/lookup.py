@@ -3,21 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
-from functools import lru_cache
+from datetime import date
 from typing import Any
 
-from django.db.models import QuerySet
-
 from scenarios.embeddings import Embedder
-from scenarios.models import Article, KnowledgeBase, Table
+from scenarios.knowledge.indexes import Articles, Tables, articles_in, tables_in
 from scenarios.periods import Period, last_day_unchanged
-from scenarios.search import Entry, SearchIndex
-from scenarios.search.tables import IndexedRow, Listing, TableIndex
+from scenarios.search import Entry
+from scenarios.search.tables import IndexedRow
 from scenarios.table_rows import same_name
 from scenarios.tools import ToolOutput
-
-Editions = tuple[tuple[int, datetime], ...]  # Each row's id, and when it was last edited.
 
 KNOWLEDGE_TOOLS = ("faq_lookup", "table_lookup")
 MOST_ARTICLES = 3
@@ -32,7 +27,7 @@ _MOST_TABLES_NAMED = 30
 class Scope:
     """What one lookup may see."""
 
-    bases: QuerySet[KnowledgeBase]
+    bases: Sequence[int]
     language: str
     today: date
     asked: Period | None = None  # None for today.
@@ -50,14 +45,14 @@ class Scope:
 
 def look_up_articles(query: str, scope: Scope) -> ToolOutput:
     """The articles that answer `query`, best first. Empty when none does."""
-    index, by_question = article_index(scope.language, editions_in(scope.bases, Article))
+    articles = articles_in(scope.bases, scope.language)
     found: list[Entry] = []
     rivals: list[Period] = []
-    matches = index.search(query, CANDIDATES, article_similarities(query, scope, index, by_question))
-    for question in dict.fromkeys(same_name(entry.question) for entry in matches):
+    matches = articles.index.search(query, CANDIDATES, article_similarities(query, scope, articles))
+    for name in dict.fromkeys(articles.names[entry.id] for entry in matches):
         if len(found) < MOST_ARTICLES:
-            periods = [entry.period for entry in by_question[question]]
-            found += [entry for entry in by_question[question] if entry.period.applies(scope.days, periods)]
+            periods = [entry.period for entry in articles.by_name[name]]
+            found += [entry for entry in articles.by_name[name] if entry.period.applies(scope.days, periods)]
             rivals += periods
     found = found[:MOST_ARTICLES]
     return ToolOutput(
@@ -69,10 +64,11 @@ def look_up_articles(query: str, scope: Scope) -> ToolOutput:
 
 def look_up_rows(query: str, scope: Scope, *, table: str = "") -> ToolOutput:
     """The rows that answer `query`, under their tables' names, and which tables there are."""
-    index = table_index(scope.language, editions_in(scope.bases, Table))
+    tables = tables_in(scope.bases, scope.language)
+    index = tables.index
     named = [listing for listing in index.tables if same_name(listing.name) == same_name(table)]
     query = query if named else f"{table} {query}".strip()
-    match = index.search(query, within=named, similarities=row_similarities(query, scope, index))
+    match = index.search(query, within=named, similarities=row_similarities(query, scope, tables))
     holding = [found for found in match.rows if found.row.period.applies(scope.days, found.rivals)]
     shown = _within_limits(holding)
 
@@ -110,19 +106,16 @@ def rows_as_json(shown: Iterable[IndexedRow]) -> dict[str, list[dict[str, str]]]
     return dict(rows)
 
 
-def article_similarities(
-    query: str, scope: Scope, index: SearchIndex, by_question: dict[str, list[Entry]]
-) -> dict[int, float] | None:
-    if not (by_question and (embedding := scope.embed(query))):
+def article_similarities(query: str, scope: Scope, articles: Articles) -> dict[int, float] | None:
+    if not (articles.entries and (embedding := scope.embed(query))):
         return None
-    texts = {entry.id: entry.text for entries in by_question.values() for entry in entries}
-    cosines = embedding.similarities(index, texts.values)
-    return {article_id: cosines[text] for article_id, text in texts.items() if text in cosines}
+    cosines = articles.vectors.similarities(embedding, (entry.text for entry in articles.entries.values()))
+    return {pk: cosines[entry.text] for pk, entry in articles.entries.items() if entry.text in cosines}
 
 
-def row_similarities(query: str, scope: Scope, index: TableIndex) -> dict[str, float] | None:
-    embedding = scope.embed(query) if index.rows else None
-    return embedding.similarities(index, lambda: (row.text for row in index.rows)) if embedding else None
+def row_similarities(query: str, scope: Scope, tables: Tables) -> dict[str, float] | None:
+    embedding = scope.embed(query) if tables.index.rows else None
+    return tables.vectors.similarities(embedding, tables.index.texts) if embedding else None
 
 
 def _within_limits(rows: list[IndexedRow]) -> list[IndexedRow]:
@@ -132,24 +125,3 @@ def _within_limits(rows: list[IndexedRow]) -> list[IndexedRow]:
         if count and characters > _MOST_ROW_CHARACTERS:
             return rows[:count]
     return rows[:MOST_ROWS]
-
-
-def editions_in(bases: QuerySet[KnowledgeBase], model: type[Article | Table]) -> Editions:
-    """The key of an index. The latest edit alone would not do: machines' clocks differ, so the next may look older."""
-    return tuple(model.objects.filter(knowledge_base__in=bases).values_list("pk", "updated_at"))
-
-
-@lru_cache(maxsize=32)
-def article_index(language: str, editions: Editions) -> tuple[SearchIndex, dict[str, list[Entry]]]:
-    articles = Article.objects.in_bulk([article_id for article_id, _edited in editions]).values()
-    entries = [Entry(row.pk, row.question, row.answer, row.phrasings, row.period) for row in articles]
-    by_question = defaultdict(list)
-    for entry in entries:
-        by_question[same_name(entry.question)].append(entry)
-    return SearchIndex(entries, language), by_question
-
-
-@lru_cache(maxsize=16)
-def table_index(language: str, editions: Editions) -> TableIndex:
-    tables = Table.objects.filter(pk__in=[table_id for table_id, _edited in editions])
-    return TableIndex((Listing(t.pk, t.name, t.description, t.columns, t.read_rows()) for t in tables), language)

@@ -3,23 +3,16 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
-from functools import cached_property, lru_cache
-from itertools import chain, groupby
+from functools import cached_property
+from itertools import chain, groupby, islice
 from typing import Any, TypeVar
 
+from plumbing.editions import LatestEditions
 from plumbing.text import json_line
 from scenarios.knowledge.asked_days import asked_days
 from scenarios.knowledge.excerpts import Excerpt, article_line, best_passage, row_line, table_line
-from scenarios.knowledge.lookup import (
-    Editions,
-    Scope,
-    article_index,
-    article_similarities,
-    editions_in,
-    row_similarities,
-    table_index,
-)
-from scenarios.models import Article, Table
+from scenarios.knowledge.indexes import Articles, Tables, articles_in, tables_in
+from scenarios.knowledge.lookup import Scope, article_similarities, row_similarities
 from scenarios.periods import Period
 from scenarios.search import Entry
 from scenarios.search.tables import IndexedRow
@@ -36,6 +29,7 @@ _FOR_EARLIER_MESSAGES = 3  # "And how much is it?" is about what was said before
 _CANDIDATES = 100  # Enough that entries for other dates cannot crowd out the ones that hold.
 _LONGEST_QUERY = 2000
 _MOST_CHANGING = 30
+_SHORTEST_TITLE = 8
 
 
 @dataclass(frozen=True)
@@ -63,16 +57,18 @@ class Catalogue:
 
     def __init__(self, scope: Scope, *, has_articles: bool, has_tables: bool, now: datetime) -> None:
         self._scope, self._read_at = scope, now
-        self._article_editions = editions_in(scope.bases, Article) if has_articles else ()
-        self._table_editions = editions_in(scope.bases, Table) if has_tables else ()
-        self._contents = read_contents(scope.language, self._article_editions, self._table_editions, scope.today)
+        keys = [scope.bases if has else () for has in (has_articles, has_tables)]
+        edition = articles_in(keys[0], scope.language), tables_in(keys[1], scope.language), scope.today
+        self._contents = _contents.get(
+            (scope.language, *map(tuple, keys)), edition, lambda _earlier: _Contents(*edition)
+        )
 
     def __bool__(self) -> bool:
-        return bool(self._article_editions or self._table_editions)
+        return bool(self._contents.articles.entries or self._contents.tables.index.tables)
 
-    @property
-    def size(self) -> int:
-        return self._contents.size
+    def size_up_to(self, limit: int) -> int:
+        overview = self.overview(limit)
+        return len(overview.text) if overview.is_everything else limit
 
     def overview(self, size: int) -> Overview:
         return self._contents.overview(size)
@@ -90,7 +86,7 @@ class Catalogue:
             return Excerpt()
         left = contents.today + (contents.holding(asked) - contents.today) if asked else contents.today
         left -= besides.whole
-        if not besides.is_everything or len(left.as_text()) > size:
+        if not besides.is_everything or left.size_up_to(size) > size:
             left = self._best_of(left, query, earlier[-_LONGEST_QUERY:])
         passages = [best_passage(entry, query, scope.language, size // 3) for entry in left.articles]
         rows = _within(left.rows, map(row_line, left.rows), size // 2 if passages else size)
@@ -100,20 +96,26 @@ class Catalogue:
         """Only where each thing is: while it has not been edited, that is enough to read it again."""
         rows: dict[str, list[int]] = {}
         for row in dict.fromkeys(shown.rows):
-            rows.setdefault(str(row.table.id), []).append(self._contents.positions[row])
+            rows.setdefault(str(row.table.id), []).append(row.position)
         articles = list(dict.fromkeys(entry.id for entry in shown.articles))
         return {"at": self._read_at.isoformat(), "day": str(self._scope.today), "articles": articles, "rows": rows}
 
     def still_holding(self, record: Mapping[str, Any]) -> Excerpt:
         """What was shown, less whatever has since been edited, deleted, outdated or taken from the inbox."""
         shown_at, contents, today = datetime.fromisoformat(record["at"]), self._contents, self._scope.today
-        articles, tables = (
-            {pk for pk, edited_at in editions if edited_at <= shown_at}
-            for editions in (self._article_editions, self._table_editions)
-        )
+        articles, tables = contents.articles, contents.tables
+
+        def is_unedited(edited_at: datetime | None) -> bool:
+            return edited_at is not None and edited_at <= shown_at
+
         unedited = Excerpt(
-            [contents.articles[pk] for pk in record["articles"] if pk in articles and pk in contents.articles],
-            [contents.rows[int(pk)][at] for pk, places in record["rows"].items() if int(pk) in tables for at in places],
+            [articles.entries[pk] for pk in record["articles"] if is_unedited(articles.edited_at.get(pk))],
+            [
+                contents.rows[int(pk)][at]
+                for pk, places in record["rows"].items()
+                if is_unedited(tables.edited_at.get(int(pk)))
+                for at in places
+            ],
         )
         if record["day"] == str(today):
             return unedited
@@ -128,14 +130,14 @@ class Catalogue:
         articles: list[Entry] = []
         rows: list[IndexedRow] = []
         if left.articles:
-            index, by_question = contents.article_index
-            ranked = index.rank(query, _CANDIDATES, article_similarities(query, scope, index, by_question))
+            index = contents.articles.index
+            ranked = index.rank(query, _CANDIDATES, article_similarities(query, scope, contents.articles))
             ids = {entry.id for entry in left.articles}
             rankings = (ranked, index.rank(earlier, _CANDIDATES) if earlier else [])
             articles = _merged([[entry for entry in each if entry.id in ids] for each in rankings], _MOST_ARTICLES)
         if left.rows:
-            tables, allowed = contents.table_index, set(left.rows)
-            ranked_rows = tables.rank(query, _CANDIDATES, row_similarities(query, scope, tables))
+            tables, allowed = contents.tables.index, set(left.rows)
+            ranked_rows = tables.rank(query, _CANDIDATES, row_similarities(query, scope, contents.tables))
             row_rankings = (ranked_rows, tables.rank(earlier, _CANDIDATES) if earlier else [])
             rows = _merged([[row for row in each if row in allowed] for each in row_rankings], _MOST_ROWS)
         return Excerpt(articles, rows)
@@ -144,22 +146,18 @@ class Catalogue:
 class _Contents:
     """Everything in one edition of the knowledge, and what holds of it today. Threads may share it."""
 
-    def __init__(self, language: str, articles: Editions, tables: Editions, today: date) -> None:
-        self.article_index, self.table_index = article_index(language, articles), table_index(language, tables)
-        entries = sorted(chain.from_iterable(self.article_index[1].values()), key=lambda entry: entry.id)
-        self.articles = {entry.id: entry for entry in entries}
-        self.rows = {table.id: list(rows) for table, rows in groupby(self.table_index.rows, lambda row: row.table)}
-        self.positions = {row: at for rows in self.rows.values() for at, row in enumerate(rows)}
-        self._day = today
+    def __init__(self, articles: Articles, tables: Tables, today: date) -> None:
+        self.articles, self.tables, self._day = articles, tables, today
+        self.rows = {table.id: list(rows) for table, rows in groupby(tables.index.rows, lambda row: row.table)}
         self.today = self.holding(Period(today, today))
-        self.size = len(self.today.as_text())
         self._overviews: dict[int, Overview] = {}
 
     def holding(self, days: Period) -> Excerpt:
-        namesakes = self.article_index[1].values()
-        ids = {one.id for same in namesakes for one in same if one.period.applies(days, (r.period for r in same))}
-        rows = [found for found in self.table_index.rows if found.row.period.applies(days, found.rivals)]
-        return Excerpt([entry for entry in self.articles.values() if entry.id in ids], rows)
+        def is_current(entry: Entry) -> bool:
+            return entry.period.applies(days, (rival.period for rival in self.articles.namesakes(entry)))
+
+        rows = [found for found in self.tables.index.rows if found.row.period.applies(days, found.rivals)]
+        return Excerpt([*filter(is_current, self.articles.entries.values())], rows)
 
     def overview(self, size: int) -> Overview:
         if size not in self._overviews:
@@ -167,18 +165,23 @@ class _Contents:
         return self._overviews[size]
 
     def _make_overview(self, size: int) -> Overview:
-        if self.size <= size:
+        if self.today.size_up_to(size) <= size:
             return Overview(self.today, is_everything=True, changing=self._changing())
         # A long price list must not push a short list of articles out, nor the other way round.
         tables = (Excerpt(rows=list(rows)) for _table, rows in groupby(self.today.rows, lambda row: row.table))
-        parts = sorted([Excerpt(self.today.articles), *tables], key=lambda part: len(part.as_text()))
-        whole = sum(_within(parts, (part.as_text() for part in parts), int(size * _SHARE_FOR_WHOLE_PARTS)), Excerpt())
+        whole, room = Excerpt(), int(size * _SHARE_FOR_WHOLE_PARTS)
+        parts = [(part.size_up_to(room), part) for part in (Excerpt(self.today.articles), *tables)]
+        for part_size, part in sorted(parts, key=lambda sized: sized[0]):
+            if part_size < room:
+                whole, room = whole + part, room - part_size - 1
         rest = self.today - whole
-        titles = [
-            *map(table_line, dict.fromkeys(row.table for row in rest.rows)),
-            *dict.fromkeys(json_line(entry.question) for entry in rest.articles),
-        ]
-        return Overview(whole, False, _within(titles, titles, int(size * _SHARE_FOR_TITLES)), self._changing())
+        lines = chain(
+            map(table_line, dict.fromkeys(row.table for row in rest.rows)),
+            map(json_line, dict.fromkeys(entry.question for entry in rest.articles)),
+        )
+        room = int(size * _SHARE_FOR_TITLES)
+        titles = list(islice(lines, room // _SHORTEST_TITLE))
+        return Overview(whole, False, _within(titles, titles, room), self._changing())
 
     def _changing(self) -> list[str]:
         later = self.holding(Period(valid_from=self._day)) - self.today
@@ -186,7 +189,10 @@ class _Contents:
         return list(dict.fromkeys(names))[:_MOST_CHANGING]
 
 
-read_contents = lru_cache(maxsize=32)(_Contents)
+# It keeps its indexes alive, so it is weighed as they are.
+_contents = LatestEditions[_Contents](
+    capacity=200_000, weigh=lambda built: 5 * len(built.articles.entries) + len(built.tables.index.rows)
+)
 
 
 def _merged(rankings: list[list[Item]], most: int) -> list[Item]:

@@ -2,7 +2,7 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from scenarios.periods import Period
+from scenarios.periods import ALWAYS, Period
 
 ENDS_BEFORE_IT_STARTS = _("The last day comes before the first.")
 
@@ -16,7 +16,7 @@ class Dated(models.Model):
 
     @property
     def period(self) -> Period:
-        return Period(self.valid_from, self.valid_until)
+        return Period(self.valid_from, self.valid_until) if self.valid_from or self.valid_until else ALWAYS
 
     def clean(self) -> None:
         if self.period.is_backwards:

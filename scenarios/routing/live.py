@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from django.db.models import QuerySet
 
+from plumbing.editions import LatestEditions
 from scenarios.embeddings import Embedder
 from scenarios.models import Scenario, ScenarioVersion
 from scenarios.models.scenario import ScenarioContent
@@ -53,7 +53,7 @@ def route(
     if draft:
         versions[draft.scenario.slug] = _Live(draft.scenario.slug, draft.scenario_id, draft.pk, draft.digest)
     slugs = {version.scenario_id: slug for slug, version in versions.items()}
-    router = _router(language, tuple(versions.values()), slugs.get(default_id))
+    router = _router(language, tuple(versions.values()), slugs.get(default_id), is_trial=bool(draft))
     sticky = slugs.get(sticky_id) if sticky_id else None
     choice = router.choose(text, sticky=sticky)
     if embed and choice.reason != RouteReason.KEYWORD:
@@ -108,7 +108,13 @@ def _candidates(versions: tuple[_Live, ...]) -> list[Candidate]:
     return [candidate_of(slugs[row.pk], row) for row in rows]
 
 
-@lru_cache(maxsize=64)
-def _router(language: str, versions: tuple[_Live, ...], default: str | None) -> Router:
-    """Versions are frozen and named by the key, so every process sees a change at once with nothing to invalidate."""
-    return Router(_candidates(versions), language, default=default)
+_routers = LatestEditions[Router](
+    capacity=50_000,
+    weigh=lambda router: sum(10 + len(one.examples) + len(one.keywords) // 10 for one in router.candidates.values()),
+)
+
+
+def _router(language: str, versions: tuple[_Live, ...], default: str | None, *, is_trial: bool) -> Router:
+    """Versions are frozen, so their ids name the edition. A trial must not replace the customers' router."""
+    key = (language, default, is_trial, *(version.scenario_id for version in versions))
+    return _routers.get(key, versions, lambda _earlier: Router(_candidates(versions), language, default=default))

@@ -3,10 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
 
 from plumbing.text import fold
 from scenarios.periods import ALWAYS, Period
 from scenarios.search.mentions import Mention, agrees
+from scenarios.search.ranking import ranked_terms
 from scenarios.search.reading import Reader, Reading
 from scenarios.words import words
 
@@ -22,7 +25,7 @@ class Entry:
     phrasings: Sequence[str] = ()
     period: Period = ALWAYS
 
-    @property
+    @cached_property
     def text(self) -> str:
         """What stands for the article when it is embedded. Many phrasings cannot push the answer out."""
         asked = "\n".join([self.question, *self.phrasings])[: _LONGEST_TEXT // 2]
@@ -38,6 +41,7 @@ class Article:
     stated: frozenset[str]  # Those of its answer, less what is named in passing: "half of your booking".
     terms: frozenset[str]  # Every term in it.
     aspects: frozenset[str]
+    ranked: Sequence[str]
 
     def gives_a_measure_of(self, topic: str) -> bool:
         """A number that is no price stands in one clause with it: "12 km from the airport"."""
@@ -53,7 +57,8 @@ class Article:
 
 def read_article(entry: Entry, reader: Reader) -> Article:
     language = reader.language
-    questions = [reader.read(said) for said in question_words(entry, reader)]
+    asked = question_words(entry, reader)
+    questions = [reader.read(said) for said in asked]
     statements = []
     stated: set[str] = set()
     for clause in _clauses(entry):
@@ -72,6 +77,7 @@ def read_article(entry: Entry, reader: Reader) -> Article:
         stated=reader.widened(frozenset(stated)),
         terms=reader.widened(frozenset(term for reading in readings for term in reading.terms)),
         aspects=frozenset(aspect for reading in readings for aspect in reading.aspects),
+        ranked=ranked_terms([*chain(*asked)], words(entry.answer), reader),
     )
 
 

@@ -5,19 +5,20 @@ decided apart from rank, by how much of the query the article covers and how muc
 """
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping
 from itertools import chain, islice
+from typing import TypeVar
 
-from scenarios.search.articles import Article, Entry, question_words, read_article
+from scenarios.search.articles import Article, Entry, read_article
 from scenarios.search.meaning import closeness, standing_out
 from scenarios.search.mentions import Mention, mentions_in
+from scenarios.search.postings import Postings, recounted, revised
 from scenarios.search.query import Query, parse_query
 from scenarios.search.ranking import Ranking
 from scenarios.search.reading import Reading, reader_for
 from scenarios.search.spelling import Speller
-from scenarios.words import words
+
+Part = TypeVar("Part")
 
 # Shares of a question's topics. Each is a little under its fraction, because common words weigh less.
 _A_FEW = 0.22
@@ -31,23 +32,33 @@ _BEYOND_FORM = 0.5  # A lead in meaning.
 class SearchIndex:
     """Never changes once built, so threads may share it."""
 
-    def __init__(self, entries: Iterable[Entry], language: str) -> None:
-        entries = sorted(entries, key=lambda entry: entry.id)  # The older wins a tie.
-        self._numbers = {entry.id: number for number, entry in enumerate(entries)}
-        self._reader = reader_for(language)
-        self._articles = [read_article(entry, self._reader) for entry in entries]
-        texts = (text for entry in entries for text in (entry.question, entry.answer, *entry.phrasings))
-        self._speller = Speller(texts, self._reader)
-        self._with_term: dict[str, list[int]] = defaultdict(list)
-        self._with_aspect: dict[str, list[int]] = defaultdict(list)
-        for number, article in enumerate(self._articles):
-            for term in article.terms:
-                self._with_term[term].append(number)
-            for aspect in {aspect for question in article.questions for aspect in question.aspects}:
-                self._with_aspect[aspect].append(number)
-        counts = Counter(term for article in self._articles for term in article.asked)
-        # 1 for a word in one question or none, falling gently, so that the shares hold at any size.
-        self._rarity = {term: 1 / (1 + math.log(count) / 4) for term, count in counts.items()}
+    def __init__(self, entries: Iterable[Entry], language: str, earlier: "SearchIndex | None" = None) -> None:
+        """Only the entries that an `earlier` index lacks are read. They are known by id, and the older wins a tie."""
+        self._reader = reader = reader_for(language)
+        before = earlier._articles if earlier else {}
+        self._articles: dict[int, Article] = {
+            entry.id: old if (old := before.get(entry.id)) and old.entry is entry else read_article(entry, reader)
+            for entry in entries
+        }
+        gone, new = (
+            {number: article for number, article in these.items() if article is not those.get(number)}
+            for these, those in ((before, self._articles), (self._articles, before))
+        )
+
+        def changes(terms_of: Callable[[Article], Part]) -> list[dict[int, Part]]:
+            return [{number: terms_of(article) for number, article in each.items()} for each in (gone, new)]
+
+        self._with_term: Postings = revised(earlier._with_term if earlier else {}, *changes(lambda one: one.terms))
+        aspects = changes(lambda one: {aspect for question in one.questions for aspect in question.aspects})
+        self._with_aspect: Postings = revised(earlier._with_aspect if earlier else {}, *aspects)
+        asked = (chain(*each.values()) for each in changes(lambda one: one.asked))
+        self._times_asked: dict[str, int] = recounted(earlier._times_asked if earlier else {}, *asked)[0]
+        removed, added = changes(lambda one: (one.entry.question, one.entry.answer, *one.entry.phrasings))
+        self._speller: Speller = Speller(
+            chain(*added.values()), reader, earlier._speller if earlier else None, chain(*removed.values())
+        )
+        unranked, ranked = changes(lambda one: one.ranked)
+        self._ranking: Ranking = Ranking(ranked, reader, earlier._ranking if earlier else None, unranked)
 
     def search(self, query: str, limit: int = 3, similarities: Mapping[int, float] | None = None) -> list[Entry]:
         """The entries that answer the query, best first, and none if none does.
@@ -67,17 +78,11 @@ class SearchIndex:
     def mentions(self, term: str) -> bool:
         return term in self._with_term
 
-    @cached_property
-    def _ranking(self) -> Ranking:
-        entries = (article.entry for article in self._articles)
-        texts = (([*chain(*question_words(entry, self._reader))], words(entry.answer)) for entry in entries)
-        return Ranking(texts, self._reader)
-
     def _entries(self, numbers: Iterable[int], limit: int) -> list[Entry]:
         return [self._articles[number].entry for number in islice(numbers, max(limit, 0))]
 
     def _by_number(self, similarities: Mapping[int, float] | None) -> dict[int, float]:
-        return {self._numbers[key]: cosine for key, cosine in (similarities or {}).items() if key in self._numbers}
+        return {key: cosine for key, cosine in (similarities or {}).items() if key in self._articles}
 
     def _answering(self, parsed: Query, cosines: Mapping[int, float]) -> list[int]:
         scores = self._by_words(parsed) or self._by_telling_word(parsed)
@@ -222,7 +227,7 @@ class SearchIndex:
         if query.whole.topics or not aspects or not question.details <= article.asked:
             return False
         # A bare "how much?" has an answer only where one thing has a price.
-        return query.is_keywords or all(len(self._with_aspect[aspect]) == 1 for aspect in aspects)
+        return query.is_keywords or all(len(self._with_aspect.get(aspect, ())) == 1 for aspect in aspects)
 
     def _found(self, terms: frozenset[str], article: Article) -> frozenset[str]:
         general = self._reader.general
@@ -245,4 +250,5 @@ class SearchIndex:
         return part and part / (self._weight(reading.topics) + _DETAIL_WEIGHT * self._weight(reading.details))
 
     def _weight(self, terms: Iterable[str]) -> float:
-        return math.fsum(self._rarity.get(term, 1.0) for term in terms)
+        """1 for a word in one question or none, falling gently, so that the shares hold at any size."""
+        return math.fsum(1 / (1 + math.log(self._times_asked.get(term, 1)) / 4) for term in terms)

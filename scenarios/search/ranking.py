@@ -6,11 +6,12 @@ distinct term, and not for each text, keeps the index small. It is plain Python 
 
 import heapq
 import math
-from array import array
+import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from scenarios.search.meaning import closeness
+from scenarios.search.postings import Postings, regrouped, revised
 from scenarios.search.reading import Reader
 
 _SATURATION = 1.2  # BM25's usual k1 and b.
@@ -23,31 +24,28 @@ _LEAST_OVERLAP = 0.2
 
 
 class Ranking:
-    """Texts are known by their positions. Never changes once built."""
+    """Texts are known by number, and given as their `ranked_terms`. Never changes once built."""
 
-    def __init__(self, texts: Iterable[tuple[Sequence[str], Sequence[str]]], reader: Reader) -> None:
-        """Each text is the words of its title and those of its body."""
-        self._reader = reader
-        self._postings: dict[str, tuple[array[int], array[float]]] = {}
-        lengths = []
-        for number, (title, body) in enumerate(texts):
-            counts = Counter([*self._terms(title) * _TITLE_WEIGHT, *self._terms(body)])
-            lengths.append(counts.total())
-            for term, count in counts.items():
-                if term not in self._postings:
-                    self._postings[term] = array("I"), array("f")
-                numbers, weights = self._postings[term]
-                numbers.append(number)
-                weights.append(count)
-        usual = sum(lengths) / len(lengths) if any(lengths) else 1
-        damping = [_SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * length / usual) for length in lengths]
-        self._with_piece: dict[str, list[str]] = defaultdict(list)
-        for term, (numbers, weights) in self._postings.items():
-            rarity = math.log((len(lengths) + 1) / (len(numbers) + 0.5))
-            for position, number in enumerate(numbers):
-                weights[position] *= rarity / (weights[position] + damping[number])
-            for piece in _pieces(term):
-                self._with_piece[piece].append(term)
+    def __init__(
+        self,
+        texts: Mapping[int, Sequence[str]],
+        reader: Reader,
+        earlier: "Ranking | None" = None,
+        removed: Mapping[int, Sequence[str]] | None = None,
+    ) -> None:
+        """Ranks `texts`, and those of an `earlier` ranking that were not `removed`."""
+        self._reader, removed = reader, removed or {}
+        before = earlier._postings if earlier else {}
+        self._postings: Postings = revised(before, removed, texts)
+        self._lengths: dict[int, int] = dict(earlier._lengths) if earlier else {}
+        for number in removed:
+            del self._lengths[number]
+        self._lengths.update((number, len(terms)) for number, terms in texts.items())
+        self._usual_length = sum(self._lengths.values()) / (len(self._lengths) or 1)
+        gone = {term for terms in removed.values() for term in terms if term not in self._postings}
+        came = {term for terms in texts.values() for term in terms if term not in before}
+        pieces = ({term: _pieces(term) for term in terms} for terms in (gone, came))
+        self._with_piece: dict[str, list[str]] = regrouped(earlier._with_piece if earlier else {}, *pieces)
 
     def best(self, said: Sequence[str], limit: int, cosines: Mapping[int, float]) -> list[int]:
         """Only texts with some likeness, in words or in meaning. The two count equally."""
@@ -59,13 +57,17 @@ class Ranking:
 
     def _scores(self, said: Sequence[str]) -> dict[int, float]:
         wanted: dict[str, float] = {}
-        for term in list(dict.fromkeys(self._terms(said)))[:_MAX_TERMS]:
+        for term in list(dict.fromkeys(_terms(said, self._reader)))[:_MAX_TERMS]:
             for known, share in self._lookalikes(term):
                 wanted[known] = max(wanted.get(known, 0), share)
         scores: dict[int, float] = defaultdict(float)
+        lengths, least = self._lengths, _SATURATION * (1 - _LENGTH_PENALTY)
+        per_term = _SATURATION * _LENGTH_PENALTY / (self._usual_length or 1)
         for term, share in wanted.items():
-            for number, weight in zip(*self._postings[term], strict=True):
-                scores[number] += share * weight
+            counts = Counter(self._postings[term])
+            weight = share * math.log((len(lengths) + 1) / (len(counts) + 0.5))
+            for number, count in counts.items():
+                scores[number] += weight * count / (count + least + per_term * lengths[number])
         return scores
 
     def _lookalikes(self, term: str) -> list[tuple[str, float]]:
@@ -77,16 +79,22 @@ class Ranking:
         nearest = heapq.nlargest(_MAX_LOOKALIKES, overlaps)
         return [(known, overlap**2) for overlap, known in nearest if overlap >= _LEAST_OVERLAP]
 
-    def _terms(self, said: Sequence[str]) -> list[str]:
-        terms = []
-        for start, term, aspects in self._reader.scan(said):
-            if term:
-                terms.append(term)
-                if general := self._reader.general.get(term):
-                    terms.append(general)
-            else:
-                terms += [f"?{aspect}" for aspect in sorted(aspects)] or [f"-{said[start]}"]
-        return terms
+
+def ranked_terms(title: Sequence[str], body: Sequence[str], reader: Reader) -> tuple[str, ...]:
+    """A text as `Ranking` takes it, from its words."""
+    return tuple(map(sys.intern, [*_terms(title, reader) * _TITLE_WEIGHT, *_terms(body, reader)]))
+
+
+def _terms(said: Sequence[str], reader: Reader) -> list[str]:
+    terms = []
+    for start, term, aspects in reader.scan(said):
+        if term:
+            terms.append(term)
+            if general := reader.general.get(term):
+                terms.append(general)
+        else:
+            terms += [f"?{aspect}" for aspect in sorted(aspects)] or [f"-{said[start]}"]
+    return terms
 
 
 def _pieces(term: str) -> list[str]:

@@ -1,13 +1,13 @@
 """Bring a customer's spelling to that of the knowledge base."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from plumbing.text import fold
+from scenarios.search.postings import recounted, regrouped
 from scenarios.search.reading import Reader
 from scenarios.words import words
 
@@ -22,16 +22,23 @@ _MAX_CORRECTIONS = 40
 
 
 class Speller:
-    def __init__(self, texts: Iterable[str], reader: Reader) -> None:
+    def __init__(
+        self, texts: Iterable[str], reader: Reader, earlier: "Speller | None" = None, removed: Iterable[str] = ()
+    ) -> None:
+        """Knows the words of `texts`, and those of an `earlier` speller's texts that were not `removed`."""
         self._reader = reader
-        text = "\n".join(texts)
-        self._known = reader.vocabulary | set(words(text))
-        self._stems = {reader.stem(word) for word in self._known}
-        self._parts = {first + second: (first, second) for first, second in _HYPHENATED.findall(fold(text))}
-        self._by_initial: dict[str, list[str]] = defaultdict(list)
-        for word in sorted(self._known):
-            if word.isalpha() and len(word) >= _SHORTEST_CORRECTED:
-                self._by_initial[word[0]].append(word)
+        old, new = "\n".join(removed), "\n".join(texts)
+        known, stems, pairs, by_initial = (
+            (earlier._known, earlier._stems, earlier._pairs, earlier._by_initial) if earlier else ({}, {}, {}, {})
+        )
+        said = words(new) if earlier else [*reader.vocabulary, *words(new)]
+        self._known: dict[str, int]
+        self._known, gone, came = recounted(known, words(old), said)
+        self._stems: dict[str, int] = recounted(stems, map(reader.stem, gone), map(reader.stem, came))[0]
+        hyphenated = (_HYPHENATED.findall(fold(text)) for text in (old, new))
+        self._pairs: dict[tuple[str, str], int] = recounted(pairs, *hyphenated)[0]
+        self._parts = {first + second: (first, second) for first, second in sorted(self._pairs)}
+        self._by_initial: dict[str, list[str]] = regrouped(by_initial, _initials(gone), _initials(came))
 
     def corrections(self, said: Iterable[str]) -> dict[str, Sequence[str]]:
         """What to read in place of each unknown word that is close to a known one."""
@@ -53,7 +60,7 @@ class Speller:
         for word in said:
             first = result[-1] if result else ""
             is_split = first.isalpha() and first not in self._reader.language.function_words
-            if is_split and first + word in self._known and not {first, word} <= self._known:
+            if is_split and first + word in self._known and not {first, word} <= self._known.keys():
                 result[-1] += word
             else:
                 result.append(word)
@@ -80,3 +87,7 @@ class Speller:
             return max(len(typed), len(known)) > _SHORTEST_CORRECTED + 1 or set(typed) == set(known)
         differing = [frozenset(pair) for pair in zip(typed, known, strict=True) if pair[0] != pair[1]]
         return len(differing) == 2 or differing[0] in self._reader.language.sound_alikes
+
+
+def _initials(known: Iterable[str]) -> dict[str, str]:
+    return {word: word[0] for word in known if word.isalpha() and len(word) >= _SHORTEST_CORRECTED}

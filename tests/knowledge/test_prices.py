@@ -45,7 +45,9 @@ def test_an_item_listed_twice_changes_nothing_for_the_others(base, boss, columns
     confirm(boss, page)
     assert cells_of(table)[:3] == [new[2], new[0], new[1]]
 
-    scope = Scope(bases=KnowledgeBase.objects.all(), language="pt", today=date(2031, 1, 10))
+    scope = Scope(
+        bases=list(KnowledgeBase.objects.values_list("pk", flat=True)), language="pt", today=date(2031, 1, 10)
+    )
     holding = [new[2], seasonal[0].cells, seasonal[1].cells]
     shown = Catalogue(scope, has_articles=False, has_tables=True, now=timezone.now()).overview(10_000).whole
     assert [found.row.cells for found in shown.rows] == holding

@@ -20,7 +20,9 @@ def test_an_edit_by_a_slower_clock_reaches_the_next_lookup(base):
     ahead = base.articles.create(question="Tem academia?", answer="Sim.")
     Article.objects.filter(pk=ahead.pk).update(updated_at=timezone.now() + timedelta(seconds=30))
     Article.objects.filter(pk=sauna.pk).update(updated_at=timezone.now() - timedelta(days=1))
-    scope = Scope(bases=KnowledgeBase.objects.all(), language="pt-br", today=timezone.localdate())
+    scope = Scope(
+        bases=list(KnowledgeBase.objects.values_list("pk", flat=True)), language="pt-br", today=timezone.localdate()
+    )
     assert look_up_articles("Tem sauna?", scope).result[0]["answer"] == "Sim."
 
     sauna.answer = "Está em reforma."

@@ -15,7 +15,7 @@ def test_a_troubled_turn_can_be_followed_in_the_log_which_quotes_nobody(desk, lo
     chat = desk.chat(id=PHONE)
     chat.say(WORDS)
     desk.wait(2)
-    monkeypatch.setattr("scenarios.knowledge.lookup.article_index", choke)
+    monkeypatch.setattr("scenarios.knowledge.lookup.articles_in", choke)
     chat.tool("faq_lookup", query=WORDS)
     monkeypatch.undo()
     token = chat.turn["token"]

@@ -136,7 +136,7 @@ def test_what_is_embedded_is_short_and_has_no_prices():
     assert len(text) <= 1500
     assert "resposta" in text
     same_name = replace(PRICES, rows=[Row(("Canal", "R$ 500")), Row(("Canal", "R$ 700"))])
-    assert {row.text for row in TableIndex([same_name], "pt").rows} == {"Tratamentos: Canal"}
+    assert set(TableIndex([same_name], "pt").texts) == {"Tratamentos: Canal"}
 
 
 def test_search_and_ranking_do_not_load_numpy():

@@ -77,7 +77,7 @@ def find_gaps(inbox: Inbox, *, since: datetime, now: datetime) -> Survey:
     misses = list(_misses([inbox.pk], start).values_list(turn, "started_at")[:MOST_MISSES_READ])
     if len(misses) == MOST_MISSES_READ:
         start = misses[-1][1]
-    coverage = Coverage(inbox.knowledge.all(), language=inbox.language, today=now.astimezone(inbox.zone).date())
+    coverage = Coverage(inbox.knowledge_ids(), language=inbox.language, today=now.astimezone(inbox.zone).date())
     is_answered = cache(coverage.answers)
     lookups = unanswered(lookups_in((turn_id for turn_id, _at in misses), inbox.language), inbox.language)
     still_open = (lookup for lookup in lookups if not is_answered(lookup.query, lookup.day))
