@@ -8,14 +8,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 
 from benchmarks.chat_cases import EXCHANGES, Sample, samples
-from benchmarks.nemo import nemo_timer
+from benchmarks.nemo import running_nemo
 from guardrails.case import Case, Said, ToolResult
 from guardrails.judge import judge
 
-TARGET_RATIO = 15
 ROUNDS = 10
 CHECKS_A_ROUND = 5 * len(EXCHANGES)
 
@@ -31,7 +30,7 @@ def time_ours(sample: Sample) -> float:
     return seconds
 
 
-def compare(timers: dict[str, Timer]) -> dict[str, float]:
+def compare(timers: dict[str, Timer]) -> dict[str, list[float]]:
     """Both check the same cases in alternating rounds, so a change in the machine's load meets both."""
     stream = samples(seed=1)
     times: dict[str, dict[str, list[float]]] = {name: defaultdict(list) for name in timers}
@@ -47,8 +46,10 @@ def compare(timers: dict[str, Timer]) -> dict[str, float]:
     print(f"{'':12}", *(f"{name:>9}" for name in timers))
     for kind in EXCHANGES:
         print(f"{kind:12}", *(f"{median(times[name][kind]):9.2f}" for name in timers))
-    overall = {name: median(ms for of_kind in times[name].values() for ms in of_kind) for name in timers}
-    print(f"{'all':12}", *(f"{ms:9.2f}" for ms in overall.values()))
+    everything = [[ms for of_kind in times[name].values() for ms in of_kind] for name in timers]
+    overall = {"median": list(map(median, everything)), "mean": list(map(fmean, everything))}
+    for average, figures in overall.items():
+        print(f"{f'all: {average}':12}", *(f"{ms:9.2f}" for ms in figures))
     return overall
 
 
@@ -98,9 +99,10 @@ def main() -> None:
     side.add_argument("--ours", action="store_true", help="Time only Roteiro.")
     nemo_python = parser.parse_args().nemo
     if nemo_python:
-        with nemo_timer(nemo_python) as time_nemo:
-            overall = compare({"Roteiro": time_ours, "NeMo": time_nemo})
-        print(f"NeMo takes {overall['NeMo'] / overall['Roteiro']:.1f} times as long; the target is {TARGET_RATIO}.")
+        with running_nemo(nemo_python) as nemo:
+            overall = compare({"Roteiro": time_ours, "NeMo": nemo.time})
+        for average, (ours, theirs) in overall.items():
+            print(f"By the {average}, NeMo takes {theirs / ours:.1f} times as long.")
     else:
         compare({"Roteiro": time_ours})
     show_growth()

@@ -35,4 +35,8 @@ def name(chance: random.Random) -> str:
 
 def exchange(chance: random.Random) -> tuple[str, str]:
     question, answer = chance.choice(_EXCHANGES)
-    return " ".join([question, *chance.choices(_TAIL, cum_weights=_TAIL_WEIGHTS, k=3)]), answer
+    return f"{question} {rare_words(chance, 3)}", answer
+
+
+def rare_words(chance: random.Random, count: int) -> str:
+    return " ".join(chance.choices(_TAIL, cum_weights=_TAIL_WEIGHTS, k=count))

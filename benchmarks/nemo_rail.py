@@ -14,7 +14,7 @@ from nemoguardrails.rails.llm.options import RailStatus, RailType
 PROMPT = "Evidence: {{ evidence }}\nReply: {{ response }}\nDoes the evidence support the reply? Answer yes or no."
 
 
-async def main(judge_url: str, mode: str) -> None:
+async def main(judge_url: str, mode: str, instructions: str) -> None:
     model = {
         "type": "main",
         "engine": "openai",
@@ -26,6 +26,8 @@ async def main(judge_url: str, mode: str) -> None:
         "rails": {"output": {"flows": ["self check facts"]}},
         "prompts": [{"task": "self_check_facts", "content": PROMPT}],
     }
+    if instructions:
+        config["instructions"] = [{"type": "general", "content": instructions}]
     rails = LLMRails(RailsConfig.from_content(yaml_content=json.dumps(config)))
     for line in sys.stdin:
         case = json.loads(line)

@@ -7,14 +7,14 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-from benchmarks.load import crowd, intake, lateness, memory, turns
+from benchmarks.load import crowd, growth, intake, lateness, memory, turns, workers
 from benchmarks.load.figure import Figure
 from benchmarks.stage.postgres import running_postgres
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="NAME", help="intake, turn, crowd, lateness, history or memory")
+    parser.add_argument("names", nargs="*", metavar="NAME", help="a measure in docs/performance.md; by default all")
     parser.add_argument("--postgres", action="store_true", help="on a PostgreSQL that it starts, in place of SQLite")
     parser.add_argument("--nemo", type=Path, default=Path(".venv-nemo/bin/python"), help="a Python that has NeMo")
     parser.add_argument("--messages", type=int, default=3_000_000, help="stored before `history` is timed")
@@ -23,6 +23,11 @@ def main() -> None:
     measures: dict[str, Callable[[str], list[Figure]]] = {
         "intake": intake.measure,
         "turn": partial(turns.beside_nemo, nemo_python=options.nemo),
+        "checked": partial(turns.checked_beside_nemo, nemo_python=options.nemo),
+        "articles": growth.articles,
+        "table": growth.table,
+        "inboxes": growth.inboxes,
+        "workers": workers.measure,
         "crowd": crowd.measure,
         "lateness": lateness.measure,
         "history": partial(turns.behind_history, messages=options.messages),

@@ -1,14 +1,12 @@
 """Many customers at once, each waiting on a slow model, while someone uses the admin."""
 
-import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 
-import httpx2
-
 from benchmarks.load.figure import Figure
-from benchmarks.load.hotel import Hotel, open_hotel
+from benchmarks.load.hotel import open_hotel
+from benchmarks.stage.admin import signed_in
 
 _CUSTOMERS = 200
 _MODEL_SECONDS = 5
@@ -17,13 +15,9 @@ _SECONDS_BETWEEN_PAGES = 0.5
 
 
 def measure(postgres_url: str) -> list[Figure]:
-    with (
-        open_hotel(postgres_url) as hotel,
-        httpx2.Client(base_url=hotel.installation.urls[0], trust_env=False, follow_redirects=True, timeout=60) as admin,
-    ):
-        _sign_in(admin, hotel)
+    with open_hotel(postgres_url) as hotel, signed_in(hotel.installation.urls[0], hotel.web) as admin:
         for page in _PAGES:
-            _open(admin, page)
+            admin.seconds_to_open(page)
         hotel.model_seconds, page_seconds = _MODEL_SECONDS, list[float]()
 
         def answered_at() -> float:
@@ -34,7 +28,7 @@ def measure(postgres_url: str) -> list[Figure]:
         with ThreadPoolExecutor(_CUSTOMERS) as customers:
             turns = [customers.submit(answered_at) for _ in range(_CUSTOMERS)]
             while not all(turn.done() for turn in turns):
-                page_seconds.append(_open(admin, _PAGES[len(page_seconds) % len(_PAGES)]))
+                page_seconds.append(admin.seconds_to_open(_PAGES[len(page_seconds) % len(_PAGES)]))
                 time.sleep(_SECONDS_BETWEEN_PAGES)
         megabytes = hotel.resident_megabytes()
         seconds = max(turn.result() for turn in turns) - began
@@ -45,17 +39,3 @@ def measure(postgres_url: str) -> list[Figure]:
         Figure("The slowest, in seconds", max(page_seconds)),
         Figure("MB of memory afterwards", megabytes),
     ]
-
-
-def _sign_in(admin: httpx2.Client, hotel: Hotel) -> None:
-    [password] = re.findall(r"Password: (\S+)", hotel.web.log.read_text())
-    _open(admin, "/admin/login/")
-    form = {"username": "admin", "password": password, "csrfmiddlewaretoken": admin.cookies["csrftoken"]}
-    if admin.post("/admin/login/", data=form).url.path != "/admin/":
-        raise RuntimeError("The administrator could not sign in.")
-
-
-def _open(admin: httpx2.Client, page: str) -> float:
-    began = time.perf_counter()
-    admin.get(page).raise_for_status()
-    return time.perf_counter() - began

@@ -377,9 +377,7 @@ class Inbox(Named):
 
 @prepared
 def _knowledge_ids(inbox_id: int) -> QuerySet[KnowledgeBase, tuple[int]]:
-    return (
-        KnowledgeBase.objects.filter(inboxes=inbox_id).order_by("pk").values_list("pk")
-    )
+    return KnowledgeBase.objects.filter(inboxes=inbox_id).order_by("pk").values_list("pk")
 
 
 def scenarios_of(inbox_id: int, default_id: int) -> QuerySet[Scenario]:

@@ -7,6 +7,7 @@ from django.db import connection
 from django.urls import reverse
 from django.utils import timezone
 
+from benchmarks.stage.checker import claim, claims, knows_the_examination, reply_in
 from conversations.budget import spent_today
 from conversations.checking import asking
 from conversations.models import Agent, Alarm, Attempt, Turn
@@ -21,7 +22,6 @@ from tests.admin.conftest import boss, sign_in  # noqa: F401
 from tests.admin.pages import read, submit, words
 from tests.agents.conftest import fallback, model  # noqa: F401
 from tests.connections.conftest import front, run_test  # noqa: F401
-from tests.meaning.checkers import claim, claims, knows_the_examination, reply_in
 from tests.support.desk import post
 from tests.support.peers import HANG, Answer, completion, running_peer, unexpected
 from tests.workbench.test_checking import evaluate

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx2
 import pytest
 
-from tests.meaning.checkers import claims, knows_the_examination
+from benchmarks.stage.checker import claims, knows_the_examination
 from tests.support.machine import wait_for
 from tests.support.peers import HANG, running_peer
 from tests.system.conftest import answer_at_once, shop  # noqa: F401

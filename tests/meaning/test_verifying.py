@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.stage.checker import claim
 from guardrails.case import Case, Said, Sender, ToolResult
 from guardrails.judge import judge
 from guardrails.meaning.documents import find_words
 from guardrails.meaning.protocol import CheckFailed, read_claims
 from guardrails.meaning.sums import work_out
 from guardrails.rules import Rules
-from tests.meaning.checkers import claim
 
 ARTICLES = [
     {
