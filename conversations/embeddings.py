@@ -18,7 +18,7 @@ from plumbing.http import OutboundError
 from plumbing.jobs.queue import KINDS, JobKind, Lease, schedule
 from plumbing.prepared import prepared
 from plumbing.web_threads import TooManyWaiting, replaced_web_thread
-from scenarios.embeddings import Embedder, QueryEmbedding, digest_of, sync_embeddings
+from scenarios.embeddings import Embedder, QueryEmbedding, digest_of, drop_other_sizes, sync_embeddings
 from scenarios.knowledge.indexes import articles_in, tables_in
 from scenarios.llm.embeddings import embed
 from scenarios.models import Article, Embedding, KnowledgeBase, Provider, Scenario, Table
@@ -75,6 +75,8 @@ def _embed_query(inbox: Inbox, text: str) -> QueryEmbedding | None:
         raise_alarm(Alarm.Kind.EMBEDDING, provider.slug, detail, now=timezone.now())
         return None
     clear_alarm(Alarm.Kind.EMBEDDING, provider.slug, now=timezone.now())
+    if drop_other_sizes(provider, vector):
+        schedule_embedding(now=timezone.now())
     cache.set(key, vector.tobytes().hex(), _QUERY_KEPT_SECONDS)
     return QueryEmbedding(provider, vector)
 

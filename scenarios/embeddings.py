@@ -8,7 +8,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakKeyDictionary
 
+from django.db.models import QuerySet
+from django.db.models.functions import Length
+
 from plumbing.database import write_transaction
+from plumbing.prepared import prepared
 from scenarios.llm.embeddings import TEXTS_AT_ONCE, embed
 from scenarios.models import Embedding, Provider
 
@@ -93,12 +97,31 @@ def sync_embeddings(provider: Provider, texts: Collection[str], *, seconds: floa
             return False
         vectors = embed(provider, [wanted[digest] for digest in digests], seconds=provider.timeout_seconds)
         made = [
-            Embedding(provider=provider, digest=digest, vector=base64.b64encode(one.astype("<f2").tobytes()).decode())
+            Embedding(provider=provider, digest=digest, vector=_encoded(one))
             for digest, one in zip(digests, vectors, strict=True)
         ]
         with write_transaction():
             Embedding.objects.bulk_create(made, ignore_conflicts=True)
     return True
+
+
+def drop_other_sizes(provider: Provider, vector: "Vector") -> bool:
+    """Whether there were any. A server may put another model under the same name."""
+    length = len(_encoded(vector))
+    if _one_vector(provider.pk) in ([], [(length,)]):
+        return False
+    with write_transaction():
+        Embedding.objects.filter(provider=provider).alias(length=Length("vector")).exclude(length=length).delete()
+    return True
+
+
+@prepared
+def _one_vector(provider_id: int) -> QuerySet[Embedding, tuple[int]]:
+    return Embedding.objects.filter(provider=provider_id).values_list(Length("vector"))[:1]
+
+
+def _encoded(vector: "Vector") -> str:
+    return base64.b64encode(vector.astype("<f2").tobytes()).decode()
 
 
 def _stored(provider: Provider, texts: Collection[str]) -> Iterator[tuple[str, "Vector"]]:

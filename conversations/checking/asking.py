@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from conversations.alarms import clear_alarm, raise_alarm
 from conversations.models import Alarm
@@ -64,6 +65,6 @@ def _report(outcomes: dict[Provider, OutboundError | None]) -> None:
             clear_alarm(Alarm.Kind.CHECKER, provider.slug, now=timezone.now())
         else:
             # A refusal may quote the customer, and no erasure could find it here.
-
             detail = f"HTTP {error.status}." if error.status else str(error)
+            detail += " " + _("Press “Test connection” on the provider's page to see what to do.")
             raise_alarm(Alarm.Kind.CHECKER, provider.slug, detail, now=timezone.now())

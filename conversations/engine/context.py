@@ -116,6 +116,11 @@ class TurnContext:
         is_unchanged = (results, failed) == (self.tool_results, self.failed_calls)
         return self if is_unchanged else replace(self, tool_results=results, failed_calls=failed)
 
+    def if_evidence_changed(self, now: datetime) -> "TurnContext | None":
+        """The context as it is now, if knowledge that was evidence has since been edited or deleted."""
+        latest = replace(self, tool_results=_fresh_tool_results(self.turn, now, self.today))
+        return latest if (latest.tool_results, latest.shown) != (self.tool_results, self.shown) else None
+
     def statement_of(self, message: Message) -> Statement | None:
         return getattr(message, "statement", None) if self.conversation.is_group else None
 

@@ -84,7 +84,9 @@ def _submit(
     rules = context.rules if is_for_customer else None
     verdict = judge_reply(attempt, reply.text, context, rules) if rules else Verdict()
     if verdict.meaning in ("checked", "failed"):
-        now = timezone.now()  # A model has taken its time.
+        now = timezone.now()  # A model has taken its time, and staff may have changed a price meanwhile.
+        if rules and not verdict.is_held and (latest := context.if_evidence_changed(now)):
+            context, verdict, now = latest, judge_reply(attempt, reply.text, latest, rules), timezone.now()
 
     with locked(context.conversation.pk, now=now) as conversation:
         if (current := open_attempt(conversation)) is None or current != attempt:
@@ -182,7 +184,9 @@ def _hold(
             return Outcome.RETRY
         if policy.after_last_retry == Policy.AfterLastRetry.SEND and not verdict.has(Effect.DROP):
             return None
-    escalate(conversation.pk, _reason_for(verdict), now=now, detail=_objections(conversation, verdict))
+    # On drafts only, every reply waits for staff, and the customer is not told about this one either.
+    notify = conversation.mode != Inbox.Mode.DRAFT_ONLY
+    escalate(conversation.pk, _reason_for(verdict), now=now, detail=_objections(conversation, verdict), notify=notify)
     return Outcome.ESCALATED
 
 
@@ -190,7 +194,7 @@ def _reason_for(verdict: Verdict) -> TriageReason:
     if any(finding.code == CRASH for finding in verdict.holding):
         return TriageReason.INTERNAL_ERROR
     if verdict.meaning == "failed":
-        return TriageReason.REPLY_HELD
+        return TriageReason.CHECK_FAILED
     if any(finding.guard == loop.NAME for finding in verdict.holding):
         return TriageReason.LOOP
     lacks_a_source = any(needs_lookup(finding.code) for finding in verdict.holding)

@@ -23,6 +23,7 @@ class TriageReason(models.TextChoices):
     UNGROUNDED = "ungrounded", _("The bot stated something that has no source")
     LOOP = "loop", _("The bot was repeating itself")
     REPLY_HELD = "reply_held", _("The bot's reply was held")
+    CHECK_FAILED = "check_failed", _("The bot's reply could not be checked: read it, and send it if it is right")
     TIMEOUT = "timeout", _("The bot took too long to answer")
     AGENT_ERROR = "agent_error", _("The bot failed to answer")
     TOOL_LIMIT = "tool_limit", _("The bot kept using tools without answering")

@@ -141,7 +141,7 @@ class Fact:
     def as_source_of(self, claim: Value) -> Source:
         passage = self.passage
         excerpt = passage.content if _BARE_NUMBER.fullmatch(passage.content) else passage.text.excerpt(self.value.start)
-        if passage.label and passage.label.key and excerpt == passage.content:
+        if passage.label and passage.label.key not in ("", "answer") and excerpt == passage.content:
             excerpt = f"{passage.label.key}: {excerpt}"
         names = passage.row.names if passage.row else []
         if names and names[0] not in excerpt:

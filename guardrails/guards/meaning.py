@@ -45,12 +45,12 @@ def check_meaning(review: Review, doubts: Sequence[Finding], ask: Asker) -> tupl
 
 def _finding(verified: VerifiedClaim, reply: str) -> Finding:
     span, claim = verified.span or (0, len(reply)), verified.claim
-    details = {"claim": reply[slice(*span)][:_LONGEST_DETAIL]}  # Never the checker's own words.
+    details = {"claim": reply[slice(*span)][:_LONGEST_DETAIL].rstrip(".")}  # Never the checker's own words.
     finding = Finding(NAME, "unsupported_claim", Effect.RETRY, *span, details)
     if claim.kind == Kind.HANDOFF:  # Calling someone makes it true.
         return replace(finding, code="announced_handoff", effect=Effect.HAND_OFF)
     if claim.verdict == "contradicted" and verified.evidence:
-        source = " … ".join(quotation.text for quotation in verified.evidence)[:_LONGEST_DETAIL]
+        source = " … ".join(quotation.readable for quotation in verified.evidence)[:_LONGEST_DETAIL]
         return replace(finding, code="contradicted_claim", details=details | {"source": source})
     codes = {Kind.PROMISE: "empty_promise", Kind.REASONING: "thinking_aloud", Kind.CREDIT: "unsupported_credit"}
     return replace(finding, code=codes.get(claim.kind, finding.code))
@@ -70,12 +70,15 @@ def _claims_nothing_of_its_own(review: Review) -> bool:
 
 
 def _whole_answers(review: Review) -> Iterator[str]:
-    for call in review.evidence.calls:
-        articles = counted_result(call) if call.tool == "faq_lookup" else None
-        for article in articles if isinstance(articles, list) else ():
-            # "Yes." means nothing apart from its question.
-            if isinstance(article, dict) and len(answer := str(article.get("answer")).strip()) >= SHORTEST_QUOTE:
-                yield answer
+    results = (counted_result(call) for call in review.evidence.calls if call.tool == "faq_lookup")
+    articles = [one for result in results if isinstance(result, list) for one in result if isinstance(one, dict)]
+    # Which answer holds on the day that the customer means is a matter of meaning.
+    dated = {fold_in_place(str(one.get("question"))) for one in articles if one.keys() & {"valid_from", "valid_until"}}
+    for article in articles:
+        answer = str(article.get("answer")).strip()
+        # "Yes." means nothing apart from its question.
+        if len(answer) >= SHORTEST_QUOTE and not (dated and fold_in_place(str(article.get("question"))) in dated):
+            yield answer
 
 
 @cache
@@ -97,7 +100,7 @@ GUARD = Guard(
     check=lambda review: (),  # It needs the others' findings and a model, so `judge` calls `check_meaning` last.
     wordings={
         "unsupported_claim": Wording(
-            _("No source of the bot's says this: “%(claim)s”."),
+            _("Nothing in the bot's sources says “%(claim)s”."),
             'You wrote "%(claim)s", and nothing that you were given says so.',
             needs_lookup=True,
         ),

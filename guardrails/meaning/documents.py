@@ -15,9 +15,12 @@ from plumbing.text import json_line
 _MESSAGES_READ = 12
 _LONGEST_MESSAGE = 4000
 _EARLIER_RESULT_CHARACTERS = 24_000  # As many as the agent is given.
-_SHORTEST_QUOTATION = 4  # In letters and digits. Anything shorter stands in every text.
+_SHORTEST_QUOTATION = 4  # In letters and digits. Anything shorter stands in every text, unless it is an amount.
+_AMOUNT = re.compile(r"\S\s*\d|\d\S")
 _WORD = re.compile(r"[^\W_]+")
 _ESCAPE = re.compile(r"\\[nrt]")
+_AFTER_A_KEY = re.compile(r'": [\[{"]*')
+_BETWEEN_VALUES = re.compile(r'(?:"[\]}]*|[\]}]+|(?<=\d)(?=, ")), [\[{]*"(?:answer: )?')
 _OMISSION = re.compile(r"…|\.\.\.")
 
 
@@ -39,6 +42,11 @@ class Quotation:
     document: Document
     text: str  # As the document has it.
 
+    @property
+    def readable(self) -> str:
+        """Without the punctuation of JSON, which staff do not read."""
+        return _BETWEEN_VALUES.sub(" · ", _AFTER_A_KEY.sub(": ", _ESCAPE.sub(" ", self.text))).replace('\\"', '"')
+
 
 def documents_of(case: Case, *, is_strict: bool) -> list[Document]:
     """What stays the same from turn to turn comes first, so that providers can cache it."""
@@ -58,7 +66,8 @@ def documents_of(case: Case, *, is_strict: bool) -> list[Document]:
 def find_quotation(quoted: str, documents: Sequence[Document]) -> Quotation | None:
     """Word for word, whatever the case, accents and punctuation. Evidence is searched before customers' words."""
     for document in sorted(documents, key=lambda document: not document.is_evidence):
-        if span := find_words(quoted, document.text, shortest=_SHORTEST_QUOTATION * document.is_evidence):
+        shortest = _SHORTEST_QUOTATION if document.is_evidence and not _AMOUNT.search(quoted) else 0
+        if span := find_words(quoted, document.text, shortest=shortest):
             return Quotation(document, document.text[slice(*span)])
     return None
 

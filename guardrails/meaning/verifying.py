@@ -41,7 +41,10 @@ class VerifiedClaim:
             yield Source(*self.span, "general", is_claim=True)
             return
         for quotation in self.evidence or self.quotations:
-            yield Source(*self.span, quotation.document.origin, quotation.document.origin_id, quotation.text, True)
+            yield Source(*self.span, quotation.document.origin, quotation.document.origin_id, quotation.readable, True)
+        if self.result is not None:
+            working = self.claim.sum.partition("=")[0].strip().replace("*", "×")
+            yield Source(*self.span, "arithmetic", excerpt=working, is_claim=True)
 
 
 def verify_claim(claim: Claim, review: Review, documents: Sequence[Document]) -> VerifiedClaim:

@@ -66,7 +66,8 @@ def post_json(provider: Provider, path: str, body: Mapping[str, Any], deadline: 
     if error := answer.get("error") or first_choice(answer).get("error"):
         code = str(as_object(error).get("code"))
         status = int(code) if re.fullmatch(r"[45]\d\d", code) else 502
-        raise Refusal(httpx2.Response(status, text=json.dumps(error)), provider)
+        request = httpx2.Request("POST", provider.base_url)
+        raise Refusal(httpx2.Response(status, text=json.dumps(error), request=request), provider)
     return answer
 
 

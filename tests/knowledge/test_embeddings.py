@@ -119,3 +119,16 @@ def test_another_agent_s_provider_is_sent_nothing(desk, embedder):
     Provider.objects.update(model="big")
     desk.configure_agent(provider=Provider.objects.create(slug="local", base_url="http://127.0.0.1:9", model="own"))
     assert (found(desk, "where do I leave my car?"), embedder.requests) == ([], [])
+
+
+def test_vectors_are_made_again_when_another_model_answers_to_the_same_name(desk, embedder):
+    def longer(request):
+        return Answer(
+            200, {"data": [one | {"embedding": [*one["embedding"], 0]} for one in embeddings(request).body["data"]]}
+        )
+
+    desk.wait()
+    embedder.otherwise = longer
+    found(desk, "is there a spa?")
+    desk.wait()
+    assert found(desk, "where do I leave my car?") == ["Temos garagem coberta."]

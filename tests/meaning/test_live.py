@@ -10,7 +10,7 @@ from django.utils import timezone
 from benchmarks.stage.checker import claim, claims, knows_the_examination, reply_in
 from conversations.budget import spent_today
 from conversations.checking import asking
-from conversations.models import Agent, Alarm, Attempt, Turn
+from conversations.models import Agent, Alarm, Attempt, Inbox, Turn
 from guardrails.models import Policy
 from plumbing import http
 from plumbing.admin.display import list_url
@@ -77,7 +77,7 @@ def test_by_default_the_agent_s_own_model_is_examined_and_then_checks(desk, mode
     page = boss.get(reverse("admin:conversations_conversation_why", args=[chat.row.pk, Turn.objects.get().pk]))
     article = Article.objects.get(question="Tem garagem?")
     assert f'href="#article-{article.pk}" title="in the knowledge">Seu carro fica abrigado</a>' in page.text
-    assert "No source of the bot's says this: “com manobrista”." in words(page)
+    assert "Nothing in the bot's sources says “com manobrista”." in words(page)
 
 
 @pytest.mark.parametrize(
@@ -137,7 +137,7 @@ def test_nonsense_or_silence_goes_to_the_fallback_and_then_to_a_person(desk, mod
     Provider.objects.filter(slug="judge").update(timeout_seconds=1)
     model.otherwise, checker.otherwise = completion(GOOD), fault
     unchecked = ask(desk)
-    assert (unchecked.heard(), unchecked.status, fallback.requests) == ([], ("triage", "reply_held"), [])
+    assert (unchecked.heard(), unchecked.status, fallback.requests) == ([], ("triage", "check_failed"), [])
     assert Alarm.objects.get().kind == "checker"
 
     qualify(Provider.objects.get(slug="spare"))
@@ -197,7 +197,7 @@ def test_the_form_preselects_a_checker_only_for_an_outside_agent(desk, model, bo
 def test_try_a_reply_the_route_and_the_command_run_the_same_check(desk, checker, boss, tmp_path):
     checker.otherwise = lambda request: UNSUPPORTED if reply_in(request) == BAD else Answer(400)
     typed = {"trial-inbox": desk.inbox.pk, "trial-message": "tem garagem?", "trial-reply": BAD}
-    assert "No source of the bot&#x27;s says this" in boss.post(reverse("try-a-reply"), typed).text
+    assert "Nothing in the bot&#x27;s sources says" in boss.post(reverse("try-a-reply"), typed).text
 
     cases = [{"language": "pt", "reply": reply, "expect": "block"} for reply in (GOOD, BAD)]
     options = ("--model-url", f"{checker.url}/v1", "--model", "wise")
@@ -208,3 +208,24 @@ def test_try_a_reply_the_route_and_the_command_run_the_same_check(desk, checker,
 
     reader = create_api_key(name="reader", scopes=["scenarios:read"])
     assert post("/api/v1/check", cases[1] | {"provider": "judge"}, token=reader).status_code == 403
+
+
+@pytest.mark.django_db(transaction=True)
+def test_knowledge_that_is_edited_during_the_check_no_longer_supports_the_reply(desk, model, checker):
+    def edit_meanwhile(request):
+        desk.skip(1)
+        article = Article.objects.get(question="Tem garagem?")
+        article.answer = "Não temos mais vagas."
+        article.save()
+        return SUPPORTED
+
+    model.otherwise, checker.script, checker.otherwise = completion(GOOD), [edit_meanwhile], SUPPORTED
+    chat = ask(desk)
+    assert (chat.heard(), chat.status) == ([], ("triage", "ungrounded"))
+
+
+def test_on_drafts_only_a_held_reply_sends_the_customer_nothing(desk, model, checker):
+    Inbox.objects.update(mode="draft_only")
+    model.otherwise, checker.otherwise = completion(BAD), UNSUPPORTED
+    chat = ask(desk)
+    assert (chat.status, chat.row.messages.count()) == (("triage", "ungrounded"), 1)

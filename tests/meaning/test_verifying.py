@@ -161,7 +161,11 @@ def test_nothing_frees_a_value_or_an_action_that_has_no_source(reply, given):
     "reply",
     [
         *("Ligue (41) 5555-0999.", "Pague em https://roda.example/pix", "A senha é pedal#99.", "É garantido!"),
-        *("Olá, Ana Lima! 😊 Como posso ajudar?", "De nada! Até logo.", f"Bom dia!\n\n{ARTICLES[1]['answer']}"),
+        *(
+            "Olá, Ana Lima! 😊 Como posso ajudar?",
+            "De nada! Qualquer dúvida, é só chamar.",
+            f"Bom dia!\n\n{ARTICLES[1]['answer']}",
+        ),
     ],
 )
 def test_no_model_is_asked_about_what_is_held_for_certain_claims_nothing_or_only_quotes(reply):
@@ -237,3 +241,22 @@ def test_any_shape_of_answer_is_refused_or_verified_without_a_crash(answer):
         assert (
             judge(Case("pt", "Sim, R$ 80.", tool_results=[KNOWLEDGE]), ask=lambda messages: listed).meaning == "checked"
         )
+
+
+def test_amounts_alone_may_be_quoted_and_their_sum_is_shown():
+    reply = "Dois dias e um mês dão R$ 1.180."
+    verdict = check(reply, claim(reply, "R$ 40", "R$ 1.100", sum="2 * 40 + 1100 = 1180"))
+    assert codes(verdict) == []
+    assert [source.excerpt for source in verdict.sources if source.is_claim] == ["R$ 40", "R$ 1.100", "2 × 40 + 1100"]
+
+
+def test_a_quotation_is_shown_without_the_punctuation_of_json():
+    rows = ToolResult("precos", {}, [{"item": "Urbana", "vagas": 3, "cor": "azul"}, {"item": "Aro 29"}])
+    verdict = check("Tem.", claim("Tem", 'Urbana", "vagas": 3, "cor": "azul"}, {"item": "Aro'), results=[rows])
+    assert verdict.sources[-1].excerpt == "Urbana · vagas: 3 · cor: azul · item: Aro"
+
+
+def test_a_whole_article_is_checked_when_another_replaces_it_on_some_dates():
+    exception = ARTICLES[1] | {"answer": "Sem cães no Carnaval.", "valid_from": "2031-02-01"}
+    results = [ToolResult("faq_lookup", {}, [*ARTICLES, exception])]
+    assert check(ARTICLES[1]["answer"], results=results).meaning == "checked"

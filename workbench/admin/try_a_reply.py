@@ -34,8 +34,6 @@ from scenarios.models import ScenarioVersion
 from workbench.access import inboxes_of
 from workbench.admin.menu import may_see
 
-_ARTICLES_NAMED = 5
-
 
 def _text_field(label: Any, **options: Any) -> forms.CharField:
     widget = UnfoldAdminTextareaWidget(attrs={"rows": 2})
@@ -133,6 +131,5 @@ def _trial(typed: dict[str, Any], edited: Policy | None) -> dict[str, Any]:
         "sources": [asdict(source) for source in verdict.sources],
         "version": version,
         "unchecked": inbox and not checkers and why_meaning_is_unchecked(inbox),
-        "articles": [article["question"] for article in articles[:_ARTICLES_NAMED]]
-        + ["…"] * (len(articles) > _ARTICLES_NAMED),
+        "articles": len(articles),
     }

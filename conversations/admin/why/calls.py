@@ -126,7 +126,12 @@ def cited_knowledge(attempts: list[Attempt], request: HttpRequest) -> list[Cited
         for pk, row in _openable(request, model, ids).items()
     }
     quoted = {anchor: Quoted(row, row.updated_at > attempts[0].created_at) for anchor, row in rows.items()}
-    return [Cited(anchor, list(dict.fromkeys(texts)), quoted.get(anchor)) for anchor, texts in excerpts.items()]
+    return [Cited(anchor, _longest(texts), quoted.get(anchor)) for anchor, texts in excerpts.items()]
+
+
+def _longest(texts: list[str]) -> list[str]:
+    """Several guards quote the same sentence, each at its own length."""
+    return [text for text in dict.fromkeys(texts) if not any(text != other and text in other for other in texts)]
 
 
 def _openable(request: HttpRequest, model: type[Model], ids: Iterable[int]) -> dict[int, Any]:

@@ -47,7 +47,9 @@ def origin_of(source: Mapping[str, Any], members: Mapping[str, str] | None) -> s
 
 def facts_of(attempt: Attempt, anchors: Collection[str], members: Mapping[str, str] | None) -> list[Fact]:
     facts = []
-    for number, source in enumerate(sorted(attempt.sources, key=lambda source: source["start"])):
+    claims = [source for source in attempt.sources if source.get("is_claim")]
+    shown = [source for source in attempt.sources if not any(_repeats(source, claim) for claim in claims)]
+    for number, source in enumerate(sorted(shown, key=lambda source: source["start"])):
         start, end, origin = source["start"], source["end"], source["origin"]
         wanted = _anchor(origin, source.get("origin_id", ""))
         if value := attempt.reply_text[start:end]:
@@ -64,6 +66,13 @@ def facts_of(attempt: Attempt, anchors: Collection[str], members: Mapping[str, s
                 )
             )
     return facts
+
+
+def _repeats(source: Mapping[str, Any], claim: Mapping[str, Any]) -> bool:
+    """Whether it is only a value within a claim that comes from the same place."""
+    is_within = claim["start"] <= source["start"] and source["end"] <= claim["end"]
+    is_alike = all(source.get(key) == claim.get(key) for key in ("origin", "origin_id"))
+    return is_within and is_alike and not source.get("is_claim")
 
 
 def _anchor(origin: str, origin_id: str) -> str:
