@@ -3,12 +3,13 @@
 import re
 from functools import lru_cache
 
-from guardrails.language import Language, get_language
+from guardrails.language import Language, all_languages, get_language
 from guardrails.sieve import phrases
 from guardrails.text import Text
 
 SHORTEST_CORRECTED = 4  # Shorter words are one letter away from too many others.
 LONGEST_CORRECTED = 20
+TOO_SHORT_TO_TELL = 6  # Words. "Human, please" does not show its language.
 
 _WORD = re.compile(r"([^\W_]+)(?:/ ?)?")  # With the slash of "c/" and "w/".
 _STRETCHED = re.compile(r"([a-z])\1{2,}")
@@ -17,7 +18,9 @@ _SPACES = re.compile(" {2,}")
 
 def asks_for_person(text: str, language: str) -> bool:
     message = Text(text, get_language(language))
-    return any(_has_request(_respelt(message, table), table) for table in {message.language, message.expected_language})
+    is_short = len(text.split()) <= TOO_SHORT_TO_TELL
+    tables = all_languages().values() if is_short else {message.language, message.expected_language}
+    return any(_has_request(_respelt(message, table), table) for table in tables)
 
 
 def _has_request(message: Text, language: Language) -> bool:

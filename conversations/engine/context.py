@@ -118,7 +118,7 @@ class TurnContext:
 
     def if_evidence_changed(self, now: datetime) -> "TurnContext | None":
         """The context as it is now, if knowledge that was evidence has since been edited or deleted."""
-        latest = replace(self, tool_results=_fresh_tool_results(self.turn, now, self.today))
+        latest = replace(self.with_results_at(now))  # A copy, so that `shown` is read again.
         return latest if (latest.tool_results, latest.shown) != (self.tool_results, self.shown) else None
 
     def statement_of(self, message: Message) -> Statement | None:

@@ -154,7 +154,7 @@ def test_a_reply_is_tried_against_a_policy_before_it_is_saved(phone):
     phone.goto(list_url(Policy, "add"))
     phone.locator("#id_trial-reply").fill("Claro, meu bem!")
     phone.get_by_role("button", name="Verificar esta resposta").click()
-    expect(phone.get_by_role("status")).to_contain_text("Enviada")
+    expect(phone.get_by_role("status")).to_contain_text("Seria enviada")
 
     phone.get_by_label("Frases proibidas").fill("meu bem")
     expect(phone.get_by_role("status")).to_be_empty()

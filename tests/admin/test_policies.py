@@ -43,9 +43,11 @@ def test_a_policy_in_use_says_why_it_cannot_be_deleted(desk, boss):
 
 def test_a_trial_uses_the_inbox_s_knowledge_and_shows_the_source_or_the_objection(desk, boss):
     passed, held = (boss.post(TRY, trial(desk, f"A diária é R$ {price}. <i>x</i>")).text for price in (240, 420))
-    assert ("Sent:" in passed, "A diária custa R$ 240,00." in passed) == (True, True)
+    assert ("It would be sent:" in passed, "A diária custa R$ 240,00." in passed) == (True, True)
     assert ("Held:" in held, "R$ 420" in held, "<i>" in passed + held) == (True, True, False)
-    assert "Sent:" in boss.post(TRY, trial(desk, "O berço é R$ 15.", **{"trial-facts": "Berço: R$ 15"})).text
+    assert (
+        "It would be sent:" in boss.post(TRY, trial(desk, "O berço é R$ 15.", **{"trial-facts": "Berço: R$ 15"})).text
+    )
     assert "The bot replies: This field is required" in boss.post(TRY, trial(desk, "")).text
 
 

@@ -65,6 +65,9 @@ def test_nobody_is_left_waiting(language, reply):
         ("pt", "não consigo falar com atendente", True),
         ("pt", "nao quero falar com robo", True),
         ("pt", "can I talk to a human?", True),
+        ("pt", "human please", True),
+        ("pt", "I need a real person", True),
+        ("pt", "para 1 persona", False),
         ("pt", "qro flr c/ um atendnte", True),
         ("pt", "humanoooo pfv", True),
         ("pt", "cansei desse robô", True),
@@ -90,3 +93,8 @@ def test_nobody_is_left_waiting(language, reply):
 )
 def test_a_customer_asks_for_a_person(language, text, expected):
     assert asks_for_person(text, language) is expected
+
+
+def test_a_notice_for_the_team_is_no_promise_to_tell_them():
+    assert not verdict_on("Dime tu nombre para pasar el aviso al equipo.", language="es").calls_a_person
+    assert verdict_on("Ya aviso al equipo.", language="es").calls_a_person

@@ -41,7 +41,7 @@ def near_article(number, **scale):
 
 
 def near_row(name):
-    return cosines([row.text for row in ROWS.rows], f"Tratamentos: {name}")
+    return cosines(ROWS.texts, f"Tratamentos: {name}")
 
 
 @pytest.mark.parametrize(

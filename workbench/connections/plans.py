@@ -58,7 +58,9 @@ def plan_for_provider(provider: Provider, user: Any) -> Plan:
 
 
 def _examination(provider: Provider, language: str) -> Step:
-    return Step(_("Examining the model that checks replies…"), partial(check_examination, provider, language))
+    return Step(
+        _("Examining the model that checks replies…"), lambda: _named(provider, check_examination(provider, language))
+    )
 
 
 def plan_for_agent(agent: Agent, user: Any) -> Plan:

@@ -69,10 +69,9 @@ def facts_of(attempt: Attempt, anchors: Collection[str], members: Mapping[str, s
 
 
 def _repeats(source: Mapping[str, Any], claim: Mapping[str, Any]) -> bool:
-    """Whether it is only a value within a claim that comes from the same place."""
+    """Whether it is only a value within a claim, whose quotation says better where it is from."""
     is_within = claim["start"] <= source["start"] and source["end"] <= claim["end"]
-    is_alike = all(source.get(key) == claim.get(key) for key in ("origin", "origin_id"))
-    return is_within and is_alike and not source.get("is_claim")
+    return is_within and source["origin"] == claim["origin"] and not source.get("is_claim")
 
 
 def _anchor(origin: str, origin_id: str) -> str:
