@@ -152,10 +152,10 @@ def open_hotel(
         if messages_stored:
             fill = [sys.executable, "-m", "benchmarks.history", str(messages_stored)]
             subprocess.run(fill, env=installation.environment, check=True)
-        far_ends = [
+        model_url, channel_url = [
             stack.enter_context(stand_in(play, keeps_alive=True)) for play in (hotel.play_model, hotel.play_channel)
         ]
-        installation.load(hotel.configuration(*far_ends, informed=informed, **sizes))
+        installation.load(hotel.configuration(model_url, channel_url, informed=informed, **sizes))
         hotel.web = stack.enter_context(installation.web())
         for number in range(workers):
             stack.enter_context(installation.worker(number))

@@ -39,7 +39,7 @@ def checked_beside_nemo(postgres_url: str, *, nemo_python: Path) -> list[Figure]
         open_hotel(postgres_url, informed=1) as hotel,
         running_nemo(nemo_python, whole_turn=True, instructions=SAMPLES[0].evidence) as nemo,
     ):
-        timers = partial(hotel.turn, inbox="informed-0"), nemo.time
+        timers: list[Timer] = [partial(hotel.turn, inbox="informed-0"), nemo.time]
         for what, samples, most in [("Factual", FACTUAL, 1.05), ("Nothing to check", WITHOUT_FACTS, 1 / 1.8)]:
             for seconds, rounds in [(0, _ROUNDS), (1, _SLOW_ROUNDS)]:
                 hotel.model_seconds = nemo.model_seconds = seconds

@@ -228,4 +228,4 @@ def test_on_drafts_only_a_held_reply_sends_the_customer_nothing(desk, model, che
     Inbox.objects.update(mode="draft_only")
     model.otherwise, checker.otherwise = completion(BAD), UNSUPPORTED
     chat = ask(desk)
-    assert (chat.status, chat.row.messages.count()) == (("triage", "ungrounded"), 1)
+    assert (chat.status, chat.row.deliveries.filter(kind="message").exists()) == (("triage", "ungrounded"), False)
