@@ -11,12 +11,14 @@ from pathlib import Path
 import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command, execute_from_command_line
-from django.db import OperationalError
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
 
 from config.database import database_settings
 from config.environment import data_folder, read_environment
 from config.setup_lock import setup_lock
 from plumbing.database import has_tables
+from plumbing.outages import is_disk_full
 
 # Only these may create a database. `knowledge` and `apikey` do so for `import` and `create`.
 SETS_UP = {"serve", "worker", "load", "knowledge import", "apikey create", "createsuperuser", "loaddata"}
@@ -110,10 +112,15 @@ def _throwaway_data_folder() -> Iterator[None]:
 def _migrate(command: str, *, may_create: bool) -> None:
     _load_the_code()
     with _database_to_ourselves():
-        if may_create or has_tables():
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-        else:
+        if not (may_create or has_tables()):
             _report_no_database(command, "The database is empty.")
+        elif may_create or _has_unapplied_migrations():  # It writes even with none, which a full disk would refuse.
+            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+def _has_unapplied_migrations() -> bool:
+    executor = MigrationExecutor(connection)
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
 
 
 def _load_the_code() -> None:
@@ -130,4 +137,5 @@ def _database_to_ourselves() -> Iterator[None]:
         with setup_lock():
             yield
     except OperationalError as error:
-        sys.exit(f"The database cannot be opened. Check DATABASE_URL and ROTEIRO_DATA_DIR.\n{error}")
+        advice = "The disk is full: make room." if is_disk_full(error) else "Check DATABASE_URL and ROTEIRO_DATA_DIR."
+        sys.exit(f"The database cannot be opened. {advice}\n{error}")

@@ -36,6 +36,7 @@ def _lock_beside_the_file() -> Iterator[None]:
 def _took(holder: sqlite3.Connection) -> bool:
     with connection.wrap_database_errors:
         try:
+            holder.execute("PRAGMA journal_mode=MEMORY")  # Or the lock could not be had on a full disk.
             holder.execute("BEGIN IMMEDIATE")
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:

@@ -17,7 +17,7 @@ _is_failing = _blames_the_disk = False
 
 def note_outage(error: Exception) -> None:
     global _is_failing, _blames_the_disk
-    _is_failing, _blames_the_disk = True, _is_disk_full_error(error)
+    _is_failing, _blames_the_disk = True, is_disk_full(error)
 
 
 def note_recovery() -> None:
@@ -27,7 +27,7 @@ def note_recovery() -> None:
 
 def storage_problem() -> str:
     """Why nothing can be stored, or "". It makes no query."""
-    if _blames_the_disk or ((free := low_disk_bytes()) is not None and free < _FULL_BYTES):
+    if _blames_the_disk or is_disk_full():
         return _(
             "The disk is full, so messages cannot be received or answered. "
             "Tell whoever looks after Roteiro to make room."
@@ -53,13 +53,18 @@ def low_disk_bytes() -> int | None:
     """What is left beside the SQLite file, if that is little. PostgreSQL's disk cannot be seen from here."""
     if connection.vendor != "sqlite":
         return None
-    usage = shutil.disk_usage(Path(connection.settings_dict["NAME"]).parent)
+    try:
+        usage = shutil.disk_usage(Path(connection.settings_dict["NAME"]).parent)
+    except OSError:  # The folder is missing, which the database's own error says.
+        return None
     return usage.free if usage.free < max(min(_LOW_BYTES, usage.total * _LOW_SHARE), 10 * _FULL_BYTES) else None
 
 
-def _is_disk_full_error(error: Exception) -> bool:
-    cause = error.__cause__
+def is_disk_full(error: Exception | None = None) -> bool:
+    """By the database's error, or by the disk itself: SQLite calls some of those failures "I/O error"."""
+    cause = error and error.__cause__
     return (
         getattr(cause, "sqlstate", None) == _POSTGRES_DISK_FULL
         or getattr(cause, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
+        or ((free := low_disk_bytes()) is not None and free < _FULL_BYTES)
     )

@@ -58,7 +58,7 @@ class Tool:
     parameters: Mapping[str, Any]  # A JSON Schema.
     run: Callable[..., ToolOutput]
     changes_something: bool
-    calls_out: bool = False  # It waits for another system, so only so many calls may be under way at once.
+    calls_out: bool = False  # It waits for another system, which may hang or be down.
     echoes_input: bool = False  # Its result repeats its arguments, so it is no evidence.
     success_label: str = ""  # Put on the conversation when a call succeeds.
     only_when_asked: bool = False  # Unless the scenario says otherwise.

@@ -27,7 +27,7 @@ def limit_concurrent_calls(tool: Tool, *, is_in_a_job: bool) -> Iterator[None]:
         with _half_of_the_lane(tool.name) if is_in_a_job else replaced_web_thread(f"tool:{tool.name}"):
             yield
     except TooManyWaiting:
-        raise ToolError(_BUSY) from None
+        raise ToolError(_BUSY, is_down=True) from None
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from conversations.alarms import clear_alarm, raise_alarm
 from conversations.models import Alarm, ToolCall
-from scenarios.tools import TOOLS, Tool, ToolError
+from scenarios.tools import Tool, ToolError
 
 FAILURES_WHEN_DOWN = 3
 # "No such order" may be the customer's slip, but not every time: a wrong path gives the same answer.
@@ -14,13 +14,13 @@ _REMEMBERED = timedelta(days=7)
 
 
 def record_tool_success(tool: Tool, *, now: datetime) -> None:
-    if _calls_out(tool):
+    if tool.calls_out:
         clear_alarm(Alarm.Kind.TOOL, tool.name, now=now)
 
 
 def record_tool_failure(tool: Tool, error: ToolError, *, now: datetime) -> None:
     """Call it once the failed call has been stored."""
-    if not _calls_out(tool):
+    if not tool.calls_out:
         return
     needed = FAILURES_WHEN_DOWN if error.is_down else FAILURES_OF_ANY_KIND
     ran = ToolCall.objects.filter(
@@ -31,7 +31,3 @@ def record_tool_failure(tool: Tool, error: ToolError, *, now: datetime) -> None:
     )
     if list(ran.order_by("-pk").values_list("status", flat=True)[:needed]) == [ToolCall.Status.FAILED] * needed:
         raise_alarm(Alarm.Kind.TOOL, tool.name, f"{error}\n{error.advice}".strip(), now=now)
-
-
-def _calls_out(tool: Tool) -> bool:
-    return tool.name not in TOOLS or tool.why_not_ready is not None

@@ -1,8 +1,11 @@
 """Staff hear of a disk before it fills, and when it has, though nothing can be written."""
 
+import resource
 import shutil
 import sqlite3
-from contextlib import contextmanager
+import subprocess
+import sys
+from contextlib import closing, contextmanager
 from types import SimpleNamespace
 
 import psycopg
@@ -14,6 +17,8 @@ from django.utils import timezone
 from plumbing.outages import note_outage, note_recovery
 from tests.alerts.conftest import hook
 from tests.alerts.test_alerts import add_recipient
+from tests.support.installation import MANAGE
+from tests.workbench.commands import SECRET
 from workbench.alerts.outages import OutageAlerts
 
 __all__ = ["hook"]
@@ -95,3 +100,19 @@ def test_the_server_alerts_when_it_cannot_even_read_and_again_when_it_is_over(de
     for _ in range(2):
         alerts.look(now=timezone.now())
     assert texts(hook) == ["The database is not storing anything", "Roteiro is storing messages again."]
+
+
+@pytest.mark.one_database
+def test_the_real_command_gets_as_far_as_alerting_when_no_file_can_grow(installation, hook):
+    recipient = f"{{slug: desk, kind: webhook, url: '{hook.url}', secret: '{SECRET}', topics: [stalled]}}"
+    (installation.folder / "setup.yaml").write_text(f"{{format: 1, alert_recipients: [{recipient}]}}")
+    installation.run("load", "setup.yaml")
+    with closing(sqlite3.connect(installation.folder / "data" / "roteiro.sqlite3")) as running_server:
+        running_server.execute("SELECT 1 FROM plumbing_job").fetchall()
+        done = subprocess.run(
+            [sys.executable, "-B", MANAGE, "sendalerts"],
+            env=installation.env,
+            capture_output=True,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)),
+        )
+    assert (done.returncode, texts(hook)) == (1, ["The database is not storing anything"]), done.stderr
