@@ -63,6 +63,7 @@ class Briefing:
     now: datetime  # In the inbox's zone.
     instructions: str  # Everything, for an outside agent. Ours takes it in two parts, so that one can be cached.
     standing_instructions: str  # The same in every turn of the scenario.
+    instruction_parts: Sequence[str]  # What staff wrote in both, between the customer's name and the date.
     situation: Sequence[str]  # What holds only for this turn, a line each.
     knowledge: Catalogue | None  # For a kind of agent that is shown it.
     text: str
@@ -133,8 +134,12 @@ class Desk(Protocol):
     def call_tool(self, name: str, arguments: Any, *, answer: str = "") -> ToolOutcome:
         """`answer` is what has been written for the customer so far, which a tool that ends the turn sends."""
 
-    def record_prompt(self, prompt: Mapping[str, Any]) -> None:
-        """Keep it for staff to read, less any attempt's token."""
+    def record_prompt(self, prompt: Mapping[str, Any], *, shared: Iterable[Any]) -> None:
+        """Keep it for staff to read, less any attempt's token.
+
+        `shared` are texts and list items in it that the business wrote. They are stored once for all conversations
+        and outlast an erasure, so none may hold anything of a customer's.
+        """
 
     def record_knowledge(self, record: Mapping[str, Any]) -> None:
         """What the model has been shown, which makes it evidence."""

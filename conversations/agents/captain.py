@@ -27,7 +27,8 @@ def run(agent: "Agent", briefing: Briefing, desk: Desk) -> None:
     dispatch = dispatches.note_dispatch(briefing.id, now=timezone.now())
     payload = dispatch_payload(briefing, dispatch.inbox)
     rest = {key: value for key, value in payload.items() if key != "message"}
-    desk.record_prompt({"messages": [{"role": "user", "content": payload["message"]}], **rest})
+    recorded = {"messages": [{"role": "user", "content": payload["message"]}], **rest}
+    desk.record_prompt(recorded, shared=map(neutralise, briefing.instruction_parts))
     try:
         status = _send(agent, route_url(agent, dispatch.inbox), payload, desk.seconds_left())
     except OutboundError as error:

@@ -55,6 +55,7 @@ class Prompt:
     messages: list[dict[str, Any]]
     tools: list[dict[str, Any]]
     view: View | None
+    shared: list[Any]  # See `Desk.record_prompt`.
 
     @cached_property
     def size(self) -> int:
@@ -85,10 +86,11 @@ def _build(briefing: Briefing, share: float, size: int, images: Sequence[Place],
     briefing, result_size = replace(briefing, history=history), int(RESULT_CHARACTERS * share)
     if share < 1:
         calls = [call[: max(result_size // len(calls), _SHORTEST_CUT_RESULT)] for call in calls]
+    chosen = view.chosen.as_text() if view else ""
     context = [
         *briefing.situation,
         *([_ABOUT_IMAGES] if images else ()),
-        *([_CHOSEN, view.chosen.as_text()] if view and view.chosen else ()),
+        *([_CHOSEN, chosen] if chosen else ()),
         *earlier_work(briefing, characters=result_size),
         *([_CALLS_OF_THIS_RUN, *calls] if calls else ()),
         briefing.correction,
@@ -97,15 +99,17 @@ def _build(briefing: Briefing, share: float, size: int, images: Sequence[Place],
     # With no blank line, by which `groups.recorded` tells a chat message from a whole prompt.
     block = _BLANK_LINES.sub("\n", _inert("\n".join(context))).strip()
     spoken[-1]["content"] = _OPENING + block + _CLOSING + spoken[-1]["content"]
-    standing = [briefing.standing_instructions, _HOW_TO_ANSWER, *(_about(view.overview) if view else ())]
+    about = "\n\n".join([_HOW_TO_ANSWER, *(_about(view.overview) if view else ())])
     tools = [
         {"name": wire_name(tool.name), "description": tool.description, "parameters": wire_schema(tool.parameters)}
         for tool in briefing.tools
     ]
+    functions = [{"type": "function", "function": tool} for tool in tools]
     return Prompt(
-        [{"role": "system", "content": "\n\n".join(standing)}, *spoken],
-        [{"type": "function", "function": tool} for tool in tools],
+        [{"role": "system", "content": f"{briefing.standing_instructions}\n\n{about}"}, *spoken],
+        functions,
         view,
+        shared=[*briefing.instruction_parts, about, *functions, *chosen.split("\n")],
     )
 
 

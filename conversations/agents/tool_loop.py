@@ -48,7 +48,7 @@ class ToolLoop:
 
     def run(self, provider: Provider, prompt: Prompt, images: dict[Place, File], share_of_time: float) -> Reply | None:
         """None if the attempt has closed. The gateway's cap on calls closes one whose model never answers."""
-        self._desk.record_prompt({"messages": prompt.messages, "tools": prompt.tools})
+        self._desk.record_prompt({"messages": prompt.messages, "tools": prompt.tools}, shared=prompt.shared)
         self._shown, self._answer, self.sent_size = Excerpt(), [], prompt.size
         if prompt.view:
             self._show(prompt.view.overview.whole + prompt.view.chosen)

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 def run(agent: "Agent", briefing: Briefing, desk: Desk) -> Reply | None:
     payload = dispatch_payload(briefing)
     recorded = payload | {"messages": [_without_files(line) for line in briefing.messages]}
-    desk.record_prompt({key: value for key, value in recorded.items() if key != "token"})
+    del recorded["token"]
+    desk.record_prompt(recorded, shared=[*briefing.instruction_parts, *payload["tools"]])
     answer = post_signed(agent.url, payload, secret=agent.secret, webhook_id=briefing.id, timeout=desk.seconds_left())
     return _reply_in(answer.body) if answer.status == 200 else None
 

@@ -51,6 +51,7 @@ def build_briefing(attempt: Attempt, agent: Agent, context: TurnContext) -> Brie
         now=context.now,
         instructions="\n\n".join([context.instructions.for_agent, f"{today} {language}", *about_groups, *news]),
         standing_instructions="\n\n".join([context.instructions.standing, language, *about_groups]),
+        instruction_parts=context.instructions.parts,
         situation=[today, *context.clock, *_about_the_name(context), *news],
         knowledge=context.catalogue,
         text=context.turn.text,

@@ -1,6 +1,6 @@
 """The engine as an in-process agent sees it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import astuple
 from typing import Any
 
@@ -12,6 +12,8 @@ from conversations.alarms import clear_alarm, raise_alarm
 from conversations.budget import Allowance
 from conversations.engine.tokens import issue_token, without_tokens
 from conversations.models import Alarm, Attempt
+from conversations.prompts.packing import as_fragment
+from conversations.prompts.storing import store_prompt
 from conversations.tools.gateway import call_tool
 from plumbing.database import lone_writes
 from plumbing.prepared import prepared, prepared_write, save_fields
@@ -49,10 +51,11 @@ class AttemptDesk:
         self._allowance.expect_more(outcome)
         return outcome
 
-    def record_prompt(self, prompt: Mapping[str, Any]) -> None:
-        self._attempt.prompt = _less_tokens(prompt)
-        with lone_writes():
-            save_fields(self._attempt, "prompt")
+    def record_prompt(self, prompt: Mapping[str, Any], *, shared: Iterable[Any]) -> None:
+        attempt, fragments = self._attempt, map(as_fragment, shared)
+        store_prompt(
+            attempt.pk, attempt.turn.conversation_id, _less_tokens(prompt), shared=fragments, now=timezone.now()
+        )
 
     def record_knowledge(self, record: Mapping[str, Any]) -> None:
         self._attempt.knowledge = dict(record)

@@ -18,6 +18,7 @@ _MARKUP = frozenset('{}[]<>"“”`\\')
 class Instructions:
     for_agent: str
     standing: str  # The same for every customer: the name's variable is left in.
+    parts: list[str]  # Of `standing`, between the name and the date.
     customer_name: str  # Safe to put in a prompt.
     uses_name: bool
     as_evidence: str  # Without the customer's name, which the customer typed and which therefore proves nothing.
@@ -36,9 +37,11 @@ def render_instructions(
             if name
             else "The customer's name is not known, so it is left blank above. Do not guess it."
         )
+    standing = "\n\n".join(fill(part, values | {CUSTOMER_NAME: written(CUSTOMER_NAME)}) for part in parts)
     return Instructions(
         for_agent="\n\n".join(for_agent),
-        standing="\n\n".join(fill(part, values | {CUSTOMER_NAME: written(CUSTOMER_NAME)}) for part in parts),
+        standing=standing,
+        parts=[part for undated in standing.split(values[TODAY]) for part in undated.split(written(CUSTOMER_NAME))],
         customer_name=name,
         uses_name=uses_name,
         as_evidence="\n\n".join(fill(part, values) for part in parts),

@@ -8,6 +8,7 @@ from conversations.models import Attempt
 
 # Also with the argument's name before it, as a model may copy it.
 _TOKEN = re.compile(r"""(?:turn_token[ =:`'*]{1,6})?[0-9a-f]{32}\.[A-Za-z0-9_-]{43}""")
+_SIGNATURE = re.compile(r"\.[A-Za-z0-9_-]{43}")  # Far quicker to look for in a long prompt.
 
 
 def issue_token(attempt: Attempt) -> str:
@@ -24,7 +25,7 @@ def find_attempt(token: str) -> Attempt | None:
 
 def without_tokens(text: str) -> str:
     """A model that is told a token may copy it anywhere, and whoever holds one can answer for the business."""
-    return _TOKEN.sub("", text)
+    return _TOKEN.sub("", text) if _SIGNATURE.search(text) else text
 
 
 def _signer() -> Signer:

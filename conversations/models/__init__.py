@@ -10,6 +10,7 @@ from conversations.models.inbox import Inbox
 from conversations.models.inbox_limit import InboxLimit
 from conversations.models.label import ConversationLabel, Label
 from conversations.models.message import Message
+from conversations.models.prompt import PromptPiece
 from conversations.models.speaker import NameWord, Speaker, Statement, Topic
 from conversations.models.token_count import TokenCount
 from conversations.models.trial import Trial
@@ -38,6 +39,7 @@ __all__ = [
     "Label",
     "Message",
     "NameWord",
+    "PromptPiece",
     "Speaker",
     "StateChange",
     "Statement",

@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from conversations.models.agent import Agent
 from conversations.models.conversation import Conversation, TriageReason
 from conversations.models.experiment import Arm, Experiment
+from conversations.models.prompt import PromptField, ShownKnowledgeField
 from conversations.models.real import protect_real
 from conversations.models.sparse import sparse_index
 from guardrails.reasons import explain
@@ -104,8 +105,8 @@ class Attempt(models.Model):
     dispatch_failures = models.PositiveSmallIntegerField(default=0)
     run_id = models.CharField(max_length=100, blank=True, editable=False)  # See `Desk.run_id`.
 
-    prompt = models.JSONField(_("prompt as sent"), null=True, blank=True)
-    knowledge = models.JSONField(default=dict, blank=True, editable=False)  # What was shown: see `Catalogue.record_of`.
+    prompt = PromptField(_("prompt as sent"), null=True, blank=True)
+    knowledge = ShownKnowledgeField(default=dict, blank=True, editable=False)
     provider = models.ForeignKey(
         Provider, models.SET_NULL, verbose_name=_("model provider"), null=True, related_name="+", db_index=False
     )

@@ -9,8 +9,8 @@ from plumbing.search.keys import keys_of_text
 
 Row = TypeVar("Row", bound=models.Model)
 
-# The index files each key under its row's block of ids. A search reads blocks from the newest and stops when it has
-# enough, so a common word costs the same however long the history is.
+# PostgreSQL's index files each key under its row's block of ids. A search reads blocks from the newest and stops when
+# it has enough, so a common word costs the same however long the history is.
 BLOCK_SIZE = 16_384
 INDEXED_KEYS = f"""string_to_array(replace(search_keys, ' ', ' ' || (id / {BLOCK_SIZE})::text) COLLATE "C", ' ')"""
 
@@ -37,7 +37,7 @@ class SearchKeysField(models.TextField):
 
 
 class SearchIndex(models.Index):
-    """An inverted index on PostgreSQL, with no extension. SQLite has none, and reads the column from the newest row."""
+    """An inverted index on PostgreSQL, with no extension. For SQLite, see `sqlite_index`."""
 
     def create_sql(self, model: Any, schema_editor: Any, using: str = "", **kwargs: Any) -> Any:
         if schema_editor.connection.vendor != "postgresql":

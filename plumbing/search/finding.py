@@ -5,10 +5,11 @@ from typing import Any
 
 from django.core.exceptions import EmptyResultSet
 from django.db import connection, transaction
-from django.db.models import Exists, Model, OuterRef, Q, QuerySet
+from django.db.models import Model, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
 from plumbing.search.fields import BLOCK_SIZE, INDEXED_KEYS
+from plumbing.search.sqlite_index import index_name
 
 MOST_MATCHES = 1000
 
@@ -25,6 +26,12 @@ _BY_BLOCK = """
     WHERE ({allowed}) IS NOT NULL
     LIMIT {limit}
 """
+# CROSS JOIN makes SQLite start from the index, which gives the newest rows first.
+_BY_FTS5 = """
+    SELECT hit.{column} FROM {index} CROSS JOIN {table} AS hit ON hit.id = {index}.rowid
+    WHERE {index} MATCH %s AND EXISTS ({allowed})
+    ORDER BY {index}.rowid DESC LIMIT {limit}
+"""
 
 
 def has_keys(keys: Sequence[str], path: str = "") -> Q:
@@ -38,24 +45,19 @@ def newest_matches(
     """`column` of the newest `MOST_MATCHES` rows with these keys, where it is the field `equals` of a row `among`."""
     if not keys:
         return []
-    among = among.order_by()
-    if connection.vendor != "postgresql":
-        rows = model._base_manager.filter(has_keys(keys), Exists(among.filter(**{equals: OuterRef(column)})))
-        return list(rows.order_by("-pk").values_list(column, flat=True)[:MOST_MATCHES])
-
+    is_sqlite, quote = connection.vendor == "sqlite", connection.ops.quote_name
     try:
-        allowed = among.filter(**{equals: RawSQL("hit.value", [])}).values("pk")[:1]
-        allowed_sql, parameters = allowed.query.sql_with_params()
+        value = RawSQL(f"hit.{quote(column)}" if is_sqlite else "hit.value", [])
+        allowed, parameters = among.order_by().filter(**{equals: value}).values("pk")[:1].query.sql_with_params()
     except EmptyResultSet:
         return []
-    sql = _BY_BLOCK.format(
-        table=connection.ops.quote_name(model._meta.db_table),
-        column=connection.ops.quote_name(column),
-        size=BLOCK_SIZE,
-        indexed=INDEXED_KEYS,
-        allowed=allowed_sql,
-        limit=MOST_MATCHES,
-    )
+    names = {"table": quote(model._meta.db_table), "column": quote(column), "allowed": allowed, "limit": MOST_MATCHES}
+    if is_sqlite:
+        sql, wanted = _BY_FTS5.format(index=index_name(model), **names), " ".join(f'"{key}"' for key in keys)
+        with connection.cursor() as cursor:
+            return [value for (value,) in cursor.execute(sql, [wanted, *parameters])]
+
+    sql = _BY_BLOCK.format(size=BLOCK_SIZE, indexed=INDEXED_KEYS, **names)
     with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute("SET LOCAL jit = off")  # The planner expects to read every block, and would compile for longer.
         cursor.execute(sql, [" ".join(f"#{key}" for key in keys), *parameters])

@@ -1,4 +1,5 @@
 import pytest
+from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
@@ -8,10 +9,14 @@ from hypothesis import strategies as st
 from conversations import search
 from conversations.models import Contact, Conversation, Message
 from plumbing.admin.display import list_url
-from plumbing.search import finding
+from plumbing.search import finding, sqlite_index
 from plumbing.search.fields import BLOCK_SIZE
 from plumbing.search.keys import keys_of_search, keys_of_text
 from tests.admin.pages import words
+from tests.privacy.helpers import BRUNO, DAY, ZELIA, erase
+from workbench.privacy.retention import apply_retention
+
+on_sqlite = pytest.mark.skipif(connection.vendor != "sqlite", reason="Only SQLite has FTS5.")
 
 
 def found(text):
@@ -85,10 +90,86 @@ def test_the_newest_matches_of_what_is_filtered_come_first_and_the_page_says_tha
 
 def test_postgresql_can_answer_a_search_from_its_index(desk):
     if connection.vendor != "postgresql":
-        pytest.skip("Only PostgreSQL has the index.")
+        pytest.skip("Only PostgreSQL has this index.")
     with CaptureQueriesContext(connection) as queries:
         finding.newest_matches(Message, keys_of_search("reserva"), among=Message.objects.all())
     with connection.cursor() as cursor:
         cursor.execute("SET LOCAL enable_seqscan = off")
         cursor.execute("EXPLAIN " + next(query["sql"] for query in queries if "LATERAL" in query["sql"]))
         assert "message_search" in str(cursor.fetchall())
+
+
+def written(text):
+    return len(finding.newest_matches(Message, keys_of_search(text), among=Message.objects.all()))
+
+
+def index_holds(word):
+    """In its pages as they are stored, where a key leaves out what it has in common with the one before."""
+    [key] = keys_of_search(word)
+    with connection.cursor() as cursor:
+        pages = cursor.execute("SELECT block FROM message_search_data UNION ALL SELECT block FROM contact_search_data")
+        return any(key[2:].lower().encode() in page for (page,) in pages)
+
+
+def check_index():
+    with connection.cursor() as cursor:
+        for index in ("message_search", "contact_search"):
+            cursor.execute(f"INSERT INTO {index} ({index}, rank) VALUES ('integrity-check', 1)")
+
+
+@on_sqlite
+def test_a_search_on_sqlite_does_no_more_work_in_ten_times_the_history(desk):
+    (chat := desk.chat()).post("saxofone")
+
+    def steps_after(count):
+        message = {"conversation": chat.row, "role": "customer", "text": "reserva", "created_at": timezone.now()}
+        Message.objects.bulk_create(Message(**message) for _ in range(count))
+        steps = []
+        connection.connection.set_progress_handler(lambda: steps.append(1), 1)
+        assert (written("saxofone"), written("trompete"), written("reserva saxofone")) == (1, 0, 0)
+        connection.connection.set_progress_handler(None, 1)
+        return len(steps)
+
+    assert steps_after(100) * 2 > steps_after(900)
+
+
+@on_sqlite
+def test_an_erasure_leaves_no_key_in_the_index(desk, monkeypatch):
+    monkeypatch.setattr(sqlite_index, "_PAGES_A_STEP", 1)
+    desk.chat().post("saxofone", sender=ZELIA)
+    for number in range(3):
+        desk.chat().post("trompete " + " ".join(f"w{number}x{n}" for n in range(500)), sender=BRUNO)
+    assert (index_holds("saxofone"), index_holds("zelia")) == (True, True)
+    erase(desk)
+    assert (index_holds("saxofone"), index_holds("zelia"), written("trompete")) == (False, False, 3)
+    check_index()
+    desk.chat().post("saxofone", sender=ZELIA)
+    for sender in (BRUNO, ZELIA):
+        erase(desk, sender)
+    assert (index_holds("saxofone"), index_holds("trompete")) == (False, False)
+
+
+@on_sqlite
+def test_the_keys_of_what_retention_removes_are_gone_within_a_day(desk, django_capture_on_commit_callbacks):
+    (chat := desk.chat()).say("saxofone")
+    chat.reply("Olá!")
+    desk.skip(2 * DAY)
+    desk.configure(retention_days=1)
+    with django_capture_on_commit_callbacks(execute=True):
+        apply_retention(desk.inbox, now=timezone.now())
+    assert written("saxofone") == 0
+    desk.wait(DAY)
+    assert not index_holds("saxofone")
+
+
+@on_sqlite
+@pytest.mark.django_db(transaction=True)
+def test_the_index_is_right_after_a_migration_has_rebuilt_its_table(desk):
+    (chat := desk.chat()).post("saxofone")
+    with connection.schema_editor() as editor:
+        editor._remake_table(Message)
+    Message.objects.update(text="trompete")
+    call_command("migrate", verbosity=0)
+    chat.post("clarinete")
+    assert [written(text) for text in ("saxofone", "trompete", "clarinete")] == [0, 1, 1]
+    check_index()

@@ -28,6 +28,8 @@ from conversations.models import Agent, Conversation, Inbox, Label, Message
 from plumbing.api_keys import create_api_key
 from plumbing.jobs.workers import announce_worker
 from plumbing.models import Job
+from plumbing.search.finding import newest_matches
+from plumbing.search.keys import keys_of_search
 from scenarios.models import Article, Scenario
 from tests.support import postgres
 from tests.support.peers import Answer
@@ -118,6 +120,8 @@ def test_a_move_keeps_every_row_and_goes_on_answering(desk, tmp_path):
         call_command("restore", path, stdout=io.StringIO())
         assert everything() == before
         assert "django_session" in connection.introspection.table_names()
+        restore(path.read_bytes(), replace=True)
+        assert len(newest_matches(Message, keys_of_search("aspas"), among=Message.objects.all())) == 1
         if postgres.DATABASE_URL:
             from_sqlite = backup()
             onwards.enter_context(using(environ.Env.db_url_config(postgres.new_database_url())))

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import sqlite3
 from contextlib import closing
 from datetime import timedelta
@@ -16,7 +17,7 @@ from django.db.models import Max, Q
 from conversations.engine.outbox import DELIVER_JOB
 from conversations.engine.timer import TEND_JOB
 from conversations.engine.turns import RUN_JOB
-from conversations.models import Agent, Inbox, Message
+from conversations.models import Agent, Attempt, Inbox, Message
 from plumbing.encryption import decrypt
 from plumbing.jobs.queue import run_due_jobs
 from tests.operations.test_backups import using
@@ -27,7 +28,7 @@ from tests.support.peers import Answer, running_peer
 pytestmark = pytest.mark.django_db
 # A migration that renames or reshapes one of these says so here, and has a test of its own.
 NOT_COMPARED = {"django_migrations", "django_content_type", "auth_permission", "auth_group_permissions"}
-RESHAPED_COLUMNS = {"scenarios_customtool": ["changes_something"]}
+RESHAPED_COLUMNS = {"scenarios_customtool": ["changes_something"], "conversations_attempt": ["prompt"]}
 
 
 @pytest.fixture(params=FOLDERS, ids=lambda folder: folder.name)
@@ -71,6 +72,14 @@ def decrypted(tables):
     return {table: {tuple(map(plain, row)) for row in found} for table, found in tables.items()}
 
 
+def prompts_in(path):
+    with closing(sqlite3.connect(path)) as old:
+        return {
+            pk: json.loads(prompt or "null")
+            for pk, prompt in old.execute("SELECT id, prompt FROM conversations_attempt")
+        }
+
+
 def check_that_it_works(release, client, clock):
     for model in apps.get_models():  # Which decrypts each secret and reads each JSON field.
         assert len(list(model._base_manager.all())) == model._base_manager.count()
@@ -97,10 +106,11 @@ def test_its_database_opens_whole_and_ends_up_like_a_new_one(release, tmp_path, 
         tables = {table: columns for table, columns in columns_by_table().items() if table not in NOT_COMPARED}
         for table, names in RESHAPED_COLUMNS.items():
             tables[table] = [name for name in tables[table] if name not in names]
-        before = rows(path, tables)
+        before, prompts = rows(path, tables), prompts_in(path)
         call_command("migrate", verbosity=0)
         assert shape() == as_new, "A released migration has been rewritten."
         assert decrypted(rows(path, tables)) == decrypted(before)
+        assert {attempt.pk: attempt.prompt for attempt in Attempt.objects.all()} == prompts
         check_that_it_works(release, client, clock)
 
 
@@ -111,4 +121,5 @@ def test_its_backup_restores_on_postgresql(release, tmp_path, client, clock):
     with using(environ.Env.db_url_config(postgres.new_database_url())):
         call_command("restore", release / "backup.gz", "--resume", stdout=io.StringIO())
         assert list(Message.objects.values_list("pk", "text")) == texts
+        assert {attempt.pk: attempt.prompt for attempt in Attempt.objects.all()} == prompts_in(tmp_path / "old")
         check_that_it_works(release, client, clock)

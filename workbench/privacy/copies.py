@@ -8,6 +8,8 @@ from typing import Any
 
 from conversations.groups.recorded import with_memories
 from conversations.models import Attempt, Turn
+from conversations.models.prompt import unpack_prompts
+from conversations.prompts.storing import replace_prompt
 from workbench.privacy.removal import Removed
 from workbench.privacy.speakers import Forgotten
 from workbench.privacy.traces import Traces
@@ -35,18 +37,22 @@ class Copies:
         ids = set(past.exclude(turn__status=Turn.Status.OPEN).values_list("pk", flat=True))
         return ids - {pk for pk, _cleaned in self._cleaned(ids)}
 
-    def cut_from_attempts(self, ids: Collection[int]) -> None:
+    def cut_from_attempts(self, ids: Collection[int], *, now: datetime) -> None:
         """Call this under the conversation's lock."""
         for pk, cleaned in self._cleaned(ids):
-            Attempt.objects.filter(pk=pk).update(**cleaned)
+            if "prompt" in cleaned:
+                replace_prompt(pk, cleaned.pop("prompt"), now=now)
+            if cleaned:
+                Attempt.objects.filter(pk=pk).update(**cleaned)
 
     def _cleaned(self, ids: Collection[int]) -> Iterator[tuple[int, dict[str, Any]]]:
         """Each attempt that holds a copy, with the fields that must change."""
         in_order = sorted(ids)
         for start in range(0, len(in_order), _ATTEMPTS_AT_ONCE):
             some = Attempt.objects.filter(pk__in=in_order[start : start + _ATTEMPTS_AT_ONCE])
-            for row in some.values("pk", "prompt", "correction", "error", "sources"):
-                if changed := self._changes(dict(row)):
+            rows = list(some.values("pk", "prompt", "correction", "error", "sources"))
+            for row, prompt in zip(rows, unpack_prompts([row["prompt"] for row in rows]), strict=True):
+                if changed := self._changes({**row, "prompt": prompt}):
                     yield row["pk"], changed
 
     def _changes(self, before: dict[str, Any]) -> dict[str, Any]:

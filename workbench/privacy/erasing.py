@@ -10,6 +10,7 @@ from conversations.engine.lock import locked
 from conversations.models import Contact, Conversation
 from plumbing.database import write_transaction
 from plumbing.models import ApiKey
+from plumbing.search.sqlite_index import purge_deleted_keys
 from workbench.models.erasure import Erasure
 from workbench.privacy.groups import remove_speaker
 from workbench.privacy.holdings import (
@@ -47,7 +48,7 @@ def erase_contact(contact: Contact, *, now: datetime, by: User | ApiKey) -> Eras
             row.delete()
             drop_abandoned_labels()
             erasure = _record(Erasure.Subject.CONTACT, contact, extent, now, by)
-        _empty_sqlite_log()
+        _clear_sqlite_remains()
         return erasure
 
 
@@ -61,7 +62,7 @@ def erase_conversation(conversation: Conversation, *, now: datetime, by: User | 
             drop_unused_labels(labels)
         drop_abandoned_labels()
         erasure = _record(Erasure.Subject.CONVERSATION, conversation, extent, now, by)
-    _empty_sqlite_log()
+    _clear_sqlite_remains()
     return erasure
 
 
@@ -90,6 +91,11 @@ def _record(
         rehearsals=extent.rehearsals,
         at=now,
     )
+
+
+def _clear_sqlite_remains() -> None:
+    purge_deleted_keys()
+    _empty_sqlite_log()
 
 
 def _empty_sqlite_log() -> None:

@@ -7,10 +7,12 @@ from django.db.models import Q, QuerySet
 
 from conversations.engine.ownership import escalate
 from conversations.models import Attempt, Contact, Conversation, Delivery, Finding, Label, Message, TriageReason, Turn
+from conversations.prompts.storing import delete_unused_pieces
 from workbench.privacy.labels import drop_unused_labels
 from workbench.privacy.leftovers import blank_alarms, drop_history
 from workbench.privacy.removal import BATCHED, Removed, cut_from_rows, remove_part, turns_holding, words_of
 from workbench.privacy.speakers import miscredited, names_of
+from workbench.privacy.sweeping import schedule_sweep
 from workbench.privacy.traces import Traces, identifiers_in
 
 _BLOT = "•"
@@ -42,6 +44,8 @@ def remove_speaker(conversation: Conversation, contact: Contact, *, now: datetim
     unattributed.update(quoted_text="")
     attempts = Attempt.objects.filter(turn__conversation=conversation, created_at__gte=since)
     _clean_attempts(conversation, attempts, removed, personal, everything, now)
+    delete_unused_pieces(conversation.pk)
+    schedule_sweep()
     cut_from_rows(personal, later.exclude(role=Message.Role.CUSTOMER), "text")
     cut_from_rows(
         personal, later.filter(reply_to__isnull=False).exclude(reply_to__role=Message.Role.CUSTOMER), "quoted_text"

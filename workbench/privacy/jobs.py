@@ -2,15 +2,16 @@
 
 from typing import Any
 
-from django.db.models.signals import post_save
+from django.db.models.signals import post_delete, post_save
 from django.utils import timezone
 
 from conversations.alarms import clear_alarm, report_bug
-from conversations.models import Alarm, Inbox
+from conversations.models import Alarm, Conversation, Inbox
 from plumbing.clock import confirmed_time
 from plumbing.database import write_transaction
 from plumbing.jobs.queue import KINDS, JobKind, Lease, schedule
 from workbench.privacy.retention import SOONEST_AGAIN, apply_retention
+from workbench.privacy.sweeping import SWEEP_JOB, schedule_sweep, sweep
 
 RETENTION_JOB = "apply_retention"
 
@@ -18,6 +19,8 @@ RETENTION_JOB = "apply_retention"
 def register_jobs() -> None:
     KINDS[RETENTION_JOB] = JobKind("agents", _run, _try_again)  # The lane with threads to spare.
     post_save.connect(_wake, sender=Inbox)
+    KINDS[SWEEP_JOB] = JobKind("agents", sweep)
+    post_delete.connect(schedule_sweep, sender=Conversation)
 
 
 def _wake(instance: Inbox, **signal: Any) -> None:

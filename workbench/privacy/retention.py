@@ -9,6 +9,7 @@ from django.db.models import Exists, Min, OuterRef, Q, QuerySet, Subquery
 
 from conversations.engine.lock import kept_still, locked
 from conversations.models import Attempt, Contact, Conversation, Delivery, Finding, Inbox, Message, ToolCall, Turn
+from conversations.prompts.storing import delete_unused_pieces
 from conversations.tools import who_said
 from plumbing.database import write_transaction
 from workbench.models.rehearsal import Rehearsal
@@ -25,6 +26,7 @@ from workbench.privacy.removal import (
     turns_without_a_batch,
 )
 from workbench.privacy.speakers import forget, miscredited
+from workbench.privacy.sweeping import schedule_sweep
 
 BATCH_SIZE = 200
 _BATCHES_IN_A_RUN = 50
@@ -85,7 +87,9 @@ def _trim(conversation_id: int, cutoff: datetime, now: datetime, *, is_group: bo
         elif old:
             copies = _remove_batch(conversation, old, now)
             suspects = set(_attempts_that_may_quote(conversation, copies.removed).values_list("pk", flat=True))
-            copies.cut_from_attempts(suspects - clean_ids if copies == foreseen else suspects)
+            copies.cut_from_attempts(suspects - clean_ids if copies == foreseen else suspects, now=now)
+            delete_unused_pieces(conversation_id)
+            schedule_sweep()
             if conversation.is_group:
                 lookups = conversation.tool_calls.filter(tool=who_said.TOOL.name)
                 cut_from_rows(copies.traces, lookups, "arguments", "result")

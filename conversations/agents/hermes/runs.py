@@ -56,7 +56,8 @@ def check(agent: "Agent") -> list[Check]:
 def _start(agent: "Agent", briefing: Briefing, desk: Desk) -> str:
     """Hermes has no idempotency key here, so a request is repeated only when it surely started nothing."""
     instructions, spoken = hermes_messages(briefing, with_token=True)
-    desk.record_prompt({"messages": [{"role": "system", "content": instructions}, *spoken]})
+    recorded = {"messages": [{"role": "system", "content": instructions}, *spoken]}
+    desk.record_prompt(recorded, shared=briefing.instruction_parts)
     # No session id: Hermes would then use its own history, in which a held reply counts as said.
     body = {"instructions": instructions, "conversation_history": spoken[:-1], "input": spoken[-1]["content"]}
     while desk.is_open():

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from conversations.agents.base import Briefing, Desk
 from conversations.agents.hermes.answers import CHECK_SECONDS, WEBHOOK_SERVER, ask_health, fields_of
-from conversations.agents.hermes.text import one_prompt
+from conversations.agents.hermes.text import neutralise, one_prompt
 from plumbing.advice import advise
 from plumbing.checks import Check, Level
 from plumbing.http import OutboundError, json_body, request
@@ -26,7 +26,7 @@ _USUAL_ROUTE = "/webhooks/roteiro"
 
 def dispatch(agent: "Agent", briefing: Briefing, desk: Desk) -> None:
     prompt = one_prompt(briefing, with_token=False)
-    desk.record_prompt({"instructions": prompt})
+    desk.record_prompt({"instructions": prompt}, shared=map(neutralise, briefing.instruction_parts))
     turn = {"id": briefing.id, "token": briefing.token, "reply_url": briefing.reply_url, "prompt": prompt}
     status = post(agent, {"type": "roteiro.turn", **turn}, desk.seconds_left()).get("status")
     if status == "ignored":

@@ -1,0 +1,33 @@
+"""After something has been removed, one job a day clears away the shared pieces and search keys that it left."""
+
+from datetime import datetime, time, timedelta
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from conversations.prompts.storing import delete_unused_shared_pieces
+from plumbing.clock import confirmed_time
+from plumbing.database import lone_writes
+from plumbing.jobs.queue import Lease, schedule
+from plumbing.search.sqlite_index import purge_deleted_keys
+
+SWEEP_JOB = "sweep_removed"
+
+
+def schedule_sweep(**signal: Any) -> None:
+    """After the commit, so that removals do not queue for the job's row."""
+    transaction.on_commit(_schedule)
+
+
+def sweep(lease: Lease) -> None:
+    purge_deleted_keys()
+    if delete_unused_shared_pieces(now=confirmed_time(timezone.now())):
+        _schedule()
+
+
+def _schedule() -> None:
+    """For a set hour, which later removals cannot put off."""
+    now = timezone.now()
+    with lone_writes():
+        schedule(SWEEP_JOB, 0, at=datetime.combine(now.date() + timedelta(days=1), time(), now.tzinfo))
