@@ -1,8 +1,10 @@
 """The life of a `serve` or `worker` process."""
 
+import ctypes
 import gc
 import logging
 import os
+import platform
 import signal
 import sys
 import threading
@@ -19,6 +21,11 @@ from plumbing.jobs.runner import Runner
 logger = logging.getLogger(__name__)
 
 _GRACE_SECONDS = 7  # Docker waits 10 before it kills.
+_M_ARENA_MAX = -8  # From malloc.h.
+
+# On import, so before any thread starts. Otherwise each keeps a heap as large as the largest page that it has drawn.
+if platform.libc_ver()[0] == "glibc":
+    ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def run_until_stopped(
@@ -28,7 +35,9 @@ def run_until_stopped(
 
     Listening goes on while the last jobs finish, since their agents may still call back.
     """
-    gc.set_threshold(10_000)  # A turn makes thousands of short-lived objects, and the default looks every 700.
+    # A turn makes thousands of short-lived objects, and the default looks every 700. Older ones are looked at as
+    # often as by default, since a request's cycles can hold a whole table.
+    gc.set_threshold(10_000, 2, 2)
     if settings.REDIS_URL:
         from config.celery import Messenger
 

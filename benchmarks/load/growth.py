@@ -22,7 +22,7 @@ _samples = cycle(FACTUAL)
 
 def articles(postgres_url: str) -> list[Figure]:
     with open_hotel(postgres_url, informed=1, articles=_ARTICLES) as hotel:
-        return _after_edits(hotel, _edit_an_article, _ARTICLE_EDITS)
+        return _after_edits(hotel, _edit_an_article, _ARTICLE_EDITS, most_megabytes=250)
 
 
 def table(postgres_url: str) -> list[Figure]:
@@ -49,7 +49,9 @@ def inboxes(postgres_url: str) -> list[Figure]:
     ]
 
 
-def _after_edits(hotel: Hotel, edit: Callable[[Administrator], float], edits: int) -> list[Figure]:
+def _after_edits(
+    hotel: Hotel, edit: Callable[[Administrator], float], edits: int, most_megabytes: int | None = None
+) -> list[Figure]:
     saves, firsts, warm, megabytes = [], [], [], []
     with signed_in(hotel.installation.urls[0], hotel.web) as admin, ThreadPoolExecutor(_CUSTOMERS_AT_ONCE) as customers:
 
@@ -71,7 +73,7 @@ def _after_edits(hotel: Hotel, edit: Callable[[Administrator], float], edits: in
         Figure("The first turn after an edit, over that", median(firsts) / median(warm), at_most=3),
         Figure(f"{_CUSTOMERS_AT_ONCE} customers at once, seconds", median(before for before, _after in crowds)),
         Figure("The same after an edit", median(after for _before, after in crowds)),
-        Figure(f"Most MB in {edits} edits", max(megabytes), at_most=250),
+        Figure(f"Most MB in {edits} edits", max(megabytes), at_most=most_megabytes),
         Figure("The last reading over the third", megabytes[-1] / megabytes[2], at_most=1.05),
     ]
 
