@@ -29,7 +29,7 @@ def name_rows(kinds: ColumnKinds, *versions: Sequence[Row], ignore_blank_remarks
     blank_says_nothing = {*kinds.prices, *(kinds.remarks if ignore_blank_remarks else ())}
     rows = [(version, row) for version, each in enumerate(versions) for row in each]
     names = [RowName(kinds.item, tuple(kinds.label(row, column) for column in kinds.item)) for _version, row in rows]
-    for column in kinds.variants:
+    for column in kinds.variants if len(set(names)) < len(names) else ():
         namesakes: dict[tuple[RowName, int, Period], list[Row]] = defaultdict(list)
         for name, (version, row) in zip(names, rows, strict=True):
             namesakes[name, version, row.period].append(row)

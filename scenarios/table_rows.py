@@ -15,7 +15,7 @@ class Row:
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any]) -> "Row":
-        return cls(tuple(record["cells"]), Period.from_json(record))
+        return cls(tuple(record["cells"]), Period.from_json(record) if len(record) > 1 else ALWAYS)
 
     def as_json(self) -> dict[str, Any]:
         return {"cells": list(self.cells), **self.period.as_json()}
