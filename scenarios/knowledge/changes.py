@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import Any, Literal, NamedTuple, TypedDict
+from typing import Any, Literal, NamedTuple
 
 from django.core.exceptions import ValidationError
 
 from plumbing.database import write_transaction
+from scenarios.knowledge.comparison import titled_rows
+from scenarios.knowledge.edits import Edit, State, is_as_stored, state_before, without_common_rows
 from scenarios.models import Article, KnowledgeBase, KnowledgeChange, Table
 from scenarios.periods import ALWAYS, Period
 from scenarios.table_rows import same_name
@@ -14,7 +16,6 @@ from scenarios.table_rows import same_name
 KEPT_PER_BASE = 100
 
 Stored = Article | Table | KnowledgeBase
-State = dict[str, Any]
 
 _MODELS: dict[str, Any] = {model._meta.model_name or "": model for model in (Article, Table, KnowledgeBase)}
 _FIELDS = {
@@ -22,13 +23,6 @@ _FIELDS = {
     "table": ("knowledge_base_id", "name", "description", "columns", "rows"),
     "knowledgebase": ("slug", "name"),
 }
-
-
-class Edit(TypedDict):
-    model: str
-    id: int | None  # None until what is added has been saved.
-    before: State | None
-    after: State | None
 
 
 class Undoing(NamedTuple):
@@ -79,9 +73,18 @@ def make_change(
     _outdate_replaced_articles(edits, now)
     history = KnowledgeChange.objects.filter(knowledge_base_id=base_id)
     history.filter(pk__in=list(history.values_list("pk", flat=True)[KEPT_PER_BASE - 1 :])).only("pk").delete()
+    stored = list(map(shrunk, edits))
     return KnowledgeChange.objects.create(
-        knowledge_base_id=base_id, action=action, subject=subject[:500], edits=edits, author=author, made_at=now
+        knowledge_base_id=base_id, action=action, subject=subject[:500], edits=stored, author=author, made_at=now
     )
+
+
+def shrunk(edit: Edit) -> Edit:
+    """As it is stored."""
+    before, after = edit["before"], edit["after"]
+    if edit["model"] == "table" and before and after:
+        before, after = without_common_rows(before, after, titled_rows(before), titled_rows(after))
+    return Edit(model=edit["model"], id=edit["id"], before=before, after=after)
 
 
 def undo_change(change_id: int, *, author: Any, now: datetime) -> Undoing:
@@ -143,13 +146,13 @@ def _reversible(edits: Sequence[Edit]) -> tuple[list[Edit], list[str]]:
     for edit in edits:
         row = current.get((edit["model"], edit["id"]))
         state = state_of(row) if row else None
-        reversal = Edit(model=edit["model"], id=edit["id"], before=state, after=edit["before"])
-        if state == edit["before"]:
+        if is_as_stored(state, edit["before"]):
             continue
-        if state != edit["after"] or not _has_room(reversal, bases, reversals):
+        reversal = Edit(model=edit["model"], id=edit["id"], before=state, after=edit["before"])
+        if not is_as_stored(state, edit["after"]) or not _has_room(reversal, bases, reversals):
             kept.append(name_of(edit))
             continue
-        reversals.append(reversal)
+        reversals.append(reversal | {"after": state_before(edit, state)})
         if edit["model"] == "knowledgebase":
             bases.add(edit["id"] or 0)
     return reversals, kept

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
-from scenarios.knowledge.changes import Edit, State
+from scenarios.knowledge.edits import Edit, State
 from scenarios.knowledge.exporting import field_titles
 from scenarios.periods import Period
 from scenarios.row_names import name_rows
@@ -84,7 +84,7 @@ def _shown_period(period: Period) -> Shown:
 def _compare_tables(comparison: Comparison, before: State | None, after: State | None) -> None:
     if before and after:
         comparison.show(_shown_heading(before), _shown_heading(after))
-    old, new = (_titled_rows(state) for state in (before, after))
+    old, new = (titled_rows(state) for state in (before, after))
     old_columns, new_columns = before["columns"] if before else (), after["columns"] if after else ()
     gone: dict[str, list[Row]] = {}
     for row, title in old.items():
@@ -99,7 +99,10 @@ def _compare_tables(comparison: Comparison, before: State | None, after: State |
             comparison.show(shown_row(row, old_columns), {}, name=title)
 
 
-def _titled_rows(table: State | None) -> dict[Row, str]:
+def titled_rows(table: State | None) -> dict[Row, str]:
+    """Of a stored edit, only those that were added, changed or removed."""
+    if table and "changed_rows" in table:
+        return {Row.from_json(one["row"]): one["title"] for one in table["changed_rows"] if one["title"] is not None}
     rows = list(map(Row.from_json, table["rows"])) if table else []
     return dict(zip(rows, row_titles(table["columns"], rows), strict=True)) if table else {}
 

@@ -21,7 +21,7 @@ class KnowledgeChange(models.Model):
     )
     action = models.CharField(max_length=16, choices=Action)
     subject = models.CharField(max_length=500)  # A question, or the name of a table, base or file.
-    edits = models.JSONField()  # Each is a `scenarios.knowledge.changes.Edit`.
+    edits = models.JSONField()  # Each is a `scenarios.knowledge.edits.Edit`.
     undoes = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     is_undone = models.BooleanField(default=False)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")

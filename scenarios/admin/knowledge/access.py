@@ -6,7 +6,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from plumbing.access import allowed_inbox_ids, may_affect, within_reach
-from scenarios.knowledge.changes import Edit, base_ids_of, verb_of
+from scenarios.knowledge.changes import base_ids_of, verb_of
+from scenarios.knowledge.edits import Edit
 from scenarios.knowledge.price_conflicts import describe_conflicts, tables_read_with
 from scenarios.models import KnowledgeBase, Table
 

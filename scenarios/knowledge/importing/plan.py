@@ -9,8 +9,9 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from plumbing.database import write_transaction
-from scenarios.knowledge.changes import Edit, lock_bases, make_change
+from scenarios.knowledge.changes import lock_bases, make_change
 from scenarios.knowledge.comparison import Comparison
+from scenarios.knowledge.edits import Edit
 from scenarios.models import KnowledgeBase, KnowledgeChange, Table
 from scenarios.periods import Period
 
