@@ -37,16 +37,16 @@ class Subject:
         return self._process.stdout.readline() or sys.exit("The timed process has failed.")
 
 
-def compare(subjects: list[Subject], sizes: list[int], rounds: int) -> float:
-    """Returns the worst ratio. The two sizes take turns, so that a busy moment falls on both."""
+def compare(subjects: list[Subject], sizes: list[int], rounds: int) -> dict[str, float]:
+    """Returns each task's ratio. The two sizes take turns, so that a busy moment falls on both."""
     print(f"{'Median milliseconds':44}{sizes[0]:>12,}{sizes[1]:>12,}   Ratio")
-    ratios = []
+    ratios = {}
     for task in subjects[0].tasks:
         _warm_up, *timed = [[subject.milliseconds(task) for subject in subjects] for _ in range(rounds + 1)]
         small, large = map(median, zip(*timed, strict=True))
-        ratios.append(large / small)
-        print(f"{task:44}{small:12.1f}{large:12.1f}{ratios[-1]:8.2f}", flush=True)
-    return max(ratios)
+        ratios[task] = large / small
+        print(f"{task:44}{small:12.1f}{large:12.1f}{ratios[task]:8.2f}", flush=True)
+    return ratios
 
 
 def new_installation(stack: ExitStack, postgres_url: str) -> dict[str, str]:

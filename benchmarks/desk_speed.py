@@ -11,7 +11,7 @@ from benchmarks.history import RECENT_MESSAGES
 TARGET_RATIO = 2
 
 
-def measure(options: argparse.Namespace, *, on_postgres: bool) -> float:
+def measure(options: argparse.Namespace, *, on_postgres: bool) -> dict[str, float]:
     print("\nPostgreSQL" if on_postgres else "\nSQLite", flush=True)
     with ExitStack() as stack:
         server_url = on_postgres and (options.postgres_url or stack.enter_context(throwaway_postgres()))
@@ -34,12 +34,14 @@ def main() -> None:
     parser.add_argument("--postgres-url", help="a server on which to make and drop two databases; else one is started")
     options = parser.parse_args()
 
-    worst = 0.0
+    ratios: list[float] = []
     if options.only != "sqlite":
-        worst = measure(options, on_postgres=True)
-        print(f"Worst ratio {worst:.2f}; the target is at most {TARGET_RATIO}")
+        ratios += measure(options, on_postgres=True).values()
     if options.only != "postgres":
-        measure(options, on_postgres=False)
+        on_sqlite = measure(options, on_postgres=False)
+        ratios += [ratio for page, ratio in on_sqlite.items() if not page.startswith("Dashboard")]
+    worst = max(ratios)
+    print(f"Worst ratio {worst:.2f}; the target is at most {TARGET_RATIO}, but for the dashboard on SQLite")
     sys.exit(worst > TARGET_RATIO)
 
 

@@ -18,7 +18,7 @@ def measure(*, on_postgres: bool) -> float:
             Subject(stack, new_installation(stack, server_url), "benchmarks.group_speed_turns", str(size))
             for size in SIZES
         ]
-        return compare(groups, SIZES, ROUNDS)
+        return max(compare(groups, SIZES, ROUNDS).values())
 
 
 def main() -> None:

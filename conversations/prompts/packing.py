@@ -78,12 +78,13 @@ def _as_json(value: Any) -> str:
 
 
 def _with_cuts_between_items(prompt: Mapping[str, Any]) -> str:
-    """Each message, tool and result is an item of one of its lists. A long text, such as instructions, ends a piece."""
+    """Each message, tool and result is an item of one of its lists. An object or a long text ends a piece too."""
 
     def written(value: Any) -> str:
         if value and isinstance(value, list | tuple):
             return "[" + ",".join(_CUT + _as_json(item) + _CUT for item in value) + "]"
-        return _as_json(value) + (_CUT if isinstance(value, str) and len(value) > _LONG_TEXT else "")
+        ends_a_piece = isinstance(value, Mapping) or (isinstance(value, str) and len(value) > _LONG_TEXT)
+        return _as_json(value) + (_CUT if ends_a_piece else "")
 
     return "{" + ",".join(f"{_as_json(key)}:{written(value)}" for key, value in prompt.items()) + "}"
 

@@ -68,6 +68,8 @@ def _build(index: str, table: str) -> None:
         cursor.execute(f"DROP TABLE IF EXISTS {index}")
         cursor.execute(_TABLE.format(index=index, table=table))
         cursor.execute(f"INSERT INTO {index} ({index}) VALUES ('rebuild')")
+        # With more, a few new messages would make a step of `purge_deleted_keys` do nothing, and so end it early.
+        cursor.execute(f"INSERT INTO {index} ({index}, rank) VALUES ('usermerge', 2)")
         for event, body in _TRIGGERS.items():
             cursor.execute(f"DROP TRIGGER IF EXISTS {index}_{event}")
             cursor.execute(f"CREATE TRIGGER {index}_{event} {body.format(index=index, table=table)}")

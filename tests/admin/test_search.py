@@ -150,6 +150,26 @@ def test_an_erasure_leaves_no_key_in_the_index(desk, monkeypatch):
 
 
 @on_sqlite
+@pytest.mark.django_db(transaction=True)
+def test_messages_that_arrive_during_an_erasure_do_not_end_it_early(desk, monkeypatch):
+    for number in range(3):
+        desk.chat().post(" ".join(f"w{number}x{n}" for n in range(1200)), sender=BRUNO)
+    desk.chat().post(" ".join(words := [f"saxofone{n}" for n in range(20)]), sender=ZELIA)
+    sqlite_index.purge_deleted_keys()
+    Message.objects.filter(text__startswith="saxofone").delete()
+    chat, arrivals = desk.chat(), ["um", "dois", "tres"]
+
+    def arrive(seconds):
+        while arrivals:
+            chat.post(arrivals.pop())
+
+    monkeypatch.setattr(sqlite_index, "_PAGES_A_STEP", 1)
+    monkeypatch.setattr(sqlite_index, "sleep", arrive)
+    sqlite_index.purge_deleted_keys()
+    assert not any(map(index_holds, words))
+
+
+@on_sqlite
 def test_the_keys_of_what_retention_removes_are_gone_within_a_day(desk, django_capture_on_commit_callbacks):
     (chat := desk.chat()).say("saxofone")
     chat.reply("Olá!")
