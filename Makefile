@@ -36,6 +36,7 @@ bench: install .venv-nemo/.installed
 	$(BIN)/python -m benchmarks.experiment_errors
 	$(BIN)/python -m benchmarks.desk_speed
 	$(BIN)/python -m benchmarks.group_speed
+	$(BIN)/python -m benchmarks.feature_speed
 	$(BIN)/python -m benchmarks.isolation
 	$(BIN)/python -m benchmarks.isolation --several
 	$(BIN)/python -m benchmarks.load

@@ -20,8 +20,8 @@ from config.setup_lock import setup_lock
 from plumbing.database import has_tables
 from plumbing.outages import is_disk_full
 
-# Only these may create a database. `knowledge` and `apikey` do so for `import` and `create`.
-SETS_UP = {"serve", "worker", "load", "knowledge import", "apikey create", "createsuperuser", "loaddata"}
+# Only these may create a database.
+SETS_UP = {"serve", "worker", "load", "apikey create", "createsuperuser", "loaddata"}
 MAKES_ITS_OWN_TABLES = {"migrate", "restore"}
 # Where there is no database, these fail: they were probably run in the wrong folder.
 NEEDS_DATABASE = {

@@ -1,7 +1,8 @@
 """Singular and plural by spelling rules that staff can predict."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 
 @dataclass(frozen=True)
@@ -11,7 +12,11 @@ class Plurals:
     not_plural: frozenset[str]  # Words that only look like the plural of another.
     function_words: frozenset[str]
 
-    def forms(self, word: str) -> set[str]:
+    @cached_property
+    def forms(self) -> Callable[[str], frozenset[str]]:
+        return lru_cache(maxsize=5000)(self._forms)
+
+    def _forms(self, word: str) -> frozenset[str]:
         """The word with its possible plurals and singulars. Some are not real words, and so never meet anything."""
         forms = {word, self.irregular.get(word, word)}
         for one, many in self.endings:
@@ -19,7 +24,7 @@ class Plurals:
                 forms.add(plural)
             if word.endswith(many) and self._is_pair(singular := word.removesuffix(many) + one, word):
                 forms.add(singular)
-        return forms
+        return frozenset(forms)
 
     def _is_pair(self, singular: str, plural: str) -> bool:
         if plural in self.not_plural:

@@ -15,7 +15,7 @@ _SECONDS_BETWEEN_PAGES = 0.5
 
 
 def measure(postgres_url: str) -> list[Figure]:
-    with open_hotel(postgres_url) as hotel, signed_in(hotel.installation.urls[0], hotel.web) as admin:
+    with open_hotel(postgres_url) as hotel, signed_in(hotel.installation) as admin:
         for page in _PAGES:
             admin.seconds_to_open(page)
         hotel.model_seconds, page_seconds = _MODEL_SECONDS, list[float]()

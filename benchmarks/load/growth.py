@@ -53,7 +53,7 @@ def _after_edits(
     hotel: Hotel, edit: Callable[[Administrator], float], edits: int, most_megabytes: int | None = None
 ) -> list[Figure]:
     saves, firsts, warm, megabytes = [], [], [], []
-    with signed_in(hotel.installation.urls[0], hotel.web) as admin, ThreadPoolExecutor(_CUSTOMERS_AT_ONCE) as customers:
+    with signed_in(hotel.installation) as admin, ThreadPoolExecutor(_CUSTOMERS_AT_ONCE) as customers:
 
         def crowd_seconds() -> float:
             began = time.perf_counter()

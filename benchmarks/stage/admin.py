@@ -1,14 +1,15 @@
 """An administrator at a running server, who opens pages and saves their forms as a browser would."""
 
-import re
+import secrets
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from html.parser import HTMLParser
+from typing import Any
 
 import httpx2
 
-from benchmarks.stage.process import Process
+from benchmarks.stage.installation import Installation
 
 
 class Page(HTMLParser):
@@ -17,7 +18,7 @@ class Page(HTMLParser):
     def __init__(self, html: str) -> None:
         super().__init__()
         self.links: list[str] = []
-        self.fields: dict[str, str] = {}
+        self.fields: dict[str, Any] = {}  # A list for a set of tick boxes.
         self._select = self._textarea = ""
         self.feed(html)
 
@@ -27,7 +28,8 @@ class Page(HTMLParser):
         if tag == "a":
             self.links.append(given.get("href", ""))
         elif tag == "input" and name and kind != "submit" and (kind not in ("checkbox", "radio") or "checked" in given):
-            self.fields[name] = given.get("value", "on" if kind == "checkbox" else "")
+            value = given.get("value", "on" if kind == "checkbox" else "")
+            self.fields[name] = [*self.fields.get(name, []), value] if kind == "checkbox" else value
         elif tag == "select":
             self._select = name
         elif tag == "option" and "selected" in given:
@@ -49,22 +51,26 @@ class Administrator:
         return time.perf_counter() - began
 
     def page(self, path: str) -> Page:
-        return Page(self.client.get(path).raise_for_status().text)
+        answer = self.client.get(path).raise_for_status()
+        return Page(answer.text if "html" in answer.headers["Content-Type"] else "")
 
-    def save(self, path: str, fields: dict[str, str]) -> float:
+    def save(self, path: str, fields: dict[str, Any]) -> float:
         """The seconds until the page after it has come."""
         began = time.perf_counter()
-        answer = self.client.post(path, files={name: (None, value) for name, value in fields.items()})
+        answer = self.client.post(path, data=fields, files={"": b""})  # Multipart, as a large table needs.
         if not answer.raise_for_status().history:
             raise RuntimeError(f"{path} did not take its form.")
         return time.perf_counter() - began
 
 
 @contextmanager
-def signed_in(url: str, web: Process) -> Iterator[Administrator]:
-    """With the password that the server printed when it first started."""
+def signed_in(installation: Installation) -> Iterator[Administrator]:
+    url, password = installation.urls[0], secrets.token_urlsafe()
+    installation.environment["DJANGO_SUPERUSER_PASSWORD"] = password
+    installation.run("createsuperuser", "--noinput", "--username=benchmark", "--email=benchmark@example.com")
     with httpx2.Client(base_url=url, trust_env=False, follow_redirects=True, timeout=120) as client:
-        [password] = re.findall(r"Password: (\S+)", web.log.read_text())
         admin = Administrator(client)
-        admin.save("/admin/login/", admin.page("/admin/login/").fields | {"username": "admin", "password": password})
+        admin.save(
+            "/admin/login/", admin.page("/admin/login/").fields | {"username": "benchmark", "password": password}
+        )
         yield admin

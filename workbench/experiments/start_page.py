@@ -4,6 +4,7 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import ValidationError
+from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -34,7 +35,9 @@ def choose_scenario_page(request: Any) -> HttpResponse:
     context = {
         **admin.site.each_context(request),
         "title": _("New experiment"),
-        "scenarios": [scenario for scenario in live if scenario.inboxes_using()],
+        "scenarios": live.filter(
+            Q(pk__in=Inbox.objects.values("scenarios")) | Q(pk__in=Inbox.objects.values("default_scenario"))
+        ),
     }
     return TemplateResponse(request, "admin/experiments/choose.html", context)
 
