@@ -43,6 +43,13 @@ def pytest_collection_modifyitems(config, items):
         items[:] = filter(_depends_on_the_database, items)
 
 
+def pytest_itemcollected(item):
+    """pytest-django migrates the test database, which an installation copies, only if some test is marked for it."""
+    is_marked = item.get_closest_marker("django_db") or {"db", "transactional_db"} & {*item.fixturenames}
+    if "installation" in item.fixturenames and not is_marked:
+        item.add_marker(pytest.mark.django_db)
+
+
 @pytest.hookimpl(wrapper=True, specname="pytest_collection_modifyitems")
 def pytest_start_the_slowest_first(config, items):
     """A worker takes a file at a time, so a slow one left for last would keep the other cores idle."""
