@@ -1,12 +1,13 @@
 """Keeps a page that was opened earlier from undoing what has been saved since.
 
 The page carries a digest of each field as it was then. On saving, a field that only one side changed keeps that change.
-Tick boxes are merged one by one, and mappings key by key. Where both sides changed the same thing, nothing is saved
-until the person has seen the difference and chosen.
+Tick boxes are merged one by one, mappings key by key, and tables item by item. Where both sides changed the same thing,
+nothing is saved until the person has seen the difference and chosen.
 """
 
 import hashlib
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
@@ -31,6 +32,7 @@ class Opened:
 
     digests: dict[str, Any]  # By field: one digest, or one for each key of a mapping.
     timestamp: float
+    parts: dict[str, Any] | None = None  # For the fields that can be split, a digest of each part.
 
     @property
     def at(self) -> datetime:
@@ -55,7 +57,8 @@ class MergingForm(forms.ModelForm):
     """Goes first among a form's bases, so that the form's own `clean` sees the merged values.
 
     A field takes part if it has a stored value in `initial`, which secrets never do. One whose value is neither text
-    nor a list of texts may define `as_text(value)` for the comparison that the person is shown.
+    nor a list of texts may define `as_text(value)` for the comparison that the person is shown. To be merged part by
+    part, it defines `split(value)`, which gives a mapping, and `join(parts, saved, typed)`.
     """
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -68,7 +71,10 @@ class MergingForm(forms.ModelForm):
     def opened(self) -> Opened:
         stored = self._stored_values()
         if not (token := self.data.get("opened")):
-            return Opened({name: _digests(value) for name, value in stored.items()}, timezone.now().timestamp())
+            digests = {name: _digests(value) for name, value in stored.items()}
+            fields = {name: self.fields[name] for name in stored}
+            parts = {name: _digests(one.split(stored[name])) for name, one in fields.items() if hasattr(one, "split")}
+            return Opened(digests, timezone.now().timestamp(), parts)
         try:
             return Opened(**signing.loads(token, salt=_SALT))
         except signing.BadSignature:  # The secret key has been changed. Matching nothing, every difference is asked.
@@ -104,13 +110,23 @@ class MergingForm(forms.ModelForm):
         elif _digests(saved) == first:
             return
         else:
-            merged, theirs = (_merge(first, saved, typed, on_clash=side) for side in ("mine", "theirs"))
+            merged, theirs = (
+                self._merge_value(name, first, saved, typed, on_clash=side) for side in ("mine", "theirs")
+            )
             if _digest(merged) != _digest(theirs):
                 self._set_value(name, self._ask(name, saved, theirs=theirs, mine=merged))
                 return
         if _digest(merged) != _digest(typed):
             self.kept_fields.append(name)
         self._set_value(name, merged)
+
+    def _merge_value(self, name: str, first: Any, saved: Any, typed: Any, *, on_clash: str) -> Any:
+        field: Any = self.fields[name]
+        if first_parts := (self.opened.parts or {}).get(name):
+            parts = _merge(first_parts, field.split(saved), field.split(typed), on_clash=on_clash)
+            with suppress(forms.ValidationError):  # The parts do not fit together, so the choice is of the whole.
+                return field.join(parts, saved, typed)
+        return _merge(first, saved, typed, on_clash=on_clash)
 
     def _ask(self, name: str, saved: Any, *, theirs: Any, mine: Any) -> Any:
         """Records the conflict, and gives the value that was chosen for it, or else the person's own."""

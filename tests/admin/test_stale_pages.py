@@ -106,6 +106,28 @@ def test_renaming_a_table_keeps_new_prices_and_two_prices_are_shown(desk, boss):
     assert "Suco |Removed: 9Added: 10" in words(page)
 
 
+def test_two_people_edit_different_rows_of_a_table(desk, boss):
+    def grid(*rows, columns=("Item", "Preço")):
+        return json.dumps({"columns": columns, "rows": [{"cells": row.split()} for row in rows]})
+
+    def cells():
+        return [" ".join(row.cells) for row in stored(table).read_rows()]
+
+    first = json.loads(grid("Suco 8", "Chá 5", "Café 4", "Água 3"))
+    table = desk.inbox.knowledge.get().tables.create(name="Bar", **first)
+    save = open_form(boss, page_url(table))
+    submit(boss, page_url(table), grid=grid("Suco 9", "Chá 5", "Café 4", "Leite 6"))
+    assert "They were kept" in words(save(grid=grid("Suco 8", "Mate 7", "Chá 6", "Café 4", "Água 3")))
+    assert cells() == ["Suco 9", "Mate 7", "Chá 6", "Café 4", "Leite 6"]
+
+    page = save(grid=grid("Suco 10", "Chá 5", "Café 2", "Água 3"))
+    choose(boss, page, "grid", "Keep what was saved")
+    assert cells() == ["Suco 9", "Chá 6", "Café 2", "Mate 7", "Leite 6"]
+
+    page = save(grid=grid("Suco 8", "Chá 5", "Café 4", "Água 3", columns=("Item", "Custo")))
+    assert "Nothing was saved yet" in words(page)
+
+
 def test_a_page_signed_with_an_earlier_key_asks_about_every_difference(desk, boss):
     save = open_form(boss, page_url(desk.inbox))
     Inbox.objects.update(house_rules="Seja breve.")

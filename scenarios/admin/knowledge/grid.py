@@ -1,6 +1,8 @@
 """A table's columns and rows as one form field. `table_grid.js` draws it, and posts it back as a single value."""
 
+import hashlib
 import json
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from django import forms
@@ -11,7 +13,7 @@ from django.utils.translation import gettext as _
 from plumbing.spreadsheets.sheet import tidy
 from scenarios.models.table import MOST_COLUMNS, in_row, validate_grid
 from scenarios.periods import Period
-from scenarios.table_rows import Row
+from scenarios.table_rows import Row, same_name
 
 
 class Grid(NamedTuple):
@@ -42,6 +44,23 @@ class GridField(forms.Field):
         rows: list[Any] = [(*row.cells, row.period.valid_from, row.period.valid_until) for row in grid.rows]
         return "\n".join(" | ".join(localize(cell) for cell in cells if cell) for cells in [grid.columns, *rows])
 
+    def split(self, grid: Grid) -> dict[str, list[Row]]:
+        """For merging two people's edits. Rows with one first cell go together: nothing sure tells them apart."""
+        items: dict[str, list[Row]] = {}
+        for row in grid.rows:
+            items.setdefault(_item_key(row), []).append(row)
+        return items
+
+    def join(self, items: dict[str, list[Row]], saved: Grid, typed: Grid) -> Grid:
+        if saved.columns != typed.columns:
+            raise ValidationError("The columns differ.")  # Never shown.
+        # Each row takes its place in the typed table. Any that are left over go at the end.
+        left = {key: iter(rows) for key, rows in items.items()}
+        rows = [row for place in typed.rows for row in islice(left.get(_item_key(place), ()), 1)]
+        rows += chain.from_iterable(left.values())
+        validate_grid(typed.columns, rows)
+        return Grid(typed.columns, rows)
+
     def to_python(self, value: Any) -> Grid:
         try:
             posted = json.loads(value)
@@ -56,6 +75,11 @@ class GridField(forms.Field):
             rows = [Row(tuple(row.cells[index] for index in used), row.period) for row in rows]
         validate_grid(columns, rows, skip_empty=True)
         return Grid(columns, [row for row in rows if any(row.cells)])
+
+
+def _item_key(row: Row) -> str:
+    """Short, since the page carries one for each item."""
+    return hashlib.sha256(same_name(row.cells[0]).encode()).hexdigest()[:12]
 
 
 def _row(record: dict[str, Any], number: int) -> Row:

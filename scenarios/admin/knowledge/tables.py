@@ -21,7 +21,7 @@ _SPARE_ROWS = 3
 
 
 class TableForm(forms.ModelForm):
-    grid = GridField()
+    grid = GridField(label=_("Rows"))
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
