@@ -11,6 +11,9 @@ LONGEST_QUERY = 300
 _MOST_WORDS = 60
 _LONGEST_COURTESY = 4
 _MENTION = re.compile(r"(?<!\w)@\S*")
+# An e-mail address, or a number as long as a phone's, a CPF or a card's. A postcode is shorter.
+_PERSONAL = re.compile(r"(?<!\S)\S+@\S+\.\S+|(?<![\w+])\+?\(?\d(?:[ ().-]{0,2}\d){8,}(?!\w)")
+_DATES = re.compile(r"(?:(?:\d{4}-\d\d-\d\d|\d\d?[.-]\d\d?[.-]\d{4}|(?:19|20)\d\d)[ -]*)+\d{0,2}")
 _NOISE = re.compile(r"[\[\]{}<>()`*\x00-\x1f\x7f\ufffd]")
 # At the start of a word, SearXNG takes "!" for an engine or a redirect, ":" for a language and "<" for a time-out.
 # Searx, which it replaced, takes "?" for an engine too.
@@ -20,6 +23,7 @@ _PAUSES = ",:;!?."
 
 def clean_query(query: str, language: str, *, names: Sequence[str] = ()) -> str:
     """`names` are those that staff gave the bot. The result is empty if nothing is left to search for."""
+    query = _PERSONAL.sub(lambda found: found[0] if _DATES.fullmatch(found[0]) else " ", query)
     text = _NOISE.sub(" ", _MENTION.sub(" ", query)).translate(str.maketrans("“”«»", '""""'))
     if text.count('"') % 2:
         text = text.replace('"', " ")

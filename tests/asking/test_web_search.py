@@ -38,6 +38,10 @@ def chat(desk, searxng):
         ("en", "hey bot can you look up C++ books, please", "C++ books"),
         ("en", '!!g :fr <3 !images ?wp (!yt) "cats at 10:30', "g fr 3 images wp yt cats at 10:30"),
         ("en", 'Google stock "all time high"', 'Google stock "all time high"'),
+        ("pt", "situação do CPF 529.982.247-25 de ana@example.com", "situação do CPF de"),
+        ("pt", "operadora +55 (11) 98765-4321 ou (11) 3333-4444", "operadora ou"),
+        ("pt", "ônibus CEP 01310-100 em 2030-03-12 10:30", "ônibus CEP 01310-100 em 2030-03-12 10:30"),
+        ("pt", "feriados 2030 2031 2032 rastreio AA123456789BR", "feriados 2030 2031 2032 rastreio AA123456789BR"),
         ("es", "búscame en internet vuelos a Lima porfa", "vuelos a Lima"),
     ],
 )
