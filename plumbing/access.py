@@ -34,7 +34,7 @@ def within_reach(rows: QuerySet[Row], user: Any, paths: Sequence[str], *, or_unu
     reachable, unused = Q(pk__in=[]), Q()
     for path in paths:
         unused &= ~Q(pk__in=rows.model._base_manager.filter(**{f"{path}__isnull": False}).values("pk"))
-        unused &= ~Q(pk__in=_leading_to_orphans(rows.model, path))
+        unused &= ~Q(pk__in=_leading_to_others_orphans(rows.model, path, allowed))
         leads_there = Q(**{f"{path}__in": allowed})
         if _is_to_many(rows.model, path):  # A join would repeat rows.
             leads_there = Q(pk__in=rows.model._base_manager.filter(leads_there).values("pk"))
@@ -53,30 +53,28 @@ def may_affect(user: Any, inbox_ids: Iterable[int]) -> bool:
     return allowed is None or allowed.issuperset(inbox_ids)
 
 
-def mark_orphans(inbox: Model) -> None:
-    """Call this before deleting an inbox. What it alone used stays closed to everyone who is limited."""
-    links = [
-        field
-        for field in inbox._meta.get_fields()
-        if field.many_to_many or (field.many_to_one and field.concrete)  # What it uses, and not what it holds.
-    ]
-    inboxes = type(inbox)._base_manager.order_by()
-    own: set[tuple[str, int]] = set()
-    others: set[tuple[str, int]] = set()
-    for link in links:
-        label = link.related_model._meta.label_lower  # type: ignore[union-attr]
-        for inbox_id, row_id in inboxes.filter(**{f"{link.name}__isnull": False}).values_list("pk", link.name):
-            (own if inbox_id == inbox.pk else others).add((label, row_id))
-    orphans = [OrphanedRow(model=label, row_id=row_id) for label, row_id in own - others]
-    OrphanedRow.objects.bulk_create(orphans, ignore_conflicts=True)
+def reserve_rows(model: Any, row_ids: Iterable[int], inbox_ids: Iterable[int | None]) -> None:
+    """While no inbox uses these rows, they are shown to no limited person but the staff of these inboxes."""
+    label, rows, inboxes = model._meta.label_lower, set(row_ids), set(inbox_ids)
+    if rows and inboxes:
+        OrphanedRow.objects.filter(model=label, row_id__in=rows).delete()
+        OrphanedRow.objects.bulk_create(
+            OrphanedRow(model=label, row_id=row_id, inbox_id=inbox_id) for row_id in rows for inbox_id in inboxes
+        )
 
 
-def _leading_to_orphans(model: Any, path: str) -> QuerySet[Any]:
-    """The rows for which the last step of `path`, to the inboxes, starts from an orphan."""
+def reserved_for(row: Model) -> set[int | None]:
+    marks = OrphanedRow.objects.filter(model=row._meta.label_lower, row_id=row.pk)
+    return set(marks.values_list("inbox_id", flat=True))
+
+
+def _leading_to_others_orphans(model: Any, path: str, allowed: frozenset[int]) -> QuerySet[Any]:
+    """The rows for which the last step of `path`, to the inboxes, starts from a row that is reserved for others."""
     steps, owner = path.split("__")[:-1], model
     for name in steps:
         owner = owner._meta.get_field(name).related_model
-    orphans = OrphanedRow.objects.filter(model=owner._meta.label_lower).values("row_id")
+    marks = OrphanedRow.objects.filter(model=owner._meta.label_lower)
+    orphans = marks.exclude(row_id__in=marks.filter(inbox_id__in=allowed).values("row_id")).values("row_id")
     return model._base_manager.filter(**{"__".join([*steps, "pk", "in"]): orphans}).values("pk")
 
 

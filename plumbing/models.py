@@ -58,14 +58,15 @@ class ClockReading(models.Model):
 
 
 class OrphanedRow(models.Model):
-    """A scenario, knowledge base or the like whose last inbox was deleted. That opens it to no other inbox's staff."""
+    """Whose a scenario, knowledge base or the like stays while no inbox uses it. Other inboxes' staff do not see it."""
 
     model = models.CharField(max_length=100)  # Its label, in lower case.
     row_id = models.BigIntegerField()
+    inbox_id = models.BigIntegerField(null=True)  # The last to use it. None if that was deleted, or there was none.
 
     class Meta:
         default_permissions = ()
-        constraints = [models.UniqueConstraint(fields=["model", "row_id"], name="orphaned_once")]
+        indexes = [models.Index(fields=["model", "row_id"], name="orphaned_row")]
 
     def __str__(self) -> str:
         return f"{self.model} {self.row_id}"

@@ -1,6 +1,5 @@
 """Changing a draft, copying a scenario, and switching one on or off. Each leaves a line in its history."""
 
-from collections.abc import Iterable
 from datetime import datetime
 from itertools import count
 from typing import Any
@@ -9,7 +8,7 @@ from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 
 from guardrails.models import Policy
-from plumbing.access import allowed_inbox_ids
+from plumbing.access import allowed_inbox_ids, reserve_rows, reserved_for
 from plumbing.database import write_transaction
 from plumbing.named import Slugged
 from scenarios.history import Kind, record, snapshot
@@ -59,13 +58,13 @@ def switch(
     scenario.enabled = on
 
 
-def clone(source: Scenario, *, inboxes: Iterable[Any], now: datetime, by: User | None = None) -> Scenario:
-    """A copy of the draft. It joins `inboxes` now, where routing passes over it until it is published."""
+def clone(source: Scenario, *, now: datetime, by: User | None = None) -> Scenario:
+    """A copy of the draft, in no inbox. Until it is given one, only those who see the source see it."""
     with write_transaction():
         copy: Any = Scenario(**source.content() | {"name": _free_name(source.name)})
         Slugged.clean(copy)  # Only for its slug: a draft is copied whatever its faults.
         copy.save()
-        copy.inboxes.set(inboxes)
+        reserve_rows(Scenario, [copy.pk], [inbox.pk for inbox in source.inboxes_using()] or reserved_for(source))
         record(copy, Kind.CLONED, now=now, by=by, note=source.name, new=copy)
     return copy
 

@@ -17,7 +17,7 @@ from conversations.budget import note_new_budget
 from conversations.chatwoot.checking import check_webhooks
 from conversations.checking.checkers import why_meaning_is_unchecked
 from conversations.models import Agent, Inbox
-from plumbing.access import is_administrator, is_limited, mark_orphans
+from plumbing.access import is_administrator, is_limited
 from plumbing.admin.base import without_fields
 from plumbing.admin.deleting import PlainDeletionAdmin
 from plumbing.admin.display import page_url, readable_field
@@ -214,10 +214,6 @@ class InboxAdmin(SecretsAdmin, PlainDeletionAdmin):
         if self.has_view_or_change_permission(request, obj):
             return HttpResponseRedirect(page_url(obj))
         return super().response_post_save_add(request, obj)
-
-    def delete_model(self, request: HttpRequest, obj: Inbox) -> None:
-        mark_orphans(obj)
-        super().delete_model(request, obj)
 
     def why_not_delete(self, row: Inbox) -> str:
         if row.conversations.exists():

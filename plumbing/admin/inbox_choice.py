@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 from django_stubs_ext import StrOrPromise
 
-from plumbing.access import may_affect
+from plumbing.access import allowed_inbox_ids, may_affect, reserve_rows
 from plumbing.admin.base import BaseAdmin, without_fields
 from plumbing.admin.display import badge
 from plumbing.admin.widgets import TickBoxes
@@ -20,7 +20,7 @@ class InboxChoiceForm(forms.ModelForm):
     """No box starts ticked, even if there is only one: the new row may be for an inbox that is yet to be added."""
 
     allowed_inbox_ids: frozenset[int] | None = None
-    is_private = True  # Whether other inboxes' staff should not read it.
+    is_private = True  # Whether someone who is limited must give it one of their inboxes.
     inboxes: Any = forms.ModelMultipleChoiceField(
         None,
         label=_("Used in"),
@@ -41,7 +41,7 @@ class InboxChoiceForm(forms.ModelForm):
             if self.instance.pk:
                 self.initial["inboxes"] = list(self.instance.inboxes.filter(pk__in=every_inbox))
             elif self.allowed_inbox_ids is not None and self.is_private:
-                field.required = True  # What no inbox uses is shown to the staff of them all.
+                field.required = True
                 field.error_messages["required"] = _("Tick at least one inbox.")
 
 
@@ -67,10 +67,19 @@ class InboxChoiceAdmin(BaseAdmin):
         if "inboxes" in form.cleaned_data:
             ticked = form.cleaned_data["inboxes"]
             offered = form.fields["inboxes"].queryset
-            form.instance.inboxes.remove(*form.instance.inboxes.filter(pk__in=offered).exclude(pk__in=ticked))
-            form.instance.inboxes.add(*ticked)
+            unticked = list(form.instance.inboxes.filter(pk__in=offered).exclude(pk__in=ticked))
+            relation: Any = self.opts.get_field("inboxes")
+            if relation.many_to_many:
+                form.instance.inboxes.remove(*unticked)
+                form.instance.inboxes.add(*ticked)
+            else:  # One by one, since a bulk update would not tell the signals what each inbox stops using.
+                for inbox in [*unticked, *ticked]:
+                    setattr(inbox, relation.field.name, None if inbox in unticked else form.instance)
+                    inbox.save(update_fields=[relation.field.name])
             if not ticked and not change and self.when_unused:
                 messages.warning(request, str(self.when_unused))
+        if not change and not form.cleaned_data.get("inboxes"):  # It may be for an inbox that is yet to be added.
+            reserve_rows(self.model, [form.instance.pk], allowed_inbox_ids(request.user) or [None])
 
 
 def inbox_names(user: Any, inboxes: Collection[Any]) -> str:

@@ -156,14 +156,10 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
         if not self.has_add_permission(request):
             raise PermissionDenied
         source = self._readable(request, str(pk))
-        inboxes = [inbox for inbox in source.inboxes_using() if may_affect(request.user, [inbox.pk])]
-        copy = clone(source, inboxes=inboxes, now=timezone.now(), by=request.user)
+        copy = clone(source, now=timezone.now(), by=request.user)
         messages.success(
             request, gettext("This is the copy. Give it its own name and keywords before it is published.")
         )
-        if inboxes:
-            notice = gettext("Once published, it will answer in: %(names)s. If it is for another inbox, untick them.")
-            messages.warning(request, notice % {"names": names(inboxes)})
         return HttpResponseRedirect(page_url(copy))
 
     def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:

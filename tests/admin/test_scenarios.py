@@ -206,11 +206,12 @@ class TestTwoPeopleAtOnce:
         assert (now.name, now.instructions, now.keywords) == ("Dela", "Texto meu.", ["vaga", "quarto"])
 
 
-def test_a_clone_waits_in_the_same_inboxes_until_it_is_published(desk, sign_in, booking):
+def test_a_clone_answers_only_once_it_is_given_an_inbox_and_published(desk, sign_in, booking):
     editor = sign_in("add_scenario", "change_scenario")
     copies = [press(editor, booking, "clone").context["saved"] for _ in range(2)]
     assert [copy.name for copy in copies] == ["booking (copy)", "booking (copy 2)"]
-    submit(editor, page_url(copies[0]), keywords="pacote")
+    assert "No inbox uses this scenario" in read(editor, copies[1])
+    submit(editor, page_url(copies[0]), keywords="pacote", inboxes=[desk.inbox.pk])
 
     def routed():
         return desk.api("inboxes/hotel/route", {"text": "tem pacote?"}).json()["scenario"]
@@ -253,7 +254,7 @@ def test_someone_limited_to_one_inbox_cannot_affect_another(desk, sign_in, booki
         assert press(nina, booking, action, number="1", post="yes").status_code == 403, action
     submit(nina, page_url(booking), enabled="", inboxes=[north.pk])
     assert (stored(booking).enabled, booking.inboxes.count()) == (True, 2)
-    assert list(press(nina, booking, "clone").context["saved"].inboxes.all()) == [north]
+    assert not press(nina, booking, "clone").context["saved"].inboxes.exists()
 
 
 def test_versions_are_read_only(boss, booking):

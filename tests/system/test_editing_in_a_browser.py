@@ -45,6 +45,7 @@ def test_from_a_clone_to_a_live_reply_and_back(installation, open_page):
         editor.get_by_role("row").filter(has_text="Pães").get_by_role("button", name="Duplicar").click()
         editor.locator("#id_name").fill("Encomendas")
         editor.locator("#id_instructions").fill("Responda: Qual é o sabor?")
+        editor.get_by_role("checkbox", name="Padaria").check()
         editor.get_by_role("button", name="Remover pão").click()
         editor.get_by_role("button", name="Sugerir").click()
         editor.get_by_role("checkbox", name="bolo").check()

@@ -23,7 +23,7 @@ def changeable_bases(user: Any) -> QuerySet[KnowledgeBase]:
     """Those that no inbox outside the person's limit uses."""
     if (allowed := allowed_inbox_ids(user)) is None:
         return KnowledgeBase.objects.all()
-    return KnowledgeBase.objects.exclude(pk__in=_Use.objects.exclude(inbox__in=allowed).values("knowledgebase"))
+    return visible_bases(user).exclude(pk__in=_Use.objects.exclude(inbox__in=allowed).values("knowledgebase"))
 
 
 def price_conflicts_of(table: Table, user: Any) -> list[str]:
