@@ -94,6 +94,7 @@ def test_typed_instructions_are_saved_after_the_sign_in_has_ended(boss, phone):
     phone.locator("#id_name").press("Enter")
     dialog = phone.get_by_role("dialog")
     dialog.locator("[data-cancel]").click()
+    expect(phone.locator("form[aria-busy]")).to_have_count(0)  # A dialog reports its closing a frame later.
     phone.locator("#id_name").press("Enter")
     dialog.locator("[name=password]").fill("wrong")
     phone.keyboard.press("Enter")
