@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Any
 
 from django.db import InterfaceError, OperationalError, connection, transaction
 
@@ -11,6 +12,7 @@ _sqlite_writer = threading.RLock()
 # A process that freezes or drops off the network would keep its row locks for hours, and every worker would queue
 # behind them. This is short enough that their leases outlast the wait.
 _LONGEST_SILENCE = "10s"
+_SYNC_AT_CHECKPOINTS = 1  # SQLite's NORMAL, which cannot corrupt a database that has a write-ahead log.
 _OUTAGE_CODES = ("25P03", "25006")  # Silent for too long; read-only, as during a fail-over.
 
 
@@ -20,8 +22,8 @@ def write_transaction(*, may_be_slow: bool = False) -> Iterator[None]:
     is_limited = connection.vendor != "sqlite" and not connection.in_atomic_block and not may_be_slow
     with lone_writes(), transaction.atomic():
         if is_limited:
-            with connection.cursor() as cursor:
-                cursor.execute(f"SET LOCAL idle_in_transaction_session_timeout = '{_LONGEST_SILENCE}'")
+            postgresql: Any = connection
+            postgresql.begin_with(f"SET LOCAL idle_in_transaction_session_timeout = '{_LONGEST_SILENCE}'")
         yield
 
 
@@ -35,6 +37,24 @@ def lone_writes() -> AbstractContextManager[object]:
         return nullcontext()
     connection.ensure_connection()  # First, since those who have the connections may be waiting for the lock.
     return _sqlite_writer
+
+
+@contextmanager
+def unflushed_writes() -> Iterator[None]:
+    """Lone writes that a power cut may take back, since the work is then done again: a job's lease, an open attempt's
+    prompt. The next ordinary commit flushes them too.
+    """
+    with lone_writes():
+        if connection.vendor != "sqlite" or connection.in_atomic_block:
+            yield
+            return
+        sqlite = connection.connection
+        [(usual,)] = sqlite.execute("PRAGMA synchronous")
+        sqlite.execute(f"PRAGMA synchronous = {min(usual, _SYNC_AT_CHECKPOINTS)}")
+        try:
+            yield
+        finally:
+            sqlite.execute(f"PRAGMA synchronous = {usual}")
 
 
 def has_tables() -> bool:

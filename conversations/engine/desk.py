@@ -15,7 +15,7 @@ from conversations.models import Alarm, Attempt
 from conversations.prompts.packing import as_fragment
 from conversations.prompts.storing import store_prompt
 from conversations.tools.gateway import call_tool
-from plumbing.database import lone_writes
+from plumbing.database import lone_writes, unflushed_writes
 from plumbing.prepared import prepared, prepared_write, save_fields
 from scenarios.llm.completion import Usage
 from scenarios.models import Provider
@@ -59,11 +59,11 @@ class AttemptDesk:
 
     def record_knowledge(self, record: Mapping[str, Any]) -> None:
         self._attempt.knowledge = dict(record)
-        with lone_writes():
+        with unflushed_writes():
             save_fields(self._attempt, "knowledge")
 
     def record_usage(self, provider: Provider | None, usage: Usage) -> None:
-        with lone_writes():
+        with unflushed_writes():
             provider_id, model = (provider.pk, provider.model) if provider else (None, "")
             _add_usage(self._attempt.pk, provider_id, model, *astuple(usage))
             self._allowance.spend(usage)

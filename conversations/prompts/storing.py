@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from django.db import connection
+from django.db import connection, transaction
 
 from conversations.models import Attempt, PromptPiece
 from conversations.models.prompt import used_piece_ids
 from conversations.prompts.packing import Piece, pack, piece_ids
-from plumbing.database import lone_writes, write_transaction
+from plumbing.database import lone_writes, unflushed_writes
 
 _AT_ONCE = 500
 # A turn marks a shared piece with the day as it refers to it, so a sweep that missed that prompt still spares it.
@@ -24,7 +24,7 @@ _STORE_ON_POSTGRESQL = """
         UPDATE conversations_attempt SET prompt = to_jsonb(%(packed)s::text)
         WHERE id = %(attempt)s AND EXISTS (SELECT FROM held) RETURNING id
     ), given AS (
-        SELECT * FROM unnest(%(ids)s::bigint[], %(owners)s::bigint[], %(texts)s::text[]) AS given (id, owner, text)
+        SELECT * FROM unnest(%(ids)s::bigint[], %(owners)s::bigint[], %(texts)b::text[]) AS given (id, owner, text)
         WHERE EXISTS (SELECT FROM attempt)
     ), own AS (
         INSERT INTO conversations_promptpiece (id, conversation_id, text)
@@ -52,7 +52,7 @@ def store_prompt(
 
 def _store(attempt_id: int, conversation_id: int, packed: str, pieces: list[Piece], today: date) -> None:
     if connection.vendor == "sqlite":
-        with write_transaction(), connection.cursor() as cursor:
+        with unflushed_writes(), transaction.atomic(), connection.cursor() as cursor:
             cursor.execute(_SET_ON_SQLITE, [json.dumps(packed), attempt_id])
             if cursor.rowcount:
                 cursor.executemany(_ADD_ON_SQLITE, [(*one, None if one.conversation_id else today) for one in pieces])

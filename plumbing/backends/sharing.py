@@ -39,6 +39,9 @@ class SharesConnections(BaseDatabaseWrapper):
         """Whether the connection is open and in no transaction."""
         raise NotImplementedError
 
+    def ping(self, spare: Any) -> None:
+        spare.execute("")
+
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         try:
             _places.get(timeout=_PATIENCE_SECONDS)
@@ -67,7 +70,7 @@ class SharesConnections(BaseDatabaseWrapper):
         with suppress(IndexError):
             while spare := _spares[self._address].pop():
                 with suppress(self.Database.Error):
-                    spare.execute("")  # The server may have restarted.
+                    self.ping(spare)  # The server may have restarted.
                     return spare
                 spare.close()
         return None

@@ -11,7 +11,7 @@ from django.db import transaction
 from django.db.models import F, Model, Q, QuerySet
 from django.utils import timezone
 
-from plumbing.database import is_outage, lone_writes
+from plumbing.database import is_outage, lone_writes, unflushed_writes
 from plumbing.jobs.waking import POLL, wake
 from plumbing.log_context import log_scope
 from plumbing.models import Job
@@ -133,7 +133,7 @@ def _run(lease: Lease) -> None:
 
 
 def _finish(lease: Lease) -> None:
-    with lone_writes():
+    with unflushed_writes():
         is_due_again = not _delete_unless_due(*lease.key) and _free(*lease.key)
     if is_due_again:
         wake(KINDS[lease.kind].lane)

@@ -15,7 +15,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from plumbing.clock import is_in_the_future, record_time
-from plumbing.database import is_outage, lone_writes, release_connection
+from plumbing.database import is_outage, lone_writes, release_connection, unflushed_writes
 from plumbing.fair_shares import may_take_thread
 from plumbing.jobs import queue
 from plumbing.jobs.finding import claimable_at, find_due_jobs, find_lapsed_jobs
@@ -132,7 +132,7 @@ class Runner:
         return jobs, cut_short
 
     def _start(self, job: Job, lane: str, now: datetime) -> None:
-        with lone_writes():
+        with unflushed_writes():
             lease = queue.claim(job, now=now)
         if lease:
             with self._changed:

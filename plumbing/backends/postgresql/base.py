@@ -1,7 +1,9 @@
+from typing import Any
+
 import psycopg
 from django.db.backends.postgresql import base
 from django.db.backends.utils import CursorWrapper
-from psycopg.pq import TransactionStatus
+from psycopg.pq import ExecStatus, TransactionStatus
 
 from plumbing.backends.sharing import SharesConnections, close_spares
 
@@ -9,6 +11,14 @@ from plumbing.backends.sharing import SharesConnections, close_spares
 class DatabaseWrapper(SharesConnections, base.DatabaseWrapper):
     def is_idle(self) -> bool:
         return self.connection.info.transaction_status == TransactionStatus.IDLE
+
+    def ping(self, spare: Any) -> None:
+        _run_directly(spare, "")
+
+    def begin_with(self, statement: str) -> None:
+        """Opens the transaction of a new atomic block, in one round trip with its first statement."""
+        with self.wrap_database_errors:
+            _run_directly(self.connection, f"BEGIN; {statement}")
 
     def preparing_cursor(self) -> CursorWrapper:
         """The server keeps the plan of what this runs. Planning a wide join takes longer than running it."""
@@ -21,3 +31,10 @@ class DatabaseWrapper(SharesConnections, base.DatabaseWrapper):
     def close_pool(self) -> None:
         """Django calls this before it drops a database."""
         close_spares()
+
+
+def _run_directly(connection: psycopg.Connection[Any], sql: str) -> None:
+    """Through libpq. A cursor costs more than the round trip, and each turn makes a dozen of these."""
+    result = connection.pgconn.exec_(sql.encode())
+    if result.status not in (ExecStatus.COMMAND_OK, ExecStatus.EMPTY_QUERY):
+        raise psycopg.OperationalError(result.get_error_message())
