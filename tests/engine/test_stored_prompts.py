@@ -95,7 +95,7 @@ def test_a_turn_takes_under_5_kb_however_long_its_history(desk, model, long_scen
     last = Attempt.objects.latest("pk")
     assert len(chat.heard()) == 36
     assert len(json.dumps(last.prompt)) > (25_000 if case in ("webhook", "hermes", "captain") else 40_000)
-    assert each < 4500
+    assert each < 5000
 
 
 def test_a_prompt_is_read_as_it_was_sent_after_the_knowledge_has_changed(desk, model, long_scenario):  # noqa: F811

@@ -41,6 +41,7 @@ AWKWARD = 'tab\there \\N "aspas" \\ \r\n\u2028 ação 🛎️ %s'
 def using(database):
     """Another database stands in for the default one."""
     original = connections["default"]
+    database = database | {"ENGINE": database["ENGINE"].replace("django.db.backends.post", "plumbing.backends.post")}
     connections["default"] = ConnectionHandler({"default": database})["default"]
     ContentType.objects.clear_cache()
     try:
