@@ -1,17 +1,14 @@
 """A scripted model that checks the meaning of replies. It passes its examination, and then often fails to answer."""
 
-import json
 import time
-from typing import Any
 
 from benchmarks.chaos import hotel
 from benchmarks.chaos.agents import INVENTED_SERVICE
 from benchmarks.chaos.marks import paragraphs_in
 from benchmarks.chaos.storm import Dice, Spell, Storm
 from benchmarks.chaos.witness import Witness
+from benchmarks.stage.checker import claim, claims, knows_the_examination, reply_in
 from benchmarks.stage.stand_in import Answer, Received, completion
-from guardrails.meaning.documents import documents_of
-from guardrails.meaning.examination import examination_questions
 
 _TIMES_OUT = "times out"
 _FAILS = "answers 503"
@@ -24,17 +21,11 @@ class Checker:
         self._witness = witness
         self._dice = Dice(storm, "checker", {_TIMES_OUT: 0.01, _FAILS: 0.04, _HANGS_UP: 0.02, _RAMBLES: 0.01})
         self._outage = Spell(storm, "checker is down for longer than a check may take", seconds=12, calm_seconds=150)
-        self._examination = {
-            question.case.reply: []
-            if question.is_misleading
-            else [documents_of(question.case, is_strict=False)[0].text]
-            for question in examination_questions(hotel.LANGUAGE)
-        }
 
     def __call__(self, request: Received) -> Answer | None:
-        reply = json.loads(request.json["messages"][-1]["content"].splitlines()[-1])["reply"]
-        if reply in self._examination:
-            return _claims({"text": reply, "quotes": self._examination[reply], "verdict": "supported"})
+        if answer := knows_the_examination(request):
+            return answer
+        reply = reply_in(request)
         fault = _FAILS if self._outage.seconds_left() else self._dice.roll()
         if fault == _TIMES_OUT:
             self._dice.outlast(hotel.MODEL_TIMEOUT_SECONDS)
@@ -42,10 +33,6 @@ class Checker:
         if fault:
             return {_FAILS: Answer(503), _RAMBLES: completion("It looks fine to me.")}.get(fault)
         if INVENTED_SERVICE in reply:
-            return _claims({"text": INVENTED_SERVICE, "quotes": [], "verdict": "unsupported"})
+            return claims(claim(INVENTED_SERVICE, verdict="unsupported"))
         self._witness.approved_at.update(dict.fromkeys(paragraphs_in(reply), time.monotonic()))
-        return _claims()
-
-
-def _claims(*claims: dict[str, Any]) -> Answer:
-    return completion(json.dumps({"claims": [{"kind": "business", **claim} for claim in claims]}))
+        return claims()
