@@ -15,6 +15,7 @@ from benchmarks.nemo import running_nemo
 from guardrails.case import Case, Said, ToolResult
 from guardrails.judge import judge
 
+TARGET_RATIO = 15
 ROUNDS = 10
 CHECKS_A_ROUND = 5 * len(EXCHANGES)
 
@@ -103,6 +104,7 @@ def main() -> None:
             overall = compare({"Roteiro": time_ours, "NeMo": nemo.time})
         for average, (ours, theirs) in overall.items():
             print(f"By the {average}, NeMo takes {theirs / ours:.1f} times as long.")
+        print(f"The target is {TARGET_RATIO} by the median.")
     else:
         compare({"Roteiro": time_ours})
     show_growth()

@@ -32,7 +32,7 @@ def _act_on(timer: Timer | None, conversation_id: int, now: datetime) -> None:
         if timer.wait == Wait.FOR_TRANSCRIPT and wait_again_after_restart(conversation, timer.until, now=now):
             return
         if timer.wait in (Wait.FOR_QUIET, Wait.FOR_TRANSCRIPT):
-            start_turn(conversation, sender_id=timer.sender_id, now=now)
+            start_turn(conversation, list(timer.batch), sender_id=timer.sender_id, now=now)
         elif timer.wait == Wait.FOR_IDLENESS:
             resolve(conversation_id, now=now)
         elif attempt := open_attempt(conversation):

@@ -1,5 +1,6 @@
 """A conversation has one timer. This works out what it is waiting for, and until when."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import Enum, auto
@@ -28,6 +29,7 @@ class Timer:
     wait: Wait
     until: datetime
     sender_id: int | None = None  # Whose messages are due, in a group. Events have nobody.
+    batch: Sequence[Message] = ()
 
 
 def set_timer(conversation: Conversation, *, now: datetime) -> None:
@@ -87,8 +89,8 @@ def _batch_timer(conversation: Conversation, now: datetime) -> Timer | None:
 def _timer_of(conversation: Conversation, batch: list[Message], sender_id: int | None, now: datetime) -> Timer:
     quiet_at = _quiet_at(conversation, batch, now)
     if transcripts_due := [message.transcript_due_at for message in batch if message.transcript_due_at]:
-        return Timer(Wait.FOR_TRANSCRIPT, max(quiet_at, *transcripts_due), sender_id)
-    return Timer(Wait.FOR_QUIET, quiet_at, sender_id)
+        return Timer(Wait.FOR_TRANSCRIPT, max(quiet_at, *transcripts_due), sender_id, batch)
+    return Timer(Wait.FOR_QUIET, quiet_at, sender_id, batch)
 
 
 def _quiet_at(conversation: Conversation, batch: list[Message], now: datetime) -> datetime:

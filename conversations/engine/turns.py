@@ -9,7 +9,6 @@ from conversations.embeddings import providers_that_embed
 from conversations.engine.outbox import acknowledge
 from conversations.engine.ownership import escalate
 from conversations.engine.routing import apply_route, route_batch
-from conversations.engine.timer import waiting_messages
 from conversations.models import Attempt, Conversation, Inbox, Message, Speaker, TriageReason, Turn
 from guardrails.person import asks_for_person
 from plumbing.jobs.queue import schedule
@@ -25,12 +24,11 @@ _MENU_WORDS = 3
 _MENU_TURNS_SEARCHED = 8
 
 
-def start_turn(conversation: Conversation, *, sender_id: int | None, now: datetime) -> Turn:
+def start_turn(conversation: Conversation, batch: list[Message], *, sender_id: int | None, now: datetime) -> Turn:
     """In a group, the turn answers one sender, and only that sender's earlier turns bear on it."""
-    batch, speaker = waiting_messages(conversation.pk), None
+    speaker = None
     if conversation.is_group:
         speaker = conversation.speakers.filter(contact=sender_id).first()
-        batch = [message for message in batch if message.sender_id == sender_id]
         recent = list(_of_episode(conversation.pk, conversation.episode).filter(speaker=speaker)[:_MENU_TURNS_SEARCHED])
     else:
         recent = _recent_turns(conversation.pk, conversation.episode)

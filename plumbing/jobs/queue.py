@@ -134,8 +134,9 @@ def _run(lease: Lease) -> None:
 
 def _finish(lease: Lease) -> None:
     with unflushed_writes():
-        is_due_again = not _delete_unless_due(*lease.key) and _free(*lease.key)
-    if is_due_again:
+        is_settled = _delete_unless_due(*lease.key) or _free_if_due_after(*lease.key, timezone.now() + POLL)
+        is_due_soon = not is_settled and _free(*lease.key)
+    if is_due_soon:  # Anything later is found in time by a poll.
         wake(KINDS[lease.kind].lane)
 
 
@@ -175,6 +176,11 @@ def _extend(kind: str, subject_id: int, token: uuid.UUID, until: datetime) -> No
 @prepared_write
 def _delete_unless_due(kind: str, subject_id: int, token: uuid.UUID) -> None:
     _leased(kind, subject_id, token).filter(due_at=None).delete()
+
+
+@prepared_write
+def _free_if_due_after(kind: str, subject_id: int, token: uuid.UUID, moment: datetime) -> None:
+    _leased(kind, subject_id, token).filter(due_at__gt=moment).update(lease_token=None, leased_until=None, crashes=0)
 
 
 @prepared_write
