@@ -20,7 +20,7 @@ def open_scenario(request: HttpRequest, pk: int, permission: str) -> Scenario:
 
 
 def scenarios_of(request: HttpRequest) -> QuerySet[Scenario]:
-    return admin.site.get_model_admin(Scenario).get_queryset(request)
+    return admin.site.get_model_admin(Scenario).get_queryset(request).prefetch_related(None)
 
 
 def inboxes_of(user: Any) -> QuerySet[Inbox]:

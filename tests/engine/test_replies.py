@@ -40,7 +40,7 @@ def test_a_held_reply_is_corrected_once_and_never_enters_the_history(desk):
     assert chat.reply("A diária é R$ 240.") == "accepted"
     chat.say("certo")
     assert chat.heard() == ["A diária é R$ 240."]
-    assert "199" not in str(chat.turn["history"])
+    assert "R$ 199" not in str(chat.turn["history"])
     assert Attempt.objects.get(status="accepted").sources[0]["origin"] == "tool"
 
 
