@@ -108,7 +108,9 @@ def test_the_model_suggests_new_triggers(hotel, language, name, instructions):
 
 
 def test_a_tiny_model_fails_the_examination_and_its_bot_still_answers(hotel, examinations):
+    Provider.objects.update(timeout_seconds=15)  # It may ramble for minutes.
     hotel.wait()
+    hotel.wait(301)  # Being too slow counts only at a second sitting.
     examination = Examination.objects.get()
     print(f"\nright: {examination.right} of {examination.total} {examination.error}")
     assert (examination.right is not None, examination.has_passed) == (True, False)
