@@ -17,9 +17,9 @@ def pages() -> dict[str, tuple[str, str]]:
 
     from benchmarks.history_traffic import LATEST, REGULAR
     from conversations.admin.queue import queue_url
-    from conversations.figures import Scope, Selection
     from conversations.models import Conversation, Inbox
     from plumbing.admin.display import list_url, page_url
+    from workbench.dashboard.figures import Scope, Selection
 
     latest, regular = (Conversation.objects.get(external_id=name) for name in (LATEST, REGULAR))
     everything, a_row = list_url(Conversation), "/change/"

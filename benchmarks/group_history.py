@@ -15,7 +15,7 @@ from conversations.groups.speakers import meet
 from conversations.models import Agent, Attempt, Contact, Conversation, Inbox, Message, Speaker, Statement, Topic
 from scenarios.models import Scenario
 from scenarios.publishing import publish
-from scenarios.stance import Stance, stance_of, topics_of
+from scenarios.text.stance import Stance, stance_of, topics_of
 
 _NAMES = "Ana Bruno Carla Davi Elisa Fábio Gabi Hugo Iara João Kátia Lucas Marta Nuno Olga Paulo Rita Sara Téo Vera"
 _THINGS = "piscina garagem academia portaria churrasqueira lavanderia quadra sauna varanda horta lixeira reforma"

@@ -7,9 +7,9 @@ import django_stubs_ext
 from config.admin_theme import UNFOLD as UNFOLD
 from config.database import database_settings
 from config.environment import make_data_folder, rate, read_environment, redis_url, time_zone, whole_number
-from config.logs import logging_settings
 from config.mail import mail_settings
-from config.secret_key import find_secret_keys
+from config.operations.logs import logging_settings
+from config.operations.secret_key import find_secret_keys
 from config.security import SIGN_IN_SETTINGS, address_settings, proxy_count
 
 django_stubs_ext.monkeypatch()
@@ -87,7 +87,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "config.https.keep_to_https",
     "django.middleware.security.SecurityMiddleware",
-    "config.probes.answer_probes",
+    "config.operations.probes.answer_probes",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",

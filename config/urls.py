@@ -4,7 +4,8 @@ from django.views.generic import RedirectView
 from drf_spectacular.renderers import OpenApiJsonRenderer
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 
-from config import probes, views
+from config import views
+from config.operations import probes
 from conversations.api.urls import urlpatterns as conversation_routes
 from workbench.admin.try_a_reply import try_a_reply
 from workbench.api.urls import urlpatterns as workbench_routes

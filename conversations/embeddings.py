@@ -23,7 +23,8 @@ from scenarios.knowledge.indexes import articles_in, tables_in
 from scenarios.llm.embeddings import embed
 from scenarios.models import Article, Embedding, KnowledgeBase, Provider, Scenario, Table
 from scenarios.providers import default_provider
-from scenarios.routing import candidate_of, example_texts, live_candidates
+from scenarios.routing.choices import example_texts
+from scenarios.routing.live import candidate_of, live_candidates
 
 EMBED_JOB = "embed_texts"
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from django.utils.functional import cached_property
 
+from guardrails.attribution.reports import Reports
 from guardrails.case import Case
-from guardrails.credits.reports import Reports
 from guardrails.evidence.collect import Evidence
 from guardrails.evidence.relevance import Relevance
 from guardrails.language import Language, get_language

@@ -10,10 +10,10 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
-from conversations.figures.planning import as_subquery
-from conversations.figures.selection import PARAMETER, Selection
 from conversations.models import Conversation, Inbox
 from plumbing.access import within_reach
+from workbench.dashboard.figures.planning import as_subquery
+from workbench.dashboard.figures.selection import PARAMETER, Selection
 
 
 class FigureFilter(admin.SimpleListFilter):

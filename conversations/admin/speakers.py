@@ -14,7 +14,7 @@ from conversations.groups.recalling import memory_of
 from conversations.groups.recorded import Described
 from conversations.models import Conversation, Speaker
 from plumbing.text import fold
-from scenarios.stance import Stance
+from scenarios.text.stance import Stance
 
 PAGE_SIZE = 10
 _BESIDE_THE_CHAT = 5

@@ -8,8 +8,8 @@ from django.utils.translation import gettext, gettext_lazy
 
 from conversations.agents.base import AgentKind, Briefing, Desk, Reply, ReplyType
 from conversations.attachments.kinds import is_voice_note, transcript_of
-from scenarios.periods import Period
-from scenarios.small_talk import small_talk
+from scenarios.knowledge.periods import Period
+from scenarios.text.small_talk import small_talk
 
 if TYPE_CHECKING:
     from conversations.models import Agent

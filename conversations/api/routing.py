@@ -10,7 +10,7 @@ from rest_framework.views import APIView
 from conversations.api.auth import find_inbox
 from conversations.engine.routing import route_in_inbox
 from plumbing.scopes import Scope
-from scenarios.routing import RouteReason
+from scenarios.routing.choices import RouteReason
 
 
 class RouteQuerySerializer(serializers.Serializer):

@@ -4,7 +4,7 @@ import re
 from datetime import timedelta
 
 from conversations.channels.splitting import sentences
-from scenarios.small_talk import small_talk
+from scenarios.text.small_talk import small_talk
 
 _SHORT_ENOUGH = 200  # Characters.
 _MOST_BUBBLES = 3

@@ -18,7 +18,7 @@ from guardrails.case import Case, Role, Said, Sender, ToolResult
 from guardrails.models import Policy
 from guardrails.rules import Rules
 from plumbing.prepared import first, prepared
-from scenarios.knowledge import still_holding
+from scenarios.knowledge.freshness import still_holding
 from scenarios.knowledge.lookup import KNOWLEDGE_TOOLS
 from scenarios.knowledge.view import Catalogue
 from scenarios.models import ScenarioVersion

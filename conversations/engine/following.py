@@ -8,7 +8,7 @@ from conversations.groups.answering import is_answer_to_the_bot, names_the_bot
 from conversations.groups.remembering import remember
 from conversations.models import Inbox, Message, Speaker, Statement, Turn
 from conversations.own_numbers import is_own_number
-from scenarios.routing import RouteReason
+from scenarios.routing.choices import RouteReason
 
 
 def follow_group(message: Message, speaker: Speaker, *, now: datetime) -> None:

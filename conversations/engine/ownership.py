@@ -16,7 +16,7 @@ from conversations.labels import add_label, remove_label
 from conversations.models import Attempt, Conversation, ConversationLabel, Delivery, Message, TriageReason, Turn
 from plumbing.prepared import first, prepared, prepared_write, save_fields
 from plumbing.text import storable
-from scenarios.knowledge import has_changed_since
+from scenarios.knowledge.freshness import has_changed_since
 
 State = Conversation.State
 

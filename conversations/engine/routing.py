@@ -11,8 +11,9 @@ from conversations.models import Conversation, Inbox, Message, Turn
 from conversations.models.inbox import scenarios_of
 from plumbing.prepared import prepared
 from scenarios.models import Scenario, ScenarioVersion
-from scenarios.routing import Explanation, LiveRow, Route, Router, RouteReason, live_candidates, live_rows, route
-from scenarios.routing.live import with_embeddings
+from scenarios.routing.choices import Explanation, RouteReason
+from scenarios.routing.live import LiveRow, Route, live_candidates, live_rows, route, with_embeddings
+from scenarios.routing.router import Router
 
 
 def route_in_inbox(

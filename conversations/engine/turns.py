@@ -14,7 +14,8 @@ from guardrails.person import asks_for_person
 from plumbing.jobs.queue import schedule
 from plumbing.prepared import first, insert, prepared, save_fields
 from plumbing.text import fold
-from scenarios.routing import Route, RouteReason
+from scenarios.routing.choices import RouteReason
+from scenarios.routing.live import Route
 
 RUN_JOB = "run_attempt"
 

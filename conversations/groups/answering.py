@@ -6,8 +6,8 @@ from datetime import timedelta
 from conversations.groups.speakers import bot_names
 from conversations.models import Inbox, Message, Speaker
 from conversations.own_numbers import is_own_number
-from scenarios.asking import Exchange, accepts_an_offer, answers_the_bot
-from scenarios.words import words
+from scenarios.text.requests import Exchange, accepts_an_offer, answers_the_bot
+from scenarios.text.words import words
 
 _STILL_OPEN = timedelta(minutes=5)
 _MENTION = re.compile(r"(?<!\w)@(\+?\w+)")

@@ -11,7 +11,7 @@ from django.db.models import Q, QuerySet
 from conversations.groups.speakers import meant_in
 from conversations.models import Conversation, Speaker, Statement, Topic
 from conversations.models.speaker import LONGEST_TERM
-from scenarios.stance import Stance, topics_of
+from scenarios.text.stance import Stance, topics_of
 
 LONGEST_QUOTE = 400
 _BUDGET_CHARACTERS = 6000

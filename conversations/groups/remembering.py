@@ -7,8 +7,8 @@ from conversations.groups.answering import is_answer_to_the_bot, names_the_bot
 from conversations.groups.speakers import bot_names, named_in
 from conversations.models import Message, Speaker, Statement, Topic
 from conversations.models.speaker import LONGEST_TERM
-from scenarios.stance import Stance, stance_of, topics_of
-from scenarios.words import words
+from scenarios.text.stance import Stance, stance_of, topics_of
+from scenarios.text.words import words
 
 _ADDRESSED = re.compile(r"\A\s*([^,:\n]{1,60})[,:]|@([^\W\d_][^\s,:]*)")
 _STILL_THE_SUBJECT = timedelta(minutes=30)

@@ -13,8 +13,8 @@ from conversations.models import Contact, Conversation, Inbox, NameWord, Speaker
 from conversations.models.speaker import LONGEST_TERM
 from guardrails.language import get_language
 from plumbing.text import fold
-from scenarios.languages import load_language
-from scenarios.words import words
+from scenarios.text.languages import load_language
+from scenarios.text.words import words
 
 _LONGEST_NAME = 60
 _MOST_FORMER_LABELS = 3

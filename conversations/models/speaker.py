@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations.models.conversation import Contact, Conversation
 from conversations.models.message import Message
-from scenarios.stance import Stance
+from scenarios.text.stance import Stance
 
 LONGEST_TERM = 40
 

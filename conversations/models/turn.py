@@ -15,7 +15,7 @@ from conversations.models.sparse import sparse_index
 from guardrails.reasons import explain
 from guardrails.verdict import Effect
 from scenarios.models import Provider, ScenarioVersion
-from scenarios.routing import RouteReason
+from scenarios.routing.choices import RouteReason
 
 
 class Turn(models.Model):

@@ -1,7 +1,7 @@
 """Whether the customer that a turn answers has asked for something."""
 
 from conversations.models import Message, Turn
-from scenarios.asking import Exchange, is_asking
+from scenarios.text.requests import Exchange, is_asking
 
 _TURNS_READ = 6  # A request stands through one fewer clarifying questions than this.
 _SAID = (Message.Status.RECEIVED, Message.Status.QUEUED, Message.Status.SENT)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from django.utils.translation import gettext_lazy as _
 
-from guardrails.credits.sides import miscredit_of
+from guardrails.attribution.sides import miscredit_of
 from guardrails.guard import Guard, Wording
 from guardrails.review import Review
 from guardrails.text import Span

@@ -6,7 +6,7 @@ from itertools import islice
 
 from django.utils.translation import gettext_lazy as _
 
-from guardrails.credits.reports import Reports
+from guardrails.attribution.reports import Reports
 from guardrails.evidence.advice import is_advice
 from guardrails.evidence.arithmetic import derive_amount, derive_share
 from guardrails.evidence.calendar import derive_date

@@ -9,7 +9,7 @@ from guardrails.language import get_language
 from guardrails.text import Text
 from guardrails.values.dates import find_dates
 from guardrails.values.days import dates_of, day_of
-from scenarios.periods import Period
+from scenarios.knowledge.periods import Period
 from scenarios.tools import ToolError
 
 _MONTH = re.compile(r"(\d{4})-(\d\d)")

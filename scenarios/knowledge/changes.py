@@ -9,9 +9,9 @@ from django.core.exceptions import ValidationError
 from plumbing.database import write_transaction
 from scenarios.knowledge.comparison import titled_rows
 from scenarios.knowledge.edits import Edit, State, is_as_stored, state_before, without_common_rows
+from scenarios.knowledge.periods import ALWAYS, Period
+from scenarios.knowledge.table_rows import same_name
 from scenarios.models import Article, KnowledgeBase, KnowledgeChange, Table
-from scenarios.periods import ALWAYS, Period
-from scenarios.table_rows import same_name
 
 KEPT_PER_BASE = 100
 

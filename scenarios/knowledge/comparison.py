@@ -10,10 +10,10 @@ from django.utils.translation import gettext as _
 
 from scenarios.knowledge.edits import Edit, State
 from scenarios.knowledge.exporting import field_titles
-from scenarios.periods import Period
-from scenarios.row_names import name_rows
-from scenarios.table_columns import classify_columns
-from scenarios.table_rows import Row
+from scenarios.knowledge.periods import Period
+from scenarios.knowledge.row_names import name_rows
+from scenarios.knowledge.table_columns import classify_columns
+from scenarios.knowledge.table_rows import Row
 
 Shown = dict[str, str]  # An article or a row, as texts under their titles. The first is its name.
 

@@ -6,7 +6,7 @@ from datetime import date
 from scenarios.knowledge.asked_days import asked_days
 from scenarios.knowledge.indexes import articles_in, tables_in
 from scenarios.knowledge.lookup import CANDIDATES
-from scenarios.periods import ALWAYS, Period
+from scenarios.knowledge.periods import ALWAYS, Period
 from scenarios.tools import ToolError
 
 

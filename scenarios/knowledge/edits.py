@@ -11,7 +11,7 @@ from typing import Any, TypedDict
 
 from rapidfuzz.distance import Indel
 
-from scenarios.table_rows import Row
+from scenarios.knowledge.table_rows import Row
 
 State = dict[str, Any]
 Titles = Mapping[Row, str]

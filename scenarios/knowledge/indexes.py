@@ -11,10 +11,10 @@ from django.db.models.functions import Cast
 from plumbing.editions import LatestEditions
 from plumbing.prepared import prepared
 from scenarios.embeddings import Vectors
+from scenarios.knowledge.search import Entry, SearchIndex
+from scenarios.knowledge.search.tables import Listing, TableIndex
+from scenarios.knowledge.table_rows import same_name
 from scenarios.models import Article, Table
-from scenarios.search import Entry, SearchIndex
-from scenarios.search.tables import Listing, TableIndex
-from scenarios.table_rows import same_name
 
 # When each was last edited, by id. The latest edit alone would not do: clocks differ, so the next may look older.
 Stamps = dict[int, str]

@@ -8,10 +8,10 @@ from typing import Any
 
 from scenarios.embeddings import Embedder
 from scenarios.knowledge.indexes import Articles, Tables, articles_in, tables_in
-from scenarios.periods import Period, last_day_unchanged
-from scenarios.search import Entry
-from scenarios.search.tables import IndexedRow
-from scenarios.table_rows import same_name
+from scenarios.knowledge.periods import Period, last_day_unchanged
+from scenarios.knowledge.search import Entry
+from scenarios.knowledge.search.tables import IndexedRow
+from scenarios.knowledge.table_rows import same_name
 from scenarios.tools import ToolOutput
 
 KNOWLEDGE_TOOLS = ("faq_lookup", "table_lookup")

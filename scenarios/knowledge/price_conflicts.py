@@ -10,12 +10,12 @@ from django.db.models import Q, QuerySet
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
-from scenarios.languages import column_kind, price_qualifiers
+from scenarios.knowledge.periods import Period
+from scenarios.knowledge.row_names import RowName, name_rows
+from scenarios.knowledge.table_columns import amount_in, classify_columns
+from scenarios.knowledge.table_rows import Row, same_name
 from scenarios.models import KnowledgeBase, Table
-from scenarios.periods import Period
-from scenarios.row_names import RowName, name_rows
-from scenarios.table_columns import amount_in, classify_columns
-from scenarios.table_rows import Row, same_name
+from scenarios.text.languages import column_kind, price_qualifiers
 
 _MOST_SHOWN = 10
 

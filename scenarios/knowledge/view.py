@@ -13,9 +13,9 @@ from scenarios.knowledge.asked_days import asked_days
 from scenarios.knowledge.excerpts import Excerpt, article_line, best_passage, row_line, table_line
 from scenarios.knowledge.indexes import Articles, Tables, articles_in, tables_in
 from scenarios.knowledge.lookup import Scope, article_similarities, row_similarities
-from scenarios.periods import Period
-from scenarios.search import Entry
-from scenarios.search.tables import IndexedRow
+from scenarios.knowledge.periods import Period
+from scenarios.knowledge.search import Entry
+from scenarios.knowledge.search.tables import IndexedRow
 
 Item = TypeVar("Item")
 

@@ -2,7 +2,7 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from scenarios.periods import ALWAYS, Period
+from scenarios.knowledge.periods import ALWAYS, Period
 
 ENDS_BEFORE_IT_STARTS = _("The last day comes before the first.")
 

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from guardrails.models import Policy
 from plumbing.fields import TextListField
 from plumbing.named import Slugged
-from scenarios.keywords import clean_keywords
+from scenarios.routing.keywords import clean_keywords
 from scenarios.tools import TOOLS, all_tools, find_tools, tool_title, tools_not_given, waits_by_default
 from scenarios.variables import fill, unfilled_in
 

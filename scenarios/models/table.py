@@ -6,10 +6,10 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from plumbing.fields import TextListField
-from scenarios.languages import field_headed
+from scenarios.knowledge.table_rows import Row, same_name
 from scenarios.models.dated import ENDS_BEFORE_IT_STARTS
 from scenarios.models.knowledge import KnowledgeBase
-from scenarios.table_rows import Row, same_name
+from scenarios.text.languages import field_headed
 
 MOST_COLUMNS = 20
 MOST_ROWS = 5000

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from scenarios.keywords import KeywordMatch
+from scenarios.routing.keywords import KeywordMatch
 
 MAX_EXAMPLES = 200  # Of one scenario. Later ones are not learnt from.
 

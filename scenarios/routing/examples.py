@@ -9,7 +9,7 @@ from scenarios.routing.classifier import Classifier
 from scenarios.routing.features import Features, feature_reader
 from scenarios.routing.meanings import Meanings, fuse
 from scenarios.routing.vectors import Floats, Rows, Vector, Vectors
-from scenarios.small_talk import small_talk
+from scenarios.text.small_talk import small_talk
 
 _SHORTLIST = 5
 _NEAREST = 3

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
-from scenarios.phrases import PhraseTable
-from scenarios.search.reading import reader_for
-from scenarios.search.spelling import Speller
-from scenarios.words import words
+from scenarios.knowledge.search.reading import reader_for
+from scenarios.knowledge.search.spelling import Speller
+from scenarios.text.phrases import PhraseTable
+from scenarios.text.words import words
 
 # A long message or a pasted page must not make routing slow.
 _MAX_CHARACTERS = 1000

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from scenarios.keywords import KeywordIndex, KeywordMatch, Trigger
 from scenarios.routing.choices import Candidate, Choice, Explanation, Likeness, RouteReason
+from scenarios.routing.keywords import KeywordIndex, KeywordMatch, Trigger
 
 if TYPE_CHECKING:
     from scenarios.routing.examples import ExampleIndex

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from scenarios.asking.grammar import Grammar, grammar_for
-from scenarios.languages import load_language
+from scenarios.text.languages import load_language
+from scenarios.text.requests.grammar import Grammar, grammar_for
 
 LONGEST_QUERY = 300
 

@@ -9,9 +9,9 @@ from django.core.management import CommandError, call_command
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scenarios.asking import Exchange, is_asking, is_request
-from scenarios.languages import LANGUAGES
-from scenarios.stance import stance_of
+from scenarios.text.languages import LANGUAGES
+from scenarios.text.requests import Exchange, is_asking, is_request
+from scenarios.text.stance import stance_of
 
 OFFER = "Não sei. Quer que eu pesquise?"
 ASKED = Exchange("", ["vê a previsão do tempo"])

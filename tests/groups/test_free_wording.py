@@ -3,8 +3,8 @@
 import pytest
 
 from guardrails.case import Sender
-from scenarios.asking import is_request
-from scenarios.stance import stance_of
+from scenarios.text.requests import is_request
+from scenarios.text.stance import stance_of
 from tests.guardrails.test_attribution import group_case, objections
 
 BIA, CAIO, DUDA, LEO = (Sender(name, name) for name in ("Bia", "Caio", "Duda", "Léo"))

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from conversations.groups.speakers import plain_name
 from scenarios.models import ScenarioVersion
-from scenarios.stance import stance_of, topics_of
+from scenarios.text.stance import stance_of, topics_of
 from tests.groups.conftest import Group
 from tests.support.peers import completion
 

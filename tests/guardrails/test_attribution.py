@@ -8,7 +8,7 @@ from guardrails.case import Case, Said, Sender, ToolResult
 from guardrails.judge import judge
 from guardrails.review import Review
 from guardrails.rules import Mode, Rules
-from scenarios.stance import stance_of
+from scenarios.text.stance import stance_of
 from tests.guardrails.helpers import case_of
 
 ANA, OTHER_ANA = Sender("1", "Ana Souza"), Sender("2", "Ana (2)")

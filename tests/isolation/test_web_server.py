@@ -9,7 +9,7 @@ import pytest
 import waitress.server
 
 from benchmarks.stage.posting import message, messages_path, post_signed, post_with_token, request
-from config.log_privacy import safe_message
+from config.operations.log_privacy import safe_message
 from tests.support.machine import wait_for
 from tests.support.peers import HANG, running_peer
 from tests.workbench.commands import SECRET

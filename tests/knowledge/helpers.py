@@ -7,8 +7,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from openpyxl import Workbook
 
 from plumbing.admin.display import list_url
-from scenarios.periods import Period
-from scenarios.table_rows import Row
+from scenarios.knowledge.periods import Period
+from scenarios.knowledge.table_rows import Row
 from tests.admin.pages import _Form
 
 JANUARY = Period(date(2031, 1, 1), date(2031, 1, 31))

@@ -4,8 +4,8 @@ import pytest
 
 from plumbing.admin.display import list_url, page_url
 from scenarios.knowledge.changes import state_of
+from scenarios.knowledge.periods import ALWAYS, Period
 from scenarios.models import Article, KnowledgeBase, KnowledgeChange, Table
-from scenarios.periods import ALWAYS, Period
 from tests.admin.pages import words
 from tests.knowledge.helpers import JANUARY, cells_of, choose, confirm, make_prices, preview, undo, workbook
 from tests.support.desk import ARTICLES

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from plumbing.editions import LatestEditions
 from scenarios.knowledge.indexes import articles_in
+from scenarios.knowledge.search import Entry, SearchIndex
+from scenarios.knowledge.search import index as article_search
+from scenarios.knowledge.search.tables import Listing, TableIndex
+from scenarios.knowledge.table_rows import Row
 from scenarios.models import Article
-from scenarios.search import Entry, SearchIndex
-from scenarios.search import index as article_search
-from scenarios.search.tables import Listing, TableIndex
-from scenarios.table_rows import Row
 
 WORDS = ["piscina", "pisicna", "garagem", "guarda-sol", "guardasol", "toalha", "quanto custa", "R$ 30", "das 8h às 9h"]
 TEXTS = st.lists(st.sampled_from(WORDS), min_size=1, max_size=3).map(" ".join)

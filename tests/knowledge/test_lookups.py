@@ -6,11 +6,11 @@ import pytest
 from django.utils import timezone
 
 from conversations.models import Finding, ToolCall
-from scenarios.knowledge import has_changed_since, still_holding
 from scenarios.knowledge.editing import delete_knowledge, save_article, save_table
+from scenarios.knowledge.freshness import has_changed_since, still_holding
+from scenarios.knowledge.periods import Period
+from scenarios.knowledge.table_rows import Row
 from scenarios.models import Article
-from scenarios.periods import Period
-from scenarios.table_rows import Row
 from tests.knowledge.helpers import JANUARY, make_prices, make_table
 from tests.support.desk import make_knowledge, make_scenario
 

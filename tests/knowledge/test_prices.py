@@ -9,16 +9,16 @@ from hypothesis import strategies as st
 
 from plumbing.admin.display import list_url, page_url
 from scenarios.knowledge.lookup import Scope, look_up_rows
+from scenarios.knowledge.periods import Period
 from scenarios.knowledge.price_conflicts import describe_conflicts
+from scenarios.knowledge.row_names import name_rows
+from scenarios.knowledge.table_columns import classify_columns
+from scenarios.knowledge.table_rows import Row
 from scenarios.knowledge.view import Catalogue
 from scenarios.models import KnowledgeBase, Table
-from scenarios.periods import Period
-from scenarios.row_names import name_rows
-from scenarios.table_columns import classify_columns
-from scenarios.table_rows import Row
 from tests.admin.pages import words
 from tests.knowledge.helpers import JANUARY, cells_of, choose, confirm, make_table, preview
-from workbench.connections.readiness import check_inbox
+from workbench.connection_tests.readiness import check_inbox
 
 RENTALS = {
     "unit after the price": (["Item", "Preço", "Unidade"], "{0};R$ {1};{2}"),

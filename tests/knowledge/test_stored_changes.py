@@ -10,8 +10,8 @@ from scenarios.knowledge.changes import edit_of, shrunk, state_of, undo_change
 from scenarios.knowledge.comparison import compare_edits
 from scenarios.knowledge.editing import save_table
 from scenarios.knowledge.edits import is_as_stored, state_before
+from scenarios.knowledge.table_rows import Row
 from scenarios.models import KnowledgeChange, Table
-from scenarios.table_rows import Row
 from tests.knowledge.helpers import JANUARY, cells_of, make_prices, make_table
 
 CELLS = st.tuples(st.sampled_from(["Casal", "Solteiro", "Suíte"]), st.sampled_from(["R$ 1", "R$ 2", ""]))

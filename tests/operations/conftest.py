@@ -4,7 +4,7 @@ import logging
 
 import pytest
 
-from config.logs import JSONFormatter
+from config.operations.logs import JSONFormatter
 
 
 class Log(io.StringIO):

@@ -18,12 +18,12 @@ from django.db.models import JSONField, Value
 from django.db.utils import ConnectionHandler
 from django.utils import timezone
 
-from config.backups.archive import Archive, BackupError, Header, Section, write_archive
-from config.backups.restoring import fill_tables, restore_backup
-from config.backups.rows import columns_of, read_rows
-from config.backups.saving import LEFT_OUT, save_backup
-from config.backups.schema import Schema
-from config.backups.unfinished import pass_unfinished_work_to_staff
+from config.operations.backups.archive import Archive, BackupError, Header, Section, write_archive
+from config.operations.backups.restoring import fill_tables, restore_backup
+from config.operations.backups.rows import columns_of, read_rows
+from config.operations.backups.saving import LEFT_OUT, save_backup
+from config.operations.backups.schema import Schema
+from config.operations.backups.unfinished import pass_unfinished_work_to_staff
 from conversations.models import Agent, Conversation, Inbox, Label, Message
 from plumbing.api_keys import create_api_key
 from plumbing.jobs.workers import announce_worker

@@ -4,7 +4,7 @@ import environ
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 
-from config.logs import JSONFormatter, TextFormatter, logging_settings
+from config.operations.logs import JSONFormatter, TextFormatter, logging_settings
 from plumbing.log_context import add_log_fields, log_scope
 
 PRIVATE = "".join(reversed("ohcnag-0009"))  # It must not stand in this file, whose lines a traceback shows.

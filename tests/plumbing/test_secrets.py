@@ -5,7 +5,7 @@ from django.core.exceptions import ImproperlyConfigured, ValidationError
 from django.core.management import call_command
 from django.db import connection
 
-from config.secret_key import read_or_create_keys
+from config.operations.secret_key import read_or_create_keys
 from conversations.models import Inbox
 from plumbing.fields import validate_http_url
 from plumbing.models import ApiKey

@@ -15,13 +15,13 @@ from django.core.management import call_command
 from django.db import connection
 from django.utils import timezone
 
+from config.demo import install_demo
 from conversations import models
 from plumbing.models import ApiKey
 from scenarios.models import CustomTool, Provider, Scenario
 from tests.groups.conftest import Group
 from tests.releases.kept import SECRET_KEY, WAITING
 from tests.roles.branches import open_branch
-from workbench.demo import install_demo
 from workbench.models.alert import AlertRecipient
 from workbench.models.rehearsal import Rehearsal
 from workbench.roles.definitions import sync_roles

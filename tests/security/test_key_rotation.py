@@ -7,7 +7,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from config.secret_key import find_secret_keys
+from config.operations.secret_key import find_secret_keys
 from conversations.models import Agent, Inbox
 from conversations.webchat.visitors import find_visitor, issue_token
 from plumbing.jobs.workers import announce_worker

@@ -10,7 +10,8 @@ import pytest
 import yaml
 from django.core.management import get_commands, load_command_class
 
-from config import probes, processes
+from config import processes
+from config.operations import probes
 from tests.shipping.demo_tour import CHECKOUT
 from tests.support.peers import Answer, running_peer
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scenarios.keywords import clean_keywords
+from scenarios.routing.keywords import clean_keywords
 from workbench.suggestions.reading import Ideas, read_ideas
 
 IDEAS = Ideas(["garagem", "carro elétrico"], ["Tem vaga?", "Oi, onde paro o carro?"])

@@ -8,7 +8,7 @@ from conversations.models import Inbox
 from plumbing.admin.display import page_url
 from scenarios.models import Article, KnowledgeChange, Scenario
 from scenarios.publishing import publish
-from scenarios.questions import questions_in
+from scenarios.text.questions import questions_in
 from tests.admin.pages import submit, words
 
 

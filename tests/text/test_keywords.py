@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plumbing.text import fold
-from scenarios.keywords import KeywordIndex, KeywordMatch, Trigger, clean_keywords
+from scenarios.routing.keywords import KeywordIndex, KeywordMatch, Trigger, clean_keywords
 
 
 def matches(keyword, text, language="pt"):

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import pytest
 
-from scenarios.search import Entry, SearchIndex
-from scenarios.search.tables import Listing, TableIndex
-from scenarios.table_rows import Row
+from scenarios.knowledge.search import Entry, SearchIndex
+from scenarios.knowledge.search.tables import Listing, TableIndex
+from scenarios.knowledge.table_rows import Row
 
 INN = [
     Entry(1, "Segurança", "O cofre é digital."),
@@ -142,7 +142,7 @@ def test_what_is_embedded_is_short_and_has_no_prices():
 def test_search_and_ranking_do_not_load_numpy():
     code = """
 import sys
-from scenarios.search import Entry, SearchIndex, tables
+from scenarios.knowledge.search import Entry, SearchIndex, tables
 assert SearchIndex([Entry(1, "Pool", "Yes.")], "en").rank("pool", 1, {1: 0.5}) and "numpy" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", code], check=True)

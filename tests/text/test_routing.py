@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scenarios.routing import Candidate, Choice, Router, example_texts
+from scenarios.routing.choices import Candidate, Choice, example_texts
+from scenarios.routing.router import Router
 
 CLINIC = [
     Candidate("reception", examples=["Onde fica a clínica?", "Tem estacionamento?", "Vocês aceitam convênio?"]),

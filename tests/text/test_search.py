@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scenarios.languages import LANGUAGES, load_language
-from scenarios.search import Entry, SearchIndex
+from scenarios.knowledge.search import Entry, SearchIndex
+from scenarios.text.languages import LANGUAGES, load_language
 
 ENTRIES = {
     "pt": [

@@ -1,6 +1,6 @@
 import pytest
 
-from scenarios.small_talk import small_talk
+from scenarios.text.small_talk import small_talk
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import pytest
 import yaml
 from django.utils import timezone
 
+from config.demo import install_demo
 from conversations.channels.base import Incoming
 from conversations.engine.intake import accept_message
 from conversations.experiments.results import results_of
@@ -13,7 +14,6 @@ from scenarios.models import Article, Provider, Scenario
 from tests.support.peers import completion, running_peer
 from tests.support.shared_rows import shared_rows
 from tests.workbench.commands import bakery, dump, load, writes_of
-from workbench.demo import install_demo
 
 
 def start():

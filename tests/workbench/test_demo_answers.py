@@ -3,6 +3,7 @@
 import pytest
 from django.utils import timezone
 
+from config.demo import install_demo
 from conversations.channels.base import Incoming
 from conversations.engine.intake import accept_message
 from conversations.engine.routing import route_in_inbox
@@ -10,7 +11,6 @@ from conversations.models import Inbox
 from plumbing.jobs.queue import run_due_jobs
 from scenarios.models import Article
 from tests.support.shared_rows import shared_rows
-from workbench.demo import install_demo
 
 pytestmark = [pytest.mark.django_db, pytest.mark.one_database]
 

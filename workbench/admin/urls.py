@@ -6,7 +6,7 @@ app_name = "workbench"
 
 urlpatterns = [
     path("", include("workbench.alerts.urls")),
-    path("", include("workbench.connections.urls")),
+    path("", include("workbench.connection_tests.urls")),
     path("", include("workbench.experiments.urls")),
     path("", include("workbench.guide.urls")),
     path("", include("workbench.playground.urls")),

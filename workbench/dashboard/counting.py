@@ -10,12 +10,12 @@ from urllib.parse import urlencode
 
 from django.db.models import Count, QuerySet, Sum
 
-from conversations.figures import FIGURES, Scope, Selection, bots_work, service
-from conversations.figures.catalogue import Source
-from conversations.figures.planning import looking_rows_up
-from conversations.figures.selection import PARAMETER
 from conversations.models import Conversation
 from plumbing.admin.display import list_url
+from workbench.dashboard.figures import FIGURES, Scope, Selection, bots_work, service
+from workbench.dashboard.figures.catalogue import Source
+from workbench.dashboard.figures.planning import looking_rows_up
+from workbench.dashboard.figures.selection import PARAMETER
 
 Row = dict[str, Any]
 

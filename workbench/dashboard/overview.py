@@ -8,9 +8,9 @@ from django.contrib import messages
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
-from conversations.figures import Scope
 from conversations.models import Inbox
 from workbench.dashboard.counting import count_figures
+from workbench.dashboard.figures import Scope
 from workbench.dashboard.panels import lay_out
 
 _PERIODS = ("1", "7", "30", "90")

@@ -8,11 +8,11 @@ from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext, pgettext
 
-from conversations.figures.service import Band, Outcome
 from plumbing.admin.display import Tone
 from workbench.dashboard import charts
 from workbench.dashboard.charts import Point
 from workbench.dashboard.counting import Tally
+from workbench.dashboard.figures.service import Band, Outcome
 from workbench.dashboard.wording import conversation_count, duration, number, share, short_number
 
 _MOST_TOOLS_SHOWN = 12  # An agent can make up names without end.

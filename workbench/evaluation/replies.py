@@ -16,7 +16,7 @@ from guardrails.verdict import Effect, Origin
 from plumbing.http import OutboundError
 from scenarios.llm.checker import plain_asker
 from scenarios.models import Provider
-from scenarios.stance import stance_of
+from scenarios.text.stance import stance_of
 from scenarios.tools import TOOLS
 
 

@@ -10,8 +10,8 @@ from typing import Any
 
 from guardrails.case import Case
 from plumbing.api.errors import describe_errors
-from scenarios.asking import is_request
 from scenarios.models import Provider
+from scenarios.text.requests import is_request
 from workbench.evaluation.case_files import BadCaseFile, read_cases, read_object
 from workbench.evaluation.replies import CaseSerializer, check_reply
 from workbench.evaluation.requests import REMARK, REQUEST, RequestCaseSerializer

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 from django.conf import settings
 from rest_framework import serializers
 
-from scenarios.keywords import clean_keywords
 from scenarios.llm.embeddings import embed
 from scenarios.models import Provider
-from scenarios.routing import Candidate, Router, example_texts
+from scenarios.routing.choices import Candidate, example_texts
+from scenarios.routing.keywords import clean_keywords
+from scenarios.routing.router import Router
 
 if TYPE_CHECKING:
     from scenarios.routing.vectors import Vector

@@ -5,7 +5,7 @@ from django.db.models import Q
 
 from conversations.models import Contact, Conversation, Inbox, Message
 from scenarios.models import Article
-from scenarios.words import words
+from scenarios.text.words import words
 from workbench.personal_details.identifiers import Identifiers
 from workbench.personal_details.names import Names
 

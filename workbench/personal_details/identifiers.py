@@ -7,7 +7,7 @@ from guardrails.language import get_language
 from guardrails.text import Text
 from guardrails.values.codes import find_references
 from guardrails.values.links import find_emails
-from scenarios.words import words
+from scenarios.text.words import words
 
 _FEWEST_DIGITS = 5
 _SHARED_DIGITS = 8  # A phone number is written with or without its country and area.

@@ -7,10 +7,10 @@ from itertools import takewhile
 from rapidfuzz.distance import OSA
 
 from plumbing.text import fold
-from scenarios.languages import load_language
-from scenarios.questions import is_asking
-from scenarios.small_talk import small_talk
-from scenarios.words import words
+from scenarios.text.languages import load_language
+from scenarios.text.questions import is_asking
+from scenarios.text.small_talk import small_talk
+from scenarios.text.words import words
 
 _MOST_WORDS = 5
 _SHORTEST = 2

@@ -11,7 +11,7 @@ from conversations.channels.formatting import render
 from conversations.engine.routing import route_in_inbox
 from conversations.models import Attempt, Conversation, Message, Turn
 from scenarios.models import Scenario
-from scenarios.routing import RouteReason
+from scenarios.routing.choices import RouteReason
 
 _MOST_SHOWN = 30
 

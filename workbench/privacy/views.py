@@ -17,7 +17,7 @@ from rest_framework.renderers import JSONRenderer
 
 from conversations.models import Attempt, Contact, Message, TriageReason, Turn
 from plumbing.access import is_administrator, within_reach
-from scenarios.stance import Stance
+from scenarios.text.stance import Stance
 from workbench.models.erasure import Erasure
 from workbench.privacy.api import exported
 from workbench.privacy.exporting import export_contact

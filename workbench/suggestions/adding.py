@@ -8,8 +8,8 @@ from django.contrib.auth.models import User
 from plumbing.database import write_transaction
 from plumbing.text import storable
 from scenarios.editing import locked, save_draft
-from scenarios.keywords import clean_keywords
 from scenarios.models import Scenario
+from scenarios.routing.keywords import clean_keywords
 from workbench.suggestions.vocabulary import new_examples, new_keywords
 
 

@@ -10,9 +10,11 @@ from typing import Any
 from django.db.models.functions import Left
 
 from conversations.models import Conversation, Inbox, Message
-from scenarios.keywords import KeywordIndex, Trigger
 from scenarios.models import Scenario
-from scenarios.routing import Candidate, Router, RouteReason, live_candidates
+from scenarios.routing.choices import Candidate, RouteReason
+from scenarios.routing.keywords import KeywordIndex, Trigger
+from scenarios.routing.live import live_candidates
+from scenarios.routing.router import Router
 
 RECENT_DAYS = 90
 MOST_MESSAGES = 1000

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from plumbing.text import storable
-from scenarios.keywords import clean_keywords
-from scenarios.words import is_unspaced, words
+from scenarios.routing.keywords import clean_keywords
+from scenarios.text.words import is_unspaced, words
 
 LONGEST_KEYWORD = 50
 LONGEST_EXAMPLE = 200

@@ -9,7 +9,8 @@ from django.db.models import Q, QuerySet
 
 from conversations.models import Inbox
 from scenarios.models import Scenario
-from scenarios.routing import Candidate, live_candidates
+from scenarios.routing.choices import Candidate
+from scenarios.routing.live import live_candidates
 from workbench.access import inboxes_using
 from workbench.suggestions.asking import MOST_EXAMPLES, MOST_KEYWORDS, ask, providers_for
 from workbench.suggestions.preview import Catch, preview

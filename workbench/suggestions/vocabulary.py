@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from scenarios.keywords import KeywordIndex, Trigger
-from scenarios.languages import load_language
-from scenarios.words import words
+from scenarios.routing.keywords import KeywordIndex, Trigger
+from scenarios.text.languages import load_language
+from scenarios.text.words import words
 from workbench.suggestions.reading import is_fit_keyword
 
 _WRITTEN_WORD = re.compile(r"[^\W_]+(?:-[^\W_]+)*")

@@ -13,10 +13,10 @@ from plumbing.database import write_transaction
 from plumbing.text import fold
 from scenarios.knowledge.changes import lock_bases
 from scenarios.knowledge.editing import save_article
+from scenarios.knowledge.search import Entry, SearchIndex
+from scenarios.knowledge.search.gist import gist_of
+from scenarios.knowledge.table_rows import same_name
 from scenarios.models import Article, KnowledgeBase, KnowledgeChange
-from scenarios.search import Entry, SearchIndex
-from scenarios.search.gist import gist_of
-from scenarios.table_rows import same_name
 
 _MOST_SIMILAR = 3
 _SAME_ANSWER = 85  # Out of 100.

@@ -13,8 +13,8 @@ from conversations.models import Inbox, Message
 from plumbing.access import allowed_inbox_ids
 from plumbing.admin.display import link, page_url
 from scenarios.models import Scenario
-from scenarios.questions import LONGEST_QUESTION
-from scenarios.routing import RouteReason
+from scenarios.routing.choices import RouteReason
+from scenarios.text.questions import LONGEST_QUESTION
 from workbench.personal_details import PersonalDetails
 from workbench.suggestions.adding import add_triggers
 from workbench.teaching.forms import ExampleForm

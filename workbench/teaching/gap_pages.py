@@ -17,8 +17,8 @@ from conversations.models import Inbox, ToolCall
 from plumbing.access import within_reach
 from plumbing.text import fold
 from scenarios.admin.knowledge.access import changeable_bases
+from scenarios.knowledge.search.gist import gist_of
 from scenarios.models import Article
-from scenarios.search.gist import gist_of
 from workbench.access import inboxes_of
 from workbench.teaching.answer_page import answer_page, confirm
 from workbench.teaching.answers import articles_of, extend_article

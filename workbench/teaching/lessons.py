@@ -6,11 +6,11 @@ from datetime import timedelta
 from itertools import dropwhile, takewhile
 
 from conversations.models import Inbox, Message, Turn
-from scenarios.questions import is_asking, question_behind, questions_in
-from scenarios.search.gist import gist_of
-from scenarios.search.reading import reader_for
-from scenarios.small_talk import small_talk
-from scenarios.words import words
+from scenarios.knowledge.search.gist import gist_of
+from scenarios.knowledge.search.reading import reader_for
+from scenarios.text.questions import is_asking, question_behind, questions_in
+from scenarios.text.small_talk import small_talk
+from scenarios.text.words import words
 from workbench.personal_details import PersonalDetails
 from workbench.teaching.gaps import Gap
 from workbench.teaching.lookups import Lookup, lookups_in, unanswered

@@ -10,10 +10,9 @@ from conversations.engine.routing import explain_route, route_in_inbox
 from conversations.models import Inbox
 from conversations.tools.builtin import look_up
 from guardrails.person import asks_for_person
+from scenarios.knowledge.table_rows import same_name
 from scenarios.models import Article, Scenario, ScenarioVersion
-from scenarios.routing import RouteReason
-from scenarios.routing.choices import MAX_EXAMPLES
-from scenarios.table_rows import same_name
+from scenarios.routing.choices import MAX_EXAMPLES, RouteReason
 
 
 def article_obstacles(inbox: Inbox, article: Article, questions: Sequence[str], *, now: datetime) -> Iterator[str]:

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from scenarios.routing import Candidate, Router
-from scenarios.words import words
+from scenarios.routing.choices import Candidate
+from scenarios.routing.router import Router
+from scenarios.text.words import words
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from django.utils.translation import ngettext
 from plumbing.text import fold
 from scenarios.models import Scenario
 from scenarios.models.scenario import ScenarioContent
-from scenarios.routing import Candidate, candidate_of, live_candidates
-from scenarios.routing.choices import MAX_EXAMPLES
+from scenarios.routing.choices import MAX_EXAMPLES, Candidate
+from scenarios.routing.live import candidate_of, live_candidates
 from workbench.access import inboxes_of, inboxes_using
 from workbench.triggers.clashes import Capture, Clash, Defeat, Overlap, SharedExample, clashes, defeats
 

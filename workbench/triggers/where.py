@@ -16,7 +16,7 @@ from conversations.models import Inbox
 from guardrails.person import asks_for_person
 from plumbing.admin.filters import as_id
 from scenarios.models import Scenario
-from scenarios.routing import RouteReason
+from scenarios.routing.choices import RouteReason
 from workbench.access import inboxes_of, inboxes_using, open_scenario
 
 _RUNNERS_UP = 3

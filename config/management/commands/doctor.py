@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 
-from config.doctor import examine
+from config.operations.doctor import examine
 from plumbing.checks import Level
 
 

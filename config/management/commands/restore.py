@@ -7,8 +7,8 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import DatabaseError
 from django.utils import timezone
 
-from config.backups.archive import BackupError
-from config.backups.restoring import restore_backup
+from config.operations.backups.archive import BackupError
+from config.operations.backups.restoring import restore_backup
 
 
 class Command(BaseCommand):

@@ -6,7 +6,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db.models import Max
 from django.utils import timezone
 
-from config.secret_key import new_key, read_or_create_keys, replace_keys
+from config.operations.secret_key import new_key, read_or_create_keys, replace_keys
 from plumbing.jobs.queue import LEASE
 from plumbing.jobs.workers import live_workers
 from plumbing.key_rotation import begin_rotation, encrypt_again

@@ -35,7 +35,7 @@ class Command(BaseCommand):
         lines = [f"Roteiro is running at {settings.PUBLIC_URL}", f"Data folder: {settings.DATA_DIR}"]
         with setup_lock():
             if demo:
-                from workbench.demo import install_demo
+                from config.demo import install_demo
 
                 lines += ["", *install_demo()]
             lines += ["", *_sign_in_help()]

@@ -8,7 +8,7 @@ from conversations.models import Attempt, Message, ToolCall, TriageReason, Turn
 from conversations.tools.gateway import NOT_ASKED
 from guardrails.rules import Mode
 from scenarios.knowledge.lookup import found_nothing
-from scenarios.routing import RouteReason
+from scenarios.routing.choices import RouteReason
 from scenarios.tools import tool_title
 
 _NOT_RECEIVED = (Message.Status.FAILED, Message.Status.CANCELLED)

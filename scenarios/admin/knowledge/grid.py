@@ -11,9 +11,9 @@ from django.utils.formats import localize
 from django.utils.translation import gettext as _
 
 from plumbing.spreadsheets.sheet import tidy
+from scenarios.knowledge.periods import Period
+from scenarios.knowledge.table_rows import Row, same_name
 from scenarios.models.table import MOST_COLUMNS, in_row, validate_grid
-from scenarios.periods import Period
-from scenarios.table_rows import Row, same_name
 
 
 class Grid(NamedTuple):

@@ -33,8 +33,8 @@ from scenarios.knowledge.importing.plan import Plan, PlanChanged, import_knowled
 from scenarios.knowledge.importing.records import DATE_ROLES, SKIP, Records, read_records
 from scenarios.knowledge.importing.splitting import split_tables
 from scenarios.knowledge.importing.tables import plan_table
+from scenarios.knowledge.table_rows import same_name
 from scenarios.models import Article, Table
-from scenarios.table_rows import same_name
 
 _NEW_TABLE = "new"
 

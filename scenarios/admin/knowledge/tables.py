@@ -14,8 +14,8 @@ from scenarios.admin.knowledge.grid import Grid, GridField
 from scenarios.admin.knowledge.undoable import ContentAdmin
 from scenarios.knowledge.editing import save_table
 from scenarios.knowledge.price_conflicts import describe_conflicts
+from scenarios.knowledge.table_rows import Row
 from scenarios.models import Table
-from scenarios.table_rows import Row
 
 _SPARE_ROWS = 3
 

@@ -14,10 +14,10 @@ from scenarios.knowledge.exporting import field_titles
 from scenarios.knowledge.importing.layout import Layout
 from scenarios.knowledge.importing.plan import Item, Plan, pair
 from scenarios.knowledge.importing.records import DATE_ROLES, SKIP, Record, Records
-from scenarios.languages import field_headed
+from scenarios.knowledge.table_rows import same_name
 from scenarios.models import Article, KnowledgeBase
 from scenarios.models.table import in_row
-from scenarios.table_rows import same_name
+from scenarios.text.languages import field_headed
 
 MOST_ARTICLES = 2000
 

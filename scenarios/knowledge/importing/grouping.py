@@ -9,10 +9,10 @@ from django.utils.translation import gettext as _
 
 from plumbing.spreadsheets.sheet import EMPTY, Cell, Line
 from scenarios.knowledge.importing.layout import Column, Layout
-from scenarios.languages import column_kind, field_headed
+from scenarios.knowledge.table_columns import has_currency, is_amount
+from scenarios.knowledge.table_rows import same_name
 from scenarios.models import Table
-from scenarios.table_columns import has_currency, is_amount
-from scenarios.table_rows import same_name
+from scenarios.text.languages import column_kind, field_headed
 
 SECTION_COLUMN, LINK_COLUMN = -1, -2
 TOTAL = re.compile(r"(?:sub|grand )?total(?: geral| general)?:?$", re.IGNORECASE)

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from plumbing.spreadsheets.sheet import EMPTY, Cell, Line, Sheet, column_letter
-from scenarios.languages import column_kind, field_headed, price_qualifiers, stands_for_a_price
-from scenarios.table_columns import has_currency, is_amount, is_bare_number
-from scenarios.table_rows import same_name
+from scenarios.knowledge.table_columns import has_currency, is_amount, is_bare_number
+from scenarios.knowledge.table_rows import same_name
+from scenarios.text.languages import column_kind, field_headed, price_qualifiers, stands_for_a_price
 
 _LINES_SEARCHED = 30
 _MOST_HEADING_ROWS = 3

@@ -6,10 +6,10 @@ from django.utils.translation import gettext as _
 
 from scenarios.knowledge.importing.layout import Column, Layout
 from scenarios.knowledge.importing.records import DATE_ROLES, SKIP
-from scenarios.languages import column_kind, field_headed, price_qualifiers
+from scenarios.knowledge.table_columns import classify_columns, is_amount, price_columns
+from scenarios.knowledge.table_rows import Row, same_name
 from scenarios.models import Table
-from scenarios.table_columns import classify_columns, is_amount, price_columns
-from scenarios.table_rows import Row, same_name
+from scenarios.text.languages import column_kind, field_headed, price_qualifiers
 
 COLUMN = "column:"  # Before a column's name, to make it a role.
 

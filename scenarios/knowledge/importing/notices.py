@@ -11,9 +11,9 @@ from scenarios.knowledge.importing.grouping import TOTAL
 from scenarios.knowledge.importing.layout import Layout
 from scenarios.knowledge.importing.matching import column_role
 from scenarios.knowledge.importing.records import DATE_ROLES, Records
+from scenarios.knowledge.table_columns import amount_in, has_currency, is_bare_number
 from scenarios.models import Table
 from scenarios.models.table import in_row
-from scenarios.table_columns import amount_in, has_currency, is_bare_number
 
 # A number or a date that has two readings, and what Excel leaves of a long number or a broken formula.
 _DOUBTFUL = re.compile(

@@ -12,8 +12,8 @@ from plumbing.database import write_transaction
 from scenarios.knowledge.changes import lock_bases, make_change
 from scenarios.knowledge.comparison import Comparison
 from scenarios.knowledge.edits import Edit
+from scenarios.knowledge.periods import Period
 from scenarios.models import KnowledgeBase, KnowledgeChange, Table
-from scenarios.periods import Period
 
 
 class Item(NamedTuple):

@@ -10,9 +10,9 @@ from django.utils.translation import gettext as _
 from plumbing.spreadsheets.dates import Order, order_shown_by, readings
 from plumbing.spreadsheets.sheet import Cell
 from scenarios.knowledge.importing.layout import Layout
+from scenarios.knowledge.periods import Period
 from scenarios.models.dated import ENDS_BEFORE_IT_STARTS
 from scenarios.models.table import in_row
-from scenarios.periods import Period
 
 Roles = Mapping[int, str]  # By column: a field's name, `SKIP`, or "" while nobody has said.
 

@@ -7,9 +7,9 @@ from itertools import pairwise
 
 from plumbing.spreadsheets.sheet import EMPTY, Line, Sheet
 from scenarios.knowledge.importing.layout import Column, Layout, find_layout
-from scenarios.languages import column_kind, stands_for_a_price
-from scenarios.table_columns import has_currency, is_amount
-from scenarios.table_rows import same_name
+from scenarios.knowledge.table_columns import has_currency, is_amount
+from scenarios.knowledge.table_rows import same_name
+from scenarios.text.languages import column_kind, stands_for_a_price
 
 _MOST_TABLES = 30
 _LONGEST_HEADING = 40

@@ -14,12 +14,12 @@ from scenarios.knowledge.importing.matching import COLUMN, column_role
 from scenarios.knowledge.importing.notices import table_notices
 from scenarios.knowledge.importing.plan import Item, Plan, pair
 from scenarios.knowledge.importing.records import DATE_ROLES, Records
+from scenarios.knowledge.periods import ALWAYS
+from scenarios.knowledge.row_names import name_rows
+from scenarios.knowledge.table_columns import classify_columns, has_currency, is_bare_number
+from scenarios.knowledge.table_rows import Row
 from scenarios.models import Table
 from scenarios.models.table import column_problems, in_row, row_problems, size_problems
-from scenarios.periods import ALWAYS
-from scenarios.row_names import name_rows
-from scenarios.table_columns import classify_columns, has_currency, is_bare_number
-from scenarios.table_rows import Row
 
 
 def plan_table(table: Table, records: Records, *, replace: bool) -> Plan:

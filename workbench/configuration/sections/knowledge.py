@@ -6,10 +6,10 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 
+from scenarios.knowledge.periods import ALWAYS
+from scenarios.knowledge.table_rows import Row
 from scenarios.models import Article, KnowledgeBase, Table
 from scenarios.models.table import validate_grid
-from scenarios.periods import ALWAYS
-from scenarios.table_rows import Row
 from workbench.configuration.keys import Key, Values, model_keys, parse_list, parse_mapping, parse_text, parse_texts
 from workbench.configuration.problems import BadValue, Place
 from workbench.configuration.reading import Mapping

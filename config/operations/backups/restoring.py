@@ -1,0 +1,112 @@
+"""Builds the tables as the backup knew them, fills them and migrates them, all in one transaction."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import IO
+
+from django.contrib.contenttypes.models import ContentType
+from django.core.management import call_command
+from django.core.management.color import no_style
+from django.db import DatabaseError, DataError, IntegrityError, connection, transaction
+from django.db.models import Model
+
+from config.operations.backups.archive import Archive, BackupError, Header, Row, Section
+from config.operations.backups.rows import columns_of, write_rows
+from config.operations.backups.saving import holds_data
+from config.operations.backups.schema import Schema, our_tables, upgrade
+from config.operations.backups.unfinished import pass_unfinished_work_to_staff
+from config.operations.stored_secrets import can_decrypt, name_secret
+from config.setup_lock import setup_lock
+from plumbing.fields import encrypted_fields
+from plumbing.jobs.workers import live_workers
+from plumbing.models import Worker
+
+_WRONG_KEY = (
+    "The backup's secrets were encrypted with another secret key. Copy the original `secret_key` file into the data "
+    "folder, or set ROTEIRO_SECRET_KEY to its content. If the key is lost, add --forget-secrets and enter them again."
+)
+
+
+@dataclass(frozen=True)
+class Restored:
+    header: Header
+    rows: int
+    forgotten_secrets: list[str]
+    passed_to_staff: int
+
+
+def restore_backup(
+    file: IO[bytes], *, now: datetime, replace: bool = False, resume: bool = False, forget_secrets: bool = False
+) -> Restored:
+    archive = Archive(file)
+    # SQLite can alter tables only with its foreign keys off, and can turn them off only outside a transaction.
+    with setup_lock(), connection.constraint_checks_disabled(), transaction.atomic():
+        _make_room(replace=replace, now=now)
+        schema = Schema(archive.header.migrations)
+        schema.create()
+        forgotten = fill_tables(schema.models(), archive, forget_secrets=forget_secrets)
+        upgrade()
+        ContentType.objects.clear_cache()
+        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)  # For new permissions and roles.
+        passed_to_staff = 0 if resume else pass_unfinished_work_to_staff(now=now)
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            cursor.execute("ANALYZE")  # Or its first queries would be planned for empty tables.
+        else:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    return Restored(archive.header, archive.row_count, forgotten, passed_to_staff)
+
+
+def _make_room(*, replace: bool, now: datetime) -> None:
+    tables = our_tables()
+    if Worker._meta.db_table in tables and live_workers(now=now).exists():
+        raise BackupError("Roteiro is running on this database. Stop every process; after a crash, wait 30 s.")
+    if not replace and holds_data():
+        raise BackupError("This database is not empty. To erase what it holds and restore over it, add --replace.")
+    with connection.schema_editor() as editor:
+        for table in tables:
+            editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
+
+
+def fill_tables(models: dict[str, type[Model]], archive: Archive, *, forget_secrets: bool) -> list[str]:
+    """Returns the secrets that were emptied."""
+    forgotten: list[str] = []
+    for section in archive.sections():
+        model = models.get(section.table)
+        try:
+            if model is None or sorted(section.columns) != sorted(columns_of(model)):
+                raise BackupError(f"The backup's table {section.table} is not as its migrations describe it.")
+            rows = _with_readable_secrets(section, model, forgotten if forget_secrets else None)
+            write_rows(model, section.columns, rows)
+        except (BackupError, DataError, IntegrityError, TypeError, ValueError) as error:
+            archive.read_to_the_end()  # Damage may be the real cause, and only the checksum can tell.
+            if isinstance(error, BackupError):
+                raise
+            raise BackupError(f"This database refuses a row of {section.table}: {_first_line(error)}") from None
+    try:
+        connection.check_constraints()
+    except DatabaseError as error:
+        raise BackupError(f"A row of the backup refers to one that it lacks: {_first_line(error)}") from None
+    with connection.cursor() as cursor:
+        for statement in connection.ops.sequence_reset_sql(no_style(), list(models.values())):
+            cursor.execute(statement)
+    return forgotten
+
+
+def _with_readable_secrets(section: Section, model: type[Model], forgotten: list[str] | None) -> Iterator[Row]:
+    """Given a list, a secret that cannot be read is emptied and named in it."""
+    places = [section.columns.index(column) for column in encrypted_fields(model)]
+    for row in section.rows:
+        for place in places:
+            if row[place] and not can_decrypt(row[place]):
+                if forgotten is None:
+                    raise BackupError(_WRONG_KEY)
+                slug = dict(zip(section.columns, row, strict=True)).get("slug", "")
+                forgotten.append(name_secret(model, slug, section.columns[place]))
+                row[place] = ""
+        yield row
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).partition("\n")[0]

@@ -1,6 +1,0 @@
-"""Tells a question or a request from a remark, by its grammar. No model is called."""
-
-from scenarios.asking.exchanges import Exchange, accepts_an_offer, answers_the_bot, is_asking
-from scenarios.asking.reading import is_question, is_request
-
-__all__ = ["Exchange", "accepts_an_offer", "answers_the_bot", "is_asking", "is_question", "is_request"]

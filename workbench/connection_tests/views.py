@@ -1,0 +1,67 @@
+"""The page of a test. Opening it calls nothing: its script posts each step."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.core.exceptions import BadRequest, PermissionDenied
+from django.db.models import Model
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404
+from django.template.loader import render_to_string
+from django.template.response import TemplateResponse
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods
+
+from conversations.alarms import clear_alarm
+from conversations.models import Conversation, Inbox
+from plumbing.access import is_administrator
+from plumbing.admin.filters import as_id
+from workbench.connection_tests.plans import PLANNERS, Plan
+from workbench.connection_tests.running import Progress, follow_trial, run_step
+
+
+@require_http_methods(["GET", "POST"])
+def connection_test(request: Any, pk: int, model: type[Model]) -> HttpResponse:
+    pages = admin.site.get_model_admin(model)
+    if not is_administrator(request.user) or not pages.has_change_permission(request):
+        raise PermissionDenied
+    row: Any = get_object_or_404(pages.get_queryset(request), pk=pk)
+    if not address_of_test(request, row):
+        raise PermissionDenied
+    plan = PLANNERS[model](row, request.user)
+    if request.method == "GET":
+        context = {
+            **admin.site.each_context(request),
+            "title": _("Test connection"),
+            "row": row,
+            "doing": plan.steps[0].doing,
+            "agent_test_url": isinstance(row, Inbox) and address_of_test(request, row.agent),
+        }
+        return TemplateResponse(request, "admin/connections/page.html", context)
+
+    progress = _advance(request, row, plan)
+    if not progress.next and not progress.has_failed:
+        clear_alarm(plan.alarm, row.slug, now=timezone.now())
+    html = render_to_string("admin/connections/checks.html", {"checks": progress.checks})
+    return JsonResponse({"html": html, "doing": progress.doing, "next": progress.next or None})
+
+
+def address_of_test(request: HttpRequest, row: Model | None) -> str:
+    """Empty unless the row has a test and this person may run it. Its findings quote addresses and raw errors."""
+    if row is None or type(row) not in PLANNERS or not is_administrator(request.user):
+        return ""
+    if not admin.site.get_model_admin(type(row)).has_change_permission(request, row):
+        return ""
+    return reverse(f"workbench:test-{row._meta.model_name}", args=[row.pk])
+
+
+def _advance(request: Any, row: Any, plan: Plan) -> Progress:
+    step, trial = request.POST.get("step"), as_id(request.POST.get("trial"))
+    if step in map(str, range(len(plan.steps))):
+        return run_step(plan, int(step), by=request.user, now=timezone.now())
+    if plan.trial_inbox and trial is not None:
+        own = Conversation.with_trials.filter(trial__by=request.user, inbox__agent=row)
+        return follow_trial(get_object_or_404(own, pk=trial), row, now=timezone.now())
+    raise BadRequest("The test has no such step.")

@@ -1,5 +1,0 @@
-"""An invented hotel in two languages, for `roteiro serve --demo`."""
-
-from workbench.demo.installing import install_demo
-
-__all__ = ["install_demo"]
