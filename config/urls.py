@@ -25,6 +25,7 @@ urlpatterns = [
     path("", include("conversations.mcp.urls")),
     path("webhooks/chatwoot/", include("conversations.chatwoot.urls")),
     path("webhooks/captain/", include("conversations.captain.urls")),
+    path("", include("connectors.urls")),
     *probes.urlpatterns,
     path("i18n/", include("django.conf.urls.i18n")),
     path("admin/try-a-reply/", admin.site.admin_view(try_a_reply), name="try-a-reply"),

@@ -15,7 +15,7 @@ from conversations.alarms import clear_alarm, raise_alarm
 from conversations.models import Agent, Alarm, Inbox
 from plumbing.database import lone_writes
 from plumbing.http import OutboundError
-from plumbing.jobs.queue import KINDS, JobKind, Lease, schedule
+from plumbing.jobs.queue import JOB_KINDS, JobKind, Lease, schedule
 from plumbing.prepared import prepared
 from plumbing.web_threads import TooManyWaiting, replaced_web_thread
 from scenarios.embeddings import Embedder, QueryEmbedding, digest_of, drop_other_sizes, sync_embeddings
@@ -83,7 +83,7 @@ def _embed_query(inbox: Inbox, text: str) -> QueryEmbedding | None:
 
 
 def register_embedding_job() -> None:
-    KINDS[EMBED_JOB] = JobKind("agents", _embed_what_changed)
+    JOB_KINDS.register(EMBED_JOB, JobKind("agents", _embed_what_changed))
     for model in (Article, Table, KnowledgeBase, Scenario, Inbox, Agent, Provider):
         post_save.connect(_wake, sender=model)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import time_machine
 from django.db import connection
-from django.test import TransactionTestCase
+from django.test import Client, TransactionTestCase
 from hypothesis import settings
 from playwright.sync_api import expect, sync_playwright
 
@@ -80,8 +80,8 @@ def django_db_modify_db_settings(database_server, django_db_modify_db_settings):
 
 @pytest.fixture(scope="session")
 def django_db_setup(django_db_setup, django_db_blocker):
-    """Before any test writes to the new tables, keep what tests start from. Yields the rows of the desk's hotel."""
-    from tests.support.desk import make_hotel
+    """Before any test writes to the new tables, keep what tests start from. Yields the rows of the hotel."""
+    from tests.support.hotel import make_hotel
 
     test_database = Path(connection.settings_dict["TEST"]["NAME"] or "")
     if connection.vendor == "sqlite" and test_database.is_file():
@@ -89,21 +89,21 @@ def django_db_setup(django_db_setup, django_db_blocker):
     with django_db_blocker.unblock(), time_machine.travel(_NOW, tick=False):
         migrated = Snapshot()
         make_hotel()
-        hotel = Snapshot(besides=migrated)
+        hotel_rows = Snapshot(besides=migrated)
         migrated.replace_everything()
     with pytest.MonkeyPatch.context() as patch:
         # After a test that commits, Django would truncate each table and work out every permission and role again.
         patch.setattr(TransactionTestCase, "_fixture_teardown", lambda test: migrated.replace_everything())
-        yield hotel
+        yield hotel_rows
 
 
 @pytest.fixture(autouse=True)
 def no_examinations(request, monkeypatch):
     """A scripted model allows no surplus call, so it is examined only in a test that asks for `examinations`."""
-    from plumbing.jobs.queue import KINDS, JobKind
+    from plumbing.jobs.queue import JOB_KINDS, JobKind
 
     if "examinations" not in request.fixturenames:
-        monkeypatch.setitem(KINDS, "examine_checkers", JobKind("agents", lambda lease: None))
+        monkeypatch.setitem(JOB_KINDS, "examine_checkers", JobKind("agents", lambda lease: None))
 
 
 @pytest.fixture(autouse=True)
@@ -125,10 +125,10 @@ def clock():
 
 
 @pytest.fixture
-def desk(db, django_db_setup, clock):
+def hotel(db, django_db_setup, clock):
     """Rolled back afterwards, which is quick. Mark a test `django_db(transaction=True)` if another thread needs it."""
     from plumbing.editions import forget_every_edition
-    from tests.support.desk import Desk, make_hotel
+    from tests.support.hotel import Hotel, make_hotel
 
     # With the clock stopped and ids reused, two tests' different edits could have the same cache key.
     forget_every_edition()
@@ -137,7 +137,33 @@ def desk(db, django_db_setup, clock):
     else:  # The test has a clock of its own, and the kept rows could be from its future.
         make_hotel()
     with running_peer() as channel, running_peer() as agent:
-        yield Desk(clock, channel, agent)
+        yield Hotel(clock, channel, agent)
+
+
+@pytest.fixture
+def sign_in(hotel):
+    """A signed-in member of staff who has only the named permissions and roles, and perhaps only some inboxes."""
+    from django.contrib.auth.models import Group, Permission, User
+
+    from conversations.models import InboxLimit
+
+    def sign_in(*codenames, name=None, roles=(), inboxes=None, **fields):
+        user = User.objects.create_user(name or f"staff{User.objects.count()}", is_staff=True, **fields)
+        user.user_permissions.set(Permission.objects.filter(codename__in=codenames))
+        user.groups.set([Group.objects.get(name=role) for role in roles])
+        if inboxes is not None:
+            InboxLimit.objects.create(user=user).inboxes.set(inboxes)
+        client = Client()
+        client.force_login(user)
+        client.user = user
+        return client
+
+    return sign_in
+
+
+@pytest.fixture
+def boss(sign_in):
+    return sign_in(name="boss", is_superuser=True)
 
 
 @pytest.fixture

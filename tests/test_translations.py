@@ -11,7 +11,7 @@ from babel.messages.pofile import read_po
 from django.utils.translation.template import templatize
 
 ROOT = Path(__file__).parents[1]
-FOLDERS = ["config", "workbench", "conversations", "scenarios", "guardrails", "plumbing", "templates"]
+FOLDERS = ["config", "workbench", "connectors", "conversations", "scenarios", "guardrails", "plumbing", "templates"]
 KEYWORDS = DEFAULT_KEYWORDS | {
     "gettext_lazy": None,
     "gettext_noop": None,

@@ -15,7 +15,7 @@ from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
 
-OWN_PACKAGES = ("config", "workbench", "conversations", "scenarios", "guardrails", "plumbing")
+OWN_PACKAGES = ("config", "workbench", "connectors", "conversations", "scenarios", "guardrails", "plumbing")
 _WITHHELD = "[withheld]"
 
 

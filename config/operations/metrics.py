@@ -20,7 +20,7 @@ from prometheus_client.core import GaugeMetricFamily as Gauge
 from prometheus_client.registry import Collector
 
 from conversations.models import Alarm, Attempt, Conversation, Delivery, Inbox, Message, StateChange, ToolCall, Turn
-from plumbing.jobs.queue import KINDS, claimable
+from plumbing.jobs.queue import JOB_KINDS, claimable
 from plumbing.jobs.waking import QUEUES
 from plumbing.jobs.workers import live_workers
 from plumbing.models import Job
@@ -52,12 +52,12 @@ class _Installation(Collector):
         due, late, running = ({(lane,): 0.0 for lane in settings.JOB_LANES} for _each in range(3))
         jobs = claimable(self._now).values_list("kind")
         for kind, count, since in jobs.annotate(Count("pk"), since=Min(Coalesce("leased_until", "due_at"))):
-            if kind in KINDS:  # Or a later release has scheduled it.
-                lane = (KINDS[kind].lane,)
+            if kind in JOB_KINDS:  # Or a later release has scheduled it.
+                lane = (JOB_KINDS[kind].lane,)
                 due[lane], late[lane] = due[lane] + count, max(late[lane], self._age(since))
         for kind in Job.objects.filter(leased_until__gt=self._now).values_list("kind", flat=True):
-            if kind in KINDS:
-                running[KINDS[kind].lane,] += 1
+            if kind in JOB_KINDS:
+                running[JOB_KINDS[kind].lane,] += 1
         yield _gauge("jobs_due", "Jobs that are due and not started.", ["lane"], due)
         yield _gauge("jobs_oldest_due_seconds", "How long the oldest of them has been due.", ["lane"], late)
         yield _gauge("jobs_running", "Jobs that are running.", ["lane"], running)

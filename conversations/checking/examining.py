@@ -15,7 +15,7 @@ from guardrails.models import Policy
 from guardrails.rules import Mode
 from plumbing.database import lone_writes, release_connection, write_transaction
 from plumbing.http import OutboundError, OutboundTimeout
-from plumbing.jobs.queue import KINDS, JobKind, Lease, schedule
+from plumbing.jobs.queue import JOB_KINDS, JobKind, Lease, schedule
 from scenarios.llm.checker import plain_asker
 from scenarios.llm.completion import UnusableAnswer
 from scenarios.models import Examination, Provider
@@ -30,7 +30,7 @@ _QUESTIONS_AT_ONCE = 2  # A model on one's own machine may have a single slot, w
 
 
 def register_examination_job() -> None:
-    KINDS[EXAMINE_JOB] = JobKind("agents", _examine_newcomers)
+    JOB_KINDS.register(EXAMINE_JOB, JobKind("agents", _examine_newcomers))
     for model in (Inbox, Agent, Provider, Policy):
         post_save.connect(_wake, sender=model)
 

@@ -14,16 +14,16 @@ from conversations.experiments.safety import watch_experiment
 from conversations.models import Attempt, Conversation, Delivery, Message
 from conversations.tools.gateway import WATCH_JOB, watch_call
 from plumbing.clock import DEADLINES
-from plumbing.jobs.queue import KINDS, JobKind
+from plumbing.jobs.queue import JOB_KINDS, JobKind
 
 
 def register_jobs() -> None:
-    KINDS[TEND_JOB] = JobKind("timers", run_timer, give_up_timer, Conversation)
-    KINDS[WATCH_JOB] = JobKind("timers", watch_call)
-    KINDS[outcomes.WATCH_JOB] = JobKind("timers", watch_experiment)
-    KINDS[RUN_JOB] = JobKind("agents", run_attempt, give_up_attempt, Attempt)
-    KINDS[TRANSCRIBE_JOB] = JobKind("agents", run_transcription, give_up_transcription, Message)
-    KINDS[DELIVER_JOB] = JobKind("deliveries", deliver, give_up_delivery, Conversation)
+    JOB_KINDS.register(TEND_JOB, JobKind("timers", run_timer, give_up_timer, Conversation))
+    JOB_KINDS.register(WATCH_JOB, JobKind("timers", watch_call))
+    JOB_KINDS.register(outcomes.WATCH_JOB, JobKind("timers", watch_experiment))
+    JOB_KINDS.register(RUN_JOB, JobKind("agents", run_attempt, give_up_attempt, Attempt))
+    JOB_KINDS.register(TRANSCRIBE_JOB, JobKind("agents", run_transcription, give_up_transcription, Message))
+    JOB_KINDS.register(DELIVER_JOB, JobKind("deliveries", deliver, give_up_delivery, Conversation))
     register_embedding_job()
     register_examination_job()
     DEADLINES.append((Attempt.objects.filter(status__in=Attempt.OPEN), "deadline"))

@@ -16,6 +16,7 @@ from plumbing.jobs.waking import POLL, wake
 from plumbing.log_context import log_scope
 from plumbing.models import Job
 from plumbing.prepared import prepared, prepared_write
+from plumbing.registry import Registry
 
 logger = logging.getLogger(__name__)
 
@@ -51,7 +52,7 @@ class JobKind:
         return self.subject is not None and not self.subject._base_manager.filter(pk=subject_id).exists()
 
 
-KINDS: dict[str, JobKind] = {}
+JOB_KINDS = Registry[JobKind]()
 
 
 def schedule(kind: str, subject_id: int, *, at: datetime, owner_id: int | None = None) -> None:
@@ -60,8 +61,8 @@ def schedule(kind: str, subject_id: int, *, at: datetime, owner_id: int | None =
     A job that waits for a far end names its owner, such as the inbox. Each owner's jobs of a kind are one group.
     """
     _set_due(kind, subject_id, _group(kind, owner_id), at)
-    if kind in KINDS and at <= timezone.now() + POLL:  # Anything later is found in time by a poll.
-        transaction.on_commit(partial(wake, KINDS[kind].lane))
+    if kind in JOB_KINDS and at <= timezone.now() + POLL:  # Anything later is found in time by a poll.
+        transaction.on_commit(partial(wake, JOB_KINDS[kind].lane))
 
 
 def bring_forward(kind: str, *, owner_id: int, now: datetime) -> None:
@@ -70,7 +71,7 @@ def bring_forward(kind: str, *, owner_id: int, now: datetime) -> None:
     for job_id in list(waiting.values_list("pk", flat=True)):  # One at a time, as in `extend`.
         with lone_writes():
             waiting.filter(pk=job_id).update(due_at=now)
-    wake(KINDS[kind].lane)
+    wake(JOB_KINDS[kind].lane)
 
 
 def is_running(kind: str, subject_id: int, *, token: uuid.UUID | None, now: datetime) -> bool:
@@ -119,7 +120,7 @@ def _group(kind: str, owner_id: int | None) -> str:
 
 
 def _run(lease: Lease) -> None:
-    kind = KINDS[lease.kind]
+    kind = JOB_KINDS[lease.kind]
     try:
         kind.run(lease)
     except Exception as error:
@@ -137,7 +138,7 @@ def _finish(lease: Lease) -> None:
         is_settled = _delete_unless_due(*lease.key) or _free_if_due_after(*lease.key, timezone.now() + POLL)
         is_due_soon = not is_settled and _free(*lease.key)
     if is_due_soon:  # Anything later is found in time by a poll.
-        wake(KINDS[lease.kind].lane)
+        wake(JOB_KINDS[lease.kind].lane)
 
 
 def _postpone(lease: Lease, *, now: datetime) -> None:

@@ -111,7 +111,7 @@ class Runner:
         jobs, cut_short = self._find_jobs(now)
         next_look = now + POLL
         for job in sorted(jobs, key=claimable_at):
-            if job.kind not in queue.KINDS or (lane := queue.KINDS[job.kind].lane) not in self._lanes:
+            if job.kind not in queue.JOB_KINDS or (lane := queue.JOB_KINDS[job.kind].lane) not in self._lanes:
                 continue
             if claimable_at(job) > now:
                 return min(next_look, claimable_at(job))

@@ -13,7 +13,7 @@ import pytest
 
 from conversations.models import Attempt
 from scenarios.models import Examination, Provider, Scenario
-from tests.support.desk import make_scenario
+from tests.support.hotel import make_scenario
 from tests.support.machine import free_port, wait_for
 
 pytestmark = pytest.mark.peers
@@ -57,20 +57,20 @@ def llama_url(tmp_path_factory):
 
 
 @pytest.fixture
-def hotel(desk, llama_url):
+def llama_hotel(hotel, llama_url):
     Provider.objects.create(slug="llama", base_url=llama_url, model="local", temperature=0, timeout_seconds=180)
-    desk.configure_agent(kind="llm", timeout_seconds=400)
+    hotel.configure_agent(kind="llm", timeout_seconds=400)
     instructions = "You are the receptionist of a hotel. Answer in one short sentence."
-    desk.configure(
+    hotel.configure(
         language="en", default_scenario=make_scenario("desk", instructions=instructions, tools=["faq_lookup"])
     )
-    desk.inbox.knowledge.clear()  # So any price at all is an invention.
-    return desk
+    hotel.inbox.knowledge.clear()  # So any price at all is an invention.
+    return hotel
 
 
-def test_a_price_that_the_model_invents_never_reaches_the_customer(hotel):
+def test_a_price_that_the_model_invents_never_reaches_the_customer(llama_hotel):
     for question in QUESTIONS:
-        chat = hotel.chat()
+        chat = llama_hotel.chat()
         chat.say(question)
         print(f"\ncustomer: {question}")
         for attempt in chat.record["turns"][0]["attempts"]:
@@ -94,10 +94,10 @@ GARAGEM = "Temos garagem coberta, com manobrista e tomada para carro elétrico. 
     [("en", "Parking", PARKING), ("pt", "Estacionamento", GARAGEM), ("en", "Parking", PARKING * 350)],
     ids=["English", "Portuguese", "too long for the model"],
 )
-def test_the_model_suggests_new_triggers(hotel, language, name, instructions):
-    hotel.configure(language=language)
-    hotel.inbox.scenarios.add(make_scenario("cars", name=name, instructions=instructions, keywords=[name]))
-    response = hotel.api("scenarios/cars/suggest-triggers", {})
+def test_the_model_suggests_new_triggers(llama_hotel, language, name, instructions):
+    llama_hotel.configure(language=language)
+    llama_hotel.inbox.scenarios.add(make_scenario("cars", name=name, instructions=instructions, keywords=[name]))
+    response = llama_hotel.api("scenarios/cars/suggest-triggers", {})
     assert response.status_code == 200, response.json()
     keywords, examples = ([one["text"] for one in response.json()[kind]] for kind in ("keywords", "examples"))
     print(f"\nkeywords: {keywords}\nexamples: {examples}")
@@ -107,14 +107,14 @@ def test_the_model_suggests_new_triggers(hotel, language, name, instructions):
     assert Scenario.objects.get(slug="cars").keywords == [name]
 
 
-def test_a_tiny_model_fails_the_examination_and_its_bot_still_answers(hotel, examinations):
+def test_a_tiny_model_fails_the_examination_and_its_bot_still_answers(llama_hotel, examinations):
     Provider.objects.update(timeout_seconds=15)  # It may ramble for minutes.
-    hotel.wait()
-    hotel.wait(301)  # Being too slow counts only at a second sitting.
+    llama_hotel.wait()
+    llama_hotel.wait(301)  # Being too slow counts only at a second sitting.
     examination = Examination.objects.get()
     print(f"\nright: {examination.right} of {examination.total} {examination.error}")
     assert (examination.right is not None, examination.has_passed) == (True, False)
-    chat = hotel.chat()
+    chat = llama_hotel.chat()
     chat.say("Hello, how are you?")
     print(f"the customer got: {chat.heard()}")
     assert len(chat.heard()) == 1

@@ -45,26 +45,26 @@ def whisper_url(tmp_path_factory):
             server.kill()
 
 
-def say_aloud(desk, whisper_url, words):
+def say_aloud(hotel, whisper_url, words):
     Provider.objects.create(
         slug="whisper", base_url=whisper_url, model="none", transcription_model="whisper", timeout_seconds=120
     )
-    desk.configure(language="en")
+    hotel.configure(language="en")
     wave = subprocess.check_output(["espeak-ng", "-v", "en-us", "-s", "135", "--stdout", words])
     pack = ["ffmpeg", "-loglevel", "error", "-i", "-", "-c:a", "libopus", "-b:a", "24k", "-f", "ogg", "-"]
-    desk.channel.script = [Answer(200, subprocess.check_output(pack, input=wave))]
-    chat = desk.chat()
-    chat.say(None, attachments=[{"type": "audio", "url": f"{desk.channel.url}/note.oga"}])
+    hotel.channel.script = [Answer(200, subprocess.check_output(pack, input=wave))]
+    chat = hotel.chat()
+    chat.say(None, attachments=[{"type": "audio", "url": f"{hotel.channel.url}/note.oga"}])
     print(f"\n{words!r} was heard as {Message.objects.get(role='customer').text!r}")
     assert not list(Alarm.objects.values_list("detail"))
     return chat
 
 
-def test_the_agent_gets_the_words(desk, whisper_url):
-    chat = say_aloud(desk, whisper_url, "Hello. What is the password for the internet?")
+def test_the_agent_gets_the_words(hotel, whisper_url):
+    chat = say_aloud(hotel, whisper_url, "Hello. What is the password for the internet?")
     assert "password" in chat.turn["text"].lower()
 
 
-def test_asking_aloud_for_a_person_calls_one(desk, whisper_url):
-    chat = say_aloud(desk, whisper_url, "I want to talk to a person, please.")
+def test_asking_aloud_for_a_person_calls_one(hotel, whisper_url):
+    chat = say_aloud(hotel, whisper_url, "I want to talk to a person, please.")
     assert chat.status == ("triage", "customer_asked")

@@ -12,7 +12,7 @@ from plumbing.models import Job, Worker
 
 @pytest.fixture
 def register(transactional_db, monkeypatch):
-    return lambda name, run, lane="timers": monkeypatch.setitem(queue.KINDS, name, queue.JobKind(lane, run))
+    return lambda name, run, lane="timers": monkeypatch.setitem(queue.JOB_KINDS, name, queue.JobKind(lane, run))
 
 
 def test_a_job_scheduled_while_it_runs_runs_again_but_never_beside_itself(register, clock):

@@ -27,13 +27,13 @@ def as_data(row):
         lambda rows: rows.values_list("created_at", "uid", "conversation__inbox__secret", "attachments"),
     ],
 )
-def test_it_reads_what_the_plain_query_reads(desk, shape):
+def test_it_reads_what_the_plain_query_reads(hotel, shape):
     def query(text: str, since: datetime):
         return shape(Message.objects.filter(text=text, created_at__gte=since))
 
     read, began = prepared(query), timezone.now()
     for text in ("100% 'certo' %s", "outra", "outra"):
-        desk.chat().post(text, attachments=[{"type": "file", "name": text}])
+        hotel.chat().post(text, attachments=[{"type": "file", "name": text}])
     for text, since, count in [("100% 'certo' %s", began, 1), ("outra", began, 2), ("outra", began + timedelta(1), 0)]:
         found, expected = (
             [row if isinstance(row, tuple) else as_data(row) for row in rows]
@@ -42,13 +42,13 @@ def test_it_reads_what_the_plain_query_reads(desk, shape):
         assert (found, len(found)) == (expected, count)
 
 
-def test_a_write_takes_new_arguments_each_time_and_counts_its_rows(desk):
+def test_a_write_takes_new_arguments_each_time_and_counts_its_rows(hotel):
     @prepared_write
     def note(uid: UUID, error: str):
         Attempt.objects.filter(uid=uid).update(error=error)
 
     for _ in range(2):
-        desk.chat().say("oi")
+        hotel.chat().say("oi")
     one, other = Attempt.objects.all()
     assert [note(one.uid, "first"), note(other.uid, "100%"), note(UUID(int=0), "none")] == [1, 1, 0]
     assert [attempt.error for attempt in Attempt.objects.all()] == ["first", "100%"]
@@ -68,8 +68,8 @@ def test_the_first_run_of_a_prepared_write_can_be_logged():
     assert len(queries) == 2
 
 
-def test_saving_fields_writes_those_alone_and_keeps_null_apart_from_json(desk):
-    desk.chat().say("oi")
+def test_saving_fields_writes_those_alone_and_keeps_null_apart_from_json(hotel):
+    hotel.chat().say("oi")
     attempt = Attempt.objects.get()
     for prompt in ({"a": [None, "%s"]}, None):
         attempt.prompt, attempt.provider_id, attempt.error = prompt, None, "not saved"
@@ -77,8 +77,8 @@ def test_saving_fields_writes_those_alone_and_keeps_null_apart_from_json(desk):
         assert Attempt.objects.values_list("prompt", "error").get(prompt__isnull=prompt is None) == (prompt, "")
 
 
-def test_an_insert_stores_what_save_would(desk):
-    (chat := desk.chat()).post("oi")
+def test_an_insert_stores_what_save_would(hotel):
+    (chat := hotel.chat()).post("oi")
     fields = {"conversation": chat.row, "role": "note", "status": "received", "created_at": timezone.now()}
     fields |= {"uid": UUID(int=7), "text": "Ação 100%", "attachments": [{"name": None}]}
     rows = [Message.objects.create(**fields), insert(Message(**fields))]

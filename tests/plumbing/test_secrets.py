@@ -12,22 +12,22 @@ from plumbing.models import ApiKey
 from plumbing.signatures import new_secret, validate_secret
 
 
-def test_a_secret_is_encrypted_at_rest_and_left_out_of_dumpdata(desk):
+def test_a_secret_is_encrypted_at_rest_and_left_out_of_dumpdata(hotel):
     with connection.cursor() as cursor:
         cursor.execute("SELECT secret FROM conversations_inbox")
         (stored,) = cursor.fetchone()
     dump = io.StringIO()
     call_command("dumpdata", "conversations", stdout=dump)
-    assert Inbox.objects.get().secret == desk.inbox.secret
-    assert desk.inbox.secret.removeprefix("whsec_") not in stored + dump.getvalue()
+    assert Inbox.objects.get().secret == hotel.inbox.secret
+    assert hotel.inbox.secret.removeprefix("whsec_") not in stored + dump.getvalue()
 
 
-def test_a_changed_secret_key_is_named_as_the_cause(desk, settings):
+def test_a_changed_secret_key_is_named_as_the_cause(hotel, settings):
     old_key, settings.SECRET_KEY = settings.SECRET_KEY, "another key"
     with pytest.raises(ImproperlyConfigured, match="secret key"):
         Inbox.objects.get()
     settings.SECRET_KEY_FALLBACKS = [old_key]
-    assert Inbox.objects.get().secret == desk.inbox.secret
+    assert Inbox.objects.get().secret == hotel.inbox.secret
 
 
 def test_the_secret_key_is_made_once_and_for_its_owner_alone(tmp_path):

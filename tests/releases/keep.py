@@ -19,9 +19,9 @@ from config.demo import install_demo
 from conversations import models
 from plumbing.models import ApiKey
 from scenarios.models import CustomTool, Provider, Scenario
-from tests.groups.conftest import Group
+from tests.conversations.groups.conftest import Group
 from tests.releases.kept import SECRET_KEY, WAITING
-from tests.roles.branches import open_branch
+from tests.workbench.roles.branches import open_branch
 from workbench.models.alert import AlertRecipient
 from workbench.models.rehearsal import Rehearsal
 from workbench.roles.definitions import sync_roles
@@ -60,17 +60,17 @@ def fill_the_other_tables(branch):
 
 
 @pytest.mark.django_db(transaction=True)
-def test_keep_this_release(known_key, desk, tmp_path):
+def test_keep_this_release(known_key, hotel, tmp_path):
     sync_roles()
     install_demo()
-    fill_the_other_tables(open_branch(desk, "branch"))
+    fill_the_other_tables(open_branch(hotel, "branch"))
     User.objects.create_user("reception", is_staff=True).groups.add(Role.objects.get(name="Attendant"))
-    group = Group(desk, id="group", kind="group")
+    group = Group(hotel, id="group", kind="group")
     group.writes("Bia", "Não concordo, a piscina é gelada", reply_to=group.writes("Ana Souza", "A piscina é ótima"))
     group.asks("Rui", "quem está certo?")
     group.reply("Cada uma tem a sua opinião.")
-    desk.configure(debounce_seconds=15)
-    desk.chat(id=WAITING).post("Tem garagem?")
+    hotel.configure(debounce_seconds=15)
+    hotel.chat(id=WAITING).post("Tem garagem?")
 
     ours = [
         model for model in apps.get_models() if model._meta.app_label in ("conversations", "scenarios", "workbench")
@@ -85,4 +85,4 @@ def test_keep_this_release(known_key, desk, tmp_path):
     call_command("backup", folder / "backup.gz", stdout=io.StringIO())
     call_command("dump", stdout=(configuration := io.StringIO()))
     (folder / "configuration.yaml").write_text(configuration.getvalue(), encoding="utf-8")
-    (folder / "api_key.txt").write_text(f"{desk.key}\n")
+    (folder / "api_key.txt").write_text(f"{hotel.key}\n")

@@ -20,7 +20,7 @@ from conversations.engine.turns import RUN_JOB
 from conversations.models import Agent, Attempt, Inbox, Message
 from plumbing.encryption import decrypt
 from plumbing.jobs.queue import run_due_jobs
-from tests.operations.test_backups import using
+from tests.config.operations.test_backups import using
 from tests.releases.kept import FOLDERS, SECRET_KEY, WAITING
 from tests.support import postgres
 from tests.support.peers import Answer, running_peer

@@ -50,7 +50,7 @@ def test_every_variable_is_one_that_roteiro_reads():
     needed = set(re.findall(r"\$\{(\w+)", read("deploy/compose.yaml")))
     assert needed <= example
     given = {*example, *SERVICES["web"]["environment"], *re.findall(r"(ROTEIRO_\w+)=", DOCKERFILE)}
-    source = "".join(path.read_text(encoding="utf-8") for path in CHECKOUT.glob("config/*.py"))
+    source = "".join(path.read_text(encoding="utf-8") for path in CHECKOUT.glob("config/**/*.py"))
     for name in given - {"POSTGRES_PASSWORD", "COMPOSE_PROFILES", "WEB_PORT"}:
         assert f'"{name}"' in source
 

@@ -11,7 +11,7 @@ from html import escape
 from django.utils import timezone
 
 from conversations.models import Conversation
-from tests.support.desk import Chat, post
+from tests.support.hotel import Chat, post
 from tests.support.peers import Answer
 
 ACCOUNT, TOKEN, SECRET = 4, "b0tT0kenOfTheHotel", "s3cretThatChatwootMade7"
@@ -26,18 +26,18 @@ _PATH = re.compile(r"/api/v1/accounts/(\d+)/conversations/(\d+)/(\w+)")
 class Chatwoot:
     """With `is_old` it is 4.11: no signature, no word of a move to pending, HTML content, no labels or typing."""
 
-    def __init__(self, desk, *, is_old=False):
-        self.desk, self.is_old = desk, is_old
+    def __init__(self, hotel, *, is_old=False):
+        self.hotel, self.is_old = hotel, is_old
         self.threads, self.queue, self.calls, self.statuses = {}, [], [], []
         self.faults = {}  # By call: functions that are given the real handling, and answer in its place.
         self.token, self.drops_the_token = TOKEN, False
-        self.address = f"/webhooks/chatwoot/{desk.inbox.slug}" + (f"?secret={SECRET}" if is_old else "")
+        self.address = f"/webhooks/chatwoot/{hotel.inbox.slug}" + (f"?secret={SECRET}" if is_old else "")
         self.ids = itertools.count(500)
-        desk.channel.otherwise = self._answer
-        desk.configure(
+        hotel.channel.otherwise = self._answer
+        hotel.configure(
             channel="chatwoot",
             secret=SECRET,
-            chatwoot_url=desk.channel.url,
+            chatwoot_url=hotel.channel.url,
             chatwoot_account_id=ACCOUNT,
             chatwoot_access_token=TOKEN,
             chatwoot_secret_in_url=is_old,
@@ -66,7 +66,7 @@ class Chatwoot:
 
     def deliver(self, payloads):
         for payload in payloads:
-            self.desk.skip(0.002)
+            self.hotel.skip(0.002)
             response = self.post(payload)
             assert response.status_code == 200, response.json()
 
@@ -74,7 +74,7 @@ class Chatwoot:
         """Let both sides run until neither has more to tell the other."""
         for _round in range(8):
             self.deliver(self.hold())
-            self.desk.wait(seconds)
+            self.hotel.wait(seconds)
             if not self.queue:
                 return
         raise AssertionError("the two sides keep answering each other")
@@ -105,7 +105,7 @@ class Thread(Chat):
     """One conversation. What people do in it queues webhooks, which `Chatwoot.settle` delivers."""
 
     def __init__(self, chatwoot, number, channel, contact):
-        super().__init__(chatwoot.desk, id=str(number))
+        super().__init__(chatwoot.hotel, id=str(number))
         self.chatwoot, self.number, self.channel, self.contact = chatwoot, number, channel, contact
         self.there, self.labels, self.messages, self.can_reply = "pending", [], [], True
         self.updated_at = (timezone.now() - timedelta(hours=3)).timestamp()  # Its clock need not agree with ours.

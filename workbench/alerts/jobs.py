@@ -7,7 +7,7 @@ from django.utils import timezone
 from conversations.alarms import report_bug
 from plumbing.clock import DEADLINES
 from plumbing.database import write_transaction
-from plumbing.jobs.queue import KINDS, JobKind, Lease, schedule
+from plumbing.jobs.queue import JOB_KINDS, JobKind, Lease, schedule
 from workbench.alerts.recipients import ALERT_JOB
 from workbench.alerts.telling import tell
 from workbench.models.alert import AlertRecipient
@@ -17,7 +17,7 @@ _AFTER_A_BUG = timedelta(minutes=5)
 
 
 def register_jobs() -> None:
-    KINDS[ALERT_JOB] = JobKind("alerts", _look, _survive_bug)
+    JOB_KINDS.register(ALERT_JOB, JobKind("alerts", _look, _survive_bug))
     DEADLINES.append((AlertRecipient.objects.all(), "retry_at"))
 
 

@@ -9,7 +9,7 @@ from conversations.alarms import clear_alarm, report_bug
 from conversations.models import Alarm, Conversation, Inbox
 from plumbing.clock import confirmed_time
 from plumbing.database import write_transaction
-from plumbing.jobs.queue import KINDS, JobKind, Lease, schedule
+from plumbing.jobs.queue import JOB_KINDS, JobKind, Lease, schedule
 from workbench.privacy.retention import SOONEST_AGAIN, apply_retention
 from workbench.privacy.sweeping import SWEEP_JOB, schedule_sweep, sweep
 
@@ -17,9 +17,9 @@ RETENTION_JOB = "apply_retention"
 
 
 def register_jobs() -> None:
-    KINDS[RETENTION_JOB] = JobKind("agents", _run, _try_again)  # The lane with threads to spare.
+    JOB_KINDS.register(RETENTION_JOB, JobKind("agents", _run, _try_again))  # The lane with threads to spare.
     post_save.connect(_wake, sender=Inbox)
-    KINDS[SWEEP_JOB] = JobKind("agents", sweep)
+    JOB_KINDS.register(SWEEP_JOB, JobKind("agents", sweep))
     post_delete.connect(schedule_sweep, sender=Conversation)
 
 

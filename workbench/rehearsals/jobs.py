@@ -4,13 +4,13 @@ from django.utils import timezone
 
 from conversations.alarms import report_bug
 from conversations.models import TriageReason
-from plumbing.jobs.queue import KINDS, JobKind, Lease
+from plumbing.jobs.queue import JOB_KINDS, JobKind, Lease
 from workbench.rehearsals.playing import advance_run
 from workbench.rehearsals.runs import ADVANCE_JOB, stop_run
 
 
 def register_jobs() -> None:
-    KINDS[ADVANCE_JOB] = JobKind("timers", _advance, _give_up)
+    JOB_KINDS.register(ADVANCE_JOB, JobKind("timers", _advance, _give_up))
 
 
 def _advance(lease: Lease) -> None:

@@ -9,7 +9,7 @@ from django.utils import timezone
 from conversations.alarms import report_bug
 from conversations.models import Inbox
 from plumbing.database import write_transaction
-from plumbing.jobs.queue import KINDS, JobKind, Lease, schedule
+from plumbing.jobs.queue import JOB_KINDS, JobKind, Lease, schedule
 from scenarios.editing import locked
 from scenarios.models import Scenario
 from scenarios.publishing import digest_of
@@ -25,7 +25,7 @@ _KEPT_AFTER_A_PROBLEM = timedelta(minutes=2)
 
 
 def register_jobs() -> None:
-    KINDS[SUGGEST_JOB] = JobKind("agents", _prepare, _give_up)
+    JOB_KINDS.register(SUGGEST_JOB, JobKind("agents", _prepare, _give_up))
 
 
 def current_request(scenario: Scenario, *, by: User, now: datetime) -> SuggestionRequest | None:

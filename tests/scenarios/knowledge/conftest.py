@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture
+def base(hotel):
+    return hotel.inbox.knowledge.get()
