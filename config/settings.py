@@ -66,6 +66,7 @@ CACHES = {
 INSTALLED_APPS = [
     "config",
     "workbench",
+    "connectors.webhook",
     "conversations",
     "scenarios",
     "guardrails",

@@ -1,0 +1,6 @@
+from connectors.base import ConnectorConfig
+
+
+class WebhookConfig(ConnectorConfig):
+    name = "connectors.webhook"
+    default = True
