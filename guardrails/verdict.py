@@ -68,3 +68,8 @@ class Verdict:
     @property
     def calls_a_person(self) -> bool:
         return self.has(Effect.HAND_OFF) or self.has(Effect.ESCALATE)
+
+    @property
+    def ran_meaning_check(self) -> bool:
+        """Whether its model was asked, even if no usable answer came."""
+        return self.meaning in ("checked", "failed")

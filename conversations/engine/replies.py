@@ -83,7 +83,7 @@ def _submit(
     is_for_customer = reply.type in (ReplyType.REPLY, ReplyType.HANDOFF) and reply.text
     rules = context.rules if is_for_customer else None
     verdict = judge_reply(attempt, reply.text, context, rules) if rules else Verdict()
-    if verdict.meaning in ("checked", "failed"):
+    if verdict.ran_meaning_check:
         now = timezone.now()  # A model has taken its time, and staff may have changed a price meanwhile.
         if rules and not verdict.is_held and (latest := context.if_evidence_changed(now)):
             context, verdict, now = latest, judge_reply(attempt, reply.text, latest, rules), timezone.now()
@@ -251,7 +251,7 @@ def _record(attempt: Attempt, reply: Reply, verdict: Verdict, rules: Rules | Non
         attempt.reply_text = reply.text
     attempt.sources = [asdict(source) for source in verdict.sources]
     attempt.guard_modes = {name: rules.mode_of(name).value for name in GUARDS} if rules else {}
-    if rules and rules.mode_of(meaning.NAME) != Mode.OFF and verdict.meaning not in ("checked", "failed"):
+    if rules and rules.mode_of(meaning.NAME) != Mode.OFF and not verdict.ran_meaning_check:
         attempt.guard_modes[meaning.NAME] = verdict.meaning or "no_model"
     save_fields(attempt, "reply_type", "reply_text", "error", "sources", "guard_modes")
     if verdict.findings:
