@@ -115,7 +115,7 @@ class ToolOutcome:
         return {"ok": False, "error": {"code": self.error_code, "message": self.error}}
 
 
-class Desk(Protocol):
+class AgentRuntime(Protocol):
     """What an agent that runs in this process may ask of the engine."""
 
     def seconds_left(self) -> float: ...
@@ -158,7 +158,7 @@ class AgentKind:
     title: StrOrPromise
     # Returns None when the reply will come by callback or is no longer wanted.
     # Raises `OutboundError`; one that is not permanent has the attempt run again.
-    run: Callable[["Agent", Briefing, Desk], Reply | None]
+    run: Callable[["Agent", Briefing, AgentRuntime], Reply | None]
     required_fields: tuple[str, ...] = ()  # The form makes a secret among them that is left empty.
     optional_fields: tuple[str, ...] = ()  # The form shows these too.
     help_texts: Mapping[str, StrOrPromise] = field(default_factory=dict)  # What a field means for this kind.

@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from conversations.agents.base import CHECK_FIELDS, MEMORY_FIELDS, AgentKind, Briefing, Desk
+from conversations.agents.base import CHECK_FIELDS, MEMORY_FIELDS, AgentKind, AgentRuntime, Briefing
 from conversations.agents.hermes.answers import fields_of
 from conversations.agents.hermes.text import neutralise, one_prompt
 from conversations.agents.keys import new_key, validate_key
@@ -21,16 +21,16 @@ if TYPE_CHECKING:
 _CORRECTION = "force_factual_tool"
 
 
-def run(agent: "Agent", briefing: Briefing, desk: Desk) -> None:
+def run(agent: "Agent", briefing: Briefing, runtime: AgentRuntime) -> None:
     from conversations.captain import dispatches  # It needs the models, which import the kinds.
 
     dispatch = dispatches.note_dispatch(briefing.id, now=timezone.now())
     payload = dispatch_payload(briefing, dispatch.inbox)
     rest = {key: value for key, value in payload.items() if key != "message"}
     recorded = {"messages": [{"role": "user", "content": payload["message"]}], **rest}
-    desk.record_prompt(recorded, shared=map(neutralise, briefing.instruction_parts))
+    runtime.record_prompt(recorded, shared=map(neutralise, briefing.instruction_parts))
     try:
-        status = _send(agent, route_url(agent, dispatch.inbox), payload, desk.seconds_left())
+        status = _send(agent, route_url(agent, dispatch.inbox), payload, runtime.seconds_left())
     except OutboundError as error:
         if not error.may_have_arrived:
             dispatches.forget_dispatch(dispatch)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from django.utils.formats import date_format
 from django.utils.translation import gettext, gettext_lazy
 
-from conversations.agents.base import AgentKind, Briefing, Desk, Reply, ReplyType
+from conversations.agents.base import AgentKind, AgentRuntime, Briefing, Reply, ReplyType
 from conversations.attachments.kinds import is_voice_note, transcript_of
 from scenarios.knowledge.periods import Period
 from scenarios.text.small_talk import small_talk
@@ -18,7 +18,7 @@ _AFTER_A_QUESTION = re.compile(r"(?<=\?)\s+")
 _MOST_QUESTIONS = 4
 
 
-def run(agent: "Agent", briefing: Briefing, desk: Desk) -> Reply:
+def run(agent: "Agent", briefing: Briefing, runtime: AgentRuntime) -> Reply:
     if not briefing.messages:
         return Reply(ReplyType.SILENT)  # A business event is worded for an agent, not for quoting to a customer.
     unread = _unread_attachment(briefing)
@@ -32,7 +32,7 @@ def run(agent: "Agent", briefing: Briefing, desk: Desk) -> Reply:
             return Reply(ReplyType.REPLY, gettext("Hello! How can I help?"))
         return Reply(ReplyType.REPLY, gettext("Happy to help! Write any time."))
 
-    answers = [_answer(question, briefing, desk) for question in questions[:_MOST_QUESTIONS]]
+    answers = [_answer(question, briefing, runtime) for question in questions[:_MOST_QUESTIONS]]
     found = list(dict.fromkeys(filter(None, answers)))
     if all(answers) and len(answers) == len(questions) and not unread:
         return Reply(ReplyType.REPLY, "\n\n".join(found))
@@ -48,15 +48,15 @@ def _unread_attachment(briefing: Briefing) -> str:
     return gettext("The customer sent an attachment.") if unread else ""
 
 
-def _answer(question: str, briefing: Briefing, desk: Desk) -> str:
+def _answer(question: str, briefing: Briefing, runtime: AgentRuntime) -> str:
     tools = {tool.name for tool in briefing.tools}
     if "table_lookup" not in tools:
-        return _quote_article(question, desk)
-    return ("faq_lookup" in tools and _quote_article(question, desk)) or _quote_rows(question, desk)
+        return _quote_article(question, runtime)
+    return ("faq_lookup" in tools and _quote_article(question, runtime)) or _quote_rows(question, runtime)
 
 
-def _quote_article(question: str, desk: Desk) -> str:
-    outcome = desk.call_tool("faq_lookup", {"query": question})
+def _quote_article(question: str, runtime: AgentRuntime) -> str:
+    outcome = runtime.call_tool("faq_lookup", {"query": question})
     if not outcome.ok or not outcome.result:
         return ""
     # A question about a month may have one answer for each part of it.
@@ -66,8 +66,8 @@ def _quote_article(question: str, desk: Desk) -> str:
     return "\n\n".join(found["answer"] + _dates(found) for found in best)
 
 
-def _quote_rows(question: str, desk: Desk) -> str:
-    outcome = desk.call_tool("table_lookup", {"query": question})
+def _quote_rows(question: str, runtime: AgentRuntime) -> str:
+    outcome = runtime.call_tool("table_lookup", {"query": question})
     if not outcome.ok or outcome.result.get("is_partial_match"):
         return ""
     lines = [_row_line(row) for rows in outcome.result["rows"].values() for row in rows]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from django.core.cache import cache
 from django.utils.translation import gettext, gettext_lazy
 
-from conversations.agents.base import CHECK_FIELDS, MEMORY_FIELDS, AgentKind, Briefing, Desk, Reply
+from conversations.agents.base import CHECK_FIELDS, MEMORY_FIELDS, AgentKind, AgentRuntime, Briefing, Reply
 from conversations.agents.images import Place, fetch_images
 from conversations.agents.prompt import Prompt, build_prompt
 from conversations.agents.tool_loop import ToolLoop
@@ -30,14 +30,14 @@ _SHRINKING = 0.7
 _LIMIT_KEPT_SECONDS = 3600  # Someone may since have given the model a larger window, and finding out costs no tokens.
 
 
-def run(agent: "Agent", briefing: Briefing, desk: Desk) -> Reply | None:
+def run(agent: "Agent", briefing: Briefing, runtime: AgentRuntime) -> Reply | None:
     first = agent.provider or default_provider()
     providers = list(dict.fromkeys(filter(None, [first, agent.chat_fallback])))
     if not providers:
         raise OutboundError(gettext("No model provider is set up."), is_permanent=True)
 
-    images = memoize(lambda: fetch_images(briefing, seconds=desk.seconds_left() / 4))
-    loop, failures = ToolLoop(briefing, desk), dict[Provider, OutboundError]()
+    images = memoize(lambda: fetch_images(briefing, seconds=runtime.seconds_left() / 4))
+    loop, failures = ToolLoop(briefing, runtime), dict[Provider, OutboundError]()
     for provider in providers:
         try:
             # A provider that hangs must leave the fallback some time.
@@ -46,24 +46,24 @@ def run(agent: "Agent", briefing: Briefing, desk: Desk) -> Reply | None:
         except OutboundError as error:
             failures[provider] = error
         else:
-            _report(failures, desk)
-            desk.report_provider(provider, "")
+            _report(failures, runtime)
+            runtime.report_provider(provider, "")
             return reply
 
     summary = " ".join(f"{provider}: {error}" for provider, error in failures.items())
-    if (pause := _pause_after(list(failures.values()), agent, desk.seconds_left())) is not None:
+    if (pause := _pause_after(list(failures.values()), agent, runtime.seconds_left())) is not None:
         # Nobody need hear of a fault that passes in time.
-        _report({provider: error for provider, error in failures.items() if error.is_permanent}, desk)
+        _report({provider: error for provider, error in failures.items() if error.is_permanent}, runtime)
         raise OutboundError(summary, is_permanent=False, retry_after=pause)
-    _report(failures, desk)
-    if desk.seconds_left() <= 0:
+    _report(failures, runtime)
+    if runtime.seconds_left() <= 0:
         raise OutboundTimeout(agent.timeout_seconds)
     raise OutboundError(summary, is_permanent=True)
 
 
-def _report(failures: dict[Provider, OutboundError], desk: Desk) -> None:
+def _report(failures: dict[Provider, OutboundError], runtime: AgentRuntime) -> None:
     for provider, error in failures.items():
-        desk.report_provider(provider, str(error))
+        runtime.report_provider(provider, str(error))
 
 
 def _pause_after(errors: list[OutboundError], agent: "Agent", seconds_left: float) -> float | None:

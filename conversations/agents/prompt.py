@@ -55,7 +55,7 @@ class Prompt:
     messages: list[dict[str, Any]]
     tools: list[dict[str, Any]]
     view: View | None
-    shared: list[Any]  # See `Desk.record_prompt`.
+    shared: list[Any]  # See `AgentRuntime.record_prompt`.
 
     @cached_property
     def size(self) -> int:

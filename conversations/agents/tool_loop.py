@@ -7,7 +7,7 @@ from django.conf import settings
 from django.utils.formats import number_format
 from django.utils.translation import gettext
 
-from conversations.agents.base import Briefing, Desk, Reply, ReplyType, ToolOutcome, joined_answer
+from conversations.agents.base import AgentRuntime, Briefing, Reply, ReplyType, ToolOutcome, joined_answer
 from conversations.agents.images import Place, with_images
 from conversations.agents.prompt import Prompt
 from conversations.agents.unanswered import take_marks, unanswered_questions
@@ -35,8 +35,8 @@ _NO_MATCH = "No words matched, which does not show that there is no answer. Chec
 class ToolLoop:
     """One attempt's work. It may start afresh, with another provider or a shorter prompt, and no tool runs twice."""
 
-    def __init__(self, briefing: Briefing, desk: Desk) -> None:
-        self._briefing, self._desk = briefing, desk
+    def __init__(self, briefing: Briefing, runtime: AgentRuntime) -> None:
+        self._briefing, self._runtime = briefing, runtime
         self._tools = {wire_name(tool.name): tool for tool in briefing.tools}
         # As text, for a fresh start: Gemini and DeepSeek refuse another provider's tool calls.
         self.calls: list[str] = []
@@ -48,17 +48,17 @@ class ToolLoop:
 
     def run(self, provider: Provider, prompt: Prompt, images: dict[Place, File], share_of_time: float) -> Reply | None:
         """None if the attempt has closed. The gateway's cap on calls closes one whose model never answers."""
-        self._desk.record_prompt({"messages": prompt.messages, "tools": prompt.tools}, shared=prompt.shared)
+        self._runtime.record_prompt({"messages": prompt.messages, "tools": prompt.tools}, shared=prompt.shared)
         self._shown, self._answer, self.sent_size = Excerpt(), [], prompt.size
         if prompt.view:
             self._show(prompt.view.overview.whole + prompt.view.chosen)
         messages = with_images(prompt.messages, images).copy()
-        while self._desk.is_open():
+        while self._runtime.is_open():
             try:
                 completion = complete(
                     provider,
                     messages,
-                    seconds=self._desk.seconds_left() * share_of_time,
+                    seconds=self._runtime.seconds_left() * share_of_time,
                     tools=prompt.tools,
                     require_tool=self._briefing.needs_lookup and not self.calls,
                     on_usage=partial(self._count, provider, prompt),
@@ -104,7 +104,7 @@ class ToolLoop:
             text = self._unmarked(str(arguments.get("text") or ""))
             arguments = arguments | {"text": text} if "text" in arguments else arguments
             self._look_up_unanswered(joined_answer([*self._answer, text]), prompt, hands_off=True)
-        outcome = self._desk.call_tool(name, arguments, answer=joined_answer(self._answer))
+        outcome = self._runtime.call_tool(name, arguments, answer=joined_answer(self._answer))
         result = outcome.as_json()
         if name in KNOWLEDGE_TOOLS and outcome.ok:
             self._has_searched = True
@@ -128,7 +128,7 @@ class ToolLoop:
         if tool and prompt.view and not self._has_searched:
             self._has_searched = True
             for question in unanswered_questions(self._briefing, answer, self._marked, hands_off=hands_off):
-                self._desk.call_tool(tool, {"query": question})
+                self._runtime.call_tool(tool, {"query": question})
 
     def _unmarked(self, text: str) -> str:
         text, marked = take_marks(text)
@@ -138,16 +138,16 @@ class ToolLoop:
     def _show(self, more: Excerpt) -> None:
         if more and self._briefing.knowledge:
             self._shown += more
-            self._desk.record_knowledge(self._briefing.knowledge.record_of(self._shown))
+            self._runtime.record_knowledge(self._briefing.knowledge.record_of(self._shown))
 
     def _count(self, provider: Provider, prompt: Prompt, usage: Usage) -> None:
-        self._desk.record_usage(provider, usage)
+        self._runtime.record_usage(provider, usage)
         if usage.input_tokens < _SMALLEST_WINDOW:
             return
         if prompt.size > usage.input_tokens * _TOO_MANY_CHARACTERS_PER_TOKEN:
-            self._desk.report_truncation(provider, _truncation_warning(prompt, usage))
+            self._runtime.report_truncation(provider, _truncation_warning(prompt, usage))
         elif usage.input_tokens > _USUAL_WINDOW:
-            self._desk.report_truncation(provider, "")
+            self._runtime.report_truncation(provider, "")
 
 
 def _truncation_warning(prompt: Prompt, usage: Usage) -> str:

@@ -4,7 +4,16 @@ from typing import TYPE_CHECKING, Any
 
 from django.utils.translation import gettext_lazy as _
 
-from conversations.agents.base import CHECK_FIELDS, MEMORY_FIELDS, AgentKind, Briefing, Desk, Line, Reply, ReplyType
+from conversations.agents.base import (
+    CHECK_FIELDS,
+    MEMORY_FIELDS,
+    AgentKind,
+    AgentRuntime,
+    Briefing,
+    Line,
+    Reply,
+    ReplyType,
+)
 from conversations.agents.reply_format import ReplySerializer
 from conversations.attachments.kinds import without_files
 from plumbing.api.errors import describe_errors
@@ -15,12 +24,14 @@ if TYPE_CHECKING:
     from conversations.models import Agent
 
 
-def run(agent: "Agent", briefing: Briefing, desk: Desk) -> Reply | None:
+def run(agent: "Agent", briefing: Briefing, runtime: AgentRuntime) -> Reply | None:
     payload = dispatch_payload(briefing)
     recorded = payload | {"messages": [_without_files(line) for line in briefing.messages]}
     del recorded["token"]
-    desk.record_prompt(recorded, shared=[*briefing.instruction_parts, *payload["tools"]])
-    answer = post_signed(agent.url, payload, secret=agent.secret, webhook_id=briefing.id, timeout=desk.seconds_left())
+    runtime.record_prompt(recorded, shared=[*briefing.instruction_parts, *payload["tools"]])
+    answer = post_signed(
+        agent.url, payload, secret=agent.secret, webhook_id=briefing.id, timeout=runtime.seconds_left()
+    )
     return _reply_in(answer.body) if answer.status == 200 else None
 
 

@@ -12,9 +12,9 @@ from conversations import log_events
 from conversations.agents import AGENT_KINDS
 from conversations.alarms import clear_alarm, raise_alarm, report_bug
 from conversations.budget import Allowance, OverBudget, reserve_for_agent
+from conversations.engine.agent_runtime import AttemptRuntime
 from conversations.engine.briefing import build_briefing
 from conversations.engine.context import load_context
-from conversations.engine.desk import AttemptDesk
 from conversations.engine.lock import locked
 from conversations.engine.ownership import escalate
 from conversations.engine.replies import submit_reply
@@ -47,7 +47,7 @@ def run_attempt(lease: Lease) -> None:
         if kind.uses_a_model:
             allowance = reserve_for_agent(context.inbox, agent, briefing, now=timezone.now())
         with translation.override(context.inbox.locale):
-            reply = kind.run(agent, briefing, AttemptDesk(attempt, allowance))
+            reply = kind.run(agent, briefing, AttemptRuntime(attempt, allowance))
     except OverBudget:
         with _open_attempt(lease, timezone.now()) as refused:
             if refused and refused.lease_token == lease.token:

@@ -103,7 +103,7 @@ class Attempt(models.Model):
     lease_token = models.UUIDField(null=True, editable=False)  # Of the run whose result counts.
     resumes = models.PositiveSmallIntegerField(_("times resumed"), default=0)
     dispatch_failures = models.PositiveSmallIntegerField(default=0)
-    run_id = models.CharField(max_length=100, blank=True, editable=False)  # See `Desk.run_id`.
+    run_id = models.CharField(max_length=100, blank=True, editable=False)  # See `AgentRuntime.run_id`.
 
     prompt = PromptField(_("prompt as sent"), null=True, blank=True)
     knowledge = ShownKnowledgeField(default=dict, blank=True, editable=False)

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from conversations.agents.base import CHECK_FIELDS, MEMORY_FIELDS, AgentKind, Briefing, Desk, Reply
+from conversations.agents.base import CHECK_FIELDS, MEMORY_FIELDS, AgentKind, AgentRuntime, Briefing, Reply
 from conversations.agents.hermes import runs, webhook
 from conversations.agents.hermes.output import read_reply
 from conversations.agents.keys import new_key, validate_key
@@ -18,10 +18,10 @@ class Transport(models.TextChoices):
     WEBHOOK = "webhook", _("Webhook, with Roteiro's plugin")
 
 
-def run(agent: "Agent", briefing: Briefing, desk: Desk) -> Reply | None:
+def run(agent: "Agent", briefing: Briefing, runtime: AgentRuntime) -> Reply | None:
     if agent.transport == Transport.RUNS:
-        return runs.run(agent, briefing, desk)
-    webhook.dispatch(agent, briefing, desk)
+        return runs.run(agent, briefing, runtime)
+    webhook.dispatch(agent, briefing, runtime)
     return None
 
 

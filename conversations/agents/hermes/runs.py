@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from django.utils.translation import gettext as _
 
-from conversations.agents.base import Briefing, Desk, Reply, ReplyType
+from conversations.agents.base import AgentRuntime, Briefing, Reply, ReplyType
 from conversations.agents.hermes.answers import API_SERVER, CHECK_SECONDS, ask_health, fields_of
 from conversations.agents.hermes.text import hermes_messages
 from plumbing.advice import advise
@@ -25,11 +25,11 @@ _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.05, 1.0
 _POLL_SECONDS, _STOP_SECONDS = 10, 2
 
 
-def run(agent: "Agent", briefing: Briefing, desk: Desk) -> Reply | None:
-    run_id = desk.run_id() or _start(agent, briefing, desk)
+def run(agent: "Agent", briefing: Briefing, runtime: AgentRuntime) -> Reply | None:
+    run_id = runtime.run_id() or _start(agent, briefing, runtime)
     if run_id == _STARTING:
         raise _unconfirmed()
-    return _follow(agent, run_id, desk) if run_id else None
+    return _follow(agent, run_id, runtime) if run_id else None
 
 
 def check(agent: "Agent") -> list[Check]:
@@ -53,51 +53,51 @@ def check(agent: "Agent") -> list[Check]:
     return checks
 
 
-def _start(agent: "Agent", briefing: Briefing, desk: Desk) -> str:
+def _start(agent: "Agent", briefing: Briefing, runtime: AgentRuntime) -> str:
     """Hermes has no idempotency key here, so a request is repeated only when it surely started nothing."""
     instructions, spoken = hermes_messages(briefing, with_token=True)
     recorded = {"messages": [{"role": "system", "content": instructions}, *spoken]}
-    desk.record_prompt(recorded, shared=briefing.instruction_parts)
+    runtime.record_prompt(recorded, shared=briefing.instruction_parts)
     # No session id: Hermes would then use its own history, in which a held reply counts as said.
     body = {"instructions": instructions, "conversation_history": spoken[:-1], "input": spoken[-1]["content"]}
-    while desk.is_open():
-        desk.record_run_id(_STARTING)
+    while runtime.is_open():
+        runtime.record_run_id(_STARTING)
         try:
-            run_id = _call(agent, "POST", "runs", _seconds_left(agent, desk), body).get("run_id")
+            run_id = _call(agent, "POST", "runs", _seconds_left(agent, runtime), body).get("run_id")
         except OutboundError as error:
             if error.may_have_arrived:
                 raise _unconfirmed(str(error)) from None
-            desk.record_run_id("")
+            runtime.record_run_id("")
             if error.status != 429:
                 raise
             # All of its runs are taken, and each lasts longer than the engine's few retries would.
             pause = max(_FIRST_PAUSE_SECONDS, 1 if error.retry_after is None else error.retry_after)
             release_connection()
-            sleep(min(pause, _seconds_left(agent, desk)))
+            sleep(min(pause, _seconds_left(agent, runtime)))
             continue
         if not (isinstance(run_id, str) and _RUN_ID.fullmatch(run_id)):
             raise OutboundError(_("The answer is not one that Hermes gives. Check the address."), is_permanent=True)
-        desk.record_run_id(run_id)
+        runtime.record_run_id(run_id)
         return run_id
     return ""
 
 
-def _follow(agent: "Agent", run_id: str, desk: Desk) -> Reply | None:
+def _follow(agent: "Agent", run_id: str, runtime: AgentRuntime) -> Reply | None:
     pause = _FIRST_PAUSE_SECONDS
-    while desk.is_open():
-        if (seconds := desk.seconds_left()) <= 0:
+    while runtime.is_open():
+        if (seconds := runtime.seconds_left()) <= 0:
             _stop(agent, run_id)
             raise OutboundTimeout(agent.timeout_seconds)
         state = _poll(agent, run_id, min(seconds, _POLL_SECONDS))
         if state.get("status") == "completed":
-            _record_usage(state.get("usage"), desk)
+            _record_usage(state.get("usage"), runtime)
             return Reply(ReplyType.REPLY, output if isinstance(output := state.get("output"), str) else "")
         if state.get("status") in ("failed", "cancelled", "interrupted"):
             cause = str(state.get("error") or state["status"])[:500]
             raise OutboundError(_("Hermes could not finish the turn.") + " " + cause, is_permanent=True)
         sleep(pause)
         pause = min(pause * 1.5, _LONGEST_PAUSE_SECONDS)
-    if desk.is_over():  # Otherwise another worker has resumed the attempt, and follows this same run.
+    if runtime.is_over():  # Otherwise another worker has resumed the attempt, and follows this same run.
         _stop(agent, run_id)
     return None
 
@@ -119,14 +119,14 @@ def _stop(agent: "Agent", run_id: str) -> None:
         _call(agent, "POST", f"runs/{run_id}/stop", _STOP_SECONDS)
 
 
-def _record_usage(usage: Any, desk: Desk) -> None:
+def _record_usage(usage: Any, runtime: AgentRuntime) -> None:
     counts: list[Any] = [usage.get(name) for name in ("input_tokens", "output_tokens") if isinstance(usage, dict)]
     if counts and all(isinstance(count, int) and 0 <= count < 10**9 for count in counts):
-        desk.record_usage(None, Usage(*counts))
+        runtime.record_usage(None, Usage(*counts))
 
 
-def _seconds_left(agent: "Agent", desk: Desk) -> float:
-    if (seconds := desk.seconds_left()) <= 0:
+def _seconds_left(agent: "Agent", runtime: AgentRuntime) -> float:
+    if (seconds := runtime.seconds_left()) <= 0:
         raise OutboundTimeout(agent.timeout_seconds, may_have_arrived=False)
     return seconds
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from conversations.agents.base import Briefing, Desk
+from conversations.agents.base import AgentRuntime, Briefing
 from conversations.agents.hermes.answers import CHECK_SECONDS, WEBHOOK_SERVER, ask_health, fields_of
 from conversations.agents.hermes.text import neutralise, one_prompt
 from plumbing.advice import advise
@@ -24,11 +24,11 @@ _ROUTE = re.compile(r"(?:/p/[^/]+)?/webhooks/[^/]+\Z")
 _USUAL_ROUTE = "/webhooks/roteiro"
 
 
-def dispatch(agent: "Agent", briefing: Briefing, desk: Desk) -> None:
+def dispatch(agent: "Agent", briefing: Briefing, runtime: AgentRuntime) -> None:
     prompt = one_prompt(briefing, with_token=False)
-    desk.record_prompt({"instructions": prompt}, shared=map(neutralise, briefing.instruction_parts))
+    runtime.record_prompt({"instructions": prompt}, shared=map(neutralise, briefing.instruction_parts))
     turn = {"id": briefing.id, "token": briefing.token, "reply_url": briefing.reply_url, "prompt": prompt}
-    status = post(agent, {"type": "roteiro.turn", **turn}, desk.seconds_left()).get("status")
+    status = post(agent, {"type": "roteiro.turn", **turn}, runtime.seconds_left()).get("status")
     if status == "ignored":
         raise OutboundError(_("Hermes ignored the turn. Its route's events must be [roteiro.turn]."), is_permanent=True)
     if status not in ("accepted", "duplicate"):

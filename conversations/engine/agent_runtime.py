@@ -1,4 +1,4 @@
-"""The engine as an in-process agent sees it."""
+"""The `AgentRuntime` of one attempt: what its agent may ask of the engine while it runs."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import astuple
@@ -21,7 +21,7 @@ from scenarios.llm.completion import Usage
 from scenarios.models import Provider
 
 
-class AttemptDesk:
+class AttemptRuntime:
     def __init__(self, attempt: Attempt, allowance: Allowance) -> None:
         self._attempt, self._allowance = attempt, allowance
 
