@@ -67,6 +67,8 @@ INSTALLED_APPS = [
     "config",
     "workbench",
     "connectors.webhook",
+    "connectors.webchat",
+    "connectors.chatwoot",
     "conversations",
     "scenarios",
     "guardrails",

@@ -22,8 +22,7 @@ READ_BY_CUSTOMERS = [
     "conversations/agents/faq.py",
     "conversations/engine/notices.py",
     "conversations/groups/speakers.py",
-    "conversations/webchat",
-    "templates/webchat",
+    "connectors/webchat",
 ]
 STAFF_ONLY = {"No model: quotes the knowledge base"}
 

@@ -7,9 +7,9 @@ from django.utils.formats import number_format
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from connectors.chatwoot.channel import PAGE_ADDRESS
 from conversations.budget import spent_today
 from conversations.channels import CHANNELS
-from conversations.channels.chatwoot import PAGE_ADDRESS
 from plumbing.admin.secrets import SecretsForm
 from plumbing.admin.widgets import TickBoxes, show_only_for
 

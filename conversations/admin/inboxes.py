@@ -10,11 +10,11 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from connectors.chatwoot.checks import check_webhooks
 from conversations.admin.hours import closed_date_list, week_list
 from conversations.admin.inbox_form import InboxForm
 from conversations.admin.modes import HOLD_BACK, MODE_ACTIONS, may_hold_back, switch_of
 from conversations.budget import note_new_budget
-from conversations.chatwoot.checking import check_webhooks
 from conversations.checking.checkers import why_meaning_is_unchecked
 from conversations.models import Agent, Inbox
 from plumbing.access import is_administrator, is_limited

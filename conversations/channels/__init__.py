@@ -1,10 +1,6 @@
 """Channels translate between a messaging service and the dataclasses in `base`. They know nothing of the engine."""
 
-from conversations.channels import chatwoot, webchat, webhook
 from conversations.channels.base import Channel
+from plumbing.registry import Registry
 
-CHANNELS: dict[str, Channel] = {
-    "webhook": webhook.CHANNEL,
-    "webchat": webchat.CHANNEL,
-    "chatwoot": chatwoot.CHANNEL,
-}
+CHANNELS: Registry[Channel] = Registry()

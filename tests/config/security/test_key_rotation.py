@@ -8,8 +8,8 @@ from django.core.management import CommandError, call_command
 from django.utils import timezone
 
 from config.operations.secret_key import find_secret_keys
+from connectors.webchat.visitors import find_visitor, issue_token
 from conversations.models import Agent, Inbox
-from conversations.webchat.visitors import find_visitor, issue_token
 from plumbing.jobs.workers import announce_worker
 from plumbing.key_rotation import lasting_digest
 from plumbing.models import KeyRotation

@@ -6,7 +6,7 @@ import random
 import pytest
 from django.utils import timezone
 
-from conversations.chatwoot.payloads import read_event
+from connectors.chatwoot.payloads import read_event
 from conversations.engine.ownership import reply_as_staff
 from conversations.models import Contact, Conversation
 

@@ -1,8 +1,8 @@
 import pytest
 from django.utils import timezone
 
+from connectors.chatwoot import outbound
 from conversations.channels import CHANNELS
-from conversations.chatwoot import sending
 from conversations.engine.delivery import retry_delivery
 from conversations.engine.ownership import reply_as_staff
 from conversations.models import Alarm, Delivery
@@ -82,7 +82,7 @@ def test_typing_and_labels_never_hold_up_a_reply_or_raise_an_alarm(any_chatwoot)
 
 @pytest.mark.both_databases
 def test_a_timed_out_send_is_settled_by_its_echo(chatwoot, monkeypatch):
-    monkeypatch.setattr(sending, "_TIMEOUT_SECONDS", 2)
+    monkeypatch.setattr(outbound, "_TIMEOUT_SECONDS", 2)
     chatwoot.faults["messages"] = [lambda handle: handle() and HANG]
     thread = asked(chatwoot)
     thread.reply("Temos garagem.")

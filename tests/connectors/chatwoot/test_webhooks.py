@@ -5,8 +5,8 @@ import pytest
 from django.core import serializers
 from django.utils import timezone
 
-from conversations.chatwoot.payloads import BadPayload, read_event
-from conversations.chatwoot.text import as_typed
+from connectors.chatwoot.payloads import BadPayload, read_event
+from connectors.chatwoot.text import as_typed
 from conversations.models import Conversation, Message
 from tests.support.chatwoot import BOT, SECRET
 from tests.support.hotel import post

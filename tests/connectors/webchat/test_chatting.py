@@ -2,9 +2,9 @@ import pytest
 from django.conf import settings
 from django.utils import timezone
 
+from connectors.webchat import transcript
 from conversations.engine.ownership import reply_as_staff, take
 from conversations.models import Message
-from conversations.webchat import transcript
 
 
 def test_a_question_is_answered_with_its_markdown_rendered(visitor):

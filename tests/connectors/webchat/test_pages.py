@@ -1,8 +1,8 @@
 import pytest
 from django.utils import translation
 
+from connectors.webchat import pages
 from conversations.models import Contact, Conversation
-from conversations.webchat import pages
 
 pytestmark = pytest.mark.one_database
 

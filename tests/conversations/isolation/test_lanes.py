@@ -41,7 +41,7 @@ def hanging_peer(runners=1):
 
 @pytest.fixture
 def model(hotel, settings, monkeypatch):
-    monkeypatch.setattr("conversations.channels.webhook._TIMEOUT_SECONDS", 600)
+    monkeypatch.setattr("connectors.webhook.channel._TIMEOUT_SECONDS", 600)
     settings.JOB_LANES = {"timers": 1, "alerts": 1, "deliveries": 2, "agents": 2}
     with running_peer() as peer:
         peer.otherwise = completion("Olá!")

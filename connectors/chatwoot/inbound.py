@@ -6,12 +6,12 @@ from typing import Literal
 
 from django.db import IntegrityError
 
+from connectors.chatwoot import echoes, statuses
+from connectors.chatwoot.labels import follow_labels
+from connectors.chatwoot.payloads import UNSUPPORTED, Author, Event, Said
+from connectors.chatwoot.window import note_window
 from conversations.attachments.kinds import transcript_of
 from conversations.channels.base import Incoming
-from conversations.chatwoot import echoes, statuses
-from conversations.chatwoot.labels import follow_labels
-from conversations.chatwoot.payloads import UNSUPPORTED, Author, Event, Said
-from conversations.chatwoot.window import note_window
 from conversations.engine.edits import delete_message, edit_message
 from conversations.engine.intake import accept_message, find_received
 from conversations.engine.lock import locked

@@ -6,8 +6,8 @@ from datetime import datetime
 from django.core.exceptions import ValidationError
 from django.db.models import Max, Q
 
-from conversations.chatwoot.statuses import LONGEST_LAG
-from conversations.chatwoot.text import label_title
+from connectors.chatwoot.statuses import LONGEST_LAG
+from connectors.chatwoot.text import label_title
 from conversations.labels import add_label, remove_label
 from conversations.models import Conversation, ConversationLabel, Delivery, Label
 from conversations.models.chatwoot import ChatwootConversation

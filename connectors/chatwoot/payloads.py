@@ -9,8 +9,8 @@ from urllib.parse import unquote
 
 from django.conf import settings
 
-from conversations.chatwoot import evolution
-from conversations.chatwoot.text import as_typed
+from connectors.chatwoot import evolution
+from connectors.chatwoot.text import as_typed
 from conversations.models.chatwoot import ChatwootConversation
 from conversations.models.conversation import EXTERNAL_ID_LENGTH
 

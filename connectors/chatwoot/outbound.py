@@ -6,13 +6,13 @@ from django.db.models import QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
+from connectors.chatwoot import evolution
+from connectors.chatwoot.client import NotChatwoot, advice_for, call
+from connectors.chatwoot.payloads import OUR_ID
+from connectors.chatwoot.statuses import STATUS_FOR_SIGNAL, Status, note_request
+from connectors.chatwoot.text import inert, label_title
 from conversations.channels.base import Outgoing
 from conversations.channels.formatting import render, render_parts, split_text
-from conversations.chatwoot import evolution
-from conversations.chatwoot.client import NotChatwoot, advice_for, call
-from conversations.chatwoot.payloads import OUR_ID
-from conversations.chatwoot.statuses import STATUS_FOR_SIGNAL, Status, note_request
-from conversations.chatwoot.text import inert, label_title
 from conversations.engine.lock import locked
 from conversations.models import Conversation, Delivery, Inbox, Message
 from conversations.models.chatwoot import ChatwootConversation

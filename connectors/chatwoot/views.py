@@ -8,9 +8,9 @@ from django.utils import timezone, translation
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from conversations.chatwoot.payloads import BadPayload, read_event
-from conversations.chatwoot.proof import fault_in_proof
-from conversations.chatwoot.receiving import receive
+from connectors.chatwoot.inbound import receive
+from connectors.chatwoot.payloads import BadPayload, read_event
+from connectors.chatwoot.signatures import fault_in_proof
 from conversations.models import Inbox
 from conversations.models.chatwoot import ChatwootWebhooks
 from plumbing.api.errors import error_body

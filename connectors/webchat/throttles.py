@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.throttling import SimpleRateThrottle
 from rest_framework.views import APIView
 
-from conversations.webchat.visitors import Visitor
+from connectors.webchat.visitors import Visitor
 from plumbing.clients import client_address
 
 _VISITORS_WITH_AN_ALLOWANCE = 60  # At one address, in one period.

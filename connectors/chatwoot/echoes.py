@@ -4,9 +4,9 @@ import uuid
 from contextlib import suppress
 from datetime import datetime, timedelta
 
+from connectors.chatwoot import evolution
+from connectors.chatwoot.payloads import Author, Said
 from conversations.channels.formatting import render
-from conversations.chatwoot import evolution
-from conversations.chatwoot.payloads import Author, Said
 from conversations.engine.delivery import report_failure
 from conversations.engine.outbox import record_echo
 from conversations.models import Conversation, Delivery, Message

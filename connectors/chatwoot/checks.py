@@ -5,7 +5,7 @@ from typing import Any
 from django.utils import formats, timezone
 from django.utils.translation import gettext as _
 
-from conversations.chatwoot.client import NotChatwoot, advice_for, call, is_closed_to_bots
+from connectors.chatwoot.client import NotChatwoot, advice_for, call, is_closed_to_bots
 from conversations.models import Inbox
 from conversations.models.chatwoot import ChatwootWebhooks
 from plumbing.checks import Check, Level

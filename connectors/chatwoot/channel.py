@@ -1,4 +1,4 @@
-"""Chatwoot, as an Agent Bot. The work is in `conversations.chatwoot`, imported late since the models import this."""
+"""Chatwoot, as an Agent Bot. The work is in `connectors.chatwoot`, imported late since the models import this."""
 
 import re
 from operator import attrgetter
@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from connectors.chatwoot.failures import explain_failure
 from conversations.channels.base import Channel, Outgoing
-from conversations.chatwoot.failures import explain_failure
 from plumbing.checks import Check
 
 if TYPE_CHECKING:
@@ -21,21 +21,21 @@ _FITS_AN_ADDRESS = re.compile("[A-Za-z0-9_-]{16,}")
 
 
 def prepare(inbox: "Inbox", message: "Message") -> list[str]:
-    from conversations.chatwoot import sending
+    from connectors.chatwoot import outbound
 
-    return sending.prepare(inbox, message)
+    return outbound.prepare(inbox, message)
 
 
 def send(inbox: "Inbox", outgoing: Outgoing) -> str:
-    from conversations.chatwoot import sending
+    from connectors.chatwoot import outbound
 
-    return sending.send(inbox, outgoing)
+    return outbound.send(inbox, outgoing)
 
 
 def check(inbox: "Inbox") -> list[Check]:
-    from conversations.chatwoot import checking
+    from connectors.chatwoot import checks
 
-    return checking.check(inbox)
+    return checks.check(inbox)
 
 
 def problems(inbox: "Inbox") -> dict[str, str]:

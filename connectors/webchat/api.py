@@ -12,14 +12,14 @@ from rest_framework.response import Response
 from rest_framework.throttling import BaseThrottle
 from rest_framework.views import APIView
 
+from connectors.webchat.inboxes import find_chat_inbox, find_chat_inbox_id
+from connectors.webchat.throttles import AddressReading, AddressWriting, NewVisitors, VisitorWriting
+from connectors.webchat.transcript import glance, transcript
+from connectors.webchat.visitors import Visitor, VisitorAuthentication, issue_token
 from conversations.api.messages import receipt
 from conversations.channels.base import Incoming
 from conversations.engine.intake import accept_message
 from conversations.models import Message
-from conversations.webchat.inboxes import find_chat_inbox, find_chat_inbox_id
-from conversations.webchat.throttles import AddressReading, AddressWriting, NewVisitors, VisitorWriting
-from conversations.webchat.transcript import glance, transcript
-from conversations.webchat.visitors import Visitor, VisitorAuthentication, issue_token
 
 
 class VisitorMessageSerializer(serializers.Serializer):

@@ -15,9 +15,9 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.http import require_safe
 
+from connectors.webchat.inboxes import find_chat_inbox
 from conversations.channels.formatting import render_html
 from conversations.models import Inbox
-from conversations.webchat.inboxes import find_chat_inbox
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "

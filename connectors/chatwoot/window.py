@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from django.utils.translation import gettext as _
 
-from conversations.chatwoot.payloads import Event
+from connectors.chatwoot.payloads import Event
 from conversations.models import Conversation
 from conversations.models.chatwoot import ChatwootConversation
 

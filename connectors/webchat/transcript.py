@@ -6,9 +6,9 @@ from typing import Any
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 
+from connectors.webchat.visitors import Visitor
 from conversations.channels.formatting import render_html
 from conversations.models import Conversation, Message, TriageReason, Turn
-from conversations.webchat.visitors import Visitor
 from plumbing.prepared import first, prepared
 
 MOST_MESSAGES = 200

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 
 from django.db.models import QuerySet
 
-from conversations.chatwoot.payloads import Event
+from connectors.chatwoot.payloads import Event
 from conversations.engine import outbox
 from conversations.engine.ownership import release, resolve, take
 from conversations.models import Conversation, Delivery

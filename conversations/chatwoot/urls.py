@@ -1,6 +1,0 @@
-from django.urls import re_path
-
-from conversations.chatwoot.views import webhook
-
-# A trailing slash is forgiven: Chatwoot would take the bot off every conversation without saying why.
-urlpatterns = [re_path("^(?P<slug>[^/]+)/?$", webhook, name="chatwoot-webhook")]
