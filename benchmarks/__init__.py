@@ -1,1 +1,1 @@
-"""Speed is measured here, never in tests. docs/guardrails.md has the figures."""
+"""Speed is measured here, never in tests. benchmarks/README.md has the methods, and docs/performance.md the figures."""

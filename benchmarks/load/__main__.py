@@ -1,4 +1,4 @@
-"""Measures a real `roteiro serve` under load, and fails if a target is missed. docs/performance.md has the methods."""
+"""Measures a real `roteiro serve` under load, and fails if a target is missed. benchmarks/README.md has the methods."""
 
 import argparse
 import sys
@@ -14,7 +14,7 @@ from benchmarks.stage.postgres import running_postgres
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="NAME", help="a measure in docs/performance.md; by default all")
+    parser.add_argument("names", nargs="*", metavar="NAME", help="a measure in benchmarks/README.md; by default all")
     parser.add_argument("--postgres", action="store_true", help="on a PostgreSQL that it starts, in place of SQLite")
     parser.add_argument("--nemo", type=Path, default=Path(".venv-nemo/bin/python"), help="a Python that has NeMo")
     parser.add_argument("--messages", type=int, default=3_000_000, help="stored before `history` is timed")
