@@ -200,7 +200,7 @@ def test_a_prompt_that_is_stored_during_an_erasure_leaves_nothing(hotel, kind):
 
 
 def test_the_prompts_of_an_earlier_release_are_packed(hotel, long_scenario, monkeypatch):
-    migration = import_module("conversations.migrations.0013_pack_prompts")
+    migration = import_module("conversations.migrations.0006_pack_prompts")
     monkeypatch.setattr(migration, "_AT_ONCE", 2)
     for sender in (ZELIA, BRUNO, BRUNO, BRUNO):
         hotel.chat().say("oi", sender=sender)

@@ -104,7 +104,7 @@ def test_a_rewritten_held_reply_is_not_called_sent(hotel, boss, is_from_0_1_0):
     press(boss, chat.row, "send_edited", attempt=attempt.pk, text="Custa R$ 240.")
     if is_from_0_1_0:
         Message.objects.filter(role="staff").update(turn=None)
-        migration = import_module("conversations.migrations.0006_link_staff_replies_to_turns")
+        migration = import_module("conversations.migrations.0003_link_staff_replies_to_turns")
         migration.link_to_turns(apps, SimpleNamespace(connection=connection))
     page = read(boss, chat.row)
     assert "staff rewrote it Held reply: the customer did not get this Custa **R$ 98**." in page

@@ -10,9 +10,7 @@ def forget_the_old_default(apps, schema_editor):
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("scenarios", "0003_meaning_check"),
-    ]
+    dependencies = [("scenarios", "0002_schema_for_0_2")]
 
     operations = [
         migrations.AlterField(

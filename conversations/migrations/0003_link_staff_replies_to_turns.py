@@ -11,5 +11,5 @@ def link_to_turns(apps, schema_editor):
 
 
 class Migration(migrations.Migration):
-    dependencies = [("conversations", "0005_experiment_endings")]
+    dependencies = [("conversations", "0002_schema_for_0_2")]
     operations = [migrations.RunPython(link_to_turns, migrations.RunPython.noop)]

@@ -5,9 +5,7 @@ from plumbing.encrypting_columns import encrypt_columns
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("scenarios", "0004_changes_unless_stated"),
-    ]
+    dependencies = [("scenarios", "0003_changes_unless_stated")]
 
     operations = [
         migrations.AlterField(

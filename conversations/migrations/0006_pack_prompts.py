@@ -38,9 +38,7 @@ def _batches(Attempt, *columns):
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("conversations", "0012_prompt_pieces"),
-    ]
+    dependencies = [("conversations", "0005_encrypt_urls")]
 
     operations = [
         migrations.RunPython(pack_prompts),

@@ -7,7 +7,7 @@ def group_by_kind(apps, schema_editor):
 
 
 class Migration(migrations.Migration):
-    dependencies = [("plumbing", "0003_orphaned_rows")]
+    dependencies = [("plumbing", "0002_schema_for_0_2")]
 
     operations = [
         migrations.AddField(

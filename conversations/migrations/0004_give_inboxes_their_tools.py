@@ -17,34 +17,8 @@ def give_inboxes_the_tools_they_use(apps, schema_editor):
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("conversations", "0007_meaning_check"),
-        ("scenarios", "0004_changes_unless_stated"),
-    ]
+    dependencies = [("conversations", "0003_link_staff_replies_to_turns"), ("scenarios", "0003_changes_unless_stated")]
 
     operations = [
-        migrations.AddField(
-            model_name="inbox",
-            name="mcp_servers",
-            field=models.ManyToManyField(
-                blank=True,
-                help_text="Scenarios may call the tools imported from these.",
-                related_name="inboxes",
-                to="scenarios.mcpserver",
-                verbose_name="MCP servers",
-            ),
-        ),
-        migrations.AddField(
-            model_name="inbox",
-            name="tools",
-            field=models.ManyToManyField(
-                blank=True,
-                help_text="Scenarios may call only these here, besides the built-in ones.",
-                limit_choices_to={"kind": "http"},
-                related_name="inboxes",
-                to="scenarios.customtool",
-                verbose_name="tools",
-            ),
-        ),
         migrations.RunPython(give_inboxes_the_tools_they_use, migrations.RunPython.noop),
     ]

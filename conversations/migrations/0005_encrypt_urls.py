@@ -5,9 +5,7 @@ from plumbing.encrypting_columns import encrypt_columns
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("conversations", "0008_inbox_tools"),
-    ]
+    dependencies = [("conversations", "0004_give_inboxes_their_tools")]
 
     operations = [
         migrations.AlterField(
