@@ -19,7 +19,8 @@ def pages() -> dict[str, tuple[str, str]]:
     from conversations.admin.queue import queue_url
     from conversations.models import Conversation, Inbox
     from plumbing.admin.display import list_url, page_url
-    from workbench.dashboard.figures import Scope, Selection
+    from workbench.dashboard.figures import Selection
+    from workbench.dashboard.scope import Scope
 
     latest, regular = (Conversation.objects.get(external_id=name) for name in (LATEST, REGULAR))
     everything, a_row = list_url(Conversation), "/change/"

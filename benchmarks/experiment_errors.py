@@ -9,7 +9,7 @@ from statistics import NormalDist, median
 
 import numpy as np
 
-from conversations.experiments.statistics import (
+from workbench.experiments.statistics import (
     ALPHA,
     Answer,
     Period,

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from conversations.engine.lock import kept_still
 from conversations.engine.outbox import queue_signal
-from conversations.experiments.goal_labels import note_label
+from conversations.experiments import note_label
 from conversations.models import Conversation, ConversationLabel, Delivery, Label
 from plumbing.text import storable
 

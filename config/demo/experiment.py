@@ -4,11 +4,11 @@ import random
 from datetime import datetime, timedelta
 
 from config.demo.content import Hotel
-from conversations.experiments.control import create_experiment, pause, start
 from conversations.models import Arm, Assignment, Experiment, Inbox
 from scenarios.editing import locked
 from scenarios.models import Scenario
 from scenarios.publishing import freeze_candidate
+from workbench.experiments.control import create_experiment, pause, start
 
 _LASTED = timedelta(days=21)
 _CUSTOMERS = 630

@@ -12,8 +12,8 @@ from django.utils.translation import ngettext
 
 from conversations.models import Conversation, Inbox
 from plumbing.access import within_reach
-from workbench.dashboard.figures.planning import as_subquery
-from workbench.dashboard.figures.selection import PARAMETER, Selection
+from workbench.dashboard.figures import PARAMETER, Selection
+from workbench.dashboard.query_plans import as_subquery
 
 
 class FigureFilter(admin.SimpleListFilter):

@@ -9,8 +9,6 @@ from conversations.engine.tending import give_up_timer, run_timer
 from conversations.engine.timer import TEND_JOB
 from conversations.engine.turns import RUN_JOB
 from conversations.engine.voice_notes import TRANSCRIBE_JOB, give_up_transcription, run_transcription
-from conversations.experiments import outcomes
-from conversations.experiments.safety import watch_experiment
 from conversations.models import Attempt, Conversation, Delivery, Message
 from conversations.tools.gateway import WATCH_JOB, watch_call
 from plumbing.clock import DEADLINES
@@ -20,7 +18,6 @@ from plumbing.jobs.queue import JOB_KINDS, JobKind
 def register_jobs() -> None:
     JOB_KINDS.register(TEND_JOB, JobKind("timers", run_timer, give_up_timer, Conversation))
     JOB_KINDS.register(WATCH_JOB, JobKind("timers", watch_call))
-    JOB_KINDS.register(outcomes.WATCH_JOB, JobKind("timers", watch_experiment))
     JOB_KINDS.register(RUN_JOB, JobKind("agents", run_attempt, give_up_attempt, Attempt))
     JOB_KINDS.register(TRANSCRIBE_JOB, JobKind("agents", run_transcription, give_up_transcription, Message))
     JOB_KINDS.register(DELIVER_JOB, JobKind("deliveries", deliver, give_up_delivery, Conversation))

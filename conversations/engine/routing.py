@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from django.db.models import QuerySet
 
 from conversations.embeddings import embedder_for
-from conversations.experiments.assigning import assign_turn
+from conversations.experiments import assign_turn
 from conversations.models import Conversation, Inbox, Message, Turn
 from conversations.models.inbox import scenarios_of
 from plumbing.prepared import prepared

@@ -22,7 +22,7 @@ class Arm(models.TextChoices):
 
 
 class Experiment(Named):
-    """Splits what routes to one scenario in one inbox. Changed only through `conversations.experiments.control`."""
+    """Splits what routes to one scenario in one inbox. Changed only through `workbench.experiments.control`."""
 
     class Status(models.TextChoices):
         RUNNING = "running", _("Running")

@@ -17,7 +17,7 @@ from guardrails.models import Policy
 from plumbing.admin.display import list_url
 from plumbing.models import ApiKey
 from scenarios.models import Article, CustomTool, KnowledgeBase, McpServer, Provider, Scenario, ScenarioVersion, Table
-from workbench.experiments.standing import stopped_count
+from workbench.experiments.status import stopped_count
 from workbench.models.alert import AlertRecipient
 from workbench.models.rehearsal import Rehearsal
 

@@ -13,6 +13,6 @@ urlpatterns = [
     path("", include("workbench.privacy.urls")),
     path("", include("workbench.teaching.urls")),
     path("", include("workbench.rehearsals.urls")),
-    path("", include("workbench.suggestions.urls")),
+    path("", include("workbench.publishing.urls")),
     path("", include("workbench.triggers.urls")),
 ]

@@ -1,12 +1,11 @@
 from django.urls import path
 from rest_framework.routers import SimpleRouter
 
-from workbench.api.check import CheckView
-from workbench.api.scenarios import ScenarioViewSet
+from workbench.api.scenarios import PublishView, ScenarioViewSet
+from workbench.evaluation.api import CheckView
 from workbench.experiments.api import ExperimentViewSet
 from workbench.privacy.urls import api_routes as privacy_routes
-from workbench.rehearsals.api import PublishView
-from workbench.suggestions.urls import api_routes as suggestion_routes
+from workbench.triggers.urls import api_routes as suggestion_routes
 
 router = SimpleRouter(trailing_slash=False)
 router.register("scenarios", ScenarioViewSet)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from workbench.configuration.keys import Key, Values, parse_mapping
+from workbench.configuration.parser import Mapping, is_nothing
 from workbench.configuration.problems import Place
-from workbench.configuration.reading import Mapping, is_nothing
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from django.db import models
 
 from plumbing.fields import EncryptedField, EncryptedUrlField, TextListField
 from plumbing.text import storable
+from workbench.configuration.parser import Mapping, Unquoted, is_nothing
 from workbench.configuration.problems import BadValue, Place, shown_key, suggestion
-from workbench.configuration.reading import Mapping, Unquoted, is_nothing
 from workbench.configuration.variables import expand
 
 Values = dict[str, Any]  # An entry as plain data: every key present, variables expanded, related things by slug.

@@ -19,8 +19,8 @@ from plumbing.checks import Check, Level
 from plumbing.public_address import check_way_back
 from scenarios.models import Provider
 from scenarios.providers import default_provider
-from workbench.connection_tests import media, providers, readiness
-from workbench.connection_tests.examinations import check_examination
+from workbench.connection_tests import providers, readiness
+from workbench.connection_tests.providers import check_examination
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Plan:
 def plan_for_provider(provider: Provider, user: Any) -> Plan:
     steps = []
     if provider.transcription_model:
-        listen = partial(media.check_transcription, provider, now=timezone.now())
+        listen = partial(providers.check_transcription, provider, now=timezone.now())
         steps.append(Step(_("Sending a voice note…"), listen))
     if provider.embedding_model:
         embed = partial(providers.check_embeddings, provider, now=timezone.now())
@@ -50,7 +50,7 @@ def plan_for_provider(provider: Provider, user: Any) -> Plan:
         steps.append(Step(_("Asking the model a question…"), partial(providers.check_answers, provider)))
         steps.append(Step(_("Asking the model to use a tool…"), partial(providers.check_tools, provider)))
     if provider.model and provider.accepts_images:
-        steps.append(Step(_("Showing the model an image…"), partial(media.check_images, provider)))
+        steps.append(Step(_("Showing the model an image…"), partial(providers.check_images, provider)))
     steps += [
         _examination(*wanted) for wanted in sorted(examinations_wanted(), key=itemgetter(1)) if wanted[0] == provider
     ]

@@ -1,22 +1,33 @@
 """Tests of a model provider. Each asks it in the way that a turn would."""
 
+import base64
 import difflib
+import re
 import time
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import date, datetime
+from pathlib import Path
 from typing import Any
 
+from django.utils import timezone
 from django.utils.formats import date_format, number_format
 from django.utils.translation import gettext as _
 
+from conversations.alarms import clear_alarm
+from conversations.checking.checkers import examination_of
+from conversations.checking.examining import examine, schedule_examinations
 from conversations.embeddings import schedule_embedding
+from conversations.engine.voice_notes import transcribers
+from conversations.models import Alarm, Inbox
 from plumbing.advice import about_v1, advise
 from plumbing.checks import Check, Level
 from plumbing.http import OutboundError, OutboundTimeout
+from plumbing.web_threads import replaced_web_thread
 from scenarios.llm.client import complete
 from scenarios.llm.embeddings import embed
-from scenarios.llm.transport import list_models
+from scenarios.llm.transcription import transcribe
+from scenarios.llm.transport import Refusal, list_models
 from scenarios.models import Provider
 
 _LISTING_SECONDS = 10
@@ -30,6 +41,7 @@ _TOOL = {
         "parameters": {"type": "object", "properties": {"day": {"type": "string"}}, "required": ["day"]},
     },
 }
+_SAMPLES = Path(__file__).parent / "samples"
 
 
 def check_answers(provider: Provider) -> list[Check]:
@@ -128,3 +140,63 @@ def _models(provider: Provider) -> dict[str, dict[str, Any]]:
 def _bare(name: str) -> str:
     """Gemini lists its models with a prefix and Ollama with a tag, and both answer without."""
     return name.removeprefix("models/").removesuffix(":latest")
+
+
+def check_transcription(provider: Provider, *, now: datetime) -> list[Check]:
+    """The sample is Ogg Opus, as WhatsApp's voice notes are: some servers take nothing but WAV."""
+    upload = ("voice.ogg", (_SAMPLES / "silence.ogg").read_bytes(), "audio/ogg")
+    names = {"model": provider.transcription_model}
+    try:
+        transcribe(provider, upload, seconds=provider.timeout_seconds)
+    except OutboundError as error:
+        if error.status not in (400, 404, 405, 415, 422, 501):
+            return [advise_on_provider(provider, error)]
+        text = _(
+            "%(model)s did not take a voice note. Check the base URL and the transcription model's name, and that it "
+            "reads Ogg Opus. If this service cannot transcribe, leave that field empty."
+        )
+        hint = about_v1(provider.base_url) if error.status in (404, 405) else ""
+        return [Check(Level.FAILED, f"{text % names} {hint}".strip(), str(error))]
+    for inbox in Inbox.objects.select_related("agent"):
+        if transcribers(inbox.agent)[:1] == [provider]:
+            clear_alarm(Alarm.Kind.TRANSCRIPTION, inbox.slug, now=now)
+    return [Check(Level.OK, _("%(model)s takes voice notes in WhatsApp's format.") % names)]
+
+
+def check_images(provider: Provider) -> list[Check]:
+    image = "data:image/png;base64," + base64.b64encode((_SAMPLES / "red.png").read_bytes()).decode()
+    parts = [
+        {"type": "text", "text": "What colour is this image? Answer with one English word."},
+        {"type": "image_url", "image_url": {"url": image}},
+    ]
+    remedy = _("Choose a model that can see, or untick “the model accepts images”.")
+    try:
+        answer = complete(provider, [{"role": "user", "content": parts}], seconds=provider.timeout_seconds).text
+    except OutboundError as error:
+        if isinstance(error, Refusal) and error.may_blame_images:
+            return [Check(Level.FAILED, _("The provider refuses images.") + " " + remedy, str(error))]
+        return [advise_on_provider(provider, error)]
+    if "red" in re.findall("[a-z]+", answer.lower()):
+        return [Check(Level.OK, _("The model sees images."))]
+    return [Check(Level.WARNING, _("The model did not say that a red image is red.") + " " + remedy, answer[:300])]
+
+
+def check_examination(provider: Provider, language: str) -> list[Check]:
+    """A model that has not passed sits it again now. Failing is only a warning, since the bot still answers."""
+    sat = examination_of(provider, language)
+    if sat is None or not sat.has_passed:
+        with replaced_web_thread(f"examination:{provider.pk}"):
+            sat = examine(provider, language)
+    facts = {"model": provider.model, "language": Inbox.Language(language).label, "total": sat.total}
+    if sat.right is None:
+        schedule_examinations(now=timezone.now())
+        text = _("%(model)s could not finish the examination for checking replies (%(language)s).")
+        return [Check(Level.WARNING, text % facts, sat.error)]
+    if sat.has_passed:
+        text = _("%(model)s passed the examination for checking replies (%(language)s): %(right)d of %(total)d.")
+        return [Check(Level.OK, text % (facts | {"right": sat.right}))]
+    text = _(
+        "%(model)s failed the examination for checking replies (%(language)s): %(right)d of %(total)d. The bot still "
+        "answers, but only values are checked. Choose a more capable model to check, on the agent's page."
+    )
+    return [Check(Level.WARNING, text % (facts | {"right": sat.right}))]

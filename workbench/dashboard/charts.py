@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from plumbing.admin.display import Tone
-from workbench.dashboard.wording import number, short_number
+from workbench.dashboard.formats import number, short_number
 
 
 @dataclass(frozen=True)

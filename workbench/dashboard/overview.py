@@ -1,20 +1,37 @@
-"""The figures for the inbox and the period that the address asks for."""
+"""The dashboard's panels for the requested inbox and period: a few headlines, then a card for each subject."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 from django.contrib import messages
 from django.http import HttpRequest
+from django.utils.formats import date_format
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext, pgettext
 
 from conversations.models import Inbox
-from workbench.dashboard.counting import count_figures
-from workbench.dashboard.figures import Scope
-from workbench.dashboard.panels import lay_out
+from plumbing.admin.display import Tone
+from workbench.dashboard import charts
+from workbench.dashboard.charts import Point
+from workbench.dashboard.counts import Tally, count_figures
+from workbench.dashboard.formats import conversation_count, duration, number, share, short_number
+from workbench.dashboard.scope import Scope
+from workbench.dashboard.sources import Band, Outcome
 
 _PERIODS = ("1", "7", "30", "90")
 _USUAL_PERIOD = "7"
+_MOST_TOOLS_SHOWN = 12  # An agent can make up names without end.
+_TONES: dict[str, Tone] = {
+    Outcome.PERSON: "warning",
+    Outcome.NEITHER: "info",
+    Band.OPEN: "warning",
+    Band.CLOSED: "info",
+}
+
+Figures = dict[str, Tally]
+Measure = Callable[[Tally], int]
 
 
 def overview(request: HttpRequest, inboxes: Sequence[Inbox], *, now: datetime) -> dict[str, Any]:
@@ -34,4 +51,129 @@ def overview(request: HttpRequest, inboxes: Sequence[Inbox], *, now: datetime) -
         "inboxes": inboxes,
         "scope": scope,
         "panels": lay_out(count_figures(scope, request.user)),
+    }
+
+
+@dataclass(frozen=True)
+class Headline:
+    title: str
+    text: str  # Empty when there is nothing to measure.
+    url: str
+    note: str = ""
+
+
+def lay_out(figures: Figures) -> dict[str, Any]:
+    """Empty if nothing at all happened."""
+    if not any(tally.rows for tally in figures.values()):
+        return {}
+    everyone, outcomes, handoffs = figures["conversations"], figures["outcome"], figures["handoffs"]
+    by_reason = sorted(handoffs.parts(), key=lambda part: -len(part.rows))
+    return {
+        "headlines": _headlines(figures),
+        "conversations": _over_time(everyone, lambda tally: tally.conversations),
+        "outcomes": _bars([outcomes.part(outcome) for outcome in Outcome.values], outcomes),
+        "handoffs": handoffs.rows and _headline(handoffs, len(handoffs.rows)),
+        "reasons": _bars(by_reason, handoffs),
+        "first_reply": _waits(figures["first_reply"]),
+        "person_reply": _waits(figures["person_reply"]),
+        "guards": "held" in figures and _guards(figures),
+        "tools": "calls" in figures and _tools(figures),
+        "tokens": "tokens" in figures and _tokens(figures["tokens"]),
+    }
+
+
+def _headlines(figures: Figures) -> list[Headline]:
+    everyone, alone = figures["conversations"], figures["outcome"].part(Outcome.BOT)
+    total = figures["outcome"].conversations
+    out_of = ngettext("%(part)s of %(whole)s conversation", "%(part)s of %(whole)s conversations", total)
+    out_of %= {"part": number(alone.conversations), "whole": number(total)}
+    waits = [figures["first_reply"], figures["person_reply"]]
+    return [
+        Headline(everyone.name, number(everyone.conversations), everyone.url, _("in which a customer wrote")),
+        Headline(_("Handled by the bot alone"), share(alone.conversations, total), alone.url, out_of if total else ""),
+        *(Headline(tally.name, duration(tally.median_wait), tally.url, _median_note(tally)) for tally in waits),
+    ]
+
+
+def _median_note(tally: Tally) -> str:
+    """Those who are still waiting have no time yet, and leaving them unmentioned would flatter the median."""
+    if unanswered := sum(row["wait"] is None for row in tally.rows):
+        note = ngettext(
+            "median, without %(count)s that has no reply", "median, without %(count)s that have no reply", unanswered
+        )
+        return note % {"count": number(unanswered)}
+    return _("median: half waited less") if tally.rows else ""
+
+
+def _headline(tally: Tally, value: int, title: str = "") -> Headline:
+    return Headline(title or tally.name, number(value), tally.url if value else "", _spread(tally, value))
+
+
+def _spread(tally: Tally, value: int) -> str:
+    """Says how long the list behind a number is, where the number counts something else."""
+    if value == tally.conversations:
+        return ""
+    return _("in %(conversations)s") % {"conversations": conversation_count(tally.conversations)}
+
+
+def _point(tally: Tally, value: int, label: str = "") -> Point:
+    tone = _TONES.get(tally.selection.part or "", "plain")
+    return Point(label or tally.name, value, tally.url if value else "", _spread(tally, value), tone)
+
+
+def _bars(parts: list[Tally], whole: Tally) -> list[Point]:
+    return charts.bars([_point(part, len(part.rows)) for part in parts], whole=len(whole.rows)) if whole.rows else []
+
+
+def _waits(tally: Tally) -> list[Point]:
+    bands = [tally.part(band) for band in Band.values]
+    return _bars([band for band in bands if band.rows or band.selection.part not in (Band.OPEN, Band.CLOSED)], tally)
+
+
+def _over_time(tally: Tally, measure: Measure) -> charts.Columns | None:
+    if not tally.rows:
+        return None
+    if tally.selection.scope.is_one_day:
+        points = [Point(f"{hour:02}:00", measure(each)) for hour, each in tally.by_hour().items()]
+        return charts.columns(_("%(figure)s, by hour") % {"figure": tally.name}, points)
+    points = [_point(each, measure(each), date_format(day, "j b")) for day, each in tally.by_day().items()]
+    return charts.columns(_("%(figure)s, by day") % {"figure": tally.name}, points)
+
+
+def _guards(figures: Figures) -> dict[str, Any]:
+    held = figures["held"]
+    columns = {
+        pgettext("replies", "Held"): held,
+        pgettext("replies", "Corrected"): figures["corrected"],
+        pgettext("replies", "Wrongly held"): figures["wrongly_held"],
+    }
+    parts = sorted(held.parts(), key=lambda part: -part.distinct("attempt"))
+    return _table(pgettext("guard", "Check"), columns, parts, lambda tally: tally.distinct("attempt"))
+
+
+def _tools(figures: Figures) -> dict[str, Any]:
+    calls, failed = figures["calls"], figures["failed_calls"]
+    columns = {_("Uses"): calls, _("Failures"): failed, _("Refusals"): figures["refused_calls"]}
+    failures = {part.selection.part: part.sum("times") for part in failed.parts()}
+    parts = sorted(calls.parts(), key=lambda part: (-failures.get(part.selection.part, 0), -part.sum("times")))
+    return _table(_("Tool"), columns, parts[:_MOST_TOOLS_SHOWN], lambda tally: tally.sum("times"))
+
+
+def _table(heading: str, columns: dict[str, Tally], parts: list[Tally], measure: Measure) -> dict[str, Any]:
+    def cells(tallies: Any) -> list[Headline]:
+        return [_headline(tally, measure(tally), title) for title, tally in zip(columns, tallies, strict=True)]
+
+    rows = [(part.name, cells(each.part(part.selection.part or "") for each in columns.values())) for part in parts]
+    return {"heading": heading, "columns": list(columns), "rows": rows, "totals": cells(columns.values())}
+
+
+def _tokens(tally: Tally) -> dict[str, Any]:
+    def total(each: Tally) -> int:
+        return each.sum("tokens_in", "tokens_out")
+
+    return {
+        "total": Headline(tally.name, short_number(total(tally)), tally.url, _spread(tally, total(tally))),
+        "read": number(tally.sum("tokens_in")),
+        "written": number(tally.sum("tokens_out")),
+        "chart": _over_time(tally, total),
     }

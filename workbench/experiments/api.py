@@ -1,8 +1,10 @@
 """Experiments for programs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import mixins, viewsets
@@ -12,12 +14,22 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 
-from conversations.experiments import control
 from conversations.models import Experiment
+from plumbing.api.errors import Conflict
 from plumbing.scopes import Scope
 from scenarios.history import Via
-from workbench.api.refusals import refusals_as_conflicts
+from workbench.experiments import control
 from workbench.experiments.serializers import ExperimentDetailSerializer, ExperimentSerializer, SharesSerializer
+
+
+@contextmanager
+def refusals_as_conflicts() -> Iterator[None]:
+    try:
+        yield
+    except ValidationError as error:
+        if (code := getattr(error, "code", None)) in ("under_test", "ended"):
+            raise Conflict(" ".join(error.messages), code) from None
+        raise
 
 
 class ExperimentPagination(CursorPagination):

@@ -10,9 +10,6 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from conversations.experiments.control import promote, promoted_content
-from conversations.experiments.results import results_of
-from conversations.experiments.statistics import Answer
 from conversations.models import Experiment
 from plumbing.admin.display import page_url
 from scenarios.admin.scenario_actions import may_change_what_is_live, report_publication
@@ -20,6 +17,9 @@ from scenarios.admin.under_test import as_answered, question_about
 from scenarios.diff import compare
 from scenarios.models import ScenarioVersion
 from scenarios.under_test import UnderTest, open_experiments
+from workbench.experiments.control import promote, promoted_content
+from workbench.experiments.results import results_of
+from workbench.experiments.statistics import Answer
 
 
 def promote_page(request: Any, experiment: Experiment) -> HttpResponse:

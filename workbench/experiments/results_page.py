@@ -9,18 +9,17 @@ from django.template.response import TemplateResponse
 from django.utils import formats, timezone
 from django.utils.translation import gettext as _
 
-from conversations.experiments.results import Results, results_of
-from conversations.experiments.statistics import Answer, Comparison
 from conversations.models import Arm, Experiment, ExperimentChange
 from plumbing.people import name_of
 from scenarios.admin.scenario_actions import may_change_what_is_live
 from scenarios.history import Kind, Via
 from scenarios.models import ScenarioVersion
-from workbench.dashboard.wording import number
-from workbench.experiments import wording
+from workbench.dashboard.formats import number
 from workbench.experiments.challengers import differences
 from workbench.experiments.forms import SharesForm
-from workbench.experiments.standing import status_badge
+from workbench.experiments.results import Results, results_of
+from workbench.experiments.statistics import Answer, Comparison
+from workbench.experiments.status import status_badge
 from workbench.experiments.trend import trend_of
 
 _TONES = {Answer.B_IS_BETTER: "good", Answer.A_IS_BETTER: "warning"}
@@ -48,9 +47,9 @@ def results_page(request: Any, experiment: Any) -> HttpResponse:
         "harm": experiment.harm and ExperimentChange.Harm(experiment.harm).label,
         "results": results,
         "tone": _TONES.get(results.answer, "info"),
-        "next_step": wording.next_step(experiment, results),
-        "cautions": wording.cautions(experiment, results),
-        "likely_range": wording.likely_range(results.goal),
+        "next_step": _next_step(experiment, results),
+        "cautions": _cautions(experiment, results),
+        "likely_range": _likely_range(results.goal),
         "rates": _rates(results.goal),
         "trend": trend_of(experiment),
         "side_figures": _side_figures(results),
@@ -109,3 +108,54 @@ def _before_promotion(experiment: Experiment) -> ScenarioVersion | None:
     latest = list(experiment.scenario_a.changes.exclude(version=None).select_related("version")[:2])
     is_still_live = len(latest) > 1 and (latest[0].kind, latest[0].made_at) == (Kind.PUBLISHED, experiment.ended_at)
     return latest[1].version if is_still_live else None
+
+
+def _next_step(experiment: Experiment, results: Results) -> str:
+    if experiment.ended_at:
+        return ""
+    if results.answer == Answer.B_IS_BETTER:
+        return _("Publish B, so that every customer gets it.")
+    if results.answer == Answer.A_IS_BETTER:
+        return _("Go back to A, which ends the experiment.")
+    if results.answer == Answer.NO_REAL_DIFFERENCE:
+        return _("Keep whichever you prefer: go back to A, or publish B.")
+    if results.hindrance:
+        return ""
+    if experiment.status == Experiment.Status.RUNNING:
+        return _("Leave it running. You may look as often as you like: that does not spoil the answer.")
+    return _("Nothing is learnt while everyone gets the same version. Run the experiment to get an answer.")
+
+
+def _likely_range(goal: Comparison | None) -> str:
+    if not goal or not goal.is_enough:
+        return _("Too few customers are counted to compare A and B. A gap between them may be only luck.")
+    low, high = abs(round(100 * goal.low)), abs(round(100 * goal.high))
+    if goal.low > 0:
+        text = _("Out of every 100 customers, B very likely gets between %(low)d and %(high)d more good outcomes.")
+    elif goal.high < 0:
+        text = _("Out of every 100 customers, A very likely gets between %(high)d and %(low)d more good outcomes.")
+    else:
+        text = _("Out of every 100 customers, B may get anywhere from %(low)d fewer to %(high)d more good outcomes.")
+    return text % {"low": low, "high": high}
+
+
+def _cautions(experiment: Experiment, results: Results) -> list[str]:
+    found = []
+    if results.is_split_wrong:
+        found.append(
+            _(
+                "The customers are not split between A and B as was asked, by more than luck explains. Do not trust "
+                "this result, and tell whoever looks after Roteiro."
+            )
+        )
+    if results.hindrance:
+        found.append(results.hindrance)
+    if (published := experiment.scenario_a.live_version) and not experiment.ended_at and not experiment.is_a_published:
+        found.append(
+            _(
+                "Version %(number)s was published during the experiment. A and B stay as they were, and this inbox's "
+                "customers get them until it ends."
+            )
+            % {"number": published.number}
+        )
+    return found

@@ -6,13 +6,13 @@ from django.utils import timezone
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from conversations.experiments import control
-from conversations.experiments.results import results_of
-from conversations.experiments.statistics import Answer
 from conversations.models import Experiment, ExperimentChange, Inbox
 from plumbing.database import write_transaction
 from scenarios.history import Via
 from scenarios.models import Scenario
+from workbench.experiments import control
+from workbench.experiments.results import results_of
+from workbench.experiments.statistics import Answer
 
 _HEAVIEST = 1_000_000
 

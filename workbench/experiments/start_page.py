@@ -1,8 +1,10 @@
 """The pages before an experiment: which scenario, against what, and for which goal."""
 
+from datetime import datetime
 from typing import Any
 
 from django.contrib import admin, messages
+from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db.models import Q
 from django.http import HttpResponse
@@ -16,14 +18,17 @@ from conversations.models import Experiment, Inbox, Label
 from plumbing.access import may_affect
 from plumbing.admin.display import page_url
 from plumbing.admin.reach import reachable
-from scenarios.models import Scenario
-from scenarios.publishing import digest_of
+from plumbing.database import write_transaction
+from scenarios.editing import locked
+from scenarios.models import Scenario, ScenarioVersion
+from scenarios.publishing import digest_of, freeze_candidate
 from scenarios.under_test import open_experiments
 from workbench.access import open_scenario, scenarios_of
 from workbench.experiments.challengers import Challenger, challengers_of, differences
+from workbench.experiments.control import create_experiment, start
 from workbench.experiments.forms import StartForm
-from workbench.experiments.starting import start_rehearsed
-from workbench.rehearsals.publishing import DraftChanged, ReasonNeeded, rehearse_draft
+from workbench.publishing.action import DraftChanged, ReasonNeeded
+from workbench.rehearsals.drafts import rehearse_draft
 from workbench.rehearsals.reports import report_on
 from workbench.rehearsals.results_page import results_context
 
@@ -105,3 +110,31 @@ def _preview(request: Any, scenario: Scenario, chosen: Challenger, inboxes: list
     now = timezone.now()
     run = rehearse_draft(chosen.scenario, now=now, by=request.user, afresh="_rehearse" in request.POST)
     return preview | results_context(request, report_on(run, now=now))
+
+
+def start_rehearsed(
+    experiment: Experiment,
+    version_b: ScenarioVersion | None,
+    *,
+    digest: str,
+    reason: str,
+    now: datetime,
+    by: User,
+) -> None:
+    """Without `version_b`, B is a draft. Customers will meet it, so it is let through as a publication is."""
+    excuse = ""
+    if version_b is None:
+        report = report_on(rehearse_draft(experiment.scenario_b, now=now, by=by), now=now)
+        if not report.has_passed:
+            if not reason:
+                raise ReasonNeeded(report)
+            excuse = _("Started without passing the rehearsals: %(reason)s") % {"reason": reason}
+    with write_transaction():
+        held = {pk: locked(pk) for pk in sorted({experiment.scenario_a_id, experiment.scenario_b_id})}
+        draft = held[experiment.scenario_b_id]
+        if digest_of(version_b or draft) != digest:
+            raise DraftChanged
+        if excuse and draft.has_unpublished_changes:
+            version_b = freeze_candidate(draft, now=now, by=by, note=excuse)
+        create_experiment(experiment, version_b=version_b, now=now, by=by)
+        start(experiment, now=now, by=by)

@@ -8,8 +8,8 @@ from datetime import date
 from django.db.models import Count, Q
 from django.db.models.functions import TruncDate
 
-from conversations.experiments.statistics import Comparison, Period, Tally, compare
 from conversations.models import Arm, Experiment
+from workbench.experiments.statistics import Comparison, Period, Tally, compare
 
 
 @dataclass(frozen=True)

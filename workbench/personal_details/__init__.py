@@ -1,5 +1,5 @@
 """Finds what belongs to one customer in a text that other people will see."""
 
-from workbench.personal_details.finding import PersonalDetails
+from workbench.personal_details.detector import PersonalDetails
 
 __all__ = ["PersonalDetails"]

@@ -10,8 +10,7 @@ from plumbing.access import within_reach
 from scenarios.models import Scenario
 from scenarios.tools import find_tools
 from workbench.access import inboxes_of, inboxes_using
-from workbench.playground.group import Voice
-from workbench.playground.playing import Setting
+from workbench.playground.chat import Setting, Voice
 
 
 class PlaygroundForm(forms.Form):

@@ -14,9 +14,9 @@ from conversations.models import Conversation
 from plumbing.access import within_reach
 from scenarios.models import Scenario
 from workbench.access import open_scenario
-from workbench.playground.exchanges import read_exchanges, unanswered
+from workbench.playground.chat import form_values, play
 from workbench.playground.forms import PlaygroundForm
-from workbench.playground.playing import form_values, play
+from workbench.playground.transcript import read_exchanges, unanswered
 
 _MOST_SPEAKERS = 20
 

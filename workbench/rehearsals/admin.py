@@ -27,8 +27,8 @@ from workbench.access import inboxes_of, inboxes_using
 from workbench.admin.menu import may_see
 from workbench.models.rehearsal import Rehearsal, RehearsalPlay
 from workbench.privacy.rehearsals import remove_rehearsals
-from workbench.rehearsals.capturing import NothingToRehearse, save_rehearsal
-from workbench.rehearsals.form import RehearsalForm
+from workbench.rehearsals.capture import NothingToRehearse, save_rehearsal
+from workbench.rehearsals.forms import RehearsalForm
 from workbench.rehearsals.results_page import TONES
 from workbench.rehearsals.runs import run_now
 

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from conversations.models import TriageReason
 from scenarios.tools import tool_title
 from workbench.models.rehearsal import Rehearsal
-from workbench.rehearsals.observing import Exchange, last_routed
+from workbench.rehearsals.exchanges import Exchange, last_routed
 from workbench.rehearsals.phrases import contains
 
 _MET = {

@@ -12,8 +12,8 @@ from django.utils.translation import ngettext
 from conversations.models import TriageReason
 from plumbing.jobs.workers import a_worker_is_alive
 from workbench.models.rehearsal import RehearsalPlay, RehearsalRun
+from workbench.rehearsals.exchanges import Exchange
 from workbench.rehearsals.expectations import Check
-from workbench.rehearsals.observing import Exchange
 from workbench.rehearsals.runs import Obstacle
 
 Status = RehearsalPlay.Status

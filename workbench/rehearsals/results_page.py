@@ -17,7 +17,7 @@ from plumbing.access import is_administrator, may_affect
 from workbench.access import scenarios_of
 from workbench.admin.menu import may_see
 from workbench.models.rehearsal import Rehearsal, RehearsalPlay, RehearsalRun
-from workbench.rehearsals.observing import Exchange
+from workbench.rehearsals.exchanges import Exchange
 from workbench.rehearsals.reports import Report, Result, report_on
 
 TONES: dict[str, Any] = {"passed": "good", "failed": "bad", "not_run": "warning", "stalled": "warning"}

@@ -19,9 +19,9 @@ from conversations.tools.gateway import WATCH_JOB
 from plumbing.database import release_connection
 from plumbing.jobs.runner import Runner
 from plumbing.jobs.workers import a_worker_is_alive
-from workbench.listening import listen, take_as_public_url
+from plumbing.web_server import listen, take_as_public_url
 from workbench.models.rehearsal import RehearsalRun
-from workbench.rehearsals.playing import LONGEST_RUN, MOST_AT_ONCE
+from workbench.rehearsals.jobs import LONGEST_RUN, MOST_AT_ONCE
 from workbench.rehearsals.runs import ADVANCE_JOB, Obstacle, stop_run
 
 _POLL_SECONDS = 0.1

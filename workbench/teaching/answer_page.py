@@ -15,8 +15,8 @@ from scenarios.models import Article, KnowledgeChange
 from workbench.teaching.answers import add_answer, extend_article
 from workbench.teaching.forms import AnswerForm
 from workbench.teaching.lessons import Lesson, lesson_from_message
-from workbench.teaching.outcomes import article_obstacles, shortened
-from workbench.teaching.pages import number, open_message, page, require, typed
+from workbench.teaching.obstacles import article_obstacles, shortened
+from workbench.teaching.view_helpers import number, open_message, page, require, typed
 
 _TO_MAKE_A_BASE = ("scenarios.add_knowledgebase", "conversations.change_inbox")
 _OBSTACLES_SHOWN = 3

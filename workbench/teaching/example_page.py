@@ -16,10 +16,10 @@ from scenarios.models import Scenario
 from scenarios.routing.choices import RouteReason
 from scenarios.text.questions import LONGEST_QUESTION
 from workbench.personal_details import PersonalDetails
-from workbench.suggestions.adding import add_triggers
 from workbench.teaching.forms import ExampleForm
-from workbench.teaching.outcomes import example_obstacle
-from workbench.teaching.pages import open_message, page, require, typed
+from workbench.teaching.obstacles import example_obstacle
+from workbench.teaching.view_helpers import open_message, page, require, typed
+from workbench.triggers.suggestions import add_triggers
 
 
 def teach_example(request: HttpRequest, pk: int) -> HttpResponse:

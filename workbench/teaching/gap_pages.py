@@ -26,7 +26,7 @@ from workbench.teaching.forms import WordingsForm
 from workbench.teaching.gaps import Gap, find_gaps, ignore_gap, inbox_of_latest_miss, stop_ignoring
 from workbench.teaching.lessons import lesson_from_gap
 from workbench.teaching.lookups import lookups_in
-from workbench.teaching.pages import number, page, require, typed
+from workbench.teaching.view_helpers import number, page, require, typed
 
 PERIODS, USUAL_PERIOD = (7, 30, 90), 30  # In days.
 

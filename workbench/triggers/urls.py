@@ -1,6 +1,14 @@
 from django.contrib import admin
 from django.urls import path
 
-from workbench.triggers.where import where
+from workbench.triggers.api import SuggestTriggersView
+from workbench.triggers.suggest_page import add_ticked, progress, suggest
+from workbench.triggers.where_page import where
 
-urlpatterns = [path("where/", admin.site.admin_view(where), name="where")]
+urlpatterns = [
+    path("where/", admin.site.admin_view(where), name="where"),
+    path("suggest/<int:pk>/", admin.site.admin_view(suggest), name="suggest"),
+    path("suggest/<int:pk>/progress/", admin.site.admin_view(progress), name="suggest-progress"),
+    path("suggest/<int:pk>/add/", admin.site.admin_view(add_ticked), name="suggest-add"),
+]
+api_routes = [path("scenarios/<slug:slug>/suggest-triggers", SuggestTriggersView.as_view())]

@@ -10,9 +10,9 @@ from django.core.wsgi import get_wsgi_application
 
 from config.processes import run_until_stopped
 from config.setup_lock import setup_lock
+from plumbing.web_server import EVERY_ADDRESS, listen, serve_forever, take_as_public_url
 from plumbing.web_threads import manage_threads_of
 from workbench.alerts.outages import OutageAlerts
-from workbench.listening import EVERY_ADDRESS, listen, serve_forever, take_as_public_url
 
 _SECONDS_FOR_LAST_REQUESTS = 2
 

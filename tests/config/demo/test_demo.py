@@ -7,13 +7,13 @@ from django.utils import timezone
 from config.demo import install_demo
 from conversations.channels.base import Incoming
 from conversations.engine.intake import accept_message
-from conversations.experiments.results import results_of
 from conversations.models import Agent, Conversation, Delivery, Inbox, Message, ToolCall, Turn
 from plumbing.jobs.queue import run_due_jobs
 from scenarios.models import Article, Provider, Scenario
 from tests.support.peers import completion, running_peer
 from tests.support.shared_rows import shared_rows
 from tests.workbench.configuration.commands import bakery, dump, load, writes_of
+from workbench.experiments.results import results_of
 
 
 def start():

@@ -10,10 +10,10 @@ import waitress.server
 
 from benchmarks.stage.posting import message, messages_path, post_signed, post_with_token, request
 from config.operations.log_privacy import safe_message
+from plumbing.web_server import CONNECTION_LIMIT
 from tests.support.machine import wait_for
 from tests.support.peers import HANG, running_peer
 from tests.workbench.configuration.commands import SECRET
-from workbench.listening import CONNECTION_LIMIT
 
 pytestmark = pytest.mark.one_database
 

@@ -15,7 +15,7 @@ from scenarios.models import KnowledgeBase, Provider, Scenario
 from scenarios.publishing import publish
 from tests.workbench.admin.pages import words
 from workbench.dashboard.charts import Point, columns
-from workbench.dashboard.wording import duration, share
+from workbench.dashboard.formats import duration, share
 
 HOUR = 3600
 PERSON = "quero falar com um atendente"

@@ -1,8 +1,8 @@
 from django.utils import timezone
 
-from conversations.experiments import control
 from conversations.models import Experiment
 from scenarios.models import Scenario
+from workbench.experiments import control
 
 
 def make_experiment(hotel, *, against=None, running=True, **fields):

@@ -2,9 +2,7 @@ import pytest
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
-from conversations.experiments import control
-from conversations.experiments.outcomes import watch
-from conversations.experiments.results import results_of
+from conversations.experiments import watch
 from conversations.models import Alarm, Assignment, Contact, Experiment
 from plumbing.models import ApiKey
 from scenarios.editing import switch
@@ -13,6 +11,8 @@ from scenarios.publishing import publish, restore
 from scenarios.under_test import UnderTest
 from tests.support.hotel import make_scenario
 from tests.workbench.experiments.helpers import arm_heard, make_experiment
+from workbench.experiments import control
+from workbench.experiments.results import results_of
 from workbench.privacy.erasing import erase_conversation
 
 AN_HOUR = 3600

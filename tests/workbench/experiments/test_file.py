@@ -2,10 +2,10 @@ import pytest
 import yaml
 from django.utils import timezone
 
-from conversations.experiments import control
 from conversations.models import Experiment
 from scenarios.models import Scenario
 from tests.workbench.configuration.commands import bakery, dump, empty_the_installation, load, refusal, writes_of
+from workbench.experiments import control
 
 pytestmark = [pytest.mark.django_db, pytest.mark.one_database]
 

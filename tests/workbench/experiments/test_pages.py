@@ -2,13 +2,13 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from conversations.experiments.control import stop_for_safety
 from conversations.models import Experiment, Inbox
 from plumbing.admin.display import list_url, page_url
 from scenarios.models import Scenario
 from tests.workbench.admin.pages import press, read, submit, words
 from tests.workbench.experiments.helpers import arm_heard, make_experiment
 from tests.workbench.experiments.rows import add_outcomes
+from workbench.experiments.control import stop_for_safety
 from workbench.models.rehearsal import Rehearsal
 
 pytestmark = pytest.mark.one_database

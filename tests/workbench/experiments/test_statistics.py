@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.experiment_errors import EQUAL_ARMS, Run, World, first_winner
-from conversations.experiments.statistics import (
+from workbench.experiments.statistics import (
     Answer,
     Period,
     Tally,

@@ -14,8 +14,8 @@ from tests.workbench.admin.pages import submit, words
 from tests.workbench.configuration.commands import dump
 from tests.workbench.rehearsals.helpers import edit, latest_chat, scenario
 from workbench.models.rehearsal import Rehearsal, RehearsalPlay
+from workbench.rehearsals.jobs import LONGEST_RUN, MOST_AT_ONCE, MOST_AT_ONCE_IN_A_RUN
 from workbench.rehearsals.phrases import contains, pieces
-from workbench.rehearsals.playing import LONGEST_RUN, MOST_AT_ONCE, MOST_AT_ONCE_IN_A_RUN
 
 RUN = "/admin/workbench/rehearsal/run/"
 

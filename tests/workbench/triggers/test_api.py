@@ -12,7 +12,7 @@ from tests.conversations.agents.test_providers import refusing
 from tests.support.hotel import post
 from tests.support.peers import HANG, Answer, completion
 from tests.workbench.triggers.conftest import history, ideas
-from workbench.suggestions import preview
+from workbench.triggers import preview
 
 pytestmark = pytest.mark.one_database
 

@@ -5,7 +5,6 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 
-from conversations.experiments import control
 from conversations.models import Experiment, ExperimentChange
 from scenarios.editing import locked
 from scenarios.history import Via
@@ -13,6 +12,7 @@ from workbench.configuration.keys import Key, Values, parse_truth
 from workbench.configuration.problems import BadValue, Place
 from workbench.configuration.sections.arms import ARMS, freeze_arm, read_arm, resolve_arm
 from workbench.configuration.sections.base import Section
+from workbench.experiments import control
 
 Status, Action = Experiment.Status, ExperimentChange.Action
 

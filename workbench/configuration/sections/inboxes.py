@@ -8,8 +8,8 @@ from conversations.channels import CHANNELS
 from conversations.models import Inbox
 from scenarios.models import CustomTool, Scenario
 from workbench.configuration.keys import Key, Values
+from workbench.configuration.parser import is_nothing
 from workbench.configuration.problems import Place
-from workbench.configuration.reading import is_nothing
 from workbench.configuration.sections.base import Section
 
 _LOAD = "roteiro load"

@@ -11,8 +11,8 @@ from scenarios.knowledge.table_rows import Row
 from scenarios.models import Article, KnowledgeBase, Table
 from scenarios.models.table import validate_grid
 from workbench.configuration.keys import Key, Values, model_keys, parse_list, parse_mapping, parse_text, parse_texts
+from workbench.configuration.parser import Mapping
 from workbench.configuration.problems import BadValue, Place
-from workbench.configuration.reading import Mapping
 from workbench.configuration.sections.base import Section
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management.base import BaseCommand, CommandError
 
-from workbench.configuration.dumping import dump_configuration
+from workbench.configuration.dump import dump_configuration
 
 
 class Command(BaseCommand):

@@ -9,7 +9,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from plumbing.http import OutboundError
 from scenarios.models import Provider
 from workbench.evaluation.case_files import BadCaseFile
-from workbench.evaluation.reports import RUNNERS, table
+from workbench.evaluation.runners import RUNNERS, table
 
 _MODEL_OPTIONS = {"replies": "model", "routing": "embedding_model"}  # Each is a field of a provider too.
 

@@ -9,7 +9,7 @@ from django.db import DatabaseError
 from django.utils import timezone, translation
 
 from plumbing.url_secrets import MASK
-from workbench.configuration.loading import EditedByStaff, Outcome, load_configuration
+from workbench.configuration.load import EditedByStaff, Outcome, load_configuration
 from workbench.configuration.problems import ConfigurationError
 
 _FORCE_ADVICE = "To keep their work, copy it into the file from `roteiro dump`. To replace it, add --force."

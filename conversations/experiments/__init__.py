@@ -1,1 +1,0 @@
-"""A/B tests: who gets which arm, what came of it, and what may be concluded."""

@@ -1,0 +1,105 @@
+"""Turns the figures' rows into numbers, each with the address of the conversations behind it."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from statistics import median
+from typing import Any
+from urllib.parse import urlencode
+
+from django.db.models import Count, QuerySet, Sum
+
+from conversations.models import Conversation
+from plumbing.admin.display import list_url
+from workbench.dashboard import sources
+from workbench.dashboard.figures import FIGURES, PARAMETER, Selection, Source
+from workbench.dashboard.query_plans import looking_rows_up
+from workbench.dashboard.scope import Scope
+
+Row = dict[str, Any]
+
+# One query a source. The largest are added up by conversation before they leave the database.
+_READERS: dict[Source, Callable[[QuerySet[Any]], QuerySet[Any, Any]]] = {
+    sources.customer_messages: lambda rows: rows.values("conversation", "slot").distinct(),
+    sources.outcomes: lambda rows: rows.values("conversation", "outcome"),
+    sources.first_replies: lambda rows: rows.values("conversation", "wait", "band"),
+    sources.handoffs: lambda rows: rows.values("conversation", "slot", "reason", "wait", "band"),
+    sources.holds: lambda rows: rows.values("conversation", "attempt", "guard", "is_corrected", "is_wrong"),
+    sources.tool_calls: lambda rows: rows.values("conversation", "tool", "status").annotate(times=Count("pk")),
+    sources.token_uses: lambda rows: rows.values("conversation", "slot").annotate(
+        tokens_in=Sum("read"), tokens_out=Sum("written")
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Tally:
+    selection: Selection
+    rows: list[Row]
+
+    @property
+    def url(self) -> str:
+        return f"{list_url(Conversation)}?{urlencode({PARAMETER: self.selection.write()}, safe=':')}"
+
+    @property
+    def conversations(self) -> int:
+        """How many the list at `url` holds."""
+        return self.distinct("conversation")
+
+    @property
+    def name(self) -> str:
+        figure, part = self.selection.figure, self.selection.part
+        return str(figure.breakdown.name_of(part) if figure.breakdown and part is not None else figure.title)
+
+    @property
+    def median_wait(self) -> timedelta | None:
+        waits = [row["wait"] for row in self.rows if row["wait"] is not None]
+        return median(waits) if waits else None
+
+    def distinct(self, column: str) -> int:
+        return len({row[column] for row in self.rows})
+
+    def sum(self, *columns: str) -> int:
+        return sum(row[column] for row in self.rows for column in columns)
+
+    def part(self, part: str) -> "Tally":
+        selection = replace(self.selection, part=part)
+        return Tally(selection, _matching(self.rows, selection))
+
+    def parts(self) -> list["Tally"]:
+        """Those that have rows."""
+        breakdown = self.selection.figure.breakdown
+        groups = self._grouped(breakdown.column) if breakdown else {}
+        return [Tally(replace(self.selection, part=part), rows) for part, rows in sorted(groups.items())]
+
+    def by_day(self) -> dict[date, "Tally"]:
+        groups, scope = self._grouped("slot"), self.selection.scope
+        return {
+            day: Tally(replace(self.selection, scope=Scope(scope.inboxes, day, day)), groups[day]) for day in scope.days
+        }
+
+    def by_hour(self) -> dict[int, "Tally"]:
+        """For a scope of one day. No list is narrower than a day, so these have no address of their own."""
+        groups = self._grouped("slot")
+        return {hour: Tally(self.selection, groups[hour]) for hour in range(24)}
+
+    def _grouped(self, column: str) -> dict[Any, list[Row]]:
+        groups = defaultdict(list)
+        for row in self.rows:
+            groups[row[column]].append(row)
+        return groups
+
+
+def count_figures(scope: Scope, user: Any) -> dict[str, Tally]:
+    """Those that this person may see, by name."""
+    selections = [Selection(name, scope) for name, figure in FIGURES.items() if figure.is_for(user)]
+    needed = dict.fromkeys(selection.figure.source for selection in selections)
+    with looking_rows_up():
+        rows = {source: list(_READERS[source](source(scope))) for source in needed}
+    return {each.name: Tally(each, _matching(rows[each.figure.source], each)) for each in selections}
+
+
+def _matching(rows: list[Row], selection: Selection) -> list[Row]:
+    conditions = selection.figure.conditions(selection.part).items()
+    return [row for row in rows if conditions <= row.items()]

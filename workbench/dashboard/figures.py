@@ -1,0 +1,115 @@
+"""The dashboard's figures. Its numbers and the conversation lists behind them both come from these definitions."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+from conversations.models import Inbox, ToolCall, TriageReason
+from guardrails.reasons import guard_title
+from scenarios.tools import tool_title
+from workbench.dashboard import sources
+from workbench.dashboard.query_plans import looking_rows_up
+from workbench.dashboard.scope import Scope
+
+Source = Callable[[Scope], QuerySet[Any]]  # Its rows have a `conversation`.
+PARAMETER = "figure"
+
+_EVERY_INBOX = "all"
+_YEARS = range(2000, 3000)  # Well within what dates can be added to.
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    column: str
+    name_of: Callable[[str], StrOrPromise]
+
+
+@dataclass(frozen=True)
+class Figure:
+    title: StrOrPromise
+    source: Source
+    breakdown: Breakdown | None = None
+    where: Mapping[str, Any] = field(default_factory=dict)
+    permission: str = ""  # Besides the right to read conversations.
+
+    def is_for(self, user: Any) -> bool:
+        return not self.permission or user.has_perm(self.permission)
+
+    def conditions(self, part: str | None) -> dict[str, Any]:
+        """The values that a row of the source must have to count. `part` is one value of the breakdown."""
+        return {**self.where, **({self.breakdown.column: part} if self.breakdown and part is not None else {})}
+
+
+def _by_choice(column: str, choices: Any) -> Breakdown:
+    return Breakdown(column, lambda value: dict(choices.choices).get(value, value))
+
+
+def _of_holds(title: StrOrPromise, **where: Any) -> Figure:
+    return Figure(title, sources.holds, Breakdown("guard", guard_title), where, "conversations.view_attempt")
+
+
+def _of_calls(title: StrOrPromise, **where: Any) -> Figure:
+    return Figure(title, sources.tool_calls, Breakdown("tool", tool_title), where, "conversations.view_toolcall")
+
+
+# The names appear in addresses.
+FIGURES = {
+    "conversations": Figure(_("Conversations"), sources.customer_messages),
+    "outcome": Figure(_("Who handled them"), sources.outcomes, _by_choice("outcome", sources.Outcome)),
+    "handoffs": Figure(_("Passed to a person"), sources.handoffs, _by_choice("reason", TriageReason)),
+    "first_reply": Figure(_("Time to the first reply"), sources.first_replies, _by_choice("band", sources.Band)),
+    "person_reply": Figure(_("Time to a person's reply"), sources.handoffs, _by_choice("band", sources.Band)),
+    "held": _of_holds(_("Replies held")),
+    "corrected": _of_holds(_("Replies held and corrected"), is_corrected=True),
+    "wrongly_held": _of_holds(_("Replies wrongly held"), is_wrong=True),
+    "calls": _of_calls(_("Uses of tools")),
+    "failed_calls": _of_calls(_("Tool failures"), status=ToolCall.Status.FAILED),
+    "refused_calls": _of_calls(_("Refused uses of tools"), status=ToolCall.Status.REFUSED),
+    "tokens": Figure(_("Tokens used"), sources.token_uses, permission="conversations.view_attempt"),
+}
+
+
+@dataclass(frozen=True)
+class Selection:
+    name: str
+    scope: Scope
+    part: str | None = None
+
+    @classmethod
+    def read(cls, text: str, inboxes: Sequence[Inbox]) -> "Selection":
+        """`inboxes` are those in the reader's reach. Raises ValueError."""
+        name, first, last, inbox_id, *part = text.split(":", 4)
+        chosen = [inbox for inbox in inboxes if inbox_id in (_EVERY_INBOX, str(inbox.pk))]
+        first_day, last_day = date.fromisoformat(first), date.fromisoformat(last)
+        are_days = first_day <= last_day and first_day.year in _YEARS and last_day.year in _YEARS
+        if not (name in FIGURES and chosen and are_days) or "\x00" in text or (part and not FIGURES[name].breakdown):
+            raise ValueError(f"{text!r} names no figure")
+        return cls(name, Scope(chosen, first_day, last_day), part[0] if part else None)
+
+    def write(self) -> str:
+        scope = self.scope
+        inbox_id = scope.inboxes[0].pk if len(scope.inboxes) == 1 else _EVERY_INBOX
+        whole = f"{self.name}:{scope.first_day}:{scope.last_day}:{inbox_id}"
+        return whole if self.part is None else f"{whole}:{self.part}"
+
+    @property
+    def figure(self) -> Figure:
+        return FIGURES[self.name]
+
+    @property
+    def title(self) -> str:
+        figure, inboxes = self.figure, self.scope.inboxes
+        what = str(figure.title)
+        if figure.breakdown and self.part is not None:
+            what = f"{what}: {figure.breakdown.name_of(self.part)}"
+        return " · ".join([what, *([inboxes[0].name] if len(inboxes) == 1 else []), self.scope.dates_in_words])
+
+    def conversation_ids(self) -> set[int]:
+        rows = self.figure.source(self.scope).filter(**self.figure.conditions(self.part))
+        with looking_rows_up():
+            return set(rows.values_list("conversation", flat=True).distinct())

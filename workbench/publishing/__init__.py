@@ -1,0 +1,1 @@
+"""Publishing a draft after its rehearsals. `scenarios.publishing` is what makes a version live."""

@@ -1,0 +1,73 @@
+"""Publishing, with the rehearsals in the way."""
+
+from datetime import datetime
+
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+
+from plumbing.database import write_transaction
+from scenarios.editing import locked
+from scenarios.models import Scenario, ScenarioVersion
+from scenarios.publishing import digest_of, publish
+from workbench.models.rehearsal import RehearsalPlay
+from workbench.rehearsals.drafts import current_run, start_draft_run
+from workbench.rehearsals.reports import Report, report_on
+
+LONGEST_NOTE = 500
+
+
+class DraftChanged(Exception):
+    """The saved draft is no longer the one that the caller saw."""
+
+
+class ReasonNeeded(Exception):
+    def __init__(self, report: Report) -> None:
+        super().__init__(report.summary)
+        self.report = report
+
+
+def publish_rehearsed(
+    scenario: Scenario,
+    *,
+    digest: str,
+    now: datetime,
+    by: User | None = None,
+    note: str = "",
+    reason: str = "",
+    via: str = "",
+    despite_experiments: bool = False,
+) -> ScenarioVersion:
+    """Publish the draft whose `digest_of` is `digest`. Unless its rehearsals have passed, that takes a `reason`."""
+    with write_transaction():
+        saved = locked(scenario.pk)
+        if digest_of(saved) != digest:
+            raise DraftChanged
+        if saved.live_version and not saved.has_unpublished_changes:
+            return saved.live_version
+        run = current_run(saved, now) or start_draft_run(saved, now, by)
+        report = report_on(run, now=now)
+        if report.has_passed or reason.strip():
+            run.reason = "" if report.has_passed else reason.strip()
+            run.published_as = publish(
+                scenario,
+                now=now,
+                by=by,
+                via=via,
+                note=_full_note(note, run.reason),
+                despite_experiments=despite_experiments,
+            )
+            run.save(update_fields=["reason", "published_as"])
+            # From here on they would meet the new version, and have nothing to compare it with.
+            run.plays.filter(is_baseline=True, status=RehearsalPlay.Status.WAITING).delete()
+            return run.published_as
+    raise ReasonNeeded(report)  # Outside the transaction, so that a run which has just started goes on.
+
+
+def _full_note(note: str, reason: str) -> str:
+    excuse = reason and _("Published without passing the rehearsals: %(reason)s") % {"reason": reason}
+    full = " · ".join(filter(None, [note.strip(), excuse]))
+    if len(full) > LONGEST_NOTE:
+        text = _("The note and the reason are too long together. Remove %(excess)d characters.")
+        raise ValidationError({"note": text % {"excess": len(full) - LONGEST_NOTE}})
+    return full

@@ -1,1 +1,0 @@
-"""Keywords and examples proposed for a draft, with what each would catch."""
