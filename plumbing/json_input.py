@@ -5,8 +5,11 @@ import math
 from typing import Any
 
 from django.conf import settings
+from json_repair import repair_json
 
 from plumbing.text import storable_json
+
+_MOST_CHARACTERS_REPAIRED = 20_000  # Repair can take quadratic time.
 
 
 class BadJSON(ValueError):
@@ -25,6 +28,18 @@ def read_json(raw: bytes | str) -> Any:
     if _is_deeper_than(value, settings.MAX_JSON_DEPTH):
         raise too_deep
     return storable_json(value)
+
+
+def read_loose_json(text: str) -> Any:
+    """Parse a model's nearly-JSON, amid prose or not, or raise `BadJSON`. Several values come as a list.
+
+    Repair closes what was cut off and drops what it cannot read, so it is never for a tool's arguments or a verdict.
+    """
+    try:
+        repaired = repair_json(text[:_MOST_CHARACTERS_REPAIRED])
+    except (ValueError, RecursionError):
+        raise BadJSON("This JSON is beyond repair.") from None
+    return read_json(repaired)
 
 
 def _finite(literal: str) -> float:

@@ -1,9 +1,10 @@
 import json
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plumbing.json_input import BadJSON, read_json
+from plumbing.json_input import BadJSON, read_json, read_loose_json
 
 ANY_TEXT = st.text(st.characters() | st.sampled_from("\x00\ud800\udfff"), max_size=8)
 
@@ -30,3 +31,14 @@ def test_anything_else_is_refused_with_a_reason(raw):
     except BadJSON as error:
         outcome = str(error)
     assert outcome
+
+
+@pytest.mark.parametrize("text", ["{'a': ['é',],}", 'Here:\n```json\n{a: ["é"]}\n```\nAnything else?', '{"a": ["é"'])
+def test_loose_json_is_repaired(text):
+    assert read_loose_json(text) == {"a": ["é"]}
+
+
+@pytest.mark.parametrize("text", ["", "I cannot help.", "[" * 5000, '{"a": NaN,}'], ids=range(4))
+def test_loose_json_that_holds_nothing_storable_is_refused(text):
+    with pytest.raises(BadJSON):
+        read_loose_json(text)
