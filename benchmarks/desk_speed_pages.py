@@ -16,11 +16,11 @@ def pages() -> dict[str, tuple[str, str]]:
     from django.utils import timezone
 
     from benchmarks.history_traffic import LATEST, REGULAR
-    from conversations.admin.queue import queue_url
     from conversations.models import Conversation, Inbox
     from plumbing.admin.display import list_url, page_url
     from workbench.dashboard.figures import Selection
     from workbench.dashboard.scope import Scope
+    from workbench.desk.queue import queue_url
 
     latest, regular = (Conversation.objects.get(external_id=name) for name in (LATEST, REGULAR))
     everything, a_row = list_url(Conversation), "/change/"

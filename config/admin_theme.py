@@ -32,8 +32,8 @@ UNFOLD: dict[str, Any] = {
     "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": _static("icon.svg")}],
     "SHOW_LANGUAGES": True,
     "COLORS": {"primary": _TEAL},
-    "STYLES": [_static("admin.css"), _static("labels.css"), _static("waiting_count.css")],
-    "SCRIPTS": [_static("admin.js"), _static("sign_in_again.js"), _static("waiting_count.js")],
+    "STYLES": [_static("admin.css"), _static("labels.css"), _static("desk/waiting_count.css")],
+    "SCRIPTS": [_static("admin.js"), _static("sign_in_again.js"), _static("desk/waiting_count.js")],
     "SIDEBAR": {"navigation": "workbench.admin.menu.sidebar"},
     "DASHBOARD_CALLBACK": "workbench.admin.home.home",
 }

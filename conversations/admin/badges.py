@@ -1,17 +1,21 @@
-"""How a conversation stands, as its list and its page both show it."""
+"""Badges for statuses and labels, so that each has one colour wherever it is shown."""
+
+from typing import Any
 
 from django.contrib import admin
-from django.utils import timezone
-from django.utils.html import format_html, format_html_join
+from django.utils.html import format_html
 from django.utils.safestring import SafeString
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from conversations.admin.status import tone_of
-from conversations.models import Conversation, ConversationLabel, Label
-from plumbing.admin.display import badge, elapsed
-from plumbing.people import name_of
+from conversations.models import ConversationLabel, Label
+from plumbing.admin.display import Tone, badge
 
+_STATUSES: dict[Tone, tuple[str, ...]] = {
+    "good": ("bot", "sent", "answered", "accepted", "ok"),
+    "warning": ("triage", "escalated", "held", "flagged", "handed_off", "refused"),
+    "bad": ("failed",),
+    "info": ("human", "waiting", "queued", "open", "running", "dispatched", "started"),
+}
 # Who set a label: an icon, and the same in words.
 _SETTERS = {
     ConversationLabel.Source.STAFF.value: ("person", _("Added by staff")),
@@ -21,6 +25,15 @@ _SETTERS = {
     ConversationLabel.Source.API.value: ("cable", _("Added by another system")),
     ConversationLabel.Source.SYSTEM.value: ("signpost", _("Added by Roteiro")),
 }
+
+
+def tone_of(status: str) -> Tone:
+    return next((tone for tone, statuses in _STATUSES.items() if status in statuses), "plain")
+
+
+@admin.display(description=_("status"))
+def status_badge(row: Any) -> str:
+    return badge(row.get_status_display(), tone_of(row.status))
 
 
 def label_badge(label: Label, source: str = "") -> SafeString:
@@ -36,37 +49,3 @@ def label_badge(label: Label, source: str = "") -> SafeString:
         label.name,
         setter,
     )
-
-
-@admin.display(description=_("state"))
-def state_and_reason(conversation: Conversation) -> str:
-    if conversation.awaits_approval:
-        return format_html(
-            '<span class="r-badge r-approval"><i data-icon="rate_review" aria-hidden="true"></i>{}</span> '
-            '<span class="r-reason">{}</span>',
-            gettext("To approve"),
-            conversation.get_triage_reason_display(),
-        )
-    state = badge(conversation.get_state_display(), tone_of(conversation.state))
-    return format_html('{} <span class="r-reason">{}</span>', state, conversation.get_triage_reason_display())
-
-
-@admin.display(description=_("wait"))
-def wait(conversation: Conversation) -> str:
-    if conversation.waiting_since is None:
-        return ""
-    time = {"time": elapsed(conversation.waiting_since)}
-    if conversation.is_overdue(timezone.now()):
-        return badge(gettext("Overdue: %(time)s") % time, "bad")
-    return badge(gettext("Waiting for %(time)s") % time, "info")
-
-
-@admin.display(description=_("labels"))
-def label_list(conversation: Conversation) -> str:
-    return format_html_join(" ", "{}", ([label_badge(row.tag, row.source)] for row in conversation.labellings.all()))
-
-
-@admin.display(description=_("who has it"))
-def holder(conversation: Conversation) -> str:
-    user = conversation.assignee
-    return format_html("<b>{}</b>", name_of(user)) if user else ""

@@ -3,8 +3,8 @@
 from django.contrib import admin
 from django.utils.translation import gettext_lazy as _
 
+from conversations.admin.badges import status_badge
 from conversations.admin.records import ConversationRecordAdmin
-from conversations.admin.status import status_badge
 from conversations.models import Delivery, Message
 from plumbing.admin.display import links, readable_field
 from plumbing.admin.searching import KeySearchAdmin

@@ -8,8 +8,8 @@ from django.http import HttpRequest
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
+from conversations.admin.badges import status_badge
 from conversations.admin.records import ConversationRecordAdmin
-from conversations.admin.status import status_badge
 from conversations.models import Attempt, ToolCall, Turn
 from guardrails.admin.verdicts import source_list
 from plumbing.access import allowed_inbox_ids

@@ -8,7 +8,6 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from conversations.admin.inboxes import chat_path
-from conversations.admin.queue import WAITING, conversations_of, overdue, queue_url
 from conversations.checking.checkers import why_meaning_is_unchecked
 from conversations.models import Conversation, Inbox
 from plumbing.access import allowed_inbox_ids
@@ -18,6 +17,7 @@ from workbench.access import inboxes_of
 from workbench.admin.menu import may_see, waiting_count
 from workbench.dashboard.checklist import set_up_steps
 from workbench.dashboard.overview import overview
+from workbench.desk.queue import WAITING, conversations_of, overdue, queue_url
 
 _LONGEST_WAITS_SHOWN = 5
 

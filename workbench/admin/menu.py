@@ -12,11 +12,11 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations import models
 from conversations.admin.modes import may_hold_back
-from conversations.admin.queue import WAITING, conversations_of, queue_url
 from guardrails.models import Policy
 from plumbing.admin.display import list_url
 from plumbing.models import ApiKey
 from scenarios.models import Article, CustomTool, KnowledgeBase, McpServer, Provider, Scenario, ScenarioVersion, Table
+from workbench.desk.queue import WAITING, conversations_of, queue_url
 from workbench.experiments.status import stopped_count
 from workbench.models.alert import AlertRecipient
 from workbench.models.rehearsal import Rehearsal

@@ -5,13 +5,13 @@ from typing import Any
 
 from django.db.models import Prefetch, QuerySet
 
-from conversations.admin.transcript import author_of, quoted_author_of, with_authors
-from conversations.admin.why.sources import cited_messages, origin_of
 from conversations.channels.formatting import render
 from conversations.engine.routing import route_in_inbox
 from conversations.models import Attempt, Conversation, Message, Turn
 from scenarios.models import Scenario
 from scenarios.routing.choices import RouteReason
+from workbench.desk.transcript import author_of, quoted_author_of, with_authors
+from workbench.desk.why.sources import cited_messages, origin_of
 
 _MOST_SHOWN = 30
 

@@ -7,13 +7,13 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
-from conversations.admin.speakers import latest_speakers, profile_of
 from conversations.alarms import work_problem
 from conversations.engine.trials import is_answering
 from conversations.models import Conversation
 from plumbing.access import within_reach
 from scenarios.models import Scenario
 from workbench.access import open_scenario
+from workbench.desk.speakers import latest_speakers, profile_of
 from workbench.playground.chat import form_values, play
 from workbench.playground.forms import PlaygroundForm
 from workbench.playground.transcript import read_exchanges, unanswered

@@ -1,8 +1,8 @@
-"""Deleting a contact or a conversation in the admin is an erasure, so the admins of both are completed here."""
+"""Bases for the admins of contacts and conversations, where deleting a row is an erasure."""
 
 from typing import Any
 
-from django.contrib import admin, messages
+from django.contrib import messages
 from django.contrib.admin.utils import unquote
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
@@ -11,8 +11,6 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from conversations.admin.contacts import ContactAdmin
-from conversations.admin.conversations import ConversationAdmin
 from conversations.models import Contact, Conversation
 from plumbing.access import is_administrator
 from plumbing.admin.base import BaseAdmin
@@ -21,10 +19,8 @@ from workbench.models.erasure import Erasure
 from workbench.privacy.erasing import erase_contact, erase_conversation
 from workbench.privacy.holdings import extent_of_contact, extent_of_conversation, own_and_shared, rehearsals_from
 
-admin.site.unregister([Contact, Conversation])
 
-
-class ErasingAdmin(BaseAdmin):
+class ErasureAdmin(BaseAdmin):
     """Django's own view would write the person's name into the admin's log, and hold one long transaction."""
 
     erasure_template: str
@@ -48,8 +44,7 @@ class ErasingAdmin(BaseAdmin):
         return TemplateResponse(request, self.erasure_template, context)
 
 
-@admin.register(Contact)
-class ErasingContactAdmin(ErasingAdmin, ContactAdmin):
+class ContactErasureAdmin(ErasureAdmin):
     erasure_template = "admin/privacy/erase_contact.html"
     change_form_outer_after_template = "admin/privacy/contact_actions.html"
 
@@ -75,8 +70,7 @@ class ErasingContactAdmin(ErasingAdmin, ContactAdmin):
         }
 
 
-@admin.register(Conversation)
-class ErasingConversationAdmin(ErasingAdmin, ConversationAdmin):
+class ConversationErasureAdmin(ErasureAdmin):
     erasure_template = "admin/privacy/erase_conversation.html"
 
     def erase(self, request: Any, row: Conversation) -> Erasure:

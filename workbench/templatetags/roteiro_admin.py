@@ -15,7 +15,7 @@ _FILTERS = {
     "page_url": "plumbing.admin.display",
     "readable": "plumbing.admin.display",
     "source_list": "guardrails.admin.verdicts",
-    "status_badge": "conversations.admin.status",
+    "status_badge": "conversations.admin.badges",
     "tool_title": "scenarios.tools",
     "why_not_served": "scenarios.serving",
     "with_faults": "guardrails.admin.verdicts",

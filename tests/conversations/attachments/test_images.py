@@ -3,12 +3,12 @@ import random
 import pytest
 from django.utils import timezone
 
-from conversations.admin.attachments import attachments_of
 from conversations.attachments.files import Unreadable, fetch
 from conversations.models import Alarm, Attempt, Message
 from scenarios.models import Provider
 from tests.conversations.attachments.helpers import PNG, inline, photo
 from tests.support.peers import Answer, completion
+from workbench.desk.attachments import attachments_of
 
 pytestmark = pytest.mark.one_database
 

@@ -7,11 +7,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from conversations.admin.queue import queue_url
 from conversations.models import Contact, Conversation
 from plumbing.admin.display import page_url
 from tests.workbench.admin.pages import read, words
 from tests.workbench.playground.test_playground import Playground
+from workbench.desk.queue import queue_url
 
 pytestmark = pytest.mark.one_database
 

@@ -4,13 +4,13 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from conversations.admin import transcript
-from conversations.admin.conversations import ConversationAdmin
 from conversations.models import Attempt, Contact, Conversation, Finding, Label, Message
 from plumbing.admin.display import list_url, page_url
 from plumbing.admin.paging import CappedPaginator
 from tests.support.peers import Answer
 from tests.workbench.admin.pages import press, read, submit, words
+from workbench.desk import transcript
+from workbench.desk.admin import ConversationAdmin
 
 pytestmark = pytest.mark.one_database
 

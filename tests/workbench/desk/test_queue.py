@@ -6,13 +6,13 @@ import io
 import pytest
 from django.utils import timezone
 
-from conversations.admin import queue_export
-from conversations.admin.bulk import tick_value
 from conversations.engine.ownership import assign
 from conversations.models import Conversation, Inbox, Label, ToolCall
 from plumbing.admin.display import list_url, page_url
 from scenarios.models import Scenario
 from tests.workbench.admin.pages import submit, words
+from workbench.desk import queue_export
+from workbench.desk.bulk_actions import tick_value
 
 LIST, BULK, COUNT, EXPORT = (list_url(Conversation, view) for view in ("changelist", "bulk", "count", "export"))
 FOR_A_PERSON = "quero falar com um atendente"

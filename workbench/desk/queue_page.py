@@ -10,13 +10,13 @@ from django.utils.text import Truncator, capfirst
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
-from conversations.admin import badges
-from conversations.admin.bulk import tick_value
-from conversations.admin.colleagues import colleagues_of
-from conversations.admin.queue import TO_APPROVE, WAITING, WITH_STAFF, LabelFilter, conversations_of
 from plumbing.admin.display import page_url
 from plumbing.admin.filters import ChoiceFilter
 from plumbing.search.keys import keys_of_search, keys_of_text
+from workbench.desk import badges
+from workbench.desk.bulk_actions import tick_value
+from workbench.desk.colleagues import colleagues_of
+from workbench.desk.queue import TO_APPROVE, WAITING, WITH_STAFF, LabelFilter, conversations_of
 
 _PREVIEW_CHARACTERS = 120
 _BEFORE_A_MATCH = 30

@@ -8,13 +8,13 @@ from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from conversations.admin.colleagues import colleagues_of
 from conversations.models import Conversation, Inbox, Label, TriageReason, Turn
 from plumbing.access import within_reach
 from plumbing.admin.display import list_url
 from plumbing.admin.filters import ChoiceFilter, RowFilter
 from plumbing.admin.reach import reachable
 from scenarios.models import Scenario
+from workbench.desk.colleagues import colleagues_of
 
 WITH_STAFF = Q(state__in=[Conversation.State.TRIAGE, Conversation.State.HUMAN])
 # A customer is still waiting after someone has taken the conversation, until that person replies.

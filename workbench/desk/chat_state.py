@@ -7,13 +7,13 @@ from typing import Any
 from django.db.models import Q
 
 from connectors.chatwoot.window import window_warning
-from conversations.admin import transcript
-from conversations.admin.badges import state_and_reason, wait
-from conversations.admin.queue import WAITING, conversations_of
-from conversations.admin.speakers import speakers_in_brief
 from conversations.engine.trials import is_answering
 from conversations.models import Attempt, Conversation, Inbox, Turn
 from plumbing.people import name_of
+from workbench.desk import transcript
+from workbench.desk.badges import state_and_reason, wait
+from workbench.desk.queue import WAITING, conversations_of
+from workbench.desk.speakers import speakers_in_brief
 
 
 def fingerprint(conversation: Conversation, *, now: datetime) -> str:

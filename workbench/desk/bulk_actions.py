@@ -13,14 +13,14 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from conversations import labels
-from conversations.admin.colleagues import Colleague, colleagues_of
-from conversations.admin.queue import conversations_of
-from conversations.admin.staff_actions import EVENT_WAS_WAITING, has_customer_written
 from conversations.engine import ownership
 from conversations.engine.lock import locked
 from conversations.models import Conversation, ConversationLabel
 from plumbing.admin.filters import as_id
 from plumbing.people import name_of
+from workbench.desk.colleagues import Colleague, colleagues_of
+from workbench.desk.queue import conversations_of
+from workbench.desk.staff_actions import EVENT_WAS_WAITING, has_customer_written
 
 MOST_AT_ONCE = 200
 

@@ -14,7 +14,6 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from conversations import labels
-from conversations.admin.colleagues import colleagues_of
 from conversations.engine import approval, ownership
 from conversations.engine.delivery import retry_delivery
 from conversations.engine.lock import locked
@@ -23,6 +22,7 @@ from plumbing.admin.base import PostAction
 from plumbing.admin.filters import as_id
 from plumbing.people import name_of
 from plumbing.text import storable
+from workbench.desk.colleagues import colleagues_of
 
 EVENT_WAS_WAITING = gettext_lazy("Resolved. A business event was waiting, so the bot is dealing with it now.")
 

@@ -7,7 +7,6 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet, Subquery
 
-from conversations.admin.attachments import Attachment, attachments_of
 from conversations.agents.base import ReplyType
 from conversations.channels import CHANNELS
 from conversations.channels.formatting import render
@@ -15,6 +14,7 @@ from conversations.engine.approval import editable_text, is_unedited, sendable
 from conversations.groups.speakers import plain_name
 from conversations.models import Attempt, Conversation, Delivery, Finding, Message, Speaker, StateChange, Turn
 from plumbing.people import name_of
+from workbench.desk.attachments import Attachment, attachments_of
 
 PAGE_SIZE = 50
 BATCHED = (Message.Role.CUSTOMER, Message.Role.EVENT)

@@ -12,21 +12,22 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST, require_safe
 
-from conversations.admin import queue
-from conversations.admin.bulk import act_on_ticked
-from conversations.admin.chat_page import ChatPage
-from conversations.admin.contacts import nameless_contacts
-from conversations.admin.figure_filter import FigureFilter
-from conversations.admin.queue_export import export
-from conversations.admin.queue_page import page_context
 from conversations.models import Conversation, ConversationLabel, Message
 from conversations.search import find_conversations
 from plumbing.admin.display import list_url
 from plumbing.admin.searching import KeySearchAdmin
 from plumbing.search.finding import has_keys
 from plumbing.search.keys import keys_of_search
+from workbench.desk import queue
+from workbench.desk.bulk_actions import act_on_ticked
+from workbench.desk.chat_page import ChatPage
+from workbench.desk.contacts import nameless_contacts
+from workbench.desk.figure_filter import FigureFilter
+from workbench.desk.queue_export import export
+from workbench.desk.queue_page import page_context
+from workbench.privacy.admin import ConversationErasureAdmin
 
-_TEMPLATES = "admin/conversations/conversation"
+_TEMPLATES = "admin/desk"
 _CHARACTERS_READ = 2000
 
 
@@ -51,10 +52,9 @@ def _last_words() -> Case:
 
 
 @admin.register(Conversation)
-class ConversationAdmin(ChatPage, KeySearchAdmin):
-    """`workbench.privacy.admin` adds erasure."""
-
+class ConversationAdmin(ConversationErasureAdmin, ChatPage, KeySearchAdmin):
     when_empty = _("One appears here as soon as a customer writes. To try it, open a chat from the home page.")
+    change_list_template = "admin/desk/queue.html"
     inbox_paths = ("inbox",)
     list_filter = [
         FigureFilter,

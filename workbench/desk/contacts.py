@@ -9,6 +9,7 @@ from conversations.models import Contact, Conversation
 from plumbing.admin.display import badge, links
 from plumbing.admin.searching import KeySearchAdmin
 from plumbing.text import fold
+from workbench.privacy.admin import ContactErasureAdmin
 
 
 def nameless_contacts(search: str) -> QuerySet[Contact]:
@@ -20,9 +21,7 @@ def nameless_contacts(search: str) -> QuerySet[Contact]:
 
 
 @admin.register(Contact)
-class ContactAdmin(KeySearchAdmin):
-    """`workbench.privacy.admin` adds export and erasure."""
-
+class ContactAdmin(ContactErasureAdmin, KeySearchAdmin):
     introduction = _("Everyone who has written. Open a contact to stop the bot from answering them.")
     when_empty = _("Each person appears here the first time that they write to an inbox.")
     inbox_paths = ("inbox",)

@@ -11,8 +11,13 @@ from django.utils.formats import number_format
 from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
-from conversations.admin.speakers import Profile, profile_as_told
-from conversations.admin.transcript import (
+from conversations.engine.approval import is_unedited
+from conversations.groups.recorded import memories_in
+from conversations.models import Attempt, Conversation, Finding, Message, ToolCall, Turn
+from guardrails.admin.verdicts import fault_marks, marked
+from plumbing.access import is_administrator
+from workbench.desk.speakers import Profile, profile_as_told
+from workbench.desk.transcript import (
     BATCHED,
     Attachment,
     attachments_of,
@@ -22,16 +27,11 @@ from conversations.admin.transcript import (
     quoted_author_of,
     with_authors,
 )
-from conversations.admin.why import sources, summary
-from conversations.admin.why.calls import Call, Cited, cited_knowledge, describe_calls
-from conversations.admin.why.checks import Check, checks_of
-from conversations.admin.why.prompts import Part, prompt_parts
-from conversations.admin.why.sources import Fact
-from conversations.engine.approval import is_unedited
-from conversations.groups.recorded import memories_in
-from conversations.models import Attempt, Conversation, Finding, Message, ToolCall, Turn
-from guardrails.admin.verdicts import fault_marks, marked
-from plumbing.access import is_administrator
+from workbench.desk.why import sources, summary
+from workbench.desk.why.calls import Call, Cited, cited_knowledge, describe_calls
+from workbench.desk.why.checks import Check, checks_of
+from workbench.desk.why.prompts import Part, prompt_parts
+from workbench.desk.why.sources import Fact
 
 
 @dataclass(frozen=True)

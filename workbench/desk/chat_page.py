@@ -15,20 +15,20 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
-from conversations.admin.attachments import inline_file
-from conversations.admin.chat_state import chat_state, fingerprint
-from conversations.admin.queue import conversations_of, queue_url
-from conversations.admin.speakers import speakers_page
-from conversations.admin.staff_actions import STAFF_ACTIONS, Refused, attendants_of, whole_number
-from conversations.admin.why.page import explain_turn
 from conversations.engine.approval import editable_text
 from conversations.models import Conversation, Label
 from plumbing.admin.base import BaseAdmin, PostAction
 from plumbing.admin.display import page_url
 from plumbing.admin.reach import reachable
 from plumbing.text import storable
+from workbench.desk.attachments import inline_file
+from workbench.desk.chat_state import chat_state, fingerprint
+from workbench.desk.queue import conversations_of, queue_url
+from workbench.desk.speakers import speakers_page
+from workbench.desk.staff_actions import STAFF_ACTIONS, Refused, attendants_of, whole_number
+from workbench.desk.why.page import explain_turn
 
-_TEMPLATES = "admin/conversations/conversation"
+_TEMPLATES = "admin/desk"
 _MOST_LABELS_OFFERED = 100
 _LONGEST_SEARCH = 100
 
