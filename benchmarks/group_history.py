@@ -10,7 +10,7 @@ from django.utils import timezone
 from conversations.channels.base import Incoming
 from conversations.engine.intake import accept_message
 from conversations.engine.ownership import resolve
-from conversations.engine.tending import tend
+from conversations.engine.timer_job import fire_timer
 from conversations.groups.speakers import meet
 from conversations.models import Agent, Attempt, Contact, Conversation, Inbox, Message, Speaker, Statement, Topic
 from scenarios.models import Scenario
@@ -60,7 +60,7 @@ def ask(group: Conversation, text: str) -> Attempt:
     resolve(group.pk, now=timezone.now())
     incoming = Incoming(id=uuid.uuid4().hex, conversation_id=group.external_id, sender_id="u3", text=text)
     accept_message(group.inbox, incoming, now=timezone.now())
-    tend(group.pk, now=timezone.now())
+    fire_timer(group.pk, now=timezone.now())
     return Attempt.objects.latest("pk")
 
 

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from celery import Celery
 from django.conf import settings
 
-from plumbing.jobs.waking import work_changed
+from plumbing.jobs.wakeups import work_changed
 
 logger = logging.getLogger(__name__)
 

@@ -14,8 +14,8 @@ from contextlib import suppress
 from django.conf import settings
 from django.db import DatabaseError, InterfaceError, connection
 
-from plumbing.backends.sharing import close_spares
-from plumbing.jobs import waking
+from plumbing.backends.pool import close_idle_connections
+from plumbing.jobs import wakeups
 from plumbing.jobs.runner import Runner
 
 logger = logging.getLogger(__name__)
@@ -41,7 +41,7 @@ def run_until_stopped(
     if settings.REDIS_URL:
         from config.celery import Messenger
 
-        waking.messengers.append(Messenger().wake)
+        wakeups.remote_wakers.append(Messenger().wake)
     runner = Runner(lanes=lanes)
     runner.start()
     connection.close()
@@ -59,7 +59,7 @@ def run_until_stopped(
         if close:
             close()
         connection.close()
-        close_spares()
+        close_idle_connections()
     except (DatabaseError, InterfaceError, KeyboardInterrupt) as error:
         logger.warning("Stopped in a hurry (%s), so unfinished work waits for its lease", type(error).__name__)
         status = 1

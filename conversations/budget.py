@@ -40,7 +40,7 @@ class Allowance:
             self.estimate += _tokens_in(told)
 
     def spend(self, usage: Usage) -> None:
-        """Count one call, in place of what was reserved. Call it under `lone_writes`."""
+        """Count one call, in place of what was reserved. Call under `autocommit_writes`."""
         change, self.reserved = (_billed(usage) or self.estimate) - self.reserved, 0
         if self.count is not None and change:
             self.count.update(tokens=F("tokens") + change)
@@ -75,7 +75,7 @@ def reserve_for_recording(inbox: Inbox, size: int, *, now: datetime) -> None:
 
 
 def charge(inbox: Inbox, usage: Usage, sent: object, *, now: datetime) -> None:
-    """Count a call that an attempt which has started needs, and so is never refused. Call it under `lone_writes`."""
+    """Count a call of an attempt that has started, which is never refused. Call under `autocommit_writes`."""
     if inbox.token_budget is not None:
         tokens = _billed(usage) or _tokens_in(sent) + _TOKENS_PER_ANSWER
         _count_of(inbox, _today(inbox, now)).update(tokens=F("tokens") + tokens)

@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from conversations.alarms import clear_alarm, raise_alarm
 from conversations.models import Agent, Alarm, Inbox
-from plumbing.database import lone_writes
+from plumbing.database import autocommit_writes
 from plumbing.http import OutboundError
 from plumbing.jobs.queue import JOB_KINDS, JobKind, Lease, schedule
 from plumbing.prepared import prepared
@@ -89,7 +89,7 @@ def register_embedding_job() -> None:
 
 
 def schedule_embedding(*, now: datetime) -> None:
-    with lone_writes():
+    with autocommit_writes():
         schedule(EMBED_JOB, _WHOLE_INSTALLATION, at=now)
 
 

@@ -6,7 +6,7 @@ from django.db.models.functions import Cast
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from conversations.engine.lock import kept_still
+from conversations.engine.lock import locked_without_saving
 from conversations.engine.outbox import queue_signal
 from conversations.experiments import note_label
 from conversations.models import Conversation, ConversationLabel, Delivery, Label
@@ -34,7 +34,7 @@ def add_label(conversation: Conversation, name: str, *, source: ConversationLabe
     slug = Label.slugify(name)
     if conversation.is_trial:
         return Label(name=name, slug=slug)  # Not stored, or whatever a trial invents would join the real labels.
-    with kept_still(conversation.pk):
+    with locked_without_saving(conversation.pk):
         label, _created = Label.objects.get_or_create(slug=slug, defaults={"name": name})
         _row, is_new = ConversationLabel.objects.get_or_create(
             content_object=conversation, tag=label, defaults={"source": source}
@@ -47,7 +47,7 @@ def add_label(conversation: Conversation, name: str, *, source: ConversationLabe
 
 def remove_label(conversation: Conversation, name: str) -> bool:
     """False if the conversation did not have it."""
-    with kept_still(conversation.pk):
+    with locked_without_saving(conversation.pk):
         labelling = ConversationLabel.objects.filter(content_object=conversation, tag__slug=Label.slugify(name))
         if had_it := labelling.delete()[0] > 0:
             note_label(conversation, Label.slugify(name), source="", is_on=False, now=timezone.now())

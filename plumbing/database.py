@@ -20,14 +20,14 @@ _OUTAGE_CODES = ("25P03", "25006")  # Silent for too long; read-only, as during 
 def write_transaction(*, may_be_slow: bool = False) -> Iterator[None]:
     """A short transaction that writes. Never make a network call inside one."""
     is_limited = connection.vendor != "sqlite" and not connection.in_atomic_block and not may_be_slow
-    with lone_writes(), transaction.atomic():
+    with autocommit_writes(), transaction.atomic():
         if is_limited:
             postgresql: Any = connection
             postgresql.begin_with(f"SET LOCAL idle_in_transaction_session_timeout = '{_LONGEST_SILENCE}'")
         yield
 
 
-def lone_writes() -> AbstractContextManager[object]:
+def autocommit_writes() -> AbstractContextManager[object]:
     """For statements that each stand alone, and so need no transaction around them.
 
     SQLite has one writer and makes the others sleep and poll, so a process's writers queue on a lock instead.
@@ -41,10 +41,11 @@ def lone_writes() -> AbstractContextManager[object]:
 
 @contextmanager
 def unflushed_writes() -> Iterator[None]:
-    """Lone writes that a power cut may take back, since the work is then done again: a job's lease, an open attempt's
-    prompt. The next ordinary commit flushes them too.
+    """Autocommit writes that skip SQLite's fsync. The next ordinary commit flushes them, moments later.
+
+    Only for what a power cut may take back: a job's lease, and an open attempt's prompt or token count.
     """
-    with lone_writes():
+    with autocommit_writes():
         if connection.vendor != "sqlite" or connection.in_atomic_block:
             yield
             return
@@ -69,6 +70,6 @@ def is_outage(error: Exception) -> bool:
 
 
 def release_connection() -> None:
-    """Hand this thread's connection on, so that threads which are waiting for something else cannot use them all up."""
+    """Return this thread's connection to the pool, so that threads which wait for a far end do not use it up."""
     if not connection.in_atomic_block:
         connection.close()

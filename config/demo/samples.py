@@ -13,8 +13,8 @@ from conversations.engine.intake import accept_message
 from conversations.engine.outbox import DELIVER_JOB
 from conversations.engine.ownership import add_note, resolve
 from conversations.engine.replies import submit_reply
-from conversations.engine.tending import tend
 from conversations.engine.timer import open_attempt
+from conversations.engine.timer_job import fire_timer
 from conversations.engine.tokens import issue_token
 from conversations.labels import add_label
 from conversations.models import Conversation, ConversationLabel, Inbox, Message
@@ -30,7 +30,7 @@ def play_samples(hotel: Hotel, *, with_past_days: bool) -> None:
         if is_past and not with_past_days:
             continue
         conversation = _send_message(inbox, sample)
-        tend(conversation.pk, now=timezone.now())
+        fire_timer(conversation.pk, now=timezone.now())
         for move in sample["attempts"]:
             _play_agent(conversation, move)
         if open_attempt(conversation):  # The script's last reply was held, and no model may finish a sample.

@@ -21,7 +21,7 @@ from prometheus_client.registry import Collector
 
 from conversations.models import Alarm, Attempt, Conversation, Delivery, Inbox, Message, StateChange, ToolCall, Turn
 from plumbing.jobs.queue import JOB_KINDS, claimable
-from plumbing.jobs.waking import QUEUES
+from plumbing.jobs.wakeups import QUEUES
 from plumbing.jobs.workers import live_workers
 from plumbing.models import Job
 

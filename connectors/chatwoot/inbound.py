@@ -15,7 +15,7 @@ from conversations.channels.base import Incoming
 from conversations.engine.edits import delete_message, edit_message
 from conversations.engine.intake import accept_message, find_received
 from conversations.engine.lock import locked
-from conversations.engine.voice_notes import hear
+from conversations.engine.voice_notes import start_transcription
 from conversations.models import Contact, Conversation, Inbox, Message
 from conversations.models.chatwoot import ChatwootConversation
 from plumbing.database import write_transaction
@@ -155,7 +155,7 @@ def _add_late_files(message: Message, said: Said, now: datetime) -> bool:
         return False
     message.attachments = storable_json(said.attachments)
     message.save(update_fields=["attachments"])
-    hear(message, now=now)
+    start_transcription(message, now=now)
     return True
 
 
@@ -168,7 +168,7 @@ def _add_transcripts(message: Message, said: Said, now: datetime) -> bool:
             attachment["transcript"] = transcripts[attachment.get("url")]
             attachment.pop("transcript_error", None)
     message.save(update_fields=["attachments"])
-    hear(message, now=now)
+    start_transcription(message, now=now)
     return True
 
 

@@ -75,7 +75,7 @@ def step_aside(
         return
     if remote.status == Status.RESOLVED:
         resolve(conversation.pk, now=now)
-        outbox.cancel(outbox.unsaid_by_the_bot(conversation))
+        outbox.cancel(outbox.queued_by_bot(conversation))
     elif remote.status in _WITH_STAFF and (not conversation.is_with_staff or conversation.awaits_approval):
         take(conversation.pk, now=now)
 

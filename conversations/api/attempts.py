@@ -12,7 +12,7 @@ from rest_framework.views import APIView
 
 from conversations.agents.reply_format import ReplySerializer
 from conversations.api.auth import AttemptToken
-from conversations.engine.replies import Outcome, submit_reply
+from conversations.engine.replies import ReplyOutcome, submit_reply
 from conversations.engine.tokens import issue_token
 from conversations.models import Attempt
 from conversations.tools.gateway import NOT_ALLOWED, call_tool
@@ -20,7 +20,7 @@ from plumbing.api.schema import ErrorDetailSerializer
 
 
 class OutcomeSerializer(serializers.Serializer):
-    outcome = serializers.ChoiceField([outcome.value for outcome in Outcome])
+    outcome = serializers.ChoiceField([outcome.value for outcome in ReplyOutcome])
 
 
 class ArgumentsSerializer(serializers.Serializer):

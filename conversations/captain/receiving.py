@@ -12,7 +12,7 @@ from conversations.captain import dispatches
 from conversations.captain.sorting import is_resend, sort_content, without_prefix
 from conversations.captain.wire import THREAD_LINE
 from conversations.engine.context import load_context
-from conversations.engine.replies import Outcome, submit_reply
+from conversations.engine.replies import ReplyOutcome, submit_reply
 from conversations.engine.tokens import issue_token
 from conversations.models import Alarm, Attempt, CaptainCallback, Inbox
 from plumbing.database import write_transaction
@@ -44,15 +44,15 @@ def receive(callback: CaptainCallback, content: str, thread_id: str, *, now: dat
     if thread_id:
         clear_alarm(Alarm.Kind.UNNAMED_TURN, inbox.slug, now=now)
     elif is_resend(content) and dispatches.was_just_answered(inbox, now=now):
-        return Outcome.DUPLICATE  # Only our response was lost. Taken again, it would answer the next attempt.
+        return ReplyOutcome.DUPLICATE  # Only our response was lost. Taken again, it would answer the next attempt.
     return _submit(inbox, attempt, content, is_named=bool(thread_id), now=now)
 
 
-def _submit(inbox: Inbox, attempt: Attempt, content: str, *, is_named: bool, now: datetime) -> Outcome:
+def _submit(inbox: Inbox, attempt: Attempt, content: str, *, is_named: bool, now: datetime) -> ReplyOutcome:
     try:
         case = load_context(attempt.turn_id, now=now).case(without_prefix(content))
     except ObjectDoesNotExist:
-        return Outcome.STALE  # Erased meanwhile.
+        return ReplyOutcome.STALE  # Erased meanwhile.
     reply = sort_content(content, case=case, token=issue_token(attempt))
     outcome = submit_reply(attempt, reply, now=now)
     # A failure comes as several lines, and a summary may follow it. With no id, nobody can count the runs behind them.

@@ -13,7 +13,7 @@ from guardrails.guards import meaning
 from guardrails.meaning.examination import examination_questions, is_answered_rightly
 from guardrails.models import Policy
 from guardrails.rules import Mode
-from plumbing.database import lone_writes, release_connection, write_transaction
+from plumbing.database import autocommit_writes, release_connection, write_transaction
 from plumbing.http import OutboundError, OutboundTimeout
 from plumbing.jobs.queue import JOB_KINDS, JobKind, Lease, schedule
 from scenarios.llm.checker import plain_asker
@@ -36,7 +36,7 @@ def register_examination_job() -> None:
 
 
 def schedule_examinations(*, now: datetime) -> None:
-    with lone_writes():
+    with autocommit_writes():
         schedule(EXAMINE_JOB, _WHOLE_INSTALLATION, at=now)
 
 

@@ -13,9 +13,9 @@ from conversations.budget import Allowance
 from conversations.engine.tokens import issue_token, without_tokens
 from conversations.models import Alarm, Attempt
 from conversations.prompts.packing import as_fragment
-from conversations.prompts.storing import store_prompt
+from conversations.prompts.storage import store_prompt
 from conversations.tools.gateway import call_tool
-from plumbing.database import lone_writes, unflushed_writes
+from plumbing.database import autocommit_writes, unflushed_writes
 from plumbing.prepared import prepared, prepared_write, save_fields
 from scenarios.llm.completion import Usage
 from scenarios.models import Provider
@@ -42,7 +42,7 @@ class AttemptRuntime:
         return self._row.values_list("run_id", flat=True).first() or ""
 
     def record_run_id(self, run_id: str) -> None:
-        with lone_writes():
+        with autocommit_writes():
             self._row.update(run_id=run_id)
 
     def call_tool(self, name: str, arguments: Any, *, answer: str = "") -> ToolOutcome:

@@ -1,4 +1,4 @@
-"""Replies that only staff may send: those of an inbox that is not live, and those that a guard held."""
+"""Approval of replies that only staff may send: those of an inbox that is not live, and those that a guard held."""
 
 from datetime import datetime
 
@@ -21,7 +21,7 @@ class NoLongerSendable(Exception):
     """Someone has sent this reply already, or has answered in its place."""
 
 
-def keep_for_staff(conversation: Conversation, *, now: datetime) -> None:
+def hold_for_staff(conversation: Conversation, *, now: datetime) -> None:
     """For a conversation that the bot has, in an inbox that is not live."""
     if conversation.mode == Inbox.Mode.PAUSED:
         escalate(conversation.pk, TriageReason.PAUSED, now=now)
@@ -40,10 +40,10 @@ def withdraw_unapproved(conversation: Conversation, *, now: datetime) -> None:
     passed = [Attempt.Status.ACCEPTED, Attempt.Status.HANDED_OFF]
     Attempt.objects.filter(turn__in=unsaid.values("turn"), status__in=passed).update(status=Attempt.Status.DRAFTED)
     if conversation.state == Conversation.State.BOT:
-        keep_for_staff(conversation, now=now)
+        hold_for_staff(conversation, now=now)
 
 
-def sendable(conversation: Conversation) -> QuerySet[Attempt]:
+def sendable_attempts(conversation: Conversation) -> QuerySet[Attempt]:
     """The held or drafted replies to which nothing has been sent instead."""
     if not conversation.is_with_staff:
         return Attempt.objects.none()
@@ -61,7 +61,7 @@ def sendable(conversation: Conversation) -> QuerySet[Attempt]:
     return Attempt.objects.filter(turn__in=turn_ids, status__in=unsent, sent_at=None).exclude(Exists(answers))
 
 
-def give_back(conversation_id: int, *, now: datetime, by: User) -> bool:
+def release_unless_taken(conversation_id: int, *, now: datetime, by: User) -> bool:
     """`release`, unless a colleague has it. Says whether the bot has something to answer now."""
     with locked(conversation_id, now=now) as conversation:
         check_not_taken(conversation, by)
@@ -105,7 +105,7 @@ def send_reply(attempt: Attempt, text: str, *, now: datetime, by: User) -> Messa
     role, text = role_and_text(attempt, storable(text))
     with locked(attempt.turn.conversation_id, now=now) as conversation:
         check_not_taken(conversation, by)
-        if not Attempt.objects.filter(pk__in=sendable(conversation).filter(pk=attempt.pk)).update(sent_at=now):
+        if not Attempt.objects.filter(pk__in=sendable_attempts(conversation).filter(pk=attempt.pk)).update(sent_at=now):
             raise NoLongerSendable
         if not conversation.awaits_approval:
             note_staff_answer(conversation, now=now, by=by)

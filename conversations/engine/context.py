@@ -1,4 +1,4 @@
-"""What a turn knows. The agent's briefing and the guards' evidence are both built from this."""
+"""A turn's context, read from the database. The agent's briefing and the guards' evidence are both built from this."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +11,7 @@ from django.db.models import Q, QuerySet
 from conversations import log_events
 from conversations.agents import AGENT_KINDS
 from conversations.engine.instructions import Instructions, render_instructions
-from conversations.engine.knowledge import Shown, catalogue_for, shown_knowledge
+from conversations.engine.knowledge import ShownKnowledge, catalogue_for, shown_knowledge
 from conversations.groups.recalling import Memory, recall, statements_behind
 from conversations.models import Agent, Conversation, Inbox, Message, Statement, ToolCall, Turn
 from guardrails.case import Case, Role, Said, Sender, ToolResult
@@ -80,9 +80,9 @@ class TurnContext:
         return catalogue_for(self.turn, self.version, now=self.now) or None
 
     @cached_property
-    def shown(self) -> Shown:
+    def shown(self) -> ShownKnowledge:
         """Read it only once the agent has answered."""
-        return shown_knowledge(self.turn, now=self.now) if self.is_shown_knowledge else Shown()
+        return shown_knowledge(self.turn, now=self.now) if self.is_shown_knowledge else ShownKnowledge()
 
     @property
     def clock(self) -> list[str]:

@@ -11,7 +11,7 @@ from conversations.channels import CHANNELS
 from conversations.channels.base import Outgoing
 from conversations.engine import outbox
 from conversations.engine.approval import withdraw_unapproved
-from conversations.engine.lock import kept_still, locked
+from conversations.engine.lock import locked, locked_without_saving
 from conversations.engine.ownership import escalate
 from conversations.models import Alarm, Conversation, Delivery, Inbox, Message, TriageReason
 from conversations.models.conversation import EXTERNAL_ID_LENGTH
@@ -82,11 +82,11 @@ def report_failure(delivery: Delivery, error: str, *, now: datetime) -> None:
 
 def _take_next(lease: Lease, now: datetime) -> Delivery | None:
     """The head of the outbox, if it may leave now. This is the last check of who has the conversation."""
-    with kept_still(lease.subject_id) as conversation:
+    with locked_without_saving(lease.subject_id) as conversation:
         if not lease.is_held():
             return None
         if conversation.state == Conversation.State.HUMAN:
-            outbox.cancel(outbox.unsaid_by_the_bot(conversation))
+            outbox.cancel(outbox.queued_by_bot(conversation))
         if conversation.mode != Inbox.Mode.LIVE:
             withdraw_unapproved(conversation, now=now)
         while delivery := first(_head_of_outbox(conversation.pk)):
@@ -127,7 +127,7 @@ def _echo_due_at(delivery: Delivery, inbox: Inbox) -> datetime | None:
 
 
 def _record_success(delivery: Delivery, external_id: str, now: datetime) -> None:
-    with kept_still(delivery.conversation_id) as conversation:
+    with locked_without_saving(delivery.conversation_id) as conversation:
         if not _mark_sent(delivery.pk):
             return  # Erased on its way, or already reported as failed.
         if external_id:

@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 
 from conversations.channels.base import Incoming
 from conversations.engine import outbox
-from conversations.engine.following import follow_group
+from conversations.engine.group_messages import process_group_message
 from conversations.engine.intake import accept_message, find_received, find_sent
 from conversations.engine.lock import locked
 from conversations.engine.ownership import (
@@ -24,7 +24,7 @@ from conversations.engine.ownership import (
     send_away_notice,
     unbatch,
 )
-from conversations.engine.voice_notes import hear
+from conversations.engine.voice_notes import start_transcription
 from conversations.groups.remembering import stop_recalling
 from conversations.models import Conversation, Inbox, Message, ToolCall, TriageReason, Turn
 from conversations.own_numbers import is_own_number
@@ -66,7 +66,7 @@ def delete_message(inbox: Inbox, conversation_id: str, message_id: str, *, now: 
             return False
         turns = _turns_that_read(conversation, message)
         _withdraw(message, Message.Status.DELETED)
-        _take_back_answers(conversation, turns, now, awaits_answer=False)
+        _retract_replies(conversation, turns, now, awaits_answer=False)
         return True
     return False
 
@@ -102,12 +102,14 @@ def _replace(conversation: Conversation, old: Message, edit: Incoming, now: date
         created_at=now,
     )
     conversation.messages.filter(reply_to=old).update(reply_to=new, quoted_text="")
-    _take_up(conversation, new, old, was_for_the_bot=was_for_the_bot, now=now)
-    _take_back_answers(conversation, turns, now, awaits_answer=True)
+    _process_new_text(conversation, new, old, was_for_the_bot=was_for_the_bot, now=now)
+    _retract_replies(conversation, turns, now, awaits_answer=True)
     return True
 
 
-def _take_up(conversation: Conversation, new: Message, old: Message, *, was_for_the_bot: bool, now: datetime) -> None:
+def _process_new_text(
+    conversation: Conversation, new: Message, old: Message, *, was_for_the_bot: bool, now: datetime
+) -> None:
     """A customer's new words get an answer. Staff's only correct the history, and take nothing over."""
     is_own = new.sender is not None and is_own_number(conversation.inbox, new.sender.external_id)
     if new.role == Message.Role.CUSTOMER:
@@ -117,10 +119,10 @@ def _take_up(conversation: Conversation, new: Message, old: Message, *, was_for_
             new.save(update_fields=["status"])
             send_away_notice(conversation, now=now)
         if new.attachments:
-            hear(new, now=now)
+            start_transcription(new, now=now)
         conversation.last_message_at = now
     if conversation.is_group and (statement := getattr(old, "statement", None)):
-        follow_group(new, statement.speaker, now=now)
+        process_group_message(new, statement.speaker, now=now)
 
 
 def _withdraw(message: Message, status: Message.Status) -> None:
@@ -149,9 +151,7 @@ def _turns_that_read(conversation: Conversation, message: Message) -> QuerySet[T
     return turns.filter(speaker__contact=message.sender_id) if conversation.is_group else turns
 
 
-def _take_back_answers(
-    conversation: Conversation, turns: QuerySet[Turn], now: datetime, *, awaits_answer: bool
-) -> None:
+def _retract_replies(conversation: Conversation, turns: QuerySet[Turn], now: datetime, *, awaits_answer: bool) -> None:
     """Drop whatever those turns have not yet said. What a tool has done, only a person can put right."""
     is_under_way = turns.filter(status=Turn.Status.OPEN).exists()
     if tools := _tools_that_acted(turns, since=now - _ACTIONS_REVIEWED_FOR):
@@ -183,7 +183,7 @@ def _ask_staff_to_review(conversation: Conversation, tools: str, now: datetime, 
 
 
 def _cancel_unsent_replies(conversation: Conversation, turns: QuerySet[Turn]) -> None:
-    unsent = outbox.unsaid_by_the_bot(conversation).filter(message__turn__in=turns)
+    unsent = outbox.queued_by_bot(conversation).filter(message__turn__in=turns)
     cut_short = list(Turn.objects.filter(pk__in=unsent.values("message__turn")))
     outbox.cancel(unsent)
     for turn in cut_short:

@@ -1,4 +1,4 @@
-"""What staff told the agent: an inbox's house rules, then a scenario's instructions, with the variables filled in."""
+"""The agent's instructions: an inbox's house rules, then a scenario's instructions, with the variables filled in."""
 
 import re
 import unicodedata

@@ -10,11 +10,11 @@ from django.db.models import Q, QuerySet
 
 from conversations.channels.base import Incoming
 from conversations.channels.markdown_escaping import escape_markdown
-from conversations.engine.following import follow_group
-from conversations.engine.lock import begun, locked
+from conversations.engine.group_messages import process_group_message
+from conversations.engine.lock import insert_locked, locked
 from conversations.engine.outbox import record_echo
 from conversations.engine.ownership import escalate, expect_answer, note_staff_answer, release, send_away_notice
-from conversations.engine.voice_notes import hear
+from conversations.engine.voice_notes import start_transcription
 from conversations.groups.remembering import remember
 from conversations.groups.speakers import meet
 from conversations.models import Contact, Conversation, Delivery, Inbox, Message, TriageReason
@@ -42,7 +42,11 @@ def _accept(inbox: Inbox, incoming: Incoming, now: datetime) -> bool:
         sender = _find_sender(inbox, incoming, now)
         stored = first(_conversations(inbox.pk, incoming.conversation_id))
         customer = None if is_from_business else sender
-        with locked(stored.pk, now=now) if stored else _begin(inbox, incoming, customer, now) as conversation:
+        with (
+            locked(stored.pk, now=now)
+            if stored
+            else _create_conversation(inbox, incoming, customer, now) as conversation
+        ):
             if stored and find_received(conversation, incoming.id):
                 return False
             if is_from_business and _absorb_echo(conversation, incoming, now):
@@ -69,7 +73,7 @@ def _accept(inbox: Inbox, incoming: Incoming, now: datetime) -> bool:
                 )
             )
             if message.attachments and message.role == Message.Role.CUSTOMER:
-                hear(message, now=now)
+                start_transcription(message, now=now)
             if incoming.role == Message.Role.NOTE:
                 return True
             if conversation.is_group:
@@ -77,7 +81,7 @@ def _accept(inbox: Inbox, incoming: Incoming, now: datetime) -> bool:
                 if incoming.is_automatic:
                     remember(message, speaker)
                 else:
-                    follow_group(message, speaker, now=now)
+                    process_group_message(message, speaker, now=now)
             elif incoming.is_automatic and not is_from_business:
                 _show_to_staff_if_unprompted(conversation, now)
             elif awaits_answer:
@@ -115,12 +119,12 @@ def _show_to_staff_if_unprompted(conversation: Conversation, now: datetime) -> N
         escalate(conversation.pk, TriageReason.AUTOMATIC_MESSAGE, now=now, notify=False)
 
 
-def _begin(
+def _create_conversation(
     inbox: Inbox, incoming: Incoming, contact: Contact | None, now: datetime
 ) -> AbstractContextManager[Conversation]:
     times = dict.fromkeys(("state_since", "created_at", "last_message_at"), now)
     new = Conversation(inbox=inbox, external_id=incoming.conversation_id, kind=incoming.kind, contact=contact, **times)
-    return begun(new, now=now)
+    return insert_locked(new, now=now)
 
 
 def _find_sender(inbox: Inbox, incoming: Incoming, now: datetime) -> Contact:

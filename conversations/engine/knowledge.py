@@ -1,4 +1,4 @@
-"""What knowledge a turn may see, and which of that which its model was shown is still evidence."""
+"""The knowledge that a turn's model may be shown, and how much of what it was shown is still evidence."""
 
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
@@ -22,7 +22,7 @@ _MOST_ATTEMPTS_READ = 10
 
 
 @dataclass(frozen=True)
-class Shown:
+class ShownKnowledge:
     current: Excerpt = field(default_factory=Excerpt)  # In this turn.
     earlier: Excerpt = field(default_factory=Excerpt)
 
@@ -52,12 +52,12 @@ def catalogue_for(turn: Turn, version: ScenarioVersion, *, now: datetime) -> Cat
     return Catalogue(lookup_scope(turn.conversation.inbox, now), has_articles=articles, has_tables=tables, now=now)
 
 
-def shown_knowledge(turn: Turn, *, now: datetime) -> Shown:
+def shown_knowledge(turn: Turn, *, now: datetime) -> ShownKnowledge:
     """On the same terms as a lookup's result: for the inbox's `evidence_minutes`, and until it is edited."""
     inbox = turn.conversation.inbox
     since = now - timedelta(minutes=inbox.evidence_minutes)
     if not (records := [row for row in _records(turn.conversation_id, turn.pk, since) if row[1]]):
-        return Shown()
+        return ShownKnowledge()
     catalogue = Catalogue(
         lookup_scope(inbox, now),
         has_articles=any(record["articles"] for _turn_id, record in records),
@@ -71,7 +71,7 @@ def shown_knowledge(turn: Turn, *, now: datetime) -> Shown:
             current += holding
         else:
             earlier += holding - earlier
-    return Shown(current, earlier)
+    return ShownKnowledge(current, earlier)
 
 
 @prepared

@@ -1,4 +1,4 @@
-"""Every change to a conversation happens under its lock, one at a time, in one transaction."""
+"""A conversation's row lock. Every change to it happens under this lock, in one transaction."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,12 +15,12 @@ from plumbing.prepared import first, insert, prepared, save_fields
 
 
 @dataclass
-class _Held:
+class _Lock:
     conversation: Conversation
     is_being_changed: bool = False
 
 
-_held: ContextVar[_Held | None] = ContextVar("held_conversation", default=None)
+_held: ContextVar[_Lock | None] = ContextVar("held_conversation", default=None)
 
 
 @contextmanager
@@ -30,7 +30,7 @@ def locked(conversation_id: int, *, now: datetime) -> Iterator[Conversation]:
     The timer is derived from the state on every exit, so no change can forget to schedule what follows it.
     Raises `Conversation.DoesNotExist` if it has been erased, which can happen whenever its lock is not held.
     """
-    with _holding(conversation_id) as held:
+    with _lock_row(conversation_id) as held:
         conversation = held.conversation
         if held.is_being_changed:
             yield conversation
@@ -47,34 +47,37 @@ def locked(conversation_id: int, *, now: datetime) -> Iterator[Conversation]:
 
 
 @contextmanager
-def begun(conversation: Conversation, *, now: datetime) -> Iterator[Conversation]:
+def insert_locked(conversation: Conversation, *, now: datetime) -> Iterator[Conversation]:
     """`locked`, for a new conversation, which it stores. Nobody else sees it until the caller's transaction ends."""
-    with _as_held(insert(conversation)), locked(conversation.pk, now=now):
+    with _remember_lock(insert(conversation)), locked(conversation.pk, now=now):
         yield conversation
 
 
 @contextmanager
-def kept_still(conversation_id: int) -> Iterator[Conversation]:
-    """The same lock, for work that changes neither the conversation nor what it waits for, or does so in `locked`."""
-    with _holding(conversation_id) as held:
+def locked_without_saving(conversation_id: int) -> Iterator[Conversation]:
+    """`locked`, without the save and the timer.
+
+    For work that changes neither the conversation nor what it waits for, or does so in a nested `locked`.
+    """
+    with _lock_row(conversation_id) as held:
         yield held.conversation
 
 
 @contextmanager
-def _holding(conversation_id: int) -> Iterator[_Held]:
+def _lock_row(conversation_id: int) -> Iterator[_Lock]:
     if (held := _held.get()) and held.conversation.pk == conversation_id:
         yield held
         return
     with write_transaction():
-        if (conversation := first(_lock(conversation_id))) is None:
+        if (conversation := first(_select_for_update(conversation_id))) is None:
             raise Conversation.DoesNotExist
-        with _as_held(conversation) as held:
+        with _remember_lock(conversation) as held:
             yield held
 
 
 @contextmanager
-def _as_held(conversation: Conversation) -> Iterator[_Held]:
-    reset_token = _held.set(held := _Held(conversation))
+def _remember_lock(conversation: Conversation) -> Iterator[_Lock]:
+    reset_token = _held.set(held := _Lock(conversation))
     try:
         yield held
     finally:
@@ -82,6 +85,6 @@ def _as_held(conversation: Conversation) -> Iterator[_Held]:
 
 
 @prepared
-def _lock(conversation_id: int) -> QuerySet[Conversation]:
+def _select_for_update(conversation_id: int) -> QuerySet[Conversation]:
     locking = Conversation.with_trials.select_for_update(of=["self"], no_key=True)
     return locking.select_related("inbox", "contact").filter(pk=conversation_id)

@@ -61,7 +61,7 @@ def queue_message(
 
 def _paced(conversation: Conversation, parts: list[str], *, since: datetime, now: datetime) -> list[Delivery]:
     """The time that the agent took counts as typing. The web chat shows a reply only when it is whole."""
-    shows_typing = takes_signal(conversation, Delivery.Kind.TYPING)
+    shows_typing = supports_signal(conversation, Delivery.Kind.TYPING)
     if shows_typing and len(parts) == 1:
         parts = pacing.bubbles(parts[0])
     timed, at = [], since
@@ -86,13 +86,13 @@ def acknowledge(conversation: Conversation, batch: list[Message], *, now: dateti
         queue_signal(conversation, Delivery.Kind.TYPING, now=now)
 
 
-def takes_signal(conversation: Conversation, kind: Delivery.Kind) -> bool:
+def supports_signal(conversation: Conversation, kind: Delivery.Kind) -> bool:
     return not conversation.is_trial and kind in CHANNELS[conversation.inbox.channel].signals
 
 
 def queue_signal(conversation: Conversation, kind: Delivery.Kind, *, now: datetime, **fields: str) -> None:
     """Tell the channel of something other than a message, if it takes that kind."""
-    if takes_signal(conversation, kind):
+    if supports_signal(conversation, kind):
         conversation.deliveries.create(kind=kind, queued_at=now, next_try_at=now, **fields)
         wake_outbox(conversation, at=now)
 
@@ -105,7 +105,7 @@ def queued(conversation: Conversation) -> QuerySet[Delivery]:
     return conversation.deliveries.filter(status=Delivery.Status.QUEUED)
 
 
-def unsaid_by_the_bot(conversation: Conversation) -> QuerySet[Delivery]:
+def queued_by_bot(conversation: Conversation) -> QuerySet[Delivery]:
     """What must not leave once a person has the conversation. Notes and labels are for them, so those go."""
     kinds = [Delivery.Kind.MESSAGE, Delivery.Kind.HANDOFF, Delivery.Kind.TYPING, Delivery.Kind.REACTION]
     return queued(conversation).filter(is_from_staff=False, kind__in=kinds)

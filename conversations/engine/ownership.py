@@ -1,4 +1,4 @@
-"""Who has a conversation: every move between the bot, triage, a person and resolved."""
+"""A conversation's state changes, between the bot, triage, a person and resolved."""
 
 from datetime import datetime
 
@@ -48,8 +48,8 @@ def escalate(
         turn = _enter_triage(conversation, reason, now)
         note_reason(conversation, reason, detail, now=now, turn=turn)
         if was_with_bot:
-            _tell_the_customer(conversation, turn, reason, now, announces_handoff=notify)
-        _tell_staff(conversation, turn, reason, detail, now)
+            _notify_customer(conversation, turn, reason, now, announces_handoff=notify)
+        _notify_staff(conversation, turn, reason, detail, now)
         outbox.queue_signal(conversation, Delivery.Kind.HANDOFF, now=now, reason=reason)
 
 
@@ -58,8 +58,8 @@ def await_approval(conversation_id: int, *, now: datetime) -> None:
     reason = TriageReason.NEEDS_APPROVAL
     with locked(conversation_id, now=now) as conversation:
         turn = _enter_triage(conversation, reason, now)
-        _tell_the_customer(conversation, turn, reason, now, announces_handoff=False)
-        _tell_staff(conversation, turn, reason, "", now)
+        _notify_customer(conversation, turn, reason, now, announces_handoff=False)
+        _notify_staff(conversation, turn, reason, "", now)
 
 
 def note_reason(
@@ -78,19 +78,19 @@ def _enter_triage(conversation: Conversation, reason: TriageReason, now: datetim
     return turn
 
 
-def _tell_the_customer(
+def _notify_customer(
     conversation: Conversation, turn: Turn | None, reason: TriageReason, now: datetime, *, announces_handoff: bool
 ) -> None:
     if notice := write_notice(conversation, turn, reason, now=now, announces_handoff=announces_handoff):
         outbox.queue_message(conversation, Message.Role.SYSTEM, notice, now=now, turn=turn)
 
 
-def _tell_staff(
+def _notify_staff(
     conversation: Conversation, turn: Turn | None, reason: TriageReason, detail: str, now: datetime
 ) -> None:
     """By a label. Those who work in the channel's own dashboard get the reason there, with the unsent reply."""
     add_label(conversation, conversation.inbox.triage_label_name, source=ConversationLabel.Source.SYSTEM)
-    if not outbox.takes_signal(conversation, Delivery.Kind.NOTE):
+    if not outbox.supports_signal(conversation, Delivery.Kind.NOTE):
         return
     with translation.override(conversation.inbox.locale):
         parts = [f"{reason.label}.", detail]
@@ -126,7 +126,7 @@ def take(conversation_id: int, *, now: datetime, by: User | None = None) -> None
         if conversation.state == State.HUMAN:
             return
         stopped_turn = _cancel_turn(conversation, now)
-        unsent = outbox.unsaid_by_the_bot(conversation)
+        unsent = outbox.queued_by_bot(conversation)
         if stopped_turn or unsent.exists() or conversation.messages.filter(status=Message.Status.WAITING).exists():
             conversation.waiting_since = conversation.waiting_since or now
         outbox.cancel(unsent)
@@ -266,7 +266,7 @@ def _reopen_unanswered_batches(conversation: Conversation) -> None:
 def _needs_answering_again(turn: Turn) -> bool:
     if turn.status == Turn.Status.SILENT or turn.triage_reason in _NOT_ANSWERED_AGAIN:
         return False
-    if turn.triage_reason == TriageReason.AGENT_HANDOFF and not _has_learnt_since(turn):
+    if turn.triage_reason == TriageReason.AGENT_HANDOFF and not _was_updated_since(turn):
         return False
     # A new turn could make the same booking again. Labels and hand-offs, which only echo their input, are harmless.
     if turn.changes().filter(echoes_input=False).exists():
@@ -277,7 +277,7 @@ def _needs_answering_again(turn: Turn) -> bool:
     return not answers.exclude(status__in=[Message.Status.FAILED, Message.Status.CANCELLED]).exists()
 
 
-def _has_learnt_since(turn: Turn) -> bool:
+def _was_updated_since(turn: Turn) -> bool:
     """Whether staff have edited the inbox's knowledge or published one of its scenarios."""
     inbox = turn.conversation.inbox
     return (

@@ -14,11 +14,11 @@ from conversations.agents import AGENT_KINDS
 from conversations.agents.base import AgentKind, Reply, ReplyType
 from conversations.alarms import raise_alarm
 from conversations.engine import outbox
-from conversations.engine.approval import keep_for_staff
+from conversations.engine.approval import hold_for_staff
 from conversations.engine.context import TurnContext, load_context
-from conversations.engine.judging import judge_reply
 from conversations.engine.lock import locked
 from conversations.engine.ownership import add_note, close_turn, escalate, unbatch
+from conversations.engine.reply_check import judge_reply
 from conversations.engine.timer import open_attempt, waiting_messages
 from conversations.engine.tokens import without_tokens
 from conversations.engine.turns import queue_attempt
@@ -46,7 +46,7 @@ from plumbing.text import storable
 _MOST_STATUS_LINES_KEPT = 20
 
 
-class Outcome(StrEnum):
+class ReplyOutcome(StrEnum):
     ACCEPTED = "accepted"
     RETRY = "retry"
     ESCALATED = "escalated"
@@ -61,7 +61,7 @@ def submit_reply(
     now: datetime,
     lease_token: uuid.UUID | None = None,
     told: TurnContext | None = None,
-) -> Outcome:
+) -> ReplyOutcome:
     """The first answer to an open attempt counts.
 
     An in-process run counts only while its lease is current, and passes what it was `told`, to spare reading it again.
@@ -72,12 +72,12 @@ def submit_reply(
     except ObjectDoesNotExist:
         if Attempt.objects.filter(pk=attempt.pk).exists():
             raise
-        return Outcome.STALE  # Erased meanwhile.
+        return ReplyOutcome.STALE  # Erased meanwhile.
 
 
 def _submit(
     attempt: Attempt, reply: Reply, context: TurnContext, now: datetime, lease_token: uuid.UUID | None
-) -> Outcome:
+) -> ReplyOutcome:
     # Judged before the lock is taken, so that a long check holds nobody up.
     reply = _cleaned(reply, context)
     is_for_customer = reply.type in (ReplyType.REPLY, ReplyType.HANDOFF) and reply.text
@@ -91,15 +91,15 @@ def _submit(
     with locked(context.conversation.pk, now=now) as conversation:
         if (current := open_attempt(conversation)) is None or current != attempt:
             attempt.refresh_from_db(fields=["reply_type"])
-            return Outcome.DUPLICATE if attempt.reply_type else Outcome.STALE
+            return ReplyOutcome.DUPLICATE if attempt.reply_type else ReplyOutcome.STALE
         attempt = current
         if lease_token and attempt.lease_token != lease_token:
-            return Outcome.STALE
+            return ReplyOutcome.STALE
         if reply.type == ReplyType.PROGRESS:
-            return Outcome.ACCEPTED
+            return ReplyOutcome.ACCEPTED
         if reply.type == ReplyType.REPLY and verdict.has(Effect.DROP) and _may_say_more(context):
             _record_status_line(attempt, reply.text, verdict)
-            return Outcome.ACCEPTED
+            return ReplyOutcome.ACCEPTED
         _record(attempt, reply, verdict, rules, now)
         log_events.agent_answered(attempt, verdict)
         attempt.status, outcome = _decide(conversation, attempt, reply, verdict, context, now)
@@ -121,17 +121,17 @@ def _cleaned(reply: Reply, context: TurnContext) -> Reply:
 
 def _decide(
     conversation: Conversation, attempt: Attempt, reply: Reply, verdict: Verdict, context: TurnContext, now: datetime
-) -> tuple[Attempt.Status, Outcome]:
+) -> tuple[Attempt.Status, ReplyOutcome]:
     turn = attempt.turn
     if reply.type == ReplyType.ERROR:
         escalate(conversation.pk, TriageReason.AGENT_ERROR, now=now)
-        return Attempt.Status.FAILED, Outcome.ESCALATED
+        return Attempt.Status.FAILED, ReplyOutcome.ESCALATED
     if reply.type == ReplyType.SILENT:
         close_turn(conversation, Turn.Status.SILENT, now=now)
-        return Attempt.Status.ACCEPTED, Outcome.ACCEPTED
+        return Attempt.Status.ACCEPTED, ReplyOutcome.ACCEPTED
     if now - turn.started_at > conversation.inbox.max_age:
         escalate(conversation.pk, TriageReason.TOO_OLD, now=now)
-        return Attempt.Status.FAILED, Outcome.ESCALATED
+        return Attempt.Status.FAILED, ReplyOutcome.ESCALATED
 
     if reply.type == ReplyType.HANDOFF:
         # The agent has already asked for a person, so text that fails is not worth a correction.
@@ -140,17 +140,17 @@ def _decide(
             outbox.queue_message(conversation, Message.Role.AGENT, reply.text, now=now, turn=turn)
         is_announced = is_sent and (not reply.needs_notice or verdict.has(Effect.HAND_OFF))
         escalate(conversation.pk, TriageReason.AGENT_HANDOFF, now=now, detail=reply.reason, notify=not is_announced)
-        return Attempt.Status.HELD if verdict.is_held else Attempt.Status.HANDED_OFF, Outcome.ESCALATED
+        return Attempt.Status.HELD if verdict.is_held else Attempt.Status.HANDED_OFF, ReplyOutcome.ESCALATED
 
     if _is_overtaken(conversation, turn, context.batch):
         close_turn(conversation, Turn.Status.STALE, now=now)
         unbatch(turn)
-        return Attempt.Status.STALE, Outcome.STALE
+        return Attempt.Status.STALE, ReplyOutcome.STALE
     if verdict.is_held and (outcome := _hold(conversation, attempt, verdict, context, now)):
         return Attempt.Status.HELD, outcome
     if conversation.mode != Inbox.Mode.LIVE:
-        keep_for_staff(conversation, now=now)
-        return Attempt.Status.HELD if verdict.is_held else Attempt.Status.DRAFTED, Outcome.ESCALATED
+        hold_for_staff(conversation, now=now)
+        return Attempt.Status.HELD if verdict.is_held else Attempt.Status.DRAFTED, ReplyOutcome.ESCALATED
 
     outbox.queue_message(conversation, Message.Role.AGENT, reply.text, now=now, turn=turn)
     if verdict.is_held:
@@ -160,14 +160,14 @@ def _decide(
         is_promise = calling != {loop.NAME}
         reason = TriageReason.PROMISED_TO_CHECK if is_promise else TriageReason.LOOP
         escalate(conversation.pk, reason, now=now, notify=not is_promise)
-        return Attempt.Status.FLAGGED if verdict.is_held else Attempt.Status.HANDED_OFF, Outcome.ESCALATED
+        return Attempt.Status.FLAGGED if verdict.is_held else Attempt.Status.HANDED_OFF, ReplyOutcome.ESCALATED
     close_turn(conversation, Turn.Status.ANSWERED, now=now)
-    return Attempt.Status.FLAGGED if verdict.is_held else Attempt.Status.ACCEPTED, Outcome.ACCEPTED
+    return Attempt.Status.FLAGGED if verdict.is_held else Attempt.Status.ACCEPTED, ReplyOutcome.ACCEPTED
 
 
 def _hold(
     conversation: Conversation, attempt: Attempt, verdict: Verdict, context: TurnContext, now: datetime
-) -> Outcome | None:
+) -> ReplyOutcome | None:
     """Ask for a correction, or call a person. None if the policy says to send the reply anyway."""
     policy = context.policy
     if not verdict.has(Effect.ESCALATE):
@@ -181,13 +181,13 @@ def _hold(
                 has_knowledge=bool(context.catalogue),
             )
             queue_attempt(attempt.turn, number=attempt.number + 1, now=now, correction=correction)
-            return Outcome.RETRY
+            return ReplyOutcome.RETRY
         if policy.after_last_retry == Policy.AfterLastRetry.SEND and not verdict.has(Effect.DROP):
             return None
     # On drafts only, every reply waits for staff, and the customer is not told about this one either.
     notify = conversation.mode != Inbox.Mode.DRAFT_ONLY
     escalate(conversation.pk, _reason_for(verdict), now=now, detail=_objections(conversation, verdict), notify=notify)
-    return Outcome.ESCALATED
+    return ReplyOutcome.ESCALATED
 
 
 def _reason_for(verdict: Verdict) -> TriageReason:

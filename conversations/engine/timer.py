@@ -13,13 +13,13 @@ from plumbing.clock import confirmed_time, is_in_the_future
 from plumbing.jobs.queue import LEASE, schedule
 from plumbing.prepared import first, prepared
 
-TEND_JOB = "tend_conversation"
-DOUBT_OF_IDLENESS = timedelta(minutes=10)
+TIMER_JOB = "tend_conversation"
+IDLE_RECHECK = timedelta(minutes=10)
 
 
 class Wait(Enum):
     FOR_AGENT = auto()
-    FOR_QUIET = auto()
+    FOR_DEBOUNCE = auto()
     FOR_TRANSCRIPT = auto()
     FOR_IDLENESS = auto()
 
@@ -34,7 +34,7 @@ class Timer:
 
 def set_timer(conversation: Conversation, *, now: datetime) -> None:
     if timer := next_timer(conversation, now=now):
-        schedule(TEND_JOB, conversation.pk, at=max(timer.until, now))
+        schedule(TIMER_JOB, conversation.pk, at=max(timer.until, now))
 
 
 def next_timer(conversation: Conversation, *, now: datetime) -> Timer | None:
@@ -65,7 +65,7 @@ def idle_at(conversation: Conversation) -> datetime:
 def is_idle(conversation: Conversation, *, now: datetime) -> bool:
     """Not by a clock that has just jumped ahead, which would take every conversation from its staff."""
     due_at = idle_at(conversation)
-    return due_at <= now and due_at <= confirmed_time(now, after=DOUBT_OF_IDLENESS)
+    return due_at <= now and due_at <= confirmed_time(now, after=IDLE_RECHECK)
 
 
 def _attempt_check(attempt: Attempt, conversation: Conversation) -> datetime:
@@ -87,13 +87,13 @@ def _batch_timer(conversation: Conversation, now: datetime) -> Timer | None:
 
 
 def _timer_of(conversation: Conversation, batch: list[Message], sender_id: int | None, now: datetime) -> Timer:
-    quiet_at = _quiet_at(conversation, batch, now)
+    debounce_end = _debounce_end(conversation, batch, now)
     if transcripts_due := [message.transcript_due_at for message in batch if message.transcript_due_at]:
-        return Timer(Wait.FOR_TRANSCRIPT, max(quiet_at, *transcripts_due), sender_id, batch)
-    return Timer(Wait.FOR_QUIET, quiet_at, sender_id, batch)
+        return Timer(Wait.FOR_TRANSCRIPT, max(debounce_end, *transcripts_due), sender_id, batch)
+    return Timer(Wait.FOR_DEBOUNCE, debounce_end, sender_id, batch)
 
 
-def _quiet_at(conversation: Conversation, batch: list[Message], now: datetime) -> datetime:
+def _debounce_end(conversation: Conversation, batch: list[Message], now: datetime) -> datetime:
     arrivals = [message.created_at for message in batch]
     earliest, latest = min(arrivals), max(arrivals)
     if is_in_the_future(latest, now=now):

@@ -14,7 +14,7 @@ from plumbing.text import storable
 from scenarios.models import ScenarioVersion
 
 KEPT_FOR = timedelta(days=7)
-_MOST_FORGOTTEN_AT_ONCE = 20
+_MOST_DELETED_AT_ONCE = 20
 
 
 def start_trial(
@@ -30,7 +30,7 @@ def start_trial(
     """`draft` comes from `freeze_draft`. The id cannot be guessed, so no channel's message can land in a trial."""
     own = {"inbox": inbox, "external_id": f"trial-{uuid.uuid4()}", "is_trial": True, "created_at": now}
     with write_transaction():
-        _forget_old_trials(now)
+        _delete_old_trials(now)
         contact = Contact.with_trials.create(name=storable(customer_name)[:200], **own)
         conversation = Conversation.with_trials.create(contact=contact, state_since=now, last_message_at=now, **own)
         Trial.objects.create(
@@ -58,9 +58,9 @@ def is_answering(conversation_id: int) -> bool:
     return waiting.order_by().values("pk").union(open_turns.order_by().values("pk")).exists()
 
 
-def _forget_old_trials(now: datetime) -> None:
+def _delete_old_trials(now: datetime) -> None:
     old = Conversation.with_trials.filter(trial__isnull=False, last_message_at__lt=confirmed_time(now) - KEPT_FOR)
-    for conversation in old.select_related("contact")[:_MOST_FORGOTTEN_AT_ONCE]:
+    for conversation in old.select_related("contact")[:_MOST_DELETED_AT_ONCE]:
         Contact.with_trials.filter(is_trial=True, speakers__conversation=conversation).delete()
         if conversation.contact:
             conversation.contact.delete()

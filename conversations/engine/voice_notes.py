@@ -13,7 +13,7 @@ from conversations.attachments.files import File, Problem, Unreadable, fetch
 from conversations.attachments.kinds import Attachment, is_voice_note, spoken_in, transcript_of
 from conversations.budget import OverBudget, reserve_for_recording
 from conversations.channels import CHANNELS
-from conversations.engine.following import follow_group
+from conversations.engine.group_messages import process_group_message
 from conversations.engine.lock import locked
 from conversations.models import Agent, Alarm, Conversation, Inbox, Message
 from plumbing.http import OutboundError
@@ -33,8 +33,8 @@ _MOST_BYTES = 16 * 1024 * 1024  # WhatsApp's own limit.
 _MOST_IN_A_MESSAGE = 5
 
 
-def hear(message: Message, *, now: datetime) -> None:
-    """Take up a new customer's message that has attachments. Call under the conversation's lock."""
+def start_transcription(message: Message, *, now: datetime) -> None:
+    """Schedule the transcription of a new message's voice notes. Call under the conversation's lock."""
     if not any(map(_lacks_transcript, message.attachments)):
         if spoken_in(message.attachments):
             _store(message, message.attachments)
@@ -68,11 +68,11 @@ def run_transcription(lease: Lease) -> None:
         return
     inbox, deadline = message.conversation.inbox, time.monotonic() + _JOB_SECONDS
     attachments = _all_failed(message, Problem.TOO_LARGE)  # Which stays on those beyond the limit.
-    unheard = [(index, one) for index, one in enumerate(message.attachments) if _lacks_transcript(one)]
+    pending = [(index, one) for index, one in enumerate(message.attachments) if _lacks_transcript(one)]
     with translation.override(inbox.locale):
-        for index, attachment in unheard[:_MOST_IN_A_MESSAGE]:
+        for index, attachment in pending[:_MOST_IN_A_MESSAGE]:
             try:
-                attachments[index] = {**attachment, "transcript": _listen(attachment, message, deadline)}
+                attachments[index] = {**attachment, "transcript": _transcribe_attachment(attachment, message, deadline)}
             except Unreadable as unreadable:
                 attachments[index] = _failed(attachment, unreadable.problem)
     _finish(lease, message.conversation_id, attachments)
@@ -84,7 +84,7 @@ def give_up_transcription(lease: Lease, error: Exception) -> None:
         _finish(lease, message.conversation_id, _all_failed(message, Problem.FAILED))
 
 
-def _listen(attachment: Attachment, message: Message, deadline: float) -> str:
+def _transcribe_attachment(attachment: Attachment, message: Message, deadline: float) -> str:
     inbox = message.conversation.inbox
     if not (providers := transcribers(inbox.agent)):
         raise Unreadable(Problem.NOT_SET_UP)
@@ -96,7 +96,7 @@ def _listen(attachment: Attachment, message: Message, deadline: float) -> str:
         reserve_for_recording(inbox, len(file.content), now=timezone.now())
     except OverBudget:
         raise Unreadable(Problem.OVER_BUDGET) from None
-    text = _ask(providers, file, inbox, deadline)
+    text = _call_providers(providers, file, inbox, deadline)
     if not any(map(str.isalnum, text)):
         raise Unreadable(Problem.NO_SPEECH)
     if len(text) > settings.MAX_MESSAGE_CHARACTERS:
@@ -104,7 +104,7 @@ def _listen(attachment: Attachment, message: Message, deadline: float) -> str:
     return storable(text)
 
 
-def _ask(providers: list[Provider], file: File, inbox: Inbox, deadline: float) -> str:
+def _call_providers(providers: list[Provider], file: File, inbox: Inbox, deadline: float) -> str:
     """The alarm is not the provider's own, which its next chat completion would clear."""
     upload, failures = (f"voice.{file.ending}", file.content, file.media_type), []
     for provider in providers:
@@ -132,7 +132,7 @@ def _finish(lease: Lease, conversation_id: int, attachments: Sequence[Attachment
             message.conversation = conversation
             _store(message, attachments)
             if conversation.is_group:
-                follow_group(message, message.statement.speaker, now=timezone.now())
+                process_group_message(message, message.statement.speaker, now=timezone.now())
 
 
 def _store(message: Message, attachments: Sequence[Attachment]) -> None:

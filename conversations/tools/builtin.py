@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from conversations import labels
 from conversations.agents.base import Reply, ReplyType, joined_answer
 from conversations.engine.knowledge import lookup_scope
-from conversations.engine.replies import Outcome, submit_reply
+from conversations.engine.replies import ReplyOutcome, submit_reply
 from conversations.models import ConversationLabel, Inbox
 from conversations.tools import parameters, web_search, who_said
 from conversations.tools.gateway import ToolContext
@@ -36,7 +36,7 @@ def look_up_in_tables(inbox: Inbox, query: str, *, now: datetime, table: str = "
 
 def handoff(context: ToolContext, *, reason: str = "", text: str = "") -> ToolOutput:
     reply = Reply(ReplyType.HANDOFF, joined_answer([context.answer, text]), reason, needs_notice=not text.strip())
-    if submit_reply(context.attempt, reply, now=context.now) != Outcome.ESCALATED:
+    if submit_reply(context.attempt, reply, now=context.now) != ReplyOutcome.ESCALATED:
         raise ToolError("This attempt is over.")
     return ToolOutput({"handed_off": True, "next": "The customer has been told. Send no reply."})
 

@@ -1,4 +1,4 @@
-"""Work kept in the database: scheduled with the change that calls for it, claimed under a lease, then finished."""
+"""The job queue, in the database. A job is scheduled with the change that calls for it, and run under a lease."""
 
 import logging
 import uuid
@@ -11,8 +11,8 @@ from django.db import transaction
 from django.db.models import F, Model, Q, QuerySet
 from django.utils import timezone
 
-from plumbing.database import is_outage, lone_writes, unflushed_writes
-from plumbing.jobs.waking import POLL, wake
+from plumbing.database import autocommit_writes, is_outage, unflushed_writes
+from plumbing.jobs.wakeups import POLL, wake
 from plumbing.log_context import log_scope
 from plumbing.models import Job
 from plumbing.prepared import prepared, prepared_write
@@ -69,7 +69,7 @@ def bring_forward(kind: str, *, owner_id: int, now: datetime) -> None:
     """Run now those of an owner's jobs that are waiting for later."""
     waiting = Job.objects.filter(group=_group(kind, owner_id), leased_until=None, due_at__gt=now)
     for job_id in list(waiting.values_list("pk", flat=True)):  # One at a time, as in `extend`.
-        with lone_writes():
+        with autocommit_writes():
             waiting.filter(pk=job_id).update(due_at=now)
     wake(JOB_KINDS[kind].lane)
 
@@ -93,7 +93,7 @@ def claim(job: Job, *, now: datetime) -> Lease | None:
 def extend(leases: list[Lease], *, until: datetime) -> None:
     # One row at a time: holding several at once could deadlock with the code that schedules them.
     for lease in leases:
-        with lone_writes():
+        with autocommit_writes():
             _extend(*lease.key, until)
 
 
@@ -143,7 +143,7 @@ def _finish(lease: Lease) -> None:
 
 def _postpone(lease: Lease, *, now: datetime) -> None:
     pause = timedelta(seconds=min(2**lease.crashes, _LONGEST_POSTPONEMENT_SECONDS))
-    with lone_writes():
+    with autocommit_writes():
         _leased(*lease.key).update(due_at=now + pause, lease_token=None, leased_until=None, crashes=F("crashes") + 1)
 
 

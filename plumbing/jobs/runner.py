@@ -15,11 +15,11 @@ from django.db.models import Q
 from django.utils import timezone
 
 from plumbing.clock import is_in_the_future, record_time
-from plumbing.database import is_outage, lone_writes, release_connection, unflushed_writes
+from plumbing.database import autocommit_writes, is_outage, release_connection, unflushed_writes
 from plumbing.fair_shares import may_take_thread
 from plumbing.jobs import queue
-from plumbing.jobs.finding import claimable_at, find_due_jobs, find_lapsed_jobs
-from plumbing.jobs.waking import POLL, lanes_run_here, work_changed
+from plumbing.jobs.due import claimable_at, find_due_jobs, find_lapsed_jobs
+from plumbing.jobs.wakeups import POLL, lanes_run_here, work_changed
 from plumbing.jobs.workers import announce_worker
 from plumbing.models import Job, Worker
 from plumbing.outages import note_outage, note_recovery
@@ -49,7 +49,7 @@ class Runner:
     def start(self) -> None:
         if self._only is None:
             record_time(timezone.now(), previous=None)
-            with lone_writes():
+            with autocommit_writes():
                 self._worker = announce_worker(now=timezone.now(), lanes=list(self._lanes))
         lanes_run_here.update(self._lanes)
         self._poller.start()
@@ -65,7 +65,7 @@ class Runner:
         try:
             queue.extend(self._leases(), until=timezone.now())
             if self._worker:
-                with lone_writes():
+                with autocommit_writes():
                     self._worker.delete()
         except Exception:  # The process must end all the same.
             logger.exception("Could not free the leases, which will run out by themselves")
@@ -99,7 +99,7 @@ class Runner:
             record_time(now, previous=self._renewed_at)
         queue.extend(self._leases(), until=now + queue.LEASE)
         if self._worker:
-            with lone_writes():
+            with autocommit_writes():
                 self._worker.seen_at, self._worker.started_at = now, min(self._worker.started_at, now)
                 if was_away or is_in_the_future(self._worker.recovered_at or now, now=now):
                     self._worker.recovered_at = now

@@ -10,7 +10,7 @@ from django.db.models import Q, QuerySet
 
 from plumbing.clock import SMALLEST_JUMP
 from plumbing.jobs.queue import LEASE, claimable
-from plumbing.jobs.waking import QUEUES, lanes_of
+from plumbing.jobs.wakeups import QUEUES, lanes_of
 from plumbing.models import Worker
 
 _REMEMBERED = timedelta(days=7)

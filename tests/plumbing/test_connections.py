@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection, transaction
 
-from plumbing.backends import sharing
+from plumbing.backends import pool
 from plumbing.database import release_connection, write_transaction
 from plumbing.models import Job
 
@@ -12,8 +12,8 @@ pytestmark = pytest.mark.django_db(transaction=True)
 
 def test_many_threads_share_few_connections(monkeypatch):
     release_connection()
-    monkeypatch.setattr(sharing, "_places", sharing.new_places(3))
-    sharing.close_spares()
+    monkeypatch.setattr(pool, "_slots", pool.new_slots(3))
+    pool.close_idle_connections()
 
     def work(number):
         with write_transaction():

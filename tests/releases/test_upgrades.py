@@ -15,7 +15,7 @@ from django.db import connection
 from django.db.models import Max, Q
 
 from conversations.engine.outbox import DELIVER_JOB
-from conversations.engine.timer import TEND_JOB
+from conversations.engine.timer import TIMER_JOB
 from conversations.engine.turns import RUN_JOB
 from conversations.models import Agent, Attempt, Inbox, Message
 from plumbing.encryption import decrypt
@@ -90,7 +90,7 @@ def check_that_it_works(release, client, clock):
         Inbox.objects.update(delivery_url=channel.url)
         Agent.objects.update(url=agent.url)
         agent.script = [Answer(200, {"type": "reply", "text": "Um momento, por favor."})]
-        run_due_jobs(only=Q(kind__in=[TEND_JOB, RUN_JOB, DELIVER_JOB]))
+        run_due_jobs(only=Q(kind__in=[TIMER_JOB, RUN_JOB, DELIVER_JOB]))
     key = {"Authorization": f"Bearer {(release / 'api_key.txt').read_text().strip()}"}
     messages = client.get(f"/api/v1/inboxes/hotel/conversations/{WAITING}", headers=key).json()["messages"]
     assert [(message["text"], message["status"]) for message in messages] == [

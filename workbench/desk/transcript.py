@@ -10,7 +10,7 @@ from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet, Subquery
 from conversations.agents.base import ReplyType
 from conversations.channels import CHANNELS
 from conversations.channels.formatting import render
-from conversations.engine.approval import editable_text, is_unedited, sendable
+from conversations.engine.approval import editable_text, is_unedited, sendable_attempts
 from conversations.groups.speakers import plain_name
 from conversations.models import Attempt, Conversation, Delivery, Finding, Message, Speaker, StateChange, Turn
 from plumbing.people import name_of
@@ -200,7 +200,7 @@ def _place_unsent(
     if following and following.role in BATCHED:
         batch_ends.pop(following.turn_id, None)  # It ends on the next page.
     last_tries = {attempt.turn_id: attempt for attempt in attempts}
-    sendable_ids = set(sendable(conversation).values_list("pk", flat=True))
+    sendable_ids = set(sendable_attempts(conversation).values_list("pk", flat=True))
     placed = defaultdict(list)
     for attempt in filter(_is_unsent, attempts):
         turn = attempt.turn

@@ -9,7 +9,7 @@ from typing import Any
 from conversations.groups.recorded import with_memories
 from conversations.models import Attempt, Turn
 from conversations.models.prompt import unpack_prompts
-from conversations.prompts.storing import replace_prompt
+from conversations.prompts.storage import replace_prompt
 from workbench.privacy.removal import Removed
 from workbench.privacy.speakers import Forgotten
 from workbench.privacy.traces import Traces

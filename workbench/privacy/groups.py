@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 
 from conversations.engine.ownership import escalate
 from conversations.models import Attempt, Contact, Conversation, Delivery, Finding, Label, Message, TriageReason, Turn
-from conversations.prompts.storing import delete_unused_pieces
+from conversations.prompts.storage import delete_unused_pieces
 from workbench.privacy.labels import drop_unused_labels
 from workbench.privacy.leftovers import blank_alarms, drop_history
 from workbench.privacy.removal import BATCHED, Removed, cut_from_rows, remove_part, turns_holding, words_of

@@ -7,9 +7,9 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.db.models import Exists, Min, OuterRef, Q, QuerySet, Subquery
 
-from conversations.engine.lock import kept_still, locked
+from conversations.engine.lock import locked, locked_without_saving
 from conversations.models import Attempt, Contact, Conversation, Delivery, Finding, Inbox, Message, ToolCall, Turn
-from conversations.prompts.storing import delete_unused_pieces
+from conversations.prompts.storage import delete_unused_pieces
 from conversations.tools import who_said
 from plumbing.database import write_transaction
 from workbench.models.rehearsal import Rehearsal
@@ -100,7 +100,7 @@ def _trim(conversation_id: int, cutoff: datetime, now: datetime, *, is_group: bo
 
 def _foresee(conversation_id: int, cutoff: datetime, now: datetime) -> Copies | None:
     """Removes the next batch and undoes that, so that a group's many prompts can be searched outside its lock."""
-    with kept_still(conversation_id) as conversation, transaction.atomic():
+    with locked_without_saving(conversation_id) as conversation, transaction.atomic():
         old, is_all = _old_messages(conversation, cutoff)
         copies = _remove_batch(conversation, old, now) if old and not is_all else None
         transaction.set_rollback(True)

@@ -6,9 +6,9 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from conversations.prompts.storing import delete_unused_shared_pieces
+from conversations.prompts.storage import delete_unused_shared_pieces
 from plumbing.clock import confirmed_time
-from plumbing.database import lone_writes
+from plumbing.database import autocommit_writes
 from plumbing.jobs.queue import Lease, schedule
 from plumbing.search.sqlite_index import purge_deleted_keys
 
@@ -29,5 +29,5 @@ def sweep(lease: Lease) -> None:
 def _schedule() -> None:
     """For a set hour, which later removals cannot put off."""
     now = timezone.now()
-    with lone_writes():
+    with autocommit_writes():
         schedule(SWEEP_JOB, 0, at=datetime.combine(now.date() + timedelta(days=1), time(), now.tzinfo))

@@ -21,7 +21,7 @@ from workbench.models.rehearsal import Rehearsal, RehearsalPlay, RehearsalRun
 ADVANCE_JOB = "advance_rehearsals"
 
 _KEPT_FOR = timedelta(days=30)
-_MOST_FORGOTTEN_AT_ONCE = 5
+_MOST_DELETED_AT_ONCE = 5
 
 Casting = tuple[Rehearsal, ScenarioVersion | None]  # A rehearsal, and the frozen draft to play it against.
 
@@ -97,4 +97,4 @@ def stop_run(run_id: int, obstacle: str, *, now: datetime) -> None:
 
 def _forget_old_runs(now: datetime) -> None:
     old = RehearsalRun.objects.filter(started_at__lt=confirmed_time(now) - _KEPT_FOR, published_as=None)
-    RehearsalRun.objects.filter(pk__in=list(old.values_list("pk", flat=True)[:_MOST_FORGOTTEN_AT_ONCE])).delete()
+    RehearsalRun.objects.filter(pk__in=list(old.values_list("pk", flat=True)[:_MOST_DELETED_AT_ONCE])).delete()

@@ -12,7 +12,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from conversations.agents import AGENT_KINDS
-from conversations.engine.timer import TEND_JOB
+from conversations.engine.timer import TIMER_JOB
 from conversations.engine.turns import RUN_JOB
 from conversations.models import Attempt, ToolCall
 from conversations.tools.gateway import WATCH_JOB
@@ -54,7 +54,7 @@ def _jobs_of(run: RehearsalRun) -> Q:
     trials = run.plays.exclude(trial=None).values("trial")
     return (
         Q(kind=ADVANCE_JOB, subject_id=run.pk)
-        | Q(kind=TEND_JOB, subject_id__in=trials)
+        | Q(kind=TIMER_JOB, subject_id__in=trials)
         | Q(kind=RUN_JOB, subject_id__in=Attempt.objects.filter(turn__conversation__in=trials).values("pk"))
         | Q(kind=WATCH_JOB, subject_id__in=ToolCall.objects.filter(conversation__in=trials).values("pk"))
     )

@@ -7,7 +7,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import connection
 
 from config.processes import run_until_stopped
-from plumbing.jobs.waking import QUEUES, lanes_of
+from plumbing.jobs.wakeups import QUEUES, lanes_of
 
 _USUAL_ADDRESS = "http://127.0.0.1:8000"
 

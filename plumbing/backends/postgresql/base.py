@@ -5,10 +5,10 @@ from django.db.backends.postgresql import base
 from django.db.backends.utils import CursorWrapper
 from psycopg.pq import ExecStatus, TransactionStatus
 
-from plumbing.backends.sharing import SharesConnections, close_spares
+from plumbing.backends.pool import PooledConnections, close_idle_connections
 
 
-class DatabaseWrapper(SharesConnections, base.DatabaseWrapper):
+class DatabaseWrapper(PooledConnections, base.DatabaseWrapper):
     def is_idle(self) -> bool:
         return self.connection.info.transaction_status == TransactionStatus.IDLE
 
@@ -30,7 +30,7 @@ class DatabaseWrapper(SharesConnections, base.DatabaseWrapper):
 
     def close_pool(self) -> None:
         """Django calls this before it drops a database."""
-        close_spares()
+        close_idle_connections()
 
 
 def _run_directly(connection: psycopg.Connection[Any], sql: str) -> None:

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.db.backends.sqlite3 import base
 
-from plumbing.backends.sharing import SharesConnections
+from plumbing.backends.pool import PooledConnections
 
 _LONGEST_REMEMBERED = 16_000
 
@@ -20,7 +20,7 @@ def _with_question_marks(query: str) -> str:
     return base.FORMAT_QMARK_REGEX.sub("?", query).replace("%%", "%")
 
 
-class DatabaseWrapper(SharesConnections, base.DatabaseWrapper):
+class DatabaseWrapper(PooledConnections, base.DatabaseWrapper):
     def is_idle(self) -> bool:
         return not self.connection.in_transaction
 

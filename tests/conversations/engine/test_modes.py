@@ -4,7 +4,7 @@ import pytest
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from conversations.engine.approval import NoLongerSendable, send_reply, sendable
+from conversations.engine.approval import NoLongerSendable, send_reply, sendable_attempts
 from conversations.engine.ownership import AlreadyTaken, assign, take
 from scenarios.tools import TOOLS, Tool, ToolOutput
 from tests.support.hotel import make_scenario
@@ -16,7 +16,7 @@ def rui(hotel):
 
 
 def send(chat, by, text=None):
-    attempt = sendable(chat.row).last()
+    attempt = sendable_attempts(chat.row).last()
     chat.hotel.skip(1)
     send_reply(attempt, text or attempt.reply_text, now=timezone.now(), by=by)
     chat.hotel.wait()
@@ -113,4 +113,4 @@ def test_sending_a_held_reply_takes_the_conversation_unless_a_colleague_has_it(h
     assign(chat.row.pk, rui, now=timezone.now())
     send(chat, rui, "Custa R$ 240.")
     assert (chat.heard("staff"), chat.row.state, chat.row.assignee) == (["Custa R$ 240."], "human", rui)
-    assert not sendable(chat.row).exists()
+    assert not sendable_attempts(chat.row).exists()

@@ -9,7 +9,7 @@ from django.utils import timezone
 from psycopg import errors
 
 from conversations.alarms import raise_alarm
-from conversations.engine import running
+from conversations.engine import attempts
 from conversations.engine.lock import locked
 from conversations.models import Alarm
 from plumbing import database
@@ -23,15 +23,15 @@ from tests.support.machine import wait_for
 @pytest.fixture
 def before_the_dispatch(monkeypatch):
     """Something happens once, after the run has begun."""
-    build = running.build_briefing
+    build = attempts.build_briefing
 
     def arrange(happen):
         def build_afterwards(*arguments):
-            monkeypatch.setattr(running, "build_briefing", build)
+            monkeypatch.setattr(attempts, "build_briefing", build)
             happen()
             return build(*arguments)
 
-        monkeypatch.setattr(running, "build_briefing", build_afterwards)
+        monkeypatch.setattr(attempts, "build_briefing", build_afterwards)
 
     return arrange
 

@@ -9,7 +9,7 @@ from django.db import connections
 from django.utils import timezone
 
 from conversations.engine.ownership import escalate
-from conversations.engine.tending import tend
+from conversations.engine.timer_job import fire_timer
 from conversations.models import Contact, Label, TriageReason
 from plumbing.jobs import queue
 from plumbing.models import Job
@@ -48,7 +48,7 @@ def test_a_new_group_keeps_all_that_its_new_members_say_at_once(hotel):
 def test_many_timers_start_one_turn(hotel):
     chat = hotel.chat()
     chat.post("oi")
-    at_once(*[partial(tend, chat.row.pk, now=timezone.now())] * 6)
+    at_once(*[partial(fire_timer, chat.row.pk, now=timezone.now())] * 6)
     assert len(chat.record["turns"]) == 1
 
 

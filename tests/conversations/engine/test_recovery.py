@@ -3,7 +3,7 @@
 import pytest
 from django.utils import timezone
 
-from conversations.engine import delivery, running
+from conversations.engine import attempts, delivery
 from conversations.models import ToolCall
 from plumbing.jobs import queue
 from plumbing.jobs.workers import announce_worker
@@ -30,7 +30,7 @@ def test_an_interrupted_attempt_resumes_with_the_same_id_and_token_even_past_its
     hotel.configure_agent(timeout_seconds=5)
     chat = hotel.chat()
     chat.post("oi")
-    killed_at(running, "clear_alarm")  # The agent has the dispatch, and we have not recorded that.
+    killed_at(attempts, "clear_alarm")  # The agent has the dispatch, and we have not recorded that.
     hotel.wait(31)
     first, second = chat.dispatches
     assert (first["id"], first["token"], first["attempt"]) == (second["id"], second["token"], second["attempt"])
@@ -40,7 +40,7 @@ def test_an_interrupted_attempt_resumes_with_the_same_id_and_token_even_past_its
 def test_an_attempt_resumes_after_a_long_outage_whichever_job_runs_first(hotel, killed_at):
     chat = hotel.chat()
     chat.post("oi")
-    killed_at(running, "build_briefing")
+    killed_at(attempts, "build_briefing")
     hotel.skip(600)
     hotel.wait()
     assert (len(chat.dispatches), chat.reply("Olá!")) == (1, "accepted")
@@ -50,7 +50,7 @@ def test_an_attempt_resumes_at_most_twice(hotel, killed_at):
     chat = hotel.chat()
     chat.post("oi")
     for _ in range(3):
-        killed_at(running, "build_briefing", after=31)
+        killed_at(attempts, "build_briefing", after=31)
     hotel.wait(31)
     assert (chat.status, chat.dispatches, len(chat.heard("system"))) == (("triage", "internal_error"), [], 1)
 
@@ -72,7 +72,7 @@ def test_an_agent_whose_callback_found_us_down_is_asked_again(hotel):
 def test_a_call_left_started_stops_the_resume_only_if_it_changes_something(hotel, killed_at, changes_something, status):
     chat = hotel.chat()
     chat.post("oi")
-    killed_at(running, "build_briefing")
+    killed_at(attempts, "build_briefing")
     attempt = chat.row.turns.get().attempts.get()
     attempt.tool_calls.create(
         conversation=chat.row, tool="book", changes_something=changes_something, started_at=timezone.now()
@@ -109,7 +109,7 @@ def test_a_run_that_lost_its_lease_cannot_answer(hotel):
 def test_a_run_that_hangs_while_its_process_lives_is_timed_out(hotel, killed_at):
     chat = hotel.chat()
     chat.post("oi")
-    killed_at(running, "build_briefing")
+    killed_at(attempts, "build_briefing")
     for _ in range(8):
         Job.objects.exclude(lease_token=None).update(leased_until=timezone.now() + queue.LEASE)
         hotel.wait(10)

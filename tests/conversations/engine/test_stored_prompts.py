@@ -19,7 +19,7 @@ from conversations.agents.base import Reply, ReplyType
 from conversations.engine.replies import submit_reply
 from conversations.models import Attempt, PromptPiece
 from conversations.models.prompt import used_piece_ids
-from conversations.prompts import storing
+from conversations.prompts import storage
 from conversations.prompts.packing import as_fragment, pack, unpack
 from tests.conversations.agents.conftest import model  # noqa: F401
 from tests.conversations.engine.test_races import at_once
@@ -131,7 +131,7 @@ def test_a_prompt_is_stored_with_at_most_one_more_query_than_its_row(hotel):
     attempt = Attempt.objects.select_related("turn").get()
     prompt = attempt.prompt
     with CaptureQueriesContext(connection) as queries:
-        storing.store_prompt(attempt.pk, attempt.turn.conversation_id, prompt, shared=[], now=timezone.now())
+        storage.store_prompt(attempt.pk, attempt.turn.conversation_id, prompt, shared=[], now=timezone.now())
     statements = [query for query in queries if "SAVEPOINT" not in query["sql"]]
     assert len(statements) == (1 if connection.vendor == "postgresql" else 2)
 
@@ -178,8 +178,8 @@ def test_a_piece_that_a_turn_takes_up_during_the_sweep_stays(hotel, long_scenari
         yield []
         hotel.chat().say("oi")
 
-    monkeypatch.setattr(storing, "_every_prompt", a_turn_after_the_reading)
-    storing.delete_unused_shared_pieces(now=timezone.now())
+    monkeypatch.setattr(storage, "_every_prompt", a_turn_after_the_reading)
+    storage.delete_unused_shared_pieces(now=timezone.now())
     assert Attempt.objects.get().prompt["instructions"] == hotel.agent.accepted()[-1]["instructions"]
 
 
@@ -193,7 +193,7 @@ def test_a_prompt_that_is_stored_during_an_erasure_leaves_nothing(hotel, kind):
         chat.say("oi", sender=ZELIA, mentions_bot=True)
         prompt = {"messages": ["Uma frase longa o bastante, de zqxjkw, para ser guardada à parte"]}
         ids = (Attempt.objects.latest("pk").pk, chat.row.pk)
-        store = partial(storing.store_prompt, *ids, prompt, shared=[], now=timezone.now())
+        store = partial(storage.store_prompt, *ids, prompt, shared=[], now=timezone.now())
         at_once(lambda store=store: [store() for _ in range(10)], partial(erase, hotel))
         store()
         assert tables_holding() == set()

@@ -22,7 +22,7 @@ from guardrails.judge import judge
 from guardrails.meaning.protocol import CheckFailed, Claim, Messages
 from guardrails.rules import Mode, Rules
 from guardrails.verdict import Verdict
-from plumbing.database import lone_writes
+from plumbing.database import autocommit_writes
 from plumbing.prepared import save_fields
 from scenarios.llm.completion import Usage
 from scenarios.models import Provider
@@ -32,7 +32,9 @@ _MARGIN = timedelta(seconds=5)
 
 def judge_reply(attempt: Attempt, text: str, context: TurnContext, rules: Rules) -> Verdict:
     checkers = _checkers(context) if rules.mode_of(meaning.NAME) != Mode.OFF else []
-    verdict = judge(context.case(text), rules, partial(_ask, attempt, context, checkers) if checkers else None)
+    verdict = judge(
+        context.case(text), rules, partial(_run_meaning_check, attempt, context, checkers) if checkers else None
+    )
     return replace(verdict, sources=tuple(context.shown.located(source) for source in verdict.sources))
 
 
@@ -46,7 +48,9 @@ def _checkers(context: TurnContext) -> list[Provider]:
     return []
 
 
-def _ask(attempt: Attempt, context: TurnContext, checkers: Sequence[Provider], messages: Messages) -> list[Claim]:
+def _run_meaning_check(
+    attempt: Attempt, context: TurnContext, checkers: Sequence[Provider], messages: Messages
+) -> list[Claim]:
     """The agent has answered in time, so the deadline moves to let the check finish."""
     is_open, now = False, timezone.now()
     with suppress(Conversation.DoesNotExist), locked(context.conversation.pk, now=now) as conversation:
@@ -60,7 +64,7 @@ def _ask(attempt: Attempt, context: TurnContext, checkers: Sequence[Provider], m
 
 def _record_usage(attempt: Attempt, context: TurnContext, sent: Messages, provider: Provider, usage: Usage) -> None:
     """The attempt's own counts are totals, so that every figure of cost includes the check."""
-    with lone_writes():
+    with autocommit_writes():
         Attempt.objects.filter(pk=attempt.pk).update(
             check_model=provider.model,
             check_tokens=F("check_tokens") + usage.input_tokens + usage.output_tokens,

@@ -34,9 +34,9 @@ _LONGEST_PAUSE_SECONDS = 15
 
 
 def run_attempt(lease: Lease) -> None:
-    if not (begun := _begin(lease, timezone.now())):
+    if not (started := _start(lease, timezone.now())):
         return
-    attempt, agent = begun
+    attempt, agent = started
     if attempt.turn.version_id is None and not _finish_routing(lease, attempt.turn):
         return
     context = load_context(attempt.turn_id, now=timezone.now())
@@ -96,7 +96,7 @@ def handle_missed_deadline(attempt: Attempt, *, now: datetime) -> None:
         _fail(attempt, TriageReason.TIMEOUT, "", now)
 
 
-def _begin(lease: Lease, now: datetime) -> tuple[Attempt, Agent] | None:
+def _start(lease: Lease, now: datetime) -> tuple[Attempt, Agent] | None:
     with _open_attempt(lease, now) as attempt:
         if attempt is None or attempt.status == Attempt.Status.DISPATCHED or not lease.is_held():
             return None

@@ -12,14 +12,14 @@ QUEUES = {"turns": ("agents",), "deliveries": ("timers", "deliveries", "alerts")
 work_changed = threading.Event()
 lanes_run_here: set[str] = set()
 # With several machines, this is given a queue's name and passes the wake-up on to one of its workers.
-messengers: list[Callable[[str], None]] = []
+remote_wakers: list[Callable[[str], None]] = []
 
 
 def wake(lane: str) -> None:
     if lane in lanes_run_here:
         work_changed.set()
         return
-    for tell in messengers:
+    for tell in remote_wakers:
         tell(queue_of(lane))
 
 

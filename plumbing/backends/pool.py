@@ -1,4 +1,4 @@
-"""A process's threads take turns with a bounded number of connections.
+"""A connection pool: a process's threads take turns with a bounded number of connections.
 
 Hundreds of turns may wake at once. That would use up PostgreSQL's connections, and on SQLite each costs memory.
 psycopg's pool is not used: after a restart it sleeps ever longer over each dead connection, and it hides why a
@@ -15,23 +15,23 @@ from typing import Any
 from django.conf import settings
 from django.db.backends.base.base import BaseDatabaseWrapper
 
-_PATIENCE_SECONDS = 30
+_WAIT_SECONDS = 30
 
 
-def new_places(count: int) -> SimpleQueue[None]:
+def new_slots(count: int) -> SimpleQueue[None]:
     """Unlike a semaphore, this may be given back to by the garbage collector, which can interrupt anything."""
-    places = SimpleQueue[None]()
+    slots = SimpleQueue[None]()
     for _ in range(count):
-        places.put(None)
-    return places
+        slots.put(None)
+    return slots
 
 
-_places = new_places(settings.DATABASE_CONNECTIONS)
-_spares: dict[tuple[Any, ...], list[Any]] = defaultdict(list)
+_slots = new_slots(settings.DATABASE_CONNECTIONS)
+_idle: dict[tuple[Any, ...], list[Any]] = defaultdict(list)
 
 
-class SharesConnections(BaseDatabaseWrapper):
-    """Closing a connection hands it on."""
+class PooledConnections(BaseDatabaseWrapper):
+    """Closing a connection returns it to the pool."""
 
     Database: Any
 
@@ -44,31 +44,31 @@ class SharesConnections(BaseDatabaseWrapper):
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         try:
-            _places.get(timeout=_PATIENCE_SECONDS)
+            _slots.get(timeout=_WAIT_SECONDS)
         except Empty:
             message = "This process's connections are all busy. See ROTEIRO_DB_CONNECTIONS."
             raise self.Database.OperationalError(message) from None
-        # A thread that ends without closing its connection gives its place back too.
-        self._leave = weakref.finalize(self, _places.put, None)
+        # A thread that ends without closing its connection gives its slot back too.
+        self._free_slot = weakref.finalize(self, _slots.put, None)
         try:
-            return self._take_spare() or super().get_new_connection(conn_params)
+            return self._take_idle() or super().get_new_connection(conn_params)
         except BaseException:
-            self._leave()
+            self._free_slot()
             raise
 
     def _close(self) -> None:
         try:
             # Inside a transaction Django keeps its reference, so that further queries fail.
             if self.is_idle() and not self.in_atomic_block:
-                _spares[self._address].append(self.connection)
+                _idle[self._address].append(self.connection)
             else:
                 self.connection.close()
         finally:
-            self._leave()
+            self._free_slot()
 
-    def _take_spare(self) -> Any:
+    def _take_idle(self) -> Any:
         with suppress(IndexError):
-            while spare := _spares[self._address].pop():
+            while spare := _idle[self._address].pop():
                 with suppress(self.Database.Error):
                     self.ping(spare)  # The server may have restarted.
                     return spare
@@ -81,9 +81,9 @@ class SharesConnections(BaseDatabaseWrapper):
 
 
 @atexit.register
-def close_spares() -> None:
+def close_idle_connections() -> None:
     """Closing the last one also folds SQLite's log back into its file."""
-    for spares in list(_spares.values()):
+    for spares in list(_idle.values()):
         with suppress(IndexError):
             while spare := spares.pop():
                 spare.close()

@@ -10,7 +10,7 @@ from django.db import connection, transaction
 from conversations.models import Attempt, PromptPiece
 from conversations.models.prompt import used_piece_ids
 from conversations.prompts.packing import Piece, pack, piece_ids
-from plumbing.database import lone_writes, unflushed_writes
+from plumbing.database import autocommit_writes, unflushed_writes
 
 _AT_ONCE = 500
 # A turn marks a shared piece with the day as it refers to it, so a sweep that missed that prompt still spares it.
@@ -97,7 +97,7 @@ def delete_unused_shared_pieces(*, now: datetime) -> bool:
             return False
     idle, deleted = shared.filter(used_on__lte=now.date() - _KEPT_AFTER_USE), 0
     for pk in unused:  # One at a time: holding several could deadlock with a turn that marks them.
-        with lone_writes():
+        with autocommit_writes():
             deleted += idle.filter(pk=pk).delete()[0]
     return deleted < len(unused)
 

@@ -1,26 +1,26 @@
-"""Does whatever a conversation's timer was set for."""
+"""The timer's job: starts a turn, handles a missed deadline or resolves an idle conversation."""
 
 from datetime import datetime
 
 from django.utils import timezone
 
 from conversations.alarms import report_bug
-from conversations.engine.lock import kept_still, locked
+from conversations.engine.attempts import handle_missed_deadline
+from conversations.engine.lock import locked, locked_without_saving
 from conversations.engine.ownership import escalate, resolve
-from conversations.engine.running import handle_missed_deadline
-from conversations.engine.timer import DOUBT_OF_IDLENESS, TEND_JOB, Timer, Wait, is_idle, next_timer, open_attempt
+from conversations.engine.timer import IDLE_RECHECK, TIMER_JOB, Timer, Wait, is_idle, next_timer, open_attempt
 from conversations.engine.turns import start_turn
 from conversations.engine.voice_notes import wait_again_after_restart
 from conversations.models import TriageReason
 from plumbing.jobs.queue import Lease, schedule
 
 
-def tend(conversation_id: int, *, now: datetime) -> None:
-    with kept_still(conversation_id) as conversation:
+def fire_timer(conversation_id: int, *, now: datetime) -> None:
+    with locked_without_saving(conversation_id) as conversation:
         timer = next_timer(conversation, now=now)
         seems_idle = timer and timer.wait == Wait.FOR_IDLENESS and timer.until <= now
         if seems_idle and not is_idle(conversation, now=now):
-            schedule(TEND_JOB, conversation_id, at=now + DOUBT_OF_IDLENESS)
+            schedule(TIMER_JOB, conversation_id, at=now + IDLE_RECHECK)
         else:
             _act_on(timer, conversation_id, now)
 
@@ -31,7 +31,7 @@ def _act_on(timer: Timer | None, conversation_id: int, now: datetime) -> None:
             return
         if timer.wait == Wait.FOR_TRANSCRIPT and wait_again_after_restart(conversation, timer.until, now=now):
             return
-        if timer.wait in (Wait.FOR_QUIET, Wait.FOR_TRANSCRIPT):
+        if timer.wait in (Wait.FOR_DEBOUNCE, Wait.FOR_TRANSCRIPT):
             start_turn(conversation, list(timer.batch), sender_id=timer.sender_id, now=now)
         elif timer.wait == Wait.FOR_IDLENESS:
             resolve(conversation_id, now=now)
@@ -40,7 +40,7 @@ def _act_on(timer: Timer | None, conversation_id: int, now: datetime) -> None:
 
 
 def run_timer(lease: Lease) -> None:
-    tend(lease.subject_id, now=timezone.now())
+    fire_timer(lease.subject_id, now=timezone.now())
 
 
 def give_up_timer(lease: Lease, error: Exception) -> None:

@@ -1,4 +1,4 @@
-"""Follows a group: every message is remembered, and only one that is meant for the bot awaits an answer."""
+"""Messages in a group: every one is remembered, and only one that is meant for the bot awaits an answer."""
 
 from datetime import datetime
 
@@ -11,7 +11,7 @@ from conversations.own_numbers import is_own_number
 from scenarios.routing.choices import RouteReason
 
 
-def follow_group(message: Message, speaker: Speaker, *, now: datetime) -> None:
+def process_group_message(message: Message, speaker: Speaker, *, now: datetime) -> None:
     """Call under the conversation's lock: when the message arrives, and again when its transcript does."""
     statement = remember(message, speaker)
     is_undecided = message.status == Message.Status.RECEIVED and message.turn_id is None
@@ -33,7 +33,7 @@ def _is_for_the_bot(message: Message, statement: Statement) -> bool:
         return True
     if message.reply_to and message.reply_to.role in (Message.Role.AGENT, Message.Role.SYSTEM):
         return True
-    if _goes_on_asking(message, statement):
+    if _continues_a_request(message, statement):
         return True
     if inbox.group_replies != Inbox.GroupReplies.KEYWORD:
         return False
@@ -42,7 +42,7 @@ def _is_for_the_bot(message: Message, statement: Statement) -> bool:
     return route is not None and route.reason == RouteReason.KEYWORD
 
 
-def _goes_on_asking(message: Message, statement: Statement) -> bool:
+def _continues_a_request(message: Message, statement: Statement) -> bool:
     """People call the bot once and put the question in the next message, or answer it, unless they turn to another."""
     conversation = message.conversation
     turns_to_another = statement.answers and statement.answers.speaker_id != statement.speaker_id
