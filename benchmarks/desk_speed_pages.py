@@ -18,19 +18,19 @@ def pages() -> dict[str, tuple[str, str]]:
     from benchmarks.history_traffic import LATEST, REGULAR
     from conversations.models import Conversation, Inbox
     from plumbing.admin.display import list_url, page_url
-    from workbench.dashboard.figures import Selection
-    from workbench.dashboard.scope import Scope
+    from workbench.dashboard.figures import FigureSelection
+    from workbench.dashboard.scope import FigureScope
     from workbench.desk.queue import queue_url
 
     latest, regular = (Conversation.objects.get(external_id=name) for name in (LATEST, REGULAR))
     everything, a_row = list_url(Conversation), "/change/"
-    week = Scope.last_days(7, list(Inbox.objects.all()), now=timezone.now())
+    week = FigureScope.last_days(7, list(Inbox.objects.all()), now=timezone.now())
 
     def search(text: str) -> str:
         return f"{everything}?{urlencode({'q': text})}"
 
     def behind(figure: str, part: str | None = None) -> str:
-        return f"{everything}?figure={Selection(figure, week, part).write()}"
+        return f"{everything}?figure={FigureSelection(figure, week, part).write()}"
 
     return {
         "The queue": (queue_url(), str(latest)),

@@ -11,7 +11,7 @@ import numpy as np
 
 from workbench.experiments.statistics import (
     ALPHA,
-    Answer,
+    Conclusion,
     Period,
     Tally,
     clearly_higher,
@@ -20,7 +20,7 @@ from workbench.experiments.statistics import (
     is_split_wrong,
 )
 
-WINNERS = (Answer.A_IS_BETTER, Answer.B_IS_BETTER)
+WINNERS = (Conclusion.A_IS_BETTER, Conclusion.B_IS_BETTER)
 
 _FIXED_TEST_LIMIT = NormalDist().inv_cdf(1 - ALPHA / 2)
 
@@ -83,7 +83,7 @@ class Run:
         return self.looks(np.flatnonzero(surplus**2 > _FIXED_TEST_LIMIT**2 * variance))
 
 
-def first_winner(looks: Iterable[list[Period]]) -> tuple[Answer, int] | None:
+def first_winner(looks: Iterable[list[Period]]) -> tuple[Conclusion, int] | None:
     """With the contacts that it took. It keeps looking even after "no real difference"."""
     for periods in looks:
         if (answer := conclude(compare(periods), smallest_difference=0.05)) in WINNERS:
@@ -126,7 +126,7 @@ def report_equal_arms(seeds: range) -> float:
 def report_unequal_arms(seeds: range) -> None:
     better = replace(EQUAL_ARMS["60%, split evenly"], lift=0.1)
     found = [first_winner(Run(better, seed).striking_looks()) for seed in seeds]
-    contacts = sorted(one[1] if one and one[0] == Answer.B_IS_BETTER else math.inf for one in found)
+    contacts = sorted(one[1] if one and one[0] == Conclusion.B_IS_BETTER else math.inf for one in found)
     print(f"60% against 70%: B is found in {sum(map(math.isfinite, contacts)) / len(seeds):.1%}")
     print(f"  after a median of {median(contacts):.0f} contacts, and in 80% by {contacts[len(seeds) * 4 // 5]:.0f}")
     print(f"  A fixed-size test needs {fixed_size(0.6, 0.7, power=0.8)} for 80% power, and allows one look")

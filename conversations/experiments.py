@@ -20,7 +20,7 @@ from plumbing.jobs.queue import schedule
 from plumbing.prepared import first, prepared
 
 Status = Experiment.Status
-WATCH_JOB = "watch_experiment"
+WATCH_EXPERIMENT_JOB = "watch_experiment"
 FIRST_MINUTES = timedelta(minutes=15)  # A safety stop cannot wait a day for its evidence.
 _SHORTEST_PAUSE = timedelta(minutes=1)
 
@@ -29,7 +29,7 @@ def assign_turn(turn: Turn, conversation: Conversation, scenario_id: int, *, now
     """In a group, the contact is whoever wrote first, so that everyone there meets one persona."""
     if conversation.is_trial:
         return
-    experiment = first(_unended(conversation.inbox_id, scenario_id))
+    experiment = first(_open_experiments(conversation.inbox_id, scenario_id))
     if experiment is None:
         return
     if arm := _arm_for(experiment, conversation, now):
@@ -38,7 +38,7 @@ def assign_turn(turn: Turn, conversation: Conversation, scenario_id: int, *, now
     turn.version_id = experiment.version_b_id if arm == Arm.B else experiment.version_a_id
 
 
-def draw(experiment: Experiment, contact: Contact) -> Arm:
+def draw_arm(experiment: Experiment, contact: Contact) -> Arm:
     """By the channel's id, so a contact whom retention has deleted draws the same lot on coming back."""
     digest = hashlib.sha256(experiment.salt.bytes + contact.external_id.encode()).digest()
     return Arm.B if int.from_bytes(digest[:6]) / 2**48 < experiment.share_b else Arm.A
@@ -54,18 +54,18 @@ def _arm_for(experiment: Experiment, conversation: Conversation, now: datetime) 
         return assignment.arm
     if conversation.mode != Inbox.Mode.LIVE:  # A person handles every reply there, so nothing could be learnt.
         return ""
-    drawn = {"arm": draw(experiment, contact), "share_b": experiment.share_b, "assigned_at": now}
+    drawn = {"arm": draw_arm(experiment, contact), "share_b": experiment.share_b, "assigned_at": now}
     assignment, _created = Assignment.objects.get_or_create(experiment=experiment, contact=contact, defaults=drawn)
-    watch(experiment, now=now)
+    schedule_watch(experiment, now=now)
     return assignment.arm
 
 
 @prepared
-def _unended(inbox_id: int, scenario_id: int) -> QuerySet[Experiment]:
+def _open_experiments(inbox_id: int, scenario_id: int) -> QuerySet[Experiment]:
     return Experiment.objects.filter(inbox=inbox_id, scenario_a=scenario_id, ended_at=None)
 
 
-def watch(experiment: Experiment, *, now: datetime) -> None:
+def schedule_watch(experiment: Experiment, *, now: datetime) -> None:
     """Schedule the next look. It is never far off, so that it cannot put off one for a contact who has just come."""
     waits = {"is_checked": FIRST_MINUTES, "is_settled": experiment.outcome_window}
     due = [
@@ -74,10 +74,10 @@ def watch(experiment: Experiment, *, now: datetime) -> None:
         if (oldest := experiment.assignments.filter(**{flag: False}).aggregate(at=Min("assigned_at"))["at"])
     ]
     if due:
-        schedule(WATCH_JOB, experiment.pk, at=min(min(due) + _SHORTEST_PAUSE, now + FIRST_MINUTES))
+        schedule(WATCH_EXPERIMENT_JOB, experiment.pk, at=min(min(due) + _SHORTEST_PAUSE, now + FIRST_MINUTES))
 
 
-def note_label(conversation: Conversation, slug: str, *, source: str, is_on: bool, now: datetime) -> None:
+def record_goal_label(conversation: Conversation, slug: str, *, source: str, is_on: bool, now: datetime) -> None:
     undecided = Assignment.objects.filter(
         contact=conversation.contact_id or 0, is_settled=False, experiment__goal=Experiment.Goal.LABEL
     )

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from conversations.engine.lock import locked_without_saving
 from conversations.engine.outbox import queue_signal
-from conversations.experiments import note_label
+from conversations.experiments import record_goal_label
 from conversations.models import Conversation, ConversationLabel, Delivery, Label
 from plumbing.text import storable
 
@@ -41,7 +41,7 @@ def add_label(conversation: Conversation, name: str, *, source: ConversationLabe
         )
         if is_new:
             queue_signal(conversation, Delivery.Kind.LABEL, now=timezone.now(), text=label.name)
-        note_label(conversation, slug, source=source, is_on=True, now=timezone.now())
+        record_goal_label(conversation, slug, source=source, is_on=True, now=timezone.now())
     return label
 
 
@@ -50,6 +50,6 @@ def remove_label(conversation: Conversation, name: str) -> bool:
     with locked_without_saving(conversation.pk):
         labelling = ConversationLabel.objects.filter(content_object=conversation, tag__slug=Label.slugify(name))
         if had_it := labelling.delete()[0] > 0:
-            note_label(conversation, Label.slugify(name), source="", is_on=False, now=timezone.now())
+            record_goal_label(conversation, Label.slugify(name), source="", is_on=False, now=timezone.now())
             queue_signal(conversation, Delivery.Kind.UNLABEL, now=timezone.now(), text=name)
         return had_it

@@ -53,7 +53,7 @@ def _close_longest_idle(channels: list[HTTPChannel], count: int) -> None:
         channel.handle_close()
 
 
-def take_as_public_url(server: Any, host: str) -> None:
+def set_public_url(server: Any, host: str) -> None:
     """The port is the one that was bound, since 0 asks for any that is free."""
     name = "127.0.0.1" if host in EVERY_ADDRESS else f"[{host}]" if ":" in host else host
     port = server.effective_listen[0][1] if hasattr(server, "effective_listen") else server.effective_port

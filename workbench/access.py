@@ -13,17 +13,17 @@ from plumbing.access import within_reach
 from scenarios.models import Scenario
 
 
-def open_scenario(request: HttpRequest, pk: int, permission: str) -> Scenario:
+def get_scenario_or_404(request: HttpRequest, pk: int, permission: str) -> Scenario:
     if not request.user.has_perm(f"scenarios.{permission}_scenario"):
         raise PermissionDenied
-    return get_object_or_404(scenarios_of(request), pk=pk)
+    return get_object_or_404(reachable_scenarios(request), pk=pk)
 
 
-def scenarios_of(request: HttpRequest) -> QuerySet[Scenario]:
+def reachable_scenarios(request: HttpRequest) -> QuerySet[Scenario]:
     return admin.site.get_model_admin(Scenario).get_queryset(request).prefetch_related(None)
 
 
-def inboxes_of(user: Any) -> QuerySet[Inbox]:
+def reachable_inboxes(user: Any) -> QuerySet[Inbox]:
     return within_reach(Inbox.objects.all(), user, ["pk"])
 
 

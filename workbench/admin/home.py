@@ -13,10 +13,10 @@ from conversations.models import Conversation, Inbox
 from plumbing.access import allowed_inbox_ids
 from plumbing.admin.reach import reachable
 from scenarios.models import Scenario
-from workbench.access import inboxes_of
+from workbench.access import reachable_inboxes
 from workbench.admin.menu import may_see, waiting_count
 from workbench.dashboard.checklist import set_up_steps
-from workbench.dashboard.overview import overview
+from workbench.dashboard.overview import overview_context
 from workbench.desk.queue import WAITING, conversations_of, overdue, queue_url
 
 _LONGEST_WAITS_SHOWN = 5
@@ -24,7 +24,7 @@ _LONGEST_WAITS_SHOWN = 5
 
 def home(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
     now = timezone.now()
-    inboxes = list(inboxes_of(request.user)) if context["app_list"] else []
+    inboxes = list(reachable_inboxes(request.user)) if context["app_list"] else []
     has_chatted = bool(inboxes) and conversations_of(request.user).exists()
     steps = set_up_steps(request, inboxes, has_chatted=has_chatted)
     context |= {
@@ -45,7 +45,7 @@ def home(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
             "overdue": conversations_of(request.user).filter(overdue(now=now)).count(),
             "longest": waiting[:_LONGEST_WAITS_SHOWN],
         }
-        context["overview"] = has_chatted and overview(request, inboxes, now=now)
+        context["overview"] = has_chatted and overview_context(request, inboxes, now=now)
     if may_see(request, Scenario):
         scenarios = reachable(request, Scenario).filter(enabled=True).select_related("policy", "live_version__policy")
         context["drafts"] = [scenario for scenario in scenarios if scenario.has_unpublished_changes]

@@ -31,7 +31,7 @@ from guardrails.verdict import Effect
 from scenarios.knowledge.lookup import KNOWLEDGE_TOOLS
 from scenarios.knowledge.view import Catalogue
 from scenarios.models import ScenarioVersion
-from workbench.access import inboxes_of
+from workbench.access import reachable_inboxes
 from workbench.admin.menu import may_see
 
 
@@ -59,7 +59,7 @@ class TrialForm(forms.Form):
     def __init__(self, *args: Any, user: Any) -> None:
         super().__init__(*args)
         field: Any = self.fields["inbox"]
-        field.queryset = inboxes_of(user)
+        field.queryset = reachable_inboxes(user)
 
 
 def try_a_reply(request: HttpRequest) -> HttpResponse:

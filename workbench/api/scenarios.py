@@ -28,18 +28,18 @@ from scenarios.publishing import digest_of
 from scenarios.under_test import refuse_if_under_test
 from workbench.experiments.api import refusals_as_conflicts
 from workbench.models.rehearsal import RehearsalRun
-from workbench.publishing.action import LONGEST_NOTE, DraftChanged, ReasonNeeded, publish_rehearsed
+from workbench.publishing.action import LONGEST_NOTE, DraftChanged, ReasonNeeded, publish_draft
 from workbench.rehearsals.drafts import rehearse_draft
-from workbench.rehearsals.reports import Report, Standing
+from workbench.rehearsals.reports import RunReport, RunStatus
 
-_PATIENCE_SECONDS = 20
+_WAIT_SECONDS = 20
 _POLL_SECONDS = 0.25
 _RETRY_AFTER_SECONDS = 5
-_CODES = {Standing.RUNNING: "rehearsals_running", Standing.FAILED: "rehearsals_failed"}
+_CODES = {RunStatus.RUNNING: "rehearsals_running", RunStatus.FAILED: "rehearsals_failed"}
 _WITHHELD: dict[str, Any] = {"exchanges": [], "live": None}  # A private rehearsal holds a real customer's words.
 
 # Customers' messages and agents' callbacks need the web threads, so few requests may wait at once.
-_places_to_wait = threading.Semaphore(2)
+_waiting_slots = threading.Semaphore(2)
 
 
 def _texts() -> serializers.ListField:
@@ -151,7 +151,7 @@ class PublishView(APIView):
             refuse_if_under_test(scenario)
             _wait_briefly(rehearse_draft(scenario, now=timezone.now()))
         try:
-            publish_rehearsed(
+            publish_draft(
                 scenario, digest=digest_of(scenario), now=timezone.now(), via=Via.API, **publication.validated_data
             )
         except DraftChanged:
@@ -164,28 +164,28 @@ class PublishView(APIView):
 
 
 def _wait_briefly(run: RehearsalRun) -> None:
-    if not a_worker_is_alive(now=timezone.now()) or not _places_to_wait.acquire(blocking=False):
+    if not a_worker_is_alive(now=timezone.now()) or not _waiting_slots.acquire(blocking=False):
         return
     try:
-        give_up_at = time.monotonic() + _PATIENCE_SECONDS
+        give_up_at = time.monotonic() + _WAIT_SECONDS
         while RehearsalRun.objects.filter(pk=run.pk, finished_at=None).exists() and time.monotonic() < give_up_at:
             release_connection()
             time.sleep(_POLL_SECONDS)
     finally:
-        _places_to_wait.release()
+        _waiting_slots.release()
 
 
-def _refuse(report: Report, *, may_read_customers: bool) -> Response:
-    setbacks = [result for result in report.results if result.problems]
-    is_running = report.standing == Standing.RUNNING
+def _refuse(report: RunReport, *, may_read_customers: bool) -> Response:
+    failures = [result for result in report.results if result.problems]
+    is_running = report.standing == RunStatus.RUNNING
     sentences = [
         report.summary,
-        *(f"{result.play.rehearsal.slug}: {' '.join(result.problems)}" for result in setbacks),
+        *(f"{result.play.rehearsal.slug}: {' '.join(result.problems)}" for result in failures),
         "Ask again shortly." if is_running else "To publish anyway, give a `reason`.",
     ]
     body = error_body(_CODES.get(report.standing, "rehearsals_not_run"), " ".join(sentences))
     body["error"]["rehearsals"] = [
         result.as_json() | ({} if may_read_customers or not result.play.rehearsal.is_private else _WITHHELD)
-        for result in setbacks
+        for result in failures
     ]
     return Response(body, status=409, headers={"Retry-After": str(_RETRY_AFTER_SECONDS)} if is_running else None)

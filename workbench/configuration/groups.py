@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from workbench.configuration.keys import Key, Values, parse_mapping
-from workbench.configuration.parser import Mapping, is_nothing
+from workbench.configuration.parser import ParsedMapping, is_null
 from workbench.configuration.problems import Place
 
 
@@ -22,9 +22,9 @@ class _EntryPlace(Place):
 
 def ungroup(raw: Any, groups: tuple[str, ...], names: Collection[str], place: Place) -> tuple[Any, Place]:
     """The entry with a key for each field, and its place."""
-    if not groups or not isinstance(raw, Mapping):
+    if not groups or not isinstance(raw, ParsedMapping):
         return raw, place
-    flat = Mapping([])
+    flat = ParsedMapping([])
     flat.repeated_keys = raw.repeated_keys
     for name, value in raw.items():
         group, inner = _split(name, groups)
@@ -32,7 +32,7 @@ def ungroup(raw: Any, groups: tuple[str, ...], names: Collection[str], place: Pl
             place.at(name).report(f"Write it as `{group}: {{{inner}: …}}`.")
         elif name not in groups:
             flat[name] = value
-        elif not is_nothing(value):
+        elif not is_null(value):
             members = {_split(field, (name,))[1]: field for field in names if field.startswith(f"{name}_")}
             given = parse_mapping(value, dict.fromkeys(members, Key(lambda unread, _place: unread)), place.at(name))
             flat.update({members[key]: unread for key, unread in given.items()})

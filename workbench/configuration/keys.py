@@ -10,15 +10,15 @@ from django.db import models
 
 from plumbing.fields import EncryptedField, EncryptedUrlField, TextListField
 from plumbing.text import storable
-from workbench.configuration.parser import Mapping, Unquoted, is_nothing
-from workbench.configuration.problems import BadValue, Place, shown_key, suggestion
+from workbench.configuration.parser import ParsedMapping, Unquoted, is_null
+from workbench.configuration.problems import BadValue, Place, did_you_mean, shown_key
 from workbench.configuration.variables import expand
 
 Values = dict[str, Any]  # An entry as plain data: every key present, variables expanded, related things by slug.
 
 _WHOLE_NUMBER = re.compile(r"[-+]?[0-9]{1,30}(\.0*)?")
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
-_TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 @dataclass(frozen=True)
@@ -62,12 +62,12 @@ def parse_number(raw: Any, place: Place) -> float:
     return float(raw) + 0.0  # The sum turns -0.0 into 0.0, as SQLite would.
 
 
-def parse_truth(raw: Any, place: Place) -> bool:
+def parse_boolean(raw: Any, place: Place) -> bool:
     if isinstance(raw, bool):
         return raw
-    if not isinstance(raw, str) or raw.lower() not in _TRUTH:
+    if not isinstance(raw, str) or raw.lower() not in _BOOLEANS:
         raise _expected("true or false", raw)
-    return _TRUTH[raw.lower()]
+    return _BOOLEANS[raw.lower()]
 
 
 def parse_list(raw: Any, place: Place) -> list[Any]:
@@ -105,10 +105,10 @@ def _parse_secret_headers(raw: Any, place: Place) -> str:
 SECRET_HEADERS = Key(_parse_secret_headers, "", is_secret=True)
 
 
-def parse_named_truths(raw: Any, place: Place) -> dict[str, bool]:
+def parse_named_booleans(raw: Any, place: Place) -> dict[str, bool]:
     if not isinstance(raw, dict):
         raise _expected("a mapping of names to true or false", raw)
-    return {parse_text(name, place): parse_truth(truth, place) for name, truth in raw.items()}
+    return {parse_text(name, place): parse_boolean(truth, place) for name, truth in raw.items()}
 
 
 def parse_slugs(raw: Any, place: Place) -> list[str]:
@@ -116,26 +116,26 @@ def parse_slugs(raw: Any, place: Place) -> list[str]:
 
 
 def _expected(wanted: str, raw: Any) -> BadValue:
-    kinds = {Mapping: "keys and values", list: "a list", bool: "true or false", type(None): "nothing"}
+    kinds = {ParsedMapping: "keys and values", list: "a list", bool: "true or false", type(None): "nothing"}
     found = kinds.get(type(raw)) or ("nothing" if raw == Unquoted() else "")
     return BadValue(f"Expected {wanted}, but found {found}." if found else f"Expected {wanted}.")
 
 
 def parse_mapping(raw: Any, keys: dict[str, Key], place: Place) -> Values:
     """Reports what is wrong, and leaves out the keys that it could not read."""
-    if not isinstance(raw, Mapping):
+    if not isinstance(raw, ParsedMapping):
         place.report(str(_expected("keys and values", raw)))
         return {}
     for name in raw.repeated_keys:
         place.at(shown_key(name)).report("This key appears more than once.")
     for name in raw:
         if name not in keys:
-            hint = suggestion(shown_key(name), keys) or f" The keys here are: {', '.join(keys)}."
+            hint = did_you_mean(shown_key(name), keys) or f" The keys here are: {', '.join(keys)}."
             place.at(shown_key(name)).report(f"Unknown key.{hint}")
     values = {}
     for name, key in keys.items():
         try:
-            if not is_nothing(raw.get(name)):
+            if not is_null(raw.get(name)):
                 values[name] = key.parse(raw[name], place.at(name))
             elif key.is_required:
                 raise BadValue("This key is required.")
@@ -170,14 +170,14 @@ def _field_key(field: "models.Field[Any, Any]") -> Key:
     parsers: list[tuple[Any, Callable[[Any, Place], Any]]] = [
         (TextListField, parse_texts),
         (models.JSONField, parse_named_texts),
-        (models.BooleanField, parse_truth),
+        (models.BooleanField, parse_boolean),
         (models.IntegerField, parse_whole_number),
         (models.FloatField, parse_number),
         (models.CharField | models.TextField, choice_parser(choices) if choices else parse_text),
     ]
     for field_type, parse in parsers:
         if isinstance(field, field_type):
-            return Key(parse, plain(field.get_default()), is_required)
+            return Key(parse, file_value(field.get_default()), is_required)
     raise TypeError(f"{field} has no form in the configuration file.")
 
 
@@ -190,7 +190,7 @@ def choice_parser(choices: list[str]) -> Callable[[Any, Place], str]:
     return parse_choice
 
 
-def plain(value: Any) -> Any:
+def file_value(value: Any) -> Any:
     """A field's value as the file has it."""
     if isinstance(value, models.Manager):
         return sorted(related.slug for related in value.all())

@@ -19,9 +19,9 @@ from scenarios.under_test import UnderTest
 from workbench.configuration import FORMAT
 from workbench.configuration.fingerprints import Fingerprint
 from workbench.configuration.groups import ungroup
-from workbench.configuration.keys import Key, Values, parse_list, parse_mapping, parse_truth, parse_whole_number
-from workbench.configuration.parser import Mapping, is_nothing, read_document
-from workbench.configuration.problems import BadValue, ConfigurationError, Place, suggestion
+from workbench.configuration.keys import Key, Values, parse_boolean, parse_list, parse_mapping, parse_whole_number
+from workbench.configuration.parser import ParsedMapping, is_null, parse_document
+from workbench.configuration.problems import BadValue, ConfigurationError, Place, did_you_mean
 from workbench.configuration.sections import SECTIONS, Section
 from workbench.configuration.sections.experiments import HOW_TO_END, Experiments
 from workbench.configuration.sections.inboxes import Inboxes, give_needed_tools, tool_needs
@@ -33,7 +33,7 @@ class EditedByStaff(ConfigurationError):
 
 
 @dataclass
-class Outcome:
+class EntryResult:
     section: str
     slug: str
     action: Literal["created", "changed", "unchanged"]
@@ -42,7 +42,9 @@ class Outcome:
     masked_urls: list[str] = field(default_factory=list)
 
 
-def load_configuration(content: bytes, *, now: datetime, force: bool = False, dry_run: bool = False) -> list[Outcome]:
+def load_configuration(
+    content: bytes, *, now: datetime, force: bool = False, dry_run: bool = False
+) -> list[EntryResult]:
     file = Place()
     document = _read_sections(content, file)
     load = _Load(now)
@@ -60,14 +62,14 @@ def load_configuration(content: bytes, *, now: datetime, force: bool = False, dr
             raise EditedByStaff(*load.conflicts)
         if dry_run:
             transaction.set_rollback(True)
-    return load.outcomes
+    return load.results
 
 
 def _read_sections(content: bytes, file: Place) -> Values:
-    document = read_document(content)
-    if not isinstance(document, Mapping):
+    document = parse_document(content)
+    if not isinstance(document, ParsedMapping):
         raise ConfigurationError(f"This is not a configuration file, which starts with `format: {FORMAT}`.")
-    if is_nothing(document.get("format")):
+    if is_null(document.get("format")):
         file.at("format").report(f"This key is required. Start the file with `format: {FORMAT}`.")
     keys = {"format": Key(_parse_format)} | {section.name: Key(parse_list, []) for section in SECTIONS}
     return parse_mapping(document, keys, file)
@@ -88,7 +90,7 @@ def _parse_format(raw: Any, place: Place) -> int:
 
 class _Load:
     def __init__(self, now: datetime) -> None:
-        self.outcomes: list[Outcome] = []
+        self.results: list[EntryResult] = []
         self.conflicts: list[str] = []
         self.places: dict[str, dict[str, Place]] = defaultdict(dict)  # By section and slug.
         self._now = now
@@ -101,11 +103,13 @@ class _Load:
                 was_open, undone = Experiments().end(slug, now=self._now)
                 if undone:
                     self.conflicts.append(": ".join([*section_place.item(index, slug).path, undone]))
-                self.outcomes.append(Outcome(Experiments.name, slug, "changed" if was_open else "unchanged", ["ended"]))
+                self.results.append(
+                    EntryResult(Experiments.name, slug, "changed" if was_open else "unchanged", ["ended"])
+                )
 
     def apply_section(self, section: Section[Any], entries: list[Any], section_place: Place) -> None:
         seen = self._slugs_in_file[section.model]
-        outcomes = {}
+        results = {}
         for index, raw in enumerate(entries):
             slug = _stated_slug(raw)
             place = section_place.item(index, slug)
@@ -116,24 +120,24 @@ class _Load:
                 continue
             raw, place = ungroup(raw, section.groups, section.keys, place)
             values = parse_mapping(raw, section.keys, place)
-            if values and (outcome := self._apply_entry(section, raw, values, place, problems_before)):
-                outcomes[outcome.slug] = outcome
-                self.places[section.name][outcome.slug] = place
-        if outcomes:
-            self._apply_order(section, outcomes)
-        self.outcomes += outcomes.values()
+            if values and (result := self._apply_entry(section, raw, values, place, problems_before)):
+                results[result.slug] = result
+                self.places[section.name][result.slug] = place
+        if results:
+            self._apply_order(section, results)
+        self.results += results.values()
 
-    def _apply_order(self, section: Section[Any], outcomes: dict[str, Outcome]) -> None:
-        if risk := section.order_at_risk(list(outcomes)):
+    def _apply_order(self, section: Section[Any], results: dict[str, EntryResult]) -> None:
+        if risk := section.order_at_risk(list(results)):
             self.conflicts.append(f"{section.name}: {risk}")
-        for slug, detail in section.apply_order(list(outcomes)).items():
-            outcomes[slug].details.append(detail)
-            if outcomes[slug].action == "unchanged":
-                outcomes[slug].action = "changed"
+        for slug, detail in section.apply_order(list(results)).items():
+            results[slug].details.append(detail)
+            if results[slug].action == "unchanged":
+                results[slug].action = "changed"
 
     def _apply_entry(
-        self, section: Section[Any], raw: Mapping, values: Values, place: Place, problems_before: int
-    ) -> Outcome | None:
+        self, section: Section[Any], raw: ParsedMapping, values: Values, place: Place, problems_before: int
+    ) -> EntryResult | None:
         if values.get("slug") == "":
             place.at("slug").report("This key is required.")
             del values["slug"]
@@ -145,7 +149,7 @@ class _Load:
         rows = section.rows().select_for_update(no_key=True, of=["self"]).filter(slug=slug)
         stored = rows.first()
         current = section.read(stored) if stored else {}
-        kept, random_secrets = _settle_secrets(section, raw, values, current)
+        kept, random_secrets = _fill_secrets(section, raw, values, current)
         kept += _keep_unstated(section, raw, values, current)
         kept += _keep_masked_urls(section, values, current, place)
         row = rows.first() or section.model()  # A second copy, since validating changes it.
@@ -167,10 +171,10 @@ class _Load:
                 f"{name} from {current[name]} to {values[name]}" if section.keys[name].is_kept else name
                 for name in changed
             ]
-            outcome = Outcome(section.name, slug, "changed" if changed else "unchanged", details, random_secrets)
+            result = EntryResult(section.name, slug, "changed" if changed else "unchanged", details, random_secrets)
         else:
             changed = list(section.keys)
-            outcome = Outcome(section.name, slug, "created", [], random_secrets)
+            result = EntryResult(section.name, slug, "created", [], random_secrets)
         try:
             if changed:
                 section.save(row, values, changed, now=self._now)
@@ -185,8 +189,8 @@ class _Load:
                 if key.is_url and name not in kept and values[name] and raw[name] != values[name]
             },
         )
-        outcome.masked_urls = [name for name, key in section.keys.items() if key.is_url and MASK in values[name]]
-        return outcome
+        result.masked_urls = [name for name, key in section.keys.items() if key.is_url and MASK in values[name]]
+        return result
 
     def _drop_dangling_references(self, section: Section[Any], values: Values, place: Place) -> None:
         for name, key in section.keys.items():
@@ -199,29 +203,29 @@ class _Load:
                     continue
                 values.pop(name, None)
                 if slug not in in_file:  # Or else that entry's own problem has been reported.
-                    hint = suggestion(slug, [*stored, *in_file])
+                    hint = did_you_mean(slug, [*stored, *in_file])
                     place.at(name).report(f'There is no {key.refers_to._meta.verbose_name} "{slug}".{hint}')
 
 
 def _stated_slug(raw: Any) -> str:
-    slug = raw.get("slug") if isinstance(raw, Mapping) else None
+    slug = raw.get("slug") if isinstance(raw, ParsedMapping) else None
     return str(slug) if isinstance(slug, str) and slug.isprintable() else ""
 
 
-def _says_ended(raw: Mapping) -> bool:
+def _says_ended(raw: ParsedMapping) -> bool:
     try:
-        return parse_truth(raw.get("ended"), Place())
+        return parse_boolean(raw.get("ended"), Place())
     except BadValue:  # Reported with the rest of the entry.
         return False
 
 
-def _settle_secrets(
-    section: Section[Any], raw: Mapping, values: Values, current: Values
+def _fill_secrets(
+    section: Section[Any], raw: ParsedMapping, values: Values, current: Values
 ) -> tuple[list[str], list[str]]:
     """Fills in the secrets that the file leaves out. Returns the keys that keep theirs, and those that are random."""
     kept, made_up = [], []
     for name, key in section.keys.items():
-        if not key.is_secret or not is_nothing(raw.get(name)):
+        if not key.is_secret or not is_null(raw.get(name)):
             continue
         if current.get(name):
             values[name] = current[name]
@@ -232,8 +236,8 @@ def _settle_secrets(
     return kept, made_up
 
 
-def _keep_unstated(section: Section[Any], raw: Mapping, values: Values, current: Values) -> list[str]:
-    kept = [name for name in current if section.keys[name].is_kept and is_nothing(raw.get(name))]
+def _keep_unstated(section: Section[Any], raw: ParsedMapping, values: Values, current: Values) -> list[str]:
+    kept = [name for name in current if section.keys[name].is_kept and is_null(raw.get(name))]
     values.update({name: current[name] for name in kept})
     return kept
 

@@ -38,18 +38,18 @@ class Unquoted(str):
     """A value written without quotes, which may be meant as a number, a truth value or nothing."""
 
 
-class Mapping(dict[str, Any]):
+class ParsedMapping(dict[str, Any]):
     def __init__(self, pairs: Iterable[tuple[str, Any]]) -> None:
         pairs = list(pairs)
         super().__init__(pairs)
         self.repeated_keys = [key for key, count in Counter(key for key, _value in pairs).items() if count > 1]
 
 
-def is_nothing(value: Any) -> bool:
+def is_null(value: Any) -> bool:
     return value is None or (isinstance(value, Unquoted) and value in ("", "~", "null", "Null", "NULL"))
 
 
-def read_document(content: bytes) -> Any:
+def parse_document(content: bytes) -> Any:
     text = _decode(content).replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
     try:
         return _read_json(text) if _LOOKS_LIKE_JSON.match(text) else _read_yaml(text)
@@ -70,7 +70,7 @@ def _read_json(text: str) -> Any:
     """PyYAML refuses JSON that is indented with tabs, and splits the surrogate pairs that JSON escapes emoji with."""
     try:
         return json.loads(
-            text, object_pairs_hook=Mapping, parse_int=Unquoted, parse_float=Unquoted, parse_constant=Unquoted
+            text, object_pairs_hook=ParsedMapping, parse_int=Unquoted, parse_float=Unquoted, parse_constant=Unquoted
         )
     except json.JSONDecodeError as error:
         # It is not retried as YAML, which would fold a line break inside a text and cut a comment out of one.
@@ -155,7 +155,7 @@ class _NodeConverter:
             )
         return Unquoted(node.value)
 
-    def _mapping(self, node: yaml.MappingNode) -> Mapping:
+    def _mapping(self, node: yaml.MappingNode) -> ParsedMapping:
         pairs, inherited = [], []
         for key, value_node in node.value:
             value = self.convert(value_node)
@@ -165,9 +165,9 @@ class _NodeConverter:
                 pairs.append((key.value, value))
             else:
                 self._report(key.start_mark, "A key must be a word. Put quotes around text that starts with “{”.")
-        mapping = Mapping(pairs)
+        mapping = ParsedMapping(pairs)
         for parent in inherited:
-            if isinstance(parent, Mapping):
+            if isinstance(parent, ParsedMapping):
                 mapping.update({key: value for key, value in parent.items() if key not in mapping})
             else:
                 self._report(node.start_mark, "“<<” takes the alias of a mapping.")

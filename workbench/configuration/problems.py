@@ -49,6 +49,6 @@ def shown_key(key: str) -> str:
     return key if start == key else f"{start}…"
 
 
-def suggestion(word: str, known: Iterable[str]) -> str:
+def did_you_mean(word: str, known: Iterable[str]) -> str:
     near = difflib.get_close_matches(word.lower(), list(known), n=1)
     return f' Did you mean "{near[0]}"?' if near else ""

@@ -183,20 +183,20 @@ def check_images(provider: Provider) -> list[Check]:
 
 def check_examination(provider: Provider, language: str) -> list[Check]:
     """A model that has not passed sits it again now. Failing is only a warning, since the bot still answers."""
-    sat = examination_of(provider, language)
-    if sat is None or not sat.has_passed:
+    examination = examination_of(provider, language)
+    if examination is None or not examination.has_passed:
         with replaced_web_thread(f"examination:{provider.pk}"):
-            sat = examine(provider, language)
-    facts = {"model": provider.model, "language": Inbox.Language(language).label, "total": sat.total}
-    if sat.right is None:
+            examination = examine(provider, language)
+    facts = {"model": provider.model, "language": Inbox.Language(language).label, "total": examination.total}
+    if examination.right is None:
         schedule_examinations(now=timezone.now())
         text = _("%(model)s could not finish the examination for checking replies (%(language)s).")
-        return [Check(Level.WARNING, text % facts, sat.error)]
-    if sat.has_passed:
+        return [Check(Level.WARNING, text % facts, examination.error)]
+    if examination.has_passed:
         text = _("%(model)s passed the examination for checking replies (%(language)s): %(right)d of %(total)d.")
-        return [Check(Level.OK, text % (facts | {"right": sat.right}))]
+        return [Check(Level.OK, text % (facts | {"right": examination.right}))]
     text = _(
         "%(model)s failed the examination for checking replies (%(language)s): %(right)d of %(total)d. The bot still "
         "answers, but only values are checked. Choose a more capable model to check, on the agent's page."
     )
-    return [Check(Level.WARNING, text % (facts | {"right": sat.right}))]
+    return [Check(Level.WARNING, text % (facts | {"right": examination.right}))]

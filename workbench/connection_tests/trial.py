@@ -31,12 +31,12 @@ _WITH_NO_TOOL = "Greet the customer in one short sentence."
 def play_trial_turn(inbox: Inbox, *, by: User, now: datetime) -> Conversation:
     question = _question(inbox, now)
     with write_transaction():
-        conversation = start_trial(inbox, now=now, draft=_script(inbox, now), skips_routing=True, by=by)
+        conversation = start_trial(inbox, now=now, draft=_stand_in_version(inbox, now), skips_routing=True, by=by)
         say_in_trial(conversation, question, now=now)
     return conversation
 
 
-def _script(inbox: Inbox, now: datetime) -> ScenarioVersion:
+def _stand_in_version(inbox: Inbox, now: datetime) -> ScenarioVersion:
     """Stands in for a real scenario, whose own instructions might hold the answer and leave the tool unused."""
     live = lookup_version(inbox)
     tools = [tool for tool in LOOKUP_TOOLS if live and tool in live.tools][:1]
@@ -60,18 +60,18 @@ def report_trial(conversation: Conversation, agent: Agent) -> list[Check]:
     asked = _("Asked in “%(inbox)s”, as a trial that no customer sees:") % {"inbox": conversation.inbox}
     checks = [Check(Level.OK, asked, question)]
     if turn := conversation.turns.select_related("version").first():
-        checks += _about_turn(turn, agent)
+        checks += _turn_checks(turn, agent)
     return list(dict.fromkeys(checks))
 
 
-def _about_turn(turn: Turn, agent: Agent) -> Iterator[Check]:
+def _turn_checks(turn: Turn, agent: Agent) -> Iterator[Check]:
     attempts = list(turn.attempts.defer("prompt").prefetch_related("tool_calls", "findings"))
     for attempt in attempts:
         if _is_outside(agent) and _has_arrived(attempt):
             yield Check(Level.OK, _("The agent received the turn."))
-        yield from map(_about_call, attempt.tool_calls.exclude(status=ToolCall.Status.STARTED))
+        yield from map(_call_check, attempt.tool_calls.exclude(status=ToolCall.Status.STARTED))
         if attempt.reply_type:
-            yield _about_answer(attempt)
+            yield _answer_check(attempt)
     if turn.status == Turn.Status.OPEN:
         return
     if not attempts or not attempts[-1].reply_type:
@@ -95,14 +95,14 @@ def _has_arrived(attempt: Attempt) -> bool:
     return attempt.status == Attempt.Status.DISPATCHED or bool(attempt.reply_type or attempt.tool_calls.all())
 
 
-def _about_call(call: ToolCall) -> Check:
+def _call_check(call: ToolCall) -> Check:
     if call.status == ToolCall.Status.OK:
         return Check(Level.OK, _("The agent called the tool %(tool)s.") % {"tool": call.tool})
     text = _("The agent's call to %(tool)s arrived, but did not succeed:")
     return Check(Level.WARNING, text % {"tool": call.tool}, call.error)
 
 
-def _about_answer(attempt: Attempt) -> Check:
+def _answer_check(attempt: Attempt) -> Check:
     if attempt.reply_type == ReplyType.ERROR:
         return Check(Level.FAILED, _("The agent reported an error of its own:"), attempt.error)
     if attempt.reply_type == ReplyType.SILENT:

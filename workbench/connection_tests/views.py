@@ -67,7 +67,7 @@ def connection_test(request: Any, pk: int, model: type[Model]) -> HttpResponse:
     if not is_administrator(request.user) or not pages.has_change_permission(request):
         raise PermissionDenied
     row: Any = get_object_or_404(pages.get_queryset(request), pk=pk)
-    if not address_of_test(request, row):
+    if not connection_test_url(request, row):
         raise PermissionDenied
     plan = PLANNERS[model](row, request.user)
     if request.method == "GET":
@@ -76,7 +76,7 @@ def connection_test(request: Any, pk: int, model: type[Model]) -> HttpResponse:
             "title": _("Test connection"),
             "row": row,
             "doing": plan.steps[0].doing,
-            "agent_test_url": isinstance(row, Inbox) and address_of_test(request, row.agent),
+            "agent_test_url": isinstance(row, Inbox) and connection_test_url(request, row.agent),
         }
         return TemplateResponse(request, "admin/connections/page.html", context)
 
@@ -87,7 +87,7 @@ def connection_test(request: Any, pk: int, model: type[Model]) -> HttpResponse:
     return JsonResponse({"html": html, "doing": progress.doing, "next": progress.next or None})
 
 
-def address_of_test(request: HttpRequest, row: Model | None) -> str:
+def connection_test_url(request: HttpRequest, row: Model | None) -> str:
     """Empty unless the row has a test and this person may run it. Its findings quote addresses and raw errors."""
     if row is None or type(row) not in PLANNERS or not is_administrator(request.user):
         return ""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from plumbing.admin.display import Tone
-from workbench.dashboard.formats import number, short_number
+from workbench.dashboard.formats import format_number, format_short_number
 
 
 @dataclass(frozen=True)
@@ -18,27 +18,27 @@ class Point:
 
     @property
     def text(self) -> str:
-        return number(self.value)
+        return format_number(self.value)
 
 
 @dataclass(frozen=True)
-class Columns:
+class ColumnChart:
     title: str
     points: list[Point]
     scale: list[str]  # From the top down.
     marks: list[str]  # The labels of the first, middle and last points.
 
 
-def bars(points: Sequence[Point], *, whole: int = 0) -> list[Point]:
+def bar_chart(points: Sequence[Point], *, whole: int = 0) -> list[Point]:
     """A labelled bar for each point, as a share of `whole`, or else of the longest."""
     return _sized(points, whole or max((point.value for point in points), default=0))
 
 
-def columns(title: str, points: Sequence[Point]) -> Columns:
+def column_chart(title: str, points: Sequence[Point]) -> ColumnChart:
     """A series over time, with a table of its numbers for those who cannot see or point at a column."""
     half = _round_up(max(1, *((point.value + 1) // 2 for point in points)))
     marks = [points[place].label for place in (0, len(points) // 2, -1)]
-    return Columns(title, _sized(points, 2 * half), [short_number(n * half) for n in (2, 1, 0)], marks)
+    return ColumnChart(title, _sized(points, 2 * half), [format_short_number(n * half) for n in (2, 1, 0)], marks)
 
 
 def _sized(points: Sequence[Point], top: int) -> list[Point]:

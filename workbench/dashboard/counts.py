@@ -13,19 +13,19 @@ from django.db.models import Count, QuerySet, Sum
 from conversations.models import Conversation
 from plumbing.admin.display import list_url
 from workbench.dashboard import sources
-from workbench.dashboard.figures import FIGURES, PARAMETER, Selection, Source
-from workbench.dashboard.query_plans import looking_rows_up
-from workbench.dashboard.scope import Scope
+from workbench.dashboard.figures import FIGURES, PARAMETER, FigureSelection, Source
+from workbench.dashboard.query_plans import force_index_scans
+from workbench.dashboard.scope import FigureScope
 
 Row = dict[str, Any]
 
 # One query a source. The largest are added up by conversation before they leave the database.
 _READERS: dict[Source, Callable[[QuerySet[Any]], QuerySet[Any, Any]]] = {
     sources.customer_messages: lambda rows: rows.values("conversation", "slot").distinct(),
-    sources.outcomes: lambda rows: rows.values("conversation", "outcome"),
+    sources.conversation_handlers: lambda rows: rows.values("conversation", "outcome"),
     sources.first_replies: lambda rows: rows.values("conversation", "wait", "band"),
     sources.handoffs: lambda rows: rows.values("conversation", "slot", "reason", "wait", "band"),
-    sources.holds: lambda rows: rows.values("conversation", "attempt", "guard", "is_corrected", "is_wrong"),
+    sources.held_replies: lambda rows: rows.values("conversation", "attempt", "guard", "is_corrected", "is_wrong"),
     sources.tool_calls: lambda rows: rows.values("conversation", "tool", "status").annotate(times=Count("pk")),
     sources.token_uses: lambda rows: rows.values("conversation", "slot").annotate(
         tokens_in=Sum("read"), tokens_out=Sum("written")
@@ -34,8 +34,8 @@ _READERS: dict[Source, Callable[[QuerySet[Any]], QuerySet[Any, Any]]] = {
 
 
 @dataclass(frozen=True)
-class Tally:
-    selection: Selection
+class FigureRows:
+    selection: FigureSelection
     rows: list[Row]
 
     @property
@@ -63,26 +63,27 @@ class Tally:
     def sum(self, *columns: str) -> int:
         return sum(row[column] for row in self.rows for column in columns)
 
-    def part(self, part: str) -> "Tally":
+    def part(self, part: str) -> "FigureRows":
         selection = replace(self.selection, part=part)
-        return Tally(selection, _matching(self.rows, selection))
+        return FigureRows(selection, _matching(self.rows, selection))
 
-    def parts(self) -> list["Tally"]:
+    def parts(self) -> list["FigureRows"]:
         """Those that have rows."""
         breakdown = self.selection.figure.breakdown
         groups = self._grouped(breakdown.column) if breakdown else {}
-        return [Tally(replace(self.selection, part=part), rows) for part, rows in sorted(groups.items())]
+        return [FigureRows(replace(self.selection, part=part), rows) for part, rows in sorted(groups.items())]
 
-    def by_day(self) -> dict[date, "Tally"]:
+    def by_day(self) -> dict[date, "FigureRows"]:
         groups, scope = self._grouped("slot"), self.selection.scope
         return {
-            day: Tally(replace(self.selection, scope=Scope(scope.inboxes, day, day)), groups[day]) for day in scope.days
+            day: FigureRows(replace(self.selection, scope=FigureScope(scope.inboxes, day, day)), groups[day])
+            for day in scope.days
         }
 
-    def by_hour(self) -> dict[int, "Tally"]:
+    def by_hour(self) -> dict[int, "FigureRows"]:
         """For a scope of one day. No list is narrower than a day, so these have no address of their own."""
         groups = self._grouped("slot")
-        return {hour: Tally(self.selection, groups[hour]) for hour in range(24)}
+        return {hour: FigureRows(self.selection, groups[hour]) for hour in range(24)}
 
     def _grouped(self, column: str) -> dict[Any, list[Row]]:
         groups = defaultdict(list)
@@ -91,15 +92,15 @@ class Tally:
         return groups
 
 
-def count_figures(scope: Scope, user: Any) -> dict[str, Tally]:
+def count_figures(scope: FigureScope, user: Any) -> dict[str, FigureRows]:
     """Those that this person may see, by name."""
-    selections = [Selection(name, scope) for name, figure in FIGURES.items() if figure.is_for(user)]
+    selections = [FigureSelection(name, scope) for name, figure in FIGURES.items() if figure.is_for(user)]
     needed = dict.fromkeys(selection.figure.source for selection in selections)
-    with looking_rows_up():
+    with force_index_scans():
         rows = {source: list(_READERS[source](source(scope))) for source in needed}
-    return {each.name: Tally(each, _matching(rows[each.figure.source], each)) for each in selections}
+    return {each.name: FigureRows(each, _matching(rows[each.figure.source], each)) for each in selections}
 
 
-def _matching(rows: list[Row], selection: Selection) -> list[Row]:
+def _matching(rows: list[Row], selection: FigureSelection) -> list[Row]:
     conditions = selection.figure.conditions(selection.part).items()
     return [row for row in rows if conditions <= row.items()]

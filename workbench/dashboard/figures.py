@@ -13,10 +13,10 @@ from conversations.models import Inbox, ToolCall, TriageReason
 from guardrails.reasons import guard_title
 from scenarios.tools import tool_title
 from workbench.dashboard import sources
-from workbench.dashboard.query_plans import looking_rows_up
-from workbench.dashboard.scope import Scope
+from workbench.dashboard.query_plans import force_index_scans
+from workbench.dashboard.scope import FigureScope
 
-Source = Callable[[Scope], QuerySet[Any]]  # Its rows have a `conversation`.
+Source = Callable[[FigureScope], QuerySet[Any]]  # Its rows have a `conversation`.
 PARAMETER = "figure"
 
 _EVERY_INBOX = "all"
@@ -49,39 +49,39 @@ def _by_choice(column: str, choices: Any) -> Breakdown:
     return Breakdown(column, lambda value: dict(choices.choices).get(value, value))
 
 
-def _of_holds(title: StrOrPromise, **where: Any) -> Figure:
-    return Figure(title, sources.holds, Breakdown("guard", guard_title), where, "conversations.view_attempt")
+def _held_figure(title: StrOrPromise, **where: Any) -> Figure:
+    return Figure(title, sources.held_replies, Breakdown("guard", guard_title), where, "conversations.view_attempt")
 
 
-def _of_calls(title: StrOrPromise, **where: Any) -> Figure:
+def _tool_figure(title: StrOrPromise, **where: Any) -> Figure:
     return Figure(title, sources.tool_calls, Breakdown("tool", tool_title), where, "conversations.view_toolcall")
 
 
 # The names appear in addresses.
 FIGURES = {
     "conversations": Figure(_("Conversations"), sources.customer_messages),
-    "outcome": Figure(_("Who handled them"), sources.outcomes, _by_choice("outcome", sources.Outcome)),
+    "outcome": Figure(_("Who handled them"), sources.conversation_handlers, _by_choice("outcome", sources.HandledBy)),
     "handoffs": Figure(_("Passed to a person"), sources.handoffs, _by_choice("reason", TriageReason)),
-    "first_reply": Figure(_("Time to the first reply"), sources.first_replies, _by_choice("band", sources.Band)),
-    "person_reply": Figure(_("Time to a person's reply"), sources.handoffs, _by_choice("band", sources.Band)),
-    "held": _of_holds(_("Replies held")),
-    "corrected": _of_holds(_("Replies held and corrected"), is_corrected=True),
-    "wrongly_held": _of_holds(_("Replies wrongly held"), is_wrong=True),
-    "calls": _of_calls(_("Uses of tools")),
-    "failed_calls": _of_calls(_("Tool failures"), status=ToolCall.Status.FAILED),
-    "refused_calls": _of_calls(_("Refused uses of tools"), status=ToolCall.Status.REFUSED),
+    "first_reply": Figure(_("Time to the first reply"), sources.first_replies, _by_choice("band", sources.WaitBand)),
+    "person_reply": Figure(_("Time to a person's reply"), sources.handoffs, _by_choice("band", sources.WaitBand)),
+    "held": _held_figure(_("Replies held")),
+    "corrected": _held_figure(_("Replies held and corrected"), is_corrected=True),
+    "wrongly_held": _held_figure(_("Replies wrongly held"), is_wrong=True),
+    "calls": _tool_figure(_("Uses of tools")),
+    "failed_calls": _tool_figure(_("Tool failures"), status=ToolCall.Status.FAILED),
+    "refused_calls": _tool_figure(_("Refused uses of tools"), status=ToolCall.Status.REFUSED),
     "tokens": Figure(_("Tokens used"), sources.token_uses, permission="conversations.view_attempt"),
 }
 
 
 @dataclass(frozen=True)
-class Selection:
+class FigureSelection:
     name: str
-    scope: Scope
+    scope: FigureScope
     part: str | None = None
 
     @classmethod
-    def read(cls, text: str, inboxes: Sequence[Inbox]) -> "Selection":
+    def read(cls, text: str, inboxes: Sequence[Inbox]) -> "FigureSelection":
         """`inboxes` are those in the reader's reach. Raises ValueError."""
         name, first, last, inbox_id, *part = text.split(":", 4)
         chosen = [inbox for inbox in inboxes if inbox_id in (_EVERY_INBOX, str(inbox.pk))]
@@ -89,7 +89,7 @@ class Selection:
         are_days = first_day <= last_day and first_day.year in _YEARS and last_day.year in _YEARS
         if not (name in FIGURES and chosen and are_days) or "\x00" in text or (part and not FIGURES[name].breakdown):
             raise ValueError(f"{text!r} names no figure")
-        return cls(name, Scope(chosen, first_day, last_day), part[0] if part else None)
+        return cls(name, FigureScope(chosen, first_day, last_day), part[0] if part else None)
 
     def write(self) -> str:
         scope = self.scope
@@ -111,5 +111,5 @@ class Selection:
 
     def conversation_ids(self) -> set[int]:
         rows = self.figure.source(self.scope).filter(**self.figure.conditions(self.part))
-        with looking_rows_up():
+        with force_index_scans():
             return set(rows.values_list("conversation", flat=True).distinct())

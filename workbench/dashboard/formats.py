@@ -6,17 +6,17 @@ from babel.numbers import format_compact_decimal, format_decimal
 from django.utils.translation import get_language, gettext, ngettext, to_locale
 
 
-def number(value: int) -> str:
+def format_number(value: int) -> str:
     return format_decimal(value, locale=_locale())
 
 
-def short_number(value: int) -> str:
+def format_short_number(value: int) -> str:
     if value < 10_000:
-        return number(value)
+        return format_number(value)
     return format_compact_decimal(value, locale=_locale(), fraction_digits=1)
 
 
-def share(part: int, whole: int) -> str:
+def format_share(part: int, whole: int) -> str:
     """Rounding never turns a few into none, or most into all."""
     if not whole:
         return ""
@@ -26,7 +26,7 @@ def share(part: int, whole: int) -> str:
     return ">99%" if percent == 100 and part < whole else f"{percent}%"
 
 
-def duration(wait: timedelta | None) -> str:
+def format_duration(wait: timedelta | None) -> str:
     if wait is None:
         return ""
     seconds = round(wait.total_seconds())
@@ -38,8 +38,8 @@ def duration(wait: timedelta | None) -> str:
     return gettext("%(hours)s h %(minutes)s min") % {"hours": hours, "minutes": minutes}
 
 
-def conversation_count(count: int) -> str:
-    return ngettext("%(count)s conversation", "%(count)s conversations", count) % {"count": number(count)}
+def format_conversation_count(count: int) -> str:
+    return ngettext("%(count)s conversation", "%(count)s conversations", count) % {"count": format_number(count)}
 
 
 def _locale() -> str:

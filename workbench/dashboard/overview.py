@@ -15,26 +15,32 @@ from conversations.models import Inbox
 from plumbing.admin.display import Tone
 from workbench.dashboard import charts
 from workbench.dashboard.charts import Point
-from workbench.dashboard.counts import Tally, count_figures
-from workbench.dashboard.formats import conversation_count, duration, number, share, short_number
-from workbench.dashboard.scope import Scope
-from workbench.dashboard.sources import Band, Outcome
+from workbench.dashboard.counts import FigureRows, count_figures
+from workbench.dashboard.formats import (
+    format_conversation_count,
+    format_duration,
+    format_number,
+    format_share,
+    format_short_number,
+)
+from workbench.dashboard.scope import FigureScope
+from workbench.dashboard.sources import HandledBy, WaitBand
 
 _PERIODS = ("1", "7", "30", "90")
 _USUAL_PERIOD = "7"
 _MOST_TOOLS_SHOWN = 12  # An agent can make up names without end.
 _TONES: dict[str, Tone] = {
-    Outcome.PERSON: "warning",
-    Outcome.NEITHER: "info",
-    Band.OPEN: "warning",
-    Band.CLOSED: "info",
+    HandledBy.PERSON: "warning",
+    HandledBy.NEITHER: "info",
+    WaitBand.OPEN: "warning",
+    WaitBand.CLOSED: "info",
 }
 
-Figures = dict[str, Tally]
-Measure = Callable[[Tally], int]
+Figures = dict[str, FigureRows]
+Measure = Callable[[FigureRows], int]
 
 
-def overview(request: HttpRequest, inboxes: Sequence[Inbox], *, now: datetime) -> dict[str, Any]:
+def overview_context(request: HttpRequest, inboxes: Sequence[Inbox], *, now: datetime) -> dict[str, Any]:
     """`inboxes` are all those in the person's reach."""
     days, inbox_id = request.GET.get("days") or _USUAL_PERIOD, request.GET.get("inbox", "")
     if days not in _PERIODS:
@@ -43,14 +49,14 @@ def overview(request: HttpRequest, inboxes: Sequence[Inbox], *, now: datetime) -
     chosen = [inbox for inbox in inboxes if str(inbox.pk) == inbox_id]
     if inbox_id and not chosen:
         messages.warning(request, _("That inbox doesn’t exist any more, or is not yours. These are all of yours."))
-    scope = Scope.last_days(int(days), chosen or inboxes, now=now)
+    scope = FigureScope.last_days(int(days), chosen or inboxes, now=now)
     return {
         "days": days,
         "periods": [(each, _("Today") if each == "1" else _("%(count)s days") % {"count": each}) for each in _PERIODS],
         "inbox_id": chosen[0].pk if chosen else "",
         "inboxes": inboxes,
         "scope": scope,
-        "panels": lay_out(count_figures(scope, request.user)),
+        "panels": _build_panels(count_figures(scope, request.user)),
     }
 
 
@@ -62,7 +68,7 @@ class Headline:
     note: str = ""
 
 
-def lay_out(figures: Figures) -> dict[str, Any]:
+def _build_panels(figures: Figures) -> dict[str, Any]:
     """Empty if nothing at all happened."""
     if not any(tally.rows for tally in figures.values()):
         return {}
@@ -71,7 +77,7 @@ def lay_out(figures: Figures) -> dict[str, Any]:
     return {
         "headlines": _headlines(figures),
         "conversations": _over_time(everyone, lambda tally: tally.conversations),
-        "outcomes": _bars([outcomes.part(outcome) for outcome in Outcome.values], outcomes),
+        "outcomes": _bars([outcomes.part(outcome) for outcome in HandledBy.values], outcomes),
         "handoffs": handoffs.rows and _headline(handoffs, len(handoffs.rows)),
         "reasons": _bars(by_reason, handoffs),
         "first_reply": _waits(figures["first_reply"]),
@@ -83,61 +89,69 @@ def lay_out(figures: Figures) -> dict[str, Any]:
 
 
 def _headlines(figures: Figures) -> list[Headline]:
-    everyone, alone = figures["conversations"], figures["outcome"].part(Outcome.BOT)
+    everyone, alone = figures["conversations"], figures["outcome"].part(HandledBy.BOT)
     total = figures["outcome"].conversations
     out_of = ngettext("%(part)s of %(whole)s conversation", "%(part)s of %(whole)s conversations", total)
-    out_of %= {"part": number(alone.conversations), "whole": number(total)}
+    out_of %= {"part": format_number(alone.conversations), "whole": format_number(total)}
     waits = [figures["first_reply"], figures["person_reply"]]
     return [
-        Headline(everyone.name, number(everyone.conversations), everyone.url, _("in which a customer wrote")),
-        Headline(_("Handled by the bot alone"), share(alone.conversations, total), alone.url, out_of if total else ""),
-        *(Headline(tally.name, duration(tally.median_wait), tally.url, _median_note(tally)) for tally in waits),
+        Headline(everyone.name, format_number(everyone.conversations), everyone.url, _("in which a customer wrote")),
+        Headline(
+            _("Handled by the bot alone"), format_share(alone.conversations, total), alone.url, out_of if total else ""
+        ),
+        *(Headline(tally.name, format_duration(tally.median_wait), tally.url, _median_note(tally)) for tally in waits),
     ]
 
 
-def _median_note(tally: Tally) -> str:
+def _median_note(tally: FigureRows) -> str:
     """Those who are still waiting have no time yet, and leaving them unmentioned would flatter the median."""
     if unanswered := sum(row["wait"] is None for row in tally.rows):
         note = ngettext(
             "median, without %(count)s that has no reply", "median, without %(count)s that have no reply", unanswered
         )
-        return note % {"count": number(unanswered)}
+        return note % {"count": format_number(unanswered)}
     return _("median: half waited less") if tally.rows else ""
 
 
-def _headline(tally: Tally, value: int, title: str = "") -> Headline:
-    return Headline(title or tally.name, number(value), tally.url if value else "", _spread(tally, value))
+def _headline(tally: FigureRows, value: int, title: str = "") -> Headline:
+    return Headline(
+        title or tally.name, format_number(value), tally.url if value else "", _conversations_note(tally, value)
+    )
 
 
-def _spread(tally: Tally, value: int) -> str:
+def _conversations_note(tally: FigureRows, value: int) -> str:
     """Says how long the list behind a number is, where the number counts something else."""
     if value == tally.conversations:
         return ""
-    return _("in %(conversations)s") % {"conversations": conversation_count(tally.conversations)}
+    return _("in %(conversations)s") % {"conversations": format_conversation_count(tally.conversations)}
 
 
-def _point(tally: Tally, value: int, label: str = "") -> Point:
+def _point(tally: FigureRows, value: int, label: str = "") -> Point:
     tone = _TONES.get(tally.selection.part or "", "plain")
-    return Point(label or tally.name, value, tally.url if value else "", _spread(tally, value), tone)
+    return Point(label or tally.name, value, tally.url if value else "", _conversations_note(tally, value), tone)
 
 
-def _bars(parts: list[Tally], whole: Tally) -> list[Point]:
-    return charts.bars([_point(part, len(part.rows)) for part in parts], whole=len(whole.rows)) if whole.rows else []
+def _bars(parts: list[FigureRows], whole: FigureRows) -> list[Point]:
+    return (
+        charts.bar_chart([_point(part, len(part.rows)) for part in parts], whole=len(whole.rows)) if whole.rows else []
+    )
 
 
-def _waits(tally: Tally) -> list[Point]:
-    bands = [tally.part(band) for band in Band.values]
-    return _bars([band for band in bands if band.rows or band.selection.part not in (Band.OPEN, Band.CLOSED)], tally)
+def _waits(tally: FigureRows) -> list[Point]:
+    bands = [tally.part(band) for band in WaitBand.values]
+    return _bars(
+        [band for band in bands if band.rows or band.selection.part not in (WaitBand.OPEN, WaitBand.CLOSED)], tally
+    )
 
 
-def _over_time(tally: Tally, measure: Measure) -> charts.Columns | None:
+def _over_time(tally: FigureRows, measure: Measure) -> charts.ColumnChart | None:
     if not tally.rows:
         return None
     if tally.selection.scope.is_one_day:
         points = [Point(f"{hour:02}:00", measure(each)) for hour, each in tally.by_hour().items()]
-        return charts.columns(_("%(figure)s, by hour") % {"figure": tally.name}, points)
+        return charts.column_chart(_("%(figure)s, by hour") % {"figure": tally.name}, points)
     points = [_point(each, measure(each), date_format(day, "j b")) for day, each in tally.by_day().items()]
-    return charts.columns(_("%(figure)s, by day") % {"figure": tally.name}, points)
+    return charts.column_chart(_("%(figure)s, by day") % {"figure": tally.name}, points)
 
 
 def _guards(figures: Figures) -> dict[str, Any]:
@@ -159,7 +173,7 @@ def _tools(figures: Figures) -> dict[str, Any]:
     return _table(_("Tool"), columns, parts[:_MOST_TOOLS_SHOWN], lambda tally: tally.sum("times"))
 
 
-def _table(heading: str, columns: dict[str, Tally], parts: list[Tally], measure: Measure) -> dict[str, Any]:
+def _table(heading: str, columns: dict[str, FigureRows], parts: list[FigureRows], measure: Measure) -> dict[str, Any]:
     def cells(tallies: Any) -> list[Headline]:
         return [_headline(tally, measure(tally), title) for title, tally in zip(columns, tallies, strict=True)]
 
@@ -167,13 +181,15 @@ def _table(heading: str, columns: dict[str, Tally], parts: list[Tally], measure:
     return {"heading": heading, "columns": list(columns), "rows": rows, "totals": cells(columns.values())}
 
 
-def _tokens(tally: Tally) -> dict[str, Any]:
-    def total(each: Tally) -> int:
+def _tokens(tally: FigureRows) -> dict[str, Any]:
+    def total(each: FigureRows) -> int:
         return each.sum("tokens_in", "tokens_out")
 
     return {
-        "total": Headline(tally.name, short_number(total(tally)), tally.url, _spread(tally, total(tally))),
-        "read": number(tally.sum("tokens_in")),
-        "written": number(tally.sum("tokens_out")),
+        "total": Headline(
+            tally.name, format_short_number(total(tally)), tally.url, _conversations_note(tally, total(tally))
+        ),
+        "read": format_number(tally.sum("tokens_in")),
+        "written": format_number(tally.sum("tokens_out")),
         "chart": _over_time(tally, total),
     }

@@ -10,7 +10,7 @@ from django.db.models import BooleanField, Func, QuerySet, Subquery
 from django.db.models.expressions import RawSQL
 
 
-class Among(Func):
+class InSubquery(Func):
     """Like `column__in=rows`, but `rows` are found first: PostgreSQL may otherwise start from the whole other table."""
 
     template, arg_joiner = "(%(expressions)s)", " IN "
@@ -23,7 +23,7 @@ class Among(Func):
 
 
 @contextmanager
-def looking_rows_up() -> Iterator[None]:
+def force_index_scans() -> Iterator[None]:
     """PostgreSQL prices a look-up as if recent rows were on disk, and would rather read years of history to join them.
 
     The same high prices make it compile these queries, which takes longer than running them.

@@ -15,13 +15,13 @@ from conversations.models import Conversation, Inbox
 
 
 @dataclass(frozen=True)
-class Scope:
+class FigureScope:
     inboxes: Sequence[Inbox]  # At least one.
     first_day: date
     last_day: date
 
     @classmethod
-    def last_days(cls, count: int, inboxes: Sequence[Inbox], *, now: datetime) -> "Scope":
+    def last_days(cls, count: int, inboxes: Sequence[Inbox], *, now: datetime) -> "FigureScope":
         today = max(now.astimezone(inbox.zone).date() for inbox in inboxes)
         return cls(inboxes, today - timedelta(days=count - 1), today)
 

@@ -11,8 +11,8 @@ from django.utils.translation import gettext_lazy as _
 from conversations.agents.base import ReplyType
 from conversations.models import Attempt, Conversation, Finding, Message, StateChange, ToolCall, Turn
 from guardrails.verdict import Effect
-from workbench.dashboard.query_plans import Among
-from workbench.dashboard.scope import Scope
+from workbench.dashboard.query_plans import InSubquery
+from workbench.dashboard.scope import FigureScope
 
 State = Conversation.State
 
@@ -22,13 +22,13 @@ _BY_A_PERSON = Q(role=Message.Role.STAFF) | Q(role=Message.Role.AGENT, user__isn
 _PASSED = [Attempt.Status.ACCEPTED, Attempt.Status.DRAFTED, Attempt.Status.HANDED_OFF]
 
 
-class Outcome(TextChoices):
+class HandledBy(TextChoices):
     BOT = "bot", _("The bot alone")
     PERSON = "person", _("Needed a person")
     NEITHER = "neither", _("No reply needed, or none yet")
 
 
-class Band(TextChoices):
+class WaitBand(TextChoices):
     MINUTE = "1m", _("Up to 1 minute")
     FIVE_MINUTES = "5m", _("1 to 5 minutes")
     HALF_HOUR = "30m", _("5 to 30 minutes")
@@ -38,43 +38,43 @@ class Band(TextChoices):
     CLOSED = "closed", _("Given back or closed with no reply")
 
 
-_BAND_MINUTES = {Band.MINUTE: 1, Band.FIVE_MINUTES: 5, Band.HALF_HOUR: 30, Band.TWO_HOURS: 120}
+_BAND_MINUTES = {WaitBand.MINUTE: 1, WaitBand.FIVE_MINUTES: 5, WaitBand.HALF_HOUR: 30, WaitBand.TWO_HOURS: 120}
 
 
-def customer_messages(scope: Scope) -> QuerySet[Any]:
+def customer_messages(scope: FigureScope) -> QuerySet[Any]:
     """A conversation can live for months, so it counts in each period in which its customer wrote."""
     # Messages have no index by time, and their conversations do.
     active = Conversation.objects.filter(last_message_at__gte=scope.start)
-    written = Message.objects.filter(Among("conversation", active), role=Message.Role.CUSTOMER)
+    written = Message.objects.filter(InSubquery("conversation", active), role=Message.Role.CUSTOMER)
     return scope.narrow(written, "created_at").annotate(slot=scope.slot("created_at"))
 
 
-def outcomes(scope: Scope) -> QuerySet[Any]:
+def conversation_handlers(scope: FigureScope) -> QuerySet[Any]:
     """One row a conversation, with what followed its customer's first message of the period."""
     changes = StateChange.objects.filter(conversation=OuterRef("conversation"))
     state_then = Subquery(changes.filter(at__lte=OuterRef("created_at")).order_by("-pk").values("state")[:1])
     went_to_staff = changes.filter(at__gte=OuterRef("created_at"), state__in=_WITH_STAFF)
     return _first_of_each(customer_messages(scope)).annotate(
         outcome=Case(
-            When(Exists(went_to_staff), then=Value(Outcome.PERSON)),
-            When(In(state_then, _WITH_STAFF), then=Value(Outcome.PERSON)),
-            When(Exists(_later_replies()), then=Value(Outcome.BOT)),
-            default=Value(Outcome.NEITHER),
+            When(Exists(went_to_staff), then=Value(HandledBy.PERSON)),
+            When(In(state_then, _WITH_STAFF), then=Value(HandledBy.PERSON)),
+            When(Exists(_later_replies()), then=Value(HandledBy.BOT)),
+            default=Value(HandledBy.NEITHER),
         )
     )
 
 
-def first_replies(scope: Scope) -> QuerySet[Any]:
+def first_replies(scope: FigureScope) -> QuerySet[Any]:
     """One row a conversation, with the wait after its first message of the period that called for an answer."""
     # Not a join, which PostgreSQL has been seen to answer by reading every turn for each message.
     status = Subquery(Turn.objects.filter(pk=OuterRef("turn")).order_by().values("status"))
     asking = customer_messages(scope).alias(answer=Coalesce(status, Value(""))).exclude(answer=Turn.Status.SILENT)
     replied_at = Subquery(_later_replies().values("created_at")[:1])
     rows = _first_of_each(asking).annotate(wait=replied_at - F("created_at"))
-    return rows.annotate(band=_band(otherwise=Value(Band.OPEN)))
+    return rows.annotate(band=_band(otherwise=Value(WaitBand.OPEN)))
 
 
-def handoffs(scope: Scope) -> QuerySet[Any]:
+def handoffs(scope: FigureScope) -> QuerySet[Any]:
     """One row each time that a person was called, with the wait until one replied."""
     called = scope.narrow(StateChange.objects.filter(state=State.TRIAGE), "at")
     replies = Message.objects.filter(
@@ -88,7 +88,7 @@ def handoffs(scope: Scope) -> QuerySet[Any]:
     )
     # A reply that came after this hand-off had ended belongs to a later one.
     wait = Case(When(ended_at__lt=F("replied_at"), then=None), default=F("replied_at") - F("at"))
-    unanswered = Case(When(ended_at=None, then=Value(Band.OPEN)), default=Value(Band.CLOSED))
+    unanswered = Case(When(ended_at=None, then=Value(WaitBand.OPEN)), default=Value(WaitBand.CLOSED))
     return rows.annotate(slot=scope.slot("at"), wait=wait).annotate(band=_band(otherwise=unanswered))
 
 
@@ -106,12 +106,12 @@ def _later_replies() -> QuerySet[Message]:
 def _band(*, otherwise: Any) -> Case:
     return Case(
         *(When(wait__lte=timedelta(minutes=minutes), then=Value(band)) for band, minutes in _BAND_MINUTES.items()),
-        When(wait__isnull=False, then=Value(Band.LONGER)),
+        When(wait__isnull=False, then=Value(WaitBand.LONGER)),
         default=otherwise,
     )
 
 
-def holds(scope: Scope) -> QuerySet[Any]:
+def held_replies(scope: FigureScope) -> QuerySet[Any]:
     """One row for each objection that kept a reply from the customer."""
     better = Attempt.objects.filter(
         turn=OuterRef("attempt__turn"),
@@ -119,7 +119,7 @@ def holds(scope: Scope) -> QuerySet[Any]:
         status__in=_PASSED,
         reply_type=ReplyType.REPLY,
     )
-    objections = Finding.objects.filter(Among("attempt__turn", _turns(scope)), attempt__status=Attempt.Status.HELD)
+    objections = Finding.objects.filter(InSubquery("attempt__turn", _turns(scope)), attempt__status=Attempt.Status.HELD)
     # A status line that was dropped on the way is stored with the attempt, but is not about its reply.
     holding = objections.exclude(effect__in=[Effect.NOTE, Effect.HAND_OFF]).exclude(effect=Effect.DROP, end=0)
     return holding.order_by().annotate(
@@ -129,11 +129,11 @@ def holds(scope: Scope) -> QuerySet[Any]:
     )
 
 
-def tool_calls(scope: Scope) -> QuerySet[Any]:
+def tool_calls(scope: FigureScope) -> QuerySet[Any]:
     return scope.narrow(ToolCall.objects.all(), "started_at")
 
 
-def token_uses(scope: Scope) -> QuerySet[Any]:
+def token_uses(scope: FigureScope) -> QuerySet[Any]:
     """One row for each attempt whose model reported what it used."""
     turns = _turns(scope).filter(Q(attempts__input_tokens__gt=0) | Q(attempts__output_tokens__gt=0))
     return turns.annotate(
@@ -141,5 +141,5 @@ def token_uses(scope: Scope) -> QuerySet[Any]:
     )
 
 
-def _turns(scope: Scope) -> QuerySet[Turn]:
+def _turns(scope: FigureScope) -> QuerySet[Turn]:
     return scope.narrow(Turn.objects.all(), "started_at")

@@ -38,26 +38,26 @@ class RequestCaseSerializer(serializers.Serializer):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CaseResult:
     answer: dict[str, Any]
     description: str
     kind: str | None  # Its row of the table. None for a case with no label.
     is_right: bool
 
 
-def run_replies(path: Path, provider: Provider | None = None) -> Iterator[Outcome]:
+def run_replies(path: Path, provider: Provider | None = None) -> Iterator[CaseResult]:
     lines = list(read_cases(path))
     cases, check = [_parse_reply(number, raw) for number, raw in lines], partial(check_reply, provider=provider)
     with ThreadPoolExecutor(_REQUESTS_AT_ONCE if provider else 1) as threads:
         answers = list(threads.map(check, cases))
     for (number, raw), answer in zip(lines, answers, strict=True):
         if "unchecked" in answer:
-            yield Outcome(answer, f"Line {number}: unchecked. {answer['unchecked']}", _UNCHECKED, is_right=False)
+            yield CaseResult(answer, f"Line {number}: unchecked. {answer['unchecked']}", _UNCHECKED, is_right=False)
             continue
         got = answer["verdict"] + (" and hand off" if answer["handoff"] else "")
         expected = raw.get("expect", "") + (" and hand off" if raw.get("expect_handoff") else "")
         reasons = " ".join(finding["reason"] for finding in answer["findings"])
-        yield Outcome(
+        yield CaseResult(
             answer,
             f"Line {number}: {got}{f', expected {expected}' if 'expect' in raw else ''}. {reasons}".rstrip(),
             kind=str(raw.get("kind") or raw["expect"]) if "expect" in raw else None,
@@ -65,7 +65,7 @@ def run_replies(path: Path, provider: Provider | None = None) -> Iterator[Outcom
         )
 
 
-def run_routing(path: Path, provider: Provider | None = None) -> Iterator[Outcome]:
+def run_routing(path: Path, provider: Provider | None = None) -> Iterator[CaseResult]:
     file = RoutingFileSerializer(data=read_object(path))
     if not file.is_valid():
         raise BadCaseFile(f"{path.name}: {describe_errors(file.errors)}")
@@ -76,7 +76,7 @@ def run_routing(path: Path, provider: Provider | None = None) -> Iterator[Outcom
         kind = (case["expect"] or _DEFAULT) if "expect" in case else None
         why = f" by {answer['reason']} ({', '.join(answer['matched'])})" if answer["matched"] else ""
         went = f"{case['text']!r} goes to {answer['scenario'] or _DEFAULT}{why}"
-        yield Outcome(
+        yield CaseResult(
             answer,
             f"Case {number}: {went}{f', expected {kind}' if kind else ''}.",
             kind=kind,
@@ -84,14 +84,14 @@ def run_routing(path: Path, provider: Provider | None = None) -> Iterator[Outcom
         )
 
 
-def run_requests(path: Path, provider: Provider | None = None) -> Iterator[Outcome]:
+def run_requests(path: Path, provider: Provider | None = None) -> Iterator[CaseResult]:
     for number, raw in read_cases(path):
         serializer = RequestCaseSerializer(data=raw)
         if not serializer.is_valid():
             raise BadCaseFile(f"Line {number}: {describe_errors(serializer.errors)}")
         case = serializer.validated_data
         got, expected = REQUEST if is_request(case["text"], case["language"]) else REMARK, case.get("expect")
-        yield Outcome(
+        yield CaseResult(
             {"request": got == REQUEST},
             f"Line {number}: {case['text']!r} is a {got}{f', expected a {expected}' if expected else ''}.",
             kind=expected and f"{case['language']} {expected}",
@@ -99,18 +99,18 @@ def run_requests(path: Path, provider: Provider | None = None) -> Iterator[Outco
         )
 
 
-RUNNERS: dict[str, Callable[[Path, Provider | None], Iterator[Outcome]]] = {
+RUNNERS: dict[str, Callable[[Path, Provider | None], Iterator[CaseResult]]] = {
     "replies": run_replies,
     "routing": run_routing,
     "requests": run_requests,
 }
 
 
-def table(outcomes: Sequence[Outcome]) -> list[str]:
-    counts = Counter(outcome.kind for outcome in outcomes if outcome.kind is not None)
+def summary_table(results: Sequence[CaseResult]) -> list[str]:
+    counts = Counter(result.kind for result in results if result.kind is not None)
     if not counts:
         return []
-    right = Counter(outcome.kind for outcome in outcomes if outcome.is_right)
+    right = Counter(result.kind for result in results if result.is_right)
     rows = [(kind, counts[kind], right[kind]) for kind in sorted(counts)] + [("all", counts.total(), right.total())]
     width = max(len("kind"), *map(len, counts))
     return [

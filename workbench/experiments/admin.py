@@ -28,10 +28,10 @@ from workbench.experiments.status import status_badge, with_safety_stops
 
 
 def _button(name: str, verb: Callable[..., None], done: StrOrPromise) -> PostAction:
-    return PostAction(name, lambda request, experiment: _do(request, done, verb, experiment), "publish")
+    return PostAction(name, lambda request, experiment: _run_action(request, done, verb, experiment), "publish")
 
 
-def _do(request: Any, done: StrOrPromise, verb: Callable[..., None], *arguments: Any) -> None:
+def _run_action(request: Any, done: StrOrPromise, verb: Callable[..., None], *arguments: Any) -> None:
     try:
         verb(*arguments, now=timezone.now(), by=request.user)
     except ValidationError as error:
@@ -43,19 +43,19 @@ def _do(request: Any, done: StrOrPromise, verb: Callable[..., None], *arguments:
 def _back_to_a(request: Any, experiment: Experiment) -> None:
     if not (experiment.is_a_published or may_change_what_is_live(request.user, experiment.scenario_a)):
         raise PermissionDenied  # It would publish A in inboxes that are not theirs.
-    _do(request, _("The experiment has ended. Everyone gets A."), control.back_to_a, experiment)
+    _run_action(request, _("The experiment has ended. Everyone gets A."), control.back_to_a, experiment)
 
 
 def _change_shares(request: Any, experiment: Experiment) -> None:
     form = SharesForm(request.POST)
     if form.is_valid():
         done = _("The shares are changed for new customers. Whoever already has a version keeps it.")
-        _do(request, done, control.change_shares, experiment, *form.weights())
+        _run_action(request, done, control.change_shares, experiment, *form.weights())
     else:
         messages.error(request, str(form.errors["percent_b"][0]))
 
 
-BUTTONS = (
+_BUTTONS = (
     _button("start", control.start, _("The experiment is running.")),
     _button("pause", control.pause, _("The experiment is paused. Everyone gets A from their next message.")),
     _button("switch_to_b", control.switch_to_b, _("Everyone gets B from their next message.")),
@@ -78,7 +78,7 @@ class ExperimentAdmin(PlainDeletionAdmin):
     list_select_related = ["inbox", "scenario_a"]
     ordering = ["-pk"]
     search_fields = ["name", "scenario_a__name"]
-    post_actions = BUTTONS
+    post_actions = _BUTTONS
 
     def may(self, request: HttpRequest, permission: str) -> bool:
         """Running an experiment decides what customers meet, as publishing does."""

@@ -33,7 +33,7 @@ class Differences:
     in_triggers: bool  # Which the experiment cannot test, since A's decide what it gets.
 
 
-def challengers_of(scenario: Scenario, reachable: QuerySet[Scenario]) -> list[Challenger]:
+def list_challengers(scenario: Scenario, reachable: QuerySet[Scenario]) -> list[Challenger]:
     draft = [Challenger("draft", _("This scenario's draft"), scenario, None)]
     earlier = scenario.versions.exclude(pk=scenario.live_version_id or 0)[:_VERSIONS_OFFERED]
     return [
@@ -46,7 +46,7 @@ def challengers_of(scenario: Scenario, reachable: QuerySet[Scenario]) -> list[Ch
     ]
 
 
-def differences(a: ScenarioContent | None, b: ScenarioContent) -> Differences:
+def compare_arms(a: ScenarioContent | None, b: ScenarioContent) -> Differences:
     changes = compare(a, b)
     return Differences(
         tested=[change for change in changes if change.name not in (*_TRIGGERS, *_NEVER_FELT)],

@@ -66,22 +66,22 @@ def create_experiment(
 
 def start(experiment: Experiment, *, now: datetime, by: User | None = None, via: str = "") -> None:
     """Start or resume the split. Whoever had an arm has it again."""
-    _move(experiment, Status.RUNNING, Action.STARTED, now=now, by=by, via=via)
+    _set_status(experiment, Status.RUNNING, Action.STARTED, now=now, by=by, via=via)
 
 
 def pause(experiment: Experiment, *, now: datetime, by: User | None = None, via: str = "") -> None:
-    _move(experiment, Status.PAUSED, Action.PAUSED, now=now, by=by, via=via)
+    _set_status(experiment, Status.PAUSED, Action.PAUSED, now=now, by=by, via=via)
 
 
 def switch_to_b(experiment: Experiment, *, now: datetime, by: User | None = None, via: str = "") -> None:
-    _move(experiment, Status.ALL_B, Action.SWITCHED_TO_B, now=now, by=by, via=via)
+    _set_status(experiment, Status.ALL_B, Action.SWITCHED_TO_B, now=now, by=by, via=via)
 
 
 def back_to_a(experiment: Experiment, *, now: datetime, by: User | None = None, via: str = "") -> None:
     """End it, and give everyone A. If something else was published meanwhile, A is published again in its place."""
     with write_transaction():
         control = locked(experiment.scenario_a_id)
-        _move(experiment, Status.ENDED, Action.BACK_TO_A, now=now, by=by, via=via)
+        _set_status(experiment, Status.ENDED, Action.BACK_TO_A, now=now, by=by, via=via)
         if not experiment.is_a_published:
             content = (control.live_version or experiment.version_a).content() | experiment.version_a.tested_content()
             note = _("Back to A, from the experiment “%(name)s”") % {"name": experiment}
@@ -91,14 +91,14 @@ def back_to_a(experiment: Experiment, *, now: datetime, by: User | None = None, 
 
 def end(experiment: Experiment, *, now: datetime, by: User | None = None, via: str = "") -> None:
     """End it, and publish nothing. Everyone gets the published version, which may be neither arm."""
-    _move(experiment, Status.ENDED, Action.ENDED, now=now, by=by, via=via)
+    _set_status(experiment, Status.ENDED, Action.ENDED, now=now, by=by, via=via)
 
 
 def change_shares(
     experiment: Experiment, weight_a: int, weight_b: int, *, now: datetime, by: User | None = None, via: str = ""
 ) -> None:
     """Only contacts who have no arm yet feel it."""
-    with _still_open(experiment):
+    with _lock_open_experiment(experiment):
         old_share = experiment.share_b
         experiment.weight_a, experiment.weight_b = weight_a, weight_b
         experiment.full_clean(exclude=["started_at", "ended_at"], validate_constraints=False)
@@ -113,7 +113,7 @@ def promote(
     """End it, and publish B as the next version of A's scenario, in every inbox. Restoring the last one undoes that."""
     with write_transaction():
         control = locked(experiment.scenario_a_id)
-        _move(experiment, Status.PROMOTED, Action.PROMOTED, now=now, by=by, via=via)
+        _set_status(experiment, Status.PROMOTED, Action.PROMOTED, now=now, by=by, via=via)
         content = promoted_content(experiment)
         note = _("Promoted from the experiment “%(name)s”") % {"name": experiment}
         return publish_content(
@@ -144,10 +144,12 @@ def stop_for_safety(experiment: Experiment, worse: Arm, harm: str, *, now: datet
     with write_transaction():
         running = Experiment.objects.select_for_update(no_key=True).filter(pk=experiment.pk, status=Status.RUNNING)
         if running.exists():  # Or staff have just decided for themselves.
-            _move(experiment, Status.PAUSED if worse == Arm.B else Status.ALL_B, Action.SAFETY_STOP, now=now, harm=harm)
+            _set_status(
+                experiment, Status.PAUSED if worse == Arm.B else Status.ALL_B, Action.SAFETY_STOP, now=now, harm=harm
+            )
 
 
-def _move(
+def _set_status(
     experiment: Experiment,
     status: Experiment.Status,
     action: str,
@@ -157,7 +159,7 @@ def _move(
     via: str = "",
     harm: str = "",
 ) -> None:
-    with _still_open(experiment):
+    with _lock_open_experiment(experiment):
         # Staff who ask for what a safety stop did are agreeing with it, which is worth a line.
         if experiment.status == status and experiment.changes.latest("pk").action != Action.SAFETY_STOP:
             return
@@ -171,7 +173,7 @@ def _move(
 
 
 @contextmanager
-def _still_open(experiment: Experiment) -> Iterator[None]:
+def _lock_open_experiment(experiment: Experiment) -> Iterator[None]:
     with write_transaction():
         experiment.refresh_from_db(from_queryset=Experiment.objects.select_for_update(no_key=True))
         if experiment.ended_at:
@@ -182,10 +184,10 @@ def _still_open(experiment: Experiment) -> Iterator[None]:
 def _log(experiment: Experiment, action: str, *, now: datetime, by: User | None, via: str, harm: str = "") -> None:
     state = {"status": experiment.status, "share_b": experiment.share_b}
     experiment.changes.create(action=action, harm=harm, by=by, via=via, at=now, **state)
-    update_alarm(experiment.inbox, now=now, is_new_stop=action == Action.SAFETY_STOP)
+    _update_alarm(experiment.inbox, now=now, is_new_stop=action == Action.SAFETY_STOP)
 
 
-def update_alarm(inbox: Inbox, *, now: datetime, is_new_stop: bool) -> None:
+def _update_alarm(inbox: Inbox, *, now: datetime, is_new_stop: bool) -> None:
     latest = ExperimentChange.objects.filter(experiment=OuterRef("experiment")).order_by("-pk").values("pk")[:1]
     unanswered = ExperimentChange.objects.filter(
         experiment__inbox=inbox, action=ExperimentChange.Action.SAFETY_STOP, pk=Subquery(latest)

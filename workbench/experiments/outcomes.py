@@ -40,7 +40,7 @@ class Stoppages:
 
 
 @dataclass(frozen=True)
-class _Happened:
+class _Activity:
     met_a_person: bool
     handed_off: bool
     held: bool
@@ -48,17 +48,17 @@ class _Happened:
     tokens: int
 
 
-def settle(experiment: Experiment, *, now: datetime) -> None:
+def record_outcomes(experiment: Experiment, *, now: datetime) -> None:
     """Reads outside any transaction and writes a row at a time, so that no customer's message waits for it."""
     stoppages = Stoppages.of(experiment)
     found: list[tuple[int, dict[str, object]]] = []
     for assignment in _due(experiment, "is_checked", now - FIRST_MINUTES):
-        early = _during(assignment, FIRST_MINUTES, stoppages)
+        early = _countable_activity(assignment, FIRST_MINUTES, stoppages)
         harms = {"handed_off_early": early.handed_off, "held_early": early.held} if early else {}
         found.append((assignment.pk, {"is_checked": True, **harms}))
     for assignment in _due(experiment, "is_settled", now - experiment.outcome_window):
-        whole = _during(assignment, experiment.outcome_window, stoppages)
-        found.append((assignment.pk, {"is_settled": True, **(_outcome(experiment, whole) if whole else {})}))
+        whole = _countable_activity(assignment, experiment.outcome_window, stoppages)
+        found.append((assignment.pk, {"is_settled": True, **(_outcome_fields(experiment, whole) if whole else {})}))
     for pk, fields in found:
         with write_transaction():
             Assignment.objects.filter(pk=pk).update(**fields)
@@ -68,7 +68,7 @@ def outlasts_retention(window: timedelta, inbox: Inbox) -> bool:
     return inbox.retention_days is not None and window >= timedelta(days=inbox.retention_days)
 
 
-def _during(assignment: Assignment, window: timedelta, stoppages: Stoppages) -> _Happened | None:
+def _countable_activity(assignment: Assignment, window: timedelta, stoppages: Stoppages) -> _Activity | None:
     """None for a contact who cannot be counted. That is decided by the clock, never by how they fared."""
     experiment, start, end = assignment.experiment, assignment.assigned_at, assignment.assigned_at + window
     inbox = experiment.inbox
@@ -76,7 +76,7 @@ def _during(assignment: Assignment, window: timedelta, stoppages: Stoppages) -> 
     was_live = inbox.mode == Inbox.Mode.LIVE and (inbox.mode_changed_at or start) <= start
     if stoppages.cut(start, end) or not was_live or outlasts_retention(window, inbox) or not assignment.contact_id:
         return None
-    happened = _what_happened(assignment.contact_id, start, end)
+    happened = _read_activity(assignment.contact_id, start, end)
     # An erased conversation has no hand-offs left, and would pass for a success.
     first_turn = Turn.objects.filter(conversation__contact=assignment.contact_id, started_at=start)
     return happened if first_turn.exists() else None
@@ -87,7 +87,7 @@ def _due(experiment: Experiment, flag: str, before: datetime) -> list[Assignment
     return list(waiting.order_by("assigned_at")[:_MOST_AT_ONCE])
 
 
-def _outcome(experiment: Experiment, happened: _Happened) -> dict[str, object]:
+def _outcome_fields(experiment: Experiment, happened: _Activity) -> dict[str, object]:
     is_about_a_label = experiment.goal == Experiment.Goal.LABEL
     return {
         "succeeded": F("has_goal_label") if is_about_a_label else not happened.met_a_person,
@@ -98,7 +98,7 @@ def _outcome(experiment: Experiment, happened: _Happened) -> dict[str, object]:
     }
 
 
-def _what_happened(contact_id: int, start: datetime, end: datetime) -> _Happened:
+def _read_activity(contact_id: int, start: datetime, end: datetime) -> _Activity:
     """In all their conversations and scenarios: a version that confuses people may send them to another."""
     changes = StateChange.objects.filter(conversation__contact=contact_id, at__range=(start, end))
     states = set(changes.values_list("state", flat=True))
@@ -106,7 +106,7 @@ def _what_happened(contact_id: int, start: datetime, end: datetime) -> _Happened
     attempts = Attempt.objects.filter(turn__in=turns)
     answered = turns.filter(status=Turn.Status.ANSWERED).values_list("started_at", "finished_at")
     seconds = [(finished - started).total_seconds() for started, finished in answered if finished]
-    return _Happened(
+    return _Activity(
         met_a_person=bool(states & {Conversation.State.TRIAGE, Conversation.State.HUMAN}),
         handed_off=Conversation.State.TRIAGE in states,
         held=attempts.filter(status__in=[Attempt.Status.HELD, Attempt.Status.FLAGGED]).exists(),
@@ -115,7 +115,7 @@ def _what_happened(contact_id: int, start: datetime, end: datetime) -> _Happened
     )
 
 
-def periods_of(assignments: QuerySet[Assignment], outcome: str) -> list[Period]:
+def count_by_period(assignments: QuerySet[Assignment], outcome: str) -> list[Period]:
     """`outcome` names a true-or-false field. Contacts for whom it is not known are left out."""
     rows = (
         assignments.filter(**{f"{outcome}__isnull": False})

@@ -18,8 +18,8 @@ from scenarios.diff import compare
 from scenarios.models import ScenarioVersion
 from scenarios.under_test import UnderTest, open_experiments
 from workbench.experiments.control import promote, promoted_content
-from workbench.experiments.results import results_of
-from workbench.experiments.statistics import Answer
+from workbench.experiments.results import compute_results
+from workbench.experiments.statistics import Conclusion
 
 
 def promote_page(request: Any, experiment: Experiment) -> HttpResponse:
@@ -34,14 +34,14 @@ def promote_page(request: Any, experiment: Experiment) -> HttpResponse:
 
     promoted = ScenarioVersion(scenario=scenario, **promoted_content(experiment))
     is_its_own = experiment.scenario_b_id == scenario.pk
-    results = results_of(experiment, now=timezone.now())
+    results = compute_results(experiment, now=timezone.now())
     context = {
         **admin.site.each_context(request),
         "title": _("Publish B"),
         "experiment": experiment,
         "scenario": scenario,
         "results": results,
-        "is_supported": results.answer == Answer.B_IS_BETTER and not results.is_split_wrong,
+        "is_supported": results.answer == Conclusion.B_IS_BETTER and not results.is_split_wrong,
         "changes": compare(scenario.live_version, promoted),
         "is_its_own": is_its_own,
         "inboxes": scenario.inboxes_using(),

@@ -11,10 +11,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from conversations.models import Arm, Experiment, Inbox
-from workbench.experiments.outcomes import Stoppages, outlasts_retention, periods_of
+from workbench.experiments.outcomes import Stoppages, count_by_period, outlasts_retention
 from workbench.experiments.statistics import (
-    Answer,
     Comparison,
+    Conclusion,
     compare,
     conclude,
     contacts_still_needed,
@@ -38,8 +38,8 @@ class Means:
 
 
 @dataclass(frozen=True)
-class Results:
-    answer: Answer
+class ExperimentResults:
+    answer: Conclusion
     days_left: int | None  # For an answer that is too early, while there is traffic to go by.
     is_over: bool
     goal: Comparison | None
@@ -54,11 +54,11 @@ class Results:
 
     @property
     def sentence(self) -> str:
-        if self.answer != Answer.TOO_EARLY:
+        if self.answer != Conclusion.TOO_EARLY:
             return {
-                Answer.B_IS_BETTER: _("B is better."),
-                Answer.A_IS_BETTER: _("A is better."),
-                Answer.NO_REAL_DIFFERENCE: _("There is no real difference."),
+                Conclusion.B_IS_BETTER: _("B is better."),
+                Conclusion.A_IS_BETTER: _("A is better."),
+                Conclusion.NO_REAL_DIFFERENCE: _("There is no real difference."),
             }[self.answer]
         if self.is_over:
             return _("It ended too early to tell.")
@@ -69,11 +69,11 @@ class Results:
         return ngettext("Too early: about %d more day.", "Too early: about %d more days.", days) % days
 
 
-def results_of(experiment: Experiment, *, now: datetime) -> Results:
+def compute_results(experiment: Experiment, *, now: datetime) -> ExperimentResults:
     contacts = experiment.assignments.all()
-    goal, handoffs, held = (compare(periods_of(contacts, field)) for field in ("succeeded", "handed_off", "held"))
+    goal, handoffs, held = (compare(count_by_period(contacts, field)) for field in ("succeeded", "handed_off", "held"))
     answer = conclude(goal, smallest_difference=experiment.smallest_difference / 100)
-    everyone = periods_of(contacts, "is_settled")
+    everyone = count_by_period(contacts, "is_settled")
     assigned: dict[str, int] = {
         Arm.A: sum(period.a.contacts for period in everyone),
         Arm.B: sum(period.b.contacts for period in everyone),
@@ -81,9 +81,9 @@ def results_of(experiment: Experiment, *, now: datetime) -> Results:
     waiting = _still_to_be_counted(experiment)
     counted = goal.contacts_a + goal.contacts_b if goal else 0
     hindrance = _hindrance(experiment)
-    return Results(
+    return ExperimentResults(
         answer=answer,
-        days_left=_days_left(experiment, goal, now) if answer == Answer.TOO_EARLY and not hindrance else None,
+        days_left=_days_left(experiment, goal, now) if answer == Conclusion.TOO_EARLY and not hindrance else None,
         is_over=experiment.ended_at is not None,
         goal=goal,
         handoffs=handoffs,
@@ -92,7 +92,7 @@ def results_of(experiment: Experiment, *, now: datetime) -> Results:
         assigned=assigned,
         waiting=waiting,
         left_out=max(sum(assigned.values()) - waiting - counted, 0),  # One may come or settle between the queries.
-        is_split_wrong=is_split_wrong(everyone) or is_split_wrong(periods_of(contacts, "succeeded")),
+        is_split_wrong=is_split_wrong(everyone) or is_split_wrong(count_by_period(contacts, "succeeded")),
         hindrance=hindrance,
     )
 

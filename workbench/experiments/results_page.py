@@ -14,15 +14,15 @@ from plumbing.people import name_of
 from scenarios.admin.scenario_actions import may_change_what_is_live
 from scenarios.history import Kind, Via
 from scenarios.models import ScenarioVersion
-from workbench.dashboard.formats import number
-from workbench.experiments.challengers import differences
+from workbench.dashboard.formats import format_number
+from workbench.experiments.challengers import compare_arms
 from workbench.experiments.forms import SharesForm
-from workbench.experiments.results import Results, results_of
-from workbench.experiments.statistics import Answer, Comparison
+from workbench.experiments.results import ExperimentResults, compute_results
+from workbench.experiments.statistics import Comparison, Conclusion
 from workbench.experiments.status import status_badge
-from workbench.experiments.trend import trend_of
+from workbench.experiments.trend import compute_trend
 
-_TONES = {Answer.B_IS_BETTER: "good", Answer.A_IS_BETTER: "warning"}
+_TONES = {Conclusion.B_IS_BETTER: "good", Conclusion.A_IS_BETTER: "warning"}
 _UNKNOWN = "-"
 
 
@@ -34,7 +34,7 @@ class Row:
 
 
 def results_page(request: Any, experiment: Any) -> HttpResponse:
-    results = results_of(experiment, now=timezone.now())
+    results = compute_results(experiment, now=timezone.now())
     log = list(experiment.changes.select_related("by").order_by("-pk"))
     percent_b = round(100 * experiment.share_b)
     context = {
@@ -51,18 +51,18 @@ def results_page(request: Any, experiment: Any) -> HttpResponse:
         "cautions": _cautions(experiment, results),
         "likely_range": _likely_range(results.goal),
         "rates": _rates(results.goal),
-        "trend": trend_of(experiment),
-        "side_figures": _side_figures(results),
+        "trend": compute_trend(experiment),
+        "side_figures": _secondary_figures(results),
         "counted": results.goal.contacts_a + results.goal.contacts_b if results.goal else 0,
         "have_shares_changed": any(change.action == ExperimentChange.Action.SHARES_CHANGED for change in log),
-        "differences": differences(experiment.version_a, experiment.version_b),
+        "differences": compare_arms(experiment.version_a, experiment.version_b),
         "log": [(change, _author(change), round(100 * change.share_b)) for change in log],
         "percent_a": 100 - percent_b,
         "percent_b": percent_b,
         "shares_form": SharesForm(initial={"percent_b": percent_b}),
         "may_control": request.user.has_perm("scenarios.publish_scenario"),
         "may_publish": may_change_what_is_live(request.user, experiment.scenario_a),
-        "before_promotion": _before_promotion(experiment),
+        "before_promotion": _version_before_promotion(experiment),
     }
     return TemplateResponse(request, "admin/experiments/results.html", context)
 
@@ -73,12 +73,12 @@ def _rates(goal: Comparison | None) -> list[tuple[str, str, int]]:
     return [("A", _percent(goal.rate_a), goal.contacts_a), ("B", _percent(goal.rate_b), goal.contacts_b)]
 
 
-def _side_figures(results: Results) -> list[Row]:
+def _secondary_figures(results: ExperimentResults) -> list[Row]:
     def rates(title: str, found: Comparison | None) -> Row:
         return Row(title, _percent(found.rate_a), _percent(found.rate_b)) if found else Row(title, _UNKNOWN, _UNKNOWN)
 
     means = [results.means[arm] for arm in Arm.values]
-    tokens = (_UNKNOWN if mean.tokens is None else number(round(mean.tokens)) for mean in means)
+    tokens = (_UNKNOWN if mean.tokens is None else format_number(round(mean.tokens)) for mean in means)
     return [
         rates(_("Customers for whom a person was called"), results.handoffs),
         rates(_("Customers with a held reply"), results.held),
@@ -101,7 +101,7 @@ def _author(change: ExperimentChange) -> str:
     return str(dict(Via.choices).get(change.via, ""))
 
 
-def _before_promotion(experiment: Experiment) -> ScenarioVersion | None:
+def _version_before_promotion(experiment: Experiment) -> ScenarioVersion | None:
     """The version that B replaced, for as long as nothing else has been published."""
     if experiment.status != Experiment.Status.PROMOTED:
         return None
@@ -110,14 +110,14 @@ def _before_promotion(experiment: Experiment) -> ScenarioVersion | None:
     return latest[1].version if is_still_live else None
 
 
-def _next_step(experiment: Experiment, results: Results) -> str:
+def _next_step(experiment: Experiment, results: ExperimentResults) -> str:
     if experiment.ended_at:
         return ""
-    if results.answer == Answer.B_IS_BETTER:
+    if results.answer == Conclusion.B_IS_BETTER:
         return _("Publish B, so that every customer gets it.")
-    if results.answer == Answer.A_IS_BETTER:
+    if results.answer == Conclusion.A_IS_BETTER:
         return _("Go back to A, which ends the experiment.")
-    if results.answer == Answer.NO_REAL_DIFFERENCE:
+    if results.answer == Conclusion.NO_REAL_DIFFERENCE:
         return _("Keep whichever you prefer: go back to A, or publish B.")
     if results.hindrance:
         return ""
@@ -139,7 +139,7 @@ def _likely_range(goal: Comparison | None) -> str:
     return text % {"low": low, "high": high}
 
 
-def _cautions(experiment: Experiment, results: Results) -> list[str]:
+def _cautions(experiment: Experiment, results: ExperimentResults) -> list[str]:
     found = []
     if results.is_split_wrong:
         found.append(

@@ -11,15 +11,15 @@ from plumbing.database import write_transaction
 from scenarios.history import Via
 from scenarios.models import Scenario
 from workbench.experiments import control
-from workbench.experiments.results import results_of
-from workbench.experiments.statistics import Answer
+from workbench.experiments.results import compute_results
+from workbench.experiments.statistics import Conclusion
 
-_HEAVIEST = 1_000_000
+_MAX_WEIGHT = 1_000_000
 
 
 class ArmSerializer(serializers.Serializer):
     scenario = serializers.SlugRelatedField("slug", queryset=Scenario.objects.all())
-    weight = serializers.IntegerField(min_value=0, max_value=_HEAVIEST, default=50)
+    weight = serializers.IntegerField(min_value=0, max_value=_MAX_WEIGHT, default=50)
     version = serializers.IntegerField(
         min_value=1,
         max_value=2**31 - 1,
@@ -99,7 +99,7 @@ class ExperimentSerializer(serializers.ModelSerializer):
 
 class SharesSerializer(serializers.Serializer):
     weights = serializers.ListField(
-        child=serializers.IntegerField(min_value=0, max_value=_HEAVIEST),
+        child=serializers.IntegerField(min_value=0, max_value=_MAX_WEIGHT),
         min_length=2,
         max_length=2,
         help_text="Of A and of B.",
@@ -133,7 +133,7 @@ class MeansSerializer(serializers.Serializer):
 
 
 class ResultsSerializer(serializers.Serializer):
-    answer = serializers.ChoiceField([answer.value for answer in Answer])
+    answer = serializers.ChoiceField([answer.value for answer in Conclusion])
     sentence = serializers.CharField()
     days_left = serializers.IntegerField(allow_null=True)
     goal = ComparisonSerializer(allow_null=True)
@@ -164,7 +164,7 @@ class ExperimentDetailSerializer(ExperimentSerializer):
 
     @extend_schema_field(ResultsSerializer)
     def get_results(self, experiment: Experiment) -> Any:
-        return ResultsSerializer(results_of(experiment, now=timezone.now())).data
+        return ResultsSerializer(compute_results(experiment, now=timezone.now())).data
 
     @extend_schema_field(ExperimentChangeSerializer(many=True))
     def get_changes(self, experiment: Experiment) -> Any:

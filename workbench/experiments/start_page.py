@@ -23,20 +23,20 @@ from scenarios.editing import locked
 from scenarios.models import Scenario, ScenarioVersion
 from scenarios.publishing import digest_of, freeze_candidate
 from scenarios.under_test import open_experiments
-from workbench.access import open_scenario, scenarios_of
-from workbench.experiments.challengers import Challenger, challengers_of, differences
+from workbench.access import get_scenario_or_404, reachable_scenarios
+from workbench.experiments.challengers import Challenger, compare_arms, list_challengers
 from workbench.experiments.control import create_experiment, start
 from workbench.experiments.forms import StartForm
 from workbench.publishing.action import DraftChanged, ReasonNeeded
 from workbench.rehearsals.drafts import rehearse_draft
-from workbench.rehearsals.reports import report_on
+from workbench.rehearsals.reports import build_run_report
 from workbench.rehearsals.results_page import results_context
 
 _MOST_LABELS_OFFERED = 100
 
 
 def choose_scenario_page(request: Any) -> HttpResponse:
-    live = scenarios_of(request).filter(enabled=True).exclude(live_version=None)
+    live = reachable_scenarios(request).filter(enabled=True).exclude(live_version=None)
     context = {
         **admin.site.each_context(request),
         "title": _("New experiment"),
@@ -48,7 +48,7 @@ def choose_scenario_page(request: Any) -> HttpResponse:
 
 
 def start_page(request: Any, pk: int) -> HttpResponse:
-    scenario = open_scenario(request, pk, "publish")
+    scenario = get_scenario_or_404(request, pk, "publish")
     own = [inbox for inbox in scenario.inboxes_using() if may_affect(request.user, [inbox.pk])]
     rivals = [one for one in open_experiments(scenario) if one.inbox in own]
     free = [inbox for inbox in own if inbox.pk not in {one.inbox_id for one in rivals}]
@@ -60,7 +60,7 @@ def start_page(request: Any, pk: int) -> HttpResponse:
         "is_in_use": bool(scenario.live_version and scenario.enabled and own),
     }
     if context["is_in_use"] and free:
-        challengers = challengers_of(scenario, scenarios_of(request))
+        challengers = list_challengers(scenario, reachable_scenarios(request))
         chosen = next((one for one in challengers if one.key == request.GET.get("against", "draft")), None)
         context |= {"has_room": True, "challengers": challengers, "chosen": chosen}
         if chosen:
@@ -86,7 +86,7 @@ def _start(request: Any, form: StartForm, chosen: Challenger) -> bool:
     experiment.weight_a, experiment.weight_b = form.weights()
     seen = {"digest": request.POST.get("digest", ""), "reason": form.cleaned_data["reason"]}
     try:
-        start_rehearsed(experiment, chosen.version, **seen, now=timezone.now(), by=request.user)
+        _create_and_start(experiment, chosen.version, **seen, now=timezone.now(), by=request.user)
     except DraftChanged:
         form.add_error(None, _("Nothing was started: B was edited after you opened this page. Check it again below."))
     except ReasonNeeded:
@@ -101,7 +101,7 @@ def _start(request: Any, form: StartForm, chosen: Challenger) -> bool:
 def _preview(request: Any, scenario: Scenario, chosen: Challenger, inboxes: list[Inbox]) -> dict[str, Any]:
     preview = {
         "digest": digest_of(chosen.content),
-        "differences": differences(scenario.live_version, chosen.content),
+        "differences": compare_arms(scenario.live_version, chosen.content),
         "without_a_model": [inbox for inbox in inboxes if inbox.agent.kind == "faq"],
         "known_labels": reachable(request, Label).values_list("name", flat=True)[:_MOST_LABELS_OFFERED],
     }
@@ -109,10 +109,10 @@ def _preview(request: Any, scenario: Scenario, chosen: Challenger, inboxes: list
         return preview
     now = timezone.now()
     run = rehearse_draft(chosen.scenario, now=now, by=request.user, afresh="_rehearse" in request.POST)
-    return preview | results_context(request, report_on(run, now=now))
+    return preview | results_context(request, build_run_report(run, now=now))
 
 
-def start_rehearsed(
+def _create_and_start(
     experiment: Experiment,
     version_b: ScenarioVersion | None,
     *,
@@ -124,7 +124,7 @@ def start_rehearsed(
     """Without `version_b`, B is a draft. Customers will meet it, so it is let through as a publication is."""
     excuse = ""
     if version_b is None:
-        report = report_on(rehearse_draft(experiment.scenario_b, now=now, by=by), now=now)
+        report = build_run_report(rehearse_draft(experiment.scenario_b, now=now, by=by), now=now)
         if not report.has_passed:
             if not reason:
                 raise ReasonNeeded(report)

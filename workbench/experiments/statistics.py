@@ -89,7 +89,7 @@ class Comparison:
         return self.standard_error / math.sqrt(growth) * _standard_errors(self.information * growth, self.alpha)
 
 
-class Answer(StrEnum):
+class Conclusion(StrEnum):
     B_IS_BETTER = "b_is_better"
     A_IS_BETTER = "a_is_better"
     NO_REAL_DIFFERENCE = "no_real_difference"
@@ -120,15 +120,15 @@ def compare(periods: Iterable[Period], *, alpha: float = ALPHA) -> Comparison | 
     )
 
 
-def conclude(comparison: Comparison | None, *, smallest_difference: float) -> Answer:
+def conclude(comparison: Comparison | None, *, smallest_difference: float) -> Conclusion:
     if comparison is None:
-        return Answer.TOO_EARLY
+        return Conclusion.TOO_EARLY
     if comparison.low > 0:
-        return Answer.B_IS_BETTER
+        return Conclusion.B_IS_BETTER
     if comparison.high < 0:
-        return Answer.A_IS_BETTER
+        return Conclusion.A_IS_BETTER
     is_small = -smallest_difference < comparison.low and comparison.high < smallest_difference
-    return Answer.NO_REAL_DIFFERENCE if is_small else Answer.TOO_EARLY
+    return Conclusion.NO_REAL_DIFFERENCE if is_small else Conclusion.TOO_EARLY
 
 
 def clearly_higher(periods: Iterable[Period]) -> Literal["a", "b"] | None:

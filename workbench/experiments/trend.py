@@ -37,7 +37,7 @@ def signed_points(difference: float) -> str:
     return f"{points:+d}".replace("-", "\N{MINUS SIGN}") if points else "0"
 
 
-def trend_of(experiment: Experiment) -> Trend | None:
+def compute_trend(experiment: Experiment) -> Trend | None:
     if not (days := [day for day in _days(experiment) if day.comparison.is_enough]):
         return None
     last = days[-1].comparison

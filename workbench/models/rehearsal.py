@@ -14,7 +14,7 @@ from plumbing.fields import TextListField
 from plumbing.named import Named
 from scenarios.models import Scenario, ScenarioVersion
 from scenarios.models.scenario import validate_tools
-from workbench.rehearsals.phrases import contains, pieces
+from workbench.rehearsals.phrases import _tokens, contains_phrase
 
 MOST_MESSAGES = 20
 
@@ -30,7 +30,7 @@ def validate_messages(messages: list[str]) -> None:
 
 def validate_phrases(phrases: list[str]) -> None:
     for phrase in phrases:
-        if not pieces(phrase):
+        if not _tokens(phrase):
             text = gettext("“%(phrase)s” has no word or number to look for.")
             raise ValidationError(text, code="no_words", params={"phrase": phrase})
 
@@ -102,7 +102,7 @@ class Rehearsal(Named):
         for name in ("messages", "says", "never_says"):  # The form would read a line break as the start of another.
             setattr(self, name, [" ".join(text.split()) for text in getattr(self, name)])
         for phrase in self.never_says:
-            if any(contains(wanted, phrase) for wanted in self.says):
+            if any(contains_phrase(wanted, phrase) for wanted in self.says):
                 text = gettext("The bot cannot both say and never say “%(phrase)s”.") % {"phrase": phrase}
                 raise ValidationError({"never_says": text})
 

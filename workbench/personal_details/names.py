@@ -119,8 +119,8 @@ class Names:
         return sound in self._possible or any(OSA.distance(sound, name) <= 1 for name in may_be_mistyped)
 
     def _sounds(self, text: str) -> list[str]:
-        telling = (word for word in words(text) if word not in self._ordinary and word not in _PARTICLES)
-        return [_sound_of(word) for word in telling if len(word) >= _SHORTEST and not word.isdigit()]
+        significant = (word for word in words(text) if word not in self._ordinary and word not in _PARTICLES)
+        return [_sound_of(word) for word in significant if len(word) >= _SHORTEST and not word.isdigit()]
 
 
 def _sound_of(word: str) -> str:

@@ -17,7 +17,7 @@ from scenarios.publishing import freeze_draft
 
 
 @dataclass(frozen=True)
-class Voice:
+class GroupMessageOptions:
     """Who says a message, and to whom."""
 
     speaker: Speaker | None = None  # With none, somebody new joins.
@@ -26,19 +26,19 @@ class Voice:
     reply_to: Message | None = None
 
 
-def turn_into_group(trial: Conversation) -> None:
+def _turn_into_group(trial: Conversation) -> None:
     trial.kind = Conversation.Kind.GROUP
     trial.save(update_fields=["kind"])
 
 
-def say_in_group(trial: Conversation, text: str, voice: Voice, *, now: datetime) -> None:
+def _say_in_group(trial: Conversation, text: str, in_group: GroupMessageOptions, *, now: datetime) -> None:
     """Someone who was picked in an earlier chat joins this one under the same name."""
-    if voice.speaker and voice.speaker.conversation_id == trial.pk:
-        sender_id, name = voice.speaker.contact.external_id, ""
+    if in_group.speaker and in_group.speaker.conversation_id == trial.pk:
+        sender_id, name = in_group.speaker.contact.external_id, ""
     else:
-        sender_id, name = f"trial-{uuid.uuid4()}", voice.speaker.name if voice.speaker else voice.new_name
+        sender_id, name = f"trial-{uuid.uuid4()}", in_group.speaker.name if in_group.speaker else in_group.new_name
         Contact.with_trials.create(inbox=trial.inbox, external_id=sender_id, is_trial=True, created_at=now)
-    quoted = voice.reply_to if voice.reply_to and voice.reply_to.conversation_id == trial.pk else None
+    quoted = in_group.reply_to if in_group.reply_to and in_group.reply_to.conversation_id == trial.pk else None
     if quoted:  # No channel has given the bot's replies an id by which they could be quoted.
         trial.messages.filter(pk=quoted.pk).update(external_id=quoted.public_id)
     incoming = Incoming(
@@ -48,14 +48,14 @@ def say_in_group(trial: Conversation, text: str, voice: Voice, *, now: datetime)
         sender_id=sender_id,
         sender_name=name,
         text=text,
-        mentions_bot=voice.mentions_bot,
+        mentions_bot=in_group.mentions_bot,
         reply_to_id=quoted.public_id if quoted else "",
     )
     accept_message(trial.inbox, incoming, now=now)
 
 
 @dataclass(frozen=True)
-class Setting:
+class ChatOptions:
     inbox: Inbox
     customer_name: str = ""
     uses_routing: bool = False
@@ -63,46 +63,48 @@ class Setting:
     is_group: bool = False
 
 
-def setting_of(conversation: Conversation) -> Setting:
+def _options_of(conversation: Conversation) -> ChatOptions:
     trial, contact = conversation.trial, conversation.contact
     name = contact.name if contact else ""
-    return Setting(conversation.inbox, name, not trial.skips_routing, trial.may_change_things, conversation.is_group)
+    return ChatOptions(
+        conversation.inbox, name, not trial.skips_routing, trial.may_change_things, conversation.is_group
+    )
 
 
 def form_values(conversation: Conversation | None) -> dict[str, Any]:
-    return asdict(setting_of(conversation)) if conversation else {}
+    return asdict(_options_of(conversation)) if conversation else {}
 
 
-def play(
+def send_to_draft(
     scenario: Scenario,
     text: str,
-    setting: Setting,
-    voice: Voice,
+    options: ChatOptions,
+    in_group: GroupMessageOptions,
     *,
     after: Conversation | None,
     by: User,
     now: datetime,
 ) -> Conversation:
-    """Say something to the draft as it is saved now. A new setting, or a chat that went to a person, starts afresh."""
+    """Say something to the draft as it is saved now. A new options, or a chat that went to a person, starts afresh."""
     with write_transaction():
         draft = freeze_draft(scenario, now=now)
-        if after and not after.is_with_staff and setting_of(after) == setting:
+        if after and not after.is_with_staff and _options_of(after) == options:
             conversation = after
             Trial.objects.filter(pk=conversation.pk).update(draft=draft)
         else:
             conversation = start_trial(
-                setting.inbox,
+                options.inbox,
                 now=now,
                 draft=draft,
-                skips_routing=not setting.uses_routing,
-                may_change_things=setting.may_change_things,
-                customer_name=setting.customer_name,
+                skips_routing=not options.uses_routing,
+                may_change_things=options.may_change_things,
+                customer_name=options.customer_name,
                 by=by,
             )
-            if setting.is_group:
-                turn_into_group(conversation)
-        if setting.is_group:
-            say_in_group(conversation, text, voice, now=now)
+            if options.is_group:
+                _turn_into_group(conversation)
+        if options.is_group:
+            _say_in_group(conversation, text, in_group, now=now)
         else:
             say_in_trial(conversation, text, now=now)
     return conversation

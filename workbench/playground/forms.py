@@ -9,8 +9,8 @@ from conversations.models import Conversation
 from plumbing.access import within_reach
 from scenarios.models import Scenario
 from scenarios.tools import find_tools
-from workbench.access import inboxes_of, inboxes_using
-from workbench.playground.chat import Setting, Voice
+from workbench.access import inboxes_using, reachable_inboxes
+from workbench.playground.chat import ChatOptions, GroupMessageOptions
 
 
 class PlaygroundForm(forms.Form):
@@ -36,7 +36,7 @@ class PlaygroundForm(forms.Form):
     def __init__(self, data: Any = None, *, scenario: Scenario, user: Any, initial: Any = None) -> None:
         super().__init__(data, initial=initial, label_suffix="")
         own = within_reach(inboxes_using(scenario), user, ["pk"])
-        self.inboxes = own if own.exists() else inboxes_of(user)
+        self.inboxes = own if own.exists() else reachable_inboxes(user)
         field: Any = self.fields["inbox"]
         field.queryset = self.inboxes
         acts = any(tool.changes_something and not tool.echoes_input for tool in find_tools(scenario.tools))
@@ -44,13 +44,13 @@ class PlaygroundForm(forms.Form):
             del self.fields["may_change_things"]
 
     @property
-    def setting(self) -> Setting:
-        chosen = {field.name for field in dataclasses.fields(Setting)} & self.cleaned_data.keys()
-        return Setting(**{name: self.cleaned_data[name] for name in chosen})
+    def options(self) -> ChatOptions:
+        chosen = {field.name for field in dataclasses.fields(ChatOptions)} & self.cleaned_data.keys()
+        return ChatOptions(**{name: self.cleaned_data[name] for name in chosen})
 
-    def voice_in(self, conversation: Conversation | None) -> Voice:
+    def group_options_in(self, conversation: Conversation | None) -> GroupMessageOptions:
         given = self.cleaned_data
-        return Voice(
+        return GroupMessageOptions(
             speaker=conversation.speakers.filter(pk=given["speaker"] or 0).first() if conversation else None,
             new_name=given["new_name"],
             mentions_bot=given["mentions_bot"],

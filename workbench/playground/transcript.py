@@ -26,7 +26,7 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Exchange:
+class TranscriptEntry:
     turn: Turn | None  # With none, it was said in a group and not to the bot.
     said: list[Line]
     answers: list[Line] = field(default_factory=list)
@@ -42,7 +42,7 @@ class Exchange:
         ]
 
 
-def read_exchanges(conversation: Conversation) -> list[Exchange]:
+def read_transcript(conversation: Conversation) -> list[TranscriptEntry]:
     turns = (
         conversation.turns.exclude(status=Turn.Status.STALE)
         .select_related("version__scenario")
@@ -53,16 +53,18 @@ def read_exchanges(conversation: Conversation) -> list[Exchange]:
             "attempts__tool_calls",
         )
     )
-    exchanges = [_exchange(turn, conversation) for turn in reversed(turns.order_by("-pk")[:_MOST_SHOWN])]
+    exchanges = [_entry(turn, conversation) for turn in reversed(turns.order_by("-pk")[:_MOST_SHOWN])]
     if not conversation.is_group:
         return exchanges
     passed_over = _messages(conversation).filter(role=Message.Role.CUSTOMER, status=Message.Status.RECEIVED, turn=None)
-    exchanges += [Exchange(None, [_line(one, conversation)]) for one in passed_over.order_by("-pk")[:_MOST_SHOWN]]
+    exchanges += [
+        TranscriptEntry(None, [_line(one, conversation)]) for one in passed_over.order_by("-pk")[:_MOST_SHOWN]
+    ]
     spoken = [exchange for exchange in exchanges if exchange.said]
     return sorted(spoken, key=lambda exchange: exchange.said[-1].message.pk)[-_MOST_SHOWN:]
 
 
-def unanswered(conversation: Conversation) -> list[Line]:
+def waiting_lines(conversation: Conversation) -> list[Line]:
     return [_line(message, conversation) for message in _messages(conversation).filter(status=Message.Status.WAITING)]
 
 
@@ -70,12 +72,12 @@ def _messages(conversation: Conversation) -> QuerySet[Message]:
     return with_authors(Message.objects.filter(conversation=conversation), conversation)
 
 
-def _exchange(turn: Turn, conversation: Conversation) -> Exchange:
+def _entry(turn: Turn, conversation: Conversation) -> TranscriptEntry:
     messages = turn.messages.all()
     real_route = None
     if turn.route_reason == RouteReason.CHOSEN:
         real_route = route_in_inbox(conversation.inbox, turn.text, draft=turn.version)
-    return Exchange(
+    return TranscriptEntry(
         turn=turn,
         said=[_line(message, conversation) for message in messages if message.role == Message.Role.CUSTOMER],
         answers=[_line(message, conversation) for message in messages if message.status == Message.Status.SENT],

@@ -12,19 +12,19 @@ from conversations.engine.trials import is_answering
 from conversations.models import Conversation
 from plumbing.access import within_reach
 from scenarios.models import Scenario
-from workbench.access import open_scenario
+from workbench.access import get_scenario_or_404
 from workbench.desk.speakers import latest_speakers, profile_of
-from workbench.playground.chat import form_values, play
+from workbench.playground.chat import form_values, send_to_draft
 from workbench.playground.forms import PlaygroundForm
-from workbench.playground.transcript import read_exchanges, unanswered
+from workbench.playground.transcript import read_transcript, waiting_lines
 
 _MOST_SPEAKERS = 20
 
 
 @require_http_methods(["GET", "POST"])
 def playground(request: Any, pk: int) -> HttpResponse:
-    scenario = open_scenario(request, pk, "change")
-    conversation, problems = _running_chat(request, scenario), []
+    scenario = get_scenario_or_404(request, pk, "change")
+    conversation, problems = _current_chat(request, scenario), []
     if "start_over" in request.POST:
         conversation = None
         request.session.pop(_session_key(scenario), None)
@@ -32,9 +32,9 @@ def playground(request: Any, pk: int) -> HttpResponse:
         form = PlaygroundForm(request.POST, scenario=scenario, user=request.user)
         if form.is_valid():
             text = form.cleaned_data["text"].replace("\r\n", "\n")
-            voice = form.voice_in(conversation)
-            conversation = play(
-                scenario, text, form.setting, voice, after=conversation, by=request.user, now=timezone.now()
+            in_group = form.group_options_in(conversation)
+            conversation = send_to_draft(
+                scenario, text, form.options, in_group, after=conversation, by=request.user, now=timezone.now()
             )
             request.session[_session_key(scenario)] = conversation.pk
         problems = [error for field in form for error in field.errors]
@@ -48,18 +48,18 @@ def playground(request: Any, pk: int) -> HttpResponse:
             "conversation": conversation,
             "is_answering": is_busy,
             "work_problem": is_busy and work_problem(now=timezone.now()),
-            "exchanges": read_exchanges(conversation),
-            "unanswered": unanswered(conversation),
-            **_about_the_group(conversation),
+            "exchanges": read_transcript(conversation),
+            "unanswered": waiting_lines(conversation),
+            **_group_context(conversation),
         }
     return TemplateResponse(request, "admin/playground/chat.html", context, status=400 if problems else 200)
 
 
 def panel_form(request: HttpRequest, scenario: Scenario) -> PlaygroundForm:
-    return PlaygroundForm(scenario=scenario, user=request.user, initial=form_values(_running_chat(request, scenario)))
+    return PlaygroundForm(scenario=scenario, user=request.user, initial=form_values(_current_chat(request, scenario)))
 
 
-def _about_the_group(conversation: Conversation) -> dict[str, Any]:
+def _group_context(conversation: Conversation) -> dict[str, Any]:
     if not conversation.is_group:
         return {}
     inbox, speakers = conversation.inbox, list(latest_speakers(conversation)[:_MOST_SPEAKERS])
@@ -69,7 +69,7 @@ def _about_the_group(conversation: Conversation) -> dict[str, Any]:
     }
 
 
-def _running_chat(request: HttpRequest, scenario: Scenario) -> Conversation | None:
+def _current_chat(request: HttpRequest, scenario: Scenario) -> Conversation | None:
     own = Conversation.with_trials.filter(pk=request.session.get(_session_key(scenario), 0), trial__by=request.user.pk)
     return within_reach(own, request.user, ["inbox"]).select_related("inbox", "contact", "trial").first()
 

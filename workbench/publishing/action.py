@@ -12,7 +12,7 @@ from scenarios.models import Scenario, ScenarioVersion
 from scenarios.publishing import digest_of, publish
 from workbench.models.rehearsal import RehearsalPlay
 from workbench.rehearsals.drafts import current_run, start_draft_run
-from workbench.rehearsals.reports import Report, report_on
+from workbench.rehearsals.reports import RunReport, build_run_report
 
 LONGEST_NOTE = 500
 
@@ -22,12 +22,12 @@ class DraftChanged(Exception):
 
 
 class ReasonNeeded(Exception):
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: RunReport) -> None:
         super().__init__(report.summary)
         self.report = report
 
 
-def publish_rehearsed(
+def publish_draft(
     scenario: Scenario,
     *,
     digest: str,
@@ -46,7 +46,7 @@ def publish_rehearsed(
         if saved.live_version and not saved.has_unpublished_changes:
             return saved.live_version
         run = current_run(saved, now) or start_draft_run(saved, now, by)
-        report = report_on(run, now=now)
+        report = build_run_report(run, now=now)
         if report.has_passed or reason.strip():
             run.reason = "" if report.has_passed else reason.strip()
             run.published_as = publish(

@@ -25,10 +25,10 @@ from scenarios.diff import compare
 from scenarios.models import Scenario
 from scenarios.publishing import digest_of
 from scenarios.under_test import UnderTest, open_experiments
-from workbench.access import inboxes_using, open_scenario
-from workbench.publishing.action import LONGEST_NOTE, DraftChanged, ReasonNeeded, publish_rehearsed
+from workbench.access import get_scenario_or_404, inboxes_using
+from workbench.publishing.action import LONGEST_NOTE, DraftChanged, ReasonNeeded, publish_draft
 from workbench.rehearsals.drafts import rehearse_draft
-from workbench.rehearsals.reports import report_on
+from workbench.rehearsals.reports import build_run_report
 from workbench.rehearsals.results_page import results_context
 from workbench.triggers.warnings import keywords_taken
 
@@ -54,7 +54,7 @@ class PublicationForm(forms.Form):
 
 
 def publish_page(request: Any, pk: int) -> HttpResponse:
-    scenario = open_scenario(request, pk, "publish" if request.user.has_perm(_PUBLISH) else "change")
+    scenario = get_scenario_or_404(request, pk, "publish" if request.user.has_perm(_PUBLISH) else "change")
     inboxes = list(inboxes_using(scenario))
     may_publish = request.user.has_perm(_PUBLISH) and may_affect(request.user, [inbox.pk for inbox in inboxes])
     is_rerun = "_rehearse" in request.POST
@@ -64,7 +64,7 @@ def publish_page(request: Any, pk: int) -> HttpResponse:
             raise PermissionDenied
         if form.is_valid() and _publish(request, scenario, form):
             return redirect(page_url(scenario))
-        scenario = open_scenario(request, pk, "publish")
+        scenario = get_scenario_or_404(request, pk, "publish")
 
     own_inboxes = [inbox for inbox in inboxes if may_affect(request.user, [inbox.pk])]
     context = {
@@ -76,7 +76,7 @@ def publish_page(request: Any, pk: int) -> HttpResponse:
     if scenario.has_unpublished_changes:
         now = timezone.now()
         run = rehearse_draft(scenario, now=now, by=request.user, afresh=is_rerun)
-        context |= results_context(request, report_on(run, now=now)) | {
+        context |= results_context(request, build_run_report(run, now=now)) | {
             "digest": digest_of(scenario),
             "changes": compare(scenario.live_version, scenario),
             "inboxes": own_inboxes,
@@ -97,7 +97,7 @@ def _publish(request: Any, scenario: Scenario, form: PublicationForm) -> bool:
         return False
     try:
         with as_answered(request, scenario) as despite:
-            version = publish_rehearsed(
+            version = publish_draft(
                 scenario,
                 digest=digest,
                 now=timezone.now(),

@@ -23,14 +23,14 @@ from plumbing.admin.base import without_fields
 from plumbing.admin.deleting import PlainDeletionAdmin
 from plumbing.admin.display import badge, list_url, page_url, readable_field
 from scenarios.admin.versions import tool_titles
-from workbench.access import inboxes_of, inboxes_using
+from workbench.access import inboxes_using, reachable_inboxes
 from workbench.admin.menu import may_see
 from workbench.models.rehearsal import Rehearsal, RehearsalPlay
 from workbench.privacy.rehearsals import remove_rehearsals
 from workbench.rehearsals.capture import NothingToRehearse, save_rehearsal
 from workbench.rehearsals.forms import RehearsalForm
 from workbench.rehearsals.results_page import TONES
-from workbench.rehearsals.runs import run_now
+from workbench.rehearsals.runs import run_rehearsals
 
 _PLAYS_SHOWN = 5
 
@@ -130,7 +130,7 @@ class RehearsalAdmin(PlainDeletionAdmin):
 
     def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name == "inbox":
-            inboxes = inboxes_of(request.user)
+            inboxes = reachable_inboxes(request.user)
             kwargs["initial"] = inboxes[0] if len(inboxes) == 1 else None
         else:
             kwargs["empty_label"] = _("It does not matter")
@@ -181,4 +181,4 @@ class RehearsalAdmin(PlainDeletionAdmin):
         return self._run(request, [obj]) if "_run" in request.POST else super().response_change(request, obj)
 
     def _run(self, request: Any, rehearsals: list[Rehearsal]) -> HttpResponse:
-        return redirect("workbench:rehearsal-run", run_now(rehearsals, now=timezone.now(), by=request.user).pk)
+        return redirect("workbench:rehearsal-run", run_rehearsals(rehearsals, now=timezone.now(), by=request.user).pk)

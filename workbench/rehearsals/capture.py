@@ -7,8 +7,8 @@ from conversations.models import Attempt, Conversation, Message, TriageReason, T
 from plumbing.database import write_transaction
 from scenarios.tools import find_tools
 from workbench.models.rehearsal import Rehearsal
-from workbench.rehearsals.exchanges import Exchange, answered_turns, exchanges_of, last_routed
-from workbench.rehearsals.phrases import contains
+from workbench.rehearsals.exchanges import Exchange, answered_turns, last_routed, read_exchanges
+from workbench.rehearsals.phrases import contains_phrase
 
 _MOST_TURNS = 10
 _MOST_VALUES = 3
@@ -35,7 +35,7 @@ def save_rehearsal(conversation: Conversation) -> Rehearsal:
     if (latest := written.exclude(turn=None).last() or written.last()) is None:
         raise NothingToRehearse
     turns = _turns_up_to(latest)
-    texts = [_words_of(turn, latest.sender_id) for turn in turns] or [latest.text]
+    texts = [_customer_text(turn, latest.sender_id) for turn in turns] or [latest.text]
     messages = [" ".join(text.split())[: settings.MAX_MESSAGE_CHARACTERS] for text in texts if text.strip()]
     if not messages:
         raise NothingToRehearse
@@ -52,7 +52,7 @@ def save_rehearsal(conversation: Conversation) -> Rehearsal:
         rehearsal.said_at = (written.filter(turn__in=turns[:1]).first() or latest).created_at
         rehearsal.slug = rehearsal._free_slug(f"conversation-{conversation.pk}")  # Free of the customer's words.
     if turns:
-        _expect_the_same(rehearsal, turns)
+        _set_expectations(rehearsal, turns)
     with write_transaction():
         if saved := next((one for one in conversation.rehearsals.all() if one.messages == messages), None):
             return saved
@@ -70,18 +70,20 @@ def _turns_up_to(latest: Message) -> list[Turn]:
     return list(turns.order_by("-pk")[:_MOST_TURNS])[::-1]
 
 
-def _words_of(turn: Turn, sender_id: int | None) -> str:
+def _customer_text(turn: Turn, sender_id: int | None) -> str:
     theirs = (m for m in turn.messages.all() if m.role == Message.Role.CUSTOMER and m.sender_id == sender_id)
     return " ".join(message.text for message in theirs if not message.is_withdrawn)
 
 
-def _expect_the_same(rehearsal: Rehearsal, turns: list[Turn]) -> None:
-    exchanges = exchanges_of(turns)
+def _set_expectations(rehearsal: Rehearsal, turns: list[Turn]) -> None:
+    exchanges = read_exchanges(turns)
     routed = last_routed(exchanges)
     rehearsal.scenario_id = routed.scenario_id if routed else None
     used = dict.fromkeys(tool for exchange in exchanges for tool in exchange.tools)
     rehearsal.tools = [tool.name for tool in find_tools(used) if tool.name not in _NEVER_EXPECTED]
-    values = [value for turn, exchange in zip(turns, exchanges, strict=True) for value in _facts(turn, exchange)]
+    values = [
+        value for turn, exchange in zip(turns, exchanges, strict=True) for value in _sourced_values(turn, exchange)
+    ]
     rehearsal.says = list(dict.fromkeys(values))[-_MOST_VALUES:]
     if turns[-1].status in (Turn.Status.ANSWERED, Turn.Status.SILENT):
         rehearsal.hands_off = Rehearsal.HandsOff.NEVER
@@ -89,7 +91,7 @@ def _expect_the_same(rehearsal: Rehearsal, turns: list[Turn]) -> None:
         rehearsal.hands_off = Rehearsal.HandsOff.ALWAYS
 
 
-def _facts(turn: Turn, exchange: Exchange) -> list[str]:
+def _sourced_values(turn: Turn, exchange: Exchange) -> list[str]:
     """The values for which the guards found a source. The wording around them will vary."""
     values = [
         attempt.reply_text[source["start"] : source["end"]]
@@ -100,4 +102,4 @@ def _facts(turn: Turn, exchange: Exchange) -> list[str]:
         and not source.get("is_claim")
         and source["end"] - source["start"] <= _LONGEST_VALUE
     ]
-    return [value for value in values if any(contains(reply, value) for reply in exchange.replies)]
+    return [value for value in values if any(contains_phrase(reply, value) for reply in exchange.replies)]

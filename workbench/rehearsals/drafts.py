@@ -14,12 +14,12 @@ from scenarios.models import Scenario
 from scenarios.publishing import digest_of, freeze_draft
 from workbench.access import inboxes_using
 from workbench.models.rehearsal import RehearsalRun
-from workbench.rehearsals.reports import report_on
+from workbench.rehearsals.reports import build_run_report
 from workbench.rehearsals.runs import Obstacle, rehearsals_affected_by, start_run, stop_run
 
-_RESULTS_HOLD_FOR = timedelta(hours=1)
+_RESULTS_VALID_FOR = timedelta(hours=1)
 # Long enough to be read. After it, asking again tries again, since the provider may be back.
-_SETBACKS_HOLD_FOR = timedelta(minutes=2)
+_FAILURES_VALID_FOR = timedelta(minutes=2)
 
 
 def rehearse_draft(scenario: Scenario, *, now: datetime, by: User | None = None, afresh: bool = False) -> RehearsalRun:
@@ -28,25 +28,27 @@ def rehearse_draft(scenario: Scenario, *, now: datetime, by: User | None = None,
         saved = locked(scenario.pk)
         run = current_run(saved, now)
         if run and run.finished_at:
-            is_due_a_retry = now - run.finished_at > _SETBACKS_HOLD_FOR and not report_on(run, now=now).has_passed
+            is_due_a_retry = (
+                now - run.finished_at > _FAILURES_VALID_FOR and not build_run_report(run, now=now).has_passed
+            )
             run = None if afresh or is_due_a_retry else run
         return run or start_draft_run(saved, now, by)
 
 
 def current_run(scenario: Scenario, now: datetime) -> RehearsalRun | None:
-    runs = scenario.rehearsal_runs.filter(started_at__gt=now - _RESULTS_HOLD_FOR, published_as=None)
-    return runs.filter(conditions=_conditions(scenario)).order_by("pk").last()
+    runs = scenario.rehearsal_runs.filter(started_at__gt=now - _RESULTS_VALID_FOR, published_as=None)
+    return runs.filter(conditions=_conditions_digest(scenario)).order_by("pk").last()
 
 
 def start_draft_run(scenario: Scenario, now: datetime, by: User | None) -> RehearsalRun:
     for outdated in scenario.rehearsal_runs.filter(finished_at=None, published_as=None):
         stop_run(outdated.pk, Obstacle.STOPPED, now=now)
-    conditions, rehearsals = _conditions(scenario), list(rehearsals_affected_by(scenario))
+    conditions, rehearsals = _conditions_digest(scenario), list(rehearsals_affected_by(scenario))
     draft = freeze_draft(scenario, now=now) if rehearsals else None
     return start_run([(one, draft) for one in rehearsals], now=now, by=by, scenario=scenario, conditions=conditions)
 
 
-def _conditions(scenario: Scenario) -> str:
+def _conditions_digest(scenario: Scenario) -> str:
     """A digest of the draft, the rehearsals, and whatever else staff edit to change a reply."""
     inboxes = inboxes_using(scenario).order_by("pk")
     facts = [

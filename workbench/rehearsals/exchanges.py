@@ -9,7 +9,7 @@ from conversations.models import Attempt, Conversation, Message, ToolCall, Triag
 from conversations.tools.gateway import NOT_IN_A_TRIAL
 
 # These say nothing of how the bot would have answered.
-BREAKDOWNS = frozenset(
+TECHNICAL_FAILURES = frozenset(
     {
         TriageReason.AGENT_ERROR,
         TriageReason.INTERNAL_ERROR,
@@ -40,7 +40,7 @@ def answered_turns(conversation: Conversation) -> QuerySet[Turn]:
     )
 
 
-def exchanges_of(turns: Iterable[Turn]) -> list[Exchange]:
+def read_exchanges(turns: Iterable[Turn]) -> list[Exchange]:
     return [
         Exchange(
             customer=turn.text,

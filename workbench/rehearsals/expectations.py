@@ -9,7 +9,7 @@ from conversations.models import TriageReason
 from scenarios.tools import tool_title
 from workbench.models.rehearsal import Rehearsal
 from workbench.rehearsals.exchanges import Exchange, last_routed
-from workbench.rehearsals.phrases import contains
+from workbench.rehearsals.phrases import contains_phrase
 
 _MET = {
     "scenario": _("Went to “%(expected)s”."),
@@ -32,7 +32,7 @@ _UNMET = {
 
 
 @dataclass(frozen=True)
-class Check:
+class Expectation:
     """Stored without wording, so that each reader gets it in their own language."""
 
     kind: str
@@ -49,25 +49,25 @@ class Check:
         return (_MET if self.is_met else _UNMET)[self.kind] % {"expected": expected, "found": found}
 
 
-def check_expectations(rehearsal: Rehearsal, exchanges: list[Exchange]) -> Iterator[Check]:
+def check_expectations(rehearsal: Rehearsal, exchanges: list[Exchange]) -> Iterator[Expectation]:
     if scenario := rehearsal.scenario:
         if routed := last_routed(exchanges):
-            yield Check("scenario", routed.scenario_id == scenario.pk, scenario.name, routed.scenario)
+            yield Expectation("scenario", routed.scenario_id == scenario.pk, scenario.name, routed.scenario)
         else:
-            yield Check("no_scenario", False, scenario.name)
+            yield Expectation("no_scenario", False, scenario.name)
     for tool in rehearsal.tools:
-        yield Check("tool", any(tool in exchange.tools for exchange in exchanges), tool)
+        yield Expectation("tool", any(tool in exchange.tools for exchange in exchanges), tool)
 
     replies = [reply for exchange in exchanges for reply in exchange.replies]
     for phrase in rehearsal.says:
-        yield Check("says", any(contains(reply, phrase) for reply in replies), phrase)
+        yield Expectation("says", any(contains_phrase(reply, phrase) for reply in replies), phrase)
     for phrase in rehearsal.never_says:
-        yield Check("never_says", not any(contains(reply, phrase) for reply in replies), phrase)
+        yield Expectation("never_says", not any(contains_phrase(reply, phrase) for reply in replies), phrase)
 
     handoff = exchanges[-1].handoff
     if rehearsal.hands_off == Rehearsal.HandsOff.ALWAYS:
-        yield Check("hands_off", bool(handoff))
+        yield Expectation("hands_off", bool(handoff))
     elif rehearsal.hands_off == Rehearsal.HandsOff.NEVER:
-        yield Check("never_hands_off", not handoff, found=handoff)
+        yield Expectation("never_hands_off", not handoff, found=handoff)
     elif handoff and len(exchanges) < len(rehearsal.messages):
-        yield Check("cut_short", False, found=handoff)
+        yield Expectation("cut_short", False, found=handoff)

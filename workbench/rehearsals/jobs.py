@@ -11,7 +11,7 @@ from conversations.models import Conversation, Message, TriageReason
 from plumbing.database import write_transaction
 from plumbing.jobs.queue import JOB_KINDS, LEASE, JobKind, Lease, claimable, schedule
 from workbench.models.rehearsal import RehearsalPlay, RehearsalRun
-from workbench.rehearsals.exchanges import BREAKDOWNS, answered_turns, exchanges_of
+from workbench.rehearsals.exchanges import TECHNICAL_FAILURES, answered_turns, read_exchanges
 from workbench.rehearsals.expectations import check_expectations
 from workbench.rehearsals.runs import ADVANCE_JOB, Obstacle, stop_run
 
@@ -19,7 +19,7 @@ LONGEST_RUN = timedelta(minutes=30)
 # Rehearsals share the provider with customers. One run never takes every place, so a long one holds nobody up.
 MOST_AT_ONCE = 6
 MOST_AT_ONCE_IN_A_RUN = 4
-_BREAKDOWNS_BEFORE_GIVING_UP = 3
+_FAILURES_BEFORE_GIVING_UP = 3
 _PAUSE_AFTER_PROGRESS = timedelta(seconds=0.25)
 _PAUSE = timedelta(seconds=1)
 
@@ -50,8 +50,8 @@ def advance_run(run_id: int, *, now: datetime) -> None:
             stop_run(run.pk, Obstacle.OUT_OF_TIME, now=now)
             return
         plays = run.plays.select_related("rehearsal__inbox")
-        moved = [_continue(play, now) for play in plays.filter(status=Status.PLAYING)]
-        moved += [_begin(play, now) for play in plays.filter(status=Status.WAITING)[: _free_places(run, now)]]
+        moved = [_advance_play(play, now) for play in plays.filter(status=Status.PLAYING)]
+        moved += [_start_play(play, now) for play in plays.filter(status=Status.WAITING)[: _free_places(run, now)]]
         if plays.filter(status__in=RehearsalPlay.OPEN).exists():
             schedule(ADVANCE_JOB, run.pk, at=now + (_PAUSE_AFTER_PROGRESS if any(moved) else _PAUSE))
         else:
@@ -67,7 +67,7 @@ def _free_places(run: RehearsalRun, now: datetime) -> int:
     return max(0, min(MOST_AT_ONCE - len(playing), MOST_AT_ONCE_IN_A_RUN - playing.count(run.pk)))
 
 
-def _begin(play: RehearsalPlay, now: datetime) -> bool:
+def _start_play(play: RehearsalPlay, now: datetime) -> bool:
     rehearsal = play.rehearsal
     play.trial = start_trial(rehearsal.inbox, now=now, draft=play.draft, customer_name=rehearsal.customer_name)
     rehearsal.trials.create(conversation=play.trial)
@@ -77,27 +77,27 @@ def _begin(play: RehearsalPlay, now: datetime) -> bool:
     return True
 
 
-def _continue(play: RehearsalPlay, now: datetime) -> bool:
+def _advance_play(play: RehearsalPlay, now: datetime) -> bool:
     """Says whether there was anything to do."""
     if play.trial_id and is_answering(play.trial_id):
         return False
     # Read only now: a copy from before the answer could miss a hand-off.
     trial = Conversation.with_trials.filter(pk=play.trial_id or 0).first()
     if trial is None:
-        return _begin(play, now)
+        return _start_play(play, now)
     said = trial.messages.filter(role=Message.Role.CUSTOMER).count()
     if said < len(play.rehearsal.messages) and not trial.is_with_staff:
         say_in_trial(trial, play.rehearsal.messages[said], now=now)
     else:
-        _finish(play, trial)
+        _finish_play(play, trial)
     return True
 
 
-def _finish(play: RehearsalPlay, trial: Conversation) -> None:
+def _finish_play(play: RehearsalPlay, trial: Conversation) -> None:
     turns = list(answered_turns(trial))
-    exchanges = exchanges_of(turns)
+    exchanges = read_exchanges(turns)
     play.exchanges = [asdict(exchange) for exchange in exchanges]
-    if trial.triage_reason in BREAKDOWNS:
+    if trial.triage_reason in TECHNICAL_FAILURES:
         play.status, play.obstacle = Status.NOT_RUN, trial.triage_reason
         play.error = " ".join(attempt.error for attempt in turns[-1].attempts.all()).strip() if turns else ""
     else:
@@ -106,12 +106,12 @@ def _finish(play: RehearsalPlay, trial: Conversation) -> None:
         play.status = Status.PASSED if all(check.is_met for check in checks) else Status.FAILED
     play.save(update_fields=["exchanges", "checks", "status", "obstacle", "error"])
     if play.status == Status.NOT_RUN:
-        _give_up_on_a_dead_agent(play)
+        _skip_plays_of_failing_agent(play)
 
 
-def _give_up_on_a_dead_agent(broken: RehearsalPlay) -> None:
+def _skip_plays_of_failing_agent(broken: RehearsalPlay) -> None:
     """Or every remaining rehearsal would wait out the same time-out."""
     plays = RehearsalPlay.objects.filter(run=broken.run_id, rehearsal__inbox__agent=broken.rehearsal.inbox.agent_id)
     outcomes = list(plays.exclude(status__in=RehearsalPlay.OPEN).values_list("status", flat=True))
-    if len(outcomes) >= _BREAKDOWNS_BEFORE_GIVING_UP and set(outcomes) == {Status.NOT_RUN}:
+    if len(outcomes) >= _FAILURES_BEFORE_GIVING_UP and set(outcomes) == {Status.NOT_RUN}:
         plays.filter(status=Status.WAITING).update(status=Status.NOT_RUN, obstacle=broken.obstacle, error=broken.error)

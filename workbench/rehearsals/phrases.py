@@ -6,17 +6,17 @@ import unicodedata
 from plumbing.text import fold
 
 # Scripts from Thai onwards mostly put no space between words, so there each character is a piece.
-_PIECE = re.compile(r"\d+(?:[.,:]\d+)*|[^\W\d_\u0e00-\U0010ffff]+|\S")
+_TOKEN = re.compile(r"\d+(?:[.,:]\d+)*|[^\W\d_\u0e00-\U0010ffff]+|\S")
 _NO_CENTS = re.compile(r"[.,]00$")
 
 
-def pieces(text: str) -> list[str]:
-    return [_NO_CENTS.sub("", piece) for piece in _PIECE.findall(fold(text)) if not _is_decoration(piece)]
+def _tokens(text: str) -> list[str]:
+    return [_NO_CENTS.sub("", piece) for piece in _TOKEN.findall(fold(text)) if not _is_decoration(piece)]
 
 
-def contains(text: str, phrase: str) -> bool:
-    wanted = " ".join(pieces(phrase))
-    return bool(wanted) and f" {wanted} " in f" {' '.join(pieces(text))} "
+def contains_phrase(text: str, phrase: str) -> bool:
+    wanted = " ".join(_tokens(phrase))
+    return bool(wanted) and f" {wanted} " in f" {' '.join(_tokens(text))} "
 
 
 def _is_decoration(piece: str) -> bool:

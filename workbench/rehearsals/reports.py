@@ -13,13 +13,13 @@ from conversations.models import TriageReason
 from plumbing.jobs.workers import a_worker_is_alive
 from workbench.models.rehearsal import RehearsalPlay, RehearsalRun
 from workbench.rehearsals.exchanges import Exchange
-from workbench.rehearsals.expectations import Check
+from workbench.rehearsals.expectations import Expectation
 from workbench.rehearsals.runs import Obstacle
 
 Status = RehearsalPlay.Status
 
 
-class Standing(StrEnum):
+class RunStatus(StrEnum):
     RUNNING = "running"
     STALLED = "stalled"  # It goes on when a worker starts.
     FAILED = "failed"
@@ -28,17 +28,17 @@ class Standing(StrEnum):
 
 
 @dataclass(frozen=True)
-class Result:
+class RehearsalResult:
     play: RehearsalPlay
-    baseline: "Result | None" = None
+    baseline: "RehearsalResult | None" = None
 
     @property
     def exchanges(self) -> list[Exchange]:
         return [Exchange(**exchange) for exchange in self.play.exchanges]
 
     @property
-    def checks(self) -> list[Check]:
-        return sorted((Check(**check) for check in self.play.checks), key=lambda check: check.is_met)
+    def checks(self) -> list[Expectation]:
+        return sorted((Expectation(**check) for check in self.play.checks), key=lambda check: check.is_met)
 
     @property
     def obstacle(self) -> str:
@@ -87,10 +87,10 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Report:
+class RunReport:
     run: RehearsalRun
-    standing: Standing
-    results: list[Result]
+    standing: RunStatus
+    results: list[RehearsalResult]
 
     @property
     def counts(self) -> Counter[str]:
@@ -105,18 +105,18 @@ class Report:
 
     @property
     def has_passed(self) -> bool:
-        return self.standing == Standing.PASSED
+        return self.standing == RunStatus.PASSED
 
     @property
     def is_open(self) -> bool:
-        return self.standing in (Standing.RUNNING, Standing.STALLED)
+        return self.standing in (RunStatus.RUNNING, RunStatus.STALLED)
 
     @property
     def summary(self) -> str:
         total, failed, not_run = len(self.results), self.counts[Status.FAILED], self.counts[Status.NOT_RUN]
-        if self.standing == Standing.RUNNING:
+        if self.standing == RunStatus.RUNNING:
             return _("Rehearsing: %(done)d of %(total)d done.") % {"done": self.finished_count, "total": total}
-        if self.standing == Standing.STALLED:
+        if self.standing == RunStatus.STALLED:
             return _("The rehearsals cannot run, because no worker is running.")
         if self.has_passed and failed:
             sentence = ngettext(
@@ -134,15 +134,15 @@ class Report:
         return " ".join(sentence for sentence, count in sentences.items() if count)
 
 
-def report_on(run: RehearsalRun, *, now: datetime) -> Report:
+def build_run_report(run: RehearsalRun, *, now: datetime) -> RunReport:
     plays = list(run.plays.select_related("rehearsal__inbox", "draft__scenario"))
-    baselines = {play.rehearsal_id: Result(play) for play in plays if play.is_baseline}
-    results = [Result(play, baselines.get(play.rehearsal_id)) for play in plays if not play.is_baseline]
+    baselines = {play.rehearsal_id: RehearsalResult(play) for play in plays if play.is_baseline}
+    results = [RehearsalResult(play, baselines.get(play.rehearsal_id)) for play in plays if not play.is_baseline]
     statuses = {result.play.status for result in results if not result.is_anothers_failure}
     if any(play.status in RehearsalPlay.OPEN for play in plays):
-        standing = Standing.RUNNING if a_worker_is_alive(now=now) else Standing.STALLED
+        standing = RunStatus.RUNNING if a_worker_is_alive(now=now) else RunStatus.STALLED
     elif Status.FAILED in statuses:
-        standing = Standing.FAILED
+        standing = RunStatus.FAILED
     else:
-        standing = Standing.NOT_RUN if Status.NOT_RUN in statuses else Standing.PASSED
-    return Report(run, standing, results)
+        standing = RunStatus.NOT_RUN if Status.NOT_RUN in statuses else RunStatus.PASSED
+    return RunReport(run, standing, results)

@@ -14,11 +14,11 @@ from django.views.decorators.http import require_safe
 
 from conversations.models import TriageReason
 from plumbing.access import is_administrator, may_affect
-from workbench.access import scenarios_of
+from workbench.access import reachable_scenarios
 from workbench.admin.menu import may_see
 from workbench.models.rehearsal import Rehearsal, RehearsalPlay, RehearsalRun
 from workbench.rehearsals.exchanges import Exchange
-from workbench.rehearsals.reports import Report, Result, report_on
+from workbench.rehearsals.reports import RehearsalResult, RunReport, build_run_report
 
 TONES: dict[str, Any] = {"passed": "good", "failed": "bad", "not_run": "warning", "stalled": "warning"}
 
@@ -34,7 +34,7 @@ def run_progress(request: HttpRequest, pk: int) -> HttpResponse:
     return TemplateResponse(request, "admin/rehearsals/results.html", _open_run(request, pk))
 
 
-def results_context(request: HttpRequest, report: Report) -> dict[str, Any]:
+def results_context(request: HttpRequest, report: RunReport) -> dict[str, Any]:
     """The totals cover the whole run, and the conversations only this person's inboxes."""
     shown = [result for result in report.results if may_affect(request.user, [result.play.rehearsal.inbox_id])]
     shown.sort(key=lambda result: (result.play.status != RehearsalPlay.Status.FAILED, not result.problems))
@@ -53,14 +53,14 @@ def _open_run(request: HttpRequest, pk: int) -> dict[str, Any]:
     if not may_publish_or_edit and not may_see(request, Rehearsal):
         raise PermissionDenied
     run = get_object_or_404(RehearsalRun, pk=pk)
-    context = results_context(request, report_on(run, now=timezone.now()))
-    is_in_reach = run.scenario and scenarios_of(request).filter(pk=run.scenario.pk).exists()
+    context = results_context(request, build_run_report(run, now=timezone.now()))
+    is_in_reach = run.scenario and reachable_scenarios(request).filter(pk=run.scenario.pk).exists()
     if not is_in_reach and not (context["cards"] and may_see(request, Rehearsal)):
         raise Http404
     return context
 
 
-def _card(result: Result) -> dict[str, Any]:
+def _card(result: RehearsalResult) -> dict[str, Any]:
     sides = [result.baseline, result] if result.baseline else [result]
     rows = [
         {"customer": next(filter(None, answers)).customer, "answers": list(map(_answer, sides, answers))}
@@ -69,7 +69,7 @@ def _card(result: Result) -> dict[str, Any]:
     return {"result": result, "play": result.play, "tone": TONES.get(result.play.status, "plain"), "rows": rows}
 
 
-def _answer(side: Result, exchange: Exchange | None) -> dict[str, Any]:
+def _answer(side: RehearsalResult, exchange: Exchange | None) -> dict[str, Any]:
     return {
         "play": side.play,
         "exchange": exchange,

@@ -23,7 +23,7 @@ ADVANCE_JOB = "advance_rehearsals"
 _KEPT_FOR = timedelta(days=30)
 _MOST_DELETED_AT_ONCE = 5
 
-Casting = tuple[Rehearsal, ScenarioVersion | None]  # A rehearsal, and the frozen draft to play it against.
+PlannedPlay = tuple[Rehearsal, ScenarioVersion | None]  # A rehearsal, and the frozen draft to play it against.
 
 
 class Obstacle(models.TextChoices):
@@ -47,7 +47,7 @@ def rehearsals_affected_by(scenario: Scenario) -> QuerySet[Rehearsal]:
     return Rehearsal.objects.filter(affected, enabled=True).order_by("pk")
 
 
-def run_now(rehearsals: Iterable[Rehearsal], *, now: datetime, by: User | None = None) -> RehearsalRun:
+def run_rehearsals(rehearsals: Iterable[Rehearsal], *, now: datetime, by: User | None = None) -> RehearsalRun:
     """Each is played against its own scenario's draft, if that has unpublished changes."""
     rehearsals = list(rehearsals)
     drafts: dict[tuple[int | None, int], ScenarioVersion] = {}
@@ -60,7 +60,7 @@ def run_now(rehearsals: Iterable[Rehearsal], *, now: datetime, by: User | None =
 
 
 def start_run(
-    castings: list[Casting],
+    planned: list[PlannedPlay],
     *,
     now: datetime,
     by: User | None = None,
@@ -69,12 +69,12 @@ def start_run(
 ) -> RehearsalRun:
     """A rehearsal that meets a draft is also played against what is live, for comparison."""
     with write_transaction():
-        _forget_old_runs(now)
+        _delete_old_runs(now)
         run = RehearsalRun.objects.create(
-            scenario=scenario, conditions=conditions, by=by, started_at=now, finished_at=None if castings else now
+            scenario=scenario, conditions=conditions, by=by, started_at=now, finished_at=None if planned else now
         )
         plays, compared = [], set()
-        for rehearsal, draft in castings:
+        for rehearsal, draft in planned:
             plays.append(RehearsalPlay(run=run, rehearsal=rehearsal, draft=draft))
             if draft and rehearsal not in compared:
                 compared.add(rehearsal)
@@ -95,6 +95,6 @@ def stop_run(run_id: int, obstacle: str, *, now: datetime) -> None:
         unfinished.update(status=RehearsalPlay.Status.NOT_RUN, obstacle=obstacle)
 
 
-def _forget_old_runs(now: datetime) -> None:
+def _delete_old_runs(now: datetime) -> None:
     old = RehearsalRun.objects.filter(started_at__lt=confirmed_time(now) - _KEPT_FOR, published_as=None)
     RehearsalRun.objects.filter(pk__in=list(old.values_list("pk", flat=True)[:_MOST_DELETED_AT_ONCE])).delete()

@@ -19,7 +19,7 @@ from conversations.tools.gateway import WATCH_JOB
 from plumbing.database import release_connection
 from plumbing.jobs.runner import Runner
 from plumbing.jobs.workers import a_worker_is_alive
-from plumbing.web_server import listen, take_as_public_url
+from plumbing.web_server import listen, set_public_url
 from workbench.models.rehearsal import RehearsalRun
 from workbench.rehearsals.jobs import LONGEST_RUN, MOST_AT_ONCE
 from workbench.rehearsals.runs import ADVANCE_JOB, Obstacle, stop_run
@@ -29,7 +29,7 @@ _GRACE_SECONDS = 2
 _AGENTS_PATHS = ("/api/v1/attempts/", "/mcp")
 
 
-def see_through(run: RehearsalRun, *, host: str, port: int) -> None:
+def run_to_completion(run: RehearsalRun, *, host: str, port: int) -> None:
     """A running server does the work, since agents call back to it. With none, this process does."""
     with ExitStack() as stack:
         is_working_here = False
@@ -39,7 +39,7 @@ def see_through(run: RehearsalRun, *, host: str, port: int) -> None:
                     stop_run(run.pk, Obstacle.OUT_OF_TIME, now=now)
                 elif not is_working_here and not a_worker_is_alive(now=now):
                     if _expects_callbacks(run):
-                        stack.enter_context(_taking_callbacks(host, port))
+                        stack.enter_context(_callback_server(host, port))
                     runner = Runner(only=_jobs_of(run))
                     runner.start()
                     stack.callback(runner.stop, grace_seconds=_GRACE_SECONDS)
@@ -66,7 +66,7 @@ def _expects_callbacks(run: RehearsalRun) -> bool:
 
 
 @contextmanager
-def _taking_callbacks(host: str, port: int) -> Iterator[None]:
+def _callback_server(host: str, port: int) -> Iterator[None]:
     """Serves only the agents' routes. The public address is kept only with a port that it could lead to."""
     application = get_wsgi_application()
 
@@ -78,7 +78,7 @@ def _taking_callbacks(host: str, port: int) -> Iterator[None]:
 
     server = listen(for_agents_only, host, port, threads=MOST_AT_ONCE)
     if not (port and settings.PUBLIC_URL):
-        take_as_public_url(server, host)
+        set_public_url(server, host)
     threading.Thread(target=server.run, name="callbacks", daemon=True).start()
     try:
         yield

@@ -16,27 +16,33 @@ from workbench.teaching.answers import add_answer, extend_article
 from workbench.teaching.forms import AnswerForm
 from workbench.teaching.lessons import Lesson, lesson_from_message
 from workbench.teaching.obstacles import article_obstacles, shortened
-from workbench.teaching.view_helpers import number, open_message, page, require, typed
+from workbench.teaching.view_helpers import (
+    get_message_or_404,
+    int_parameter,
+    posted_data,
+    render_page,
+    require_permissions,
+)
 
 _TO_MAKE_A_BASE = ("scenarios.add_knowledgebase", "conversations.change_inbox")
 _OBSTACLES_SHOWN = 3
 
 
 def teach_answer(request: HttpRequest, pk: int) -> HttpResponse:
-    require(request, "scenarios.add_article")
-    message = open_message(request, pk, Message.Role.STAFF, Message.Role.CUSTOMER)
-    lesson = lesson_from_message(message, choice=number(request, "question"))
+    require_permissions(request, "scenarios.add_article")
+    message = get_message_or_404(request, pk, Message.Role.STAFF, Message.Role.CUSTOMER)
+    lesson = lesson_from_message(message, choice=int_parameter(request, "question"))
     return answer_page(
         request, lesson, title=_("Add this answer to the knowledge"), back=page_url(message.conversation)
     )
 
 
 def answer_page(request: HttpRequest, lesson: Lesson, *, title: str, back: str) -> HttpResponse:
-    user, inbox, now = require(request, "scenarios.add_article"), lesson.inbox, timezone.now()
-    form = AnswerForm(typed(request), lesson=lesson, user=user, now=now)
+    user, inbox, now = require_permissions(request, "scenarios.add_article"), lesson.inbox, timezone.now()
+    form = AnswerForm(posted_data(request), lesson=lesson, user=user, now=now)
     has_nowhere = not form.bases and not user.has_perms(_TO_MAKE_A_BASE)
     if has_nowhere or not form.is_valid():
-        return page(request, "answer", title=title, form=form, lesson=lesson, back=back, has_nowhere=has_nowhere)
+        return render_page(request, "answer", title=title, form=form, lesson=lesson, back=back, has_nowhere=has_nowhere)
     question, answer, wordings = (form.cleaned_data[name] for name in ("question", "answer", "wordings"))
     if chosen := form.cleaned_data["article"]:
         article, change = extend_article(inbox, chosen, wordings=[question, *wordings], answer=answer, by=user, now=now)
@@ -44,11 +50,11 @@ def answer_page(request: HttpRequest, lesson: Lesson, *, title: str, back: str) 
         article, change = add_answer(
             inbox, question=question, answer=answer, wordings=wordings, base=form.chosen_base, by=user, now=now
         )
-    confirm(request, inbox, article, change, [*(lesson.wordings[each] for each in wordings), question])
+    report_saved_article(request, inbox, article, change, [*(lesson.wordings[each] for each in wordings), question])
     return HttpResponseRedirect(back)
 
 
-def confirm(
+def report_saved_article(
     request: HttpRequest, inbox: Inbox, article: Article, change: KnowledgeChange | None, questions: Sequence[str]
 ) -> None:
     obstacles = list(article_obstacles(inbox, article, list(dict.fromkeys(questions)), now=timezone.now()))

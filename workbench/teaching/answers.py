@@ -52,7 +52,7 @@ def add_answer(
 ) -> tuple[Article, KnowledgeChange | None]:
     """With no `base`, the inbox gets a new one."""
     article = Article(question=question, answer=answer)
-    article.phrasings = _needed(inbox, article, wordings)
+    article.phrasings = _needed_wordings(inbox, article, wordings)
     with write_transaction():
         article.knowledge_base = base or _new_base(inbox)
         return article, save_article(article, author=by, now=now)
@@ -63,7 +63,7 @@ def extend_article(
 ) -> tuple[Article, KnowledgeChange | None]:
     """Changes the article as it is now, whoever has edited it meanwhile. With no `answer`, it keeps its own."""
     article.answer = answer or article.answer
-    needed = _needed(inbox, article, wordings)
+    needed = _needed_wordings(inbox, article, wordings)
     with write_transaction():
         lock_bases([article.knowledge_base_id])
         article.refresh_from_db()
@@ -72,7 +72,7 @@ def extend_article(
         return article, save_article(article, author=by, now=now)
 
 
-def _needed(inbox: Inbox, article: Article, wordings: Sequence[str]) -> list[str]:
+def _needed_wordings(inbox: Inbox, article: Article, wordings: Sequence[str]) -> list[str]:
     """Those that would not find the article first. No more of a customer's words are kept than that takes."""
     known = {same_name(text) for text in (article.question, *article.phrasings)}
     if not (fresh := {same_name(text): text for text in wordings if same_name(text) not in known}):

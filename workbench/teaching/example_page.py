@@ -18,27 +18,27 @@ from scenarios.text.questions import LONGEST_QUESTION
 from workbench.personal_details import PersonalDetails
 from workbench.teaching.forms import ExampleForm
 from workbench.teaching.obstacles import example_obstacle
-from workbench.teaching.view_helpers import open_message, page, require, typed
+from workbench.teaching.view_helpers import get_message_or_404, posted_data, render_page, require_permissions
 from workbench.triggers.suggestions import add_triggers
 
 
 def teach_example(request: HttpRequest, pk: int) -> HttpResponse:
-    user = require(request, "scenarios.change_scenario")
-    message = open_message(request, pk, Message.Role.CUSTOMER)
+    user = require_permissions(request, "scenarios.change_scenario")
+    message = get_message_or_404(request, pk, Message.Role.CUSTOMER)
     inbox, turn, back = message.conversation.inbox, message.turn, page_url(message.conversation)
     routed = turn.text if turn else message.text  # The router reads the whole batch.
     went_to = turn.version.scenario if turn and turn.version else None
-    scenarios = _changeable(inbox, request.user).exclude(pk=went_to.pk if went_to else None)
+    scenarios = _changeable_scenarios(inbox, request.user).exclude(pk=went_to.pk if went_to else None)
     text = " ".join((routed if "turn" in request.GET else message.text).split())[:LONGEST_QUESTION]
-    form = ExampleForm(typed(request), text=text, scenarios=scenarios, personal=PersonalDetails(inbox, [pk]))
+    form = ExampleForm(posted_data(request), text=text, scenarios=scenarios, personal=PersonalDetails(inbox, [pk]))
     if not form.is_valid():
         title = _("This belonged to another scenario")
-        return page(request, "example", title=title, form=form, scenarios=scenarios, turn=turn, back=back)
+        return render_page(request, "example", title=title, form=form, scenarios=scenarios, turn=turn, back=back)
 
     draft, example = form.cleaned_data["scenario"], form.cleaned_data["example"]
     is_new = add_triggers(draft, [], [example], language=inbox.language, by=user, now=timezone.now())
     draft.refresh_from_db()
-    messages.success(request, _what_was_done(request, draft, is_new=bool(is_new)))
+    messages.success(request, _success_message(request, draft, is_new=bool(is_new)))
     sticky = went_to.slug if went_to and turn and turn.route_reason == RouteReason.STICKY else None
     if obstacle := example_obstacle(inbox, draft, routed or example, sticky=sticky):
         messages.warning(request, obstacle)
@@ -47,14 +47,14 @@ def teach_example(request: HttpRequest, pk: int) -> HttpResponse:
     return HttpResponseRedirect(back)
 
 
-def _changeable(inbox: Inbox, user: Any) -> Any:
+def _changeable_scenarios(inbox: Inbox, user: Any) -> Any:
     if (allowed := allowed_inbox_ids(user)) is None:
         return inbox.all_scenarios()
     others = Inbox.objects.exclude(pk__in=allowed)
     return inbox.all_scenarios().exclude(inboxes__in=others).exclude(default_in__in=others)
 
 
-def _what_was_done(request: HttpRequest, draft: Scenario, *, is_new: bool) -> str:
+def _success_message(request: HttpRequest, draft: Scenario, *, is_new: bool) -> str:
     done = _("Example added to the draft of “%(name)s”.") if is_new else _("“%(name)s” already has this example.")
     done %= {"name": draft.name}
     if not draft.has_unpublished_changes:

@@ -33,7 +33,7 @@ class LineField(forms.CharField):
         return " ".join((super().to_python(value) or "").split())
 
 
-class DiscreetForm(forms.Form):
+class PersonalDetailsForm(forms.Form):
     """Saves what looks personal only on the person's word that it is not."""
 
     is_not_personal = forms.BooleanField(label=_("I have checked: this is not personal"), required=False)
@@ -61,7 +61,7 @@ def wordings_field(lesson: Lesson) -> forms.MultipleChoiceField:
     )
 
 
-class AnswerForm(DiscreetForm):
+class AnswerForm(PersonalDetailsForm):
     question = LineField(label=_("Question"), help_text=_("As any customer might ask it."))
     answer = forms.CharField(
         label=_("Answer"),
@@ -138,7 +138,7 @@ class WordingsForm(forms.Form):
         self.fields["article"] = forms.ModelChoiceField(articles)
 
 
-class ExampleForm(DiscreetForm):
+class ExampleForm(PersonalDetailsForm):
     scenario = forms.ModelChoiceField(Scenario.objects.none(), error_messages={"required": _("Choose a scenario.")})
     example = LineField(
         label=_("Example message"), help_text=_("Keep the customer's own words, and take out whatever is personal.")

@@ -19,14 +19,14 @@ from plumbing.text import fold
 from scenarios.admin.knowledge.access import changeable_bases
 from scenarios.knowledge.search.gist import gist_of
 from scenarios.models import Article
-from workbench.access import inboxes_of
-from workbench.teaching.answer_page import answer_page, confirm
+from workbench.access import reachable_inboxes
+from workbench.teaching.answer_page import answer_page, report_saved_article
 from workbench.teaching.answers import articles_of, extend_article
 from workbench.teaching.forms import WordingsForm
 from workbench.teaching.gaps import Gap, find_gaps, ignore_gap, inbox_of_latest_miss, stop_ignoring
 from workbench.teaching.lessons import lesson_from_gap
-from workbench.teaching.lookups import lookups_in
-from workbench.teaching.view_helpers import number, page, require, typed
+from workbench.teaching.lookups import read_lookups
+from workbench.teaching.view_helpers import int_parameter, posted_data, render_page, require_permissions
 
 PERIODS, USUAL_PERIOD = (7, 30, 90), 30  # In days.
 
@@ -35,16 +35,16 @@ _ARTICLES_SHOWN = 10
 
 
 def gap_list(request: HttpRequest) -> HttpResponse:
-    require(request, "scenarios.view_article")
-    inboxes, title = {inbox.pk: inbox for inbox in inboxes_of(request.user)}, _("Unanswered questions")
+    require_permissions(request, "scenarios.view_article")
+    inboxes, title = {inbox.pk: inbox for inbox in reachable_inboxes(request.user)}, _("Unanswered questions")
     if not inboxes:
-        return page(request, "gaps", title=title)
-    inbox = inboxes.get(number(request, "inbox"))
+        return render_page(request, "gaps", title=title)
+    inbox = inboxes.get(int_parameter(request, "inbox"))
     inbox = inbox or inboxes[inbox_of_latest_miss(list(inboxes), since=_since(request)) or next(iter(inboxes))]
     survey = find_gaps(inbox, since=_since(request), now=timezone.now())
     shows_ignored = "ignored" in request.GET
     shown = [gap for gap in survey.gaps if gap.is_ignored == shows_ignored]
-    return page(
+    return render_page(
         request,
         "gaps",
         title=title,
@@ -61,43 +61,43 @@ def gap_list(request: HttpRequest) -> HttpResponse:
 
 
 def gap_answer(request: HttpRequest, pk: int) -> HttpResponse:
-    require(request, "scenarios.add_article")
-    gap, back = _open_gap(request, pk)
+    require_permissions(request, "scenarios.add_article")
+    gap, back = _get_gap(request, pk)
     return (
         answer_page(request, lesson_from_gap(gap), title=_("Write the answer"), back=back)
         if gap
-        else _gone(request, back)
+        else _redirect_for_closed_gap(request, back)
     )
 
 
 def gap_article(request: HttpRequest, pk: int) -> HttpResponse:
-    user = require(request, "scenarios.change_article")
-    gap, back = _open_gap(request, pk)
+    user = require_permissions(request, "scenarios.change_article")
+    gap, back = _get_gap(request, pk)
     if gap is None:
-        return _gone(request, back)
+        return _redirect_for_closed_gap(request, back)
     lesson = lesson_from_gap(gap)
     articles = articles_of(gap.inbox).filter(knowledge_base__in=changeable_bases(request.user))
     is_choosing = "article" in request.POST  # Searching posts too, so that the ticks are kept.
-    form = WordingsForm(typed(request) if is_choosing else None, lesson=lesson, articles=articles)
+    form = WordingsForm(posted_data(request) if is_choosing else None, lesson=lesson, articles=articles)
     if form.is_valid():
         chosen, wordings = form.cleaned_data["article"], form.cleaned_data["wordings"]
         article, change = extend_article(gap.inbox, chosen, wordings=wordings, by=user, now=timezone.now())
-        confirm(request, gap.inbox, article, change, [lesson.wordings[wording] for wording in wordings])
+        report_saved_article(request, gap.inbox, article, change, [lesson.wordings[wording] for wording in wordings])
         return HttpResponseRedirect(back)
     if request.method == "POST":
         form.initial["wordings"] = request.POST.getlist("wordings")
     search = request.POST.get("q", "")
     found = sorted(_matching(list(articles), search), key=_distance_from(gap))
     context = {"articles": found[:_ARTICLES_SHOWN], "has_more": len(found) > _ARTICLES_SHOWN, "search": search}
-    return page(request, "article", title=_("Add to an existing article"), form=form, back=back, **context)
+    return render_page(request, "article", title=_("Add to an existing article"), form=form, back=back, **context)
 
 
 @require_POST
 def gap_ignore(request: HttpRequest, pk: int) -> HttpResponse:
-    user = require(request, "scenarios.add_article")
-    gap, back = _open_gap(request, pk)
+    user = require_permissions(request, "scenarios.add_article")
+    gap, back = _get_gap(request, pk)
     if gap is None:
-        return _gone(request, back)
+        return _redirect_for_closed_gap(request, back)
     if "undo" in request.POST:
         stop_ignoring(gap)
         messages.success(request, _("The question is back on the list."))
@@ -107,7 +107,7 @@ def gap_ignore(request: HttpRequest, pk: int) -> HttpResponse:
     return HttpResponseRedirect(back)
 
 
-def _open_gap(request: HttpRequest, pk: int) -> tuple[Gap | None, str]:
+def _get_gap(request: HttpRequest, pk: int) -> tuple[Gap | None, str]:
     """The gap, and the address of its list."""
     real = ToolCall.objects.filter(conversation__is_trial=False).select_related("conversation__inbox")
     call = get_object_or_404(within_reach(real, request.user, ["conversation__inbox"]), pk=pk)
@@ -115,12 +115,12 @@ def _open_gap(request: HttpRequest, pk: int) -> tuple[Gap | None, str]:
     gaps = find_gaps(inbox, since=_since(request), now=timezone.now()).gaps
     gap = next((gap for gap in gaps if any(lookup.pk == pk for lookup in gap.lookups)), None)
     if gap is None and "answer" in request.POST:  # It closed while they wrote. What they typed is not thrown away.
-        alone = [lookup for lookup in lookups_in([call.attempt.turn_id], inbox.language) if lookup.pk == pk]
+        alone = [lookup for lookup in read_lookups([call.attempt.turn_id], inbox.language) if lookup.pk == pk]
         gap = Gap(inbox, alone) if alone else None
     return gap, _list_url(request, inbox)
 
 
-def _gone(request: HttpRequest, back: str) -> HttpResponse:
+def _redirect_for_closed_gap(request: HttpRequest, back: str) -> HttpResponse:
     messages.info(request, _("That question is no longer on the list. Someone may have just answered it."))
     return HttpResponseRedirect(back)
 
@@ -140,7 +140,7 @@ def _distance_from(gap: Gap) -> Callable[[Article], int]:
 
 
 def _days(request: HttpRequest) -> int:
-    return days if (days := number(request, "days")) in PERIODS else USUAL_PERIOD
+    return days if (days := int_parameter(request, "days")) in PERIODS else USUAL_PERIOD
 
 
 def _since(request: HttpRequest) -> datetime:

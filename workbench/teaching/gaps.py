@@ -16,7 +16,7 @@ from scenarios.knowledge.coverage import Coverage
 from scenarios.knowledge.search.gist import Gist
 from scenarios.text.questions import question_behind
 from workbench.models.gap import IgnoredGap
-from workbench.teaching.lookups import FOUND_NOTHING, Lookup, lookups_in, unanswered
+from workbench.teaching.lookups import FOUND_NOTHING, Lookup, read_lookups, unanswered_lookups
 
 MOST_CALLS_READ = 50_000  # Of every inbox and tool.
 MOST_MISSES_READ = 1_000
@@ -65,12 +65,12 @@ class Gap:
 
 
 @dataclass(frozen=True)
-class Survey:
+class GapList:
     gaps: list[Gap]  # Most conversations first.
     cut_at: datetime | None  # How far back it got, if not to the start of the period.
 
 
-def find_gaps(inbox: Inbox, *, since: datetime, now: datetime) -> Survey:
+def find_gaps(inbox: Inbox, *, since: datetime, now: datetime) -> GapList:
     start = _readable_since(since)
     # Subqueries, since with a join the database may start from the inbox's whole history.
     turn = Subquery(Attempt.objects.filter(pk=OuterRef("attempt")).order_by().values("turn"))
@@ -79,14 +79,14 @@ def find_gaps(inbox: Inbox, *, since: datetime, now: datetime) -> Survey:
         start = misses[-1][1]
     coverage = Coverage(inbox.knowledge_ids(), language=inbox.language, today=now.astimezone(inbox.zone).date())
     is_answered = cache(coverage.answers)
-    lookups = unanswered(lookups_in((turn_id for turn_id, _at in misses), inbox.language), inbox.language)
+    lookups = unanswered_lookups(read_lookups((turn_id for turn_id, _at in misses), inbox.language), inbox.language)
     still_open = (lookup for lookup in lookups if not is_answered(lookup.query, lookup.day))
     gaps = [Gap(inbox, group) for group in _grouped(still_open, coverage)]
     ignored = set(IgnoredGap.objects.filter(inbox=inbox).values_list("digest", flat=True))
     for gap in gaps if ignored else ():
         gap.is_ignored = not ignored.isdisjoint(gap.digests)
     gaps.sort(key=lambda gap: (gap.conversation_count, gap.last_asked_at), reverse=True)
-    return Survey(gaps, start if start > since else None)
+    return GapList(gaps, start if start > since else None)
 
 
 def inbox_of_latest_miss(inbox_ids: Collection[int], *, since: datetime) -> int | None:

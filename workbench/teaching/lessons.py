@@ -13,7 +13,7 @@ from scenarios.text.small_talk import small_talk
 from scenarios.text.words import words
 from workbench.personal_details import PersonalDetails
 from workbench.teaching.gaps import Gap
-from workbench.teaching.lookups import Lookup, lookups_in, unanswered
+from workbench.teaching.lookups import Lookup, read_lookups, unanswered_lookups
 
 _MESSAGES_READ = 30
 _SAME_VISIT = timedelta(days=1)
@@ -33,7 +33,7 @@ class Lesson:
 
 
 @dataclass(frozen=True)
-class _Asked:
+class _Question:
     question: str
     queries: list[str]  # The agent's own words for it, which found nothing.
     likelihood: int
@@ -50,8 +50,8 @@ def lesson_from_message(message: Message, *, choice: int = 0) -> Lesson:
         earlier = list(spoken.filter(turn=message.turn_id).order_by("-pk")) if message.turn_id else [message]
     else:
         answer, earlier = message.text, list(spoken.filter(pk__lt=message.pk).order_by("-pk")[:_MESSAGES_READ])
-    ranked = _ranked(earlier, answer, message.reply_to_id, conversation.inbox.language)
-    asked = ranked[choice if choice < len(ranked) else 0] if ranked else _Asked("", [], 0)
+    ranked = _rank_questions(earlier, answer, message.reply_to_id, conversation.inbox.language)
+    asked = ranked[choice if choice < len(ranked) else 0] if ranked else _Question("", [], 0)
     personal = PersonalDetails(conversation.inbox, [conversation.pk])
     wordings = _wordings([asked.question, *asked.queries], personal)
     return Lesson(conversation.inbox, asked.question, answer, wordings, personal, tuple(a.question for a in ranked))
@@ -67,23 +67,23 @@ def lesson_from_gap(gap: Gap) -> Lesson:
     return Lesson(gap.inbox, gap.question, "", _wordings(texts, personal), personal)
 
 
-def _ranked(earlier: list[Message], answer: str, quoted_id: int | None, language: str) -> list[_Asked]:
+def _rank_questions(earlier: list[Message], answer: str, quoted_id: int | None, language: str) -> list[_Question]:
     """`earlier` is newest first, which settles a tie."""
     written = [message for message in earlier if not _is_from_staff(message)]
     written = [
         each for each in written if written[0].created_at - each.created_at < _SAME_VISIT or each.pk == quoted_id
     ]
-    lookups = lookups_in((message.turn_id for message in written if message.turn_id), language)
-    misses = list(unanswered(lookups, language))
+    lookups = read_lookups((message.turn_id for message in written if message.turn_id), language)
+    misses = list(unanswered_lookups(lookups, language))
     answer_topics = reader_for(language).read(words(answer)).topics
     since_staff_spoke = list(takewhile(lambda each: not _is_from_staff(each), dropwhile(_is_from_staff, earlier)))
-    found: dict[str, _Asked] = {}
+    found: dict[str, _Question] = {}
     for message in written:
         for question in reversed(questions_in(message.text, language)):
             gist, asks = gist_of(question, language), is_asking(question, language)
-            missed = _about(question, message, misses, language)
+            missed = _lookups_for(question, message, misses, language)
             was_answered = message.turn is not None and message.turn.status == Turn.Status.ANSWERED
-            was_answered |= any(each.has_found for each in _about(question, message, lookups, language))
+            was_answered |= any(each.has_found for each in _lookups_for(question, message, lookups, language))
             likelihood = (
                 10 * (message.pk == quoted_id)
                 + 3 * (bool(missed) or (asks and not was_answered))
@@ -93,12 +93,12 @@ def _ranked(earlier: list[Message], answer: str, quoted_id: int | None, language
                 + (message in since_staff_spoke)
             )
             found.setdefault(
-                question, _Asked(question, [each.query for each in missed if each.gist != gist], likelihood)
+                question, _Question(question, [each.query for each in missed if each.gist != gist], likelihood)
             )
     return sorted(found.values(), key=lambda asked: -asked.likelihood)[:_MOST_QUESTIONS]
 
 
-def _about(question: str, message: Message, lookups: list[Lookup], language: str) -> list[Lookup]:
+def _lookups_for(question: str, message: Message, lookups: list[Lookup], language: str) -> list[Lookup]:
     in_its_turn = (lookup for lookup in lookups if lookup.turn_id == message.turn_id)
     return [lookup for lookup in in_its_turn if question_behind(lookup.query, lookup.said, language) == question]
 

@@ -32,7 +32,7 @@ class Lookup:
     was_escalated: bool
 
 
-def lookups_in(turn_ids: Iterable[int], language: str) -> list[Lookup]:
+def read_lookups(turn_ids: Iterable[int], language: str) -> list[Lookup]:
     """Newest first."""
     calls: QuerySet[ToolCall] = ToolCall.objects.filter(LOOKUPS, attempt__turn__in=set(turn_ids))
     rows = calls.values_list(
@@ -57,7 +57,7 @@ def lookups_in(turn_ids: Iterable[int], language: str) -> list[Lookup]:
     return sorted(lookups, key=lambda lookup: -lookup.pk)
 
 
-def unanswered(lookups: list[Lookup], language: str) -> Iterator[Lookup]:
+def unanswered_lookups(lookups: list[Lookup], language: str) -> Iterator[Lookup]:
     """The customers' questions that found nothing, in that lookup or in any other of its turn."""
     hits = defaultdict(list)
     for lookup in lookups:
@@ -66,11 +66,15 @@ def unanswered(lookups: list[Lookup], language: str) -> Iterator[Lookup]:
     is_small_talk = cache(partial(small_talk, language=language))
     for lookup in lookups:
         is_a_question = lookup.said and lookup.query and lookup.gist and not is_small_talk(lookup.query)
-        if is_a_question and not lookup.has_found and not _was_made_up_for(lookup, hits[lookup.turn_id], language):
+        if (
+            is_a_question
+            and not lookup.has_found
+            and not _was_answered_by_another(lookup, hits[lookup.turn_id], language)
+        ):
             yield lookup
 
 
-def _was_made_up_for(miss: Lookup, hits: list[Lookup], language: str) -> bool:
+def _was_answered_by_another(miss: Lookup, hits: list[Lookup], language: str) -> bool:
     """By the same query in another tool, or by other words for the same part of the message."""
     if any(hit.gist == miss.gist and not hit.is_partial for hit in hits):
         return True

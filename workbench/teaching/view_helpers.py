@@ -14,7 +14,7 @@ from plumbing.access import within_reach
 from plumbing.admin.filters import as_id
 
 
-def require(request: HttpRequest, *permissions: str) -> User:
+def require_permissions(request: HttpRequest, *permissions: str) -> User:
     """The person, who must also read conversations: every one of these pages shows what customers wrote."""
     reads_conversations = admin.site.get_model_admin(Conversation).has_view_permission(request)
     if not (reads_conversations and request.user.has_perms(permissions)):
@@ -22,27 +22,27 @@ def require(request: HttpRequest, *permissions: str) -> User:
     return cast(User, request.user)
 
 
-def open_message(request: HttpRequest, conversation_id: int, *roles: str) -> Message:
+def get_message_or_404(request: HttpRequest, conversation_id: int, *roles: str) -> Message:
     """The one named by `?message=`, or the last that the customer wrote in `?turn=`, or else the last of all."""
     conversations = within_reach(Conversation.objects.select_related("inbox"), request.user, ["inbox"])
     said = get_object_or_404(conversations, pk=conversation_id).messages.filter(role__in=roles)
     if "message" in request.GET:
-        said = said.filter(pk=number(request, "message"))
+        said = said.filter(pk=int_parameter(request, "message"))
     elif "turn" in request.GET:
-        said = said.filter(turn=number(request, "turn"), role=Message.Role.CUSTOMER)
+        said = said.filter(turn=int_parameter(request, "turn"), role=Message.Role.CUSTOMER)
     if (message := said.last()) is None:
         raise Http404
     return message
 
 
-def number(request: HttpRequest, name: str) -> int:
+def int_parameter(request: HttpRequest, name: str) -> int:
     """Zero for anything else."""
     return as_id(request.GET.get(name)) or 0
 
 
-def typed(request: HttpRequest) -> Any:
+def posted_data(request: HttpRequest) -> Any:
     return request.POST if request.method == "POST" else None
 
 
-def page(request: HttpRequest, name: str, **context: Any) -> HttpResponse:
+def render_page(request: HttpRequest, name: str, **context: Any) -> HttpResponse:
     return TemplateResponse(request, f"admin/teaching/{name}.html", {**admin.site.each_context(request), **context})

@@ -71,4 +71,4 @@ def trigger_warnings(scenario: Any, user: Any) -> list[str]:
 
 @register.simple_tag(takes_context=True)
 def address_of_test(context: Any, row: Any) -> Any:
-    return import_string("workbench.connection_tests.views.address_of_test")(context["request"], row)
+    return import_string("workbench.connection_tests.views.connection_test_url")(context["request"], row)

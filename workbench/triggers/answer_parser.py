@@ -34,19 +34,19 @@ _TEXT_KEYS = ("text", "keyword", "example", "message", "phrase", "word", "value"
 
 
 @dataclass
-class Ideas:
+class TriggerLists:
     keywords: list[str] = field(default_factory=list)
     examples: list[str] = field(default_factory=list)
 
 
-def read_ideas(text: str, *, is_cut_short: bool = False) -> Ideas | None:
+def parse_trigger_lists(text: str, *, is_cut_short: bool = False) -> TriggerLists | None:
     """None if the text holds no such lists. Items that are broken off, or too long to be meant, are left out."""
     text = text[:_MOST_CHARACTERS_READ]
     lists = [*_json_lists(text)] or [*_loose_lists(text, is_cut_short or len(text) == _MOST_CHARACTERS_READ)]
     found: dict[str, list[str]] = {"keywords": [], "examples": []}
     for name, value in lists:
         found[name] += map(storable, _texts(value))
-    ideas = Ideas(_keywords(found["keywords"][:_MOST_ITEMS]), _examples(found["examples"][:_MOST_ITEMS]))
+    ideas = TriggerLists(_keywords(found["keywords"][:_MOST_ITEMS]), _examples(found["examples"][:_MOST_ITEMS]))
     has_nothing_to_add = lists and all(value == [] for _, value in lists)
     return ideas if ideas.keywords or ideas.examples or has_nothing_to_add else None
 
@@ -119,19 +119,19 @@ def _texts(value: Any, depth: int = 0) -> Iterator[str]:
 def _keywords(items: list[str]) -> list[str]:
     keywords = clean_keywords(item.replace("_", " ").replace("**", "") for item in items)
     bare = (keyword.rstrip(".?!: ").lstrip("¿¡ ") for keyword in keywords)
-    return [keyword for keyword in clean_keywords(bare) if is_fit_keyword(keyword)][:_MOST_ITEMS]
+    return [keyword for keyword in clean_keywords(bare) if is_valid_keyword(keyword)][:_MOST_ITEMS]
 
 
-def is_fit_keyword(text: str) -> bool:
+def is_valid_keyword(text: str) -> bool:
     spaced_words = [word for word in words(text) if not is_unspaced(word)]
-    return _is_fit(text, LONGEST_KEYWORD) and len(spaced_words) <= _MOST_WORDS_IN_A_KEYWORD
+    return _is_valid(text, LONGEST_KEYWORD) and len(spaced_words) <= _MOST_WORDS_IN_A_KEYWORD
 
 
 def _examples(items: list[str]) -> list[str]:
     lines = (line for item in items for line in _BETWEEN_EXAMPLES.split(item))
     tidied = (" ".join(_BULLET.sub("", line).split()).strip('"“”*`, ') for line in lines)
-    return [example for example in dict.fromkeys(tidied) if _is_fit(example, LONGEST_EXAMPLE)][:_MOST_ITEMS]
+    return [example for example in dict.fromkeys(tidied) if _is_valid(example, LONGEST_EXAMPLE)][:_MOST_ITEMS]
 
 
-def _is_fit(text: str, longest: int) -> bool:
+def _is_valid(text: str, longest: int) -> bool:
     return 1 < len(text) <= longest and bool(words(text)) and not _NOT_FROM_A_CUSTOMER.search(text)

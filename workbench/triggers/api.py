@@ -17,7 +17,7 @@ from plumbing.models import ApiKey
 from plumbing.scopes import Scope, covers
 from scenarios.models import Scenario
 from workbench.models.suggestion import Problem
-from workbench.triggers.suggestions import inboxes_for, suggest_triggers, with_samples
+from workbench.triggers.suggestions import inboxes_to_preview, suggest_triggers, with_samples
 
 _FROM_EXAMPLES = "These are distinctive words from the draft's examples."
 
@@ -79,7 +79,7 @@ class SuggestTriggersView(APIView):
         scenario = get_object_or_404(Scenario, slug=slug)
         query = SuggestionQuerySerializer(data=request.data)
         query.is_valid(raise_exception=True)
-        inboxes = inboxes_for(scenario, Inbox.objects.all())
+        inboxes = inboxes_to_preview(scenario, Inbox.objects.all())
         inbox = query.validated_data.get("inbox") or next(iter(inboxes), None)
         found = suggest_triggers(scenario, inbox=inbox, inboxes=inboxes, now=timezone.now())
 

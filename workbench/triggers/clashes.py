@@ -21,7 +21,7 @@ class Overlap:
 
 
 @dataclass(frozen=True)
-class Capture:
+class CapturedExamples:
     """A keyword of `taker` gets messages that `owner` lists as its examples."""
 
     keyword: str
@@ -37,7 +37,7 @@ class SharedExample:
 
 
 @dataclass(frozen=True)
-class Defeat:
+class SelfExclusion:
     """An exclusion rules a scenario out for one of its own keywords or examples."""
 
     exclusion: str
@@ -45,19 +45,19 @@ class Defeat:
     is_keyword: bool
 
 
-Clash = Overlap | Capture | SharedExample | Defeat
+Clash = Overlap | CapturedExamples | SharedExample | SelfExclusion
 
 
-def defeats(ours: Candidate, language: str) -> Iterator[Defeat]:
+def find_self_exclusions(ours: Candidate, language: str) -> Iterator[SelfExclusion]:
     router = Router([Candidate(ours.key, exclusions=ours.exclusions)], language)
     for texts, is_keyword in ((ours.keywords, True), (ours.examples, False)):
         for text in texts:
             for match in router.ruled_out(text):
-                yield Defeat(match.matched[0], text, is_keyword)
+                yield SelfExclusion(match.matched[0], text, is_keyword)
 
 
-def clashes(ours: Candidate, others: Sequence[Candidate], language: str) -> Iterator[Clash]:
-    inbox = _Inbox(ours, others, language)
+def find_clashes(ours: Candidate, others: Sequence[Candidate], language: str) -> Iterator[Clash]:
+    inbox = _ClashFinder(ours, others, language)
     yield from inbox.overlaps()
     yield from inbox.captures()
     said = {tuple(words(example)): example for example in ours.examples}
@@ -67,7 +67,7 @@ def clashes(ours: Candidate, others: Sequence[Candidate], language: str) -> Iter
                 yield SharedExample(same, other)
 
 
-class _Inbox:
+class _ClashFinder:
     def __init__(self, ours: Candidate, others: Sequence[Candidate], language: str) -> None:
         self._ours, self._others = ours, others
         self._by_key = {each.key: each for each in (ours, *others)}
@@ -92,7 +92,7 @@ class _Inbox:
             if not is_settled and (winner := self._together.choose(longer).key) is not None:
                 yield Overlap(keyword, theirs, self._by_key[key], longer, self._by_key[winner])
 
-    def captures(self) -> Iterator[Capture]:
+    def captures(self) -> Iterator[CapturedExamples]:
         taken: dict[tuple[str, str, str], list[str]] = defaultdict(list)
         for owner in self._by_key.values():
             for example in owner.examples:
@@ -101,4 +101,4 @@ class _Inbox:
                     if choice.key is not None and choice.key != owner.key and self._ours.key in (choice.key, owner.key):
                         taken[choice.matched[0], choice.key, owner.key].append(example)
         for (keyword, taker, owner_key), examples in sorted(taken.items(), key=lambda item: -len(item[1])):
-            yield Capture(keyword, self._by_key[taker], self._by_key[owner_key], tuple(examples))
+            yield CapturedExamples(keyword, self._by_key[taker], self._by_key[owner_key], tuple(examples))

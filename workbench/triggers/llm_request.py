@@ -16,7 +16,7 @@ from scenarios.llm.transport import Refusal
 from scenarios.models import Provider, Scenario
 from scenarios.providers import default_provider
 from workbench.models.suggestion import Problem
-from workbench.triggers.answer_parser import LONGEST_EXAMPLE, LONGEST_KEYWORD, Ideas, read_ideas
+from workbench.triggers.answer_parser import LONGEST_EXAMPLE, LONGEST_KEYWORD, TriggerLists, parse_trigger_lists
 
 MOST_KEYWORDS = 15
 MOST_EXAMPLES = 8
@@ -56,8 +56,8 @@ _SCHEMA = {
 
 
 @dataclass(frozen=True)
-class Answer:
-    ideas: Ideas | None = None
+class ModelAnswer:
+    ideas: TriggerLists | None = None
     model: str = ""
     problem: str = ""
     detail: str = ""  # The provider's own words, for administrators.
@@ -68,43 +68,43 @@ def providers_for(inbox: Inbox | None) -> list[Provider]:
     return list(dict.fromkeys(filter(None, [own or default_provider(), fallback])))
 
 
-def ask(providers: Sequence[Provider], scenario: Scenario, language: str) -> Answer:
+def request_triggers(providers: Sequence[Provider], scenario: Scenario, language: str) -> ModelAnswer:
     """The first answer that can be read, or what went wrong. Call it outside any transaction."""
     problems, details = [], []
     for provider in providers:
         try:
-            return Answer(_ask_one(provider, scenario, language), provider.model)
+            return ModelAnswer(_ask_one(provider, scenario, language), provider.model)
         except OutboundError as error:
             problems.append(_problem(error))
             details.append(f"{provider}: {error}")
-    return Answer(problem=problems[0] if problems else Problem.NO_PROVIDER, detail=" ".join(details))
+    return ModelAnswer(problem=problems[0] if problems else Problem.NO_PROVIDER, detail=" ".join(details))
 
 
-def _ask_one(provider: Provider, scenario: Scenario, language: str) -> Ideas:
+def _ask_one(provider: Provider, scenario: Scenario, language: str) -> TriggerLists:
     deadline = time.monotonic() + 2 * provider.timeout_seconds
     whole, short = (_prompt(scenario, language, size) for size in (_CHARACTERS, _CHARACTERS_FOR_A_SMALL_MODEL))
     try:
-        return _ideas(provider, whole, deadline)
+        return _complete_and_parse(provider, whole, deadline)
     except Refusal as refusal:
         # Each provider has its own words for a prompt that does not fit the model.
         if not refusal.blames_the_request or short == whole:
             raise
-        return _ideas(provider, short, deadline)
+        return _complete_and_parse(provider, short, deadline)
 
 
-def _ideas(provider: Provider, messages: list[dict[str, str]], deadline: float) -> Ideas:
+def _complete_and_parse(provider: Provider, messages: list[dict[str, str]], deadline: float) -> TriggerLists:
     seconds = deadline - time.monotonic()
     try:
         answer = complete(provider, messages, seconds=seconds, as_json=True, schema=_SCHEMA, max_tokens=_MOST_TOKENS)
     except CutShort as cut:
-        ideas = read_ideas(strip_reasoning(cut.beginning), is_cut_short=True)
+        ideas = parse_trigger_lists(strip_reasoning(cut.beginning), is_cut_short=True)
         if ideas is None:
             raise
         return ideas
     # Some providers give JSON as the arguments of a tool call that nobody offered.
     calls = (call.arguments if isinstance(call.arguments, str) else json.dumps(call.arguments) for call in answer.calls)
     text = answer.text or "\n".join(calls)
-    if (ideas := read_ideas(text)) is None:
+    if (ideas := parse_trigger_lists(text)) is None:
         raise UnusableAnswer(" ".join(text.replace(provider.api_key or "\0", "…").split())[:200])
     return ideas
 

@@ -24,14 +24,14 @@ _SAMPLES = 3
 
 
 @dataclass(frozen=True)
-class Said:
+class _RecentMessage:
     id: int
     inbox_id: int
     text: str
 
 
 @dataclass
-class Catch:
+class CaughtMessages:
     """The messages that would come to the scenario with one suggestion, and where they go without it."""
 
     count: int = 0
@@ -39,7 +39,7 @@ class Catch:
     _gained: dict[str, int] = field(default_factory=dict)
     _kept: dict[str, int] = field(default_factory=dict)
 
-    def add(self, said: Said, *, loser: str | None) -> None:
+    def add(self, said: _RecentMessage, *, loser: str | None) -> None:
         self.count += 1
         if loser:
             self.taken_from[loser] += 1
@@ -54,22 +54,24 @@ class Catch:
 @dataclass(frozen=True)
 class Preview:
     messages_read: int
-    keywords: dict[str, Catch]
-    examples: dict[str, Catch]
+    keywords: dict[str, CaughtMessages]
+    examples: dict[str, CaughtMessages]
 
 
-def preview(
+def preview_triggers(
     scenario: Scenario, inboxes: Sequence[Inbox], keywords: Sequence[str], examples: Sequence[str], *, now: datetime
 ) -> Preview:
     """Each message is routed as if it opened a conversation, with the draft live, before and after."""
     messages = _recent_messages(inboxes, now)
-    result = Preview(len(messages), {text: Catch() for text in keywords}, {text: Catch() for text in examples})
+    result = Preview(
+        len(messages), {text: CaughtMessages() for text in keywords}, {text: CaughtMessages() for text in examples}
+    )
     for router, theirs in _by_router(scenario, inboxes, messages):
         _measure(router, scenario.slug, theirs, result)
     return result
 
 
-def _recent_messages(inboxes: Sequence[Inbox], now: datetime) -> list[Said]:
+def _recent_messages(inboxes: Sequence[Inbox], now: datetime) -> list[_RecentMessage]:
     """Found through the latest conversations, which have an index by time, so a long history costs nothing more."""
     since = now - timedelta(days=RECENT_DAYS)
     real = Conversation.objects.filter(inbox__in=inboxes, last_message_at__gte=since).order_by("-last_message_at")
@@ -77,12 +79,12 @@ def _recent_messages(inboxes: Sequence[Inbox], now: datetime) -> list[Said]:
     said = Message.objects.filter(conversation__in=[*inbox_of], role=Message.Role.CUSTOMER, created_at__gte=since)
     said = said.exclude(status__in=Message.WITHDRAWN)
     rows = said.exclude(text="").order_by("-pk").values_list("pk", "conversation_id", Left("text", CHARACTERS_READ))
-    return [Said(pk, inbox_of[conversation_id], text) for pk, conversation_id, text in rows[:MOST_MESSAGES]]
+    return [_RecentMessage(pk, inbox_of[conversation_id], text) for pk, conversation_id, text in rows[:MOST_MESSAGES]]
 
 
 def _by_router(
-    scenario: Scenario, inboxes: Sequence[Inbox], messages: Sequence[Said]
-) -> Iterator[tuple[Router, list[Said]]]:
+    scenario: Scenario, inboxes: Sequence[Inbox], messages: Sequence[_RecentMessage]
+) -> Iterator[tuple[Router, list[_RecentMessage]]]:
     """Branches that have the same scenarios share one router."""
     alike: dict[tuple[tuple[Candidate, ...], str, str], set[int]] = defaultdict(set)
     for inbox in inboxes:
@@ -93,7 +95,7 @@ def _by_router(
             yield Router(candidates, language, default=default), theirs
 
 
-def _measure(before: Router, slug: str, messages: Sequence[Said], result: Preview) -> None:
+def _measure(before: Router, slug: str, messages: Sequence[_RecentMessage], result: Preview) -> None:
     draft = before.candidates[slug]
 
     def changed(**fields: Any) -> Router:
@@ -105,7 +107,7 @@ def _measure(before: Router, slug: str, messages: Sequence[Said], result: Previe
         key = before.choose(text).key
         return None if key == slug else key
 
-    holding: dict[str, list[Said]] = defaultdict(list)
+    holding: dict[str, list[_RecentMessage]] = defaultdict(list)
     index = KeywordIndex([Trigger(keyword, [keyword]) for keyword in result.keywords], before.language)
     for said in messages:
         for match in index.find(said.text):

@@ -16,18 +16,18 @@ from conversations.models import Inbox
 from plumbing.admin.display import page_url
 from plumbing.jobs.workers import a_worker_is_alive
 from scenarios.models import Scenario
-from workbench.access import inboxes_of, open_scenario
+from workbench.access import get_scenario_or_404, reachable_inboxes
 from workbench.models.suggestion import Problem, SuggestionRequest
 from workbench.triggers.jobs import current_request, request_suggestions
-from workbench.triggers.suggestions import add_triggers, inboxes_for, with_samples
+from workbench.triggers.suggestions import add_triggers, inboxes_to_preview, with_samples
 
 
 @require_http_methods(["GET", "POST"])
-def suggest(request: Any, pk: int) -> HttpResponse:
-    scenario = _open(request, pk)
-    inboxes = inboxes_for(scenario, inboxes_of(request.user))
+def suggest_page(request: Any, pk: int) -> HttpResponse:
+    scenario = _get_editable_scenario(request, pk)
+    inboxes = inboxes_to_preview(scenario, reachable_inboxes(request.user))
     if request.method == "POST":
-        inbox = _chosen(request, inboxes)
+        inbox = _chosen_inbox(request, inboxes)
         request_suggestions(scenario, inbox=inbox, by=request.user, now=timezone.now())
         return redirect("workbench:suggest", pk)
 
@@ -45,7 +45,7 @@ def suggest(request: Any, pk: int) -> HttpResponse:
         may_read = request.user.has_perm("conversations.view_conversation")
         problem = asked.result["problem"]
         context |= {
-            "found": with_samples(asked.result, inboxes_of(request.user) if may_read else Inbox.objects.none()),
+            "found": with_samples(asked.result, reachable_inboxes(request.user) if may_read else Inbox.objects.none()),
             "problem": problem and Problem(problem),
         }
     return TemplateResponse(request, "admin/suggestions/page.html", context)
@@ -53,17 +53,19 @@ def suggest(request: Any, pk: int) -> HttpResponse:
 
 @require_GET
 def progress(request: Any, pk: int) -> HttpResponse:
-    return JsonResponse(_progress(current_request(_open(request, pk), by=request.user, now=timezone.now())))
+    return JsonResponse(
+        _progress(current_request(_get_editable_scenario(request, pk), by=request.user, now=timezone.now()))
+    )
 
 
 @require_POST
-def add_ticked(request: Any, pk: int) -> HttpResponse:
-    scenario = _open(request, pk)
+def add_suggestions(request: Any, pk: int) -> HttpResponse:
+    scenario = _get_editable_scenario(request, pk)
     keywords, examples = request.POST.getlist("keywords"), request.POST.getlist("examples")
     if not keywords and not examples:
         messages.warning(request, _("Nothing was ticked, so nothing was added."))
         return redirect("workbench:suggest", pk)
-    inbox = _chosen(request, inboxes_for(scenario, inboxes_of(request.user)))
+    inbox = _chosen_inbox(request, inboxes_to_preview(scenario, reachable_inboxes(request.user)))
     language = inbox.language if inbox else ""
     if added := add_triggers(scenario, keywords, examples, language=language, by=request.user, now=timezone.now()):
         text = ngettext(
@@ -77,14 +79,14 @@ def add_ticked(request: Any, pk: int) -> HttpResponse:
     return redirect(page_url(scenario))
 
 
-def _open(request: HttpRequest, pk: int) -> Scenario:
-    scenario = open_scenario(request, pk, "change")
+def _get_editable_scenario(request: HttpRequest, pk: int) -> Scenario:
+    scenario = get_scenario_or_404(request, pk, "change")
     if not admin.site.get_model_admin(Scenario).has_change_permission(request, scenario):
         raise PermissionDenied
     return scenario
 
 
-def _chosen(request: HttpRequest, inboxes: list[Inbox]) -> Inbox | None:
+def _chosen_inbox(request: HttpRequest, inboxes: list[Inbox]) -> Inbox | None:
     return next((inbox for inbox in inboxes if str(inbox.pk) == request.POST.get("inbox")), next(iter(inboxes), None))
 
 

@@ -19,9 +19,9 @@ from scenarios.routing.choices import Candidate
 from scenarios.routing.keywords import clean_keywords
 from scenarios.routing.live import live_candidates
 from workbench.access import inboxes_using
-from workbench.triggers.answer_parser import Ideas
-from workbench.triggers.llm_request import MOST_EXAMPLES, MOST_KEYWORDS, ask, providers_for
-from workbench.triggers.preview import CHARACTERS_READ, Catch, preview
+from workbench.triggers.answer_parser import TriggerLists
+from workbench.triggers.llm_request import MOST_EXAMPLES, MOST_KEYWORDS, providers_for, request_triggers
+from workbench.triggers.preview import CHARACTERS_READ, CaughtMessages, preview_triggers
 from workbench.triggers.vocabulary import distinctive_words, is_everyday, new_examples, new_keywords
 
 # A keyword is too broad if it takes this share of all recent messages from other scenarios, and at least this many.
@@ -55,7 +55,7 @@ class Suggestions(TypedDict):
     messages_read: int
 
 
-def inboxes_for(scenario: Scenario, within: QuerySet[Inbox]) -> list[Inbox]:
+def inboxes_to_preview(scenario: Scenario, within: QuerySet[Inbox]) -> list[Inbox]:
     """Those that use the scenario. One that is not in use yet is tried as if it were in all."""
     using = inboxes_using(scenario)
     inboxes = within.filter(pk__in=using.values("pk")) if using.exists() else within
@@ -72,7 +72,7 @@ def suggest_triggers(
 ) -> Suggestions:
     """`inbox` gives the language and the provider, and `inboxes` the messages. Call it outside any transaction."""
     language = inbox.language if inbox else settings.LANGUAGE_CODE
-    answer = ask(providers_for(inbox), scenario, language)
+    answer = request_triggers(providers_for(inbox), scenario, language)
     on_answer()
 
     neighbours = Scenario.objects.filter(Q(inboxes__in=inboxes) | Q(default_in__in=inboxes)).exclude(pk=scenario.pk)
@@ -82,7 +82,7 @@ def suggest_triggers(
     keywords = new_keywords(ideas.keywords, known, language, most=MOST_KEYWORDS)
     examples = new_examples(ideas.examples, [*scenario.examples, *known, *keywords], language)[:MOST_EXAMPLES]
 
-    seen = preview(scenario, inboxes, keywords, examples, now=now)
+    seen = preview_triggers(scenario, inboxes, keywords, examples, now=now)
     names = {other.key: other.name for other in others}
     broad_from = max(_BROAD_COUNT, _BROAD_SHARE * seen.messages_read)
     broad = {text for text, catch in seen.keywords.items() if catch.taken_from.total() >= broad_from}
@@ -100,9 +100,9 @@ def suggest_triggers(
     )
 
 
-def _without_a_model(scenario: Scenario, others: Sequence[Candidate], language: str) -> Ideas:
+def _without_a_model(scenario: Scenario, others: Sequence[Candidate], language: str) -> TriggerLists:
     elsewhere = (text for other in others for text in (*other.keywords, *other.examples))
-    return Ideas(keywords=distinctive_words(scenario.examples, elsewhere, language))
+    return TriggerLists(keywords=distinctive_words(scenario.examples, elsewhere, language))
 
 
 def _owners(
@@ -112,7 +112,9 @@ def _owners(
     return {text: [name for name, lacks in lacking if text not in lacks] for text in texts}
 
 
-def _suggest(text: str, catch: Catch, names: dict[str, str], also_in: list[str], too_broad: bool = False) -> Suggestion:
+def _suggest(
+    text: str, catch: CaughtMessages, names: dict[str, str], also_in: list[str], too_broad: bool = False
+) -> Suggestion:
     losses = catch.taken_from.most_common()
     return Suggestion(
         text=text,

@@ -9,7 +9,7 @@ from functools import cache
 from scenarios.routing.keywords import KeywordIndex, Trigger
 from scenarios.text.languages import load_language
 from scenarios.text.words import words
-from workbench.triggers.answer_parser import is_fit_keyword
+from workbench.triggers.answer_parser import is_valid_keyword
 
 _WRITTEN_WORD = re.compile(r"[^\W_]+(?:-[^\W_]+)*")
 _SHORTEST_WORD = 3
@@ -33,10 +33,10 @@ def new_keywords(offered: Iterable[str], known: Sequence[str], language: str, *,
 
 
 def new_examples(offered: Iterable[str], known: Sequence[str], language: str) -> list[str]:
-    seen = {_skeleton(example, language) for example in known}
+    seen = {_normalize(example, language) for example in known}
     fresh = []
     for example in offered:
-        if (skeleton := _skeleton(example, language)) not in seen:
+        if (skeleton := _normalize(example, language)) not in seen:
             seen.add(skeleton)
             fresh.append(example)
     return fresh
@@ -58,16 +58,16 @@ def distinctive_words(examples: Sequence[str], elsewhere: Iterable[str], languag
         uses.update(root for root in roots if root not in theirs)
         spellings = roots | spellings
     ranked = sorted(uses, key=lambda root: (-uses[root], -len(root)))
-    return [spellings[root] for root in ranked if is_fit_keyword(spellings[root])]
+    return [spellings[root] for root in ranked if is_valid_keyword(spellings[root])]
 
 
 def _roots(text: str, language: str) -> dict[str, str]:
     written = _WRITTEN_WORD.findall(unicodedata.normalize("NFC", text).lower())
-    telling = (word for word in written if len(word) >= _SHORTEST_WORD and not word[0].isdigit())
-    return {_skeleton(word, language): word for word in telling if not is_everyday(word, language)}
+    significant = (word for word in written if len(word) >= _SHORTEST_WORD and not word[0].isdigit())
+    return {_normalize(word, language): word for word in significant if not is_everyday(word, language)}
 
 
-def _skeleton(text: str, language: str) -> str:
+def _normalize(text: str, language: str) -> str:
     """The same for texts that differ only in capitals, accents, punctuation or regular plurals."""
     forms = load_language(language).plurals.forms
     return "".join(min(forms(word), key=lambda form: (len(form), form)) for word in words(text)) or text

@@ -13,8 +13,16 @@ from scenarios.models import Scenario
 from scenarios.models.scenario import ScenarioContent
 from scenarios.routing.choices import MAX_EXAMPLES, Candidate
 from scenarios.routing.live import candidate_of, live_candidates
-from workbench.access import inboxes_of, inboxes_using
-from workbench.triggers.clashes import Capture, Clash, Defeat, Overlap, SharedExample, clashes, defeats
+from workbench.access import inboxes_using, reachable_inboxes
+from workbench.triggers.clashes import (
+    CapturedExamples,
+    Clash,
+    Overlap,
+    SelfExclusion,
+    SharedExample,
+    find_clashes,
+    find_self_exclusions,
+)
 
 _QUOTED_CHARACTERS = 80
 
@@ -22,10 +30,10 @@ _QUOTED_CHARACTERS = 80
 def trigger_warnings(scenario: Scenario, user: Any) -> list[str]:
     """The saved draft against what is live beside it, in those of its inboxes that this person may reach."""
     ours = candidate_of(scenario.slug, scenario)
-    neighbourhoods = list(_neighbourhoods(scenario, user))
-    languages = sorted({language for language, _others in neighbourhoods}) or [translation.get_language() or "en"]
-    found: list[Clash] = [defeat for language in languages for defeat in defeats(ours, language)]
-    found += [clash for language, others in neighbourhoods for clash in clashes(ours, others, language)]
+    groups = list(_other_scenarios_by_inbox(scenario, user))
+    languages = sorted({language for language, _others in groups}) or [translation.get_language() or "en"]
+    found: list[Clash] = [defeat for language in languages for defeat in find_self_exclusions(ours, language)]
+    found += [clash for language, others in groups for clash in find_clashes(ours, others, language)]
     warnings = list(dict.fromkeys(_describe(clash, ours) for clash in found))
     if len(ours.examples) > MAX_EXAMPLES:
         warnings.insert(0, _("Only the first %(count)d examples are used.") % {"count": MAX_EXAMPLES})
@@ -34,13 +42,13 @@ def trigger_warnings(scenario: Scenario, user: Any) -> list[str]:
 
 def keywords_taken(scenario: Scenario, user: Any) -> list[str]:
     """Other scenarios' keywords that would lead here once the draft is published, and do not now."""
-    neighbourhoods = list(_neighbourhoods(scenario, user))
+    groups = list(_other_scenarios_by_inbox(scenario, user))
 
     def won_by(content: ScenarioContent | None) -> list[tuple[str, str]]:
         if content is None:
             return []
         ours = candidate_of(scenario.slug, content)
-        found = (clash for language, others in neighbourhoods for clash in clashes(ours, others, language))
+        found = (clash for language, others in groups for clash in find_clashes(ours, others, language))
         won = (one for one in found if isinstance(one, Overlap) and one.winner.key == ours.key)
         return [(one.theirs, one.other.name) for one in won if fold(one.theirs) == fold(one.longer)]
 
@@ -50,9 +58,9 @@ def keywords_taken(scenario: Scenario, user: Any) -> list[str]:
     return [sentence % {"keyword": _short(keyword), "other": other} for keyword, other in taken]
 
 
-def _neighbourhoods(scenario: Scenario, user: Any) -> Iterator[tuple[str, list[Candidate]]]:
+def _other_scenarios_by_inbox(scenario: Scenario, user: Any) -> Iterator[tuple[str, list[Candidate]]]:
     """A language and the other scenarios of an inbox, once for all the branches that are set up alike."""
-    inboxes = inboxes_of(user).filter(pk__in=inboxes_using(scenario))
+    inboxes = reachable_inboxes(user).filter(pk__in=inboxes_using(scenario))
     slugs: dict[tuple[int, str], set[str]] = {}
     for pk, language, *used in inboxes.values_list("pk", "language", "default_scenario__slug", "scenarios__slug"):
         slugs.setdefault((pk, language), set()).update(filter(None, used))
@@ -64,10 +72,10 @@ def _neighbourhoods(scenario: Scenario, user: Any) -> Iterator[tuple[str, list[C
 
 def _describe(clash: Clash, ours: Candidate) -> str:
     match clash:
-        case Defeat(exclusion, text, is_keyword=True):
+        case SelfExclusion(exclusion, text, is_keyword=True):
             sentence = _("The keyword “%(text)s” never works, because “%(word)s” rules this scenario out.")
             return sentence % {"text": _short(text), "word": _short(exclusion)}
-        case Defeat(exclusion, text):
+        case SelfExclusion(exclusion, text):
             sentence = _("The example “%(text)s” cannot come here, because “%(word)s” rules this scenario out.")
             return sentence % {"text": _short(text), "word": _short(exclusion)}
         case SharedExample(example, other):
@@ -75,7 +83,7 @@ def _describe(clash: Clash, ours: Candidate) -> str:
             return sentence % {"text": _short(example), "other": other.name}
         case Overlap():
             return _describe_overlap(clash, ours)
-        case Capture():
+        case CapturedExamples():
             return _describe_capture(clash, ours)
 
 
@@ -92,7 +100,7 @@ def _describe_overlap(overlap: Overlap, ours: Candidate) -> str:
     return f"{problem} {outcome}" % {**keywords, "other": overlap.other.name, "winner": overlap.winner.name}
 
 
-def _describe_capture(capture: Capture, ours: Candidate) -> str:
+def _describe_capture(capture: CapturedExamples, ours: Candidate) -> str:
     count = len(capture.examples)
     if capture.taker.key == ours.key:
         sentence = ngettext(

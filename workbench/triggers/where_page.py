@@ -17,7 +17,7 @@ from guardrails.person import asks_for_person
 from plumbing.admin.filters import as_id
 from scenarios.models import Scenario
 from scenarios.routing.choices import RouteReason
-from workbench.access import inboxes_of, inboxes_using, open_scenario
+from workbench.access import get_scenario_or_404, inboxes_using, reachable_inboxes
 
 _RUNNERS_UP = 3
 _WORTH_SHOWING = 0.05  # A lower score is only a few letters in common.
@@ -38,10 +38,10 @@ class WhereForm(forms.Form):
         self.fields["inbox"].queryset = inboxes  # type: ignore[attr-defined]
 
 
-def where(request: HttpRequest) -> HttpResponse:
+def where_page(request: HttpRequest) -> HttpResponse:
     if not request.user.has_perm("scenarios.view_scenario"):
         raise PermissionDenied
-    draft, inboxes = _draft(request), inboxes_of(request.user)
+    draft, inboxes = _draft(request), reachable_inboxes(request.user)
     its_inboxes = list(inboxes.filter(pk__in=inboxes_using(draft))) if draft else []
     typed = request.POST if request.method == "POST" else None
     form = WhereForm(typed, inboxes=inboxes, initial={"inbox": its_inboxes[0] if its_inboxes else None})
@@ -65,7 +65,7 @@ def where(request: HttpRequest) -> HttpResponse:
 
 def _draft(request: HttpRequest) -> Scenario | None:
     pk = request.GET.get("scenario")
-    return open_scenario(request, as_id(pk) or 0, "view") if pk else None
+    return get_scenario_or_404(request, as_id(pk) or 0, "view") if pk else None
 
 
 def _destination(message: str, inbox: Inbox, draft: Scenario | None = None) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from django.core.wsgi import get_wsgi_application
 
 from config.processes import run_until_stopped
 from config.setup_lock import setup_lock
-from plumbing.web_server import EVERY_ADDRESS, listen, serve_forever, take_as_public_url
+from plumbing.web_server import EVERY_ADDRESS, listen, serve_forever, set_public_url
 from plumbing.web_threads import manage_threads_of
 from workbench.alerts.outages import OutageAlerts
 
@@ -29,7 +29,7 @@ class Command(BaseCommand):
         server = listen(get_wsgi_application(), host, port, threads=settings.WEB_THREADS)
         manage_threads_of(server.task_dispatcher, settings.WEB_THREADS)
         if not settings.PUBLIC_URL:
-            take_as_public_url(server, host)
+            set_public_url(server, host)
             if host in EVERY_ADDRESS:
                 settings.ALLOWED_HOSTS.append("*")
         lines = [f"Roteiro is running at {settings.PUBLIC_URL}", f"Data folder: {settings.DATA_DIR}"]

@@ -13,7 +13,7 @@ from scenarios.models import Article, Provider, Scenario
 from tests.support.peers import completion, running_peer
 from tests.support.shared_rows import shared_rows
 from tests.workbench.configuration.commands import bakery, dump, load, writes_of
-from workbench.experiments.results import results_of
+from workbench.experiments.results import compute_results
 
 
 def start():
@@ -219,6 +219,6 @@ class TestAfterAFirstStartWithNoProvider:
         for inbox in Inbox.objects.all():
             experiment = inbox.experiments.get()
             assert (experiment.is_simulated, experiment.status) == (True, "paused")
-            assert results_of(experiment, now=timezone.now()).sentence == "B is better."
+            assert compute_results(experiment, now=timezone.now()).sentence == "B is better."
             assert not experiment.assignments.exclude(contact=None).exists()
             assert not experiment.scenario_a.has_unpublished_changes

@@ -14,8 +14,8 @@ from plumbing.admin.display import list_url, page_url
 from scenarios.models import KnowledgeBase, Provider, Scenario
 from scenarios.publishing import publish
 from tests.workbench.admin.pages import words
-from workbench.dashboard.charts import Point, columns
-from workbench.dashboard.formats import duration, share
+from workbench.dashboard.charts import Point, column_chart
+from workbench.dashboard.formats import format_duration, format_share
 
 HOUR = 3600
 PERSON = "quero falar com um atendente"
@@ -218,14 +218,14 @@ def test_a_new_installation_is_led_through_each_step(db, client):
 
 
 def test_rounding_misleads_nobody():
-    assert [share(*pair) for pair in [(0, 0), (0, 9), (1, 900), (899, 900), (9, 9)]] == [
+    assert [format_share(*pair) for pair in [(0, 0), (0, 9), (1, 900), (899, 900), (9, 9)]] == [
         "",
         "0%",
         "<1%",
         ">99%",
         "100%",
     ]
-    waits = [duration(timedelta(seconds=seconds)) for seconds in (0.2, 89, 3590, 9000)]
+    waits = [format_duration(timedelta(seconds=seconds)) for seconds in (0.2, 89, 3590, 9000)]
     assert waits == ["<1 s", "89 s", "1 h 0 min", "2 h 30 min"]
-    scales = [columns("", [Point("", most)]).scale for most in (0, 1, 3, 25, 1900)]
+    scales = [column_chart("", [Point("", most)]).scale for most in (0, 1, 3, 25, 1900)]
     assert [scale[0] for scale in scales] == ["2", "2", "4", "30", "2,000"]

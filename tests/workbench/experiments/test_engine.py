@@ -2,7 +2,7 @@ import pytest
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
-from conversations.experiments import watch
+from conversations.experiments import schedule_watch
 from conversations.models import Alarm, Assignment, Contact, Experiment
 from plumbing.models import ApiKey
 from scenarios.editing import switch
@@ -12,7 +12,7 @@ from scenarios.under_test import UnderTest
 from tests.support.hotel import make_scenario
 from tests.workbench.experiments.helpers import arm_heard, make_experiment
 from workbench.experiments import control
-from workbench.experiments.results import results_of
+from workbench.experiments.results import compute_results
 from workbench.privacy.erasing import erase_conversation
 
 AN_HOUR = 3600
@@ -82,15 +82,15 @@ def test_an_outcome_counts_once_its_time_is_up_unless_a_switch_cut_it(hotel):
         arm_heard(chat)
     upset.say("quero falar com um atendente")
     hotel.wait(AN_HOUR / 2)
-    assert results_of(experiment, now=timezone.now()).waiting == 2
+    assert compute_results(experiment, now=timezone.now()).waiting == 2
     arm_heard(hotel.chat(id="cut"))
     hotel.wait(AN_HOUR * 0.7)
     calm.say("quero falar com um atendente")
     do(control.pause, experiment)
-    results = results_of(experiment, now=timezone.now())
+    results = compute_results(experiment, now=timezone.now())
     assert results.waiting == 0
     hotel.wait(AN_HOUR)
-    assert results_of(experiment, now=timezone.now()).left_out == results.left_out
+    assert compute_results(experiment, now=timezone.now()).left_out == results.left_out
     outcomes = dict(experiment.assignments.filter(is_settled=True).values_list("contact__external_id", "succeeded"))
     assert outcomes == {"calm": True, "upset": False, "cut": None}
 
@@ -130,7 +130,7 @@ def test_the_safety_stop_takes_the_harmful_arm_out_of_use_once(hotel, harmful, h
         for arm in "ab"
         for number in range(40)
     )
-    watch(experiment, now=now)
+    schedule_watch(experiment, now=now)
     hotel.wait(20 * 60)
     experiment.refresh_from_db()
     assert experiment.status == status
@@ -209,7 +209,7 @@ def test_the_days_left_follow_the_traffic_while_running_and_the_shares_to_come(h
     experiment, day = make_experiment(hotel), 24 * AN_HOUR
 
     def days_left():
-        return results_of(experiment, now=timezone.now()).days_left
+        return compute_results(experiment, now=timezone.now()).days_left
 
     arrived = {"experiment": experiment, "share_b": 0.5, "assigned_at": timezone.now()}
     Assignment.objects.bulk_create(Assignment(arm=arm, **arrived) for arm in "ab" * 45)

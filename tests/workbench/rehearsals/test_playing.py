@@ -15,7 +15,7 @@ from tests.workbench.configuration.commands import dump
 from tests.workbench.rehearsals.helpers import edit, latest_chat, scenario
 from workbench.models.rehearsal import Rehearsal, RehearsalPlay
 from workbench.rehearsals.jobs import LONGEST_RUN, MOST_AT_ONCE, MOST_AT_ONCE_IN_A_RUN
-from workbench.rehearsals.phrases import contains, pieces
+from workbench.rehearsals.phrases import _tokens, contains_phrase
 
 RUN = "/admin/workbench/rehearsal/run/"
 
@@ -37,12 +37,12 @@ def save(client, conversation):
     ],
 )
 def test_a_phrase_is_whole_words_and_numbers(reply, phrase, is_said):
-    assert contains(reply, phrase) == is_said
+    assert contains_phrase(reply, phrase) == is_said
 
 
 @given(st.text("aÉ1,.0 *$%-無\n"))
 def test_a_reply_says_itself(text):
-    assert contains(text, text) == bool(pieces(text))
+    assert contains_phrase(text, text) == bool(_tokens(text))
 
 
 def test_a_real_conversation_becomes_a_rehearsal_that_passes_and_stays_private(hotel, boss):

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scenarios.routing.keywords import clean_keywords
-from workbench.triggers.answer_parser import Ideas, read_ideas
+from workbench.triggers.answer_parser import TriggerLists, parse_trigger_lists
 
-IDEAS = Ideas(["garagem", "carro elétrico"], ["Tem vaga?", "Oi, onde paro o carro?"])
+IDEAS = TriggerLists(["garagem", "carro elétrico"], ["Tem vaga?", "Oi, onde paro o carro?"])
 CLEAN = json.dumps(vars(IDEAS), ensure_ascii=False)
 
 
@@ -36,18 +36,18 @@ CLEAN = json.dumps(vars(IDEAS), ensure_ascii=False)
     ],
 )
 def test_the_lists_are_found_however_they_are_written(text):
-    assert read_ideas(text) == IDEAS
+    assert parse_trigger_lists(text) == IDEAS
 
 
 @pytest.mark.parametrize("text", ["I cannot suggest keywords for that.", "null", '{"keywords": 3}', '{"a":' * 20_000])
 def test_an_answer_without_lists_is_refused(text):
-    assert read_ideas(text) is None
+    assert parse_trigger_lists(text) is None
 
 
 @pytest.mark.parametrize("text", [CLEAN, "Keywords:\n- garagem\n- carro elétrico\nExamples:\n- Tem vaga?\n"])
 def test_wherever_an_answer_is_cut_no_half_of_an_item_is_kept(text):
     for length in range(len(text)):
-        found = read_ideas(text[:length], is_cut_short=True) or Ideas()
+        found = parse_trigger_lists(text[:length], is_cut_short=True) or TriggerLists()
         assert set(found.keywords) <= set(IDEAS.keywords)
         assert set(found.examples) <= set(IDEAS.examples)
     assert found.keywords == IDEAS.keywords
@@ -58,6 +58,6 @@ PIECES = ['{"keywords": [', '"examples":', "\nKeywords:\n", *"{}[]\"',\\\n", "- 
 
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=30))
 def test_whatever_is_read_can_be_stored_as_it_is_shown(pieces):
-    found = read_ideas("".join(pieces)) or Ideas()
+    found = parse_trigger_lists("".join(pieces)) or TriggerLists()
     assert clean_keywords(found.keywords) == found.keywords
     assert b"\x00" not in "".join(found.keywords + found.examples).encode()

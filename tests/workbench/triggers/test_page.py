@@ -112,6 +112,6 @@ def test_only_administrators_read_the_provider_s_own_words(hotel, model, parking
 def test_with_no_provider_the_page_says_so_and_a_bug_leaves_nobody_waiting(hotel, parking, boss, monkeypatch):
     assert "No AI model is set up. The words below were taken" in suggested(hotel, boss, parking)
     assert "Add a few things that customers write" in suggested(hotel, boss, hotel.inbox.default_scenario)
-    monkeypatch.setattr("workbench.triggers.suggestions.preview", None)
+    monkeypatch.setattr("workbench.triggers.suggestions.preview_triggers", None)
     assert "Something went wrong" in suggested(hotel, boss, parking)
     assert Alarm.objects.get().kind == "bug"

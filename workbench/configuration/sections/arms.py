@@ -18,24 +18,24 @@ from scenarios.publishing import freeze_candidate
 from workbench.configuration.keys import (
     Key,
     Values,
+    file_value,
     parse_list,
     parse_mapping,
     parse_text,
     parse_whole_number,
-    plain,
 )
-from workbench.configuration.problems import BadValue, Place, suggestion
+from workbench.configuration.problems import BadValue, Place, did_you_mean
 from workbench.configuration.sections.scenarios import Scenarios
 
-_HEAVIEST = 1_000_000
+_MAX_WEIGHT = 1_000_000
 _CONTENT_KEYS = {
     name: replace(key, is_required=False) for name, key in Scenarios().field_keys.items() if name in CONTENT_FIELDS
 }
 
 
 def _parse_weight(raw: Any, place: Place) -> int:
-    if not 0 <= (weight := parse_whole_number(raw, place)) <= _HEAVIEST:
-        raise BadValue(f"Expected a weight from 0 to {_HEAVIEST}.")
+    if not 0 <= (weight := parse_whole_number(raw, place)) <= _MAX_WEIGHT:
+        raise BadValue(f"Expected a weight from 0 to {_MAX_WEIGHT}.")
     return weight
 
 
@@ -70,7 +70,7 @@ def resolve_arm(arm: Values, place: Place, *, stored: Values | None, means_the_d
     if arm.keys() != _ARM_KEYS.keys():
         return None
     if not (scenario := Scenario.objects.filter(slug=arm["scenario"]).first()):
-        hint = suggestion(arm["scenario"], Scenario.objects.values_list("slug", flat=True))
+        hint = did_you_mean(arm["scenario"], Scenario.objects.values_list("slug", flat=True))
         place.at("scenario").report(f'There is no scenario "{arm["scenario"]}".{hint}')
         return None
     source: Scenario | ScenarioVersion = scenario.live_version or scenario
@@ -107,7 +107,7 @@ def freeze_arm(arm: Values, *, now: datetime) -> ScenarioVersion:
 
 def _differences(source: Scenario | ScenarioVersion, scenario: Scenario) -> Values:
     entry = (scenario.live_version or scenario).content()
-    return {name: plain(value) for name, value in source.content().items() if value != entry[name]}
+    return {name: file_value(value) for name, value in source.content().items() if value != entry[name]}
 
 
 def _as_fields(content: Values) -> Values:

@@ -10,7 +10,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 
 from plumbing.named import Slugged
-from workbench.configuration.keys import Key, Values, model_keys, plain
+from workbench.configuration.keys import Key, Values, file_value, model_keys
 from workbench.configuration.problems import Place
 
 Row = TypeVar("Row", bound=Slugged)
@@ -43,7 +43,7 @@ class Section(Generic[Row]):
 
     def read(self, row: Row) -> Values:
         """The stored entry, secrets included."""
-        return {name: plain(getattr(row, name)) for name in self.field_keys}
+        return {name: file_value(getattr(row, name)) for name in self.field_keys}
 
     def keys_to_state(self, row: Row) -> Collection[str]:
         """Those that a dump writes even at their default, since leaving them out would mean something else."""
@@ -73,7 +73,7 @@ class Section(Generic[Row]):
             row.full_clean(exclude=unassigned)
         except ValidationError as error:
             place.report_invalid(error, ignoring=unassigned)  # Those have been reported already.
-        return values | {name: plain(getattr(row, name)) for name in assigned}
+        return values | {name: file_value(getattr(row, name)) for name in assigned}
 
     def work_at_risk(self, stored: Row, values: Values, changed: Collection[str]) -> str:
         """Staff's work that `read` does not show and that saving these values would destroy."""

@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from conversations.models import Experiment, ExperimentChange
 from scenarios.editing import locked
 from scenarios.history import Via
-from workbench.configuration.keys import Key, Values, parse_truth
+from workbench.configuration.keys import Key, Values, parse_boolean
 from workbench.configuration.problems import BadValue, Place
 from workbench.configuration.sections.arms import ARMS, freeze_arm, read_arm, resolve_arm
 from workbench.configuration.sections.base import Section
@@ -28,7 +28,7 @@ HOW_TO_END = "To do both in one file, give the experiment `ended: true`."
 
 def _parse_running(raw: Any, place: Place) -> bool | str:
     try:
-        return Status.ALL_B.value if raw == Status.ALL_B else parse_truth(raw, place)
+        return Status.ALL_B.value if raw == Status.ALL_B else parse_boolean(raw, place)
     except BadValue:
         raise BadValue("Expected true, false or all_b.") from None
 
@@ -39,7 +39,7 @@ class Experiments(Section[Experiment]):
     extra_keys = {
         "arms": ARMS,
         "running": Key(_parse_running, False, is_kept=True),  # A deployment must not undo a stop.
-        "ended": Key(parse_truth, False),
+        "ended": Key(parse_boolean, False),
     }
 
     @cached_property
@@ -78,21 +78,21 @@ class Experiments(Section[Experiment]):
             if a and b:
                 values["arms"], row.weight_a, row.weight_b = [a, b], a["weight"], b["weight"]
         values = super().validate(row, values, place)
-        if stored and _has_begun(row):
-            for name in _redesigned(stored, values):
+        if stored and _has_started(row):
+            for name in _changed_fixed_keys(stored, values):
                 advice = "End it with `ended: true`, and add an experiment with a new slug."
                 place.at(name).report(f"This cannot change once the experiment has started. {advice}")
         return values
 
     def work_at_risk(self, stored: Experiment, values: Values, changed: Collection[str]) -> str:
         """Even if the last load left it so too: it may have been started and stopped since."""
-        if "running" in changed and (stop := _standing_stop(stored)):
+        if "running" in changed and (stop := _stop_in_force(stored)):
             return f"{stop} Leave running out of the file to keep that."
         return ""
 
     def save(self, row: Experiment, values: Values, changed: Collection[str], *, now: datetime) -> None:
         a, b = values["arms"]
-        if row.pk and _redesigned(self.read(self.rows().get(pk=row.pk)), values):
+        if row.pk and _changed_fixed_keys(self.read(self.rows().get(pk=row.pk)), values):
             row.delete()  # It has never begun, so nothing is lost.
         if row.pk:
             row.save(update_fields=_MAY_CHANGE)
@@ -109,7 +109,7 @@ class Experiments(Section[Experiment]):
         if not (row := self.rows().filter(slug=slug, ended_at=None).first()):
             return False, ""
         locked(row.scenario_a_id)  # Before the experiment's own lock, as when promoting.
-        undone = _standing_stop(row) if row.status == Status.ALL_B else ""
+        undone = _stop_in_force(row) if row.status == Status.ALL_B else ""
         try:
             control.end(row, now=now, via=Via.FILE)
         except ValidationError:  # Staff have just ended it.
@@ -117,18 +117,18 @@ class Experiments(Section[Experiment]):
         return True, undone and f"{undone} Ending it would give everyone A."
 
 
-def _has_begun(row: Experiment) -> bool:
+def _has_started(row: Experiment) -> bool:
     return row.changes.exclude(status=Status.PAUSED).exists()
 
 
-def _redesigned(stored: Values, values: Values) -> list[str]:
+def _changed_fixed_keys(stored: Values, values: Values) -> list[str]:
     """The keys that would make it another experiment."""
     names = [name for name in _FIXED if values.get(name, stored[name]) != stored[name]]
     old, new = ([arm | {"weight": 0} for arm in arms] for arms in (stored["arms"], (stored | values)["arms"]))
     return names if old == new else [*names, "arms"]
 
 
-def _standing_stop(row: Experiment) -> str:
+def _stop_in_force(row: Experiment) -> str:
     last = row.changes.exclude(action=Action.SHARES_CHANGED).latest("pk")
     if last.action not in _STOPS or last.via == Via.FILE:
         return ""

@@ -8,7 +8,7 @@ from conversations.channels import CHANNELS
 from conversations.models import Inbox
 from scenarios.models import CustomTool, Scenario
 from workbench.configuration.keys import Key, Values
-from workbench.configuration.parser import is_nothing
+from workbench.configuration.parser import is_null
 from workbench.configuration.problems import Place
 from workbench.configuration.sections.base import Section
 
@@ -59,7 +59,7 @@ def tool_needs() -> set[tuple[Inbox, str, Any]]:
 
 def give_needed_tools(needs_before: set[tuple[Inbox, str, Any]], entries: Iterable[Any]) -> None:
     """A file that brings a tool and an inbox together has chosen that, unless the inbox's entry lists its own."""
-    stated = {(raw["slug"], key) for raw in entries for key in _TOOL_KEYS if not is_nothing(raw.get(key))}
+    stated = {(raw["slug"], key) for raw in entries for key in _TOOL_KEYS if not is_null(raw.get(key))}
     for inbox, key, owner in tool_needs() - needs_before:
         if (inbox.slug, key) not in stated:
             getattr(inbox, key).add(owner)

@@ -11,7 +11,7 @@ from scenarios.knowledge.table_rows import Row
 from scenarios.models import Article, KnowledgeBase, Table
 from scenarios.models.table import validate_grid
 from workbench.configuration.keys import Key, Values, model_keys, parse_list, parse_mapping, parse_text, parse_texts
-from workbench.configuration.parser import Mapping
+from workbench.configuration.parser import ParsedMapping
 from workbench.configuration.problems import BadValue, Place
 from workbench.configuration.sections.base import Section
 
@@ -30,7 +30,7 @@ def _parse_cells(raw: Any, place: Place) -> list[str]:
 def _parse_rows(raw: Any, place: Place) -> list[Any]:
     rows = []
     for index, item in enumerate(parse_list(raw, place)):
-        record = Mapping([("cells", item)]) if isinstance(item, list) else item
+        record = ParsedMapping([("cells", item)]) if isinstance(item, list) else item
         values = parse_mapping(record, ROW_KEYS, place.item(index))
         if "cells" in values:
             rows.append(Row.from_json(values))

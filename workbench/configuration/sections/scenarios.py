@@ -6,7 +6,7 @@ from scenarios.history import Via
 from scenarios.models import CONTENT_FIELDS, Scenario, ScenarioVersion
 from scenarios.models.scenario import LOADED_NOTE
 from scenarios.publishing import publish
-from workbench.configuration.keys import Key, Values, parse_named_truths, parse_truth, plain
+from workbench.configuration.keys import Key, Values, file_value, parse_boolean, parse_named_booleans
 from workbench.configuration.problems import Place
 from workbench.configuration.sections.base import Section
 
@@ -14,7 +14,7 @@ _PUBLISHED_KEYS = frozenset({*CONTENT_FIELDS, "draft"})
 
 
 def _content(source: Scenario | ScenarioVersion) -> Values:
-    return {name: plain(value) for name, value in source.content().items()}
+    return {name: file_value(value) for name, value in source.content().items()}
 
 
 class Scenarios(Section[Scenario]):
@@ -22,8 +22,8 @@ class Scenarios(Section[Scenario]):
 
     name = "scenarios"
     model = Scenario
-    own_field_keys = {"only_when_asked": Key(parse_named_truths, {})}
-    extra_keys = {"draft": Key(parse_truth, False)}
+    own_field_keys = {"only_when_asked": Key(parse_named_booleans, {})}
+    extra_keys = {"draft": Key(parse_boolean, False)}
 
     def read(self, row: Scenario) -> Values:
         return super().read(row) | _content(row.live_version or row) | {"draft": row.live_version is None}

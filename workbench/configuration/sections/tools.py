@@ -10,11 +10,11 @@ from workbench.configuration.keys import (
     Key,
     Values,
     choice_parser,
+    parse_boolean,
     parse_list,
     parse_mapping,
     parse_text,
     parse_texts,
-    parse_truth,
 )
 from workbench.configuration.problems import BadValue, Place
 from workbench.configuration.sections.base import Section
@@ -23,7 +23,7 @@ _PARAMETER_KEYS = {
     "name": Key(parse_text, is_required=True),
     "type": Key(choice_parser(Type.values), Type.TEXT.value),
     "description": Key(parse_text, ""),
-    "required": Key(parse_truth, True),
+    "required": Key(parse_boolean, True),
     "location": Key(choice_parser(Location.values), Location.QUERY.value),
     "choices": Key(parse_texts, []),
 }

@@ -9,7 +9,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from plumbing.http import OutboundError
 from scenarios.models import Provider
 from workbench.evaluation.case_files import BadCaseFile
-from workbench.evaluation.runners import RUNNERS, table
+from workbench.evaluation.runners import RUNNERS, summary_table
 
 _MODEL_OPTIONS = {"replies": "model", "routing": "embedding_model"}  # Each is a field of a provider too.
 
@@ -30,22 +30,22 @@ class Command(BaseCommand):
         provider = _provider(what, options)
         try:
             # All first, so that a bad case gives an error and no partial answers.
-            outcomes = list(RUNNERS[what](file, provider))
+            results = list(RUNNERS[what](file, provider))
         except BadCaseFile as error:
             raise CommandError(str(error)) from None
         except OutboundError as error:
             raise CommandError(f"The embedding model failed: {error}") from None
-        if not outcomes:
+        if not results:
             raise CommandError(f"{file} holds no cases.")
         if as_json:
-            lines = [json.dumps(outcome.answer) for outcome in outcomes]
+            lines = [json.dumps(result.answer) for result in results]
         else:
             # A case with no label, or with the wrong answer, is worth a line of its own.
-            lines = [outcome.description for outcome in outcomes if not outcome.is_right] + table(outcomes)
+            lines = [result.description for result in results if not result.is_right] + summary_table(results)
         for line in lines:
             self.stdout.write(line)
-        if unchecked := sum("unchecked" in outcome.answer for outcome in outcomes):
-            self.stderr.write(f"{unchecked} of {len(outcomes)} cases are unchecked, since their request failed.")
+        if unchecked := sum("unchecked" in result.answer for result in results):
+            self.stderr.write(f"{unchecked} of {len(results)} cases are unchecked, since their request failed.")
 
 
 def _provider(what: str, options: dict[str, Any]) -> Provider | None:

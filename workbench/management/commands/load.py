@@ -9,7 +9,7 @@ from django.db import DatabaseError
 from django.utils import timezone, translation
 
 from plumbing.url_secrets import MASK
-from workbench.configuration.load import EditedByStaff, Outcome, load_configuration
+from workbench.configuration.load import EditedByStaff, EntryResult, load_configuration
 from workbench.configuration.problems import ConfigurationError
 
 _FORCE_ADVICE = "To keep their work, copy it into the file from `roteiro dump`. To replace it, add --force."
@@ -30,7 +30,7 @@ class Command(BaseCommand):
             raise CommandError(f"Cannot read {file}: {error.strerror}.") from None
         try:
             with translation.override("en"):
-                outcomes = load_configuration(content, now=timezone.now(), force=force, dry_run=dry_run)
+                results = load_configuration(content, now=timezone.now(), force=force, dry_run=dry_run)
         except EditedByStaff as error:
             heading = f"Nothing was loaded: {file} would replace work that staff have done."
             raise CommandError("\n".join([heading, *_indented(error), _FORCE_ADVICE])) from None
@@ -39,29 +39,29 @@ class Command(BaseCommand):
         except (ImproperlyConfigured, DatabaseError) as error:
             # PostgreSQL's further lines quote the row.
             raise CommandError(f"Nothing was loaded. {str(error).partition(chr(10))[0]}") from None
-        self.stdout.write("\n".join(_report(outcomes, dry_run=dry_run)))
+        self.stdout.write("\n".join(_report(results, dry_run=dry_run)))
 
 
 def _indented(error: ConfigurationError) -> list[str]:
     return [f"  {problem}" for problem in error.problems]
 
 
-def _report(outcomes: list[Outcome], *, dry_run: bool) -> list[str]:
+def _report(results: list[EntryResult], *, dry_run: bool) -> list[str]:
     lines = [
-        f'{outcome.action:<9} {outcome.section} "{outcome.slug}": {", ".join(outcome.details)}'.removesuffix(": ")
-        for outcome in outcomes
+        f'{result.action:<9} {result.section} "{result.slug}": {", ".join(result.details)}'.removesuffix(": ")
+        for result in results
     ]
-    counts = Counter(outcome.action for outcome in outcomes)
+    counts = Counter(result.action for result in results)
     lines.append(f"{counts['created']} created, {counts['changed']} changed, {counts['unchanged']} unchanged.")
     lines += [
-        f'{outcome.section} "{outcome.slug}": {name} must be set, in the file or in the admin. '
+        f'{result.section} "{result.slug}": {name} must be set, in the file or in the admin. '
         "Until then it is a random one that nobody knows."
-        for outcome in outcomes
-        for name in outcome.random_secrets
+        for result in results
+        for name in result.random_secrets
     ]
     lines += [
-        f'{outcome.section} "{outcome.slug}": {name} will not work until {MASK} is replaced, in the file or the admin.'
-        for outcome in outcomes
-        for name in outcome.masked_urls
+        f'{result.section} "{result.slug}": {name} will not work until {MASK} is replaced, in the file or the admin.'
+        for result in results
+        for name in result.masked_urls
     ]
     return [*lines, "This was a dry run: nothing was saved."] if dry_run else lines

@@ -11,15 +11,15 @@ from django.utils import timezone, translation
 from conversations.models import Inbox
 from scenarios.models import Scenario
 from scenarios.publishing import freeze_draft
-from workbench.configuration.problems import suggestion
+from workbench.configuration.problems import did_you_mean
 from workbench.models.rehearsal import Rehearsal, RehearsalPlay
-from workbench.rehearsals.reports import Report, Result, report_on
-from workbench.rehearsals.runs import Casting, rehearsals_affected_by, start_run
-from workbench.rehearsals.standalone import see_through
+from workbench.rehearsals.reports import RehearsalResult, RunReport, build_run_report
+from workbench.rehearsals.runs import PlannedPlay, rehearsals_affected_by, start_run
+from workbench.rehearsals.standalone import run_to_completion
 
 Status = RehearsalPlay.Status
 
-_MARKS: dict[str, str] = {Status.PASSED: "passed", Status.FAILED: "FAILED", Status.NOT_RUN: "NOT RUN"}
+_STATUS_WORDS: dict[str, str] = {Status.PASSED: "passed", Status.FAILED: "FAILED", Status.NOT_RUN: "NOT RUN"}
 
 
 class Command(BaseCommand):
@@ -35,12 +35,12 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, scenarios: list[str], inbox: list[str], live: bool, **options: Any) -> None:
         now = timezone.now()
-        castings = _cast(_find(Scenario, scenarios), _find(Inbox, inbox), is_live=live, now=now)
-        if not castings:
+        planned = _plan_plays(_find(Scenario, scenarios), _find(Inbox, inbox), is_live=live, now=now)
+        if not planned:
             raise CommandError("There is no rehearsal to run. Add some in the admin, or with `roteiro load`.")
-        run = start_run(castings, now=now)
-        see_through(run, host=options["host"], port=options["port"])
-        report = report_on(run, now=timezone.now())
+        run = start_run(planned, now=now)
+        run_to_completion(run, host=options["host"], port=options["port"])
+        report = build_run_report(run, now=timezone.now())
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")  # Windows would write redirected output in its own code page.
         with translation.override("en"):
@@ -53,11 +53,11 @@ def _find(model: Any, slugs: list[str]) -> list[Any]:
     rows = {row.slug: row for row in model.objects.all()}
     for slug in slugs:
         if slug not in rows:
-            raise CommandError(f'There is no {model._meta.model_name} "{slug}".{suggestion(slug, list(rows))}')
+            raise CommandError(f'There is no {model._meta.model_name} "{slug}".{did_you_mean(slug, list(rows))}')
     return [rows[slug] for slug in dict.fromkeys(slugs)]
 
 
-def _cast(scenarios: list[Scenario], inboxes: list[Inbox], *, is_live: bool, now: datetime) -> list[Casting]:
+def _plan_plays(scenarios: list[Scenario], inboxes: list[Inbox], *, is_live: bool, now: datetime) -> list[PlannedPlay]:
     """A rehearsal meets each draft in its inbox, or what is live if there is none."""
     drafts: dict[Rehearsal, list[Any]] = {}
     for scenario in scenarios or Scenario.objects.all():
@@ -72,23 +72,23 @@ def _cast(scenarios: list[Scenario], inboxes: list[Inbox], *, is_live: bool, now
     return [(rehearsal, draft) for rehearsal in in_order for draft in drafts[rehearsal] or [None]]
 
 
-def _as_json(report: Report) -> str:
-    counts = {status: report.counts[status] for status in _MARKS}
+def _as_json(report: RunReport) -> str:
+    counts = {status: report.counts[status] for status in _STATUS_WORDS}
     results = [result.as_json() | {"error": result.play.error} for result in report.results]
     return json.dumps({"status": report.standing, **counts, "results": results}, ensure_ascii=False, indent=2)
 
 
-def _as_lines(report: Report) -> Iterator[str]:
+def _as_lines(report: RunReport) -> Iterator[str]:
     for result in report.results:
         play = result.play
         against = f"draft of {play.draft.scenario.slug}" if play.draft else "live"
-        yield f"{_MARKS[play.status]:<8}{play.rehearsal.slug} ({play.rehearsal.inbox.slug}, {against})"
+        yield f"{_STATUS_WORDS[play.status]:<8}{play.rehearsal.slug} ({play.rehearsal.inbox.slug}, {against})"
         if result.problems:
             yield from (f"{'':<8}{line}" for text in _explanation(result) for line in text.splitlines())
-    yield ", ".join(f"{report.counts[status]} {mark.lower()}" for status, mark in _MARKS.items()) + "."
+    yield ", ".join(f"{report.counts[status]} {mark.lower()}" for status, mark in _STATUS_WORDS.items()) + "."
 
 
-def _explanation(result: Result) -> Iterator[str]:
+def _explanation(result: RehearsalResult) -> Iterator[str]:
     yield from [*result.problems, result.play.error]
     before = result.baseline.exchanges if result.baseline else []
     for index, exchange in enumerate(result.exchanges):
