@@ -21,8 +21,6 @@ urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("api/v1/", include((api_routes, "api"))),
     re_path("^api/", views.no_such_route),
-    path("", include("conversations.mcp.urls")),
-    path("webhooks/captain/", include("conversations.captain.urls")),
     path("", include("connectors.urls")),
     *probes.urlpatterns,
     path("i18n/", include("django.conf.urls.i18n")),

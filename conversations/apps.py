@@ -7,11 +7,14 @@ class ConversationsConfig(AppConfig):
     verbose_name = _("Conversations")
 
     def ready(self) -> None:
+        from conversations.agents import AGENT_KINDS, faq, llm
         from conversations.alarm_subjects import watch_alarm_subjects
         from conversations.engine.jobs import register_jobs
         from conversations.orphans import watch_inbox_links
         from conversations.tools.builtin import register_builtin_tools
 
+        AGENT_KINDS.register("llm", llm.KIND)
+        AGENT_KINDS.register("faq", faq.KIND)
         register_jobs()
         watch_alarm_subjects()
         watch_inbox_links()

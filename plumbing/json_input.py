@@ -42,6 +42,15 @@ def read_loose_json(text: str) -> Any:
     return read_json(repaired)
 
 
+def read_json_object(raw: bytes | str) -> dict[str, Any]:
+    """The fields of a JSON object. Empty for anything else."""
+    try:
+        value = read_json(raw)
+    except BadJSON:
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
 def _finite(literal: str) -> float:
     if not math.isfinite(number := float(literal)):
         raise ValueError(f"{literal[:20]} is not a finite number")

@@ -13,7 +13,7 @@ from django_stubs_ext import StrOrPromise
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldBooleanWidget
 
 from conversations.admin.inboxes import site_address
-from conversations.agents import AGENT_KINDS
+from conversations.agents import AGENT_KINDS, AGENT_PANELS
 from conversations.agents.base import MEMORY_FIELDS, AgentKind
 from conversations.agents.keys import new_key
 from conversations.models import Agent, Inbox
@@ -105,7 +105,7 @@ class AgentForm(SecretsForm):
         for name in _SECRETS:
             if name in kind.required_fields or cleaned.get(f"renew_{name}"):
                 self.generate_if_blank(name, new_key if name == "mcp_key" else kind.new_secret)
-        if cleaned["kind"] == "llm" and not cleaned.get("provider") and not default_provider():
+        if "provider" in kind.fields and not cleaned.get("provider") and not default_provider():
             self.add_error("provider", gettext("Add a model provider first."))
         return cleaned
 
@@ -129,15 +129,15 @@ class AgentAdmin(SecretsAdmin, SharedAdmin, PlainDeletionAdmin):
         ),
         (_("Advanced"), {"classes": ["collapse"], "fields": [*_LIMITS, "slug"]}),
     ]
-    change_form_outer_before_template = "admin/conversations/agent/addresses.html"
+    change_form_outer_before_template = "admin/conversations/agent/panels.html"
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         return without_fields(super().get_fieldsets(request, obj), ["outside_checker"] if obj else _RENEWALS)
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
-        kind = AGENT_KINDS.get(context["original"].kind) if context["original"] else None
-        if kind and "mcp_key" in kind.fields:
-            context["mcp_url"] = site_address(request) + "/mcp"
+        if context["original"] and (kind := AGENT_KINDS.get(context["original"].kind)):
+            context["panels"] = [AGENT_PANELS[name] for name in kind.fields if name in AGENT_PANELS]
+            context["site_address"] = site_address(request)
         return super().render_change_form(request, context, *args, **kwargs)
 
     def has_add_permission(self, request: HttpRequest) -> bool:

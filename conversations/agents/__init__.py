@@ -1,13 +1,8 @@
-"""Agents turn a `Briefing` into a `Reply`. They know nothing of the engine."""
+"""Agents turn a `Briefing` into a `Reply`, and know nothing of the engine. Outside ones are in `connectors`."""
 
-from conversations.agents import captain, faq, llm, webhook
 from conversations.agents.base import AgentKind
-from conversations.agents.hermes import kind as hermes
+from plumbing.registry import Registry
 
-AGENT_KINDS: dict[str, AgentKind] = {
-    "llm": llm.KIND,
-    "webhook": webhook.KIND,
-    "hermes": hermes.KIND,
-    "captain": captain.KIND,
-    "faq": faq.KIND,
-}
+AGENT_KINDS: Registry[AgentKind] = Registry()
+# Templates by a field of `Agent`. Each is shown on the page of an agent whose kind has that field.
+AGENT_PANELS: Registry[str] = Registry()

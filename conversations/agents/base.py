@@ -1,8 +1,10 @@
+"""The contract between the engine and every kind of agent. It imports no model of this app, since `Agent` uses it."""
+
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 from django_stubs_ext import StrOrPromise
 
@@ -13,9 +15,6 @@ from scenarios.knowledge.view import Catalogue
 from scenarios.llm.completion import Usage
 from scenarios.models import Provider
 from scenarios.tools import Tool
-
-if TYPE_CHECKING:
-    from conversations.models import Agent
 
 CHECK_FIELDS = ("checker", "fallback_provider")
 MEMORY_FIELDS = ("history_messages", "history_characters")
@@ -49,7 +48,6 @@ class Briefing:
     token: str
     reply_url: str
     tools_url: str
-    mcp_url: str
     inbox: str
     language: str
     channel_url: str  # Attachments may come from this host even if it is private. Never passed on.
@@ -155,10 +153,13 @@ class AgentRuntime(Protocol):
 
 @dataclass(frozen=True, kw_only=True)
 class AgentKind:
+    """What a kind of agent declares about itself. The first argument of `run` and `check` is the `Agent` row."""
+
     title: StrOrPromise
+    position: int = 50  # In the form's list of kinds. Equals stay in the order of registration.
     # Returns None when the reply will come by callback or is no longer wanted.
     # Raises `OutboundError`; one that is not permanent has the attempt run again.
-    run: Callable[["Agent", Briefing, AgentRuntime], Reply | None]
+    run: Callable[[Any, Briefing, AgentRuntime], Reply | None]
     required_fields: tuple[str, ...] = ()  # The form makes a secret among them that is left empty.
     optional_fields: tuple[str, ...] = ()  # The form shows these too.
     help_texts: Mapping[str, StrOrPromise] = field(default_factory=dict)  # What a field means for this kind.
@@ -171,7 +172,7 @@ class AgentKind:
     calls_back: bool = False  # Whether more may come after `run` has returned.
     answers_once: bool = False  # Its first reply is its last, so a status line is held and nothing more is awaited.
     read_reply: Callable[[Reply], Reply] | None = None  # Takes the agent's own markers out, before the guards judge.
-    check: Callable[["Agent"], list[Check]] | None = None  # What "Test connection" can tell before it plays a turn.
+    check: Callable[[Any], list[Check]] | None = None  # What "Test connection" can tell before it plays a turn.
 
     @property
     def fields(self) -> tuple[str, ...]:

@@ -1,24 +1,21 @@
 """The agent with no model: it quotes the knowledge base, or hands off."""
 
 import re
-from typing import TYPE_CHECKING
 
 from django.utils.formats import date_format
 from django.utils.translation import gettext, gettext_lazy
 
 from conversations.agents.base import AgentKind, AgentRuntime, Briefing, Reply, ReplyType
 from conversations.attachments.kinds import is_voice_note, transcript_of
+from conversations.models import Agent
 from scenarios.knowledge.periods import Period
 from scenarios.text.small_talk import small_talk
-
-if TYPE_CHECKING:
-    from conversations.models import Agent
 
 _AFTER_A_QUESTION = re.compile(r"(?<=\?)\s+")
 _MOST_QUESTIONS = 4
 
 
-def run(agent: "Agent", briefing: Briefing, runtime: AgentRuntime) -> Reply:
+def run(agent: Agent, briefing: Briefing, runtime: AgentRuntime) -> Reply:
     if not briefing.messages:
         return Reply(ReplyType.SILENT)  # A business event is worded for an agent, not for quoting to a customer.
     unread = _unread_attachment(briefing)
@@ -92,4 +89,4 @@ def _dates(found: dict[str, str]) -> str:
     return wording and f" ({wording % days})"
 
 
-KIND = AgentKind(title=gettext_lazy("No model: quotes the knowledge base"), run=run, uses_a_model=False)
+KIND = AgentKind(title=gettext_lazy("No model: quotes the knowledge base"), position=100, run=run, uses_a_model=False)

@@ -4,7 +4,6 @@ import hashlib
 import logging
 import random
 from functools import cache as memoize
-from typing import TYPE_CHECKING
 
 from django.core.cache import cache
 from django.utils.translation import gettext, gettext_lazy
@@ -14,13 +13,11 @@ from conversations.agents.images import Place, fetch_images
 from conversations.agents.prompt import Prompt, build_prompt
 from conversations.agents.tool_loop import ToolLoop
 from conversations.attachments.files import File
+from conversations.models import Agent
 from plumbing.http import OutboundError, OutboundTimeout
 from scenarios.llm.transport import Refusal
 from scenarios.models import Provider
 from scenarios.providers import default_provider
-
-if TYPE_CHECKING:
-    from conversations.models import Agent
 
 logger = logging.getLogger(__name__)
 
@@ -30,7 +27,7 @@ _SHRINKING = 0.7
 _LIMIT_KEPT_SECONDS = 3600  # Someone may since have given the model a larger window, and finding out costs no tokens.
 
 
-def run(agent: "Agent", briefing: Briefing, runtime: AgentRuntime) -> Reply | None:
+def run(agent: Agent, briefing: Briefing, runtime: AgentRuntime) -> Reply | None:
     first = agent.provider or default_provider()
     providers = list(dict.fromkeys(filter(None, [first, agent.chat_fallback])))
     if not providers:
@@ -66,7 +63,7 @@ def _report(failures: dict[Provider, OutboundError], runtime: AgentRuntime) -> N
         runtime.report_provider(provider, str(error))
 
 
-def _pause_after(errors: list[OutboundError], agent: "Agent", seconds_left: float) -> float | None:
+def _pause_after(errors: list[OutboundError], agent: Agent, seconds_left: float) -> float | None:
     """Until a provider is worth asking again, if that is within the deadline. It grows, and spreads a crowd out."""
     waited = agent.timeout_seconds - seconds_left
     backoff = min(max(waited / 2, _SHORTEST_PAUSE_SECONDS), _LONGEST_PAUSE_SECONDS) * random.uniform(0.7, 1.3)
@@ -75,7 +72,7 @@ def _pause_after(errors: list[OutboundError], agent: "Agent", seconds_left: floa
 
 
 def _ask(
-    agent: "Agent", briefing: Briefing, provider: Provider, loop: ToolLoop, images: dict[Place, File], share: float
+    agent: Agent, briefing: Briefing, provider: Provider, loop: ToolLoop, images: dict[Place, File], share: float
 ) -> Reply | None:
     """Start afresh with less for as long as the provider says that it is too much, and remember what fitted."""
     key = "prompt-limit:" + hashlib.sha256(f"{provider.base_url} {provider.model}".encode()).hexdigest()
@@ -107,6 +104,7 @@ def _ask(
 
 KIND = AgentKind(
     title=gettext_lazy("Language model"),
+    position=0,
     run=run,
     optional_fields=("provider", *CHECK_FIELDS, *MEMORY_FIELDS, "knowledge_tokens"),
     is_shown_knowledge=True,

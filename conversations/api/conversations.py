@@ -16,7 +16,7 @@ from rest_framework.views import APIView
 
 from conversations.api.auth import find_inbox
 from conversations.api.messages import ReceiptSerializer, receipt
-from conversations.api.records import ConversationDetailSerializer, ConversationSerializer
+from conversations.api.serializers import ConversationDetailSerializer, ConversationSerializer
 from conversations.engine.intake import accept_event
 from conversations.engine.ownership import release, resolve
 from conversations.labels import LONGEST_LABEL, add_label, remove_label

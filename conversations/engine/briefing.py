@@ -10,7 +10,7 @@ from conversations.agents.base import Briefing, Line
 from conversations.channels import CHANNELS
 from conversations.engine.context import TurnContext
 from conversations.engine.tokens import issue_token
-from conversations.groups.describing import describe_memory
+from conversations.groups.memory_format import describe_memory
 from conversations.models import Agent, Attempt, Finding, Message
 from guardrails.reasons import needs_lookup
 from guardrails.verdict import Effect
@@ -37,7 +37,6 @@ def build_briefing(attempt: Attempt, agent: Agent, context: TurnContext) -> Brie
         token=issue_token(attempt),
         reply_url=reply_url,
         tools_url=reply_url.removesuffix("reply") + "tools",
-        mcp_url=f"{settings.PUBLIC_URL}/mcp",
         inbox=context.inbox.slug,
         language=context.inbox.language,
         channel_url=CHANNELS[context.inbox.channel].own_url(context.inbox),

@@ -12,7 +12,7 @@ from conversations import log_events
 from conversations.agents import AGENT_KINDS
 from conversations.engine.instructions import Instructions, render_instructions
 from conversations.engine.knowledge import ShownKnowledge, catalogue_for, shown_knowledge
-from conversations.groups.recalling import Memory, recall, statements_behind
+from conversations.groups.memory_search import Memory, recall, statements_behind
 from conversations.models import Agent, Conversation, Inbox, Message, Statement, ToolCall, Turn
 from guardrails.case import Case, Role, Said, Sender, ToolResult
 from guardrails.models import Policy

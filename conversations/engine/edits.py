@@ -25,7 +25,7 @@ from conversations.engine.ownership import (
     unbatch,
 )
 from conversations.engine.voice_notes import start_transcription
-from conversations.groups.remembering import stop_recalling
+from conversations.groups.memory_index import stop_recalling
 from conversations.models import Conversation, Inbox, Message, ToolCall, TriageReason, Turn
 from conversations.own_numbers import is_own_number
 from plumbing.text import storable, storable_json

@@ -4,8 +4,8 @@ from datetime import datetime
 
 from conversations.engine.ownership import expect_answer, send_away_notice
 from conversations.engine.routing import route_in_inbox
-from conversations.groups.answering import is_answer_to_the_bot, names_the_bot
-from conversations.groups.remembering import remember
+from conversations.groups.addressee import is_answer_to_the_bot, names_the_bot
+from conversations.groups.memory_index import remember
 from conversations.models import Inbox, Message, Speaker, Statement, Turn
 from conversations.own_numbers import is_own_number
 from scenarios.routing.choices import RouteReason

@@ -15,7 +15,7 @@ from conversations.engine.lock import insert_locked, locked
 from conversations.engine.outbox import record_echo
 from conversations.engine.ownership import escalate, expect_answer, note_staff_answer, release, send_away_notice
 from conversations.engine.voice_notes import start_transcription
-from conversations.groups.remembering import remember
+from conversations.groups.memory_index import remember
 from conversations.groups.speakers import meet
 from conversations.models import Contact, Conversation, Delivery, Inbox, Message, TriageReason
 from conversations.own_numbers import is_own_number

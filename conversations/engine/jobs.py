@@ -1,6 +1,6 @@
 """The engine's background work, and the lane that each kind runs in."""
 
-from conversations.checking.examining import register_examination_job
+from conversations.checking.examinations import register_examination_job
 from conversations.embeddings import register_embedding_job
 from conversations.engine.attempts import give_up_attempt, run_attempt
 from conversations.engine.delivery import deliver, give_up_delivery

@@ -10,9 +10,9 @@ from django.db.models import F
 from django.utils import timezone
 
 from conversations.budget import charge
-from conversations.checking.asking import ask_checkers, seconds_for_a_check
 from conversations.checking.checkers import chosen_checkers, examination_of, qualified_checkers
-from conversations.checking.examining import schedule_examinations
+from conversations.checking.client import ask_checkers, seconds_for_a_check
+from conversations.checking.examinations import schedule_examinations
 from conversations.engine.context import TurnContext
 from conversations.engine.lock import locked
 from conversations.engine.timer import open_attempt

@@ -6,7 +6,6 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from conversations.agents import AGENT_KINDS
-from conversations.agents.hermes.kind import Transport
 from plumbing.fields import EncryptedField, EncryptedUrlField, validate_http_url
 from plumbing.named import Named
 from scenarios.knowledge.view import CHARACTERS_PER_TOKEN
@@ -14,10 +13,14 @@ from scenarios.models import Provider
 
 
 def agent_kind_choices() -> list[tuple[str, StrOrPromise]]:
-    return [(name, kind.title) for name, kind in AGENT_KINDS.items()]
+    return [(name, kind.title) for name, kind in sorted(AGENT_KINDS.items(), key=lambda item: item[1].position)]
 
 
 class Agent(Named):
+    class Transport(models.TextChoices):
+        RUNS = "runs", _("Runs API, with no plugin")
+        WEBHOOK = "webhook", _("Webhook, with Roteiro's plugin")
+
     kind = models.CharField(_("kind"), max_length=32, choices=agent_kind_choices)
     provider = models.ForeignKey(
         Provider,

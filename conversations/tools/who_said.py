@@ -2,8 +2,8 @@
 
 from django.utils.translation import gettext_lazy as _
 
-from conversations.groups.describing import describe_statement
-from conversations.groups.recalling import find_statements
+from conversations.groups.memory_format import describe_statement
+from conversations.groups.memory_search import find_statements
 from conversations.groups.speakers import called
 from conversations.tools.gateway import ToolContext
 from conversations.tools.parameters import object_of, text

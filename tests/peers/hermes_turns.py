@@ -14,8 +14,8 @@ import httpx2
 import pytest
 from django.utils import timezone
 
+from connectors.hermes import webhook
 from conversations.agents import AGENT_KINDS
-from conversations.agents.hermes import webhook
 from conversations.agents.keys import new_key
 from conversations.models import Agent
 from plumbing.checks import Level

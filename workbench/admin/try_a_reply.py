@@ -15,8 +15,8 @@ from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
 
 from conversations.agents import AGENT_KINDS
-from conversations.checking.asking import ask_checkers
 from conversations.checking.checkers import qualified_checkers, why_meaning_is_unchecked
+from conversations.checking.client import ask_checkers
 from conversations.engine.instructions import render_instructions
 from conversations.engine.knowledge import lookup_scope
 from conversations.engine.routing import route_in_inbox

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from conversations.agents import AGENT_KINDS
 from conversations.channels import CHANNELS
-from conversations.checking.examining import examinations_wanted
+from conversations.checking.examinations import examinations_wanted
 from conversations.models import Agent, Alarm, Inbox
 from plumbing.access import is_limited
 from plumbing.checks import Check, Level

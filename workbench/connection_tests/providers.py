@@ -16,7 +16,7 @@ from django.utils.translation import gettext as _
 
 from conversations.alarms import clear_alarm
 from conversations.checking.checkers import examination_of
-from conversations.checking.examining import examine, schedule_examinations
+from conversations.checking.examinations import examine, schedule_examinations
 from conversations.embeddings import schedule_embedding
 from conversations.engine.voice_notes import transcribers
 from conversations.models import Alarm, Inbox

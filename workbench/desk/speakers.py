@@ -9,9 +9,9 @@ from django.db.models import QuerySet
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
-from conversations.groups.describing import describe_memory
-from conversations.groups.recalling import memory_of
-from conversations.groups.recorded import Described
+from conversations.groups.memory_format import describe_memory
+from conversations.groups.memory_search import memory_of
+from conversations.groups.stored_prompts import Described
 from conversations.models import Conversation, Speaker
 from plumbing.text import fold
 from scenarios.text.stance import Stance

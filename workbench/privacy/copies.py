@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-from conversations.groups.recorded import with_memories
+from conversations.groups.stored_prompts import with_memories
 from conversations.models import Attempt, Turn
 from conversations.models.prompt import unpack_prompts
 from conversations.prompts.storage import replace_prompt

@@ -8,7 +8,7 @@ from django.db.models import Prefetch
 from django.utils.translation import gettext as _
 
 from conversations.agents.prompt import split_context
-from conversations.groups.recalling import memory_of
+from conversations.groups.memory_search import memory_of
 from conversations.models import Assignment, Attempt, Contact, Conversation, Message, Speaker, ToolCall, Turn
 from guardrails.guards import leak
 from scenarios.models import ScenarioVersion

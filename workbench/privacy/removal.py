@@ -9,7 +9,7 @@ from typing import Any
 from django.db.models import Exists, Model, OuterRef, QuerySet
 
 from conversations.attachments.kinds import without_files
-from conversations.groups.describing import as_quoted
+from conversations.groups.memory_format import as_quoted
 from conversations.models import Attempt, Conversation, Delivery, Message, ToolCall, Turn
 from workbench.privacy.leftovers import blank_alarms, drop_history
 from workbench.privacy.traces import Traces, strings_in

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef
 
-from conversations.groups.recorded import Described
+from conversations.groups.stored_prompts import Described
 from conversations.models import Conversation, Finding, Message, Speaker, Statement, Topic
 from guardrails.guards import attribution
 

@@ -6,11 +6,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+from django.apps import apps
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.db.models import Q
 from django.utils import timezone
 
+from connectors.base import ConnectorConfig
 from conversations.agents import AGENT_KINDS
 from conversations.engine.timer import TIMER_JOB
 from conversations.engine.turns import RUN_JOB
@@ -26,7 +28,6 @@ from workbench.rehearsals.runs import ADVANCE_JOB, Obstacle, stop_run
 
 _POLL_SECONDS = 0.1
 _GRACE_SECONDS = 2
-_AGENTS_PATHS = ("/api/v1/attempts/", "/mcp")
 
 
 def run_to_completion(run: RehearsalRun, *, host: str, port: int) -> None:
@@ -69,9 +70,11 @@ def _expects_callbacks(run: RehearsalRun) -> bool:
 def _callback_server(host: str, port: int) -> Iterator[None]:
     """Serves only the agents' routes. The public address is kept only with a port that it could lead to."""
     application = get_wsgi_application()
+    connectors = [app for app in apps.get_app_configs() if isinstance(app, ConnectorConfig)]
+    paths = ("/api/v1/attempts/", *(path for connector in connectors for path in connector.agent_paths))
 
     def for_agents_only(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
-        if environ["PATH_INFO"].startswith(_AGENTS_PATHS):
+        if environ["PATH_INFO"].startswith(paths):
             return application(environ, start_response)
         start_response("503 Service Unavailable", [("Content-Type", "text/plain")])
         return [b"Only rehearsals are running."]

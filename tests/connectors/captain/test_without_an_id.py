@@ -5,7 +5,7 @@ import pytest
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from conversations.captain.sorting import RESEND_PREFIX
+from connectors.captain.classification import RESEND_PREFIX
 from conversations.models import Alarm
 from workbench.privacy.erasing import erase_conversation
 

@@ -7,8 +7,8 @@ import pytest
 from django.utils import timezone
 from standardwebhooks.webhooks import Webhook
 
+from connectors.hermes import runs
 from conversations.agents import AGENT_KINDS
-from conversations.agents.hermes import runs
 from conversations.engine.tokens import issue_token
 from conversations.models import Agent, Alarm, Attempt
 from integrations.hermes.plugins.roteiro.turn import Turn
@@ -128,7 +128,7 @@ class TestRuns:
         assert (chat.status[0], asked(hermes)[-1]) == ("human", "POST /v1/runs/run_1/stop")
 
     @pytest.mark.parametrize(
-        ("killed_at", "more", "heard"), [("_follow", [completed("Olá!")], ["Olá!"]), ("fields_of", [], [])]
+        ("killed_at", "more", "heard"), [("_follow", [completed("Olá!")], ["Olá!"]), ("read_json_object", [], [])]
     )
     def test_a_resumed_attempt_starts_no_second_run(self, hotel, hermes, monkeypatch, killed_at, more, heard):
         hermes.script = [STARTED, *more]

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from connectors.hermes.agent import read_reply
 from conversations.agents.base import Reply, ReplyType
-from conversations.agents.hermes.output import read_reply
-from conversations.agents.hermes.text import neutralise
+from conversations.agents.text_prompt import neutralise
 
 PIECES = ["@", "/", "file:", "folder:", "git:", "url:", "diff", "staged", "help", " ", "\n", "a", "é", '"']
 

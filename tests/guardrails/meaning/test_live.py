@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from benchmarks.stage.checker import claim, claims, knows_the_examination, reply_in
 from conversations.budget import spent_today
-from conversations.checking import asking
+from conversations.checking import client
 from conversations.models import Agent, Alarm, Attempt, Inbox, Turn
 from guardrails.models import Policy
 from plumbing import http
@@ -39,7 +39,7 @@ def qualify(provider):
 @pytest.fixture(autouse=True)
 def no_pauses(monkeypatch):
     monkeypatch.setattr(transport, "_USUAL_PAUSE_SECONDS", 0)
-    monkeypatch.setattr(asking, "_PAUSES_SECONDS", (0, 0, 0))
+    monkeypatch.setattr(client, "_PAUSES_SECONDS", (0, 0, 0))
 
 
 @pytest.fixture

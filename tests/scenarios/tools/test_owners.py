@@ -4,7 +4,7 @@ import pytest
 import yaml
 from django.test import Client
 
-from conversations.mcp.callers import identify
+from connectors.mcp.callers import identify_caller
 from conversations.models import Inbox, ToolCall
 from plumbing.admin.display import list_url, page_url
 from scenarios.models import CustomTool, McpServer, Scenario
@@ -38,7 +38,7 @@ def test_another_inboxs_tool_is_not_shown_to_the_agent_or_called(hotel, api, too
     chat = hotel.chat()
     chat.say("quanto faturaram?")
     assert [one["name"] for one in chat.turn["tools"]] == ["handoff"]
-    assert [one.name for one in identify(chat.turn["token"]).tools()] == ["handoff"]
+    assert [one.name for one in identify_caller(chat.turn["token"]).tools()] == ["handoff"]
     chat.tool("ledger")
     assert (ToolCall.objects.get().error_code, api.requests) == ("tool_not_allowed", [])
 

@@ -3,10 +3,10 @@
 import pytest
 from django.utils import timezone
 
-from conversations.agents.hermes.text import one_prompt
+from conversations.agents.text_prompt import build_text_prompt
 from conversations.engine.briefing import build_briefing
 from conversations.engine.context import load_context
-from conversations.groups.recorded import memories_in
+from conversations.groups.stored_prompts import memories_in
 from conversations.models import Attempt, Speaker, ToolCall
 from tests.support.hotel import make_scenario
 from tests.support.peers import completion
@@ -83,7 +83,7 @@ def test_retention_forgets_old_speakers_and_old_topics(hotel, group):
 def test_the_memory_is_found_in_a_prompt_for_hermes(hotel, group):
     attempt = Attempt.objects.latest("pk")
     briefing = build_briefing(attempt, hotel.inbox.agent, load_context(attempt.turn_id, now=timezone.now()))
-    attempt.prompt = {"instructions": one_prompt(briefing, with_token=False)}
+    attempt.prompt = {"instructions": build_text_prompt(briefing, with_token=False)}
     attempt.save()
     assert memories_in(attempt.prompt) == briefing.speakers != []
     hotel.skip(0.5 * DAY)

@@ -12,7 +12,7 @@ from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
 from conversations.engine.approval import is_unedited
-from conversations.groups.recorded import memories_in
+from conversations.groups.stored_prompts import memories_in
 from conversations.models import Attempt, Conversation, Finding, Message, ToolCall, Turn
 from guardrails.admin.verdicts import fault_marks, marked
 from plumbing.access import is_administrator

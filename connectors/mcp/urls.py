@@ -1,5 +1,5 @@
 from django.urls import re_path
 
-from conversations.mcp.views import endpoint
+from connectors.mcp.views import endpoint
 
 urlpatterns = [re_path(r"^mcp/?\Z", endpoint, name="mcp")]

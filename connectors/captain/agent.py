@@ -1,30 +1,27 @@
-"""A Hermes Agent that was set up for Captain: it gets Captain's dispatch, and answers through Captain's plugin."""
+"""The `captain` agent kind, which sends each turn as Captain's dispatch. The answer comes to `views`."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urlsplit
 
 from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from connectors.captain import dispatches
+from connectors.captain.checks import check_agent
+from connectors.captain.protocol import sign_body
 from conversations.agents.base import CHECK_FIELDS, MEMORY_FIELDS, AgentKind, AgentRuntime, Briefing
-from conversations.agents.hermes.answers import fields_of
-from conversations.agents.hermes.text import neutralise, one_prompt
 from conversations.agents.keys import new_key, validate_key
-from conversations.captain.wire import signature_of
-from plumbing.checks import Check
+from conversations.agents.text_prompt import build_text_prompt, neutralise
+from conversations.models import Agent, Inbox
 from plumbing.http import OutboundError, json_body, request
-
-if TYPE_CHECKING:
-    from conversations.models import Agent, Inbox
+from plumbing.json_input import read_json_object
 
 _CORRECTION = "force_factual_tool"
 
 
-def run(agent: "Agent", briefing: Briefing, runtime: AgentRuntime) -> None:
-    from conversations.captain import dispatches  # It needs the models, which import the kinds.
-
-    dispatch = dispatches.note_dispatch(briefing.id, now=timezone.now())
+def run(agent: Agent, briefing: Briefing, runtime: AgentRuntime) -> None:
+    dispatch = dispatches.record_dispatch(briefing.id, now=timezone.now())
     payload = dispatch_payload(briefing, dispatch.inbox)
     rest = {key: value for key, value in payload.items() if key != "message"}
     recorded = {"messages": [{"role": "user", "content": payload["message"]}], **rest}
@@ -33,17 +30,17 @@ def run(agent: "Agent", briefing: Briefing, runtime: AgentRuntime) -> None:
         status = _send(agent, route_url(agent, dispatch.inbox), payload, runtime.seconds_left())
     except OutboundError as error:
         if not error.may_have_arrived:
-            dispatches.forget_dispatch(dispatch)
+            dispatches.delete_dispatch(dispatch)
         raise
     if status == "duplicate":  # An earlier try arrived after all. Its run may yet answer, so wait for it.
-        dispatches.forget_if_repeated(dispatch)
+        dispatches.delete_if_repeated(dispatch)
     elif status == "ignored":
-        dispatches.forget_dispatch(dispatch)
+        dispatches.delete_dispatch(dispatch)
         advice = gettext("Hermes ignored the turn. Remove the route's events, filters or script that leave it out.")
         raise OutboundError(advice, is_permanent=True)
 
 
-def route_url(agent: "Agent", inbox: "Inbox") -> str:
+def route_url(agent: Agent, inbox: Inbox) -> str:
     """The agent's URL is one route's, or the gateway's, where Captain has a route for each inbox."""
     parts = urlsplit(agent.url)
     if parts.path.strip("/") or inbox.captain_inbox_id is None:
@@ -51,12 +48,12 @@ def route_url(agent: "Agent", inbox: "Inbox") -> str:
     return parts._replace(path=f"/webhooks/captain-inbox-{inbox.captain_inbox_id}").geturl()
 
 
-def dispatch_payload(briefing: Briefing, inbox: "Inbox") -> dict[str, Any]:
+def dispatch_payload(briefing: Briefing, inbox: Inbox) -> dict[str, Any]:
     """A route's template may put any of these in the prompt, and `message` is the only one that it surely does."""
     customers = [line for line in [*briefing.history, *briefing.messages] if line.role == "customer"]
     name = " ".join(customers[-1].sender_name.split()) if customers else ""
     payload = {
-        "message": one_prompt(briefing, with_token=True),
+        "message": build_text_prompt(briefing, with_token=True),
         "attempt_id": briefing.id,
         "conversation_id": neutralise(briefing.conversation_id),
         "inbox_id": inbox.slug if inbox.captain_inbox_id is None else inbox.captain_inbox_id,
@@ -72,18 +69,12 @@ def dispatch_payload(briefing: Briefing, inbox: "Inbox") -> dict[str, Any]:
     return payload
 
 
-def _send(agent: "Agent", url: str, payload: dict[str, Any], timeout: float) -> Any:
+def _send(agent: Agent, url: str, payload: dict[str, Any], timeout: float) -> Any:
     """The `status` of Hermes's answer, if it has one."""
     body = json_body(payload)
-    headers = {"X-Hub-Signature-256": signature_of(body, agent.secret), "X-Request-ID": payload["attempt_id"]}
+    headers = {"X-Hub-Signature-256": sign_body(body, agent.secret), "X-Request-ID": payload["attempt_id"]}
     answer = request("POST", url, body=body, headers=headers, timeout=timeout, secret=agent.secret)
-    return fields_of(answer).get("status")
-
-
-def check(agent: "Agent") -> list[Check]:
-    from conversations.captain.checking import check_agent  # As in `run`.
-
-    return check_agent(agent)
+    return read_json_object(answer.body).get("status")
 
 
 KIND = AgentKind(
@@ -100,5 +91,5 @@ KIND = AgentKind(
     validate_secret=validate_key,
     new_secret=new_key,
     calls_back=True,
-    check=check,
+    check=check_agent,
 )

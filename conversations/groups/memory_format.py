@@ -4,7 +4,7 @@ from typing import Any
 
 from django.utils.text import Truncator
 
-from conversations.groups.recalling import LONGEST_QUOTE, Memory
+from conversations.groups.memory_search import LONGEST_QUOTE, Memory
 from conversations.models import Inbox, Statement
 
 

@@ -1,7 +1,8 @@
-"""Someone else's agent: it gets a signed POST and answers in the response or by callback."""
+"""The `webhook` agent kind: an outside program gets a signed POST and answers in the response or by callback."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 
 from conversations.agents.base import (
@@ -16,15 +17,13 @@ from conversations.agents.base import (
 )
 from conversations.agents.reply_format import ReplySerializer
 from conversations.attachments.kinds import without_files
+from conversations.models import Agent
 from plumbing.api.errors import describe_errors
 from plumbing.http import OutboundError, post_signed
-from plumbing.json_input import BadJSON, read_json
-
-if TYPE_CHECKING:
-    from conversations.models import Agent
+from plumbing.json_input import read_json_object
 
 
-def run(agent: "Agent", briefing: Briefing, runtime: AgentRuntime) -> Reply | None:
+def run(agent: Agent, briefing: Briefing, runtime: AgentRuntime) -> Reply | None:
     payload = dispatch_payload(briefing)
     recorded = payload | {"messages": [_without_files(line) for line in briefing.messages]}
     del recorded["token"]
@@ -32,7 +31,7 @@ def run(agent: "Agent", briefing: Briefing, runtime: AgentRuntime) -> Reply | No
     answer = post_signed(
         agent.url, payload, secret=agent.secret, webhook_id=briefing.id, timeout=runtime.seconds_left()
     )
-    return _reply_in(answer.body) if answer.status == 200 else None
+    return _parse_reply(answer.body) if answer.status == 200 else None
 
 
 def dispatch_payload(briefing: Briefing) -> dict[str, Any]:
@@ -44,7 +43,7 @@ def dispatch_payload(briefing: Briefing) -> dict[str, Any]:
         "token": briefing.token,
         "reply_url": briefing.reply_url,
         "tools_url": briefing.tools_url,
-        "mcp_url": briefing.mcp_url,
+        "mcp_url": f"{settings.PUBLIC_URL}/mcp",
         "inbox": {"slug": briefing.inbox, "language": briefing.language},
         "conversation": {"id": briefing.conversation_id, "kind": briefing.conversation_kind},
         "trial": briefing.is_trial,
@@ -89,13 +88,10 @@ def _without_files(line: Line) -> dict[str, Any]:
     return _message(line) | {"attachments": without_files(line.attachments)}
 
 
-def _reply_in(body: bytes) -> Reply | None:
+def _parse_reply(body: bytes) -> Reply | None:
     """Any body without a reply's `type` is a mere acknowledgement."""
-    try:
-        answer = read_json(body)
-    except BadJSON:
-        return None
-    if not isinstance(answer, dict) or answer.get("type") not in list(ReplyType):
+    answer = read_json_object(body)
+    if answer.get("type") not in list(ReplyType):
         return None
     serializer = ReplySerializer(data=answer)
     if not serializer.is_valid():

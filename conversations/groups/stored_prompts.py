@@ -9,7 +9,7 @@ Described = dict[str, Any]  # As `describe_memory` gives it.
 Change = Callable[[Described], Described | None]
 
 _LINE = re.compile(r'^\{"name": .*\}$\n?', re.MULTILINE)
-# Hermes's webhook takes one text, in which a line like this wraps all that members said between two replies.
+# `agents.text_prompt` makes one text, in which a line like this wraps all that members said between two replies.
 _WRAPPER = re.compile(r'^\{"from": "customer", "text": ".*\}$\n?', re.MULTILINE)
 _LISTS = ("former_names", "topics", "statements")
 

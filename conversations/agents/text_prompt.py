@@ -1,4 +1,7 @@
-"""Text for Hermes Agent, whose webhook runs a leading "/" as a command and reads the files that "@file:" names."""
+"""A briefing as plain text, for an outside agent's gateway that takes no structured turn.
+
+Such a gateway may run a leading "/" as a command, and read the files that "@file:" names, so both are neutralised.
+"""
 
 import json
 import re
@@ -8,7 +11,7 @@ from conversations.agents.chat_history import chat_messages, earlier_work
 
 _INVISIBLE = "\N{ZERO WIDTH SPACE}"
 _COMMAND = re.compile(r"\A(?=\s*/)")
-# After a letter the last two are part of an e-mail address, which Hermes leaves alone.
+# After a letter the last two are part of an e-mail address, which gateways leave alone.
 _REFERENCE = re.compile(r"@(?=(?:file|folder|git|url):)|(?<!\w)@(?=(?:diff|staged)\b)", re.IGNORECASE)
 _UNUSUAL_LINE_BREAK = re.compile("[\x85\u2028\u2029]")  # JSON escapes the others.
 
@@ -22,28 +25,28 @@ _SIDES = {"user": "customer", "assistant": "business"}
 
 
 def neutralise(text: str) -> str:
-    """The same text to a reader, with nothing left in it for Hermes to run or expand."""
+    """The same text to a reader, with nothing left in it for a gateway to run or expand."""
     return _COMMAND.sub(_INVISIBLE, _REFERENCE.sub("@" + _INVISIBLE, text))
 
 
-def hermes_messages(briefing: Briefing, *, with_token: bool) -> tuple[str, list[dict[str, str]]]:
+def instructions_and_messages(briefing: Briefing, *, with_token: bool) -> tuple[str, list[dict[str, str]]]:
     """The instructions, and the conversation, which ends with the customer's side.
 
-    `with_token` is for a Hermes without our plugin, whose model has to pass the attempt's token to tools itself.
+    `with_token` is for a gateway without our plugin, whose model has to pass the attempt's token to tools itself.
     """
     sections = [briefing.instructions, *earlier_work(briefing), briefing.correction, _about_tools(briefing, with_token)]
     return "\n\n".join(filter(None, sections)), chat_messages(briefing)
 
 
-def one_prompt(briefing: Briefing, *, with_token: bool) -> str:
+def build_text_prompt(briefing: Briefing, *, with_token: bool) -> str:
     """The whole briefing as one neutralised string, since a webhook carries no system prompt and no history."""
-    instructions, spoken = hermes_messages(briefing, with_token=with_token)
+    instructions, spoken = instructions_and_messages(briefing, with_token=with_token)
     lines = "\n".join(_line(message["role"], message["content"]) for message in spoken)
     return "\n\n".join([_OPENING, neutralise(instructions), _CONVERSATION, lines, _CLOSING])
 
 
 def _about_tools(briefing: Briefing, with_token: bool) -> str:
-    """Hermes offers its model every tool of the agent, whichever scenario this is."""
+    """A gateway offers its model every tool of the agent, whichever scenario this is."""
     if not briefing.tools:
         return "Call no tool in this turn."
     names = ", ".join(tool.name for tool in briefing.tools)

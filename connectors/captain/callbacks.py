@@ -1,4 +1,7 @@
-"""Takes a callback whose signature is good: once, and only for the turn that it is known to be for."""
+"""Handles a callback whose signature is good: once, and only for the turn that it is known to be for.
+
+Captain's plugin says neither what a text is nor, unless its route is told to, which turn it answers.
+"""
 
 from datetime import datetime, timedelta
 
@@ -6,11 +9,11 @@ from django.core.exceptions import ObjectDoesNotExist
 from django.utils import translation
 from django.utils.translation import gettext as _
 
+from connectors.captain import dispatches
+from connectors.captain.classification import classify_content, is_resend, without_prefix
+from connectors.captain.protocol import THREAD_LINE
 from conversations.agents.base import ReplyType
 from conversations.alarms import clear_alarm, raise_alarm
-from conversations.captain import dispatches
-from conversations.captain.sorting import is_resend, sort_content, without_prefix
-from conversations.captain.wire import THREAD_LINE
 from conversations.engine.context import load_context
 from conversations.engine.replies import ReplyOutcome, submit_reply
 from conversations.engine.tokens import issue_token
@@ -24,7 +27,7 @@ _KEPT_FOR = timedelta(days=1)  # Longer than any timestamp is good for.
 _STRAYS_LISTED = 20
 
 
-def note_callback(inbox: Inbox, signature: str, content: str, *, now: datetime) -> CaptainCallback | None:
+def record_callback(inbox: Inbox, signature: str, content: str, *, now: datetime) -> CaptainCallback | None:
     """None for a replay, even to another inbox: the URL, which names the inbox, is not signed."""
     facts = {"inbox": inbox, "characters": len(content), "received_at": now}
     with write_transaction():
@@ -33,10 +36,10 @@ def note_callback(inbox: Inbox, signature: str, content: str, *, now: datetime) 
     return callback if is_new else None
 
 
-def receive(callback: CaptainCallback, content: str, thread_id: str, *, now: datetime) -> str:
-    """An `Outcome`, or `UNMATCHED`. Raises `Ambiguous`."""
+def handle_callback(callback: CaptainCallback, content: str, thread_id: str, *, now: datetime) -> str:
+    """An `Outcome`, or `UNMATCHED`. Raises `AmbiguousCallback`."""
     inbox = callback.inbox
-    attempt = dispatches.attempt_named(inbox, thread_id) if thread_id else _only_possible_attempt(inbox, now)
+    attempt = dispatches.find_attempt_by_thread(inbox, thread_id) if thread_id else _only_possible_attempt(inbox, now)
     if attempt is None:
         stray = CaptainCallback.Stray.UNKNOWN_ID if thread_id else CaptainCallback.Stray.NO_DISPATCH
         _record_stray(callback, stray, now)
@@ -53,18 +56,18 @@ def _submit(inbox: Inbox, attempt: Attempt, content: str, *, is_named: bool, now
         case = load_context(attempt.turn_id, now=now).case(without_prefix(content))
     except ObjectDoesNotExist:
         return ReplyOutcome.STALE  # Erased meanwhile.
-    reply = sort_content(content, case=case, token=issue_token(attempt))
+    reply = classify_content(content, case=case, token=issue_token(attempt))
     outcome = submit_reply(attempt, reply, now=now)
     # A failure comes as several lines, and a summary may follow it. With no id, nobody can count the runs behind them.
     if reply.type == ReplyType.REPLY or (is_named and reply.type == ReplyType.ERROR):
-        dispatches.note_answer(inbox, attempt, is_named=is_named, now=now)
+        dispatches.mark_answered(inbox, attempt, is_named=is_named, now=now)
     return outcome
 
 
 def _only_possible_attempt(inbox: Inbox, now: datetime) -> Attempt | None:
     try:
-        return dispatches.attempt_by_elimination(inbox, now=now)
-    except dispatches.Ambiguous:
+        return dispatches.find_attempt_by_elimination(inbox, now=now)
+    except dispatches.AmbiguousCallback:
         with translation.override(inbox.locale):
             advice = _(
                 "Hermes had more than one customer to answer and did not say which, so its reply was not sent. "

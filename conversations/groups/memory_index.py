@@ -3,7 +3,7 @@
 import re
 from datetime import timedelta
 
-from conversations.groups.answering import is_answer_to_the_bot, names_the_bot
+from conversations.groups.addressee import is_answer_to_the_bot, names_the_bot
 from conversations.groups.speakers import bot_names, named_in
 from conversations.models import Message, Speaker, Statement, Topic
 from conversations.models.speaker import LONGEST_TERM

@@ -1,4 +1,4 @@
-"""What a request must pass before the SDK sees it. Django has already checked its Host header."""
+"""The /mcp endpoint, which checks a request before the SDK sees it. Django has already checked its Host header."""
 
 import json
 from urllib.parse import urlsplit
@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from rest_framework.request import Request
 
-from conversations.mcp.callers import identify
+from connectors.mcp.callers import identify_caller
 from plumbing.api.errors import TooLarge
 from plumbing.api.parser import read_body
 from plumbing.json_input import BadJSON, read_json
@@ -25,7 +25,7 @@ def endpoint(request: HttpRequest) -> HttpResponse:
     if not _is_from_our_origin(request):
         return _refuse(403, "Pages of other sites may not call this server. Send no Origin header.")
     scheme, _, bearer = request.headers.get("Authorization", "").partition(" ")
-    caller = identify(bearer.strip()) if scheme.lower() == "bearer" else None
+    caller = identify_caller(bearer.strip()) if scheme.lower() == "bearer" else None
     if caller is None:
         cause = "These credentials are not known." if scheme else "There are no credentials."
         return _refuse(401, f"{cause} {_WHAT_TO_SEND}", headers={"WWW-Authenticate": "Bearer"})
@@ -38,9 +38,9 @@ def endpoint(request: HttpRequest) -> HttpResponse:
     except BadJSON as error:
         return _refuse(400, str(error), code=_PARSE_ERROR)
 
-    from conversations.mcp.server import answer  # The SDK is slow to import.
+    from connectors.mcp.server import handle_request  # The SDK is slow to import.
 
-    return answer(caller, request.headers, json.dumps(message, ensure_ascii=False).encode())
+    return handle_request(caller, request.headers, json.dumps(message, ensure_ascii=False).encode())
 
 
 def _is_from_our_origin(request: HttpRequest) -> bool:

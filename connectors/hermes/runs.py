@@ -1,23 +1,22 @@
-"""Hermes with no plugin: start a run, and ask after it until it ends."""
+"""Hermes with no plugin: starts a run through the runs API, and polls it until it ends."""
 
 import re
 from contextlib import suppress
 from time import sleep
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.utils.translation import gettext as _
 
+from connectors.hermes.health import API_SERVER, CHECK_SECONDS, fetch_health
 from conversations.agents.base import AgentRuntime, Briefing, Reply, ReplyType
-from conversations.agents.hermes.answers import API_SERVER, CHECK_SECONDS, ask_health, fields_of
-from conversations.agents.hermes.text import hermes_messages
+from conversations.agents.text_prompt import instructions_and_messages
+from conversations.models import Agent
 from plumbing.advice import advise
 from plumbing.checks import Check, Level
 from plumbing.database import release_connection
 from plumbing.http import OutboundError, OutboundTimeout, json_body, request
+from plumbing.json_input import read_json_object
 from scenarios.llm.completion import Usage
-
-if TYPE_CHECKING:
-    from conversations.models import Agent
 
 _STARTING = "?"  # In place of a run's id, from just before the request until its answer is stored.
 _RUN_ID = re.compile(r"[A-Za-z0-9_-]{1,100}")
@@ -25,15 +24,15 @@ _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.05, 1.0
 _POLL_SECONDS, _STOP_SECONDS = 10, 2
 
 
-def run(agent: "Agent", briefing: Briefing, runtime: AgentRuntime) -> Reply | None:
+def run(agent: Agent, briefing: Briefing, runtime: AgentRuntime) -> Reply | None:
     run_id = runtime.run_id() or _start(agent, briefing, runtime)
     if run_id == _STARTING:
         raise _unconfirmed()
     return _follow(agent, run_id, runtime) if run_id else None
 
 
-def check(agent: "Agent") -> list[Check]:
-    health = ask_health(_base_url(agent), API_SERVER)
+def check(agent: Agent) -> list[Check]:
+    health = fetch_health(_base_url(agent), API_SERVER)
     if isinstance(health, Check):
         return [health]
     checks = [Check(Level.OK, _("Hermes answers."), f"hermes-agent {str(health.get('version', ''))[:40]}")]
@@ -53,9 +52,9 @@ def check(agent: "Agent") -> list[Check]:
     return checks
 
 
-def _start(agent: "Agent", briefing: Briefing, runtime: AgentRuntime) -> str:
+def _start(agent: Agent, briefing: Briefing, runtime: AgentRuntime) -> str:
     """Hermes has no idempotency key here, so a request is repeated only when it surely started nothing."""
-    instructions, spoken = hermes_messages(briefing, with_token=True)
+    instructions, spoken = instructions_and_messages(briefing, with_token=True)
     recorded = {"messages": [{"role": "system", "content": instructions}, *spoken]}
     runtime.record_prompt(recorded, shared=briefing.instruction_parts)
     # No session id: Hermes would then use its own history, in which a held reply counts as said.
@@ -82,7 +81,7 @@ def _start(agent: "Agent", briefing: Briefing, runtime: AgentRuntime) -> str:
     return ""
 
 
-def _follow(agent: "Agent", run_id: str, runtime: AgentRuntime) -> Reply | None:
+def _follow(agent: Agent, run_id: str, runtime: AgentRuntime) -> Reply | None:
     pause = _FIRST_PAUSE_SECONDS
     while runtime.is_open():
         if (seconds := runtime.seconds_left()) <= 0:
@@ -102,7 +101,7 @@ def _follow(agent: "Agent", run_id: str, runtime: AgentRuntime) -> Reply | None:
     return None
 
 
-def _poll(agent: "Agent", run_id: str, seconds: float) -> dict[str, Any]:
+def _poll(agent: Agent, run_id: str, seconds: float) -> dict[str, Any]:
     try:
         return _call(agent, "GET", f"runs/{run_id}", seconds)
     except OutboundError as error:
@@ -113,7 +112,7 @@ def _poll(agent: "Agent", run_id: str, seconds: float) -> dict[str, Any]:
         return {}
 
 
-def _stop(agent: "Agent", run_id: str) -> None:
+def _stop(agent: Agent, run_id: str) -> None:
     """Only saves the model's work: the token of a closed attempt is refused anyway."""
     with suppress(OutboundError):
         _call(agent, "POST", f"runs/{run_id}/stop", _STOP_SECONDS)
@@ -125,7 +124,7 @@ def _record_usage(usage: Any, runtime: AgentRuntime) -> None:
         runtime.record_usage(None, Usage(*counts))
 
 
-def _seconds_left(agent: "Agent", runtime: AgentRuntime) -> float:
+def _seconds_left(agent: Agent, runtime: AgentRuntime) -> float:
     if (seconds := runtime.seconds_left()) <= 0:
         raise OutboundTimeout(agent.timeout_seconds, may_have_arrived=False)
     return seconds
@@ -136,7 +135,7 @@ def _unconfirmed(cause: str = "") -> OutboundError:
     return OutboundError(f"{text} {cause}".strip(), is_permanent=True)
 
 
-def _call(agent: "Agent", method: str, path: str, seconds: float, payload: Any = None) -> dict[str, Any]:
+def _call(agent: Agent, method: str, path: str, seconds: float, payload: Any = None) -> dict[str, Any]:
     answer = request(
         method,
         f"{_base_url(agent)}/v1/{path}",
@@ -145,8 +144,8 @@ def _call(agent: "Agent", method: str, path: str, seconds: float, payload: Any =
         timeout=seconds,
         secret=agent.secret,
     )
-    return fields_of(answer)
+    return read_json_object(answer.body)
 
 
-def _base_url(agent: "Agent") -> str:
+def _base_url(agent: Agent) -> str:
     return agent.url.rstrip("/").removesuffix("/v1/runs").removesuffix("/v1")

@@ -16,15 +16,15 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
+from connectors.mcp.callers import Caller
 from conversations.agents.base import ToolOutcome
-from conversations.mcp.callers import Caller
 
 logger = logging.getLogger(__name__)
 
 _UNAVAILABLE = ToolOutcome(error_code="unavailable", error="Roteiro could not finish this call. Hand off.")
 
 
-def answer(caller: Caller, headers: Mapping[str, str], body: bytes) -> HttpResponse:
+def handle_request(caller: Caller, headers: Mapping[str, str], body: bytes) -> HttpResponse:
     # Only the protocol's own headers go on. As in the API, a forgotten Content-Type or Accept is no error.
     passed = {name.lower(): value for name, value in headers.items() if name.lower().startswith("mcp-")}
     passed |= {"content-type": "application/json", "accept": "application/json, text/event-stream"}

@@ -12,10 +12,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from connectors.captain.callbacks import CLOCK_TOLERANCE, handle_callback, record_callback
+from connectors.captain.dispatches import AmbiguousCallback
+from connectors.captain.protocol import THREAD_LINE, sign_body
 from conversations.api.auth import find_inbox
-from conversations.captain.dispatches import Ambiguous
-from conversations.captain.receiving import CLOCK_TOLERANCE, note_callback, receive
-from conversations.captain.wire import THREAD_LINE, signature_of
 from conversations.models import Inbox
 from plumbing.api.errors import Conflict
 from plumbing.api.parser import read_body
@@ -51,7 +51,7 @@ class CallbackView(APIView):
 
     def post(self, request: Request) -> Response:
         body, now = read_body(request), timezone.now()
-        inbox = _named_inbox(request.query_params, request.data)
+        inbox = _find_named_inbox(request.query_params, request.data)
         signature = _verified_signature(request.headers.get(_HEADER, ""), body, inbox)
         serializer = CallbackSerializer(data=request.data)
         serializer.is_valid(raise_exception=True)
@@ -59,15 +59,16 @@ class CallbackView(APIView):
 
         if not abs(now.timestamp() - timestamp) <= CLOCK_TOLERANCE.total_seconds():
             raise Unauthorized("The timestamp is more than five minutes off. Check both clocks.", "bad_timestamp")
-        if not (callback := note_callback(inbox, signature, content, now=now)):
+        if not (callback := record_callback(inbox, signature, content, now=now)):
             raise Unauthorized("This callback has been received before.", "replayed")
         try:
-            return Response({"outcome": receive(callback, content, (metadata or {}).get("thread_id") or "", now=now)})
-        except Ambiguous:
+            outcome = handle_callback(callback, content, (metadata or {}).get("thread_id") or "", now=now)
+        except AmbiguousCallback:
             raise Conflict(_NO_THREAD_ID, "no_thread_id") from None
+        return Response({"outcome": outcome})
 
 
-def _named_inbox(query: Mapping[str, Any], body: Any) -> Inbox:
+def _find_named_inbox(query: Mapping[str, Any], body: Any) -> Inbox:
     metadata = body.get("metadata")
     number = str(query.get("inbox_id") or (metadata.get("inbox_id") if isinstance(metadata, dict) else "") or "")
     if number:
@@ -84,7 +85,7 @@ def _verified_signature(given: str, body: bytes, inbox: Inbox) -> str:
     agent = inbox.agent
     if agent.kind != "captain" or not agent.callback_secret:
         raise Unauthorized("This inbox has no agent of the Captain kind with a callback secret.")
-    expected = signature_of(body, agent.callback_secret)
+    expected = sign_body(body, agent.callback_secret)
     if not hmac.compare_digest(given.encode(errors="replace"), expected.encode()):
         raise Unauthorized(
             f"{_HEADER} is missing or wrong. Set CAPTAIN_HTTP_CALLBACK_SECRET to the agent's callback secret."

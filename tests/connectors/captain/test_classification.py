@@ -1,7 +1,7 @@
 import pytest
 
+from connectors.captain.classification import RESEND_PREFIX, classify_content, without_prefix
 from conversations.agents.base import ReplyType
-from conversations.captain.sorting import RESEND_PREFIX, sort_content, without_prefix
 from conversations.models import Attempt
 from guardrails.case import Case
 from guardrails.guards import GUARDS
@@ -65,7 +65,7 @@ def test_each_kind_of_line_is_told_apart(language, prefix):
     for kind, texts in kinds.items():
         for text in texts:
             case = Case(language=language, reply=without_prefix(prefix + text))
-            assert sort_content(prefix + text, case=case, token="the.token").type == ReplyType(kind), text
+            assert classify_content(prefix + text, case=case, token="the.token").type == ReplyType(kind), text
 
 
 def test_with_every_guard_off_status_lines_leave_the_turn_open_for_its_answer(unguarded):

@@ -1,4 +1,4 @@
-"""Reads Hermes's HTTP answers, for both transports and for the Captain kind."""
+"""Asks /health which of Hermes's two servers is at an address, for the connection test of either transport."""
 
 from typing import Any
 
@@ -6,29 +6,20 @@ from django.utils.translation import gettext as _
 
 from plumbing.advice import advise, not_json
 from plumbing.checks import Check, Level
-from plumbing.http import Answer, OutboundError, request
-from plumbing.json_input import BadJSON, read_json
+from plumbing.http import OutboundError, request
+from plumbing.json_input import read_json_object
 
 CHECK_SECONDS = 10
 API_SERVER, WEBHOOK_SERVER = "hermes-agent", "webhook"  # As each names itself at /health.
 
 
-def fields_of(answer: Answer) -> dict[str, Any]:
-    """Empty for anything but a JSON object."""
-    try:
-        fields = read_json(answer.body)
-    except BadJSON:
-        return {}
-    return fields if isinstance(fields, dict) else {}
-
-
-def ask_health(base_url: str, wanted: str) -> dict[str, Any] | Check:
+def fetch_health(base_url: str, wanted: str) -> dict[str, Any] | Check:
     """What the server says of itself, or why it is not the one that is wanted."""
     try:
         answer = request("GET", f"{base_url}/health", timeout=CHECK_SECONDS)
     except OutboundError as error:
         return advise(error, url=base_url, if_missing=_("Give only Hermes's host and port."))
-    health = fields_of(answer)
+    health = read_json_object(answer.body)
     if health.get("platform") == wanted:
         return health
     if health.get("platform") == API_SERVER:

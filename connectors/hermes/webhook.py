@@ -5,27 +5,26 @@ import hmac
 import re
 import uuid
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from connectors.hermes.health import CHECK_SECONDS, WEBHOOK_SERVER, fetch_health
 from conversations.agents.base import AgentRuntime, Briefing
-from conversations.agents.hermes.answers import CHECK_SECONDS, WEBHOOK_SERVER, ask_health, fields_of
-from conversations.agents.hermes.text import neutralise, one_prompt
+from conversations.agents.text_prompt import build_text_prompt, neutralise
+from conversations.models import Agent
 from plumbing.advice import advise
 from plumbing.checks import Check, Level
 from plumbing.http import OutboundError, json_body, request
-
-if TYPE_CHECKING:
-    from conversations.models import Agent
+from plumbing.json_input import read_json_object
 
 _ROUTE = re.compile(r"(?:/p/[^/]+)?/webhooks/[^/]+\Z")
 _USUAL_ROUTE = "/webhooks/roteiro"
 
 
-def dispatch(agent: "Agent", briefing: Briefing, runtime: AgentRuntime) -> None:
-    prompt = one_prompt(briefing, with_token=False)
+def dispatch(agent: Agent, briefing: Briefing, runtime: AgentRuntime) -> None:
+    prompt = build_text_prompt(briefing, with_token=False)
     runtime.record_prompt({"instructions": prompt}, shared=map(neutralise, briefing.instruction_parts))
     turn = {"id": briefing.id, "token": briefing.token, "reply_url": briefing.reply_url, "prompt": prompt}
     status = post(agent, {"type": "roteiro.turn", **turn}, runtime.seconds_left()).get("status")
@@ -35,8 +34,8 @@ def dispatch(agent: "Agent", briefing: Briefing, runtime: AgentRuntime) -> None:
         raise OutboundError(_("The answer is not one that Hermes gives. Check the address."), is_permanent=True)
 
 
-def check(agent: "Agent") -> list[Check]:
-    health = ask_health(_ROUTE.sub("", _route_url(agent)), WEBHOOK_SERVER)
+def check(agent: Agent) -> list[Check]:
+    health = fetch_health(_ROUTE.sub("", _route_url(agent)), WEBHOOK_SERVER)
     if isinstance(health, Check):
         return [health]
     if "roteiro_plugin" not in health:
@@ -57,7 +56,7 @@ def check(agent: "Agent") -> list[Check]:
     return [answers, Check(Level.OK, _("Hermes accepts the secret."))]
 
 
-def post(agent: "Agent", payload: dict[str, str], seconds: float) -> dict[str, Any]:
+def post(agent: Agent, payload: dict[str, str], seconds: float) -> dict[str, Any]:
     """Of the schemes that Hermes takes, only Svix's signs the delivery id as well as the time.
 
     The id is new each time. Hermes drops one that it has seen, which would leave a resumed attempt unanswered; the
@@ -70,7 +69,7 @@ def post(agent: "Agent", payload: dict[str, str], seconds: float) -> dict[str, A
         "svix-timestamp": timestamp,
         "svix-signature": f"v1,{base64.b64encode(digest).decode()}",
     }
-    return fields_of(request("POST", _route_url(agent), body=body, headers=headers, timeout=seconds))
+    return read_json_object(request("POST", _route_url(agent), body=body, headers=headers, timeout=seconds).body)
 
 
 def _key(secret: str) -> bytes:
@@ -80,6 +79,6 @@ def _key(secret: str) -> bytes:
     return secret.encode()
 
 
-def _route_url(agent: "Agent") -> str:
+def _route_url(agent: Agent) -> str:
     url = agent.url.rstrip("/")
     return url if _ROUTE.search(url) else url + _USUAL_ROUTE

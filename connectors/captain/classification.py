@@ -1,4 +1,4 @@
-"""Tells an answer from what Hermes itself writes, whatever the inbox's policy says. The phrases are Hermes 0.19's."""
+"""Classifies a callback's text as an answer, a status line or an error, under any policy. Phrases are Hermes 0.19's."""
 
 import re
 
@@ -57,7 +57,7 @@ _FAILURE = re.compile(
 )
 
 
-def sort_content(content: str, *, case: Case, token: str) -> Reply:
+def classify_content(content: str, *, case: Case, token: str) -> Reply:
     """`case` is the turn's, with this content less any resend prefix as its reply. `token` is the attempt's."""
     text = case.reply
     if token in text:  # As when a route is `deliver_only`, and sends the prompt itself back.

@@ -1,4 +1,4 @@
-"""Who is calling the MCP server, which decides the tools that they see and the attempt that a call is for."""
+"""Identifies the MCP server's caller, which decides the tools that it sees and the attempt that a call is for."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -24,7 +24,7 @@ _IN_PLACE_OF_A_TOKEN = "[token]"
 
 @dataclass(frozen=True, repr=False)
 class TokenHolder:
-    """Connects anew for each attempt, with that attempt's token."""
+    """A client that connects anew for each attempt, with that attempt's token."""
 
     token: str
     version: ScenarioVersion | None
@@ -42,7 +42,7 @@ class TokenHolder:
 
 @dataclass(frozen=True)
 class KeyHolder:
-    """Stays connected with an agent's fixed key, and names the attempt in each call."""
+    """A client that stays connected with an agent's fixed key, and names the attempt in each call."""
 
     agent_ids: list[int]  # One program may serve as several agents, with the same key.
 
@@ -72,7 +72,7 @@ class KeyHolder:
 Caller = TokenHolder | KeyHolder
 
 
-def identify(bearer: str) -> Caller | None:
+def identify_caller(bearer: str) -> Caller | None:
     if not bearer:
         return None
     if attempt := find_attempt(bearer):
@@ -86,7 +86,7 @@ def identify(bearer: str) -> Caller | None:
 
 
 def _tools_in_reach(inbox_ids: list[int]) -> set[str]:
-    """Of every draft, live version, experiment arm and trial that these inboxes can meet."""
+    """The tools of every draft, live version, experiment arm and trial that these inboxes can meet."""
     inboxes = Inbox.objects.filter(pk__in=inbox_ids)
     experiments = Experiment.objects.filter(inbox__in=inboxes, ended_at=None)
     scenarios = Scenario.objects.filter(
@@ -106,15 +106,15 @@ def _tools_in_reach(inbox_ids: list[int]) -> set[str]:
 
 def _call(token: str, name: str, arguments: dict[str, Any], *, now: datetime) -> ToolOutcome:
     own = {key: value for key, value in arguments.items() if key != TURN_TOKEN}
-    return call_tool(token, _without(token, name), _without(token, own), now=now)
+    return call_tool(token, _redact(token, name), _redact(token, own), now=now)
 
 
-def _without(token: str, value: Any) -> Any:
-    """A model that has to copy its token may put it anywhere, and the call is stored and may be sent on."""
+def _redact(token: str, value: Any) -> Any:
+    """Removes the token: a model that copies it may put it anywhere, and the call is stored and may be sent on."""
     if isinstance(value, str):
         return value.replace(token, _IN_PLACE_OF_A_TOKEN)
     if isinstance(value, dict):
-        return {_without(token, key): _without(token, item) for key, item in value.items()}
+        return {_redact(token, key): _redact(token, item) for key, item in value.items()}
     if isinstance(value, list):
-        return [_without(token, item) for item in value]
+        return [_redact(token, item) for item in value]
     return value

@@ -1,4 +1,4 @@
-"""What "Test connection" can tell of a Captain agent without running its model. Only a turn tries the secrets."""
+"""The connection test of a Captain agent, which does not run its model. Only a turn tries the secrets."""
 
 from collections.abc import Iterator
 from urllib.parse import urlsplit
@@ -7,38 +7,40 @@ from django.conf import settings
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from conversations.agents.hermes.answers import CHECK_SECONDS, WEBHOOK_SERVER, fields_of
-from conversations.captain.wire import THREAD_LINE
+from connectors.captain.protocol import THREAD_LINE
 from conversations.models import Agent, Alarm, Inbox
 from plumbing.advice import advise, not_json
 from plumbing.checks import Check, Level
 from plumbing.http import OutboundError, request
+from plumbing.json_input import read_json_object
+
+_TIMEOUT_SECONDS = 10
 
 
 def check_agent(agent: Agent) -> list[Check]:
-    checks = [_gateway(agent), *(check for inbox in agent.inboxes.all() for check in _route(agent, inbox))]
+    checks = [_check_gateway(agent), *(check for inbox in agent.inboxes.all() for check in _check_route(agent, inbox))]
     if not agent.mcp_key:
         text = _("This agent has no MCP key, so Hermes cannot look anything up in Roteiro. Make one on its page.")
         checks.append(Check(Level.WARNING, text))
     return checks
 
 
-def _gateway(agent: Agent) -> Check:
+def _check_gateway(agent: Agent) -> Check:
     parts = urlsplit(agent.url)
     root = parts.path.partition("/webhooks/")[0].partition("/p/")[0].rstrip("/")  # "/p/" picks a profile.
     wrong_server = _("Use the address of Hermes's webhooks, usually on port 8644.")
     try:
-        answer = request("GET", parts._replace(path=f"{root}/health").geturl(), timeout=CHECK_SECONDS)
+        answer = request("GET", parts._replace(path=f"{root}/health").geturl(), timeout=_TIMEOUT_SECONDS)
     except OutboundError as error:
         return advise(error, url=agent.url, if_missing=wrong_server)
-    if not (health := fields_of(answer)):
+    if not (health := read_json_object(answer.body)):
         return not_json(answer.body)
-    if health.get("platform") == WEBHOOK_SERVER:
+    if health.get("platform") == "webhook":
         return Check(Level.OK, _("Hermes is running and takes webhooks."))
     return Check(Level.FAILED, wrong_server)
 
 
-def _route(agent: Agent, inbox: Inbox) -> Iterator[Check]:
+def _check_route(agent: Agent, inbox: Inbox) -> Iterator[Check]:
     has_number = inbox.captain_inbox_id is not None
     query = f"inbox_id={inbox.captain_inbox_id}" if has_number else f"slug={inbox.slug}"
     values = {"inbox": inbox.name, "url": f"{settings.PUBLIC_URL}{reverse('captain-callback')}?{query}"}

@@ -7,5 +7,5 @@ import hmac
 THREAD_LINE = 'thread_id: "{attempt_id}"'
 
 
-def signature_of(body: bytes, secret: str) -> str:
+def sign_body(body: bytes, secret: str) -> str:
     return "sha256=" + hmac.new(secret.encode(), body, hashlib.sha256).hexdigest()

@@ -1,1 +1,0 @@
-"""Hermes Agent, by its runs API or by signed webhook and our plugin."""
