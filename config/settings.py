@@ -56,7 +56,9 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 # Holds the web chat's rate limits, which the default 300 entries would forget on a busy site.
 CACHES = {
     "default": {
-        "BACKEND": "plumbing.cache.SharedCache" if REDIS_URL else "django.core.cache.backends.locmem.LocMemCache",
+        "BACKEND": "plumbing.shared_cache.SharedCache"
+        if REDIS_URL
+        else "django.core.cache.backends.locmem.LocMemCache",
         "LOCATION": REDIS_URL,
         "KEY_PREFIX": "roteiro",
         "OPTIONS": {"MAX_ENTRIES": 20_000},
@@ -143,7 +145,7 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "plumbing.api.parser.AlwaysJSON",
     "DEFAULT_SCHEMA_CLASS": "plumbing.api.schema.Schema",
-    "EXCEPTION_HANDLER": "plumbing.api.handler.handle_exception",
+    "EXCEPTION_HANDLER": "plumbing.api.exception_handler.handle_exception",
     "UNAUTHENTICATED_USER": None,
     "NUM_PROXIES": proxy_count(env),
     "DEFAULT_THROTTLE_RATES": {

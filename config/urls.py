@@ -4,7 +4,7 @@ from django.views.generic import RedirectView
 from drf_spectacular.renderers import OpenApiJsonRenderer
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 
-from config import views
+from config import error_views
 from config.operations import probes
 from conversations.api.urls import urlpatterns as conversation_routes
 from workbench.admin.try_a_reply import try_a_reply
@@ -20,7 +20,7 @@ api_routes = [
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("api/v1/", include((api_routes, "api"))),
-    re_path("^api/", views.no_such_route),
+    re_path("^api/", error_views.no_such_route),
     path("", include("connectors.urls")),
     *probes.urlpatterns,
     path("i18n/", include("django.conf.urls.i18n")),
@@ -29,5 +29,5 @@ urlpatterns = [
     path("admin/", admin.site.urls),
 ]
 
-handler400 = views.bad_request
-handler500 = views.server_error
+handler400 = error_views.bad_request
+handler500 = error_views.server_error

@@ -10,7 +10,7 @@ class ConversationsConfig(AppConfig):
         from conversations.agents import AGENT_KINDS, faq, llm
         from conversations.alarm_subjects import watch_alarm_subjects
         from conversations.engine.jobs import register_jobs
-        from conversations.orphans import watch_inbox_links
+        from conversations.orphaned_rows import watch_inbox_links
         from conversations.tools.builtin import register_builtin_tools
 
         AGENT_KINDS.register("llm", llm.KIND)

@@ -3,8 +3,8 @@
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from conversations.models import Contact, Conversation, Inbox, Message
-from plumbing.search.finding import MOST_MATCHES, has_keys, newest_matches
 from plumbing.search.keys import keys_of_search
+from plumbing.search.queries import MOST_MATCHES, has_keys, newest_matches
 from plumbing.text import storable
 
 _FEW = 500  # Reading this many conversations whole is quicker than sifting all history's matches for them.

@@ -11,8 +11,8 @@ from django.utils.translation import gettext_lazy as _
 from guardrails.guards import GUARDS
 from guardrails.patterns import pattern_problem
 from guardrails.rules import DEFAULT_RULES, Mode, Rules
+from plumbing.base_models import Named
 from plumbing.fields import TextListField
-from plumbing.named import Named
 
 MOST_PHRASES = 500
 MOST_PATTERNS = 50

@@ -21,8 +21,8 @@ import httpx2
 from django.conf import settings
 from django.utils import timezone
 
-from plumbing.addresses import is_link_local, is_on_host, is_public, parse_address
 from plumbing.database import release_connection
+from plumbing.ip_addresses import is_link_local, is_on_host, is_public, parse_address
 from plumbing.signatures import sign
 from plumbing.text import storable
 from plumbing.url_secrets import tokens_in

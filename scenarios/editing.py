@@ -9,8 +9,8 @@ from django.utils.translation import gettext as _
 
 from guardrails.models import Policy
 from plumbing.access import allowed_inbox_ids, reserve_rows, reserved_for
+from plumbing.base_models import Slugged
 from plumbing.database import write_transaction
-from plumbing.named import Slugged
 from scenarios.history import Kind, record, snapshot
 from scenarios.models.history import ScenarioChange
 from scenarios.models.scenario import CONTENT_FIELDS, Scenario

@@ -127,7 +127,7 @@ def clock():
 @pytest.fixture
 def hotel(db, django_db_setup, clock):
     """Rolled back afterwards, which is quick. Mark a test `django_db(transaction=True)` if another thread needs it."""
-    from plumbing.editions import forget_every_edition
+    from plumbing.build_cache import forget_every_edition
     from tests.support.hotel import Hotel, make_hotel
 
     # With the clock stopped and ids reused, two tests' different edits could have the same cache key.

@@ -9,8 +9,8 @@ from django.utils.translation import gettext as _
 
 from connectors.captain.protocol import THREAD_LINE
 from conversations.models import Agent, Alarm, Inbox
-from plumbing.advice import advise, not_json
-from plumbing.checks import Check, Level
+from plumbing.diagnostics.advice import advise, not_json
+from plumbing.diagnostics.checks import Check, Level
 from plumbing.http import OutboundError, request
 from plumbing.json_input import read_json_object
 

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from connectors.chatwoot.failures import explain_failure
 from conversations.channels.base import Channel, Outgoing
-from plumbing.checks import Check
+from plumbing.diagnostics.checks import Check
 
 if TYPE_CHECKING:
     from conversations.models import Inbox, Message

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from connectors.chatwoot.client import NotChatwoot, advice_for, call, is_closed_to_bots
 from conversations.models import Inbox
 from conversations.models.chatwoot import ChatwootWebhooks
-from plumbing.checks import Check, Level
+from plumbing.diagnostics.checks import Check, Level
 from plumbing.http import OutboundError
 
 _TIMEOUT_SECONDS = 8

@@ -11,7 +11,7 @@ from connectors.hermes import runs, webhook
 from conversations.agents.base import CHECK_FIELDS, MEMORY_FIELDS, AgentKind, AgentRuntime, Briefing, Reply, ReplyType
 from conversations.agents.keys import new_key, validate_key
 from conversations.models import Agent
-from plumbing.checks import Check
+from plumbing.diagnostics.checks import Check
 
 _NOTHING = re.compile(r"[\W_]*(?:\(empty\)|NO[_ ]REPLY|SILENT)[\W_]*", re.IGNORECASE)
 # Hermes 0.19 ends a run that went wrong with one of these, and still calls it completed.

@@ -4,8 +4,8 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from plumbing.advice import advise, not_json
-from plumbing.checks import Check, Level
+from plumbing.diagnostics.advice import advise, not_json
+from plumbing.diagnostics.checks import Check, Level
 from plumbing.http import OutboundError, request
 from plumbing.json_input import read_json_object
 

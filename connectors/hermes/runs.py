@@ -11,9 +11,9 @@ from connectors.hermes.health import API_SERVER, CHECK_SECONDS, fetch_health
 from conversations.agents.base import AgentRuntime, Briefing, Reply, ReplyType
 from conversations.agents.text_prompt import instructions_and_messages
 from conversations.models import Agent
-from plumbing.advice import advise
-from plumbing.checks import Check, Level
 from plumbing.database import release_connection
+from plumbing.diagnostics.advice import advise
+from plumbing.diagnostics.checks import Check, Level
 from plumbing.http import OutboundError, OutboundTimeout, json_body, request
 from plumbing.json_input import read_json_object
 from scenarios.llm.completion import Usage

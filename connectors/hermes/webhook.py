@@ -14,8 +14,8 @@ from connectors.hermes.health import CHECK_SECONDS, WEBHOOK_SERVER, fetch_health
 from conversations.agents.base import AgentRuntime, Briefing
 from conversations.agents.text_prompt import build_text_prompt, neutralise
 from conversations.models import Agent
-from plumbing.advice import advise
-from plumbing.checks import Check, Level
+from plumbing.diagnostics.advice import advise
+from plumbing.diagnostics.checks import Check, Level
 from plumbing.http import OutboundError, json_body, request
 from plumbing.json_input import read_json_object
 

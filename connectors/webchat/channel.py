@@ -8,8 +8,8 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from conversations.channels.base import Channel, Outgoing
-from plumbing.checks import Check, Level
-from plumbing.public_address import Reach, check_own_page, reach_of
+from plumbing.diagnostics.checks import Check, Level
+from plumbing.diagnostics.public_address import Reach, check_own_page, reach_of
 
 if TYPE_CHECKING:
     from conversations.models import Inbox, Message

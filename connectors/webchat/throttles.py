@@ -7,7 +7,7 @@ from rest_framework.throttling import SimpleRateThrottle
 from rest_framework.views import APIView
 
 from connectors.webchat.visitors import Visitor
-from plumbing.clients import client_address
+from plumbing.client_address import client_address
 
 _VISITORS_WITH_AN_ALLOWANCE = 60  # At one address, in one period.
 _ALLOWANCES_IN_THE_RATE = 15  # So an address can use five times its rate in all.

@@ -8,8 +8,8 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations.channels.base import Channel, Outgoing
 from conversations.channels.formatting import render_parts
-from plumbing.advice import advise, is_web_page
-from plumbing.checks import Check, Level
+from plumbing.diagnostics.advice import advise, is_web_page
+from plumbing.diagnostics.checks import Check, Level
 from plumbing.http import Answer, OutboundError, post_signed
 from plumbing.json_input import BadJSON, read_json
 

@@ -18,9 +18,9 @@ from conversations.agents.base import MEMORY_FIELDS, AgentKind
 from conversations.agents.keys import new_key
 from conversations.models import Agent, Inbox
 from plumbing.access import is_limited
+from plumbing.admin.accessible_choices import reachable
 from plumbing.admin.base import SharedAdmin, without_fields
-from plumbing.admin.deleting import PlainDeletionAdmin, names
-from plumbing.admin.reach import reachable
+from plumbing.admin.deletion import PlainDeletionAdmin, names
 from plumbing.admin.secrets import SecretsAdmin, SecretsForm
 from plumbing.admin.widgets import show_only_for
 from scenarios.models import Provider

@@ -19,7 +19,7 @@ from conversations.checking.checkers import why_meaning_is_unchecked
 from conversations.models import Agent, Inbox
 from plumbing.access import is_administrator, is_limited
 from plumbing.admin.base import without_fields
-from plumbing.admin.deleting import PlainDeletionAdmin
+from plumbing.admin.deletion import PlainDeletionAdmin
 from plumbing.admin.display import page_url, readable_field
 from plumbing.admin.secrets import SecretsAdmin
 from plumbing.admin.widgets import TickBoxes

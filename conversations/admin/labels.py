@@ -13,7 +13,7 @@ from conversations.labels import abandoned_labels
 from conversations.models import Conversation, Label
 from plumbing.access import is_limited
 from plumbing.admin.base import SharedAdmin
-from plumbing.admin.deleting import PlainDeletionAdmin
+from plumbing.admin.deletion import PlainDeletionAdmin
 from plumbing.admin.display import link, list_url
 from plumbing.text import fold
 

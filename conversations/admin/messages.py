@@ -7,7 +7,7 @@ from conversations.admin.badges import status_badge
 from conversations.admin.records import ConversationRecordAdmin
 from conversations.models import Delivery, Message
 from plumbing.admin.display import links, readable_field
-from plumbing.admin.searching import KeySearchAdmin
+from plumbing.admin.search import KeySearchAdmin
 
 
 @admin.register(Message)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from django_stubs_ext import StrOrPromise
 
-from plumbing.checks import Check
+from plumbing.diagnostics.checks import Check
 
 if TYPE_CHECKING:
     from conversations.models import Inbox, Message

@@ -1,7 +1,7 @@
 from django.db import migrations
 
 import plumbing.fields
-from plumbing.encrypting_columns import encrypt_columns
+from plumbing.column_encryption import encrypt_columns
 
 
 class Migration(migrations.Migration):

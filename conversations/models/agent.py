@@ -6,8 +6,8 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from conversations.agents import AGENT_KINDS
+from plumbing.base_models import Named
 from plumbing.fields import EncryptedField, EncryptedUrlField, validate_http_url
-from plumbing.named import Named
 from scenarios.knowledge.view import CHARACTERS_PER_TOKEN
 from scenarios.models import Provider
 

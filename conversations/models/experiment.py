@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from conversations.models.conversation import Contact
 from conversations.models.inbox import Inbox
 from conversations.models.label import Label
-from plumbing.named import Named
+from plumbing.base_models import Named
 from scenarios.models import Scenario, ScenarioVersion
 
 

@@ -21,8 +21,8 @@ from conversations.models.inbox_checks import channel_problems, validate_origins
 from conversations.models.label import Label
 from guardrails.models import Policy
 from guardrails.rules import Rules
+from plumbing.base_models import Named
 from plumbing.fields import EncryptedField, EncryptedUrlField, NamedTextsField, TextListField, validate_http_url
-from plumbing.named import Named
 from plumbing.prepared import prepared
 from scenarios.models import CustomTool, KnowledgeBase, McpServer, Scenario, ScenarioVersion
 from scenarios.variables import validate_variables

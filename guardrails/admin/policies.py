@@ -10,11 +10,11 @@ from guardrails.admin.policy_form import MODE_FIELDS, MODE_TITLES, PolicyForm
 from guardrails.guards import GUARDS
 from guardrails.models import Policy
 from guardrails.rules import Mode
+from plumbing.admin.accessible_choices import reachable
 from plumbing.admin.base import SharedAdmin
-from plumbing.admin.deleting import PlainDeletionAdmin, names
+from plumbing.admin.deletion import PlainDeletionAdmin, names
 from plumbing.admin.display import badge, readable, readable_field
 from plumbing.admin.inbox_choice import InboxChoiceAdmin
-from plumbing.admin.reach import reachable
 
 _HELD = ["retries", "after_last_retry", "handoff_notice", "failure_notice"]
 _REPEATS = ["first_repeat", "loop_count", "loop_similarity_percent"]

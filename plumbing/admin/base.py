@@ -26,10 +26,10 @@ from django_stubs_ext import StrOrPromise
 from unfold.admin import ModelAdmin
 
 from plumbing.access import allowed_inbox_ids, inbox_ids_of, is_administrator, is_limited, may_affect, within_reach
+from plumbing.admin.accessible_choices import ReachableFilter, with_reachable_choices
+from plumbing.admin.concurrent_edits import MergingForm, with_merging
 from plumbing.admin.display import page_url
-from plumbing.admin.merging import MergingForm, with_merging
 from plumbing.admin.paging import CappedPaginator
-from plumbing.admin.reach import ReachableFilter, with_reachable_choices
 from plumbing.fields import secret_fields
 from plumbing.people import name_of
 

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminTextareaWidget
 
 from plumbing.admin.base import PostAction
-from plumbing.admin.deleting import PlainDeletionAdmin, names
+from plumbing.admin.deletion import PlainDeletionAdmin, names
 from plumbing.admin.display import badge, row_button
 from plumbing.admin.secrets import SecretsAdmin
 from scenarios.admin.key_form import KeyForm, SecretHeadersForm

@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from plumbing.access import may_affect
-from plumbing.admin.deleting import names
+from plumbing.admin.deletion import names
 from scenarios.admin.under_test import as_answered
 from scenarios.editing import bring_back, switch
 from scenarios.models import Scenario

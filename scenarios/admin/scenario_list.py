@@ -10,7 +10,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from plumbing.admin.deleting import names
+from plumbing.admin.deletion import names
 from plumbing.admin.display import badge
 from plumbing.admin.inbox_choice import used_in_column
 from scenarios.admin.scenario_actions import may_change_what_is_live

@@ -16,7 +16,7 @@ from django.views.decorators.http import require_POST
 
 from plumbing.access import is_limited, may_affect
 from plumbing.admin.base import PostAction, without_fields
-from plumbing.admin.deleting import PlainDeletionAdmin, names
+from plumbing.admin.deletion import PlainDeletionAdmin, names
 from plumbing.admin.display import list_url, page_url
 from plumbing.admin.inbox_choice import InboxChoiceAdmin, inbox_names
 from scenarios.admin import scenario_actions

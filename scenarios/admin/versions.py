@@ -9,7 +9,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from plumbing.admin.base import RecordAdmin
-from plumbing.admin.deleting import names
+from plumbing.admin.deletion import names
 from plumbing.admin.display import badge, readable_field
 from scenarios.admin.scenario_actions import may_change_what_is_live
 from scenarios.models import ScenarioVersion

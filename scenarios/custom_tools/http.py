@@ -6,7 +6,7 @@ from django.conf import settings
 from django.utils.translation import gettext
 
 from plumbing import http
-from plumbing.advice import advise
+from plumbing.diagnostics.advice import advise
 from plumbing.json_input import BadJSON, read_json
 from plumbing.url_secrets import tokens_in
 from scenarios.custom_tools.base import ToolKind

@@ -8,7 +8,7 @@ from functools import partial
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 
-from plumbing.editions import LatestEditions
+from plumbing.build_cache import LatestEditions
 from plumbing.prepared import prepared
 from scenarios.embeddings import Vectors
 from scenarios.knowledge.search import Entry, SearchIndex

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain, groupby, islice
 from typing import Any, TypeVar
 
-from plumbing.editions import LatestEditions
+from plumbing.build_cache import LatestEditions
 from plumbing.text import json_line
 from scenarios.knowledge.asked_days import asked_days
 from scenarios.knowledge.excerpts import Excerpt, article_line, best_passage, row_line, table_line

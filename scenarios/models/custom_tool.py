@@ -8,8 +8,8 @@ from django.db import models
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from plumbing.base_models import Named
 from plumbing.fields import EncryptedField, EncryptedUrlField, NamedTextsField, TextListField, validate_http_url
-from plumbing.named import Named
 from plumbing.text import fold
 from scenarios.http_calls.headers import validate_header_lines, validate_headers
 from scenarios.http_calls.parameters import Parameter, parameter_problems

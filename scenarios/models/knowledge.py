@@ -1,8 +1,8 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from plumbing.base_models import Named
 from plumbing.fields import TextListField
-from plumbing.named import Named
 from scenarios.models.dated import Dated
 
 

@@ -7,9 +7,9 @@ from django.db import models
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from plumbing.addresses import is_link_local
+from plumbing.base_models import Named
 from plumbing.fields import EncryptedField, EncryptedUrlField, validate_http_url
-from plumbing.named import Named
+from plumbing.ip_addresses import is_link_local
 
 
 class McpServer(Named):

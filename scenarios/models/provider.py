@@ -8,9 +8,9 @@ from django.db.models import Q
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from plumbing.base_models import Named
 from plumbing.fields import EncryptedField, EncryptedUrlField, NamedTextsField, validate_http_url
 from plumbing.json_input import BadJSON, read_json
-from plumbing.named import Named
 from scenarios.http_calls.headers import validate_header_lines
 
 _SET_BY_ROTEIRO = ("model", "messages", "input", "tools", "tool_choice", "response_format", "stream", "n")

@@ -9,8 +9,8 @@ from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
 
 from guardrails.models import Policy
+from plumbing.base_models import Slugged
 from plumbing.fields import TextListField
-from plumbing.named import Slugged
 from scenarios.routing.keywords import clean_keywords
 from scenarios.tools import TOOLS, all_tools, find_tools, tool_title, tools_not_given, waits_by_default
 from scenarios.variables import fill, unfilled_in

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from django.db.models import QuerySet
 
-from plumbing.editions import LatestEditions
+from plumbing.build_cache import LatestEditions
 from scenarios.embeddings import Embedder
 from scenarios.models import Scenario, ScenarioVersion
 from scenarios.models.scenario import ScenarioContent

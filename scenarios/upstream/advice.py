@@ -2,8 +2,8 @@
 
 from django.utils.translation import gettext as _
 
-from plumbing.advice import advise
-from plumbing.checks import Check, Level
+from plumbing.diagnostics.advice import advise
+from plumbing.diagnostics.checks import Check, Level
 from plumbing.http import OutboundError
 from scenarios.models import McpServer
 

@@ -18,7 +18,7 @@ from connectors.hermes import webhook
 from conversations.agents import AGENT_KINDS
 from conversations.agents.keys import new_key
 from conversations.models import Agent
-from plumbing.checks import Level
+from plumbing.diagnostics.checks import Level
 from plumbing.signatures import new_secret, sign
 from tests.peers.hermes_gateway import RUNS_URL, WEBHOOK_URL, Gateway, streamed
 from tests.support.installation import Installation

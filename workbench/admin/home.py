@@ -11,7 +11,7 @@ from conversations.admin.inboxes import chat_path
 from conversations.checking.checkers import why_meaning_is_unchecked
 from conversations.models import Conversation, Inbox
 from plumbing.access import allowed_inbox_ids
-from plumbing.admin.reach import reachable
+from plumbing.admin.accessible_choices import reachable
 from scenarios.models import Scenario
 from workbench.access import reachable_inboxes
 from workbench.admin.menu import may_see, waiting_count

@@ -14,13 +14,13 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations.models import Inbox
 from plumbing.access import is_limited
+from plumbing.admin.accessible_choices import reachable
 from plumbing.admin.base import PostAction, SharedAdmin, without_fields
-from plumbing.admin.deleting import PlainDeletionAdmin, names
+from plumbing.admin.deletion import PlainDeletionAdmin, names
 from plumbing.admin.display import badge, elapsed, page_url, readable
-from plumbing.admin.reach import reachable
 from plumbing.admin.secrets import SecretsAdmin, SecretsForm
 from plumbing.admin.widgets import TickBoxes, reach_field, show_only_for
-from plumbing.public_address import Reach, reach_of
+from plumbing.diagnostics.public_address import Reach, reach_of
 from workbench.alerts.recipients import drop_stale_alarms, send_test, start_alerting
 from workbench.alerts.transports import NotSent, Problem
 from workbench.models.alert import AlertRecipient, Topic

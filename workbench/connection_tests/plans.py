@@ -15,8 +15,8 @@ from conversations.channels import CHANNELS
 from conversations.checking.examinations import examinations_wanted
 from conversations.models import Agent, Alarm, Inbox
 from plumbing.access import is_limited
-from plumbing.checks import Check, Level
-from plumbing.public_address import check_way_back
+from plumbing.diagnostics.checks import Check, Level
+from plumbing.diagnostics.public_address import check_way_back
 from scenarios.models import Provider
 from scenarios.providers import default_provider
 from workbench.connection_tests import providers, readiness

@@ -20,8 +20,8 @@ from conversations.checking.examinations import examine, schedule_examinations
 from conversations.embeddings import schedule_embedding
 from conversations.engine.voice_notes import transcribers
 from conversations.models import Alarm, Inbox
-from plumbing.advice import about_v1, advise
-from plumbing.checks import Check, Level
+from plumbing.diagnostics.advice import about_v1, advise
+from plumbing.diagnostics.checks import Check, Level
 from plumbing.http import OutboundError, OutboundTimeout
 from plumbing.web_threads import replaced_web_thread
 from scenarios.llm.client import complete

@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from conversations.alarms import work_problem
 from conversations.models import Agent, Inbox
-from plumbing.checks import Check, Level
+from plumbing.diagnostics.checks import Check, Level
 from plumbing.jobs.workers import a_worker_is_alive
 from scenarios.knowledge.price_conflicts import describe_conflicts
 from scenarios.models import Article, ScenarioVersion, Table

@@ -13,9 +13,9 @@ from conversations.engine.trials import say_in_trial, start_trial
 from conversations.models import Agent, Attempt, Conversation, Inbox, ToolCall, TriageReason, Turn
 from conversations.tools.builtin import look_up
 from guardrails.person import asks_for_person
-from plumbing.advice import advise
-from plumbing.checks import Check, Level
 from plumbing.database import write_transaction
+from plumbing.diagnostics.advice import advise
+from plumbing.diagnostics.checks import Check, Level
 from scenarios.models import Article, Scenario, ScenarioVersion
 from scenarios.publishing import freeze_draft
 from workbench.connection_tests.readiness import LOOKUP_TOOLS, lookup_version

@@ -22,7 +22,7 @@ from conversations.engine.trials import is_answering
 from conversations.models import Agent, Conversation, Inbox
 from plumbing.access import is_administrator
 from plumbing.admin.filters import as_id
-from plumbing.checks import Check, Level
+from plumbing.diagnostics.checks import Check, Level
 from workbench.connection_tests.plans import PLANNERS, Plan
 from workbench.connection_tests.readiness import check_workers
 from workbench.connection_tests.trial import play_trial_turn, report_trial

@@ -11,8 +11,8 @@ from django.utils.translation import gettext as _
 
 from conversations.admin.inboxes import chat_path
 from conversations.models import Agent, Inbox
+from plumbing.admin.accessible_choices import reachable
 from plumbing.admin.display import list_url, page_url
-from plumbing.admin.reach import reachable
 from scenarios.models import Article, KnowledgeBase, Provider, Scenario, Table
 
 

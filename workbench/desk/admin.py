@@ -15,9 +15,9 @@ from django.views.decorators.http import require_POST, require_safe
 from conversations.models import Conversation, ConversationLabel, Message
 from conversations.search import find_conversations
 from plumbing.admin.display import list_url
-from plumbing.admin.searching import KeySearchAdmin
-from plumbing.search.finding import has_keys
+from plumbing.admin.search import KeySearchAdmin
 from plumbing.search.keys import keys_of_search
+from plumbing.search.queries import has_keys
 from workbench.desk import queue
 from workbench.desk.bulk_actions import act_on_ticked
 from workbench.desk.chat_page import ChatPage

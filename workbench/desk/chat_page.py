@@ -17,9 +17,9 @@ from django.views.decorators.http import require_safe
 
 from conversations.engine.approval import editable_text
 from conversations.models import Conversation, Label
+from plumbing.admin.accessible_choices import reachable
 from plumbing.admin.base import BaseAdmin, PostAction
 from plumbing.admin.display import page_url
-from plumbing.admin.reach import reachable
 from plumbing.text import storable
 from workbench.desk.attachments import inline_file
 from workbench.desk.chat_state import chat_state, fingerprint

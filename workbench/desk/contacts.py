@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations.models import Contact, Conversation
 from plumbing.admin.display import badge, links
-from plumbing.admin.searching import KeySearchAdmin
+from plumbing.admin.search import KeySearchAdmin
 from plumbing.text import fold
 from workbench.privacy.admin import ContactErasureAdmin
 

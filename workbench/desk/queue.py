@@ -10,9 +10,9 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations.models import Conversation, Inbox, Label, TriageReason, Turn
 from plumbing.access import within_reach
+from plumbing.admin.accessible_choices import reachable
 from plumbing.admin.display import list_url
 from plumbing.admin.filters import ChoiceFilter, RowFilter
-from plumbing.admin.reach import reachable
 from scenarios.models import Scenario
 from workbench.desk.colleagues import colleagues_of
 

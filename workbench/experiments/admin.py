@@ -16,7 +16,7 @@ from django_stubs_ext import StrOrPromise
 
 from conversations.models import Experiment
 from plumbing.admin.base import PostAction
-from plumbing.admin.deleting import PlainDeletionAdmin
+from plumbing.admin.deletion import PlainDeletionAdmin
 from plumbing.admin.display import badge, page_url
 from scenarios.admin.scenario_actions import may_change_what_is_live
 from workbench.experiments import control

@@ -16,8 +16,8 @@ from django.utils.translation import gettext as _
 
 from conversations.models import Experiment, Inbox, Label
 from plumbing.access import may_affect
+from plumbing.admin.accessible_choices import reachable
 from plumbing.admin.display import page_url
-from plumbing.admin.reach import reachable
 from plumbing.database import write_transaction
 from scenarios.editing import locked
 from scenarios.models import Scenario, ScenarioVersion

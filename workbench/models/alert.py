@@ -7,8 +7,8 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from conversations.models import Inbox
+from plumbing.base_models import Named
 from plumbing.fields import EncryptedField, EncryptedUrlField, TextListField, validate_http_url
-from plumbing.named import Named
 from plumbing.signatures import validate_secret
 
 

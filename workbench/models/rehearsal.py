@@ -10,8 +10,8 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from conversations.models import Contact, Conversation, Inbox
+from plumbing.base_models import Named
 from plumbing.fields import TextListField
-from plumbing.named import Named
 from scenarios.models import Scenario, ScenarioVersion
 from scenarios.models.scenario import validate_tools
 from workbench.rehearsals.phrases import _tokens, contains_phrase

@@ -20,7 +20,7 @@ from django.views.decorators.http import require_POST
 from conversations.models import Conversation
 from plumbing.access import within_reach
 from plumbing.admin.base import without_fields
-from plumbing.admin.deleting import PlainDeletionAdmin
+from plumbing.admin.deletion import PlainDeletionAdmin
 from plumbing.admin.display import badge, list_url, page_url, readable_field
 from scenarios.admin.versions import tool_titles
 from workbench.access import inboxes_using, reachable_inboxes

@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations.models import Experiment
 from plumbing.admin.base import LongListAdmin, RecordAdmin
-from plumbing.admin.deleting import PlainDeletionAdmin, names
+from plumbing.admin.deletion import PlainDeletionAdmin, names
 from plumbing.admin.display import readable
 from plumbing.admin.widgets import TickBoxes
 from workbench.roles.definitions import ROLES

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from plumbing.access import is_limited
 from plumbing.admin.base import without_fields
-from plumbing.admin.deleting import PlainDeletionAdmin, names
+from plumbing.admin.deletion import PlainDeletionAdmin, names
 from plumbing.admin.display import badge, link
 from workbench.roles.leaving import end_sessions, requeue_and_report
 from workbench.roles.people import is_last_administrator, managed_by, role_names, role_title, set_access

@@ -9,7 +9,7 @@ from django.db import DatabaseError
 from django.utils import timezone
 
 from config.operations.backups.archive import BackupError
-from config.operations.backups.saving import Saved, save_backup
+from config.operations.backups.save import Saved, save_backup
 
 _KEEP_THE_KEY = (
     "Its secrets are encrypted, and the key is not in it. Keep a copy of the data folder's `secret_key`, or of "

@@ -7,7 +7,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandParser
 
 from config.operations.doctor import examine
-from plumbing.checks import Level
+from plumbing.diagnostics.checks import Level
 
 
 class Command(BaseCommand):

@@ -8,7 +8,7 @@ from django.db import DatabaseError
 from django.utils import timezone
 
 from config.operations.backups.archive import BackupError
-from config.operations.backups.restoring import restore_backup
+from config.operations.backups.restore import restore_backup
 
 
 class Command(BaseCommand):

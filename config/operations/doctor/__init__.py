@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 
 from config.operations.doctor import database, machine, service
 from config.operations.log_privacy import describe_error
-from plumbing.checks import Check, Level
+from plumbing.diagnostics.checks import Check, Level
 
 Finding = tuple[str, Check]
 

@@ -12,7 +12,7 @@ from django.utils import timezone
 from config.operations.backups.archive import BackupError
 from config.operations.backups.schema import Schema, applied_migrations
 from config.operations.stored_secrets import unreadable_secrets
-from plumbing.checks import Check, Level
+from plumbing.diagnostics.checks import Check, Level
 
 _MOST_DRIFT_SECONDS = 2
 _CROWDED = 0.8

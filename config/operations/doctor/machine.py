@@ -11,9 +11,9 @@ from django.core.mail import get_connection
 from django.db import connection
 
 from config.operations.log_privacy import describe_error
-from plumbing.checks import Check, Level
+from plumbing.diagnostics.checks import Check, Level
+from plumbing.diagnostics.public_address import Reach, check_own_page, reach_of
 from plumbing.outages import MEGABYTE, low_disk_bytes
-from plumbing.public_address import Reach, check_own_page, reach_of
 
 _NEARLY_FULL_BYTES = 50 * MEGABYTE
 _REDIS_SECONDS = 3

@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from conversations.models import Agent, Alarm, Inbox
-from plumbing.checks import Check, Level
+from plumbing.diagnostics.checks import Check, Level
 from plumbing.jobs.workers import command_to_work_on, queues_without_a_worker, work_is_late
 from plumbing.outages import storage_problem
 from scenarios.models import Provider

@@ -12,7 +12,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from plumbing.admin.base import PostAction
-from plumbing.admin.deleting import PlainDeletionAdmin, names
+from plumbing.admin.deletion import PlainDeletionAdmin, names
 from plumbing.admin.display import badge, link, links, page_url
 from plumbing.admin.inbox_choice import InboxChoiceAdmin, used_in_column
 from plumbing.admin.secrets import SecretsAdmin

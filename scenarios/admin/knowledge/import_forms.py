@@ -12,7 +12,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminFileFieldWidget
 
-from plumbing.spreadsheets.reading import LARGEST_FILE, read_sheet
+from plumbing.spreadsheets.reader import LARGEST_FILE, read_sheet
 from plumbing.spreadsheets.sheet import Sheet, SpreadsheetError, tidy
 from scenarios.admin.knowledge.access import changeable_bases
 from scenarios.knowledge.importing.layout import Layout, find_layout

@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext
 
 from plumbing.admin.base import SharedAdmin
-from plumbing.admin.deleting import PlainDeletionAdmin
+from plumbing.admin.deletion import PlainDeletionAdmin
 from plumbing.admin.display import list_url
 from scenarios.admin.knowledge.access import changeable_bases, has_permissions_for
 from scenarios.knowledge.editing import delete_knowledge

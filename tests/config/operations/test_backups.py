@@ -19,17 +19,17 @@ from django.db.utils import ConnectionHandler
 from django.utils import timezone
 
 from config.operations.backups.archive import Archive, BackupError, Header, Section, write_archive
-from config.operations.backups.restoring import fill_tables, restore_backup
+from config.operations.backups.restore import fill_tables, restore_backup
 from config.operations.backups.rows import columns_of, read_rows
-from config.operations.backups.saving import LEFT_OUT, save_backup
+from config.operations.backups.save import LEFT_OUT, save_backup
 from config.operations.backups.schema import Schema
-from config.operations.backups.unfinished import pass_unfinished_work_to_staff
+from config.operations.backups.unfinished_work import pass_unfinished_work_to_staff
 from conversations.models import Agent, Conversation, Inbox, Label, Message
 from plumbing.api_keys import create_api_key
 from plumbing.jobs.workers import announce_worker
 from plumbing.models import Job
-from plumbing.search.finding import newest_matches
 from plumbing.search.keys import keys_of_search
+from plumbing.search.queries import newest_matches
 from scenarios.models import Article, Scenario
 from tests.support import postgres
 from tests.support.peers import Answer

@@ -3,21 +3,21 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from plumbing import cache
-from plumbing.cache import SharedCache
+from plumbing import shared_cache
+from plumbing.shared_cache import SharedCache
 from tests.connectors.webchat.visitor import Visitor
 
 pytestmark = pytest.mark.one_database
 
 
 def test_a_limit_is_counted_in_redis_and_holds_through_its_loss_and_return(hotel, redis_server, settings, monkeypatch):
-    monkeypatch.setattr(cache, "_PAUSE_SECONDS", 0)
+    monkeypatch.setattr(shared_cache, "_PAUSE_SECONDS", 0)
     hotel.configure(channel="webchat")
 
     def accepted(count):
         return sum(visitor.post("Oi").status_code == 202 for _ in range(count))
 
-    settings.CACHES = {"default": {"BACKEND": "plumbing.cache.SharedCache", "LOCATION": redis_server.url}}
+    settings.CACHES = {"default": {"BACKEND": "plumbing.shared_cache.SharedCache", "LOCATION": redis_server.url}}
     visitor = Visitor(hotel)
     assert accepted(1) == 1
     with redis_server.client() as client:
@@ -36,7 +36,7 @@ def test_a_limit_is_counted_in_redis_and_holds_through_its_loss_and_return(hotel
 
 
 def test_a_redis_that_hangs_is_waited_for_once_and_not_by_every_thread(monkeypatch):
-    monkeypatch.setitem(cache._REDIS_OPTIONS, "socket_timeout", 0.05)
+    monkeypatch.setitem(shared_cache._REDIS_OPTIONS, "socket_timeout", 0.05)
     with socket.create_server(("127.0.0.1", 0)) as silent, ThreadPoolExecutor(4) as threads:
         url = f"redis://127.0.0.1:{silent.getsockname()[1]}/0"
         SharedCache(url, {}).set("count", 0)

@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.test import Client, RequestFactory
 
-from plumbing.clients import client_address
+from plumbing.client_address import client_address
 
 PASSWORD = "the right one"
 

@@ -12,7 +12,7 @@ from conversations.agents import AGENT_KINDS
 from conversations.engine.tokens import issue_token
 from conversations.models import Agent, Alarm, Attempt
 from integrations.hermes.plugins.roteiro.turn import Turn
-from plumbing.checks import Level
+from plumbing.diagnostics.checks import Level
 from plumbing.jobs.workers import announce_worker
 from plumbing.signatures import new_secret
 from tests.support.hotel import post

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plumbing.editions import LatestEditions
+from plumbing.build_cache import LatestEditions
 from scenarios.knowledge.indexes import articles_in
 from scenarios.knowledge.search import Entry, SearchIndex
 from scenarios.knowledge.search import index as article_search

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from openpyxl import load_workbook
 
 from plumbing.spreadsheets.dates import order_shown_by, readings
-from plumbing.spreadsheets.reading import LARGEST_FILE, read_sheet
+from plumbing.spreadsheets.reader import LARGEST_FILE, read_sheet
 from plumbing.spreadsheets.sheet import Cell, SpreadsheetError, tidy
 from plumbing.spreadsheets.writing import write_csv, write_xlsx
 from scenarios.knowledge.importing.layout import find_layout

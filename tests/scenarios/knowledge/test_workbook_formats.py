@@ -13,7 +13,7 @@ from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Font
 
-from plumbing.spreadsheets.reading import read_sheet
+from plumbing.spreadsheets.reader import read_sheet
 from plumbing.spreadsheets.sheet import SpreadsheetError
 from tests.scenarios.knowledge.helpers import workbook
 

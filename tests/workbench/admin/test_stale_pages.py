@@ -10,8 +10,8 @@ from django.utils import timezone
 
 from conversations.models import Contact, Inbox, Label
 from guardrails.models import Policy
+from plumbing.admin.concurrent_edits import _digests, _plain
 from plumbing.admin.display import page_url
-from plumbing.admin.merging import _digests, _plain
 from scenarios.models import CustomTool, KnowledgeBase, McpServer, Provider, Table
 from tests.workbench.admin.pages import _Form, open_form, submit, words
 from workbench.models.alert import AlertRecipient

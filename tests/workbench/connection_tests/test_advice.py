@@ -3,8 +3,8 @@ import socket
 import pytest
 
 from plumbing import http
-from plumbing.advice import about_v1, advise, not_json
-from plumbing.public_address import Reach, reach_of
+from plumbing.diagnostics.advice import about_v1, advise, not_json
+from plumbing.diagnostics.public_address import Reach, reach_of
 from tests.support.peers import Answer, running_peer
 
 PAGE = b"<!DOCTYPE html><html><body>Sign in</body></html>"

@@ -4,8 +4,8 @@ from django.utils import timezone
 
 from conversations.alarms import raise_alarm
 from conversations.models import Agent, Alarm, Conversation
+from plumbing.diagnostics.public_address import check_way_back
 from plumbing.models import Worker
-from plumbing.public_address import check_way_back
 from scenarios.models import Scenario
 from tests.support.hotel import make_scenario, post
 from tests.support.peers import Answer, completion

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from conversations import search
 from conversations.models import Contact, Conversation, Message
 from plumbing.admin.display import list_url
-from plumbing.search import finding, sqlite_index
+from plumbing.search import queries, sqlite_index
 from plumbing.search.fields import BLOCK_SIZE
 from plumbing.search.keys import keys_of_search, keys_of_text
 from tests.workbench.admin.pages import words
@@ -70,7 +70,7 @@ def test_text_that_is_changed_or_deleted_is_no_longer_found(hotel, monkeypatch):
 def test_the_newest_matches_of_what_is_filtered_come_first_and_the_page_says_that_there_are_more(
     hotel, boss, monkeypatch
 ):
-    for module in (finding, search):
+    for module in (queries, search):
         monkeypatch.setattr(module, "MOST_MATCHES", 2)
     monkeypatch.setattr(search, "_FEW", 0)
     for block, id in enumerate("abcd", 100):
@@ -92,7 +92,7 @@ def test_postgresql_can_answer_a_search_from_its_index(hotel):
     if connection.vendor != "postgresql":
         pytest.skip("Only PostgreSQL has this index.")
     with CaptureQueriesContext(connection) as queries:
-        finding.newest_matches(Message, keys_of_search("reserva"), among=Message.objects.all())
+        queries.newest_matches(Message, keys_of_search("reserva"), among=Message.objects.all())
     with connection.cursor() as cursor:
         cursor.execute("SET LOCAL enable_seqscan = off")
         cursor.execute("EXPLAIN " + next(query["sql"] for query in queries if "LATERAL" in query["sql"]))
@@ -100,7 +100,7 @@ def test_postgresql_can_answer_a_search_from_its_index(hotel):
 
 
 def written(text):
-    return len(finding.newest_matches(Message, keys_of_search(text), among=Message.objects.all()))
+    return len(queries.newest_matches(Message, keys_of_search(text), among=Message.objects.all()))
 
 
 def index_holds(word):

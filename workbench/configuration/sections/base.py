@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 
-from plumbing.named import Slugged
+from plumbing.base_models import Slugged
 from workbench.configuration.keys import Key, Values, file_value, model_keys
 from workbench.configuration.problems import Place
 

@@ -4,8 +4,8 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from plumbing.admin.base import LongListAdmin
-from plumbing.search.finding import MOST_MATCHES, newest_matches
 from plumbing.search.keys import keys_of_search
+from plumbing.search.queries import MOST_MATCHES, newest_matches
 
 
 class KeySearchAdmin(LongListAdmin):

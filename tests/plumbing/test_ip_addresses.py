@@ -7,7 +7,7 @@ from ipaddress import IPv4Address
 import pytest
 
 from plumbing import http
-from plumbing.addresses import is_link_local, is_on_host, is_public
+from plumbing.ip_addresses import is_link_local, is_on_host, is_public
 from tests.support.peers import Answer, running_peer
 
 

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from django.utils.translation import gettext as _
 
-from plumbing.checks import Check, Level
+from plumbing.diagnostics.checks import Check, Level
 from plumbing.http import OutboundError
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")

@@ -13,9 +13,9 @@ from django.db.models import Model
 
 from config.operations.backups.archive import Archive, BackupError, Header, Row, Section
 from config.operations.backups.rows import columns_of, write_rows
-from config.operations.backups.saving import holds_data
+from config.operations.backups.save import holds_data
 from config.operations.backups.schema import Schema, our_tables, upgrade
-from config.operations.backups.unfinished import pass_unfinished_work_to_staff
+from config.operations.backups.unfinished_work import pass_unfinished_work_to_staff
 from config.operations.stored_secrets import can_decrypt, name_secret
 from config.setup_lock import setup_lock
 from plumbing.fields import encrypted_fields

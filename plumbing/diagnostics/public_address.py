@@ -8,8 +8,8 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 from plumbing import http
-from plumbing.advice import advise
-from plumbing.checks import Check, Level
+from plumbing.diagnostics.advice import advise
+from plumbing.diagnostics.checks import Check, Level
 
 _SECONDS = 5
 _PRIVATE_ENDINGS = (".local", ".internal", ".lan", ".home.arpa")
