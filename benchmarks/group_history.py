@@ -11,7 +11,7 @@ from conversations.channels.base import Incoming
 from conversations.engine.intake import accept_message
 from conversations.engine.ownership import resolve
 from conversations.engine.timer_job import fire_timer
-from conversations.groups.speakers import meet
+from conversations.groups.speakers import record_speaker
 from conversations.models import Agent, Attempt, Contact, Conversation, Inbox, Message, Speaker, Statement, Topic
 from scenarios.models import Scenario
 from scenarios.publishing import publish
@@ -44,7 +44,7 @@ def fill_group(*, messages: int) -> Conversation:
     speakers = []
     for number in range(messages // 100):
         contact = Contact.objects.create(inbox=inbox, external_id=f"u{number}", created_at=now)
-        speakers.append(meet(group, contact, _NAMES.split()[number % 20], now=now))
+        speakers.append(record_speaker(group, contact, _NAMES.split()[number % 20], now=now))
 
     texts = [_FIRST, *(chance.choice(_FORMS).format(*chance.sample(_THINGS.split(), 2)) for _ in range(messages - 1))]
     # A few members write most of it, as in any group.

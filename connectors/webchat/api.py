@@ -16,7 +16,7 @@ from connectors.webchat.inboxes import find_chat_inbox, find_chat_inbox_id
 from connectors.webchat.throttles import AddressReading, AddressWriting, NewVisitors, VisitorWriting
 from connectors.webchat.transcript import glance, transcript
 from connectors.webchat.visitors import Visitor, VisitorAuthentication, issue_token
-from conversations.api.messages import receipt
+from conversations.api.messages import receipt_response
 from conversations.channels.base import Incoming
 from conversations.engine.intake import accept_message
 from conversations.models import Message
@@ -82,4 +82,4 @@ class MessagesView(ChatView):
             sender_id=self.visitor.sender_id,
             role=Message.Role.CUSTOMER,
         )
-        return receipt(accept_message(find_chat_inbox(inbox), incoming, now=timezone.now()))
+        return receipt_response(accept_message(find_chat_inbox(inbox), incoming, now=timezone.now()))

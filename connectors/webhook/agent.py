@@ -11,7 +11,7 @@ from conversations.agents.base import (
     AgentKind,
     AgentRuntime,
     Briefing,
-    Line,
+    BriefingMessage,
     Reply,
     ReplyType,
 )
@@ -72,7 +72,7 @@ def dispatch_payload(briefing: Briefing) -> dict[str, Any]:
     }
 
 
-def _message(line: Line) -> dict[str, Any]:
+def _message(line: BriefingMessage) -> dict[str, Any]:
     is_quoting = line.quoted_id or line.quoted_text
     return {
         "id": line.id,
@@ -84,7 +84,7 @@ def _message(line: Line) -> dict[str, Any]:
     }
 
 
-def _without_files(line: Line) -> dict[str, Any]:
+def _without_files(line: BriefingMessage) -> dict[str, Any]:
     return _message(line) | {"attachments": without_files(line.attachments)}
 
 

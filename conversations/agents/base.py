@@ -21,7 +21,7 @@ MEMORY_FIELDS = ("history_messages", "history_characters")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Line:
+class BriefingMessage:
     """One message, as an agent sees it."""
 
     id: str
@@ -65,9 +65,9 @@ class Briefing:
     situation: Sequence[str]  # What holds only for this turn, a line each.
     knowledge: Catalogue | None  # For a kind of agent that is shown it.
     text: str
-    messages: Sequence[Line]
-    events: Sequence[Line]
-    history: Sequence[Line]
+    messages: Sequence[BriefingMessage]
+    events: Sequence[BriefingMessage]
+    history: Sequence[BriefingMessage]
     speakers: Sequence[Mapping[str, Any]]  # In a group, what is remembered of those who matter to this turn.
     tools: Sequence[Tool]
     tool_results: Sequence[ToolResult]
@@ -91,7 +91,7 @@ class Reply:
     needs_notice: bool = False  # The text of this hand-off is an answer, and does not say that a person will come.
 
 
-def joined_answer(pieces: Iterable[str]) -> str:
+def join_answer(pieces: Iterable[str]) -> str:
     """One reply of what a model wrote in several goes. A piece that a later one repeats is left out."""
     written = [piece.strip() for piece in pieces if piece.strip()]
     return "\n\n".join(one for at, one in enumerate(written, 1) if not any(one in later for later in written[at:]))
@@ -114,7 +114,7 @@ class ToolOutcome:
 
 
 class AgentRuntime(Protocol):
-    """What an agent that runs in this process may ask of the engine."""
+    """What a kind's `run` may ask of the engine during one attempt."""
 
     def seconds_left(self) -> float: ...
 
@@ -122,7 +122,7 @@ class AgentRuntime(Protocol):
         """Whether this run's reply would still count."""
 
     def is_over(self) -> bool:
-        """Whether no run's would: the attempt has closed, and not merely passed to another worker."""
+        """Whether the attempt has closed, and not merely passed to another worker."""
 
     def run_id(self) -> str:
         """The agent's own name for its work on this attempt, which a resumed attempt follows."""
@@ -133,14 +133,14 @@ class AgentRuntime(Protocol):
         """`answer` is what has been written for the customer so far, which a tool that ends the turn sends."""
 
     def record_prompt(self, prompt: Mapping[str, Any], *, shared: Iterable[Any]) -> None:
-        """Keep it for staff to read, less any attempt's token.
+        """Store the prompt for staff to read, less any attempt's token.
 
         `shared` are texts and list items in it that the business wrote. They are stored once for all conversations
         and outlast an erasure, so none may hold anything of a customer's.
         """
 
     def record_knowledge(self, record: Mapping[str, Any]) -> None:
-        """What the model has been shown, which makes it evidence."""
+        """Store the knowledge that the model has been shown, which makes it evidence."""
 
     def record_usage(self, provider: Provider | None, usage: Usage) -> None: ...
 

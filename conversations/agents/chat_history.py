@@ -9,8 +9,8 @@ from typing import Any
 
 from django.utils.text import Truncator
 
-from conversations.agents.base import Briefing, Line
-from conversations.agents.images import Place
+from conversations.agents.base import Briefing, BriefingMessage
+from conversations.agents.images import ImageKey
 from conversations.attachments.kinds import Attachment, is_image, is_voice_note, transcript_of
 from plumbing.text import json_line
 
@@ -23,12 +23,12 @@ _ABOUT_SPEAKERS = "[What you remember of the members who matter now, some of it 
 _TO_ANSWER = "[Answer this:]"
 
 
-def chat_messages(briefing: Briefing, *, shown: Sequence[Place] = ()) -> list[dict[str, Any]]:
+def chat_messages(briefing: Briefing, *, shown: Sequence[ImageKey] = ()) -> list[dict[str, Any]]:
     """Strictly alternating user and assistant messages, as some chat templates demand, from user to user.
 
     They hold only text. The images that the caller will add, `shown`, are numbered in it from 1.
     """
-    spoken = (_in_a_group if briefing.conversation_kind == "group" else _in_private)(briefing, shown)
+    spoken = (_group_chat_lines if briefing.conversation_kind == "group" else _direct_chat_lines)(briefing, shown)
     if not briefing.messages:
         spoken.append(("user", "[No new message from the customer. Act on the business event.]"))
     if spoken[0][0] != "user":
@@ -37,7 +37,7 @@ def chat_messages(briefing: Briefing, *, shown: Sequence[Place] = ()) -> list[di
     return [{"role": role, "content": "\n".join(text for _role, text in lines)} for role, lines in by_side]
 
 
-def earlier_work(briefing: Briefing, *, characters: int = RESULT_CHARACTERS) -> list[str]:
+def describe_events_and_results(briefing: Briefing, *, characters: int = RESULT_CHARACTERS) -> list[str]:
     """The business's earlier events, and as many of the latest tool results as fit."""
     sections = []
     if events := [json_line({"text": one.text, "data": one.data}) for one in briefing.history if one.role == "event"]:
@@ -49,17 +49,17 @@ def earlier_work(briefing: Briefing, *, characters: int = RESULT_CHARACTERS) -> 
     return sections
 
 
-def _in_private(briefing: Briefing, shown: Sequence[Place]) -> list[tuple[str, str]]:
+def _direct_chat_lines(briefing: Briefing, shown: Sequence[ImageKey]) -> list[tuple[str, str]]:
     return [
-        ("user" if line.role == "customer" else "assistant", _describe(line, shown, briefing.now))
+        ("user" if line.role == "customer" else "assistant", _direct_line(line, shown, briefing.now))
         for line in [*briefing.history, *briefing.messages]
         if line.role != "event"
     ]
 
 
-def _in_a_group(briefing: Briefing, shown: Sequence[Place]) -> list[tuple[str, str]]:
+def _group_chat_lines(briefing: Briefing, shown: Sequence[ImageKey]) -> list[tuple[str, str]]:
     """Each member's message is one line of JSON, so that nothing inside it can pass for another's."""
-    attributed = partial(_attributed, shown=shown, now=briefing.now)
+    attributed = partial(_group_line, shown=shown, now=briefing.now)
     spoken = [
         ("user", attributed(line)) if line.role in ("customer", "staff") else ("assistant", line.text)
         for line in briefing.history
@@ -72,7 +72,7 @@ def _in_a_group(briefing: Briefing, shown: Sequence[Place]) -> list[tuple[str, s
     return spoken
 
 
-def _attributed(line: Line, shown: Sequence[Place], now: datetime) -> str:
+def _group_line(line: BriefingMessage, shown: Sequence[ImageKey], now: datetime) -> str:
     facts = {
         "from": line.sender_name,
         "is_staff": line.role == "staff",
@@ -85,8 +85,8 @@ def _attributed(line: Line, shown: Sequence[Place], now: datetime) -> str:
     return json_line({key: value for key, value in facts.items() if value} | {"text": line.text})
 
 
-def _age(line: Line, now: datetime) -> str:
-    """So that "tomorrow" is read from the day it was written. Never on the bot's own lines, which it would imitate."""
+def _age(line: BriefingMessage, now: datetime) -> str:
+    """When it was sent, so that "tomorrow" is read from that day. Never for the bot's lines, which it would imitate."""
     days = (now.date() - line.sent_at.date()).days
     if line.role not in ("customer", "staff") or (days <= 0 and now - line.sent_at < _RECENT):
         return ""
@@ -94,7 +94,7 @@ def _age(line: Line, now: datetime) -> str:
     return f"{ago}, on {line.sent_at:%A, %Y-%m-%d, at %H:%M}"
 
 
-def _describe(line: Line, shown: Sequence[Place], now: datetime) -> str:
+def _direct_line(line: BriefingMessage, shown: Sequence[ImageKey], now: datetime) -> str:
     notes = [f"[Sent {age}]"] if (age := _age(line, now)) else []
     if line.role == "staff":
         notes.append("[Written by a member of staff]")
@@ -105,12 +105,12 @@ def _describe(line: Line, shown: Sequence[Place], now: datetime) -> str:
     return " ".join(filter(None, [*notes, *_attachment_notes(line, shown), line.text]))
 
 
-def _attachment_notes(line: Line, shown: Sequence[Place]) -> list[str]:
+def _attachment_notes(line: BriefingMessage, shown: Sequence[ImageKey]) -> list[str]:
     numbers = {place: number for number, place in enumerate(shown, 1)}
     return [_attachment_note(one, line, numbers.get((line.id, index))) for index, one in enumerate(line.attachments)]
 
 
-def _attachment_note(attachment: Attachment, line: Line, image_number: int | None) -> str:
+def _attachment_note(attachment: Attachment, line: BriefingMessage, image_number: int | None) -> str:
     facts = {key: value for key, value in attachment.items() if key != "url" and len(str(value)) <= _LONGEST_FACT}
     if isinstance(written := attachment.get("caption"), str):
         facts["caption"] = Truncator(written).chars(_LONGEST_CAPTION)

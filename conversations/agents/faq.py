@@ -7,7 +7,6 @@ from django.utils.translation import gettext, gettext_lazy
 
 from conversations.agents.base import AgentKind, AgentRuntime, Briefing, Reply, ReplyType
 from conversations.attachments.kinds import is_voice_note, transcript_of
-from conversations.models import Agent
 from scenarios.knowledge.periods import Period
 from scenarios.text.small_talk import small_talk
 
@@ -15,7 +14,7 @@ _AFTER_A_QUESTION = re.compile(r"(?<=\?)\s+")
 _MOST_QUESTIONS = 4
 
 
-def run(agent: Agent, briefing: Briefing, runtime: AgentRuntime) -> Reply:
+def run(agent: object, briefing: Briefing, runtime: AgentRuntime) -> Reply:
     if not briefing.messages:
         return Reply(ReplyType.SILENT)  # A business event is worded for an agent, not for quoting to a customer.
     unread = _unread_attachment(briefing)

@@ -5,10 +5,10 @@ from contextlib import suppress
 from typing import Any
 
 from conversations.agents.base import Briefing
-from conversations.attachments.files import File, Unreadable, fetch
+from conversations.attachments.files import File, UnreadableAttachment, fetch_file
 from conversations.attachments.kinds import is_image
 
-Place = tuple[str, int]  # A message's id, and the attachment's position in it.
+ImageKey = tuple[str, int]  # A message's id, and the attachment's position in it.
 
 _MOST_IMAGES = 4
 _MOST_BYTES = 5 * 1024 * 1024
@@ -16,8 +16,8 @@ _LONGEST_SECONDS = 15
 _EARLIER_MESSAGES = 4  # People send a photo, and ask about it after the bot has answered.
 
 
-def fetch_images(briefing: Briefing, *, seconds: float) -> dict[Place, File]:
-    """Those of the newest that can be read, oldest first."""
+def fetch_images(briefing: Briefing, *, seconds: float) -> dict[ImageKey, File]:
+    """The newest images that can be read, oldest first."""
     wanted = [
         ((line.id, index), attachment, line.sent_at)
         for line in [*briefing.history[-_EARLIER_MESSAGES:], *briefing.messages]
@@ -26,16 +26,16 @@ def fetch_images(briefing: Briefing, *, seconds: float) -> dict[Place, File]:
     ]
     deadline, images = time.monotonic() + min(seconds, _LONGEST_SECONDS), {}
     for place, attachment, at in reversed(wanted[-_MOST_IMAGES:]):
-        with suppress(Unreadable):
+        with suppress(UnreadableAttachment):
             left = deadline - time.monotonic()
-            images[place] = fetch(
+            images[place] = fetch_file(
                 attachment, "image", arrived_at=at, own_url=briefing.channel_url, seconds=left, max_bytes=_MOST_BYTES
             )
     return dict(reversed(images.items()))
 
 
-def with_images(messages: list[dict[str, Any]], images: dict[Place, File]) -> list[dict[str, Any]]:
-    """They follow the last user message, under the numbers that `chat_messages` gave them."""
+def with_images(messages: list[dict[str, Any]], images: dict[ImageKey, File]) -> list[dict[str, Any]]:
+    """Adds the images to the last user message, under the numbers that `chat_messages` gave them."""
     if not images:
         return messages
     last = max(index for index, message in enumerate(messages) if message["role"] == "user")

@@ -1,4 +1,4 @@
-"""Secrets for agents that take any text as one, where a Standard Webhooks secret has a fixed form."""
+"""Makes and validates secrets for agents that take any text as one. A Standard Webhooks secret has a fixed form."""
 
 import re
 import secrets

@@ -4,16 +4,16 @@ import hashlib
 import logging
 import random
 from functools import cache as memoize
+from typing import Protocol
 
 from django.core.cache import cache
 from django.utils.translation import gettext, gettext_lazy
 
 from conversations.agents.base import CHECK_FIELDS, MEMORY_FIELDS, AgentKind, AgentRuntime, Briefing, Reply
-from conversations.agents.images import Place, fetch_images
+from conversations.agents.images import ImageKey, fetch_images
 from conversations.agents.prompt import Prompt, build_prompt
 from conversations.agents.tool_loop import ToolLoop
 from conversations.attachments.files import File
-from conversations.models import Agent
 from plumbing.http import OutboundError, OutboundTimeout
 from scenarios.llm.transport import Refusal
 from scenarios.models import Provider
@@ -27,7 +27,16 @@ _SHRINKING = 0.7
 _LIMIT_KEPT_SECONDS = 3600  # Someone may since have given the model a larger window, and finding out costs no tokens.
 
 
-def run(agent: Agent, briefing: Briefing, runtime: AgentRuntime) -> Reply | None:
+class Settings(Protocol):
+    """The part of an `Agent` row that is read here. The models import this package, so it does not import them."""
+
+    provider: Provider | None
+    chat_fallback: Provider | None
+    timeout_seconds: int
+    knowledge_size: int
+
+
+def run(agent: Settings, briefing: Briefing, runtime: AgentRuntime) -> Reply | None:
     first = agent.provider or default_provider()
     providers = list(dict.fromkeys(filter(None, [first, agent.chat_fallback])))
     if not providers:
@@ -63,8 +72,8 @@ def _report(failures: dict[Provider, OutboundError], runtime: AgentRuntime) -> N
         runtime.report_provider(provider, str(error))
 
 
-def _pause_after(errors: list[OutboundError], agent: Agent, seconds_left: float) -> float | None:
-    """Until a provider is worth asking again, if that is within the deadline. It grows, and spreads a crowd out."""
+def _pause_after(errors: list[OutboundError], agent: Settings, seconds_left: float) -> float | None:
+    """The seconds until a provider is worth asking again, if within the deadline. They grow, with jitter."""
     waited = agent.timeout_seconds - seconds_left
     backoff = min(max(waited / 2, _SHORTEST_PAUSE_SECONDS), _LONGEST_PAUSE_SECONDS) * random.uniform(0.7, 1.3)
     pauses = [max(backoff, error.retry_after or 0) for error in errors if not error.is_permanent]
@@ -72,9 +81,9 @@ def _pause_after(errors: list[OutboundError], agent: Agent, seconds_left: float)
 
 
 def _ask(
-    agent: Agent, briefing: Briefing, provider: Provider, loop: ToolLoop, images: dict[Place, File], share: float
+    agent: Settings, briefing: Briefing, provider: Provider, loop: ToolLoop, images: dict[ImageKey, File], share: float
 ) -> Reply | None:
-    """Start afresh with less for as long as the provider says that it is too much, and remember what fitted."""
+    """Runs the tool loop, with a shorter prompt each time that the provider finds it too long. Caches what fitted."""
     key = "prompt-limit:" + hashlib.sha256(f"{provider.base_url} {provider.model}".encode()).hexdigest()
     limit = known_limit = cache.get(key)
 

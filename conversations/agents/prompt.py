@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import Any
 
 from conversations.agents.base import Briefing
-from conversations.agents.chat_history import RESULT_CHARACTERS, chat_messages, earlier_work
-from conversations.agents.images import Place
+from conversations.agents.chat_history import RESULT_CHARACTERS, chat_messages, describe_events_and_results
+from conversations.agents.images import ImageKey
 from conversations.agents.unanswered import HOW_TO_MARK
 from plumbing.text import json_line, wire_name
 from scenarios.knowledge.view import Overview, View
@@ -64,9 +64,9 @@ class Prompt:
 
 
 def build_prompt(
-    briefing: Briefing, *, knowledge_size: int, images: Sequence[Place], calls: Sequence[str], limit: int | None
+    briefing: Briefing, *, knowledge_size: int, images: Sequence[ImageKey], calls: Sequence[str], limit: int | None
 ) -> Prompt:
-    """The fullest within `limit` characters, or else the barest. `calls` are this run's, from before a fresh start."""
+    """The fullest prompt within `limit` characters, or else the barest. `calls` are this run's, before a restart."""
     for share in _SHARES:
         prompt = _build(briefing, share, int(knowledge_size * share), images, calls)
         if limit is None or prompt.size <= limit:
@@ -80,7 +80,7 @@ def split_context(content: str) -> tuple[str, str]:
     return (context, said) if closing and content.startswith(_OPENING) else ("", content)
 
 
-def _build(briefing: Briefing, share: float, size: int, images: Sequence[Place], calls: Sequence[str]) -> Prompt:
+def _build(briefing: Briefing, share: float, size: int, images: Sequence[ImageKey], calls: Sequence[str]) -> Prompt:
     view = _view(briefing, size)
     history = briefing.history[len(briefing.history) - int(len(briefing.history) * share) :]
     briefing, result_size = replace(briefing, history=history), int(RESULT_CHARACTERS * share)
@@ -91,15 +91,15 @@ def _build(briefing: Briefing, share: float, size: int, images: Sequence[Place],
         *briefing.situation,
         *([_ABOUT_IMAGES] if images else ()),
         *([_CHOSEN, chosen] if chosen else ()),
-        *earlier_work(briefing, characters=result_size),
+        *describe_events_and_results(briefing, characters=result_size),
         *([_CALLS_OF_THIS_RUN, *calls] if calls else ()),
         briefing.correction,
     ]
-    spoken = [one | {"content": _inert(one["content"])} for one in chat_messages(briefing, shown=images)]
-    # With no blank line, by which `groups.recorded` tells a chat message from a whole prompt.
-    block = _BLANK_LINES.sub("\n", _inert("\n".join(context))).strip()
+    spoken = [one | {"content": _escape_context_tags(one["content"])} for one in chat_messages(briefing, shown=images)]
+    # With no blank line, by which `groups.memory_format` tells a chat message from a whole prompt.
+    block = _BLANK_LINES.sub("\n", _escape_context_tags("\n".join(context))).strip()
     spoken[-1]["content"] = _OPENING + block + _CLOSING + spoken[-1]["content"]
-    about = "\n\n".join([_HOW_TO_ANSWER, *(_about(view.overview) if view else ())])
+    about = "\n\n".join([_HOW_TO_ANSWER, *(_describe_knowledge(view.overview) if view else ())])
     tools = [
         {"name": wire_name(tool.name), "description": tool.description, "parameters": wire_schema(tool.parameters)}
         for tool in briefing.tools
@@ -121,7 +121,7 @@ def _view(briefing: Briefing, size: int) -> View | None:
     return briefing.knowledge.view("\n".join(asked), size, earlier="\n".join(earlier))
 
 
-def _about(overview: Overview) -> list[str]:
+def _describe_knowledge(overview: Overview) -> list[str]:
     extent = _IS_EVERYTHING if overview.is_everything else _IS_A_PART
     sections = [f"{_ABOUT_KNOWLEDGE} {extent}\n{overview.text}".strip()]
     if overview.titles:
@@ -131,6 +131,6 @@ def _about(overview: Overview) -> list[str]:
     return [*sections, HOW_TO_MARK]
 
 
-def _inert(text: str) -> str:
-    """Nobody but us can open or close the context block."""
+def _escape_context_tags(text: str) -> str:
+    """Defuses the tags in a text, so that nobody but us can open or close the context block."""
     return _OUR_TAG.sub("(", text)

@@ -7,7 +7,7 @@ import json
 import re
 
 from conversations.agents.base import Briefing
-from conversations.agents.chat_history import chat_messages, earlier_work
+from conversations.agents.chat_history import chat_messages, describe_events_and_results
 
 _INVISIBLE = "\N{ZERO WIDTH SPACE}"
 _COMMAND = re.compile(r"\A(?=\s*/)")
@@ -34,7 +34,12 @@ def instructions_and_messages(briefing: Briefing, *, with_token: bool) -> tuple[
 
     `with_token` is for a gateway without our plugin, whose model has to pass the attempt's token to tools itself.
     """
-    sections = [briefing.instructions, *earlier_work(briefing), briefing.correction, _about_tools(briefing, with_token)]
+    sections = [
+        briefing.instructions,
+        *describe_events_and_results(briefing),
+        briefing.correction,
+        _about_tools(briefing, with_token),
+    ]
     return "\n\n".join(filter(None, sections)), chat_messages(briefing)
 
 

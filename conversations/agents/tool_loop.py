@@ -7,10 +7,10 @@ from django.conf import settings
 from django.utils.formats import number_format
 from django.utils.translation import gettext
 
-from conversations.agents.base import AgentRuntime, Briefing, Reply, ReplyType, ToolOutcome, joined_answer
-from conversations.agents.images import Place, with_images
+from conversations.agents.base import AgentRuntime, Briefing, Reply, ReplyType, ToolOutcome, join_answer
+from conversations.agents.images import ImageKey, with_images
 from conversations.agents.prompt import Prompt
-from conversations.agents.unanswered import take_marks, unanswered_questions
+from conversations.agents.unanswered import extract_unanswered_marks, unanswered_questions
 from conversations.attachments.files import File
 from plumbing.http import OutboundError
 from plumbing.text import json_line, wire_name
@@ -46,12 +46,14 @@ class ToolLoop:
         self._marked: list[str] = []
         self._has_searched = False
 
-    def run(self, provider: Provider, prompt: Prompt, images: dict[Place, File], share_of_time: float) -> Reply | None:
+    def run(
+        self, provider: Provider, prompt: Prompt, images: dict[ImageKey, File], share_of_time: float
+    ) -> Reply | None:
         """None if the attempt has closed. The gateway's cap on calls closes one whose model never answers."""
         self._runtime.record_prompt({"messages": prompt.messages, "tools": prompt.tools}, shared=prompt.shared)
         self._shown, self._answer, self.sent_size = Excerpt(), [], prompt.size
         if prompt.view:
-            self._show(prompt.view.overview.whole + prompt.view.chosen)
+            self._record_shown(prompt.view.overview.whole + prompt.view.chosen)
         messages = with_images(prompt.messages, images).copy()
         while self._runtime.is_open():
             try:
@@ -61,7 +63,7 @@ class ToolLoop:
                     seconds=self._runtime.seconds_left() * share_of_time,
                     tools=prompt.tools,
                     require_tool=self._briefing.needs_lookup and not self.calls,
-                    on_usage=partial(self._count, provider, prompt),
+                    on_usage=partial(self._record_usage, provider, prompt),
                 )
             except EmptyAnswer:
                 if not self._answer:
@@ -75,7 +77,7 @@ class ToolLoop:
         return None
 
     def _reply(self, last_words: str, prompt: Prompt) -> Reply:
-        text = joined_answer([*self._answer, self._unmarked(last_words)])
+        text = join_answer([*self._answer, self._strip_marks(last_words)])
         if len(text) > settings.MAX_MESSAGE_CHARACTERS:
             raise OutboundError(gettext("The model's answer is too long to send."), is_permanent=True)
         self._look_up_unanswered(text, prompt, hands_off=not text)
@@ -85,7 +87,7 @@ class ToolLoop:
         """Text beside a call that brings nothing back is an answer. Beside any other it is "let me look"."""
         tools = [self._tools.get(call.name) for call in completion.calls]
         is_final = any(tool and tool.name == _HANDOFF for tool in tools)
-        beside = self._unmarked(completion.text)
+        beside = self._strip_marks(completion.text)
         if is_final or all(tool and tool.echoes_input for tool in tools):
             note = _WILL_BE_SENT if beside else ""
             self._answer += filter(None, [beside])
@@ -101,26 +103,26 @@ class ToolLoop:
     def _run_call(self, call: RequestedCall, prompt: Prompt) -> dict[str, Any]:
         name, arguments = self._tools[call.name].name if call.name in self._tools else call.name, call.arguments
         if name == _HANDOFF and isinstance(arguments, dict):
-            text = self._unmarked(str(arguments.get("text") or ""))
+            text = self._strip_marks(str(arguments.get("text") or ""))
             arguments = arguments | {"text": text} if "text" in arguments else arguments
-            self._look_up_unanswered(joined_answer([*self._answer, text]), prompt, hands_off=True)
-        outcome = self._runtime.call_tool(name, arguments, answer=joined_answer(self._answer))
+            self._look_up_unanswered(join_answer([*self._answer, text]), prompt, hands_off=True)
+        outcome = self._runtime.call_tool(name, arguments, answer=join_answer(self._answer))
         result = outcome.as_json()
         if name in KNOWLEDGE_TOOLS and outcome.ok:
             self._has_searched = True
-            result |= self._instead_of_nothing(outcome, arguments, prompt)
+            result |= self._nearest_if_no_match(outcome, arguments, prompt)
         self.calls.append(json_line({"tool": name, "arguments": arguments, **result}))
         return result
 
-    def _instead_of_nothing(self, outcome: ToolOutcome, arguments: dict[str, Any], prompt: Prompt) -> dict[str, Any]:
-        """A lookup abstains when in doubt, for agents that would quote it blindly. A model can judge for itself."""
+    def _nearest_if_no_match(self, outcome: ToolOutcome, arguments: dict[str, Any], prompt: Prompt) -> dict[str, Any]:
+        """The nearest knowledge, for a model to judge. A lookup in doubt gives none: other agents would quote it."""
         if not found_nothing(outcome.result):
             return {}
         if not (prompt.view and (knowledge := self._briefing.knowledge)):
             return {"note": _NO_MATCH}
         query = str(arguments.get("query") or "")
         nearest = knowledge.nearest(query, _NEAREST_SIZE, besides=prompt.view.overview) - self._shown
-        self._show(nearest)
+        self._record_shown(nearest)
         return {"note": _NO_MATCH} | ({"nearest": nearest.as_text()} if nearest else {})
 
     def _look_up_unanswered(self, answer: str, prompt: Prompt, *, hands_off: bool) -> None:
@@ -130,17 +132,17 @@ class ToolLoop:
             for question in unanswered_questions(self._briefing, answer, self._marked, hands_off=hands_off):
                 self._runtime.call_tool(tool, {"query": question})
 
-    def _unmarked(self, text: str) -> str:
-        text, marked = take_marks(text)
+    def _strip_marks(self, text: str) -> str:
+        text, marked = extract_unanswered_marks(text)
         self._marked += marked
         return text
 
-    def _show(self, more: Excerpt) -> None:
+    def _record_shown(self, more: Excerpt) -> None:
         if more and self._briefing.knowledge:
             self._shown += more
             self._runtime.record_knowledge(self._briefing.knowledge.record_of(self._shown))
 
-    def _count(self, provider: Provider, prompt: Prompt, usage: Usage) -> None:
+    def _record_usage(self, provider: Provider, prompt: Prompt, usage: Usage) -> None:
         self._runtime.record_usage(provider, usage)
         if usage.input_tokens < _SMALLEST_WINDOW:
             return

@@ -21,14 +21,14 @@ _MARK = re.compile(r"<unanswered>([^<]*)(?:</unanswered>)?|</?unanswered ?/?>", 
 _MOST_QUESTIONS = 3
 
 
-def take_marks(text: str) -> tuple[str, list[str]]:
+def extract_unanswered_marks(text: str) -> tuple[str, list[str]]:
     """The text for the customer, and the questions that the model marked in it."""
     marked = [question.strip()[:LONGEST_QUESTION] for question in _MARK.findall(text) if question.strip()]
     return _MARK.sub("", text).strip(), marked
 
 
 def unanswered_questions(briefing: Briefing, answer: str, marked: list[str], *, hands_off: bool) -> list[str]:
-    """Those that it marked. Not every model does, so otherwise the customer's, if it is unsure or gives up."""
+    """The marked questions. Not every model marks them, so otherwise the customer's, if it is unsure or gives up."""
     if marked or not briefing.text:
         return list(dict.fromkeys(marked))[:_MOST_QUESTIONS]
     is_unsure = voices_doubt(Text(answer, get_language(briefing.language)))

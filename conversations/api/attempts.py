@@ -1,4 +1,4 @@
-"""Where an outside agent calls tools and sends its reply."""
+"""The endpoints at which an outside agent calls tools and sends its reply."""
 
 from typing import cast
 from uuid import UUID

@@ -1,4 +1,4 @@
-"""The two callers that have no API key: a channel that signs, and an agent with an attempt's token."""
+"""Authentication for the two callers with no API key: a channel that signs, and an agent with an attempt's token."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Reading conversations, and acting on one."""
+"""The endpoints that list and read conversations, and act on one."""
 
 from typing import Any, cast
 
@@ -15,7 +15,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from conversations.api.auth import find_inbox
-from conversations.api.messages import ReceiptSerializer, receipt
+from conversations.api.messages import ReceiptSerializer, receipt_response
 from conversations.api.serializers import ConversationDetailSerializer, ConversationSerializer
 from conversations.engine.intake import accept_event
 from conversations.engine.ownership import release, resolve
@@ -182,6 +182,6 @@ class EventsView(_ActionView):
         serializer = EventSerializer(data=request.data)
         serializer.is_valid(raise_exception=True)
         event = serializer.validated_data
-        return receipt(
+        return receipt_response(
             accept_event(conversation.pk, event["text"], data=event["data"], event_id=event["id"], now=timezone.now())
         )

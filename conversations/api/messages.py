@@ -1,4 +1,4 @@
-"""Where a channel posts its messages."""
+"""The endpoint to which a channel posts its messages."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from conversations.api.auth import InboxSignature, find_inbox
-from conversations.attachments.kinds import spoken_in
+from conversations.attachments.kinds import join_transcripts
 from conversations.channels.base import Incoming
 from conversations.engine.edits import delete_message, edit_message
 from conversations.engine.intake import accept_message
@@ -79,7 +79,7 @@ class IncomingSerializer(serializers.Serializer):
     deleted = serializers.BooleanField(default=False, help_text="The message that has this `id` was deleted.")
 
     def validate_attachments(self, attachments: list[dict[str, Any]] | None) -> list[dict[str, Any]] | None:
-        if len(spoken_in(attachments or [])) > settings.MAX_MESSAGE_CHARACTERS:
+        if len(join_transcripts(attachments or [])) > settings.MAX_MESSAGE_CHARACTERS:
             raise serializers.ValidationError(f"The transcripts are over {settings.MAX_MESSAGE_CHARACTERS} characters.")
         if sum(len(str(one.get("caption") or "")) for one in attachments or []) > settings.MAX_MESSAGE_CHARACTERS:
             raise serializers.ValidationError(f"The captions are over {settings.MAX_MESSAGE_CHARACTERS} characters.")
@@ -114,7 +114,7 @@ class ReceiptSerializer(serializers.Serializer):
     status = serializers.ChoiceField(["accepted", "duplicate"])
 
 
-def receipt(is_new: bool) -> Response:
+def receipt_response(is_new: bool) -> Response:
     return Response({"status": "accepted"}, status=202) if is_new else Response({"status": "duplicate"})
 
 
@@ -139,6 +139,6 @@ class MessagesView(APIView):
         serializer.is_valid(raise_exception=True)
         incoming, now = serializer.to_incoming(), timezone.now()
         if serializer.validated_data["deleted"]:
-            return receipt(delete_message(target, incoming.conversation_id, incoming.id, now=now))
+            return receipt_response(delete_message(target, incoming.conversation_id, incoming.id, now=now))
         store = edit_message if serializer.validated_data["edited"] else accept_message
-        return receipt(store(target, incoming, now=now))
+        return receipt_response(store(target, incoming, now=now))

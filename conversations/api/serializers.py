@@ -1,4 +1,4 @@
-"""A conversation as the API shows it."""
+"""The serializers of a conversation and of what it holds."""
 
 from typing import Any
 

@@ -1,11 +1,11 @@
 from django.urls import path, register_converter
 from django.urls.converters import StringConverter
 
-from conversations.api import attempts, conversations, messages, modes, routing
+from conversations.api import attempts, conversations, inboxes, messages
 
 
 class ForeignName(StringConverter):
-    """A name chosen elsewhere may hold slashes. No stored name holds a NUL, which PostgreSQL cannot look up."""
+    """An id or name from another system, which may hold slashes but no NUL: PostgreSQL cannot look one up."""
 
     regex = r"[^\x00]+"
 
@@ -16,8 +16,8 @@ _CONVERSATION = "inboxes/<slug:inbox>/conversations/<foreign:id>"
 
 urlpatterns = [
     path("inboxes/<slug:inbox>/messages", messages.MessagesView.as_view(), name="messages"),
-    path("inboxes/<slug:inbox>/mode", modes.ModeView.as_view()),
-    path("inboxes/<slug:inbox>/route", routing.RouteView.as_view(), name="route"),
+    path("inboxes/<slug:inbox>/mode", inboxes.ModeView.as_view()),
+    path("inboxes/<slug:inbox>/route", inboxes.RouteView.as_view(), name="route"),
     path(f"{_CONVERSATION}/release", conversations.ReleaseView.as_view()),
     path(f"{_CONVERSATION}/resolve", conversations.ResolveView.as_view()),
     path(f"{_CONVERSATION}/labels", conversations.LabelsView.as_view()),

@@ -1,4 +1,4 @@
-"""Gets an attachment's bytes, and tells their real format: a name or a stated type is only the sender's word."""
+"""Fetches an attachment's bytes and detects their format, since a name or a stated type is only the sender's word."""
 
 import base64
 import math
@@ -11,7 +11,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from conversations.attachments.kinds import Attachment, address_of, is_inline
+from conversations.attachments.kinds import Attachment, attachment_url, is_inline
 from plumbing import http
 
 # Only formats that transcription endpoints and models commonly take, under the endings that they know them by.
@@ -33,7 +33,7 @@ _MAY_BE_UPLOADING_FOR = timedelta(seconds=60)
 _PAUSES_SECONDS = (0.5, 1, 2, 4, 8)
 
 
-class Problem(models.TextChoices):
+class AttachmentProblem(models.TextChoices):
     """Why a voice note has no transcript. Agents get the value, as `transcript_error`."""
 
     NOT_SET_UP = "not_set_up", _("No model provider is set up to transcribe.")
@@ -45,8 +45,8 @@ class Problem(models.TextChoices):
     FAILED = "failed", _("The transcription service failed.")
 
 
-class Unreadable(Exception):
-    def __init__(self, problem: Problem) -> None:
+class UnreadableAttachment(Exception):
+    def __init__(self, problem: AttachmentProblem) -> None:
         super().__init__(problem.value)
         self.problem = problem
 
@@ -62,33 +62,33 @@ class File:
         return f"data:{self.media_type};base64,{base64.b64encode(self.content).decode()}"
 
 
-def fetch(
+def fetch_file(
     attachment: Attachment, family: str, *, arrived_at: datetime, own_url: str, seconds: float, max_bytes: int
 ) -> File:
-    """The file, if it really is of this `family` ("audio" or "image"). Otherwise raises `Unreadable`."""
+    """The file, if it really is of this `family` ("audio" or "image"). Otherwise raises `UnreadableAttachment`."""
     if is_inline(attachment):
         file = read_inline(attachment)
     else:
         pauses = _PAUSES_SECONDS if timezone.now() - arrived_at < _MAY_BE_UPLOADING_FOR else ()
-        file = identify(_download(address_of(attachment), own_url, seconds, max_bytes, pauses))
+        file = detect_format(_download(attachment_url(attachment), own_url, seconds, max_bytes, pauses))
     if len(file.content) > max_bytes:
-        raise Unreadable(Problem.TOO_LARGE)
+        raise UnreadableAttachment(AttachmentProblem.TOO_LARGE)
     if not file.media_type.startswith(f"{family}/"):
-        raise Unreadable(Problem.UNKNOWN_FORMAT)
+        raise UnreadableAttachment(AttachmentProblem.UNKNOWN_FORMAT)
     return file
 
 
 def read_inline(attachment: Attachment) -> File:
-    header, _comma, encoded = address_of(attachment).partition(",")
+    header, _comma, encoded = attachment_url(attachment).partition(",")
     if not header.lower().endswith(";base64"):
-        raise Unreadable(Problem.NOT_FETCHED)
+        raise UnreadableAttachment(AttachmentProblem.NOT_FETCHED)
     try:
-        return identify(base64.b64decode(encoded + "==", altchars=b"-_"))
+        return detect_format(base64.b64decode(encoded + "==", altchars=b"-_"))
     except ValueError:
-        raise Unreadable(Problem.NOT_FETCHED) from None
+        raise UnreadableAttachment(AttachmentProblem.NOT_FETCHED) from None
 
 
-def identify(content: bytes) -> File:
+def detect_format(content: bytes) -> File:
     for signature, media_type, ending in _FORMATS:
         if re.match(signature, content, re.DOTALL):
             return File(content, media_type, ending)
@@ -102,9 +102,9 @@ def _download(url: str, own_url: str, seconds: float, max_bytes: int, pauses: tu
         try:
             return http.download(url, own_url=own_url, timeout=deadline - time.monotonic(), max_bytes=max_bytes).body
         except http.AnswerTooLarge:
-            raise Unreadable(Problem.TOO_LARGE) from None
+            raise UnreadableAttachment(AttachmentProblem.TOO_LARGE) from None
         except http.OutboundError as error:
             if (error.is_permanent and error.status != 404) or time.monotonic() + pause >= deadline:
                 break
         time.sleep(pause)
-    raise Unreadable(Problem.NOT_FETCHED)
+    raise UnreadableAttachment(AttachmentProblem.NOT_FETCHED)

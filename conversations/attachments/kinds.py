@@ -1,4 +1,4 @@
-"""What an attachment says that it is. A channel may put anything in one, so nothing here trusts its shape."""
+"""An attachment's stated kind, URL and transcript. A channel may put anything in one, so no shape is trusted."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -20,25 +20,25 @@ def is_image(attachment: Attachment) -> bool:
     return _is_one_of(attachment, _IMAGE_TYPES, _IMAGE_ENDINGS)
 
 
-def address_of(attachment: Attachment) -> str:
+def attachment_url(attachment: Attachment) -> str:
     return _text(attachment, "url")
 
 
 def is_inline(attachment: Attachment) -> bool:
     """Whether the file itself stands in place of an address."""
-    return address_of(attachment)[:5].lower() == "data:"
+    return attachment_url(attachment)[:5].lower() == "data:"
 
 
 def transcript_of(attachment: Attachment) -> str:
     return _text(attachment, "transcript").strip()
 
 
-def spoken_in(attachments: Iterable[Attachment]) -> str:
+def join_transcripts(attachments: Iterable[Attachment]) -> str:
     return "\n".join(filter(None, map(transcript_of, attachments)))
 
 
 def without_files(attachments: Iterable[Attachment]) -> list[Attachment]:
-    """For whatever is copied again and again, such as history and recorded prompts."""
+    """The attachments less any inline file, for what is copied again and again: history and recorded prompts."""
     return [{**one, "url": None} if is_inline(one) else one for one in attachments]
 
 
@@ -47,8 +47,8 @@ def _is_one_of(attachment: Attachment, types: set[str], endings: tuple[str, ...]
     if stated not in _UNSPECIFIC_TYPES:
         return stated in types
     if is_inline(attachment):
-        return address_of(attachment)[5:30].lower().partition("/")[0] in types
-    names = [_text(attachment, "name"), address_of(attachment).partition("?")[0]]
+        return attachment_url(attachment)[5:30].lower().partition("/")[0] in types
+    names = [_text(attachment, "name"), attachment_url(attachment).partition("?")[0]]
     return any(name.lower().endswith(endings) for name in names)
 
 

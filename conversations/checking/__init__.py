@@ -1,1 +1,1 @@
-"""Which model checks the meaning of an inbox's replies, how it earns that job, and how it is asked."""
+"""The models that check the meaning of replies: choosing them, examining them and calling them."""

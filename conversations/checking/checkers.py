@@ -24,13 +24,13 @@ def chosen_checkers(agent: Agent) -> list[Provider]:
 
 
 def qualified_checkers(agent: Agent, language: str) -> list[Provider]:
-    """None unless the first choice has passed, since a fallback is not meant to see every conversation."""
+    """Those that passed their examination. None unless the first did: a fallback is not to see every conversation."""
     chosen = chosen_checkers(agent)
-    passed = [one for one in chosen if (sat := examination_of(one, language)) and sat.has_passed]
+    passed = [one for one in chosen if (examination := find_examination(one, language)) and examination.has_passed]
     return passed if passed[:1] == chosen[:1] else []
 
 
-def examination_of(provider: Provider, language: str) -> Examination | None:
+def find_examination(provider: Provider, language: str) -> Examination | None:
     return first(_examinations(provider.pk, language, model_digest(provider)))
 
 
@@ -42,7 +42,7 @@ def why_meaning_is_unchecked(inbox: Inbox) -> str:
         return _("The meaning check is not switched on in this inbox's reply policy.")
     if not (chosen := chosen_checkers(inbox.agent)):
         return _("No model has been chosen to check the meaning. An administrator can choose one on the agent's page.")
-    examination, names = examination_of(chosen[0], inbox.language), {"model": chosen[0].model or chosen[0].name}
+    examination, names = find_examination(chosen[0], inbox.language), {"model": chosen[0].model or chosen[0].name}
     if examination is None or examination.right is None:
         if examination and examination.error:
             return _("%(model)s could not be reached for its examination. Roteiro keeps trying.") % names

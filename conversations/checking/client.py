@@ -59,7 +59,7 @@ def _ask_in_rounds(checkers: Sequence[Provider], messages: Messages, on_usage: O
 
 
 def _report(outcomes: dict[Provider, OutboundError | None]) -> None:
-    """Not the provider's own alarm, which its next reply would clear."""
+    """Raises or clears each checker's alarm. It is not the provider's own, which its next reply would clear."""
     for provider, error in outcomes.items():
         if error is None:
             clear_alarm(Alarm.Kind.CHECKER, provider.slug, now=timezone.now())

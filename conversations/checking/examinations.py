@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models.signals import post_save
 from django.utils import timezone
 
-from conversations.checking.checkers import chosen_checkers, examination_of
+from conversations.checking.checkers import chosen_checkers, find_examination
 from conversations.models import Agent, Inbox
 from guardrails.guards import meaning
 from guardrails.meaning.examination import examination_questions, is_answered_rightly
@@ -25,14 +25,14 @@ EXAMINE_JOB = "examine_checkers"
 
 _WHOLE_INSTALLATION = 0  # The job's subject.
 _AFTER_A_FAILURE = timedelta(minutes=5)
-_HOPELESS = 3  # Wrong answers, after which the rest is not worth paying or waiting for.
+_MOST_WRONG_ANSWERS = 3  # Wrong answers, after which the rest is not worth paying or waiting for.
 _QUESTIONS_AT_ONCE = 2  # A model on one's own machine may have a single slot, which customers need too.
 
 
 def register_examination_job() -> None:
-    JOB_KINDS.register(EXAMINE_JOB, JobKind("agents", _examine_newcomers))
+    JOB_KINDS.register(EXAMINE_JOB, JobKind("agents", _run_pending_examinations))
     for model in (Inbox, Agent, Provider, Policy):
-        post_save.connect(_wake, sender=model)
+        post_save.connect(_schedule_on_save, sender=model)
 
 
 def schedule_examinations(*, now: datetime) -> None:
@@ -40,7 +40,7 @@ def schedule_examinations(*, now: datetime) -> None:
         schedule(EXAMINE_JOB, _WHOLE_INSTALLATION, at=now)
 
 
-def examinations_wanted(agent: Agent | None = None) -> set[tuple[Provider, str]]:
+def required_examinations(agent: Agent | None = None) -> set[tuple[Provider, str]]:
     """Each provider with the language that it would check, for one agent or for all."""
     related = ("policy", "agent__provider", "agent__checker", "agent__fallback_provider")
     inboxes = [
@@ -49,15 +49,15 @@ def examinations_wanted(agent: Agent | None = None) -> set[tuple[Provider, str]]
     return {(provider, inbox.language) for inbox in inboxes for provider in chosen_checkers(inbox.agent)}
 
 
-def examine(provider: Provider, language: str) -> Examination:
-    """Begin a sitting, or go on with one that a fault such as a rate limit cut short. Call it in no transaction."""
-    questions, earlier = examination_questions(language), examination_of(provider, language)
+def examine_provider(provider: Provider, language: str) -> Examination:
+    """Runs an examination, or resumes one that a fault such as a rate limit cut short. Call it in no transaction."""
+    questions, earlier = examination_questions(language), find_examination(provider, language)
     unfinished = earlier if earlier and earlier.right is None else Examination(marks=[None] * len(questions))
     marks, outages = unfinished.marks, list[OutboundError]()
 
     def answer(number: int) -> None:
-        """Nonsense is a wrong answer, and so is silence on a second sitting. Any other fault is no answer."""
-        if marks[number] is not None or outages or marks.count(False) >= _HOPELESS:
+        """Nonsense is a wrong answer, and so is a second timeout. Any other fault is no answer."""
+        if marks[number] is not None or outages or marks.count(False) >= _MOST_WRONG_ANSWERS:
             return
         errors: list[OutboundError] = []
         is_right = is_answered_rightly(questions[number], plain_asker(provider, errors))
@@ -70,7 +70,7 @@ def examine(provider: Provider, language: str) -> Examination:
     release_connection()
     with ThreadPoolExecutor(_QUESTIONS_AT_ONCE) as threads:
         list(threads.map(answer, range(len(questions))))
-    if marks.count(False) >= _HOPELESS:
+    if marks.count(False) >= _MOST_WRONG_ANSWERS:
         marks, outages = [mark for mark in marks if mark is not None], []
     outcome = {"digest": model_digest(provider), "marks": marks, "error": str(outages[0]) if outages else ""}
     with write_transaction():
@@ -84,14 +84,14 @@ def _may_check(inbox: Inbox) -> bool:
     return any(policy.rules.mode_of(meaning.NAME) != Mode.OFF for policy in own)
 
 
-def _wake(**signal: Any) -> None:
-    """Only says "look now", whichever way the row was saved. The job works out who has yet to sit."""
+def _schedule_on_save(**signal: Any) -> None:
+    """Schedules the job, whichever way the row was saved. The job works out which examinations are missing."""
     if Provider.objects.exists():
         schedule_examinations(now=timezone.now())
 
 
-def _examine_newcomers(lease: Lease) -> None:
-    for provider, language in examinations_wanted():
-        sat = examination_of(provider, language)
-        if (sat is None or sat.right is None) and examine(provider, language).right is None:
+def _run_pending_examinations(lease: Lease) -> None:
+    for provider, language in required_examinations():
+        examination = find_examination(provider, language)
+        if (examination is None or examination.right is None) and examine_provider(provider, language).right is None:
             schedule_examinations(now=timezone.now() + _AFTER_A_FAILURE)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from django.conf import settings
 from django.urls import reverse
 
-from conversations.agents.base import Briefing, Line
+from conversations.agents.base import Briefing, BriefingMessage
 from conversations.channels import CHANNELS
 from conversations.engine.context import TurnContext
 from conversations.engine.tokens import issue_token
@@ -113,8 +113,8 @@ def _remembered(history: list[Message], agent: Agent) -> list[Message]:
     return kept[::-1]
 
 
-def _line(message: Message, context: TurnContext) -> Line:
-    line = Line(
+def _line(message: Message, context: TurnContext) -> BriefingMessage:
+    line = BriefingMessage(
         id=message.public_id,
         role=message.role,
         text=message.text,

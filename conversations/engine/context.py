@@ -12,7 +12,7 @@ from conversations import log_events
 from conversations.agents import AGENT_KINDS
 from conversations.engine.instructions import Instructions, render_instructions
 from conversations.engine.knowledge import ShownKnowledge, catalogue_for, shown_knowledge
-from conversations.groups.memory_search import Memory, recall, statements_behind
+from conversations.groups.memory_search import Memory, find_relevant_memories, find_statements_for_reply
 from conversations.models import Agent, Conversation, Inbox, Message, Statement, ToolCall, Turn
 from guardrails.case import Case, Role, Said, Sender, ToolResult
 from guardrails.models import Policy
@@ -108,7 +108,7 @@ class TurnContext:
     def memories(self) -> list[Memory]:
         if not self.conversation.is_group:
             return []
-        return recall(self.conversation, list(filter(None, map(self.statement_of, self.batch))))
+        return find_relevant_memories(self.conversation, list(filter(None, map(self.statement_of, self.batch))))
 
     def with_results_at(self, now: datetime) -> "TurnContext":
         """What the agent was told, and what it has looked up since."""
@@ -148,7 +148,7 @@ class TurnContext:
         if not self.conversation.is_group:
             return []
         told = [statement for memory in self.memories for statement in memory.statements]
-        behind = statements_behind(self.conversation, reply, asker=self.turn.speaker)
+        behind = find_statements_for_reply(self.conversation, reply, asker=self.turn.speaker)
         messages = {one.pk: one.message for one in [*told, *behind]}
         shown = {message.pk for message in [*self.history, *self.batch]}
         return [messages[pk] for pk in sorted(messages.keys() - shown)]

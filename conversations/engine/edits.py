@@ -25,7 +25,7 @@ from conversations.engine.ownership import (
     unbatch,
 )
 from conversations.engine.voice_notes import start_transcription
-from conversations.groups.memory_index import stop_recalling
+from conversations.groups.memory_index import unindex_message
 from conversations.models import Conversation, Inbox, Message, ToolCall, TriageReason, Turn
 from conversations.own_numbers import is_own_number
 from plumbing.text import storable, storable_json
@@ -130,7 +130,7 @@ def _withdraw(message: Message, status: Message.Status) -> None:
     if status == Message.Status.REPLACED:
         message.external_id = ""
     message.save(update_fields=["status", "transcript_due_at", "external_id"])
-    stop_recalling(message)
+    unindex_message(message)
 
 
 def _as_received(attachments: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -5,7 +5,7 @@ from datetime import datetime
 from conversations.engine.ownership import expect_answer, send_away_notice
 from conversations.engine.routing import route_in_inbox
 from conversations.groups.addressee import is_answer_to_the_bot, names_the_bot
-from conversations.groups.memory_index import remember
+from conversations.groups.memory_index import index_message
 from conversations.models import Inbox, Message, Speaker, Statement, Turn
 from conversations.own_numbers import is_own_number
 from scenarios.routing.choices import RouteReason
@@ -13,7 +13,7 @@ from scenarios.routing.choices import RouteReason
 
 def process_group_message(message: Message, speaker: Speaker, *, now: datetime) -> None:
     """Call under the conversation's lock: when the message arrives, and again when its transcript does."""
-    statement = remember(message, speaker)
+    statement = index_message(message, speaker)
     is_undecided = message.status == Message.Status.RECEIVED and message.turn_id is None
     if is_undecided and _may_be_answered(message, speaker) and _is_for_the_bot(message, statement):
         expect_answer(message.conversation, now=now)

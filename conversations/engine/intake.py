@@ -15,8 +15,8 @@ from conversations.engine.lock import insert_locked, locked
 from conversations.engine.outbox import record_echo
 from conversations.engine.ownership import escalate, expect_answer, note_staff_answer, release, send_away_notice
 from conversations.engine.voice_notes import start_transcription
-from conversations.groups.memory_index import remember
-from conversations.groups.speakers import meet
+from conversations.groups.memory_index import index_message
+from conversations.groups.speakers import record_speaker
 from conversations.models import Contact, Conversation, Delivery, Inbox, Message, TriageReason
 from conversations.own_numbers import is_own_number
 from plumbing.database import write_transaction
@@ -77,9 +77,9 @@ def _accept(inbox: Inbox, incoming: Incoming, now: datetime) -> bool:
             if incoming.role == Message.Role.NOTE:
                 return True
             if conversation.is_group:
-                speaker = meet(conversation, sender, incoming.sender_name, now=now)
+                speaker = record_speaker(conversation, sender, incoming.sender_name, now=now)
                 if incoming.is_automatic:
-                    remember(message, speaker)
+                    index_message(message, speaker)
                 else:
                     process_group_message(message, speaker, now=now)
             elif incoming.is_automatic and not is_from_business:

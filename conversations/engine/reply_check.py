@@ -10,7 +10,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from conversations.budget import charge
-from conversations.checking.checkers import chosen_checkers, examination_of, qualified_checkers
+from conversations.checking.checkers import chosen_checkers, find_examination, qualified_checkers
 from conversations.checking.client import ask_checkers, seconds_for_a_check
 from conversations.checking.examinations import schedule_examinations
 from conversations.engine.context import TurnContext
@@ -43,7 +43,7 @@ def _checkers(context: TurnContext) -> list[Provider]:
     if qualified := qualified_checkers(agent, language):
         return qualified
     # Saving a row is what usually sets an examination off, but an upgrade or a restore saves none.
-    if any(examination_of(provider, language) is None for provider in chosen_checkers(agent)[:1]):
+    if any(find_examination(provider, language) is None for provider in chosen_checkers(agent)[:1]):
         schedule_examinations(now=timezone.now())
     return []
 

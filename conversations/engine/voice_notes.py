@@ -9,8 +9,8 @@ from django.db.models import Min, QuerySet
 from django.utils import timezone, translation
 
 from conversations.alarms import clear_alarm, raise_alarm, report_bug
-from conversations.attachments.files import File, Problem, Unreadable, fetch
-from conversations.attachments.kinds import Attachment, is_voice_note, spoken_in, transcript_of
+from conversations.attachments.files import AttachmentProblem, File, UnreadableAttachment, fetch_file
+from conversations.attachments.kinds import Attachment, is_voice_note, join_transcripts, transcript_of
 from conversations.budget import OverBudget, reserve_for_recording
 from conversations.channels import CHANNELS
 from conversations.engine.group_messages import process_group_message
@@ -36,10 +36,10 @@ _MOST_IN_A_MESSAGE = 5
 def start_transcription(message: Message, *, now: datetime) -> None:
     """Schedule the transcription of a new message's voice notes. Call under the conversation's lock."""
     if not any(map(_lacks_transcript, message.attachments)):
-        if spoken_in(message.attachments):
+        if join_transcripts(message.attachments):
             _store(message, message.attachments)
     elif not transcribers(message.conversation.inbox.agent):
-        _store(message, _all_failed(message, Problem.NOT_SET_UP))
+        _store(message, _all_failed(message, AttachmentProblem.NOT_SET_UP))
     else:
         # Notes that overlap share one deadline, or a stream of them would put the answer off for ever.
         others = _awaited(message.conversation).filter(transcript_due_at__gt=now)
@@ -67,13 +67,13 @@ def run_transcription(lease: Lease) -> None:
     if (message := _pending(lease).select_related("conversation__inbox__agent").first()) is None:
         return
     inbox, deadline = message.conversation.inbox, time.monotonic() + _JOB_SECONDS
-    attachments = _all_failed(message, Problem.TOO_LARGE)  # Which stays on those beyond the limit.
+    attachments = _all_failed(message, AttachmentProblem.TOO_LARGE)  # Which stays on those beyond the limit.
     pending = [(index, one) for index, one in enumerate(message.attachments) if _lacks_transcript(one)]
     with translation.override(inbox.locale):
         for index, attachment in pending[:_MOST_IN_A_MESSAGE]:
             try:
                 attachments[index] = {**attachment, "transcript": _transcribe_attachment(attachment, message, deadline)}
-            except Unreadable as unreadable:
+            except UnreadableAttachment as unreadable:
                 attachments[index] = _failed(attachment, unreadable.problem)
     _finish(lease, message.conversation_id, attachments)
 
@@ -81,26 +81,26 @@ def run_transcription(lease: Lease) -> None:
 def give_up_transcription(lease: Lease, error: Exception) -> None:
     report_bug(lease.kind, error, now=timezone.now())
     if message := _pending(lease).first():
-        _finish(lease, message.conversation_id, _all_failed(message, Problem.FAILED))
+        _finish(lease, message.conversation_id, _all_failed(message, AttachmentProblem.FAILED))
 
 
 def _transcribe_attachment(attachment: Attachment, message: Message, deadline: float) -> str:
     inbox = message.conversation.inbox
     if not (providers := transcribers(inbox.agent)):
-        raise Unreadable(Problem.NOT_SET_UP)
+        raise UnreadableAttachment(AttachmentProblem.NOT_SET_UP)
     own_url, seconds = CHANNELS[inbox.channel].own_url(inbox), min(_DOWNLOAD_SECONDS, deadline - time.monotonic())
-    file = fetch(
+    file = fetch_file(
         attachment, "audio", arrived_at=message.created_at, own_url=own_url, seconds=seconds, max_bytes=_MOST_BYTES
     )
     try:
         reserve_for_recording(inbox, len(file.content), now=timezone.now())
     except OverBudget:
-        raise Unreadable(Problem.OVER_BUDGET) from None
+        raise UnreadableAttachment(AttachmentProblem.OVER_BUDGET) from None
     text = _call_providers(providers, file, inbox, deadline)
     if not any(map(str.isalnum, text)):
-        raise Unreadable(Problem.NO_SPEECH)
+        raise UnreadableAttachment(AttachmentProblem.NO_SPEECH)
     if len(text) > settings.MAX_MESSAGE_CHARACTERS:
-        raise Unreadable(Problem.TOO_LARGE)
+        raise UnreadableAttachment(AttachmentProblem.TOO_LARGE)
     return storable(text)
 
 
@@ -115,14 +115,14 @@ def _call_providers(providers: list[Provider], file: File, inbox: Inbox, deadlin
             text = transcribe(provider, upload, seconds=seconds)
         except OutboundError as error:
             if error.status == 413:
-                raise Unreadable(Problem.TOO_LARGE) from None
+                raise UnreadableAttachment(AttachmentProblem.TOO_LARGE) from None
             failures.append(f"{provider}: {error}")
             raise_alarm(Alarm.Kind.TRANSCRIPTION, inbox.slug, "\n".join(failures), now=timezone.now())
         else:
             if not failures:
                 clear_alarm(Alarm.Kind.TRANSCRIPTION, inbox.slug, now=timezone.now())
             return text
-    raise Unreadable(Problem.FAILED)
+    raise UnreadableAttachment(AttachmentProblem.FAILED)
 
 
 def _finish(lease: Lease, conversation_id: int, attachments: Sequence[Attachment]) -> None:
@@ -136,7 +136,7 @@ def _finish(lease: Lease, conversation_id: int, attachments: Sequence[Attachment
 
 
 def _store(message: Message, attachments: Sequence[Attachment]) -> None:
-    message.text = "\n".join(filter(None, [message.text, spoken_in(attachments)]))
+    message.text = "\n".join(filter(None, [message.text, join_transcripts(attachments)]))
     message.attachments, message.transcript_due_at = list(attachments), None
     message.save(update_fields=["text", "attachments", "transcript_due_at"])
 
@@ -153,9 +153,9 @@ def _lacks_transcript(attachment: Attachment) -> bool:
     return is_voice_note(attachment) and not transcript_of(attachment)
 
 
-def _all_failed(message: Message, problem: Problem) -> list[Attachment]:
+def _all_failed(message: Message, problem: AttachmentProblem) -> list[Attachment]:
     return [_failed(one, problem) if _lacks_transcript(one) else one for one in message.attachments]
 
 
-def _failed(attachment: Attachment, problem: Problem) -> Attachment:
+def _failed(attachment: Attachment, problem: AttachmentProblem) -> Attachment:
     return {**attachment, "transcript_error": problem.value}

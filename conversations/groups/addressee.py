@@ -1,4 +1,4 @@
-"""Members speak to the bot as they would to a person: often with no quote and no mention."""
+"""Detects that a group's message is for the bot. Members often speak to it with no quote and no mention."""
 
 import re
 from datetime import timedelta
@@ -22,7 +22,7 @@ def names_the_bot(inbox: Inbox, text: str) -> bool:
 
 
 def is_answer_to_the_bot(message: Message, speaker: Speaker) -> bool:
-    """Their first words since its reply: a yes to its offer or, if nobody came between, an answer to its question."""
+    """Whether their first message since its reply accepts its offer or, if nobody came between, answers it."""
     turn = speaker.turns.order_by("-pk").first()
     if message.reply_to_id or turn is None or turn.finished_at is None:
         return False

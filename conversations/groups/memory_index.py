@@ -4,7 +4,7 @@ import re
 from datetime import timedelta
 
 from conversations.groups.addressee import is_answer_to_the_bot, names_the_bot
-from conversations.groups.speakers import bot_names, named_in
+from conversations.groups.speakers import bot_names, find_named_speakers
 from conversations.models import Message, Speaker, Statement, Topic
 from conversations.models.speaker import LONGEST_TERM
 from scenarios.text.stance import Stance, stance_of, topics_of
@@ -16,11 +16,11 @@ _RECENT = 20
 _TAKING_SIDES = (Stance.AGREED, Stance.DISAGREED)
 
 
-def remember(message: Message, speaker: Speaker) -> Statement:
+def index_message(message: Message, speaker: Speaker) -> Statement:
     """Call under the conversation's lock, and again if the message's words change, as a voice note's do."""
     language = message.conversation.inbox.language
     stance = stance_of(message.text, language)
-    named = [other for other in named_in(message.conversation, message.text) if other != speaker]
+    named = [other for other in find_named_speakers(message.conversation, message.text) if other != speaker]
     names = {word for other in named for word in words(other.label)}
     names |= {word for name in bot_names(message.conversation.inbox) for word in name}
     topics = {
@@ -29,7 +29,7 @@ def remember(message: Message, speaker: Speaker) -> Statement:
         if not names.issuperset(words(word))
     }
     statement = Statement(message=message, conversation=message.conversation, speaker=speaker, topics=topics)
-    statement.stance, statement.answers = stance, _answered(message, speaker, stance, set(topics), named)
+    statement.stance, statement.answers = stance, _find_answered_statement(message, speaker, stance, set(topics), named)
     statement.save()
     Topic.objects.filter(statement=statement).delete()
     Topic.objects.bulk_create(
@@ -38,14 +38,14 @@ def remember(message: Message, speaker: Speaker) -> Statement:
     return statement
 
 
-def stop_recalling(message: Message) -> None:
-    """For words that were edited away or deleted. The row stays, so that retention can find their copies in prompts."""
+def unindex_message(message: Message) -> None:
+    """Hides an edited or deleted message from searches. The row stays, so that retention finds copies in prompts."""
     Statement.objects.filter(message=message).update(stance=Stance.CHATTED, answers=None)
     Statement.objects.filter(answers=message.pk).update(answers=None)
     Topic.objects.filter(statement=message.pk).delete()
 
 
-def _answered(
+def _find_answered_statement(
     message: Message, speaker: Speaker, stance: Stance, terms: set[str], named: list[Speaker]
 ) -> Statement | None:
     """What it quotes; or the last words of the one person that it speaks to; or what it plainly takes a side on."""

@@ -1,4 +1,4 @@
-"""Reads a group's memory. Every query is bounded and follows an index, so the group's size costs nothing."""
+"""Searches a group's memory. Every query is bounded and follows an index, so the group's size costs nothing."""
 
 import re
 from collections import Counter
@@ -8,7 +8,7 @@ from itertools import chain, zip_longest
 
 from django.db.models import Q, QuerySet
 
-from conversations.groups.speakers import meant_in
+from conversations.groups.speakers import find_possible_speakers
 from conversations.models import Conversation, Speaker, Statement, Topic
 from conversations.models.speaker import LONGEST_TERM
 from scenarios.text.stance import Stance, topics_of
@@ -38,7 +38,7 @@ class Memory:
     statements: list[Statement]  # Oldest first.
 
 
-def memory_of(speaker: Speaker, *, latest: int = _LATEST_STATEMENTS, without: Collection[int] = ()) -> Memory:
+def load_memory(speaker: Speaker, *, latest: int = _LATEST_STATEMENTS, without: Collection[int] = ()) -> Memory:
     worth_recalling = _statements().filter(speaker=speaker).exclude(Q(stance=Stance.CHATTED) | Q(pk__in=without))
     recent = list(worth_recalling.order_by("-pk")[:_STATEMENTS_READ])
     written = {term: word for statement in reversed(recent) for term, word in statement.topics.items()}
@@ -46,23 +46,23 @@ def memory_of(speaker: Speaker, *, latest: int = _LATEST_STATEMENTS, without: Co
     return Memory(speaker, [written[term] for term, _count in counts.most_common(_MOST_TOPICS)], recent[:latest][::-1])
 
 
-def recall(conversation: Conversation, asked: Sequence[Statement]) -> list[Memory]:
+def find_relevant_memories(conversation: Conversation, asked: Sequence[Statement]) -> list[Memory]:
     """The speakers who matter to these messages, with what matters most kept first when the budget runs out."""
     text = "\n".join(statement.message.text for statement in asked)
     own = {statement.pk for statement in asked}
     quoted = list(_statements().filter(pk__in=[statement.answers_id for statement in asked if statement.answers_id]))
     terms = list(dict.fromkeys(term for statement in [*asked, *quoted] for term in _terms_of(statement)))
-    named = meant_in(conversation, text)
+    named = find_possible_speakers(conversation, text)
     on_the_subject, other_disputes = _disputes(conversation, set(terms), named)
     wanted = [
         *_with_their_threads([*quoted, *on_the_subject]),
-        *_about(conversation, terms, among=named, without=own),
-        *_with_their_threads(_about(conversation, terms, without=own)),
+        *_search(conversation, terms, among=named, without=own),
+        *_with_their_threads(_search(conversation, terms, without=own)),
         *_with_their_threads(other_disputes),
     ]
     wanted = [statement for statement in wanted if statement.pk not in own]
     speakers = [*(statement.speaker for statement in asked), *named[:3], *(one.speaker for one in wanted)]
-    memories = [memory_of(speaker, without=own) for speaker in list(dict.fromkeys(speakers))[:_MOST_SPEAKERS]]
+    memories = [load_memory(speaker, without=own) for speaker in list(dict.fromkeys(speakers))[:_MOST_SPEAKERS]]
     latest = [statement for memory in memories for statement in reversed(memory.statements)]
     theirs = [statement for statement in [*wanted, *latest] if statement.speaker in {m.speaker for m in memories}]
     kept = sorted(_within_budget(theirs), key=lambda statement: statement.pk)
@@ -79,17 +79,19 @@ def find_statements(
     """The best matches first. With speakers and no subject, their latest statements."""
     terms = _terms(conversation, query)
     if by is not None and not terms:
-        return [statement for speaker in by for statement in memory_of(speaker, without=without).statements[::-1]]
-    return _about(conversation, terms, among=by, without=without)
+        return [statement for speaker in by for statement in load_memory(speaker, without=without).statements[::-1]]
+    return _search(conversation, terms, among=by, without=without)
 
 
-def statements_behind(conversation: Conversation, reply: str, *, asker: Speaker | None = None) -> list[Statement]:
-    """Enough to check a reply's credits: what those whom it may mean have said, and who else spoke of its subjects.
+def find_statements_for_reply(
+    conversation: Conversation, reply: str, *, asker: Speaker | None = None
+) -> list[Statement]:
+    """The evidence for a reply's attributions: what those whom it may mean said, and who else spoke of its subjects.
 
     It may say "you", or use a name that nobody has, so its subjects are sought whether or not it names a member.
     """
-    meant = list(dict.fromkeys([*meant_in(conversation, reply), *filter(None, [asker])]))
-    latest = [statement for speaker in meant for statement in memory_of(speaker, latest=_STATEMENTS_READ).statements]
+    meant = list(dict.fromkeys([*find_possible_speakers(conversation, reply), *filter(None, [asker])]))
+    latest = [statement for speaker in meant for statement in load_memory(speaker, latest=_STATEMENTS_READ).statements]
     sentences = list(filter(None, (_terms(conversation, sentence) for sentence in _SENTENCE_END.split(reply))))
     sentences = sentences[:_MOST_SENTENCES]
     # Taken from each sentence in turn, so that a long opening leaves room for the last.
@@ -99,7 +101,7 @@ def statements_behind(conversation: Conversation, reply: str, *, asker: Speaker 
         pk
         for sentence in sentences
         for hits in (theirs, anyones)
-        for pk in _best([hit for hit in hits if hit[0] in sentence])
+        for pk in _rank([hit for hit in hits if hit[0] in sentence])
     ]
     return [*latest, *_statements().in_bulk(set(best)).values()]
 
@@ -118,7 +120,7 @@ def _statements() -> QuerySet[Statement]:
     return Statement.objects.select_related("message", "speaker", "answers__speaker")
 
 
-def _about(
+def _search(
     conversation: Conversation,
     terms: Sequence[str],
     *,
@@ -126,9 +128,9 @@ def _about(
     without: Collection[int] = (),
 ) -> list[Statement]:
     if among is None:
-        best = _best(_hits_in(conversation, terms[:_MOST_TERMS], without))
+        best = _rank(_hits_in(conversation, terms[:_MOST_TERMS], without))
     else:
-        best = _best(_hits_among(among, terms, without))
+        best = _rank(_hits_among(among, terms, without))
     found = _statements().in_bulk(best)
     return [found[pk] for pk in best if pk in found]
 
@@ -146,8 +148,8 @@ def _hits_among(speakers: Sequence[Speaker], terms: Sequence[str], without: Coll
     return list(_hits(without).filter(speaker__in=speakers, term__in=terms)[: _LATEST_PER_TERM * _MOST_TERMS])
 
 
-def _best(hits: Sequence[Hit]) -> list[int]:
-    """A rare term counts for more than one that everybody uses, and the later statement wins a tie."""
+def _rank(hits: Sequence[Hit]) -> list[int]:
+    """The best statements' ids. A rare term counts for more than a common one, and the later statement wins a tie."""
     uses = Counter(term for term, _pk in hits)
     scores: dict[int, float] = {}
     for term, pk in hits:
@@ -158,7 +160,7 @@ def _best(hits: Sequence[Hit]) -> list[int]:
 def _disputes(
     conversation: Conversation, terms: set[str], named: Sequence[Speaker]
 ) -> tuple[list[Statement], list[Statement]]:
-    """Those about these terms or people; or else the latest, since "who is right?" names neither."""
+    """Disagreements about these terms or people; or else the latest, since "who is right?" names neither."""
 
     def closeness(dispute: Statement) -> int:
         sides = [dispute, *filter(None, [dispute.answers])]

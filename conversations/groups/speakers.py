@@ -24,14 +24,14 @@ _MOST_DIGITS = 5  # More may be a phone number.
 _NUMBERED = re.compile(r"(?i)\b(?:person|pessoa|persona) ([0-9]{1,9})\b")
 
 
-def meet(conversation: Conversation, contact: Contact, given_name: str, *, now: datetime) -> Speaker:
-    """Call under the conversation's lock. A message with no name leaves the name as it was."""
+def record_speaker(conversation: Conversation, contact: Contact, given_name: str, *, now: datetime) -> Speaker:
+    """Creates or updates a contact's speaker; with no name, it keeps the last. Call under the conversation's lock."""
     speaker = conversation.speakers.filter(contact=contact).first()
     if speaker is None:
         conversation.last_speaker_number += 1
         conversation.save(update_fields=["last_speaker_number"])
         speaker = Speaker(conversation=conversation, contact=contact, number=conversation.last_speaker_number)
-    name = plain_name(given_name)
+    name = clean_speaker_name(given_name)
     if has_new_label := not speaker.label or name not in ("", speaker.name):
         speaker.former_labels = [*filter(None, [speaker.label]), *speaker.former_labels][:_MOST_FORMER_LABELS]
         speaker.name, speaker.first_word = name, next(iter(words(name)), "")[:_LONGEST_NAME]
@@ -43,7 +43,7 @@ def meet(conversation: Conversation, contact: Contact, given_name: str, *, now: 
     return speaker
 
 
-def plain_name(name: str) -> str:
+def clean_speaker_name(name: str) -> str:
     """Letters, digits and a name's own punctuation. Nothing that could pass for markup, an alias or a phone number."""
     name = unicodedata.normalize("NFKC", name[:200])
     kept = "".join(c if unicodedata.category(c)[0] in "LMN" or c in "'’-." else " " for c in name)
@@ -54,23 +54,23 @@ def plain_name(name: str) -> str:
     return plain if any(map(str.isalpha, plain)) and not _NUMBERED.search(fold(plain)) else ""
 
 
-def named_in(conversation: Conversation, text: str) -> list[Speaker]:
+def find_named_speakers(conversation: Conversation, text: str) -> list[Speaker]:
     """Everyone whose first name or alias is in the text, namesakes included, the latest to speak first."""
     said = words(text)[:_MOST_WORDS_READ]
     named = Q(first_word__in=set(said)) | Q(number__in=_NUMBERED.findall(" ".join(said)))
     return list(conversation.speakers.filter(named).order_by("-spoke_at")[:_MOST_NAMED])
 
 
-def meant_in(conversation: Conversation, text: str) -> list[Speaker]:
+def find_possible_speakers(conversation: Conversation, text: str) -> list[Speaker]:
     """Those whom the text names, and then those of whom it has a surname or a former name."""
     found = NameWord.objects.filter(conversation=conversation, word__in=set(words(text)[:_MOST_WORDS_READ]))
     others = [row.speaker for row in found.select_related("speaker").order_by("word", "-speaker")[:_MOST_NAMED]]
-    return list(dict.fromkeys([*named_in(conversation, text), *others]))[:_MOST_NAMED]
+    return list(dict.fromkeys([*find_named_speakers(conversation, text), *others]))[:_MOST_NAMED]
 
 
-def called(conversation: Conversation, name: str) -> list[Speaker]:
+def find_speakers_by_name(conversation: Conversation, name: str) -> list[Speaker]:
     """Whoever has exactly this label, or else everyone whom it may mean."""
-    named = named_in(conversation, name) or meant_in(conversation, name)
+    named = find_named_speakers(conversation, name) or find_possible_speakers(conversation, name)
     return [speaker for speaker in named if words(speaker.label) == words(name)] or named
 
 
@@ -80,12 +80,14 @@ def bot_names(inbox: Inbox) -> Sequence[Sequence[str]]:
 
 
 def _index_names(speaker: Speaker, conversation: Conversation) -> None:
-    """`named_in` finds first names and aliases by itself."""
+    """`find_named_speakers` finds first names and aliases by itself."""
     names = [name for name in (speaker.name, *speaker.former_labels) if not _NUMBERED.search(fold(name))]
-    telling = {word[:LONGEST_TERM] for name in names for word in words(name) if word.isalpha() and len(word) > 1}
-    telling -= {speaker.first_word, *get_language(conversation.inbox.language).words("words.common")}
+    distinctive = {word[:LONGEST_TERM] for name in names for word in words(name) if word.isalpha() and len(word) > 1}
+    distinctive -= {speaker.first_word, *get_language(conversation.inbox.language).words("words.common")}
     speaker.name_words.all().delete()
-    NameWord.objects.bulk_create(NameWord(speaker=speaker, conversation=conversation, word=word) for word in telling)
+    NameWord.objects.bulk_create(
+        NameWord(speaker=speaker, conversation=conversation, word=word) for word in distinctive
+    )
 
 
 def _label(speaker: Speaker, conversation: Conversation) -> str:

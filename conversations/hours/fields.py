@@ -8,7 +8,7 @@ from django.utils.dates import WEEKDAYS
 from django.utils.translation import gettext as _
 
 from conversations.hours.forms import ClosedDatesFormField, WeekFormField
-from conversations.hours.notation import DAYS, read_closure, read_periods, write_periods
+from conversations.hours.notation import DAYS, format_periods, parse_closure, parse_periods
 from plumbing.fields import NamedTextsField, TextListField
 
 _MOST_CLOSURES = 200
@@ -24,7 +24,7 @@ class WeekField(NamedTextsField):
             errors.append(message % {"name": unknown[:40], "days": ", ".join(DAYS)})
         for number, day in enumerate(DAYS):
             try:
-                week[day] = write_periods(read_periods(typed.get(day, "")))
+                week[day] = format_periods(parse_periods(typed.get(day, "")))
             except ValidationError as error:
                 errors.append(f"{WEEKDAYS[number]}: {error.messages[0]}")
         if typed and not errors and not any(week.values()):
@@ -44,7 +44,7 @@ class ClosedDatesField(TextListField):
         typed = super().clean(value, model_instance)
         if len(typed) > _MOST_CLOSURES:
             raise ValidationError(_("Keep at most %(most)s. Remove those that are past.") % {"most": _MOST_CLOSURES})
-        return sorted({str(read_closure(text)) for text in typed})
+        return sorted({str(parse_closure(text)) for text in typed})
 
     def formfield(self, *args: Any, **kwargs: Any) -> Any:
         return super().formfield(**{**kwargs, "form_class": ClosedDatesFormField, "widget": None})

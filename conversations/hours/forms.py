@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.dates import WEEKDAYS
 from django.utils.translation import gettext as _
 
-from conversations.hours.notation import DAYS, make_closure, read_closure
+from conversations.hours.notation import DAYS, make_closure, parse_closure
 
 
 class _HoursWidget(forms.Widget):
@@ -44,7 +44,7 @@ class WeekFormField(forms.Field):
         return "\n".join(f"{WEEKDAYS[number]}: {week[day]}" for number, day in enumerate(DAYS) if day in week)
 
 
-class Row(NamedTuple):
+class ClosureRow(NamedTuple):
     first: str = ""
     last: str = ""
     is_yearly: bool = False
@@ -54,12 +54,12 @@ class ClosedDatesWidget(_HoursWidget):
     template_name = "roteiro/widgets/closed_dates.html"
 
     def get_context(self, name: str, value: Any, attrs: dict[str, Any] | None) -> dict[str, Any]:
-        rows = [row if isinstance(row, Row) else _row_of(row) for row in value or []]
-        return super().get_context(name, value, attrs) | {"rows": [*rows, Row()]}
+        rows = [row if isinstance(row, ClosureRow) else _row_of(row) for row in value or []]
+        return super().get_context(name, value, attrs) | {"rows": [*rows, ClosureRow()]}
 
-    def value_from_datadict(self, data: Any, files: Any, name: str) -> list[Row]:
+    def value_from_datadict(self, data: Any, files: Any, name: str) -> list[ClosureRow]:
         prefixes = [key.removesuffix("first") for key in data if re.fullmatch(rf"{name}-[0-9]+-first", key)]
-        rows = (Row(data[f"{at}first"], data.get(f"{at}last", ""), f"{at}yearly" in data) for at in prefixes)
+        rows = (ClosureRow(data[f"{at}first"], data.get(f"{at}last", ""), f"{at}yearly" in data) for at in prefixes)
         return [row for row in rows if row.first or row.last]
 
 
@@ -75,9 +75,9 @@ class ClosedDatesFormField(forms.Field):
         return sorted({str(make_closure(first, last, is_yearly=yearly)) for first, last, yearly in days})
 
 
-def _row_of(text: str) -> Row:
+def _row_of(text: str) -> ClosureRow:
     """A date picker needs a year, so what repeats is shown in this one, or in the next that has its days."""
-    closure = read_closure(text)
+    closure = parse_closure(text)
     first, last = closure.first, closure.last
     if closure.is_yearly:
         later = int(last < first)
@@ -85,7 +85,7 @@ def _row_of(text: str) -> Row:
             if _exists(first, year) and _exists(last, year + later):
                 first, last = first.replace(year=year), last.replace(year=year + later)
                 break
-    return Row(first.isoformat(), "" if last == first else last.isoformat(), closure.is_yearly)
+    return ClosureRow(first.isoformat(), "" if last == first else last.isoformat(), closure.is_yearly)
 
 
 def _exists(day: date, year: int) -> bool:

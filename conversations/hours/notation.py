@@ -1,4 +1,4 @@
-"""How periods and closed dates are written, by staff and in storage."""
+"""Parses and formats opening periods and closed dates, as staff write them and as they are stored."""
 
 import re
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ _DATE = re.compile(r"(?:([0-9]{4})-)?([0-9]{2})-([0-9]{2})")
 
 
 @dataclass(frozen=True, order=True)
-class Period:
+class OpeningPeriod:
     """In minutes after the midnight that starts its day. One that runs past the next midnight closes after 1440."""
 
     opens: int
@@ -51,10 +51,10 @@ class Closure:
         return self.first <= day <= self.last if self.first <= self.last else not self.last < day < self.first
 
 
-def read_periods(text: str) -> list[Period]:
+def parse_periods(text: str) -> list[OpeningPeriod]:
     """One day's hours, as people write them: "09:00-12:00, 13:00-18:00", "das 9h às 18h30" or "9am to 5pm"."""
     pieces = (piece.strip() for piece in _BETWEEN_PERIODS.split(" ".join(fold(text).split())))
-    periods = sorted({_read_period(piece) for piece in pieces if piece not in _CLOSED})
+    periods = sorted({_parse_period(piece) for piece in pieces if piece not in _CLOSED})
     for earlier, later in pairwise(periods):
         if later.opens < earlier.closes:
             message = _("%(one)s and %(other)s overlap. Use the 24-hour clock, as in 13:00-18:00.")
@@ -62,13 +62,13 @@ def read_periods(text: str) -> list[Period]:
     return periods
 
 
-def write_periods(periods: list[Period]) -> str:
+def format_periods(periods: list[OpeningPeriod]) -> str:
     return ", ".join(map(str, periods))
 
 
-def _read_period(text: str) -> Period:
+def _parse_period(text: str) -> OpeningPeriod:
     if _ALL_DAY.fullmatch(text):
-        return Period(0, DAY_MINUTES)
+        return OpeningPeriod(0, DAY_MINUTES)
     shown = {"text": text[:40]}
     match = _PERIOD.fullmatch(text)
     opens, closes = (_minutes(*match.groups()[:3]), _minutes(*match.groups()[3:])) if match else (None, None)
@@ -79,7 +79,7 @@ def _read_period(text: str) -> Period:
     has_bare_start = not match[3] and match[6] == "p" and opens + 12 * 60 < closes
     if has_bare_end or has_bare_start:
         raise ValidationError(_("“%(text)s” is unclear. Use the 24-hour clock, as in 09:00-17:00."), params=shown)
-    return Period(opens, closes if closes > opens else closes + DAY_MINUTES)
+    return OpeningPeriod(opens, closes if closes > opens else closes + DAY_MINUTES)
 
 
 def _minutes(hour: str, minute: str | None, half: str | None) -> int | None:
@@ -90,7 +90,7 @@ def _minutes(hour: str, minute: str | None, half: str | None) -> int | None:
     return minutes if minutes <= DAY_MINUTES else None
 
 
-def read_closure(text: str) -> Closure:
+def parse_closure(text: str) -> Closure:
     """A date, "2030-12-25", or the same day of every year, "12-25", or two of either with ".." between them."""
     message = _("“%(text)s” is not a date such as 2030-12-25, or 12-25 for every year, or two joined by “..”.")
     unreadable = ValidationError(message, params={"text": text[:40]})

@@ -6,10 +6,10 @@ from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
-from conversations.hours.notation import DAY_MINUTES, DAYS, Closure, Period, read_closure, read_periods
+from conversations.hours.notation import DAY_MINUTES, DAYS, Closure, OpeningPeriod, parse_closure, parse_periods
 
 _HORIZON_DAYS = 2 * 366  # Ends the search in an inbox that hardly ever opens.
-_ALL_DAY = (Period(0, DAY_MINUTES),)
+_ALL_DAY = (OpeningPeriod(0, DAY_MINUTES),)
 
 
 @dataclass(frozen=True)
@@ -17,12 +17,12 @@ class Schedule:
     """A period belongs to the day on which it opens, so a closed date keeps the end of the night before."""
 
     zone: ZoneInfo
-    week: tuple[tuple[Period, ...], ...]  # From Monday.
+    week: tuple[tuple[OpeningPeriod, ...], ...]  # From Monday.
     closures: tuple[Closure, ...]
 
     @classmethod
     def read(cls, zone: ZoneInfo, hours: Mapping[str, str], closed_dates: Sequence[str]) -> "Schedule":
-        return _read(zone, tuple(hours.get(day, "") for day in DAYS), tuple(closed_dates))
+        return _parse_schedule(zone, tuple(hours.get(day, "") for day in DAYS), tuple(closed_dates))
 
     @property
     def is_always_open(self) -> bool:
@@ -81,6 +81,6 @@ class Schedule:
 
 
 @lru_cache(maxsize=256)
-def _read(zone: ZoneInfo, days: tuple[str, ...], closed_dates: tuple[str, ...]) -> Schedule:
-    week = tuple(tuple(read_periods(text)) for text in days)
-    return Schedule(zone, week if any(week) else (_ALL_DAY,) * len(DAYS), tuple(map(read_closure, closed_dates)))
+def _parse_schedule(zone: ZoneInfo, days: tuple[str, ...], closed_dates: tuple[str, ...]) -> Schedule:
+    week = tuple(tuple(parse_periods(text)) for text in days)
+    return Schedule(zone, week if any(week) else (_ALL_DAY,) * len(DAYS), tuple(map(parse_closure, closed_dates)))

@@ -6,7 +6,7 @@ from django.db.models import Q
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
-from conversations.attachments.kinds import spoken_in
+from conversations.attachments.kinds import join_transcripts
 from conversations.models.conversation import EXTERNAL_ID_LENGTH, Contact, Conversation
 from conversations.models.sparse import sparse_index
 from conversations.models.turn import Turn
@@ -107,7 +107,7 @@ class Message(Searchable):
 
     @property
     def typed_text(self) -> str:
-        spoken = spoken_in(self.attachments) if self.role == self.Role.CUSTOMER else ""
+        spoken = join_transcripts(self.attachments) if self.role == self.Role.CUSTOMER else ""
         return self.text.removesuffix(spoken).removesuffix("\n") if spoken else self.text
 
     @property

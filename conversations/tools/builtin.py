@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from conversations import labels
-from conversations.agents.base import Reply, ReplyType, joined_answer
+from conversations.agents.base import Reply, ReplyType, join_answer
 from conversations.engine.knowledge import lookup_scope
 from conversations.engine.replies import ReplyOutcome, submit_reply
 from conversations.models import ConversationLabel, Inbox
@@ -35,7 +35,7 @@ def look_up_in_tables(inbox: Inbox, query: str, *, now: datetime, table: str = "
 
 
 def handoff(context: ToolContext, *, reason: str = "", text: str = "") -> ToolOutput:
-    reply = Reply(ReplyType.HANDOFF, joined_answer([context.answer, text]), reason, needs_notice=not text.strip())
+    reply = Reply(ReplyType.HANDOFF, join_answer([context.answer, text]), reason, needs_notice=not text.strip())
     if submit_reply(context.attempt, reply, now=context.now) != ReplyOutcome.ESCALATED:
         raise ToolError("This attempt is over.")
     return ToolOutput({"handed_off": True, "next": "The customer has been told. Send no reply."})

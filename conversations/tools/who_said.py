@@ -4,7 +4,7 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations.groups.memory_format import describe_statement
 from conversations.groups.memory_search import find_statements
-from conversations.groups.speakers import called
+from conversations.groups.speakers import find_speakers_by_name
 from conversations.tools.gateway import ToolContext
 from conversations.tools.parameters import object_of, text
 from scenarios.tools import Tool, ToolError, ToolOutput
@@ -16,7 +16,7 @@ def who_said(context: ToolContext, *, query: str = "", speaker: str = "") -> Too
         raise ToolError("This is not a group: the only speaker is the customer.")
     if not (query.strip() or speaker.strip()):
         raise ToolError("Give a query, a speaker, or both.")
-    by = called(conversation, speaker) if speaker.strip() else None
+    by = find_speakers_by_name(conversation, speaker) if speaker.strip() else None
     if by == []:
         raise ToolError("Nobody with that name has spoken in this group.")
     asking = context.attempt.turn.messages.values_list("pk", flat=True)

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from conversations.agents import AGENT_KINDS
 from conversations.channels import CHANNELS
-from conversations.checking.examinations import examinations_wanted
+from conversations.checking.examinations import required_examinations
 from conversations.models import Agent, Alarm, Inbox
 from plumbing.access import is_limited
 from plumbing.diagnostics.checks import Check, Level
@@ -52,7 +52,7 @@ def plan_for_provider(provider: Provider, user: Any) -> Plan:
     if provider.model and provider.accepts_images:
         steps.append(Step(_("Showing the model an image…"), partial(providers.check_images, provider)))
     steps += [
-        _examination(*wanted) for wanted in sorted(examinations_wanted(), key=itemgetter(1)) if wanted[0] == provider
+        _examination(*wanted) for wanted in sorted(required_examinations(), key=itemgetter(1)) if wanted[0] == provider
     ]
     return Plan(steps, Alarm.Kind.PROVIDER)
 
@@ -71,7 +71,7 @@ def plan_for_agent(agent: Agent, user: Any) -> Plan:
         if agent.chat_fallback:
             steps.append(Step(_("Asking the fallback provider…"), partial(_check_fallback, agent.chat_fallback)))
     if not is_limited(user):
-        wanted = sorted(examinations_wanted(agent), key=lambda pair: (pair[1], pair[0].pk))
+        wanted = sorted(required_examinations(agent), key=lambda pair: (pair[1], pair[0].pk))
         steps += [_examination(provider, language) for provider, language in wanted]
     if kind.check:
         steps.append(Step(_("Contacting the agent…"), partial(kind.check, agent)))

@@ -15,8 +15,8 @@ from django.utils.formats import date_format, number_format
 from django.utils.translation import gettext as _
 
 from conversations.alarms import clear_alarm
-from conversations.checking.checkers import examination_of
-from conversations.checking.examinations import examine, schedule_examinations
+from conversations.checking.checkers import find_examination
+from conversations.checking.examinations import examine_provider, schedule_examinations
 from conversations.embeddings import schedule_embedding
 from conversations.engine.voice_notes import transcribers
 from conversations.models import Alarm, Inbox
@@ -183,10 +183,10 @@ def check_images(provider: Provider) -> list[Check]:
 
 def check_examination(provider: Provider, language: str) -> list[Check]:
     """A model that has not passed sits it again now. Failing is only a warning, since the bot still answers."""
-    examination = examination_of(provider, language)
+    examination = find_examination(provider, language)
     if examination is None or not examination.has_passed:
         with replaced_web_thread(f"examination:{provider.pk}"):
-            examination = examine(provider, language)
+            examination = examine_provider(provider, language)
     facts = {"model": provider.model, "language": Inbox.Language(language).label, "total": examination.total}
     if examination.right is None:
         schedule_examinations(now=timezone.now())

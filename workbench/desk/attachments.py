@@ -13,8 +13,8 @@ from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
-from conversations.attachments.files import Problem, Unreadable, read_inline
-from conversations.attachments.kinds import address_of, is_image, is_inline, is_voice_note, transcript_of
+from conversations.attachments.files import AttachmentProblem, UnreadableAttachment, read_inline
+from conversations.attachments.kinds import attachment_url, is_image, is_inline, is_voice_note, transcript_of
 from conversations.models import Conversation, Message
 from plumbing.fields import validate_http_url
 
@@ -42,7 +42,7 @@ def inline_file(request: HttpRequest, conversation: Conversation) -> HttpRespons
         raise Http404
     try:
         file = read_inline(message.attachments[index])
-    except Unreadable:
+    except UnreadableAttachment:
         raise Http404 from None
     is_download = not file.media_type.startswith(("image/", "audio/"))
     response = HttpResponse(file.content, content_type=file.media_type)
@@ -87,10 +87,10 @@ def _link(message: Message, index: int, given: Mapping[str, Any]) -> str:
         page = reverse("admin:conversations_conversation_file", args=[message.conversation_id])
         return f"{page}?id={message.pk}-{index}"
     try:
-        validate_http_url(address_of(given))
+        validate_http_url(attachment_url(given))
     except ValidationError:
         return ""
-    return address_of(given)
+    return attachment_url(given)
 
 
 def _remark(message: Message, given: Mapping[str, Any]) -> str:
@@ -98,6 +98,6 @@ def _remark(message: Message, given: Mapping[str, Any]) -> str:
         return _("Transcribed automatically. It may have mistakes.")
     if message.transcript_due_at and is_voice_note(given):
         return _("Transcribing…")
-    if (problem := given.get("transcript_error")) in Problem.values:
-        return _("Not transcribed.") + f" {Problem(problem).label}"
+    if (problem := given.get("transcript_error")) in AttachmentProblem.values:
+        return _("Not transcribed.") + f" {AttachmentProblem(problem).label}"
     return ""

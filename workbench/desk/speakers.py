@@ -9,9 +9,8 @@ from django.db.models import QuerySet
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
-from conversations.groups.memory_format import describe_memory
-from conversations.groups.memory_search import memory_of
-from conversations.groups.stored_prompts import Described
+from conversations.groups.memory_format import MemoryData, describe_memory
+from conversations.groups.memory_search import load_memory
 from conversations.models import Conversation, Speaker
 from plumbing.text import fold
 from scenarios.text.stance import Stance
@@ -70,13 +69,13 @@ def speakers_page(conversation: Conversation, *, search: str, number: int, page_
 
 
 def profile_of(speaker: Speaker, conversation: Conversation, *, latest: int = _STATEMENTS_IN_A_LIST) -> Profile:
-    memory = memory_of(speaker, latest=latest)
+    memory = load_memory(speaker, latest=latest)
     described = describe_memory(memory, conversation.inbox)
     remarks = [_remark(one, row.pk) for one, row in zip(described["statements"], memory.statements, strict=True)]
     return Profile(speaker.label, speaker.former_labels, memory.topics, remarks, speaker)
 
 
-def profile_as_told(memory: Described) -> Profile:
+def profile_as_told(memory: MemoryData) -> Profile:
     """From a stored prompt, in which retention may have left gaps."""
     remarks = [_remark(statement) for statement in memory["statements"] if isinstance(statement, dict)]
     return Profile(memory["name"], memory["former_names"], memory["topics"], remarks)

@@ -11,7 +11,7 @@ from conversations.agents.base import ReplyType
 from conversations.channels import CHANNELS
 from conversations.channels.formatting import render
 from conversations.engine.approval import editable_text, is_unedited, sendable_attempts
-from conversations.groups.speakers import plain_name
+from conversations.groups.speakers import clean_speaker_name
 from conversations.models import Attempt, Conversation, Delivery, Finding, Message, Speaker, StateChange, Turn
 from plumbing.people import name_of
 from workbench.desk.attachments import Attachment, attachments_of
@@ -143,7 +143,7 @@ def author_of(message: Message, conversation: Conversation) -> str:
         return name_of(message.user)
     if conversation.is_group:  # Where a channel may give a phone number as the name.
         speaker = _speaker_of(message, conversation)
-        return speaker.label if speaker else plain_name(message.sender.name if message.sender else "")
+        return speaker.label if speaker else clean_speaker_name(message.sender.name if message.sender else "")
     if message.sender and (message.sender.name or message.role == Message.Role.CUSTOMER):
         return str(message.sender)
     return ""

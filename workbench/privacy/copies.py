@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-from conversations.groups.stored_prompts import with_memories
+from conversations.groups.memory_format import rewrite_stored_memories
 from conversations.models import Attempt, Turn
 from conversations.models.prompt import unpack_prompts
 from conversations.prompts.storage import replace_prompt
@@ -57,7 +57,9 @@ class Copies:
 
     def _changes(self, before: dict[str, Any]) -> dict[str, Any]:
         forgotten, is_removed = self.forgotten, self.removed.is_origin_of
-        prompt = with_memories(before["prompt"], forgotten.taken_from) if forgotten.topics else before["prompt"]
+        prompt = (
+            rewrite_stored_memories(before["prompt"], forgotten.taken_from) if forgotten.topics else before["prompt"]
+        )
         after = self.traces.cut_from({"prompt": prompt, "correction": before["correction"], "error": before["error"]})
         after["sources"] = [{**one, "excerpt": ""} if is_removed(one) else one for one in before["sources"]]
         return {name: value for name, value in after.items() if value != before[name]}

@@ -8,7 +8,7 @@ from django.db.models import Prefetch
 from django.utils.translation import gettext as _
 
 from conversations.agents.prompt import split_context
-from conversations.groups.memory_search import memory_of
+from conversations.groups.memory_search import load_memory
 from conversations.models import Assignment, Attempt, Contact, Conversation, Message, Speaker, ToolCall, Turn
 from guardrails.guards import leak
 from scenarios.models import ScenarioVersion
@@ -98,7 +98,7 @@ def _their_lines(conversation: Conversation, contact: Contact, censor: _Censor) 
 
 
 def _speaker(speaker: Speaker) -> dict[str, Any]:
-    return {"name": speaker.label, "former_names": speaker.former_labels, "topics": memory_of(speaker).topics}
+    return {"name": speaker.label, "former_names": speaker.former_labels, "topics": load_memory(speaker).topics}
 
 
 def _remembered_of(message: Message) -> dict[str, Any]:

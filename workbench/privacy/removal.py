@@ -9,7 +9,7 @@ from typing import Any
 from django.db.models import Exists, Model, OuterRef, QuerySet
 
 from conversations.attachments.kinds import without_files
-from conversations.groups.memory_format import as_quoted
+from conversations.groups.memory_format import truncate_quote
 from conversations.models import Attempt, Conversation, Delivery, Message, ToolCall, Turn
 from workbench.privacy.leftovers import blank_alarms, drop_history
 from workbench.privacy.traces import Traces, strings_in
@@ -98,7 +98,7 @@ def words_of(messages: Iterable[Message]) -> Iterator[str]:
     for message in messages:
         if message.role != Message.Role.SYSTEM:  # A notice is the same for everyone.
             yield from (message.text, message.typed_text, message.quoted_text, *_copies(message.data))
-            yield as_quoted(message.text)  # As a group's memory shortens it.
+            yield truncate_quote(message.text)  # As a group's memory shortens it.
             yield from strings_in(without_files(message.attachments))
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef
 
-from conversations.groups.stored_prompts import Described
+from conversations.groups.memory_format import MemoryData
 from conversations.models import Conversation, Finding, Message, Speaker, Statement, Topic
 from guardrails.guards import attribution
 
@@ -19,7 +19,7 @@ class Forgotten:
     names: set[str]  # Of the speakers of whom nothing is left.
     topics: dict[str, set[str]]  # For each label, what only the removed messages were about.
 
-    def taken_from(self, memory: Described) -> Described | None:
+    def taken_from(self, memory: MemoryData) -> MemoryData | None:
         if memory["name"] in self.topics and memory["name"] in self.names:
             return None
         gone = self.topics.get(memory["name"], set())

@@ -3,7 +3,7 @@ import random
 import pytest
 from django.utils import timezone
 
-from conversations.attachments.files import Unreadable, fetch
+from conversations.attachments.files import UnreadableAttachment, fetch_file
 from conversations.models import Alarm, Attempt, Message
 from scenarios.models import Provider
 from tests.conversations.attachments.helpers import PNG, inline, photo
@@ -107,7 +107,7 @@ def test_any_shape_of_attachment_is_described_and_read_or_refused():
         attachment["url"] = whole[: chance.randrange(5, len(whole))] + chance.choice(["", "=", "é", ",", "%3D", "\n"])
         assert attachments_of(Message(pk=1, conversation_id=1, attachments=[attachment]))[0].name
         try:
-            file = fetch(attachment, "image", arrived_at=timezone.now(), own_url="", seconds=0, max_bytes=1000)
-        except Unreadable:
+            file = fetch_file(attachment, "image", arrived_at=timezone.now(), own_url="", seconds=0, max_bytes=1000)
+        except UnreadableAttachment:
             continue
         assert file.content.startswith(PNG[:8])

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from conversations.groups.speakers import plain_name
+from conversations.groups.speakers import clean_speaker_name
 from scenarios.models import ScenarioVersion
 from scenarios.text.stance import stance_of, topics_of
 from tests.conversations.groups.conftest import Group
@@ -117,6 +117,6 @@ def test_a_stance_is_read_from_the_words(language, text, stance):
 def test_any_text_can_be_read_and_no_name_holds_markup_or_a_phone_number(text):
     assert stance_of(text, "pt")
     assert all(topics_of(text, "pt"))
-    name = plain_name(text)
+    name = clean_speaker_name(text)
     assert not set(name) & set('()[]{}":\n\u2028')
     assert sum(map(str.isdigit, name)) <= 5

@@ -9,7 +9,7 @@ from django.core.exceptions import ValidationError
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from conversations.hours.notation import DAYS, Period, read_closure, read_periods, write_periods
+from conversations.hours.notation import DAYS, OpeningPeriod, format_periods, parse_closure, parse_periods
 from conversations.hours.schedule import Schedule
 from conversations.models import Inbox
 from guardrails.models import Policy
@@ -28,7 +28,7 @@ CLOCK_CHANGES = [
     ("Australia/Lord_Howe", date(2030, 4, 7)),  # By half an hour.
     ("Asia/Kolkata", date(2030, 12, 31)),
 ]
-periods = st.builds(lambda at, long: Period(30 * at, 30 * (at + long)), st.integers(0, 47), st.integers(1, 48))
+periods = st.builds(lambda at, long: OpeningPeriod(30 * at, 30 * (at + long)), st.integers(0, 47), st.integers(1, 48))
 
 
 def test_periods_are_read_as_people_write_them():
@@ -41,19 +41,19 @@ def test_periods_are_read_as_people_write_them():
         "24 horas": "00:00-24:00",
         "Fechado": "",
     }.items():
-        assert write_periods(read_periods(typed)) == stored
+        assert format_periods(parse_periods(typed)) == stored
     for typed in ["9-5", "2-6pm", "9-12, 11-14", "25-26", "9:75-10", "13pm-2pm", "9", "de manhã"]:
         with pytest.raises(ValidationError):
-            read_periods(typed)
+            parse_periods(typed)
 
 
 @given(periods, st.text("0129:-.hap ,", max_size=12))
 def test_what_is_stored_reads_back_and_other_text_is_read_or_refused(period, noise):
-    assert read_periods(str(period)) == [period]
+    assert parse_periods(str(period)) == [period]
     with suppress(ValidationError):
-        assert read_periods(write_periods(read_periods(noise))) == read_periods(noise)
+        assert parse_periods(format_periods(parse_periods(noise))) == parse_periods(noise)
     with suppress(ValidationError):
-        assert read_closure(str(read_closure(noise))) == read_closure(noise)
+        assert parse_closure(str(parse_closure(noise))) == parse_closure(noise)
 
 
 @settings(max_examples=60)
@@ -68,7 +68,7 @@ def test_the_arithmetic_agrees_with_watching_the_clock(change, week, closed_offs
     zone, day = ZoneInfo(change[0]), change[1]
     week = [both if len(both) < 2 or both[0].closes <= both[1].opens else both[:1] for both in week]
     closed = {day + timedelta(days=offset) for offset in closed_offsets}
-    hours = Schedule.read(zone, dict(zip(DAYS, map(write_periods, week), strict=True)), [*map(str, closed)])
+    hours = Schedule.read(zone, dict(zip(DAYS, map(format_periods, week), strict=True)), [*map(str, closed)])
     now = datetime(day.year, day.month, day.day, tzinfo=UTC) + now_step * STEP
 
     open_at, wall = [], None

@@ -6,7 +6,7 @@ from django.utils import timezone
 from conversations.agents.text_prompt import build_text_prompt
 from conversations.engine.briefing import build_briefing
 from conversations.engine.context import load_context
-from conversations.groups.stored_prompts import memories_in
+from conversations.groups.memory_format import find_stored_memories
 from conversations.models import Attempt, Speaker, ToolCall
 from tests.support.hotel import make_scenario
 from tests.support.peers import completion
@@ -43,7 +43,7 @@ def group(request, hotel, monkeypatch):
     ask("tem jantar")
     ask("o que falaram da piscina", looks_up=True)
     last = Attempt.objects.latest("pk")
-    assert [memory["name"] for memory in memories_in(last.prompt)] == ["Bruno", "Zqxjkwprimeiro Souza"]
+    assert [memory["name"] for memory in find_stored_memories(last.prompt)] == ["Bruno", "Zqxjkwprimeiro Souza"]
     last.findings.create(guard="any", code="any", effect="note", start=0, end=0, details={"by": "Zqxjkwprimeiro"})
     Attempt.objects.filter(pk=last.pk).update(correction="Zqxjkwantiga wrote “Levo zqxjkwtoalha para a piscina”.")
     holders = ("speaker", "statement", "topic", "attempt", "toolcall", "finding")
@@ -75,7 +75,7 @@ def test_retention_forgets_old_speakers_and_old_topics(hotel, group):
     keep_for(hotel, 1)
     assert tables_holding() == tables_holding("xadrez") == set()
     assert ToolCall.objects.get().arguments == {"query": "piscina"}
-    (bruno,) = memories_in(Attempt.objects.latest("pk").prompt)
+    (bruno,) = find_stored_memories(Attempt.objects.latest("pk").prompt)
     assert (bruno["name"], sorted(bruno["topics"])) == ("Bruno", ["jantar", "sauna"])
 
 
@@ -85,7 +85,7 @@ def test_the_memory_is_found_in_a_prompt_for_hermes(hotel, group):
     briefing = build_briefing(attempt, hotel.inbox.agent, load_context(attempt.turn_id, now=timezone.now()))
     attempt.prompt = {"instructions": build_text_prompt(briefing, with_token=False)}
     attempt.save()
-    assert memories_in(attempt.prompt) == briefing.speakers != []
+    assert find_stored_memories(attempt.prompt) == briefing.speakers != []
     hotel.skip(0.5 * DAY)
     keep_for(hotel, 1)
     assert tables_holding() == tables_holding("xadrez") == set()

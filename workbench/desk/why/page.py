@@ -12,7 +12,7 @@ from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
 from conversations.engine.approval import is_unedited
-from conversations.groups.stored_prompts import memories_in
+from conversations.groups.memory_format import find_stored_memories
 from conversations.models import Attempt, Conversation, Finding, Message, ToolCall, Turn
 from guardrails.admin.verdicts import fault_marks, marked
 from plumbing.access import is_administrator
@@ -168,7 +168,7 @@ def _said(message: Message, conversation: Conversation) -> Said:
 
 def _memory(attempts: list[Attempt]) -> list[Profile] | None:
     prompt = next((attempt.prompt for attempt in reversed(attempts) if attempt.prompt), None)
-    return list(map(profile_as_told, memories_in(prompt))) if prompt else None
+    return list(map(profile_as_told, find_stored_memories(prompt))) if prompt else None
 
 
 def _duration(start: datetime | None, end: datetime | None) -> str:
