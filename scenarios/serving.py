@@ -3,14 +3,14 @@
 from django.utils.translation import gettext as _
 
 from scenarios.models import Scenario
-from scenarios.under_test import experiments_withholding
+from scenarios.under_test import experiment_hooks
 
 
 def is_served(scenario: Scenario) -> bool:
     """Whether any customer can get it."""
     if scenario.live_version is None or not scenario.enabled:
         return False
-    return len(experiments_withholding(scenario)) < len(scenario.inboxes_using())
+    return len(experiment_hooks().withholding(scenario)) < len(scenario.inboxes_using())
 
 
 def why_not_served(scenario: Scenario) -> str:
@@ -19,7 +19,7 @@ def why_not_served(scenario: Scenario) -> str:
         return _("This scenario is switched off, so it gets no messages.")
     if not scenario.inboxes_using():
         return _("No inbox uses this scenario, so it gets no messages.")
-    if not experiments_withholding(scenario):
+    if not experiment_hooks().withholding(scenario):
         return ""
     if is_served(scenario):
         return _("In an inbox with an experiment, customers do not get its instructions and tools until that ends.")

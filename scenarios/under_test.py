@@ -1,9 +1,32 @@
-"""A scenario in an experiment is published or switched off only by someone who has thought of the experiment."""
+"""Refuses to publish or switch off a scenario that is in an open experiment, unless the caller overrides that."""
 
-from typing import Any
+from datetime import datetime
+from typing import Any, Protocol
 
+from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
+
+from plumbing.registry import Registry
+
+
+class ExperimentHooks(Protocol):
+    """What this package needs of experiments, which belong to a package above it."""
+
+    def involving(self, scenario: Any) -> QuerySet[Any]:
+        """Those with the scenario as either arm, ended or not. It may be an `OuterRef`."""
+
+    def withholding(self, scenario: Any) -> list[Any]:
+        """The open ones in whose inbox no customer gets the published instructions and tools."""
+
+    def scenario_ids_with_tool(self, slug: str) -> set[int]:
+        """The scenarios of each open one that has the tool in either arm."""
+
+    def end(self, experiment: Any, *, now: datetime, by: User) -> None: ...
+
+
+EXPERIMENT_HOOKS: Registry[ExperimentHooks] = Registry()
 
 
 class UnderTest(ValidationError):
@@ -14,21 +37,12 @@ class UnderTest(ValidationError):
         self.experiments = experiments
 
 
+def experiment_hooks() -> ExperimentHooks:
+    return EXPERIMENT_HOOKS["experiments"]
+
+
 def open_experiments(scenario: Any) -> list[Any]:
-    """Experiments belong to a package above this one, so they are reached through the relations."""
-    as_either_arm = scenario.experiments_as_a.all() | scenario.experiments_as_b.all()
-    return list(as_either_arm.filter(ended_at=None).order_by("pk"))
-
-
-def experiments_withholding(scenario: Any) -> list[Any]:
-    """The open experiments in whose inbox no customer gets the published instructions and tools."""
-    published = scenario.live_version.tested_content()
-    experiments = scenario.experiments_as_a.filter(ended_at=None, inbox__in=scenario.inboxes_using())
-    return [
-        experiment
-        for experiment in experiments.select_related("version_a", "version_b")
-        if all(version.tested_content() != published for version in experiment.versions_in_use)
-    ]
+    return list(experiment_hooks().involving(scenario).filter(ended_at=None).order_by("pk"))
 
 
 def refuse_if_under_test(scenario: Any) -> None:

@@ -1,10 +1,10 @@
-"""Finds what a workbench page is about, for someone who may reach it."""
+"""The scenarios and inboxes that a member of staff may reach, for every workbench page."""
 
 from typing import Any
 
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
@@ -23,10 +23,10 @@ def reachable_scenarios(request: HttpRequest) -> QuerySet[Scenario]:
     return admin.site.get_model_admin(Scenario).get_queryset(request).prefetch_related(None)
 
 
-def reachable_inboxes(user: Any) -> QuerySet[Inbox]:
-    return within_reach(Inbox.objects.all(), user, ["pk"])
+def reachable_inboxes(user: Any, *, using: Scenario | None = None) -> QuerySet[Inbox]:
+    inboxes = within_reach(Inbox.objects.all(), user, ["pk"])
+    return inboxes.filter(pk__in=[inbox.pk for inbox in using.inboxes_using()]) if using else inboxes
 
 
-def inboxes_using(scenario: Scenario) -> QuerySet[Inbox]:
-    """`Scenario.inboxes_using`, as a query that can be narrowed."""
-    return Inbox.objects.filter(pk__in=[inbox.pk for inbox in scenario.inboxes_using()])
+def may_see(request: HttpRequest, model: type[Model]) -> bool:
+    return admin.site.get_model_admin(model).has_view_or_change_permission(request)

@@ -7,11 +7,17 @@ class WorkbenchConfig(AppConfig):
     verbose_name = _("Workbench")
 
     def ready(self) -> None:
+        from scenarios.models.custom_tool import TOOL_DEPENDENTS
+        from scenarios.under_test import EXPERIMENT_HOOKS
         from workbench.alerts import jobs as alert_jobs
         from workbench.experiments import jobs as experiment_jobs
+        from workbench.experiments.hooks import ScenarioExperiments
         from workbench.privacy import jobs as privacy_jobs
         from workbench.rehearsals import jobs as rehearsal_jobs
+        from workbench.rehearsals.expectations import why_tool_must_stay
         from workbench.triggers import jobs as trigger_jobs
 
         for jobs in (alert_jobs, experiment_jobs, privacy_jobs, rehearsal_jobs, trigger_jobs):
             jobs.register_jobs()
+        EXPERIMENT_HOOKS.register("experiments", ScenarioExperiments())
+        TOOL_DEPENDENTS.register("rehearsals", why_tool_must_stay)

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from plumbing.access import may_affect
 from plumbing.admin.deletion import names
-from scenarios.admin.under_test import as_answered
+from scenarios.admin.under_test import with_experiment_answer
 from scenarios.editing import bring_back, switch
 from scenarios.models import Scenario
 from scenarios.publishing import restore
@@ -30,7 +30,7 @@ def enable(request: Any, scenario: Scenario) -> None:
 
 def disable(request: Any, scenario: Any) -> None:
     _require_reach(request, scenario)
-    with as_answered(request, scenario) as despite:
+    with with_experiment_answer(request, scenario) as despite:
         switch(scenario, on=False, now=timezone.now(), by=request.user, despite_experiments=despite)
     messages.success(request, _("“%(name)s” is switched off, and gets no more messages.") % {"name": scenario})
     if inboxes := names(scenario.default_in.all()):
@@ -45,7 +45,7 @@ def restore_version(request: Any, scenario: Scenario) -> None:
         return
     had_a_draft = scenario.has_unpublished_changes
     try:
-        with as_answered(request, scenario) as despite:
+        with with_experiment_answer(request, scenario) as despite:
             new = restore(old, now=timezone.now(), by=request.user, despite_experiments=despite)
     except UnderTest:
         raise  # The admin asks what should become of the experiment.

@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
@@ -23,13 +23,13 @@ from scenarios.admin import scenario_actions
 from scenarios.admin.scenario_actions import may_change_what_is_live
 from scenarios.admin.scenario_form import ScenarioForm
 from scenarios.admin.scenario_list import columns_for
-from scenarios.admin.under_test import apply_answer, question_about
+from scenarios.admin.under_test import apply_experiment_answer, experiment_question
 from scenarios.admin.versions import READ_ONLY_CONTENT, ReadsContent, with_was_live
 from scenarios.editing import clone, save_draft, switch
 from scenarios.history import Kind, record, snapshot, with_differences
 from scenarios.models import Scenario
 from scenarios.tools import missing_tools_warning
-from scenarios.under_test import UnderTest, open_experiments
+from scenarios.under_test import UnderTest, experiment_hooks, open_experiments
 
 _VERSIONS_SHOWN = 5
 _CHANGES_A_PAGE = 20
@@ -70,14 +70,13 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
         return [path("<int:pk>/clone/", view, name="scenarios_scenario_clone"), *super().get_urls()]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Scenario]:
-        experiment_model: Any = self.opts.get_field("experiments_as_a").related_model
-        as_either_arm = Q(scenario_a=OuterRef("pk")) | Q(scenario_b=OuterRef("pk"))
+        experiments = experiment_hooks().involving(OuterRef("pk"))
         return (
             super()
             .get_queryset(request)
             .select_related("policy", "live_version__policy")
             .prefetch_related("inboxes", "default_in")
-            .annotate(is_under_test=Exists(experiment_model.objects.filter(as_either_arm, ended_at=None)))
+            .annotate(is_under_test=Exists(experiments.filter(ended_at=None)))
         )
 
     def get_list_display(self, request: HttpRequest) -> Any:
@@ -113,8 +112,8 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
             context["default_in"] = inbox_names(request.user, saved.default_in.all())
             context["without_a_model"] = [inbox for inbox in own if inbox.agent.kind == "faq"]
             context["tool_warnings"] = [text for inbox in own if (text := missing_tools_warning(inbox, saved.tools))]
-            context["under_test"] = saved.is_under_test and question_about(request, open_experiments(saved))
-            context["question"] = question_about(request, getattr(form, "experiments_cut_off", []))
+            context["under_test"] = saved.is_under_test and experiment_question(request, open_experiments(saved))
+            context["question"] = experiment_question(request, getattr(form, "experiments_cut_off", []))
         return super().render_change_form(request, context, *args, **kwargs)
 
     def authors_since(self, row: Any, moment: datetime) -> list[str]:
@@ -122,7 +121,7 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
         return [change.author for change in changes]
 
     def save_model(self, request: Any, obj: Scenario, form: Any, change: bool) -> None:
-        if apply_answer(request, form.experiments_cut_off):
+        if apply_experiment_answer(request, form.experiments_cut_off):
             switch(obj, on=obj.enabled, now=timezone.now(), by=request.user, despite_experiments=True)
         save_draft(obj, now=timezone.now(), by=request.user)
 
@@ -184,7 +183,7 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
             return gettext("It is the default scenario of %(names)s. Choose another there first.") % {"names": inboxes}
         if row.versions.filter(turns__isnull=False).exists():
             return gettext("It has answered customers, and their conversations refer to it. Switch it off instead.")
-        if row.experiments_as_a.exists() or row.experiments_as_b.exists():
+        if experiment_hooks().involving(row).exists():
             return gettext("An experiment refers to it. End and delete the experiment first, or switch it off instead.")
         return ""
 
@@ -200,7 +199,7 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
                     "title": gettext("Being tested"),
                     "opts": self.opts,
                     "original": self.get_object(request, str(pk)),
-                    "question": question_about(request, refusal.experiments),
+                    "question": experiment_question(request, refusal.experiments),
                     "posted": {name: request.POST.get(name, "") for name in ("number", "next")},
                     "is_stopping": action.name == "disable",
                 }

@@ -1,7 +1,7 @@
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from django.apps import apps
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from plumbing.base_models import Named
 from plumbing.fields import EncryptedField, EncryptedUrlField, NamedTextsField, TextListField, validate_http_url
+from plumbing.registry import Registry
 from plumbing.text import fold
 from scenarios.http_calls.headers import validate_header_lines, validate_headers
 from scenarios.http_calls.parameters import Parameter, parameter_problems
@@ -17,6 +18,10 @@ from scenarios.http_calls.urls import url_problems
 from scenarios.models.mcp_server import McpServer
 from scenarios.models.scenario import Scenario
 from scenarios.tools import TOOLS
+from scenarios.under_test import experiment_hooks
+
+# Each takes a tool's slug, and says what of a higher package's refers to it. Empty if nothing does.
+TOOL_DEPENDENTS: Registry[Callable[[str], str]] = Registry()
 
 
 class CustomTool(Named):
@@ -154,13 +159,7 @@ class CustomTool(Named):
 
     def scenarios_using(self) -> list[Scenario]:
         """In the draft, in the live version, or in a version that an open experiment is trying."""
-        experiments = apps.get_model("conversations.Experiment").objects.filter(ended_at=None)  # A package above.
-        trying = {
-            scenario_id
-            for one in experiments.select_related("version_a", "version_b")
-            if any(version and self.slug in version.tools for version in (one.version_a, one.version_b))
-            for scenario_id in (one.scenario_a_id, one.scenario_b_id)
-        }
+        trying = experiment_hooks().scenario_ids_with_tool(self.slug)
         rows = Scenario.objects.values_list("pk", "tools", "live_version__tools")
         holding = {pk for pk, drafted, live in rows if self.slug in (*drafted, *(live or ()))}
         return list(Scenario.objects.filter(pk__in=trying | holding))
@@ -170,8 +169,4 @@ class CustomTool(Named):
         if scenarios := self.scenarios_using():
             message = gettext("These scenarios use the tool: %(names)s. Take it out of them and publish them first.")
             return message % {"names": ", ".join(map(str, scenarios))}
-        rehearsals = apps.get_model("workbench.Rehearsal").objects.values_list("name", "tools")  # A package above.
-        if names := [name for name, tools in rehearsals if self.slug in tools]:
-            message = gettext("These rehearsals expect the tool: %(names)s. Take it out of them first.")
-            return message % {"names": ", ".join(names)}
-        return ""
+        return " ".join(filter(None, (explain(self.slug) for explain in TOOL_DEPENDENTS.values())))

@@ -13,8 +13,8 @@ from conversations.models import Conversation, Inbox
 from plumbing.access import allowed_inbox_ids
 from plumbing.admin.accessible_choices import reachable
 from scenarios.models import Scenario
-from workbench.access import reachable_inboxes
-from workbench.admin.menu import may_see, waiting_count
+from workbench.access import may_see, reachable_inboxes
+from workbench.admin.menu import waiting_count
 from workbench.dashboard.checklist import set_up_steps
 from workbench.dashboard.overview import overview_context
 from workbench.desk.queue import WAITING, conversations_of, overdue, queue_url

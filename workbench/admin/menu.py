@@ -2,9 +2,7 @@
 
 from typing import Any
 
-from django.contrib import admin
 from django.contrib.auth.models import Group, User
-from django.db.models import Model
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.text import capfirst
@@ -16,6 +14,7 @@ from guardrails.models import Policy
 from plumbing.admin.display import list_url
 from plumbing.models import ApiKey
 from scenarios.models import Article, CustomTool, KnowledgeBase, McpServer, Provider, Scenario, ScenarioVersion, Table
+from workbench.access import may_see
 from workbench.desk.queue import WAITING, conversations_of, queue_url
 from workbench.experiments.status import stopped_count
 from workbench.models.alert import AlertRecipient
@@ -50,10 +49,6 @@ _RECORDS = {
     models.Delivery: "send",
     ScenarioVersion: "history",
 }
-
-
-def may_see(request: HttpRequest, model: type[Model]) -> bool:
-    return admin.site.get_model_admin(model).has_view_or_change_permission(request)
 
 
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:

@@ -31,8 +31,7 @@ from guardrails.verdict import Effect
 from scenarios.knowledge.lookup import KNOWLEDGE_TOOLS
 from scenarios.knowledge.view import Catalogue
 from scenarios.models import ScenarioVersion
-from workbench.access import reachable_inboxes
-from workbench.admin.menu import may_see
+from workbench.access import may_see, reachable_inboxes
 
 
 def _text_field(label: Any, **options: Any) -> forms.CharField:

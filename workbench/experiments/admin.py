@@ -128,10 +128,6 @@ class ExperimentAdmin(PlainDeletionAdmin):
     def promote_view(self, request: HttpRequest, pk: int) -> HttpResponse:
         return promote_page(request, self._open(request, str(pk), "publish"))
 
-    def end(self, request: Any, experiment: Experiment) -> None:
-        """For `scenarios.admin.under_test`."""
-        control.end(experiment, now=timezone.now(), by=request.user)
-
     def why_not_delete(self, row: Experiment) -> str:
         return "" if row.ended_at else gettext("It has not ended. Press “Back to A” on its page first.")
 

@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from conversations.models import Experiment
 from plumbing.admin.display import page_url
 from scenarios.admin.scenario_actions import may_change_what_is_live, report_publication
-from scenarios.admin.under_test import as_answered, question_about
+from scenarios.admin.under_test import experiment_question, with_experiment_answer
 from scenarios.diff import compare
 from scenarios.models import ScenarioVersion
 from scenarios.under_test import UnderTest, open_experiments
@@ -46,14 +46,14 @@ def promote_page(request: Any, experiment: Experiment) -> HttpResponse:
         "is_its_own": is_its_own,
         "inboxes": scenario.inboxes_using(),
         "replaces_a_draft": scenario.has_unpublished_changes and scenario.content() != promoted.content(),
-        "question": question_about(request, [one for one in open_experiments(scenario) if one != experiment]),
+        "question": experiment_question(request, [one for one in open_experiments(scenario) if one != experiment]),
     }
     return TemplateResponse(request, "admin/experiments/promote.html", context)
 
 
 def _promote(request: Any, experiment: Experiment) -> bool:
     try:
-        with as_answered(request, experiment.scenario_a, apart_from=experiment) as despite:
+        with with_experiment_answer(request, experiment.scenario_a, apart_from=experiment) as despite:
             version = promote(experiment, now=timezone.now(), by=request.user, despite_experiments=despite)
     except UnderTest:
         messages.error(request, _("Nothing was published. Choose what should become of the experiment."))

@@ -6,10 +6,9 @@ from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 
 from conversations.models import Conversation
-from plumbing.access import within_reach
 from scenarios.models import Scenario
 from scenarios.tools import find_tools
-from workbench.access import inboxes_using, reachable_inboxes
+from workbench.access import reachable_inboxes
 from workbench.playground.chat import ChatOptions, GroupMessageOptions
 
 
@@ -35,7 +34,7 @@ class PlaygroundForm(forms.Form):
 
     def __init__(self, data: Any = None, *, scenario: Scenario, user: Any, initial: Any = None) -> None:
         super().__init__(data, initial=initial, label_suffix="")
-        own = within_reach(inboxes_using(scenario), user, ["pk"])
+        own = reachable_inboxes(user, using=scenario)
         self.inboxes = own if own.exists() else reachable_inboxes(user)
         field: Any = self.fields["inbox"]
         field.queryset = self.inboxes

@@ -16,16 +16,15 @@ from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminTextInputWidget
 
 from conversations.models import Inbox
-from plumbing.access import may_affect
 from plumbing.admin.display import page_url
 from plumbing.people import name_of
-from scenarios.admin.scenario_actions import report_publication
-from scenarios.admin.under_test import as_answered, question_about
+from scenarios.admin.scenario_actions import may_change_what_is_live, report_publication
+from scenarios.admin.under_test import experiment_question, with_experiment_answer
 from scenarios.diff import compare
 from scenarios.models import Scenario
 from scenarios.publishing import digest_of
 from scenarios.under_test import UnderTest, open_experiments
-from workbench.access import get_scenario_or_404, inboxes_using
+from workbench.access import get_scenario_or_404, reachable_inboxes
 from workbench.publishing.action import LONGEST_NOTE, DraftChanged, ReasonNeeded, publish_draft
 from workbench.rehearsals.drafts import rehearse_draft
 from workbench.rehearsals.reports import build_run_report
@@ -55,8 +54,8 @@ class PublicationForm(forms.Form):
 
 def publish_page(request: Any, pk: int) -> HttpResponse:
     scenario = get_scenario_or_404(request, pk, "publish" if request.user.has_perm(_PUBLISH) else "change")
-    inboxes = list(inboxes_using(scenario))
-    may_publish = request.user.has_perm(_PUBLISH) and may_affect(request.user, [inbox.pk for inbox in inboxes])
+    inboxes = scenario.inboxes_using()
+    may_publish = may_change_what_is_live(request.user, scenario)
     is_rerun = "_rehearse" in request.POST
     form = PublicationForm(request.POST if request.method == "POST" else None)
     if form.is_bound and not is_rerun:
@@ -66,7 +65,7 @@ def publish_page(request: Any, pk: int) -> HttpResponse:
             return redirect(page_url(scenario))
         scenario = get_scenario_or_404(request, pk, "publish")
 
-    own_inboxes = [inbox for inbox in inboxes if may_affect(request.user, [inbox.pk])]
+    own_inboxes = list(reachable_inboxes(request.user, using=scenario))
     context = {
         **admin.site.each_context(request),
         "title": gettext("Publish “%(name)s”") % {"name": scenario.name},
@@ -83,7 +82,7 @@ def publish_page(request: Any, pk: int) -> HttpResponse:
             "other_inbox_count": len(inboxes) - len(own_inboxes),
             "may_publish": may_publish,
             "keywords_taken": keywords_taken(scenario, request.user),
-            "question": may_publish and question_about(request, open_experiments(scenario)),
+            "question": may_publish and experiment_question(request, open_experiments(scenario)),
             "publishers": [] if may_publish else _publishers(inboxes),
         }
     return TemplateResponse(request, "admin/rehearsals/publish.html", context)
@@ -96,7 +95,7 @@ def _publish(request: Any, scenario: Scenario, form: PublicationForm) -> bool:
         form.add_error(None, text)
         return False
     try:
-        with as_answered(request, scenario) as despite:
+        with with_experiment_answer(request, scenario) as despite:
             version = publish_draft(
                 scenario,
                 digest=digest,

@@ -23,8 +23,7 @@ from plumbing.admin.base import without_fields
 from plumbing.admin.deletion import PlainDeletionAdmin
 from plumbing.admin.display import badge, list_url, page_url, readable_field
 from scenarios.admin.versions import tool_titles
-from workbench.access import inboxes_using, reachable_inboxes
-from workbench.admin.menu import may_see
+from workbench.access import may_see, reachable_inboxes
 from workbench.models.rehearsal import Rehearsal, RehearsalPlay
 from workbench.privacy.rehearsals import remove_rehearsals
 from workbench.rehearsals.capture import NothingToRehearse, save_rehearsal
@@ -159,7 +158,7 @@ class RehearsalAdmin(PlainDeletionAdmin):
             context |= {
                 "saved": saved,
                 "plays": [(play, TONES.get(play.status, "plain")) for play in plays[:_PLAYS_SHOWN]],
-                "expects_the_impossible": saved.scenario and saved.inbox not in inboxes_using(saved.scenario),
+                "expects_the_impossible": saved.scenario and saved.inbox not in saved.scenario.inboxes_using(),
                 "notice": _expiry_notice(saved),
             }
         return super().render_change_form(request, context, *args, **kwargs)

@@ -7,12 +7,12 @@ from datetime import datetime, timedelta
 from django.contrib.auth.models import User
 from django.db.models import Count, Max
 
+from conversations.models import Inbox
 from guardrails.models import Policy
 from plumbing.database import write_transaction
 from scenarios.editing import locked
 from scenarios.models import Scenario
 from scenarios.publishing import digest_of, freeze_draft
-from workbench.access import inboxes_using
 from workbench.models.rehearsal import RehearsalRun
 from workbench.rehearsals.reports import build_run_report
 from workbench.rehearsals.runs import Obstacle, rehearsals_affected_by, start_run, stop_run
@@ -50,7 +50,7 @@ def start_draft_run(scenario: Scenario, now: datetime, by: User | None) -> Rehea
 
 def _conditions_digest(scenario: Scenario) -> str:
     """A digest of the draft, the rehearsals, and whatever else staff edit to change a reply."""
-    inboxes = inboxes_using(scenario).order_by("pk")
+    inboxes = Inbox.objects.filter(pk__in=[inbox.pk for inbox in scenario.inboxes_using()]).order_by("pk")
     facts = [
         digest_of(scenario),
         list(rehearsals_affected_by(scenario).values_list("pk", "updated_at", "scenario")),

@@ -71,3 +71,11 @@ def check_expectations(rehearsal: Rehearsal, exchanges: list[Exchange]) -> Itera
         yield Expectation("never_hands_off", not handoff, found=handoff)
     elif handoff and len(exchanges) < len(rehearsal.messages):
         yield Expectation("cut_short", False, found=handoff)
+
+
+def why_tool_must_stay(slug: str) -> str:
+    if names := [name for name, tools in Rehearsal.objects.values_list("name", "tools") if slug in tools]:
+        return _("These rehearsals expect the tool: %(names)s. Take it out of them first.") % {
+            "names": ", ".join(names)
+        }
+    return ""

@@ -14,8 +14,7 @@ from django.views.decorators.http import require_safe
 
 from conversations.models import TriageReason
 from plumbing.access import is_administrator, may_affect
-from workbench.access import reachable_scenarios
-from workbench.admin.menu import may_see
+from workbench.access import may_see, reachable_scenarios
 from workbench.models.rehearsal import Rehearsal, RehearsalPlay, RehearsalRun
 from workbench.rehearsals.exchanges import Exchange
 from workbench.rehearsals.reports import RehearsalResult, RunReport, build_run_report

@@ -15,7 +15,6 @@ from plumbing.database import write_transaction
 from plumbing.jobs.queue import schedule
 from scenarios.models import Scenario, ScenarioVersion
 from scenarios.publishing import freeze_draft
-from workbench.access import inboxes_using
 from workbench.models.rehearsal import Rehearsal, RehearsalPlay, RehearsalRun
 
 ADVANCE_JOB = "advance_rehearsals"
@@ -38,12 +37,12 @@ def rehearsals_affected_by(scenario: Scenario) -> QuerySet[Rehearsal]:
 
     One that expects another scenario, which no customer of its inbox can reach, could only fail and is left out.
     """
-    inboxes, its_own = inboxes_using(scenario), Q(scenario=scenario)
+    inboxes, its_own = scenario.inboxes_using(), Q(scenario=scenario)
     in_its_inbox = Inbox.objects.filter(
         Q(scenarios=OuterRef("scenario")) | Q(default_scenario=OuterRef("scenario")), pk=OuterRef("inbox")
     )
     is_reachable = Q(Exists(in_its_inbox), scenario__enabled=True, scenario__live_version__isnull=False)
-    affected = Q(inbox__in=inboxes) & (its_own | Q(scenario=None) | is_reachable) if inboxes.exists() else its_own
+    affected = Q(inbox__in=inboxes) & (its_own | Q(scenario=None) | is_reachable) if inboxes else its_own
     return Rehearsal.objects.filter(affected, enabled=True).order_by("pk")
 
 
@@ -55,7 +54,7 @@ def run_rehearsals(rehearsals: Iterable[Rehearsal], *, now: datetime, by: User |
         if scenario and scenario.has_unpublished_changes:
             draft = freeze_draft(scenario, now=now)
             drafts |= {(scenario.pk, one.inbox_id): draft for one in rehearsals_affected_by(scenario)}
-            drafts |= {(scenario.pk, inbox.pk): draft for inbox in inboxes_using(scenario)}
+            drafts |= {(scenario.pk, inbox.pk): draft for inbox in scenario.inboxes_using()}
     return start_run([(one, drafts.get((one.scenario_id, one.inbox_id))) for one in rehearsals], now=now, by=by)
 
 

@@ -18,7 +18,6 @@ from scenarios.models import Scenario
 from scenarios.routing.choices import Candidate
 from scenarios.routing.keywords import clean_keywords
 from scenarios.routing.live import live_candidates
-from workbench.access import inboxes_using
 from workbench.triggers.answer_parser import TriggerLists
 from workbench.triggers.llm_request import MOST_EXAMPLES, MOST_KEYWORDS, providers_for, request_triggers
 from workbench.triggers.preview import CHARACTERS_READ, CaughtMessages, preview_triggers
@@ -57,8 +56,8 @@ class Suggestions(TypedDict):
 
 def inboxes_to_preview(scenario: Scenario, within: QuerySet[Inbox]) -> list[Inbox]:
     """Those that use the scenario. One that is not in use yet is tried as if it were in all."""
-    using = inboxes_using(scenario)
-    inboxes = within.filter(pk__in=using.values("pk")) if using.exists() else within
+    using = [inbox.pk for inbox in scenario.inboxes_using()]
+    inboxes = within.filter(pk__in=using) if using else within
     return list(inboxes.select_related("default_scenario", "agent").order_by("pk"))
 
 

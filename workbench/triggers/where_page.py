@@ -17,7 +17,7 @@ from guardrails.person import asks_for_person
 from plumbing.admin.filters import as_id
 from scenarios.models import Scenario
 from scenarios.routing.choices import RouteReason
-from workbench.access import get_scenario_or_404, inboxes_using, reachable_inboxes
+from workbench.access import get_scenario_or_404, reachable_inboxes
 
 _RUNNERS_UP = 3
 _WORTH_SHOWING = 0.05  # A lower score is only a few letters in common.
@@ -42,7 +42,7 @@ def where_page(request: HttpRequest) -> HttpResponse:
     if not request.user.has_perm("scenarios.view_scenario"):
         raise PermissionDenied
     draft, inboxes = _draft(request), reachable_inboxes(request.user)
-    its_inboxes = list(inboxes.filter(pk__in=inboxes_using(draft))) if draft else []
+    its_inboxes = list(reachable_inboxes(request.user, using=draft)) if draft else []
     typed = request.POST if request.method == "POST" else None
     form = WhereForm(typed, inboxes=inboxes, initial={"inbox": its_inboxes[0] if its_inboxes else None})
     context = {
