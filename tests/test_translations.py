@@ -22,7 +22,8 @@ READ_BY_CUSTOMERS = [
     "conversations/agents/faq.py",
     "conversations/engine/notices.py",
     "conversations/groups/speakers.py",
-    "connectors/webchat",
+    "connectors/webchat/pages.py",
+    "connectors/webchat/templates/webchat/page.html",
 ]
 STAFF_ONLY = {"No model: quotes the knowledge base"}
 

@@ -6,6 +6,7 @@ from django.utils import formats, timezone
 from django.utils.translation import gettext as _
 
 from connectors.chatwoot.client import NotChatwoot, advice_for, call, is_closed_to_bots
+from connectors.chatwoot.signatures import Refusal
 from conversations.models import Inbox
 from conversations.models.chatwoot import ChatwootWebhooks
 from plumbing.diagnostics.checks import Check, Level
@@ -14,7 +15,7 @@ from plumbing.http import OutboundError
 _TIMEOUT_SECONDS = 8
 
 
-def check(inbox: Inbox) -> list[Check]:
+def check_connection(inbox: Inbox) -> list[Check]:
     token = _check_token(inbox)
     labels = _check_labels(inbox) if token.level == Level.OK else []
     return [token, *labels, *check_webhooks(inbox)]
@@ -23,7 +24,7 @@ def check(inbox: Inbox) -> list[Check]:
 def check_webhooks(inbox: Inbox) -> list[Check]:
     """From what is stored, with no call."""
     if not inbox.secret:
-        return [Check(Level.FAILED, str(ChatwootWebhooks.Refusal.NO_SECRET.label))]
+        return [Check(Level.FAILED, str(Refusal.NO_SECRET.label))]
     latest = ChatwootWebhooks.objects.filter(inbox=inbox).first() or ChatwootWebhooks()
     found = []
     if latest.accepted_at:
@@ -34,13 +35,19 @@ def check_webhooks(inbox: Inbox) -> list[Check]:
             "The last webhook, on %(time)s, was refused. %(reason)s If you have mended that, send another message: "
             "this notice stays until one is accepted. Chatwoot opens each conversation whose webhook is refused, so "
             "mark those as pending to give them back to the bot."
-        ) % {"time": _shown(latest.refused_at, inbox), "reason": latest.get_refusal_display()}
+        ) % {"time": _shown(latest.refused_at, inbox), "reason": Refusal(latest.refusal).label}
         found.append(Check(Level.FAILED, text))
     silence = _(
         "Nothing has come from Chatwoot yet. Choose the bot in the settings of Chatwoot's inbox, and send that inbox "
         "a message. For a private address, Chatwoot needs SAFE_FETCH_ALLOW_PRIVATE_NETWORK=true."
     )
     return found or [Check(Level.WARNING, silence)]
+
+
+def check_readiness(inbox: Inbox) -> list[Check]:
+    """In English, since only the doctor gets this far: "Test connection" has failed at `check_webhooks`."""
+    text = "It has no secret, so Chatwoot's webhooks are refused. Enter it on the inbox's page."
+    return [] if inbox.secret else [Check(Level.FAILED, text)]
 
 
 def _check_token(inbox: Inbox) -> Check:

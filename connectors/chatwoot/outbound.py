@@ -4,7 +4,8 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.utils import timezone, translation
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from connectors.chatwoot import evolution
 from connectors.chatwoot.client import NotChatwoot, advice_for, call
@@ -32,6 +33,14 @@ _LONGEST_TEXT = {
     "TwilioSms": 320,
     "Sms": 320,
 }
+# Why WhatsApp did not deliver a message, in words for staff. Chatwoot passes on only Meta's code and English title.
+_FAILURES = {
+    "131026": _("WhatsApp could not reach this customer. They may have left WhatsApp, or need to update the app."),
+    "131031": _("WhatsApp has blocked the business's account. Tell an administrator."),
+    "131042": _("WhatsApp has a problem with the business's payment method. Tell an administrator."),
+    "131047": _("The customer had not written for 24 hours. After that, WhatsApp delivers only approved templates."),
+    "131048": _("WhatsApp is limiting this number because of spam reports. Tell an administrator."),
+}
 
 
 def prepare(inbox: Inbox, message: Message) -> list[str]:
@@ -57,13 +66,17 @@ def _rendered(markdown: str, inbox: Inbox, medium: str) -> str:
 def send(inbox: Inbox, outgoing: Outgoing) -> str:
     with translation.override(inbox.locale):  # Staff read the error beside the message.
         if (remote := _remote(inbox, outgoing.conversation_id).first()) is None:
-            raise OutboundError(_("This conversation did not come from Chatwoot."), is_permanent=True)
+            raise OutboundError(gettext("This conversation did not come from Chatwoot."), is_permanent=True)
         try:
             return _send(inbox, remote, outgoing)
         except OutboundError as error:
             if advice := advice_for(error):
                 raise OutboundError(f"{advice} {error}", is_permanent=True, status=error.status) from None
             raise
+
+
+def explain_failure(error: str) -> str:
+    return str(_FAILURES.get(error.partition(":")[0], ""))
 
 
 def _send(inbox: Inbox, remote: ChatwootConversation, outgoing: Outgoing) -> str:

@@ -10,15 +10,13 @@ from django.views.decorators.http import require_POST
 
 from connectors.chatwoot.inbound import receive
 from connectors.chatwoot.payloads import BadPayload, read_event
-from connectors.chatwoot.signatures import fault_in_proof
+from connectors.chatwoot.signatures import Refusal, verify_webhook
 from conversations.models import Inbox
 from conversations.models.chatwoot import ChatwootWebhooks
 from plumbing.api.errors import error_body
 from plumbing.database import write_transaction
 from plumbing.json_input import BadJSON, read_json
 from plumbing.text import storable
-
-Refusal = ChatwootWebhooks.Refusal
 
 _HTTP_STATUSES = {Refusal.WRONG_ACCOUNT: 403, Refusal.TOO_LARGE: 413, Refusal.UNREADABLE: 400}
 _NOTED_EVERY = timedelta(seconds=10)
@@ -33,8 +31,8 @@ def webhook(request: HttpRequest, slug: str) -> HttpResponse:
     length = request.headers.get("Content-Length", "")
     if length.isdecimal() and int(length) > settings.MAX_REQUEST_BYTES:
         return _refuse(inbox, Refusal.TOO_LARGE, now)
-    if fault := fault_in_proof(inbox, request, now=now):
-        return _refuse(inbox, fault, now)
+    if refusal := verify_webhook(inbox, request, now=now):
+        return _refuse(inbox, refusal, now)
     try:
         event = read_event(read_json(request.body))
     except (BadJSON, BadPayload) as error:

@@ -21,9 +21,7 @@ def note_window(remote: ChatwootConversation, event: Event, now: datetime, *, cu
         remote.window_closes_at = now + _WHATSAPP_WINDOW
 
 
-def window_warning(conversation: Conversation, *, now: datetime) -> str:
-    if conversation.inbox.channel != "chatwoot":
-        return ""
+def window_warning(conversation: Conversation, now: datetime) -> str:
     remote = ChatwootConversation.objects.filter(conversation=conversation, window_closes_at__lte=now).first()
     if remote is None:
         return ""

@@ -1,31 +1,37 @@
 """The chat page. Its visitors poll for what the outbox has marked as sent, so sending has nothing more to do."""
 
-from typing import TYPE_CHECKING
-
 from django.conf import settings
 from django.urls import reverse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from conversations.channels.base import Channel, Outgoing
+from conversations.channels.settings import Setting
+from conversations.models import Inbox, Message
 from plumbing.diagnostics.checks import Check, Level
 from plumbing.diagnostics.public_address import Reach, check_own_page, reach_of
 
-if TYPE_CHECKING:
-    from conversations.models import Inbox, Message
 
-
-def prepare(inbox: "Inbox", message: "Message") -> list[str]:
+def prepare(inbox: Inbox, message: Message) -> list[str]:
     return [message.text]
 
 
-def send(inbox: "Inbox", outgoing: Outgoing) -> str:
+def send(inbox: Inbox, outgoing: Outgoing) -> str:
     return ""
 
 
-def check(inbox: "Inbox") -> list[Check]:
+def chat_path(inbox: Inbox) -> str:
+    return reverse("webchat:page", args=[inbox.slug])
+
+
+def setup_context(inbox: Inbox, site: str) -> dict[str, str]:
+    embed_url = site + reverse("webchat:embed", args=[inbox.slug])
+    return {"chat_url": site + chat_path(inbox), "embed_snippet": f'<script src="{embed_url}" async></script>'}
+
+
+def check_connection(inbox: Inbox) -> list[Check]:
     messages_path = reverse("webchat:messages", args=[inbox.slug])
-    checks = [check_own_page(reverse("webchat:page", args=[inbox.slug]), expected=messages_path.encode())]
+    checks = [check_own_page(chat_path(inbox), expected=messages_path.encode())]
     if reach_of(settings.PUBLIC_URL) != Reach.INTERNET:
         text = gettext("Customers cannot open that address from the internet. Set ROTEIRO_PUBLIC_URL to a public one.")
         checks.append(Check(Level.WARNING, text))
@@ -38,4 +44,22 @@ def check(inbox: "Inbox") -> list[Check]:
     return checks
 
 
-CHANNEL = Channel(title=_("Web chat"), prepare=prepare, send=send, check=check, debounce_seconds=1, max_wait_seconds=5)
+CHANNEL = Channel(
+    title=_("Web chat"),
+    prepare=prepare,
+    send=send,
+    settings=(Setting("welcome_text", is_content=True), Setting("allowed_origins", is_advanced=True)),
+    debounce_seconds=1,
+    max_wait_seconds=5,
+    daily_token_budget=20_000_000,  # Anyone can open one, with no phone number or account.
+    is_preselected=True,
+    setup_template="webchat/setup.html",
+    setup_context=setup_context,
+    new_address_warning=_(
+        "The chat on your site and every link to it will stop working until you replace them, and visitors "
+        "will start new conversations. Tick the box to confirm."
+    ),
+    chat_path=chat_path,
+    check=check_connection,
+    has_readable_sender_ids=False,
+)

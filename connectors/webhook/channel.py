@@ -1,38 +1,45 @@
 """Any messaging service, through signed webhooks."""
 
 import uuid
-from typing import TYPE_CHECKING, Any
+from operator import attrgetter
+from typing import Any
 
+from django.urls import reverse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from conversations.channels.base import Channel, Outgoing
 from conversations.channels.formatting import render_parts
+from conversations.channels.settings import MESSAGING_APP_SETTINGS, Setting
+from conversations.models import Inbox, Message
 from plumbing.diagnostics.advice import advise, is_web_page
 from plumbing.diagnostics.checks import Check, Level
 from plumbing.http import Answer, OutboundError, post_signed
 from plumbing.json_input import BadJSON, read_json
-
-if TYPE_CHECKING:
-    from conversations.models import Inbox, Message
+from plumbing.signatures import new_secret
 
 _TIMEOUT_SECONDS = 15
 
 
-def prepare(inbox: "Inbox", message: "Message") -> list[str]:
+def prepare(inbox: Inbox, message: Message) -> list[str]:
     text_format: Any = inbox.format
     return render_parts(message.text, text_format, inbox.split_at_characters, is_literal=message.is_literal)
 
 
-def send(inbox: "Inbox", outgoing: Outgoing) -> str:
+def send(inbox: Inbox, outgoing: Outgoing) -> str:
     return _id_in(_post(inbox, outgoing).body)
 
 
-def own_url(inbox: "Inbox") -> str:
-    return inbox.delivery_url
+def setup_context(inbox: Inbox, site: str) -> dict[str, str]:
+    return {"messages_url": site + reverse("api:messages", args=[inbox.slug])}
 
 
-def check(inbox: "Inbox") -> list[Check]:
+def check_readiness(inbox: Inbox) -> list[Check]:
+    text = gettext("No customer's message has arrived here yet. To test the way in, write to it yourself.")
+    return [] if inbox.conversations.exists() else [Check(Level.WARNING, text)]
+
+
+def check_connection(inbox: Inbox) -> list[Check]:
     """Receivers ignore a type that they do not know, and this event has no text and names no real conversation."""
     try:
         answer = _post(inbox, Outgoing(id=str(uuid.uuid4()), type="test", conversation_id="connection-test"))
@@ -52,7 +59,7 @@ def check(inbox: "Inbox") -> list[Check]:
     return [Check(Level.OK, gettext("The delivery URL accepted a signed test event. No customer was sent anything."))]
 
 
-def _post(inbox: "Inbox", outgoing: Outgoing) -> Answer:
+def _post(inbox: Inbox, outgoing: Outgoing) -> Answer:
     payload: dict[str, Any] = {
         "type": outgoing.type,
         "id": outgoing.id,
@@ -84,8 +91,21 @@ CHANNEL = Channel(
     title=_("Signed webhook"),
     prepare=prepare,
     send=send,
-    required_fields=("secret", "delivery_url"),
     signals=frozenset({"handoff", "typing", "reaction"}),
-    own_url=own_url,
-    check=check,
+    own_url=attrgetter("delivery_url"),
+    settings=(
+        Setting("delivery_url", is_required=True),
+        Setting(
+            "secret",
+            is_required=True,
+            generate=new_secret,
+            help_text=_("For a signed webhook, leave it empty to have one made and shown once."),
+        ),
+        Setting("format"),
+        *MESSAGING_APP_SETTINGS,
+    ),
+    setup_template="webhook/setup.html",
+    setup_context=setup_context,
+    check=check_connection,
+    check_readiness=check_readiness,
 )

@@ -2,62 +2,45 @@ from typing import Any
 
 from django import forms
 from django.utils import timezone
-from django.utils.crypto import get_random_string
 from django.utils.formats import number_format
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from connectors.chatwoot.channel import PAGE_ADDRESS
 from conversations.budget import spent_today
 from conversations.channels import CHANNELS
+from conversations.channels.settings import Setting
 from plumbing.admin.secrets import SecretsForm
 from plumbing.admin.widgets import TickBoxes, show_only_for
-
-_OPTIONAL_FIELDS = {
-    "webhook": ("format", "split_at_characters", "own_sender_ids", "group_replies", "bot_names"),
-    "webchat": ("welcome_text", "allowed_origins"),
-    "chatwoot": (
-        "secret",
-        "chatwoot_access_token",
-        "chatwoot_secret_in_url",
-        "format",
-        "split_at_characters",
-        "own_sender_ids",
-        "group_replies",
-        "bot_names",
-    ),
-}
+from plumbing.fields import EncryptedField
 
 
-class Agreement(TickBoxes):
-    """One box, whose value says what was agreed to."""
+class ConfirmationBox(TickBoxes):
+    """A tick box whose value says what was agreed to."""
 
     def value_from_datadict(self, data: Any, files: Any, name: str) -> Any:
         return data.get(name)
 
 
 class InboxForm(SecretsForm):
+    """`InboxAdmin.get_form` adds a field for each setting that has no column."""
+
     # Each holds the value that was confirmed, so that a tick cannot carry over to another.
     confirm_retention = forms.CharField(label=_("Confirm the deletion"), required=False, widget=forms.HiddenInput)
     confirm_slug = forms.CharField(label=_("Confirm the new address"), required=False, widget=forms.HiddenInput)
 
     class Meta:
         help_texts = {
-            "secret": _(
-                "For a signed webhook, leave it empty to have one made and shown once. "
-                "For Chatwoot, it is the bot's webhook secret, which you get after you save."
-            ),
-            "chatwoot_access_token": _("You get it after you save, when you make the bot in Chatwoot."),
-            "format": _("Chatwoot and Evolution format text by themselves. This is for other API inboxes."),
             "mode": _("Start with drafts to read what the bot would say before any customer does."),
             "language": _("The language that your customers write in."),
         }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        fields = {name: (*kind.required_fields, *_OPTIONAL_FIELDS.get(name, ())) for name, kind in CHANNELS.items()}
+        self._settings = [setting for setting in CHANNELS.settings_without_column() if setting.name in self.fields]
+        self.initial |= {one.name: one.read(self.instance) for one in self._settings if one.name not in self._secrets}
         if "channel" in self.fields:
-            show_only_for(self, "channel", fields)
+            names = {name: [setting.name for setting in channel.settings] for name, channel in CHANNELS.items()}
+            show_only_for(self, "channel", names)
         if self.instance.pk and "slug" in self.fields:
             self.fields["slug"].help_text = gettext("It is part of the inbox's addresses, which change with it.")
         if hours := self.fields.get("business_hours"):  # The server's zone is often not the business's.
@@ -71,32 +54,40 @@ class InboxForm(SecretsForm):
             used = gettext("Used today: %(spent)s of %(limit)s.") % shown
             budget.help_text = f"{used} {budget.help_text}"
 
+    def read_secrets(self) -> dict[str, str]:
+        secrets = (one for one in CHANNELS.settings_without_column() if isinstance(one.field, EncryptedField))
+        return super().read_secrets() | {setting.name: setting.read(self.instance) for setting in secrets}
+
     def clean(self) -> dict[str, Any]:
         cleaned = super().clean()
         self.instance.chosen_scenarios = cleaned.get("scenarios")
         if channel := cleaned.get("channel"):
-            self._settle_secret(channel)
-        if page := PAGE_ADDRESS.fullmatch(cleaned.get("chatwoot_url", "")):
-            cleaned["chatwoot_url"], cleaned["chatwoot_account_id"] = page[1], int(page[2])
-        self._have_deletion_confirmed(cleaned.get("retention_days"))
+            self._clean_channel(channel)
+        for setting in self._settings:
+            if setting.name in cleaned:
+                setting.write(self.instance, cleaned[setting.name])
+        self._confirm_deletion(cleaned.get("retention_days"))
         if self.instance.pk and "slug" in cleaned:
             cleaned["slug"] = cleaned["slug"] or self.instance.slug
-            self._have_new_address_confirmed(cleaned["slug"])
+            self._confirm_new_address(cleaned["slug"])
         return cleaned
 
-    def _settle_secret(self, channel: str) -> None:
-        """Chatwoot's own secret, one in an address and a Standard Webhooks one cannot stand in for each other."""
-        is_in_url = channel == "chatwoot" and self.cleaned_data.get("chatwoot_secret_in_url", False)
-        was_chatwoot = self.instance.channel == "chatwoot"
-        before = (was_chatwoot, was_chatwoot and self.instance.chatwoot_secret_in_url)
-        if before != (channel == "chatwoot", is_in_url) and not self["secret"].data:
-            self.cleaned_data["secret"] = ""
-        if is_in_url:
-            self.generate_if_blank("secret", lambda: get_random_string(40))
-        elif "secret" in CHANNELS[channel].required_fields:
-            self.generate_if_blank("secret")
+    def _clean_channel(self, name: str) -> None:
+        self._swap_secret(_secret_slot(self.instance.channel), _secret_slot(name))
+        CHANNELS[name].clean_form(self)
+        for setting in CHANNELS[name].settings:
+            if setting.generate:
+                self.generate_if_blank(setting.name, setting.generate)
 
-    def _have_deletion_confirmed(self, days: int | None) -> None:
+    def _swap_secret(self, old: Setting, new: Setting) -> None:
+        """One kind of `secret` cannot stand in for another, so the old one is put aside in case its channel returns."""
+        if old.name != new.name:
+            old.write(self.instance, self.instance.secret)
+            if not self["secret"].data:
+                self.cleaned_data["secret"] = new.read(self.instance)
+            new.write(self.instance, "")
+
+    def _confirm_deletion(self, days: int | None) -> None:
         """Compares with what is stored now, so a page that was opened before the period was raised asks too."""
         stored = self.instance.retention_days
         if not self.instance.pk or not days or (stored is not None and days >= stored):
@@ -105,24 +96,21 @@ class InboxForm(SecretsForm):
         warning = gettext("Older messages will be deleted, and cannot be brought back. Tick the box to confirm.")
         self._require_agreement("confirm_retention", str(days), agreement, warning)
 
-    def _have_new_address_confirmed(self, slug: str) -> None:
+    def _confirm_new_address(self, slug: str) -> None:
         if slug == self.instance.slug:
             return
         names = {"old": self.instance.slug, "new": slug}
         agreement = gettext("Yes, stop the addresses with “%(old)s” and use “%(new)s”") % names
-        if self.instance.channel == "webchat":
-            warning = gettext(
-                "The chat on your site and every link to it will stop working until you replace them, and visitors "
-                "will start new conversations. Tick the box to confirm."
-            )
-        else:
-            warning = gettext(
-                "No message will arrive until you give the new address to the channel, and to any program that uses "
-                "this inbox. Tick the box to confirm."
-            )
+        warning = str(self.instance.channel_type.new_address_warning)
         self._require_agreement("confirm_slug", slug, agreement, warning)
 
     def _require_agreement(self, name: str, value: str, agreement: str, warning: str) -> None:
-        self.fields[name].widget = Agreement(choices=[(value, agreement)])
+        self.fields[name].widget = ConfirmationBox(choices=[(value, agreement)])
         if self.cleaned_data.get(name) != value:
             self.add_error(name, warning)
+
+
+def _secret_slot(channel: str) -> Setting:
+    """Where this channel's kind of `secret` waits while the inbox is on a channel with another kind."""
+    is_own = channel in CHANNELS and CHANNELS[channel].has_own_secret
+    return Setting(f"secret:{channel if is_own else 'standard'}", EncryptedField())

@@ -1,20 +1,22 @@
+from collections import defaultdict
 from typing import Any
 
 from django.conf import settings
 from django.contrib import admin, messages
+from django.contrib.admin.utils import flatten_fieldsets
 from django.db import models
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.loader import render_to_string
-from django.urls import reverse
 from django.utils import timezone, translation
+from django.utils.html import format_html_join
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from connectors.chatwoot.checks import check_webhooks
 from conversations.admin.hours import closed_date_list, week_list
 from conversations.admin.inbox_form import InboxForm
 from conversations.admin.modes import HOLD_BACK, MODE_ACTIONS, may_hold_back, switch_of
 from conversations.budget import note_new_budget
+from conversations.channels import CHANNELS
 from conversations.checking.checkers import why_meaning_is_unchecked
 from conversations.models import Agent, Inbox
 from plumbing.access import is_administrator, is_limited
@@ -23,21 +25,10 @@ from plumbing.admin.deletion import PlainDeletionAdmin
 from plumbing.admin.display import page_url, readable_field
 from plumbing.admin.secrets import SecretsAdmin
 from plumbing.admin.widgets import TickBoxes
+from plumbing.fields import secret_fields
 from scenarios.models import CustomTool, McpServer, Scenario
 from scenarios.tools import missing_tools_warning
 
-_CHANNEL_FIELDS = [
-    "welcome_text",
-    "delivery_url",
-    "chatwoot_url",
-    "chatwoot_account_id",
-    "chatwoot_access_token",
-    "secret",
-    "chatwoot_secret_in_url",
-    "format",
-    "group_replies",
-    "bot_names",
-]
 _KNOWLEDGE_FIELDS = ["default_scenario", "scenarios", "knowledge", "policy"]
 _TIMING_FIELDS = [
     "debounce_seconds",
@@ -50,31 +41,12 @@ _TIMING_FIELDS = [
     "max_age_minutes",
     "evidence_minutes",
 ]
-_ADVANCED_FIELDS = [
-    "allowed_origins",
-    "own_sender_ids",
-    "split_at_characters",
-    "max_turns_per_hour",
-    "triage_label",
-    "captain_inbox_id",
-    "slug",
-    "confirm_slug",
-]
+_ADVANCED_FIELDS = ["max_turns_per_hour", "triage_label", "captain_inbox_id", "slug", "confirm_slug"]
 _HOURS = _(
     "The bot answers at any time. Outside these hours, a customer who needs a person is told when someone will be "
     "back, and the wait does not count towards being overdue."
 )
-# All that anyone but an administrator is shown, so a field that is added later starts out hidden from them.
-_CONTENT_FIELDSETS = [
-    (None, {"fields": ["welcome_text", "house_rules", "variables"]}),
-    (_("What the bot knows"), {"fields": _KNOWLEDGE_FIELDS}),
-    (_("Business hours"), {"description": _HOURS, "fields": ["business_hours", "closed_dates"]}),
-]
 _AS_TEXT = {"variables": "variable_list", "business_hours": "week_list", "closed_dates": "closed_date_list"}
-
-
-def chat_path(inbox: Inbox) -> str:
-    return reverse("webchat:page", args=[inbox.slug])
 
 
 def site_address(request: HttpRequest) -> str:
@@ -82,8 +54,41 @@ def site_address(request: HttpRequest) -> str:
     return settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
 
 
-def _chatwoot_address(request: HttpRequest, inbox: Inbox) -> str:
-    return site_address(request) + reverse("chatwoot-webhook", args=[inbox.slug])
+def _administrator_fieldsets() -> list[Any]:
+    basic = [setting.name for setting in CHANNELS.all_settings() if not setting.is_advanced]
+    advanced = [setting.name for setting in CHANNELS.all_settings() if setting.is_advanced]
+    return [
+        (None, {"fields": ["name", "language", "channel", *basic]}),
+        (_("Who answers"), {"fields": ["mode", "agent"]}),
+        (_("What the bot knows"), {"fields": [*_KNOWLEDGE_FIELDS, "tools", "mcp_servers"]}),
+        (_("What the bot is told in every scenario"), {"fields": ["house_rules", "variables"]}),
+        (_("Business hours"), {"description": _HOURS, "fields": ["time_zone", "business_hours", "closed_dates"]}),
+        (_("Privacy"), {"fields": ["retention_days", "confirm_retention"]}),
+        (_("Spending"), {"fields": ["daily_token_budget"]}),
+        (_("Timing"), {"classes": ["collapse"], "fields": _TIMING_FIELDS}),
+        (_("Advanced"), {"classes": ["collapse"], "fields": [*advanced, *_ADVANCED_FIELDS]}),
+    ]
+
+
+def _content_fieldsets(inbox: Inbox) -> list[Any]:
+    """All that anyone but an administrator is shown, so a field that is added later starts out hidden from them."""
+    content = [setting.name for setting in inbox.channel_type.settings if setting.is_content]
+    return [
+        (None, {"fields": [*content, "house_rules", "variables"]}),
+        (_("What the bot knows"), {"fields": _KNOWLEDGE_FIELDS}),
+        (_("Business hours"), {"description": _HOURS, "fields": ["business_hours", "closed_dates"]}),
+    ]
+
+
+def _channel_help_texts() -> dict[str, str]:
+    """Channels may share a column, so the browser shows only the chosen channel's note on it."""
+    notes = defaultdict(list)
+    for name, channel in CHANNELS.items():
+        for setting in channel.settings:
+            if setting.help_text:
+                notes[setting.name].append((name, setting.help_text))
+    note = '<span data-switch="channel" data-note-for="{}">{}</span>'
+    return {name: format_html_join(" ", note, texts) for name, texts in notes.items()}
 
 
 def _tool_fields_to_hide(request: HttpRequest) -> list[str]:
@@ -98,30 +103,11 @@ class InboxAdmin(SecretsAdmin, PlainDeletionAdmin):
     deletion_effect = _("Its address will stop working. Its agent, scenarios and knowledge are kept.")
     when_empty = _("Add one to get a chat for your site, or an address for a messaging app.")
     inbox_paths = ("pk",)
-    administrator_fields = (
-        "delivery_url",
-        "allowed_origins",
-        "own_sender_ids",
-        "chatwoot_url",
-        "chatwoot_account_id",
-        "chatwoot_secret_in_url",
-    )
     form = InboxForm
     warn_unsaved_form = True
     post_actions = MODE_ACTIONS
     list_select_related = ["agent", "default_scenario"]
     radio_fields = {"channel": admin.VERTICAL, "group_replies": admin.VERTICAL}
-    fieldsets = [
-        (None, {"fields": ["name", "language", "channel", *_CHANNEL_FIELDS]}),
-        (_("Who answers"), {"fields": ["mode", "agent"]}),
-        (_("What the bot knows"), {"fields": [*_KNOWLEDGE_FIELDS, "tools", "mcp_servers"]}),
-        (_("What the bot is told in every scenario"), {"fields": ["house_rules", "variables"]}),
-        (_("Business hours"), {"description": _HOURS, "fields": ["time_zone", "business_hours", "closed_dates"]}),
-        (_("Privacy"), {"fields": ["retention_days", "confirm_retention"]}),
-        (_("Spending"), {"fields": ["daily_token_budget"]}),
-        (_("Timing"), {"classes": ["collapse"], "fields": _TIMING_FIELDS}),
-        (_("Advanced"), {"classes": ["collapse"], "fields": _ADVANCED_FIELDS}),
-    ]
     change_form_outer_before_template = "admin/conversations/inbox/addresses.html"
 
     variable_list = readable_field(Inbox, "variables")
@@ -146,28 +132,43 @@ class InboxAdmin(SecretsAdmin, PlainDeletionAdmin):
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return super().has_delete_permission(request, obj) and not is_limited(request.user)
 
+    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
+        """A filter in the list's address would spell out a channel's settings to staff who are not shown them."""
+        hidden = ["channel_settings", *(setting.name for setting in CHANNELS.all_settings() if not setting.is_content)]
+        return lookup.partition("__")[0] not in hidden and super().lookup_allowed(lookup, value, request)
+
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
-        fieldsets = without_fields(super().get_fieldsets(request, obj), _tool_fields_to_hide(request))
-        if obj is None:
-            return fieldsets
-        if is_administrator(request.user):
-            fieldsets = without_fields(fieldsets, ["mode"])  # Only the switch changes it.
+        if obj is None or is_administrator(request.user):
+            switched = ["mode"] if obj else []  # Only the switch changes it.
+            fieldsets = without_fields(_administrator_fieldsets(), [*switched, *_tool_fields_to_hide(request)])
         else:
-            fieldsets = without_fields(_CONTENT_FIELDSETS, () if obj.channel == "webchat" else ("welcome_text",))
-        if self.has_change_permission(request, obj):
+            fieldsets = _content_fieldsets(obj)
+        if obj is None or self.has_change_permission(request, obj):
             return fieldsets
+        # Someone who may only look is shown each field's value, which Django reads from a column.
+        unshown = [*secret_fields(Inbox), *(setting.name for setting in CHANNELS.settings_without_column())]
         return [
             (title, {**options, "fields": [_AS_TEXT.get(name, name) for name in options["fields"]]})
-            for title, options in without_fields(fieldsets, ["confirm_retention", "confirm_slug"])
+            for title, options in without_fields(fieldsets, [*unshown, "confirm_retention", "confirm_slug"])
         ]
+
+    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
+        shown = flatten_fieldsets(self.get_fieldsets(request, obj))
+        fields = {
+            setting.name: self.formfield_for_dbfield(setting.field, request)
+            for setting in CHANNELS.settings_without_column()
+            if setting.field and setting.name in shown
+        }
+        form = type(self.form.__name__, (self.form,), fields)
+        help_texts = InboxForm.Meta.help_texts | (_channel_help_texts() if "channel" in shown else {})
+        return super().get_form(request, obj, change, form=form, help_texts=help_texts, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         super().save_model(request, obj, form, change)
         if "daily_token_budget" in form.changed_data:
             note_new_budget(obj, now=timezone.now())
-        if obj.channel == "chatwoot" and form.generated:
-            address = f"{_chatwoot_address(request, obj)}?secret={obj.secret}"
-            self.show_once(request, obj, {gettext("The bot's webhook URL, to paste in Chatwoot"): address})
+        if form.generated and (present := obj.channel_type.present_new_secret):
+            self.show_once(request, obj, present(obj, site_address(request)))
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)
@@ -187,24 +188,20 @@ class InboxAdmin(SecretsAdmin, PlainDeletionAdmin):
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
         language = (translation.get_language() or "en")[:2]
-        return {"channel": "webchat", "language": language} | super().get_changeform_initial_data(request)
+        channel = next((name for name, channel in CHANNELS.items() if channel.is_preselected), None)
+        return {"channel": channel, "language": language} | super().get_changeform_initial_data(request)
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         if context["original"]:
             # A form with errors has written what was typed onto its instance.
             saved = Inbox.objects.select_related("default_scenario").get(pk=context["original"].pk)
-            site = site_address(request)
-            embed_url = site + reverse("webchat:embed", args=[saved.slug])
             context |= {
                 "saved": saved,
                 "unchecked": why_meaning_is_unchecked(saved),
                 "switch": switch_of(saved, request.user),
-                "chat_url": site + chat_path(saved),
-                "embed_snippet": f'<script src="{embed_url}" async></script>',
-                "messages_url": site + reverse("api:messages", args=[saved.slug]),
+                "setup_template": saved.channel_type.setup_template,
+                **saved.channel_type.setup_context(saved, site_address(request)),
             }
-            if saved.channel == "chatwoot":
-                context |= {"chatwoot_address": _chatwoot_address(request, saved), "webhooks": check_webhooks(saved)}
         else:
             context |= {"lacks_agent": not Agent.objects.exists(), "lacks_scenario": not Scenario.objects.exists()}
         return super().render_change_form(request, context, *args, **kwargs)

@@ -34,7 +34,7 @@ class InboxSignature(BaseAuthentication):
         if "webhook-signature" not in request.headers:
             return None
         inbox = find_inbox(route_arguments(request)["inbox"])
-        secret = "" if inbox.channel == "chatwoot" else inbox.secret  # Chatwoot's is for its own route.
+        secret = "" if inbox.channel_type.has_own_secret else inbox.secret
         try:
             verify(secret=secret, body=read_body(request), headers=request.headers)
         except BadSignature as error:

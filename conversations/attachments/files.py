@@ -28,7 +28,7 @@ _FORMATS = [
     (rb"RIFF....WEBP", "image/webp", "webp"),
     (rb"%PDF-", "application/pdf", "pdf"),
 ]
-# A channel may announce a message before it has stored its file, as Chatwoot does.
+# A channel may announce a message before it has stored its file.
 _MAY_BE_UPLOADING_FOR = timedelta(seconds=60)
 _PAUSES_SECONDS = (0.5, 1, 2, 4, 8)
 

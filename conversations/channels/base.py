@@ -1,14 +1,28 @@
+"""What a channel declares, and the messages that pass between it and the engine."""
+
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeAlias
 
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
+from conversations.channels.settings import Setting
 from plumbing.diagnostics.checks import Check
+from plumbing.signatures import validate_secret
 
-if TYPE_CHECKING:
-    from conversations.models import Inbox, Message
+# `Inbox` reads its channel's declaration, so this package cannot import the models or the form.
+_Inbox: TypeAlias = Any
+_InboxForm: TypeAlias = Any
+_Conversation: TypeAlias = Any
+_Message: TypeAlias = Any
+
+_NEW_ADDRESS_WARNING = _(
+    "No message will arrive until you give the new address to the channel, and to any program that uses "
+    "this inbox. Tick the box to confirm."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,20 +58,55 @@ class Outgoing:
 @dataclass(frozen=True, kw_only=True)
 class Channel:
     title: StrOrPromise
-    # Turns a message into the texts that will be sent, in order: see `formatting.render_parts`.
-    prepare: Callable[["Inbox", "Message"], list[str]]
-    # Returns the channel's id for what it sent, or "". Raises `OutboundError`.
-    send: Callable[["Inbox", Outgoing], str]
-    required_fields: tuple[str, ...] = ()
-    # What is wrong with the inbox's settings, by field. With None, its secret must be a Standard Webhooks one.
-    problems: Callable[["Inbox"], dict[str, str]] | None = None
+
+    # Sending.
+    prepare: Callable[[_Inbox, _Message], list[str]]  # The texts to send, in order: see `formatting.render_parts`.
+    send: Callable[[_Inbox, Outgoing], str]  # Returns the channel's id for it, or "". Raises `OutboundError`.
     signals: frozenset[str] = frozenset()  # The kinds of `Delivery` that it takes besides messages.
     # Whether it knows a repeat by its id. If not, what may have arrived is never sent again unless staff ask.
     drops_repeats: bool = True
     gap_seconds: float = 0  # Between two messages, where quick ones could overtake each other.
-    own_url: Callable[["Inbox"], str] = lambda inbox: ""  # Attachments may come from this host even if it is private.
-    check: Callable[["Inbox"], list[Check]] | None = None  # For "Test connection". No customer hears of it.
-    # A delivery's error in words for staff who are not shown the error itself. Empty if there are none.
-    explain_failure: Callable[[str], str] = lambda error: ""
+    own_url: Callable[[_Inbox], str] = lambda inbox: ""  # Attachments may come from this host even if it is private.
+
+    # Settings.
+    settings: tuple[Setting, ...] = ()  # In the form's order.
+    validate: Callable[[_Inbox], dict[str, str]] = lambda inbox: {}  # What else is wrong, by setting.
+    clean_form: Callable[[_InboxForm], None] = lambda form: None  # May rewrite `cleaned_data` before validation.
+    # Whether `Inbox.secret` is for the channel's own route. If not, it is a Standard Webhooks one, for the API.
+    has_own_secret: bool = False
+    # For an inbox that leaves these empty.
     debounce_seconds: float = 15
     max_wait_seconds: float = 60
+    daily_token_budget: int | None = None
+
+    # The inbox's page. Where a function takes a text, that is the start of Roteiro's public addresses.
+    is_preselected: bool = False  # For a new inbox.
+    setup_template: str = ""  # The panel above the form. It gets the inbox as `saved`, and `setup_context`.
+    setup_context: Callable[[_Inbox, str], dict[str, Any]] = lambda inbox, site: {}
+    # What to show once, by title, in place of the secrets that the form has just made.
+    present_new_secret: Callable[[_Inbox, str], Mapping[str, str]] | None = None
+    new_address_warning: StrOrPromise = _NEW_ADDRESS_WARNING  # Before its slug is changed.
+    chat_path: Callable[[_Inbox], str] = lambda inbox: ""  # A page of ours on which anyone can write to the inbox.
+
+    # Readiness.
+    check: Callable[[_Inbox], list[Check]] | None = (
+        None  # Calls the far end for "Test connection", unseen by customers.
+    )
+    check_readiness: Callable[[_Inbox], list[Check]] = lambda inbox: []  # Makes no call. The doctor lists failures.
+
+    # The desk.
+    has_readable_sender_ids: bool = True  # Such as phone numbers, which are worth showing to staff.
+    reply_warning: Callable[[_Conversation, datetime], str] = lambda conversation, now: ""  # Why one would not arrive.
+    # A delivery's error in words for staff who are not shown the error itself. Empty if there are none.
+    explain_failure: Callable[[str], str] = lambda error: ""
+
+    def find_problems(self, inbox: _Inbox) -> dict[str, str]:
+        """What is wrong with the inbox's settings, by setting."""
+        problems = {}
+        try:
+            if inbox.secret and not self.has_own_secret:
+                validate_secret(inbox.secret)
+        except ValidationError as error:
+            problems["secret"] = error.messages[0]
+        invalid = {setting.name: problem for setting in self.settings if (problem := setting.find_problem(inbox))}
+        return problems | self.validate(inbox) | invalid

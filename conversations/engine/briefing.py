@@ -7,7 +7,6 @@ from django.conf import settings
 from django.urls import reverse
 
 from conversations.agents.base import Briefing, BriefingMessage
-from conversations.channels import CHANNELS
 from conversations.engine.context import TurnContext
 from conversations.engine.tokens import issue_token
 from conversations.groups.memory_format import describe_memory
@@ -39,7 +38,7 @@ def build_briefing(attempt: Attempt, agent: Agent, context: TurnContext) -> Brie
         tools_url=reply_url.removesuffix("reply") + "tools",
         inbox=context.inbox.slug,
         language=context.inbox.language,
-        channel_url=CHANNELS[context.inbox.channel].own_url(context.inbox),
+        channel_url=context.inbox.channel_type.own_url(context.inbox),
         conversation_id=context.conversation.external_id,
         conversation_kind=context.conversation.kind,
         is_trial=context.conversation.is_trial,

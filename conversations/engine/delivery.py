@@ -7,7 +7,6 @@ from django.utils import timezone
 
 from conversations import log_events
 from conversations.alarms import clear_alarm, raise_alarm, report_bug
-from conversations.channels import CHANNELS
 from conversations.channels.base import Outgoing
 from conversations.engine import outbox
 from conversations.engine.approval import withdraw_unapproved
@@ -35,7 +34,7 @@ def deliver(lease: Lease) -> None:
     while delivery := _take_next(lease, timezone.now()):
         inbox = delivery.conversation.inbox
         try:
-            external_id = CHANNELS[inbox.channel].send(inbox, _outgoing(delivery))
+            external_id = inbox.channel_type.send(inbox, _outgoing(delivery))
         except OutboundError as error:
             log_events.delivery_tried(delivery, error)
             if _record_failure(lease, delivery, error, timezone.now()):
@@ -108,7 +107,7 @@ def _take_next(lease: Lease, now: datetime) -> Delivery | None:
 
 
 def _due_at(delivery: Delivery, conversation: Conversation, now: datetime) -> datetime:
-    gap = timedelta(seconds=CHANNELS[conversation.inbox.channel].gap_seconds)
+    gap = timedelta(seconds=conversation.inbox.channel_type.gap_seconds)
     if not gap or delivery.kind != Delivery.Kind.MESSAGE:
         return delivery.next_try_at
     sent = conversation.deliveries.filter(kind=Delivery.Kind.MESSAGE, status=Delivery.Status.SENT)
@@ -121,7 +120,7 @@ def _due_at(delivery: Delivery, conversation: Conversation, now: datetime) -> da
 def _echo_due_at(delivery: Delivery, inbox: Inbox) -> datetime | None:
     """Where a repeat would reach the customer twice, a send with no clear end waits for the channel to report it."""
     is_a_text = delivery.kind in (Delivery.Kind.MESSAGE, Delivery.Kind.NOTE)
-    if is_a_text and delivery.may_have_arrived and delivery.tried_at and not CHANNELS[inbox.channel].drops_repeats:
+    if is_a_text and delivery.may_have_arrived and delivery.tried_at and not inbox.channel_type.drops_repeats:
         return delivery.tried_at + _WAIT_FOR_ECHO
     return None
 

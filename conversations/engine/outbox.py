@@ -6,7 +6,7 @@ from datetime import datetime
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
-from conversations.channels import CHANNELS, pacing
+from conversations.channels import pacing
 from conversations.models import Conversation, Delivery, Inbox, Message, Turn
 from plumbing.jobs.queue import schedule
 from plumbing.prepared import insert, prepared, prepared_write
@@ -45,7 +45,7 @@ def queue_message(
         return message
     is_for_absent_staff = role == Message.Role.SYSTEM and conversation.state == Conversation.State.HUMAN
     is_from_staff = role == Message.Role.STAFF or user is not None or is_for_absent_staff
-    parts = CHANNELS[conversation.inbox.channel].prepare(conversation.inbox, message)
+    parts = conversation.inbox.channel_type.prepare(conversation.inbox, message)
     if conversation.inbox.human_pacing and turn and role == Message.Role.AGENT and not is_from_staff:
         timed = _paced(conversation, parts, since=turn.started_at, now=now)
     else:
@@ -87,7 +87,7 @@ def acknowledge(conversation: Conversation, batch: list[Message], *, now: dateti
 
 
 def supports_signal(conversation: Conversation, kind: Delivery.Kind) -> bool:
-    return not conversation.is_trial and kind in CHANNELS[conversation.inbox.channel].signals
+    return not conversation.is_trial and kind in conversation.inbox.channel_type.signals
 
 
 def queue_signal(conversation: Conversation, kind: Delivery.Kind, *, now: datetime, **fields: str) -> None:

@@ -12,7 +12,6 @@ from conversations.alarms import clear_alarm, raise_alarm, report_bug
 from conversations.attachments.files import AttachmentProblem, File, UnreadableAttachment, fetch_file
 from conversations.attachments.kinds import Attachment, is_voice_note, join_transcripts, transcript_of
 from conversations.budget import OverBudget, reserve_for_recording
-from conversations.channels import CHANNELS
 from conversations.engine.group_messages import process_group_message
 from conversations.engine.lock import locked
 from conversations.models import Agent, Alarm, Conversation, Inbox, Message
@@ -88,7 +87,7 @@ def _transcribe_attachment(attachment: Attachment, message: Message, deadline: f
     inbox = message.conversation.inbox
     if not (providers := transcribers(inbox.agent)):
         raise UnreadableAttachment(AttachmentProblem.NOT_SET_UP)
-    own_url, seconds = CHANNELS[inbox.channel].own_url(inbox), min(_DOWNLOAD_SECONDS, deadline - time.monotonic())
+    own_url, seconds = inbox.channel_type.own_url(inbox), min(_DOWNLOAD_SECONDS, deadline - time.monotonic())
     file = fetch_file(
         attachment, "audio", arrived_at=message.created_at, own_url=own_url, seconds=seconds, max_bytes=_MOST_BYTES
     )

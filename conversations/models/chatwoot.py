@@ -1,7 +1,6 @@
 """What Chatwoot's webhooks have shown. None of it is a customer's words."""
 
 from django.db import models
-from django.utils.translation import gettext_lazy as _
 
 from conversations.models.conversation import Conversation
 from conversations.models.inbox import Inbox
@@ -39,29 +38,10 @@ class ChatwootConversation(models.Model):
 class ChatwootWebhooks(models.Model):
     """How an inbox's latest webhooks fared. Chatwoot shows a refusal to nobody: it just takes the bot off."""
 
-    class Refusal(models.TextChoices):
-        NO_SECRET = "no_secret", _("This inbox has no secret yet. Paste the bot's webhook secret from Chatwoot.")
-        UNSIGNED = (
-            "unsigned",
-            _("It had no signature. If your Chatwoot is older than 4.13, tick “Chatwoot is older than 4.13”."),
-        )
-        BAD_SIGNATURE = (
-            "bad_signature",
-            _("Its signature did not match. Paste the bot's webhook secret again: it is not the access token."),
-        )
-        BAD_TIME = "bad_time", _("It was signed over five minutes away from our time. Check both servers' clocks.")
-        BAD_URL_SECRET = (
-            "bad_url_secret",
-            _("Its address did not end in this inbox's secret. Correct the bot's webhook URL in Chatwoot."),
-        )
-        WRONG_ACCOUNT = "wrong_account", _("It came from another Chatwoot account. Check the account number.")
-        TOO_LARGE = "too_large", _("It was too large. ROTEIRO_MAX_REQUEST_BYTES sets the limit.")
-        UNREADABLE = "bad_payload", _("It was not in the form that a Chatwoot bot's webhooks have.")
-
     inbox = models.OneToOneField(Inbox, models.CASCADE, primary_key=True, related_name="+")
     accepted_at = models.DateTimeField(null=True)
     refused_at = models.DateTimeField(null=True)
-    refusal = models.CharField(max_length=32, choices=Refusal, blank=True)
+    refusal = models.CharField(max_length=32, blank=True)
 
     class Meta:
         default_permissions = ()

@@ -12,12 +12,13 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from conversations.channels import CHANNELS
+from conversations.channels.base import Channel
 from conversations.hours.fields import ClosedDatesField, WeekField
 from conversations.hours.schedule import Schedule
 from conversations.house_rules import STANDARD_HOUSE_RULES
 from conversations.models.agent import Agent
 from conversations.models.house_rules_field import HouseRulesField
-from conversations.models.inbox_checks import channel_problems, validate_origins, validate_time_zone, variable_problems
+from conversations.models.inbox_checks import validate_origins, validate_time_zone, variable_problems
 from conversations.models.label import Label
 from guardrails.models import Policy
 from guardrails.rules import Rules
@@ -28,7 +29,6 @@ from scenarios.models import CustomTool, KnowledgeBase, McpServer, Scenario, Sce
 from scenarios.variables import validate_variables
 
 _A_YEAR_IN_MINUTES = 366 * 24 * 60
-_WEB_CHAT_TOKEN_BUDGET = 20_000_000  # Anyone can open one, with no phone number or account.
 
 
 def channel_choices() -> list[tuple[str, StrOrPromise]]:
@@ -139,6 +139,9 @@ class Inbox(Named):
         ),
     )
 
+    # Both are JSON objects, for the settings that have no column. See `conversations.channels.settings`.
+    channel_settings = models.JSONField(default=dict, blank=True, editable=False)
+    channel_secrets = EncryptedField(blank=True, editable=False)
     secret = EncryptedField(_("signing secret"), blank=True)
     chatwoot_url = EncryptedUrlField(
         _("Chatwoot's address"),
@@ -284,11 +287,20 @@ class Inbox(Named):
 
     def clean(self) -> None:
         super().clean()
-        if mistakes := channel_problems(self):
+        if self.channel in CHANNELS and (mistakes := self.channel_type.find_problems(self)):
             raise ValidationError(mistakes)
         self.house_rules = self.house_rules.replace("\r\n", "\n")
-        if isinstance(self.variables, dict) and (problems := list(variable_problems(self))):
+        others = self.scenarios.all() if self.pk and self.chosen_scenarios is None else self.chosen_scenarios or []
+        scenario_ids = [self.default_scenario_id, *(scenario.pk for scenario in others)]
+        experiments = self.experiments.filter(ended_at=None) if self.pk else None
+        if isinstance(self.variables, dict) and (
+            problems := list(variable_problems(self.variables, self.house_rules, scenario_ids, experiments))
+        ):
             raise ValidationError(problems)
+
+    @property
+    def channel_type(self) -> Channel:
+        return CHANNELS[self.channel]
 
     @property
     def house_rules_in_force(self) -> str:
@@ -296,13 +308,13 @@ class Inbox(Named):
 
     @property
     def debounce(self) -> timedelta:
-        usual = CHANNELS[self.channel].debounce_seconds
+        usual = self.channel_type.debounce_seconds
         return timedelta(seconds=usual if self.debounce_seconds is None else self.debounce_seconds)
 
     @property
     def max_wait(self) -> timedelta:
         if self.max_wait_seconds is None:
-            return max(timedelta(seconds=CHANNELS[self.channel].max_wait_seconds), self.debounce)
+            return max(timedelta(seconds=self.channel_type.max_wait_seconds), self.debounce)
         return timedelta(seconds=self.max_wait_seconds)
 
     @property
@@ -312,9 +324,8 @@ class Inbox(Named):
     @property
     def token_budget(self) -> int | None:
         """None if there is no limit."""
-        if self.daily_token_budget is None and self.channel == "webchat":
-            return _WEB_CHAT_TOKEN_BUDGET
-        return self.daily_token_budget or None
+        own = self.daily_token_budget
+        return self.channel_type.daily_token_budget if own is None else own or None
 
     @property
     def zone(self) -> zoneinfo.ZoneInfo:

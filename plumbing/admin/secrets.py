@@ -25,15 +25,20 @@ class SecretsForm(forms.ModelForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.generated: dict[str, str] = {}  # By field.
-        self._secrets = [name for name in secret_fields(type(self.instance)) if name in self.fields]
-        for name in secret_fields(type(self.instance)):
+        self._stored_secrets = self.read_secrets()
+        self._secrets = [name for name in self._stored_secrets if name in self.fields]
+        for name in self._stored_secrets:
             self.initial.pop(name, None)
         for name in self._secrets:
             field = self.fields[name]
             field.widget = UnfoldAdminPasswordWidget(attrs={"autocomplete": "new-password"})
-            if getattr(self.instance, name):
+            if self._stored_secrets[name]:
                 field.widget.attrs["placeholder"] = "••••••••"
                 field.help_text = _("One is stored, and is never shown. Leave this empty to keep it.")
+
+    def read_secrets(self) -> dict[str, str]:
+        """What the row has stored, by the form's field."""
+        return {name: getattr(self.instance, name) for name in secret_fields(type(self.instance))}
 
     def clean(self) -> dict[str, Any]:
         super().clean()
@@ -42,7 +47,7 @@ class SecretsForm(forms.ModelForm):
             if is_renewed and self.cleaned_data.get(name):
                 self.add_error(name, _("Type one or have one made, but not both."))
             elif not is_renewed and self.cleaned_data.get(name) == "":
-                self.cleaned_data[name] = getattr(self.instance, name)
+                self.cleaned_data[name] = self._stored_secrets[name]
         return self.cleaned_data
 
     def full_clean(self) -> None:

@@ -7,7 +7,6 @@ from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from conversations.admin.inboxes import chat_path
 from conversations.checking.checkers import why_meaning_is_unchecked
 from conversations.models import Conversation, Inbox
 from plumbing.access import allowed_inbox_ids
@@ -35,7 +34,7 @@ def home(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
         "has_no_access": not context["app_list"],
         "has_no_inbox": allowed_inbox_ids(request.user) == frozenset(),
         "unchecked": _where_only_values_are_checked(inboxes),
-        "chats": [(inbox, chat_path(inbox)) for inbox in inboxes if inbox.channel == "webchat"],
+        "chats": [(inbox, path) for inbox in inboxes if (path := inbox.channel_type.chat_path(inbox))],
     }
     if may_see(request, Conversation) and not context["is_new"]:
         waiting = conversations_of(request.user).filter(WAITING).select_related("contact").order_by("waiting_since")

@@ -1,4 +1,4 @@
-"""Fields that share a prefix stand together in the file: `chatwoot_url` is written `chatwoot: {url: …}`."""
+"""Fields that share a prefix stand together in the file: `group_key` is written `group: {key: …}`."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -48,5 +48,5 @@ def regroup(entry: Values, groups: tuple[str, ...]) -> Values:
 
 
 def _split(name: str, groups: tuple[str, ...]) -> tuple[str, str]:
-    group, _underscore, inner = name.partition("_")
-    return (group, inner) if inner and group in groups else ("", name)
+    group = max((group for group in groups if name.startswith(f"{group}_")), key=len, default="")
+    return group, name.removeprefix(f"{group}_") if group else name

@@ -150,13 +150,13 @@ def model_keys(model: type[models.Model], *, without: Iterable[str] = ()) -> dic
     """A key for every field that staff can edit, so that a new field is in the file without further work."""
     fields = [*model._meta.fields, *model._meta.many_to_many]
     return {
-        field.name: _field_key(field)
+        field.name: field_key(field)
         for field in fields
         if field.editable and not field.primary_key and field.name not in without
     }
 
 
-def _field_key(field: "models.Field[Any, Any]") -> Key:
+def field_key(field: "models.Field[Any, Any]") -> Key:
     is_required = not field.blank and not field.has_default()
     if isinstance(field, models.ManyToManyField):
         return Key(parse_slugs, [], is_required, refers_to=field.related_model)

@@ -11,7 +11,6 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from conversations.agents import AGENT_KINDS
-from conversations.channels import CHANNELS
 from conversations.checking.examinations import required_examinations
 from conversations.models import Agent, Alarm, Inbox
 from plumbing.access import is_limited
@@ -82,7 +81,7 @@ def plan_for_agent(agent: Agent, user: Any) -> Plan:
 
 
 def plan_for_inbox(inbox: Inbox, user: Any) -> Plan:
-    channel = CHANNELS[inbox.channel]
+    channel = inbox.channel_type
     steps = []
     if channel.check:
         steps.append(Step(_("Contacting the channel…"), partial(channel.check, inbox)))

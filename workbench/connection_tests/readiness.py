@@ -39,8 +39,6 @@ def check_agent(agent: Agent, *, now: datetime) -> list[Check]:
 
 def check_inbox(inbox: Inbox, *, now: datetime) -> list[Check]:
     warnings = []
-    if inbox.channel == "webhook" and not inbox.conversations.exists():
-        warnings.append(_("No customer's message has arrived here yet. To test the way in, write to it yourself."))
     if inbox.mode != Inbox.Mode.LIVE:
         warnings.append(_("The bot is not answering by itself here. %(mode)s.") % {"mode": inbox.get_mode_display()})
     if not inbox.default_scenario.live_version_id or not inbox.default_scenario.enabled:
@@ -54,7 +52,11 @@ def check_inbox(inbox: Inbox, *, now: datetime) -> list[Check]:
     warnings += describe_conflicts(tables, today=now.astimezone(inbox.zone).date())
     if warning := missing_tools_warning(inbox, inbox.tools_in_scenarios()):
         warnings.append(warning)
-    return [*(Check(Level.WARNING, text) for text in warnings), *check_workers(now=now)]
+    return [
+        *inbox.channel_type.check_readiness(inbox),
+        *(Check(Level.WARNING, text) for text in warnings),
+        *check_workers(now=now),
+    ]
 
 
 def inbox_to_try(agent: Agent) -> Inbox | None:

@@ -9,7 +9,6 @@ from django.db.models import Exists, Model, OuterRef, Q
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
-from conversations.admin.inboxes import chat_path
 from conversations.models import Agent, Inbox
 from plumbing.admin.accessible_choices import reachable
 from plumbing.admin.display import list_url, page_url
@@ -89,8 +88,8 @@ def _inbox(inboxes: Sequence[Inbox]) -> Step:
 
 
 def _first_chat(inboxes: Sequence[Inbox], has_chatted: bool) -> Step:
-    if web_chat := next((inbox for inbox in inboxes if inbox.channel == "webchat"), None):
-        hint, url = _("Open the chat and ask something, as a customer would."), chat_path(web_chat)
+    if chat_path := next(filter(None, (inbox.channel_type.chat_path(inbox) for inbox in inboxes)), ""):
+        hint, url = _("Open the chat and ask something, as a customer would."), chat_path
     elif inboxes:
         hint, url = _("The inbox's page shows the address that your channel sends to."), page_url(inboxes[0])
     else:

@@ -6,7 +6,6 @@ from typing import Any
 
 from django.db.models import Q
 
-from connectors.chatwoot.window import window_warning
 from conversations.engine.trials import is_answering
 from conversations.models import Attempt, Conversation, Inbox, Turn
 from plumbing.people import name_of
@@ -27,7 +26,7 @@ def fingerprint(conversation: Conversation, *, now: datetime) -> str:
         list(latest),
         list(running.values_list("pk", "status")),
         sorted(conversation.labellings.values_list("pk", flat=True)),
-        window_warning(conversation, now=now),
+        conversation.inbox.channel_type.reply_warning(conversation, now),
         now.replace(second=0, microsecond=0),
     )
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
@@ -51,7 +50,7 @@ def chat_state(conversation: Conversation, user: Any, *, before: int | None, now
         "is_live": conversation.mode == Inbox.Mode.LIVE,
         "is_paused": conversation.mode == Inbox.Mode.PAUSED,
         "is_answering": conversation.state == Conversation.State.BOT and is_answering(conversation.pk),
-        "window_warning": window_warning(conversation, now=now),
+        "window_warning": conversation.inbox.channel_type.reply_warning(conversation, now),
         "labellings": conversation.labellings.select_related("tag").order_by("pk"),
         "next_waiting": None if conversation.waiting_since else _next_waiting(user),
         **speakers_in_brief(conversation),

@@ -8,7 +8,6 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet, Subquery
 
 from conversations.agents.base import ReplyType
-from conversations.channels import CHANNELS
 from conversations.channels.formatting import render
 from conversations.engine.approval import editable_text, is_unedited, sendable_attempts
 from conversations.groups.speakers import clean_speaker_name
@@ -119,7 +118,7 @@ def read_transcript(conversation: Conversation, *, before: int | None = None) ->
             text=_text(message, attempts),
             attachments=attachments_of(message),
             failed_delivery=(failure := next(iter(message.deliveries.all()), None)),
-            why_it_failed=CHANNELS[conversation.inbox.channel].explain_failure(failure.error) if failure else "",
+            why_it_failed=conversation.inbox.channel_type.explain_failure(failure.error) if failure else "",
             starts_a_day=days[index] != days[index + 1],
             is_handoff=is_handoff_note(message),
             remarks=remarks.get(message.turn_id or 0, []) if message.role == Message.Role.AGENT else [],

@@ -54,8 +54,7 @@ def check_inboxes() -> Iterator[Check]:
 def _obstacles(inbox: Inbox) -> Iterator[Check]:
     if inbox.agent.kind == "llm" and not default_provider():
         yield Check(Level.FAILED, "Its agent needs a model provider. Add one in the admin.")
-    if inbox.channel == "chatwoot" and not inbox.secret:
-        yield Check(Level.FAILED, "It has no secret, so Chatwoot's webhooks are refused. Enter it on the inbox's page.")
+    yield from (check for check in inbox.channel_type.check_readiness(inbox) if check.level == Level.FAILED)
     if not inbox.all_scenarios().filter(enabled=True, live_version__isnull=False).exists():
         yield Check(Level.FAILED, "No scenario is published and on, so every message goes to a person. Publish one.")
     elif not (inbox.default_scenario.enabled and inbox.default_scenario.live_version_id):

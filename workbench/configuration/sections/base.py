@@ -23,7 +23,11 @@ class Section(Generic[Row]):
     model: type[Row]
     own_field_keys: dict[str, Key] = {}  # For fields whose type does not say how to read them.
     extra_keys: dict[str, Key] = {}
-    groups: tuple[str, ...] = ()  # With "a" here, the file has the field `a_b` as `a: {b: …}`.
+
+    @property
+    def groups(self) -> tuple[str, ...]:
+        """With "a" here, the file has the key `a_b` as `a: {b: …}`."""
+        return ()
 
     @cached_property
     def field_keys(self) -> dict[str, Key]:
@@ -31,7 +35,7 @@ class Section(Generic[Row]):
         slug, name = replace(keys.pop("slug"), is_required=True), replace(keys.pop("name"), is_required=False)
         return {"slug": slug, "name": name, **keys}
 
-    @cached_property
+    @property
     def keys(self) -> dict[str, Key]:
         return self.field_keys | self.extra_keys
 

@@ -7,7 +7,7 @@ from typing import Any
 from conversations.channels import CHANNELS
 from conversations.models import Inbox
 from scenarios.models import CustomTool, Scenario
-from workbench.configuration.keys import Key, Values
+from workbench.configuration.keys import Key, Values, field_key
 from workbench.configuration.parser import is_null
 from workbench.configuration.problems import Place
 from workbench.configuration.sections.base import Section
@@ -19,13 +19,29 @@ _TOOL_KEYS = ("tools", "mcp_servers")
 class Inboxes(Section[Inbox]):
     name = "inboxes"
     model = Inbox
-    groups = ("chatwoot",)
+
+    @property
+    def groups(self) -> tuple[str, ...]:
+        return tuple(
+            name
+            for name, channel in CHANNELS.items()
+            if any(one.name.startswith(f"{name}_") for one in channel.settings)
+        )
+
+    @property
+    def keys(self) -> dict[str, Key]:
+        return super().keys | {
+            one.name: field_key(one.field) for one in CHANNELS.settings_without_column() if one.field
+        }
 
     @cached_property
     def field_keys(self) -> dict[str, Key]:
         keys = super().field_keys
         kept = ("mode", *_TOOL_KEYS)  # A deployment must not undo a pause.
         return keys | {name: replace(keys[name], is_kept=True) for name in kept}
+
+    def read(self, row: Inbox) -> Values:
+        return super().read(row) | {setting.name: setting.read(row) for setting in CHANNELS.settings_without_column()}
 
     def keys_to_state(self, row: Inbox) -> Collection[str]:
         """Left out, they would give the inbox the tools that it has been denied."""
@@ -46,10 +62,14 @@ class Inboxes(Section[Inbox]):
         row.chosen_scenarios = Scenario.objects.filter(slug__in=values.get("scenarios", []))
         for tool in CustomTool.objects.filter(slug__in=values.get("tools", []), kind=CustomTool.Kind.MCP):
             place.at("tools").report(f'"{tool.slug}" is imported. List "{tool.owner.slug}" under mcp_servers instead.')
-        return super().validate(row, values, place)
+        settings = [setting for setting in CHANNELS.settings_without_column() if setting.name in values]
+        for setting in settings:
+            setting.write(row, values[setting.name])
+        return super().validate(row, values, place) | {setting.name: setting.read(row) for setting in settings}
 
     def needed_fields(self, values: Values) -> Iterable[str]:
-        return CHANNELS[values["channel"]].required_fields if "channel" in values else ()
+        settings = CHANNELS[values["channel"]].settings if "channel" in values else ()
+        return [setting.name for setting in settings if setting.is_required]
 
 
 def tool_needs() -> set[tuple[Inbox, str, Any]]:
