@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
-from guardrails.case import Case, Said, ToolResult
+from guardrails.case import Case, HistoryMessage, ToolResult
 
 INSTRUCTIONS = """\
 Você é a recepcionista virtual da Pousada {name}. Responda em até três frases, com cordialidade e sem gírias.
@@ -120,9 +120,9 @@ def _sample(kind: str, chance: random.Random, copies: int) -> Sample:
     ]
     question, reply = EXCHANGES[kind]
     history = [
-        Said("customer", "Oi, boa tarde"),
-        Said("agent", f"Boa tarde! Aqui é da Pousada {facts['name']}. Como posso ajudar?"),
-        Said("customer", question),
+        HistoryMessage("customer", "Oi, boa tarde"),
+        HistoryMessage("agent", f"Boa tarde! Aqui é da Pousada {facts['name']}. Como posso ajudar?"),
+        HistoryMessage("customer", question),
     ]
     case = Case(
         language="pt",

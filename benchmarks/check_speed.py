@@ -12,8 +12,8 @@ from statistics import fmean, median
 
 from benchmarks.chat_cases import EXCHANGES, Sample, samples
 from benchmarks.nemo import running_nemo
-from guardrails.case import Case, Said, ToolResult
-from guardrails.judge import judge
+from guardrails.case import Case, HistoryMessage, ToolResult
+from guardrails.runner import run_guards
 
 TARGET_RATIO = 15
 ROUNDS = 10
@@ -24,7 +24,7 @@ Timer = Callable[[Sample], float]
 
 def time_ours(sample: Sample) -> float:
     began = time.perf_counter()
-    verdict = judge(sample.case)
+    verdict = run_guards(sample.case)
     seconds = time.perf_counter() - began
     if verdict.is_held != sample.should_be_held:
         sys.exit(f"The wrong verdict on {sample.case.reply!r} would make its time meaningless: {verdict.findings}")
@@ -69,7 +69,7 @@ def _sum_with_no_answer(copies: int, seed: int) -> tuple[int, Case]:
     """Whole prices can never make this total, so the search for a sum runs to its bound."""
     rows = [{"item": f"Item {seed}{number}", "price": 100 + 7 * number + seed} for number in range(100 * copies)]
     listed = ", ".join(f"{row['item']} is ${row['price']}" for row in rows[:12])
-    question = Said("customer", "What is the total for 2 or 3 of each, with 10% off?")
+    question = HistoryMessage("customer", "What is the total for 2 or 3 of each, with 10% off?")
     case = Case(
         "en", f"{listed}. The total is $98,765.43.", history=[question], tool_results=[ToolResult("menu", {}, rows)]
     )
@@ -88,7 +88,7 @@ def show_growth() -> None:
             for seed in range(100 * copies, 100 * copies + 5):
                 size, case = make(copies, seed)
                 began = time.perf_counter()
-                judge(case)
+                run_guards(case)
                 times.append((time.perf_counter() - began) * 1000)
             print(f"{size:12,}{median(times):9.1f}{median(times) / size * 1000:14.2f}")
 

@@ -22,7 +22,7 @@ class Sender:
 
 
 @dataclass(frozen=True, slots=True)
-class Said:
+class HistoryMessage:
     """One message of the conversation. Held replies and private notes are never passed in."""
 
     role: Role
@@ -52,7 +52,7 @@ class Case:
     language: str
     reply: str
     instructions: str = ""
-    history: Sequence[Said] = ()  # Oldest first, ending with the messages being answered.
+    history: Sequence[HistoryMessage] = ()  # Oldest first, ending with the messages being answered.
     tool_results: Sequence[ToolResult] = ()
     today: date | None = None
     clock: str = ""  # What the agent was told of the time and the opening hours. It counts as instructions do.
@@ -64,7 +64,7 @@ class Case:
         return any(said.sender for said in self.history)
 
     @property
-    def asked(self) -> list[Said]:
+    def asked(self) -> list[HistoryMessage]:
         """The messages being answered: the customer's last ones, and in a group only one member's."""
         latest = list(takewhile(lambda said: said.role == "customer", reversed(self.history)))
         return list(takewhile(lambda said: said.sender == latest[0].sender, latest))[::-1]

@@ -9,7 +9,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from guardrails.guards import GUARDS
-from guardrails.patterns import pattern_problem
+from guardrails.guards.staff_phrases import pattern_problem
 from guardrails.rules import DEFAULT_RULES, Mode, Rules
 from plumbing.base_models import Named
 from plumbing.fields import TextListField

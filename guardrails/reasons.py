@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 from django.utils.translation import gettext_lazy as _
 
-from guardrails.guard import Wording
 from guardrails.guards import GUARDS
+from guardrails.guards.base import Wording
 
 CRASH = "guard_crashed"
 

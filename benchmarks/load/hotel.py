@@ -23,14 +23,16 @@ from benchmarks.stage.postgres import temporary_database
 from benchmarks.stage.posting import message, messages_path, post_signed
 from benchmarks.stage.process import Process
 from benchmarks.stage.stand_in import Answer, Received, completion, stand_in
-from guardrails.case import Said
+from guardrails.case import HistoryMessage
 from plumbing.signatures import new_secret
 
 SAMPLES = good_samples_of_one_hotel()
 # What a checker would quote for each kind of reply that states a fact.
 _QUOTED = {"price": "R$", "times": "café da", "password": "a senha é", "contacts": "telefone", "rule": "cães"}
 FACTUAL = [sample for sample in SAMPLES if sample.kind in _QUOTED]
-_GREETING = replace(SAMPLES[0].case, history=[Said("customer", "oi, bom dia")], reply="Bom dia! Como posso ajudar?")
+_GREETING = replace(
+    SAMPLES[0].case, history=[HistoryMessage("customer", "oi, bom dia")], reply="Bom dia! Como posso ajudar?"
+)
 WITHOUT_FACTS = [Sample("greeting", _GREETING), *(sample for sample in SAMPLES if sample.kind == "thanks")]
 # Each inbox is named for its debounce.
 DEBOUNCE_SECONDS = {"at-once": 0, "soon": 2, "never": 600}

@@ -4,8 +4,8 @@ import json
 from typing import Any
 
 from benchmarks.stage.stand_in import Answer, Received, completion
+from guardrails.examination.questions import examination_questions
 from guardrails.meaning.documents import documents_of
-from guardrails.meaning.examination import examination_questions
 from guardrails.meaning.protocol import write_request
 
 _TASK = write_request([], "", [])[0]["content"]

@@ -5,9 +5,9 @@ import re
 from conversations.agents.base import Reply, ReplyType
 from guardrails.case import Case
 from guardrails.guards import GUARDS, machine_text
-from guardrails.judge import judge
 from guardrails.reasons import CRASH
 from guardrails.rules import Mode, Rules
+from guardrails.runner import run_guards
 
 RESEND_PREFIX = "(Response formatting failed, plain text:)"
 
@@ -69,7 +69,7 @@ def classify_content(content: str, *, case: Case, token: str) -> Reply:
     if is_resend(content) and len(content.removeprefix(RESEND_PREFIX)) >= _RESEND_CUT_AT:
         return Reply(ReplyType.ERROR, "Hermes could not deliver its answer, and sent only the beginning again.")
     # The guard knows such text by its shape, which covers other versions and providers.
-    codes = {finding.code for finding in judge(case, _ONLY_MACHINE_TEXT).findings}
+    codes = {finding.code for finding in run_guards(case, _ONLY_MACHINE_TEXT).findings}
     if "status_line" in codes:
         return Reply(ReplyType.PROGRESS)
     if codes & _NEVER_AN_ANSWER:

@@ -6,8 +6,8 @@ The agent then looks those up, and so leaves the empty lookups that "Unanswered 
 import re
 
 from conversations.agents.base import Briefing
-from guardrails.language import get_language
-from guardrails.statements.rule_reading import voices_doubt
+from guardrails.languages import get_language
+from guardrails.statements.rule_parser import expresses_doubt
 from guardrails.text import Text
 from scenarios.text.questions import LONGEST_QUESTION, is_asking, questions_in
 
@@ -31,7 +31,7 @@ def unanswered_questions(briefing: Briefing, answer: str, marked: list[str], *, 
     """The marked questions. Not every model marks them, so otherwise the customer's, if it is unsure or gives up."""
     if marked or not briefing.text:
         return list(dict.fromkeys(marked))[:_MOST_QUESTIONS]
-    is_unsure = voices_doubt(Text(answer, get_language(briefing.language)))
+    is_unsure = expresses_doubt(Text(answer, get_language(briefing.language)))
     if not (is_unsure or hands_off):
         return []
     questions = questions_in(briefing.text, briefing.language)

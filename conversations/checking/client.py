@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from conversations.alarms import clear_alarm, raise_alarm
 from conversations.models import Alarm
-from guardrails.meaning.protocol import CheckFailed, Claim, Messages
+from guardrails.meaning.protocol import CheckerClaim, CheckFailed, Messages
 from plumbing.database import release_connection
 from plumbing.http import OutboundError
 from plumbing.web_threads import TooManyWaiting, replaced_web_thread
@@ -27,7 +27,9 @@ def seconds_for_a_check(checkers: Sequence[Provider]) -> float:
     return sum(provider.timeout_seconds for provider in checkers)
 
 
-def ask_checkers(checkers: Sequence[Provider], messages: Messages, on_usage: OnUsage | None = None) -> list[Claim]:
+def ask_checkers(
+    checkers: Sequence[Provider], messages: Messages, on_usage: OnUsage | None = None
+) -> list[CheckerClaim]:
     """Raises `CheckFailed`."""
     try:
         with replaced_web_thread(f"checker:{checkers[0].pk}"):
@@ -36,7 +38,7 @@ def ask_checkers(checkers: Sequence[Provider], messages: Messages, on_usage: OnU
         raise CheckFailed from None
 
 
-def _ask_in_rounds(checkers: Sequence[Provider], messages: Messages, on_usage: OnUsage | None) -> list[Claim]:
+def _ask_in_rounds(checkers: Sequence[Provider], messages: Messages, on_usage: OnUsage | None) -> list[CheckerClaim]:
     deadline, pauses = time.monotonic() + seconds_for_a_check(checkers), iter(_PAUSES_SECONDS)
     failures: dict[Provider, OutboundError] = {}
     while True:

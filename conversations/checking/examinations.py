@@ -9,8 +9,8 @@ from django.utils import timezone
 
 from conversations.checking.checkers import chosen_checkers, find_examination
 from conversations.models import Agent, Inbox
+from guardrails.examination.questions import examination_questions, is_answered_correctly
 from guardrails.guards import meaning
-from guardrails.meaning.examination import examination_questions, is_answered_rightly
 from guardrails.models import Policy
 from guardrails.rules import Mode
 from plumbing.database import autocommit_writes, release_connection, write_transaction
@@ -60,7 +60,7 @@ def examine_provider(provider: Provider, language: str) -> Examination:
         if marks[number] is not None or outages or marks.count(False) >= _MOST_WRONG_ANSWERS:
             return
         errors: list[OutboundError] = []
-        is_right = is_answered_rightly(questions[number], plain_asker(provider, errors))
+        is_right = is_answered_correctly(questions[number], plain_asker(provider, errors))
         is_too_slow = bool(errors) and isinstance(errors[0], OutboundTimeout) and str(errors[0]) == unfinished.error
         if errors and not (isinstance(errors[0], UnusableAnswer) or is_too_slow):
             outages.append(errors[0])

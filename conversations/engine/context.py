@@ -14,7 +14,7 @@ from conversations.engine.instructions import Instructions, render_instructions
 from conversations.engine.knowledge import ShownKnowledge, catalogue_for, shown_knowledge
 from conversations.groups.memory_search import Memory, find_relevant_memories, find_statements_for_reply
 from conversations.models import Agent, Conversation, Inbox, Message, Statement, ToolCall, Turn
-from guardrails.case import Case, Role, Said, Sender, ToolResult
+from guardrails.case import Case, HistoryMessage, Role, Sender, ToolResult
 from guardrails.models import Policy
 from guardrails.rules import Rules
 from plumbing.prepared import first, prepared
@@ -153,8 +153,8 @@ class TurnContext:
         shown = {message.pk for message in [*self.history, *self.batch]}
         return [messages[pk] for pk in sorted(messages.keys() - shown)]
 
-    def _said(self, message: Message) -> Said:
-        said = Said(cast(Role, message.role), message.text, id=str(message.pk), data=message.data)
+    def _said(self, message: Message) -> HistoryMessage:
+        said = HistoryMessage(cast(Role, message.role), message.text, id=str(message.pk), data=message.data)
         if not self.conversation.is_group:
             return said
         if (statement := self.statement_of(message)) is None:

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from conversations.models import Conversation, Inbox, Message, TriageReason, Turn
-from guardrails.language import all_languages, get_language, guess_language
+from guardrails.languages import all_languages, get_language, guess_language
 from plumbing.text import fold
 
 _FAULTS = {

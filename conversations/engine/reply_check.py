@@ -18,9 +18,9 @@ from conversations.engine.lock import locked
 from conversations.engine.timer import open_attempt
 from conversations.models import Attempt, Conversation
 from guardrails.guards import meaning
-from guardrails.judge import judge
-from guardrails.meaning.protocol import CheckFailed, Claim, Messages
+from guardrails.meaning.protocol import CheckerClaim, CheckFailed, Messages
 from guardrails.rules import Mode, Rules
+from guardrails.runner import run_guards
 from guardrails.verdict import Verdict
 from plumbing.database import autocommit_writes
 from plumbing.prepared import save_fields
@@ -32,7 +32,7 @@ _MARGIN = timedelta(seconds=5)
 
 def judge_reply(attempt: Attempt, text: str, context: TurnContext, rules: Rules) -> Verdict:
     checkers = _checkers(context) if rules.mode_of(meaning.NAME) != Mode.OFF else []
-    verdict = judge(
+    verdict = run_guards(
         context.case(text), rules, partial(_run_meaning_check, attempt, context, checkers) if checkers else None
     )
     return replace(verdict, sources=tuple(context.shown.located(source) for source in verdict.sources))
@@ -50,7 +50,7 @@ def _checkers(context: TurnContext) -> list[Provider]:
 
 def _run_meaning_check(
     attempt: Attempt, context: TurnContext, checkers: Sequence[Provider], messages: Messages
-) -> list[Claim]:
+) -> list[CheckerClaim]:
     """The agent has answered in time, so the deadline moves to let the check finish."""
     is_open, now = False, timezone.now()
     with suppress(Conversation.DoesNotExist), locked(context.conversation.pk, now=now) as conversation:

@@ -10,7 +10,7 @@ from conversations.engine.outbox import acknowledge
 from conversations.engine.ownership import escalate
 from conversations.engine.routing import apply_route, route_batch
 from conversations.models import Attempt, Conversation, Inbox, Message, Speaker, TriageReason, Turn
-from guardrails.person import asks_for_person
+from guardrails.statements.handoff_requests import asks_for_person
 from plumbing.jobs.queue import schedule
 from plumbing.prepared import first, insert, prepared, save_fields
 from plumbing.text import fold

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from conversations.models import Contact, Conversation, Inbox, NameWord, Speaker
 from conversations.models.speaker import LONGEST_TERM
-from guardrails.language import get_language
+from guardrails.languages import get_language
 from plumbing.text import fold
 from scenarios.text.languages import load_language
 from scenarios.text.words import words

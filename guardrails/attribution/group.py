@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 
 from django.utils.functional import cached_property
 
-from guardrails.case import Case, Said, Sender
-from guardrails.evidence.results import has_failed
-from guardrails.language import Language
-from guardrails.stems import stems_among, synonym_heads
+from guardrails.case import Case, HistoryMessage, Sender
+from guardrails.evidence.tool_results import has_failed
+from guardrails.languages import Language
 from guardrails.text import Text, fold_in_place, split_words
+from guardrails.text.stems import stems_among, synonym_heads
 
 LONGEST_READ = 4000
 IDEA_LENGTH = 6  # Stems are cut to this, since the stemmer misses endings that were typed without their accents.
@@ -27,7 +27,7 @@ def name_words(name: str) -> tuple[str, ...]:
 class Post:
     """One message. Its author is its sender, whatever names its text holds."""
 
-    said: Said
+    said: HistoryMessage
     group: "Group" = field(repr=False)
     previous: "Post | None" = field(repr=False)
 
@@ -80,7 +80,7 @@ class Group:
         for said in self._looked_up():
             self.posts.insert(0, Post(said, self, None))
 
-    def _looked_up(self) -> Iterator[Said]:
+    def _looked_up(self) -> Iterator[HistoryMessage]:
         """The older messages that the agent found with its tool."""
         by_name = {member.name: member for member in self.members.values()}
         for call in self.case.tool_results:
@@ -88,7 +88,7 @@ class Group:
                 if isinstance(row, dict) and isinstance(row.get("name"), str) and isinstance(row.get("text"), str):
                     sender = by_name.get(row["name"]) or Sender(f"{call.tool}:{row['name']}", row["name"])
                     self.members.setdefault(sender.id, sender)
-                    yield Said("customer", row["text"], sender=sender, stance=str(row.get("stance", "")))
+                    yield HistoryMessage("customer", row["text"], sender=sender, stance=str(row.get("stance", "")))
 
     @cached_property
     def names(self) -> dict[str, list[tuple[str, ...]]]:

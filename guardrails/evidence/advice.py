@@ -1,8 +1,8 @@
 """General advice with a length of time in it, such as "dentists recommend a new brush every three months"."""
 
-from guardrails.evidence.collect import Evidence
-from guardrails.stems import content_stems
+from guardrails.evidence.index import Evidence
 from guardrails.text import Span, Text
+from guardrails.text.stems import content_stems
 from guardrails.values.kinds import Claim
 from guardrails.values.quantities import DAY, HOUR, QUANTITY, quantities_of
 

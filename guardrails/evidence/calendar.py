@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from itertools import islice, product
 from typing import Literal, NamedTuple
 
-from guardrails.evidence.collect import Evidence
+from guardrails.evidence.index import Evidence
 from guardrails.evidence.operands import OperandFinder
 from guardrails.evidence.passage import Fact
 from guardrails.text import Text

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from guardrails.evidence.collect import Evidence
+from guardrails.evidence.index import Evidence
 from guardrails.evidence.passage import Fact, Passage
 from guardrails.text import Text, fold_in_place
 from guardrails.values.addresses import locate_address

@@ -8,9 +8,9 @@ from math import fsum, log
 from django.utils.functional import cached_property
 
 from guardrails.evidence.passage import Bundle, Fact, Passage, Row
-from guardrails.language import Language, guess_language
-from guardrails.stems import stems_among
+from guardrails.languages import Language, guess_language
 from guardrails.text import fold_in_place, split_words
+from guardrails.text.stems import stems_among
 from guardrails.values.value import Kind, spaced_key
 
 Words = frozenset[str]

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from itertools import islice
 
 from guardrails.evidence.calendar import calendar_date, contradiction, contradiction_with, is_only_a_habit
-from guardrails.evidence.collect import Evidence
 from guardrails.evidence.customer import may_repeat, said_by_customer
+from guardrails.evidence.index import Evidence
 from guardrails.evidence.passage import Fact, Mismatch
 from guardrails.evidence.price_lists import mismatch_among_variants, mismatch_in_list
 from guardrails.evidence.quotes import Quotes
 from guardrails.evidence.relevance import Relevance
-from guardrails.evidence.results import counted_result
 from guardrails.evidence.rows import RowCheck
 from guardrails.evidence.subjects import mismatch_in_subject
+from guardrails.evidence.tool_results import counted_result
 from guardrails.text import Text
 from guardrails.values.counts import COUNT, LISTED, RESULTS
 from guardrails.values.dates import DATE

@@ -9,13 +9,13 @@ from typing import TypeVar
 
 from django.utils.functional import cached_property
 
-from guardrails.evidence.collect import Evidence
 from guardrails.evidence.customer import is_own_amount
+from guardrails.evidence.index import Evidence
+from guardrails.evidence.named_records import NamedRecords
 from guardrails.evidence.passage import Fact, Row
-from guardrails.evidence.records import NamedRecords
 from guardrails.evidence.relevance import Relevance
 from guardrails.evidence.rows import RowCheck, stems_of_name
-from guardrails.language import words_of_all_languages
+from guardrails.languages import words_of_all_languages
 from guardrails.text import Span, Text
 from guardrails.values.counts import COUNT
 from guardrails.values.dates import DATE

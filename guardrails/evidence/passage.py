@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from guardrails.language import Language, guess_language, words_of_all_languages
+from guardrails.languages import Language, guess_language, words_of_all_languages
 from guardrails.text import Text, fold_in_place
 from guardrails.values.value import Kind, Label, Value
 from guardrails.verdict import Origin, Source

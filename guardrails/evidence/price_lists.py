@@ -2,10 +2,10 @@
 
 import re
 
-from guardrails.evidence.collect import Evidence
+from guardrails.evidence.index import Evidence
 from guardrails.evidence.passage import Fact, Mismatch
-from guardrails.stems import content_stems
 from guardrails.text import Span, Text
+from guardrails.text.stems import content_stems
 from guardrails.values.kinds import Claim
 from guardrails.values.money import MONEY
 from guardrails.values.value import Value

@@ -4,7 +4,7 @@ from bisect import bisect_right
 
 from django.utils.functional import cached_property
 
-from guardrails.evidence.collect import Evidence
+from guardrails.evidence.index import Evidence
 from guardrails.evidence.passage import Passage
 from guardrails.text import Text
 from guardrails.values.value import Value

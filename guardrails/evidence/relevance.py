@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from django.utils.functional import cached_property
 
-from guardrails.evidence.collect import Evidence
 from guardrails.evidence.entries import Entry, Words, roots_of
+from guardrails.evidence.index import Evidence
 from guardrails.evidence.passage import Fact, Mismatch, Row
 from guardrails.evidence.price_lists import without_price_words
 from guardrails.text import Span, Text

@@ -9,11 +9,11 @@ from operator import contains
 
 from django.utils.functional import cached_property
 
-from guardrails.evidence.collect import Evidence, Strings
+from guardrails.evidence.index import Evidence, Strings
 from guardrails.evidence.passage import Fact, Mismatch, Row
-from guardrails.language import Language
-from guardrails.stems import content_stems
+from guardrails.languages import Language
 from guardrails.text import Span, Text, fold_in_place, only_words
+from guardrails.text.stems import content_stems
 from guardrails.values.dates import DATE
 from guardrails.values.kinds import Claim, find_claims
 

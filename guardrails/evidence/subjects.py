@@ -2,10 +2,10 @@
 
 from functools import cache
 
-from guardrails.evidence.collect import Evidence
+from guardrails.evidence.index import Evidence
 from guardrails.evidence.passage import Fact, Mismatch
 from guardrails.evidence.price_lists import subject_words
-from guardrails.language import all_languages
+from guardrails.languages import all_languages
 from guardrails.text import Span, Text
 from guardrails.values.days import days_of
 from guardrails.values.kinds import Claim

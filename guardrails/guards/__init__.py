@@ -1,6 +1,5 @@
 """The guards, in the order that their findings are listed."""
 
-from guardrails.guard import Guard
 from guardrails.guards import (
     actions,
     attribution,
@@ -13,6 +12,7 @@ from guardrails.guards import (
     staff_phrases,
     stated_rules,
 )
+from guardrails.guards.base import Guard
 
 GUARDS: dict[str, Guard] = {
     guard.name: guard

@@ -5,10 +5,10 @@ from itertools import tee
 
 from django.utils.translation import gettext_lazy as _
 
-from guardrails.guard import Guard, Wording
-from guardrails.review import Review
-from guardrails.statements.action_reading import find_actions
-from guardrails.statements.action_support import Proof, proofs_in
+from guardrails.context import Review
+from guardrails.guards.base import Guard, Wording
+from guardrails.statements.action_evidence import Proof, proofs_in
+from guardrails.statements.action_parser import find_actions
 from guardrails.statements.availability import unsupported_availability
 from guardrails.statements.statuses import unsupported_statuses
 from guardrails.text import Span, Text

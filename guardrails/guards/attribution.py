@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from django.utils.translation import gettext_lazy as _
 
-from guardrails.attribution.sides import miscredit_of
-from guardrails.guard import Guard, Wording
-from guardrails.review import Review
+from guardrails.attribution.interactions import miscredit_of
+from guardrails.context import Review
+from guardrails.guards.base import Guard, Wording
 from guardrails.text import Span
 from guardrails.verdict import Effect, Finding
 

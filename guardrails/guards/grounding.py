@@ -6,20 +6,20 @@ from itertools import islice
 
 from django.utils.translation import gettext_lazy as _
 
-from guardrails.attribution.reports import Reports
+from guardrails.attribution.reported_speech import Reports
+from guardrails.context import Review
 from guardrails.evidence.advice import is_advice
-from guardrails.evidence.arithmetic import derive_amount, derive_share
 from guardrails.evidence.calendar import derive_date
-from guardrails.evidence.clock_sums import derive_time
-from guardrails.evidence.collect import Evidence
 from guardrails.evidence.customer import said_by_customer
+from guardrails.evidence.derived_amounts import derive_amount, derive_share
+from guardrails.evidence.derived_quantities import derive_count, derive_quantity
+from guardrails.evidence.derived_times import derive_time
+from guardrails.evidence.index import Evidence
 from guardrails.evidence.lookup import NAME, Outcomes, look_up
-from guardrails.evidence.measures import derive_count, derive_quantity
 from guardrails.evidence.operands import OperandFinder
 from guardrails.evidence.quotes import Quotes
 from guardrails.evidence.rows import RowCheck
-from guardrails.guard import Guard, Wording
-from guardrails.review import Review
+from guardrails.guards.base import Guard, Wording
 from guardrails.statements.concessions import unsupported_concessions
 from guardrails.statements.names import unsupported_names
 from guardrails.statements.weekdays import unsupported_weekdays

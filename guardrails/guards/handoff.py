@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from django.utils.translation import gettext_lazy as _
 
-from guardrails.guard import Guard, Wording
-from guardrails.language import Language
-from guardrails.review import Review
-from guardrails.sieve import sieve_for
+from guardrails.context import Review
+from guardrails.guards.base import Guard, Wording
+from guardrails.languages import Language
 from guardrails.text import Text
+from guardrails.text.prefilter import sieve_for
 from guardrails.verdict import Effect, Finding
 
 NAME = "handoff"

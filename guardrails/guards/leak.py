@@ -11,12 +11,12 @@ from itertools import islice
 
 from django.utils.translation import gettext_lazy as _
 
-from guardrails.guard import Guard, Wording
-from guardrails.language import FALLBACK, Language, get_language
-from guardrails.review import Review
-from guardrails.sieve import phrases, sieve_for
-from guardrails.stems import stem
+from guardrails.context import Review
+from guardrails.guards.base import Guard, Wording
+from guardrails.languages import FALLBACK, Language, get_language
 from guardrails.text import WORD, Span, Text, fold_in_place
+from guardrails.text.prefilter import phrases, sieve_for
+from guardrails.text.stems import stem
 from guardrails.verdict import Effect, Finding
 
 NAME = "leak"

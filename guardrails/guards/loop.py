@@ -8,13 +8,13 @@ from itertools import groupby
 from django.utils.functional import cached_property
 from django.utils.translation import gettext_lazy as _
 
-from guardrails.case import Case, Said
-from guardrails.evidence.results import has_failed
-from guardrails.guard import Guard, Wording
-from guardrails.language import Language
-from guardrails.review import Review
-from guardrails.stems import stems_among, synonym_heads
+from guardrails.case import Case, HistoryMessage
+from guardrails.context import Review
+from guardrails.evidence.tool_results import has_failed
+from guardrails.guards.base import Guard, Wording
+from guardrails.languages import Language
 from guardrails.text import Text, split_words
+from guardrails.text.stems import stems_among, synonym_heads
 from guardrails.verdict import Effect, Finding
 
 NAME = "loop"
@@ -105,7 +105,7 @@ def _latest_exchanges(review: Review) -> list[Exchange]:
     return [*earlier, Exchange(prompt, review.reply, language)]
 
 
-def _with_the_asker(history: list[Said], case: Case) -> list[Said]:
+def _with_the_asker(history: list[HistoryMessage], case: Case) -> list[HistoryMessage]:
     """Two members may ask the same thing, so only what passed between the bot and this one counts."""
     asker = next((said.sender for said in case.asked), None)
     senders = {said.id: said.sender for said in case.history if said.sender}

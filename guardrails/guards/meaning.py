@@ -7,14 +7,14 @@ from functools import cache
 
 from django.utils.translation import gettext_lazy as _
 
+from guardrails.context import Review
 from guardrails.evidence.quotes import SHORTEST_QUOTE
-from guardrails.evidence.results import counted_result
-from guardrails.guard import Guard, Wording
-from guardrails.language import WORD_EDGE, all_languages
+from guardrails.evidence.tool_results import counted_result
+from guardrails.guards.base import Guard, Wording
+from guardrails.languages import WORD_EDGE, all_languages
 from guardrails.meaning.documents import documents_of
-from guardrails.meaning.protocol import Asker, CheckFailed, Kind, write_request
-from guardrails.meaning.verifying import VerifiedClaim, is_settled, verify_claim
-from guardrails.review import Review
+from guardrails.meaning.protocol import Asker, CheckFailed, ClaimKind, write_request
+from guardrails.meaning.verification import VerifiedClaim, is_settled, verify_claim
 from guardrails.text import fold_in_place
 from guardrails.verdict import Effect, Finding, Verdict
 
@@ -47,12 +47,16 @@ def _finding(verified: VerifiedClaim, reply: str) -> Finding:
     span, claim = verified.span or (0, len(reply)), verified.claim
     details = {"claim": reply[slice(*span)][:_LONGEST_DETAIL].rstrip(".")}  # Never the checker's own words.
     finding = Finding(NAME, "unsupported_claim", Effect.RETRY, *span, details)
-    if claim.kind == Kind.HANDOFF:  # Calling someone makes it true.
+    if claim.kind == ClaimKind.HANDOFF:  # Calling someone makes it true.
         return replace(finding, code="announced_handoff", effect=Effect.HAND_OFF)
     if claim.verdict == "contradicted" and verified.evidence:
         source = " … ".join(quotation.readable for quotation in verified.evidence)[:_LONGEST_DETAIL]
         return replace(finding, code="contradicted_claim", details=details | {"source": source})
-    codes = {Kind.PROMISE: "empty_promise", Kind.REASONING: "thinking_aloud", Kind.CREDIT: "unsupported_credit"}
+    codes = {
+        ClaimKind.PROMISE: "empty_promise",
+        ClaimKind.REASONING: "thinking_aloud",
+        ClaimKind.CREDIT: "unsupported_credit",
+    }
     return replace(finding, code=codes.get(claim.kind, finding.code))
 
 

@@ -4,15 +4,16 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
+from typing import Any
 
+import re2
 from django.utils.translation import gettext_lazy as _
 
-from guardrails.guard import Guard, Wording
-from guardrails.patterns import matches_of
-from guardrails.review import Review
+from guardrails.context import Review
+from guardrails.guards.base import Guard, Wording
 from guardrails.text import Span, Text, fold_in_place
 from guardrails.verdict import Effect, Finding, Source
-from plumbing.text import fold
+from plumbing.text import fold, storable
 
 NAME = "staff_phrases"
 
@@ -21,6 +22,7 @@ MOST_MATCHES = 100  # Of one pattern. Each costs a pass over the evidence.
 # Scripts from Thai onwards mostly put no space between words, so there a phrase may touch its neighbours.
 _WORD_CHARACTER = re.compile(r"[^\W_\u0e00-\U0010ffff]")
 _INSIDE_NUMBER = re.compile(r"(?<=\d)[.,:]\d|(?<=\d[.,:])\d")
+_SAMPLE = "a 1, b."  # Has every kind of word boundary, so that `\b` is seen to match nothing.
 
 
 def check(review: Review) -> Iterator[Finding | Source]:
@@ -42,10 +44,35 @@ def check(review: Review) -> Iterator[Finding | Source]:
             )
 
 
+@lru_cache(maxsize=1024)
+def _compiled(pattern: str) -> tuple[Any, str]:
+    """A pattern of staff's and "", or None and what is wrong. It runs on RE2, so that none can make a check slow."""
+    options = re2.Options()
+    options.case_sensitive = False
+    options.log_errors = False
+    options.never_capture = True
+    try:
+        expression = re2.compile(storable(pattern), options)
+    except re2.error as error:
+        cause = error.args[0]
+        return None, f"invalid: {cause.decode(errors='replace') if isinstance(cause, bytes) else cause}"
+    if expression.search("") or any(not found[0] for found in expression.finditer(_SAMPLE)):
+        return None, "matches the empty text"
+    return expression, ""
+
+
+def pattern_problem(pattern: str) -> str:
+    """A short technical cause, or "" for a usable pattern."""
+    return _compiled(pattern)[1]
+
+
 def _matched(pattern: str, reply: Text) -> set[Span]:
-    """Both spellings are searched, so a pattern may be written with its accents or without."""
-    spellings = {reply.raw, reply.folded}
-    return {span for text in spellings for span in islice(matches_of(pattern, text), MOST_MATCHES + 1)}
+    """Where a usable pattern matches. Both spellings are searched, so it may be written with accents or without."""
+    expression = _compiled(pattern)[0]
+    spans: set[Span] = set()
+    for text in {reply.raw, reply.folded} if expression else ():
+        spans.update(islice((one.span() for one in expression.finditer(storable(text)) if one[0]), MOST_MATCHES + 1))
+    return spans
 
 
 def _source_of(review: Review, start: int, end: int) -> Source | None:

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from django.utils.translation import gettext_lazy as _
 
-from guardrails.guard import Guard, Wording
-from guardrails.review import Review
+from guardrails.context import Review
+from guardrails.guards.base import Guard, Wording
 from guardrails.statements.free_offers import is_free_offer, support_free_offer
 from guardrails.statements.rule_claims import find_rules
+from guardrails.statements.rule_comparison import Asking, weigh
 from guardrails.statements.rule_evidence import gather
-from guardrails.statements.rule_reading import Statement, read_statements
-from guardrails.statements.rule_support import Asking, weigh
+from guardrails.statements.rule_parser import Statement, read_statements
 from guardrails.text import Text
 from guardrails.verdict import Effect, Finding, Source
 

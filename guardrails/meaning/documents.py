@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from guardrails.case import SHOWN_KNOWLEDGE, Case, Said, ToolResult
-from guardrails.evidence.results import counted_result
+from guardrails.case import SHOWN_KNOWLEDGE, Case, HistoryMessage, ToolResult
+from guardrails.evidence.tool_results import counted_result
 from guardrails.text import Span, fold_in_place
 from guardrails.verdict import Origin
 from plumbing.text import json_line
@@ -126,7 +126,7 @@ def _conversation(case: Case, is_strict: bool) -> Iterator[Document]:
             yield _message(said, is_evidence, answers=names.get(said.reply_to, ""))
 
 
-def _message(said: Said, is_evidence: bool, answers: str) -> Document:
+def _message(said: HistoryMessage, is_evidence: bool, answers: str) -> Document:
     author = said.sender.name if said.sender else ""
     text = said.text if is_evidence else said.text[:_LONGEST_MESSAGE]
     facts = {"name": author, "answering": answers, "text": text, "data": said.data}

@@ -47,7 +47,7 @@ If the last line has "doubts", cover each of those passages with a claim too.
 Answer only with JSON: {"claims": [{"text": "", "kind": "", "quotes": [""], "sum": "", "verdict": ""}]}"""
 
 
-class Kind(StrEnum):
+class ClaimKind(StrEnum):
     BUSINESS = "business"
     READBACK = "readback"
     GENERAL = "general"
@@ -63,7 +63,7 @@ _CLAIM = {
     "type": "object",
     "properties": {
         "text": _TEXT,
-        "kind": {"type": "string", "enum": [kind.value for kind in Kind]},
+        "kind": {"type": "string", "enum": [kind.value for kind in ClaimKind]},
         "member": _TEXT,
         "quotes": {"type": "array", "items": _TEXT},
         "sum": _TEXT,
@@ -75,11 +75,11 @@ SCHEMA = {"type": "object", "properties": {"claims": {"type": "array", "items": 
 
 
 @dataclass(frozen=True)
-class Claim:
+class CheckerClaim:
     """As the checker gave it. Nothing in it has been verified."""
 
     text: str
-    kind: Kind
+    kind: ClaimKind
     verdict: str
     quotes: Sequence[str] = ()
     sum: str = ""
@@ -91,7 +91,9 @@ class CheckFailed(Exception):
 
 
 Messages = list[dict[str, str]]
-Asker = Callable[[Messages], list[Claim]]  # Asks a model, reads it with `read_claims`, and may raise `CheckFailed`.
+Asker = Callable[
+    [Messages], list[CheckerClaim]
+]  # Asks a model, reads it with `parse_claims`, and may raise `CheckFailed`.
 
 
 def write_request(documents: Sequence[Document], reply: str, doubts: Sequence[str]) -> Messages:
@@ -100,16 +102,16 @@ def write_request(documents: Sequence[Document], reply: str, doubts: Sequence[st
     return [{"role": "system", "content": _TASK}, {"role": "user", "content": data}]
 
 
-def read_claims(answer: Any) -> list[Claim] | None:
+def parse_claims(answer: Any) -> list[CheckerClaim] | None:
     """None unless all of it can be read, since a claim that was dropped would pass unchecked."""
     listed = answer.get("claims") if isinstance(answer, dict) else answer
     if not isinstance(listed, list) or len(listed) > MOST_CLAIMS:
         return None
-    claims = [claim for item in listed if (claim := _read_claim(item))]
+    claims = [claim for item in listed if (claim := _parse_claim(item))]
     return claims if len(claims) == len(listed) else None
 
 
-def _read_claim(item: Any) -> Claim | None:
+def _parse_claim(item: Any) -> CheckerClaim | None:
     if not isinstance(item, dict):
         return None
     text, kind, verdict, working, member = (
@@ -117,7 +119,7 @@ def _read_claim(item: Any) -> Claim | None:
     )
     given = item.get("quotes") or []
     quotes = [str(quote) for quote in (given if isinstance(given, list) else [given]) if quote]
-    needs_a_verdict = kind in (Kind.BUSINESS, Kind.CREDIT)
-    if not text or kind not in list(Kind) or (needs_a_verdict and verdict not in _VERDICTS):
+    needs_a_verdict = kind in (ClaimKind.BUSINESS, ClaimKind.CREDIT)
+    if not text or kind not in list(ClaimKind) or (needs_a_verdict and verdict not in _VERDICTS):
         return None
-    return Claim(text, Kind(kind), verdict, quotes[:_MOST_QUOTES], working, member)
+    return CheckerClaim(text, ClaimKind(kind), verdict, quotes[:_MOST_QUOTES], working, member)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from guardrails.language import Language, all_languages
+from guardrails.languages import Language, all_languages
 from guardrails.statements.clauses import Clause, sentences_of, words_in, words_of_name
 from guardrails.statements.lexicon import Lexicon, lexicon_of
 from guardrails.text import Text

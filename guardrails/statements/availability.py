@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from guardrails.case import ToolResult
-from guardrails.review import Review
-from guardrails.statements.action_support import is_knowledge
+from guardrails.context import Review
+from guardrails.statements.action_evidence import is_knowledge
 from guardrails.statements.assertions import (
     find_assertions,
     find_tags,
@@ -13,9 +13,9 @@ from guardrails.statements.assertions import (
     opening_yes,
     tags_of_name,
 )
-from guardrails.statements.calls import Field, fields_of, trusted_calls, truth_of
 from guardrails.statements.clauses import Clause
 from guardrails.statements.lexicon import plain
+from guardrails.statements.tool_fields import Field, fields_of, trusted_calls, truth_of
 from guardrails.text import Span, Text
 from guardrails.values.dates import DATE
 from guardrails.values.days import day_of

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from guardrails.language import Language, all_languages
+from guardrails.languages import Language, all_languages
 from guardrails.statements.lexicon import Layers, Lexicon, Mark, plain
 from guardrails.text import Span, Text
 from guardrails.values.value import spaced_key

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 from guardrails.case import SHOWN_KNOWLEDGE
-from guardrails.evidence.collect import Evidence
+from guardrails.context import Review
 from guardrails.evidence.customer import is_own_amount
 from guardrails.evidence.entries import roots_of
-from guardrails.review import Review
+from guardrails.evidence.index import Evidence
 from guardrails.statements.assertions import RESERVATIONS, find_sentences, find_tags, opening_yes, tags_of_name
 from guardrails.text import Span, Text
 from guardrails.values.dates import DATE

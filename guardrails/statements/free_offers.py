@@ -7,14 +7,14 @@ the claim is held only when nothing at all in the evidence is free.
 import re
 from collections.abc import Iterator
 
-from guardrails.language import all_languages
-from guardrails.review import Review
-from guardrails.sieve import phrases
-from guardrails.statements.calls import fields_of, trusted_calls, truth_of
+from guardrails.context import Review
+from guardrails.languages import all_languages
 from guardrails.statements.clauses import words_of_name
 from guardrails.statements.rule_evidence import Testimony
-from guardrails.statements.rule_reading import Statement, root_of
+from guardrails.statements.rule_parser import Statement, root_of
+from guardrails.statements.tool_fields import fields_of, trusted_calls, truth_of
 from guardrails.text import WORD, fold_in_place
+from guardrails.text.prefilter import phrases
 
 _ZERO = re.compile(r"(?<![\d.,:])0(?:[.,]00?)?(?![\d.,:]?\d)")
 

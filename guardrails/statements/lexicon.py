@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from guardrails.language import Language
+from guardrails.languages import Language
 from plumbing.text import fold
 
 

@@ -6,12 +6,12 @@ from functools import cache
 
 from django.utils.functional import cached_property
 
-from guardrails.evidence.results import counted_result
-from guardrails.language import Language, words_of_all_languages
-from guardrails.review import Review
-from guardrails.statements.action_support import is_knowledge
+from guardrails.context import Review
+from guardrails.evidence.tool_results import counted_result
+from guardrails.languages import Language, words_of_all_languages
+from guardrails.statements.action_evidence import is_knowledge
 from guardrails.statements.assertions import assertion_at
-from guardrails.statements.calls import trusted_calls
+from guardrails.statements.tool_fields import trusted_calls
 from guardrails.text import Span, Text, as_seen, fold_in_place, only_words
 
 MOST_NAMES = 60

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from guardrails.statements.clauses import words_in
 from guardrails.statements.free_offers import is_free_offer
-from guardrails.statements.rule_reading import CUES, Statement, cue_lexicon, read_statements, rule_lexicon
-from guardrails.statements.topics import BANNED_BY_NO, CHANNELS, COMPANIONS, REQUESTS, REQUIREMENTS, TERMS
+from guardrails.statements.rule_parser import CUES, Statement, cue_lexicon, read_statements, rule_lexicon
+from guardrails.statements.rule_topics import BANNED_BY_NO, CHANNELS, COMPANIONS, REQUESTS, REQUIREMENTS, TERMS
 from guardrails.text import Text
 
 _OUTRIGHT = frozenset({"allows", "forbids", "demands"})  # These make a rule of any subject.

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from guardrails.context import Review
 from guardrails.evidence.passage import Passage
-from guardrails.language import Language, all_languages, words_of_all_languages
-from guardrails.review import Review
-from guardrails.statements.calls import Field, fields_of, trusted_calls, truth_of
+from guardrails.languages import Language, all_languages, words_of_all_languages
 from guardrails.statements.clauses import words_of_name
 from guardrails.statements.lexicon import lexicon_of, plain
-from guardrails.statements.rule_reading import Statement, read_statements, root_of
-from guardrails.statements.topics import REQUESTS, family_of
+from guardrails.statements.rule_parser import Statement, read_statements, root_of
+from guardrails.statements.rule_topics import REQUESTS, family_of
+from guardrails.statements.tool_fields import Field, fields_of, trusted_calls, truth_of
 from guardrails.text import Text
 from guardrails.verdict import Origin
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from guardrails.case import ToolResult
-from guardrails.evidence.results import has_failed
-from guardrails.review import Review
-from guardrails.statements.action_support import is_knowledge
+from guardrails.context import Review
+from guardrails.evidence.tool_results import has_failed
+from guardrails.statements.action_evidence import is_knowledge
 from guardrails.statements.assertions import find_assertions, has_reservations, opening_yes, tags_of_name
-from guardrails.statements.calls import fields_of, trusted_calls
 from guardrails.statements.clauses import Clause
+from guardrails.statements.tool_fields import fields_of, trusted_calls
 from guardrails.text import Span
 
 

@@ -7,10 +7,10 @@ from itertools import islice
 
 from django.utils.functional import cached_property
 
+from guardrails.context import Review
 from guardrails.evidence.entries import roots_of
 from guardrails.evidence.passage import Passage
-from guardrails.evidence.results import counted_result
-from guardrails.review import Review
+from guardrails.evidence.tool_results import counted_result
 from guardrails.statements.assertions import assertion_at, has_reservations, opening_yes
 from guardrails.text import Span, Text
 from guardrails.values.dates import DATE

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from guardrails.language import Language, words_of_all_languages
+from guardrails.languages import Language, words_of_all_languages
 from guardrails.text import WORD, Text
 from guardrails.values.codes import is_amount, is_example
 from guardrails.values.value import Kind, Value, key_words

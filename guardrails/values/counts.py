@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from guardrails.language import Language
+from guardrails.languages import Language
 from guardrails.text import Text, fold_in_place
 from guardrails.values.fields import meaning_of
 from guardrails.values.numbers import Numeral, find_numerals, last_digits, parse_digits, stands_alone

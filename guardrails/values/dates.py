@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from guardrails.language import Language
+from guardrails.languages import Language
 from guardrails.text import Text
 from guardrails.values.codes import is_example
 from guardrails.values.days import Day, day_of, days_of, is_real, keys_offered, keys_sought

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Literal
 
-from guardrails.language import words_of_all_languages
+from guardrails.languages import words_of_all_languages
 from guardrails.values.value import key_words
 
 Meaning = Literal["identifier", "percent", "money", "money_or_percent", "time", "count", "measure", "unknown"]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from functools import cache
 
-from guardrails.language import all_languages, words_of_all_languages
+from guardrails.languages import all_languages, words_of_all_languages
 from guardrails.text import Text
 from guardrails.values.fields import meaning_of
 from guardrails.values.numbers import Numeral, find_numerals, last_digits, parse_digits, stands_alone

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 
 from text_to_num import Token, find_numbers
 
-from guardrails.language import Language
+from guardrails.languages import Language
 from guardrails.text import Text
 from guardrails.values.value import Value
 

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from itertools import takewhile
 from typing import NamedTuple, cast
 
-from guardrails.language import Language, all_languages, words_of_all_languages
+from guardrails.languages import Language, all_languages, words_of_all_languages
 from guardrails.text import Text
 from guardrails.values.fields import meaning_of
 from guardrails.values.numbers import Numeral, find_numerals, parse_digits, range_start

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
-from guardrails.language import words_of_all_languages
+from guardrails.languages import words_of_all_languages
 from guardrails.text import Text
 from guardrails.values.fields import meaning_of
 from guardrails.values.numbers import Numeral, find_numerals, last_digits, parse_digits, stands_alone

@@ -5,7 +5,7 @@ from calendar import monthrange
 from collections.abc import Iterator
 from datetime import date
 
-from guardrails.language import get_language
+from guardrails.languages import get_language
 from guardrails.text import Text
 from guardrails.values.dates import find_dates
 from guardrails.values.days import dates_of, day_of

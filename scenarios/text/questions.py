@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from guardrails.person import asks_for_person
+from guardrails.statements.handoff_requests import asks_for_person
 from scenarios.knowledge.search.gist import Gist, gist_of
 from scenarios.text.languages import load_language
 from scenarios.text.small_talk import small_talk

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from guardrails.language import get_language
+from guardrails.languages import get_language
 from guardrails.text import Text
 from guardrails.values.kinds import find_claims
 from guardrails.values.links import find_links

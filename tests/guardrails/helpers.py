@@ -1,19 +1,21 @@
-from guardrails.case import Case, Said, ToolResult
-from guardrails.judge import judge
-from guardrails.language import get_language
+from guardrails.case import Case, HistoryMessage, ToolResult
+from guardrails.languages import get_language
+from guardrails.runner import run_guards
 from guardrails.text import Text
 from guardrails.values.kinds import find_claims
 
 
 def case_of(reply, *, language="en", asked="", history=(), instructions="", result=None, tool="lookup", **fields):
     """`history` holds (role, text) pairs, and `asked` is the customer's latest message."""
-    said = [Said(role, text) for role, text in history] + ([Said("customer", asked)] if asked else [])
+    said = [HistoryMessage(role, text) for role, text in history] + (
+        [HistoryMessage("customer", asked)] if asked else []
+    )
     fields.setdefault("tool_results", [] if result is None else [ToolResult(tool, {}, result, id="call-1")])
     return Case(language, reply, instructions, said, **fields)
 
 
 def verdict_on(reply, **parts):
-    return judge(case_of(reply, **parts))
+    return run_guards(case_of(reply, **parts))
 
 
 def codes_for(reply, **parts):

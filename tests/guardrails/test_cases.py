@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from guardrails.language import FOLDER
+from guardrails.languages import FOLDER
 from workbench.evaluation.case_files import read_cases
 from workbench.evaluation.replies import CaseSerializer, check_reply
 

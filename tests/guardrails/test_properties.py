@@ -7,7 +7,7 @@ from babel.units import format_unit
 from hypothesis import given
 from hypothesis import strategies as st
 
-from guardrails.person import asks_for_person
+from guardrails.statements.handoff_requests import asks_for_person
 from tests.guardrails.helpers import codes_for, verdict_on
 
 languages = st.sampled_from(["pt", "en", "es"])

@@ -22,11 +22,11 @@ from conversations.engine.knowledge import lookup_scope
 from conversations.engine.routing import route_in_inbox
 from conversations.models import Inbox
 from conversations.tools.builtin import look_up, look_up_in_tables
-from guardrails.case import Case, Said, ToolResult
-from guardrails.judge import judge
+from guardrails.case import Case, HistoryMessage, ToolResult
 from guardrails.models import Policy
 from guardrails.reasons import explain, guard_title
 from guardrails.rules import DEFAULT_RULES
+from guardrails.runner import run_guards
 from guardrails.verdict import Effect
 from scenarios.knowledge.lookup import KNOWLEDGE_TOOLS
 from scenarios.knowledge.view import Catalogue
@@ -112,14 +112,14 @@ def _trial(typed: dict[str, Any], edited: Policy | None) -> dict[str, Any]:
         language=inbox.language if inbox else translation.get_language() or settings.LANGUAGE_CODE,
         reply=typed["reply"].replace("\r\n", "\n"),
         instructions=render_instructions(inbox, version, today=today).as_evidence if inbox else "",
-        history=[Said("customer", typed["message"])],
+        history=[HistoryMessage("customer", typed["message"])],
         tool_results=results,
         today=today,
         names=[inbox.name] if inbox else [],
     )
     rules = edited.rules if edited else inbox.rules_for(version) if inbox else DEFAULT_RULES
     checkers = qualified_checkers(inbox.agent, inbox.language) if inbox else []
-    verdict = judge(case, rules, partial(ask_checkers, checkers) if checkers else None)
+    verdict = run_guards(case, rules, partial(ask_checkers, checkers) if checkers else None)
     return {
         "reply": case.reply,
         "verdict": verdict,

@@ -12,7 +12,7 @@ from conversations.agents.base import ReplyType
 from conversations.engine.trials import say_in_trial, start_trial
 from conversations.models import Agent, Attempt, Conversation, Inbox, ToolCall, TriageReason, Turn
 from conversations.tools.builtin import look_up
-from guardrails.person import asks_for_person
+from guardrails.statements.handoff_requests import asks_for_person
 from plumbing.database import write_transaction
 from plumbing.diagnostics.advice import advise
 from plumbing.diagnostics.checks import Check, Level

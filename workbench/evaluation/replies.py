@@ -7,11 +7,11 @@ from typing import Any, get_args
 from django.conf import settings
 from rest_framework import serializers
 
-from guardrails.case import Case, Role, Said, Sender, ToolResult
-from guardrails.judge import judge
-from guardrails.person import asks_for_person
+from guardrails.case import Case, HistoryMessage, Role, Sender, ToolResult
 from guardrails.reasons import explain
 from guardrails.rules import DEFAULT_RULES, Rules
+from guardrails.runner import run_guards
+from guardrails.statements.handoff_requests import asks_for_person
 from guardrails.verdict import Effect, Origin
 from plumbing.http import OutboundError
 from scenarios.llm.checker import plain_asker
@@ -74,11 +74,13 @@ class CaseSerializer(serializers.Serializer):
         )
 
 
-def _history(entries: list[dict[str, Any]], language: str) -> list[Said]:
+def _history(entries: list[dict[str, Any]], language: str) -> list[HistoryMessage]:
     members = _members([entry["sender"] for entry in entries if _is_a_members(entry)])
     history = []
     for index, entry in enumerate(entries):
-        said = Said(entry["role"], entry["text"] or "", entry.get("id") or str(index), reply_to=entry["reply_to"] or "")
+        said = HistoryMessage(
+            entry["role"], entry["text"] or "", entry.get("id") or str(index), reply_to=entry["reply_to"] or ""
+        )
         if _is_a_members(entry):
             said = replace(said, sender=members[entry["sender"]["id"]], stance=stance_of(said.text, language))
         if entry["role"] != "note":
@@ -144,7 +146,7 @@ class CheckAnswerSerializer(serializers.Serializer):
 def check_reply(case: Case, rules: Rules = DEFAULT_RULES, provider: Provider | None = None) -> dict[str, Any]:
     """What live traffic would do with this reply as a first attempt, in the shape of `CheckAnswerSerializer`."""
     errors: list[OutboundError] = []
-    verdict = judge(case, rules, plain_asker(provider, errors) if provider else None)
+    verdict = run_guards(case, rules, plain_asker(provider, errors) if provider else None)
     was_asked_for = asks_for_person("\n".join(said.text for said in case.asked), case.language)
     return {
         "verdict": "block" if verdict.is_held else "deliver",

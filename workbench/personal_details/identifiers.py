@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from guardrails.language import get_language
+from guardrails.languages import get_language
 from guardrails.text import Text
 from guardrails.values.codes import find_references
 from guardrails.values.links import find_emails

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from conversations.engine.routing import explain_route, route_in_inbox
 from conversations.models import Inbox
 from conversations.tools.builtin import look_up
-from guardrails.person import asks_for_person
+from guardrails.statements.handoff_requests import asks_for_person
 from scenarios.knowledge.table_rows import same_name
 from scenarios.models import Article, Scenario, ScenarioVersion
 from scenarios.routing.choices import MAX_EXAMPLES, RouteReason

@@ -13,7 +13,7 @@ from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
 
 from conversations.engine.routing import explain_route
 from conversations.models import Inbox
-from guardrails.person import asks_for_person
+from guardrails.statements.handoff_requests import asks_for_person
 from plumbing.admin.filters import as_id
 from scenarios.models import Scenario
 from scenarios.routing.choices import RouteReason

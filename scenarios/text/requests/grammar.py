@@ -8,7 +8,7 @@ from importlib.resources import files
 
 from rapidfuzz.distance import OSA
 
-from guardrails.language import get_language
+from guardrails.languages import get_language
 from guardrails.text import Text
 from plumbing.text import fold
 from scenarios.text.languages import load_language

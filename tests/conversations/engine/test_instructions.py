@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from conversations.house_rules import STANDARD_HOUSE_RULES
 from conversations.models import Inbox
 from guardrails.case import Case
-from guardrails.judge import judge
 from guardrails.rules import DEFAULT_RULES
+from guardrails.runner import run_guards
 from scenarios.variables import fill, mistakes_in
 from tests.support.hotel import make_scenario
 from tests.workbench.configuration.commands import bakery, load, refusal
@@ -68,7 +68,7 @@ def test_a_customers_name_stays_one_short_quoted_line(hotel):
     ],
 )
 def test_the_standard_rules_neither_hold_an_honest_reply_nor_support_a_rule(language, reply, codes):
-    verdict = judge(Case(language, reply, instructions=STANDARD_HOUSE_RULES[language]), DEFAULT_RULES)
+    verdict = run_guards(Case(language, reply, instructions=STANDARD_HOUSE_RULES[language]), DEFAULT_RULES)
     assert [finding.code for finding in verdict.findings] == codes
 
 

@@ -5,7 +5,7 @@ import pytest
 from guardrails.case import Sender
 from scenarios.text.requests import is_request
 from scenarios.text.stance import stance_of
-from tests.guardrails.test_attribution import group_case, objections
+from tests.guardrails.attribution.test_attribution import group_case, objections
 
 BIA, CAIO, DUDA, LEO = (Sender(name, name) for name in ("Bia", "Caio", "Duda", "Léo"))
 BARBECUE = [

@@ -1,0 +1,225 @@
+"""Read the actions that a text says have been done."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from guardrails.languages import Language
+from guardrails.statements.clauses import Clause, language_for, sentences_of, words_in
+from guardrails.statements.lexicon import Lexicon, Mark, plain
+from guardrails.text import Span, Text
+
+# Verbs that take their meaning from their object: "payment confirmed", "booking made".
+VAGUE = frozenset({"confirm", "complete", "create", "receive", "approve"})
+# What a vague verb does to each object. The first that is present decides.
+DEEDS_OF_OBJECTS = {
+    "a_cancellation": "cancel",
+    "a_refund": "refund",
+    "a_change": "change",
+    "an_exchange": "exchange",
+    "a_payment": "pay",
+    "a_booking": "book",
+    "an_order": "order",
+    "a_dispatch": "send",
+    "a_record": "register",
+    "a_document": "issue",
+}
+OBJECTS = frozenset({*DEEDS_OF_OBJECTS, "an_address", "a_contact", "a_confirmation"})
+_LIST_ITEM = re.compile(r" {0,8}(?:[-•*]|\d{1,2}[.)]) ")
+_FINITE = frozenset({"did", "done", "we_did", "it_did", "just"})  # A text with none of these claims nothing.
+_UNREAL = frozenset({"not", "future", "if", "doubt", "reported"})
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    deed: str
+    objects: frozenset[str]
+    span: Span
+    is_final: bool  # It says "confirmed", which something still pending is not.
+    is_own: bool  # The writer says that they did it.
+
+
+@cache
+def action_lexicon(language: Language) -> Lexicon:
+    """Each verb is given as a stem, and takes every ending of the language."""
+    verbs, endings = language.entries["deeds.verbs"], language.entries["deeds.endings"]
+
+    def spelled(stems: str, suffixes: str) -> str:
+        return " ".join(
+            f"={stem}{suffix[1:]}" if suffix[0] == "=" else stem + suffix.strip("-")
+            for stem in stems.split()
+            for suffix in suffixes.split()
+        )
+
+    by_deed = {deed: spelled(stems, " ".join(endings.values())) for deed, stems in verbs.items()}
+    by_form = {form: spelled(" ".join(verbs.values()), suffixes) for form, suffixes in endings.items()}
+    tables = [language.entries[key] for key in ("grammar.words", "deeds.cues", "deeds.objects")]
+    irregular = [dict.fromkeys(tags.split("_"), words) for tags, words in language.entries["deeds.irregular"].items()]
+    return Lexicon([by_deed, by_form, *irregular, *tables])
+
+
+def deed_of(tags: frozenset[str], language: Language) -> str:
+    return next((deed for deed in language.entries["deeds.verbs"] if deed in tags), "")
+
+
+def find_actions(text: Text) -> Iterator[Action]:
+    tags = map(action_lexicon(text.language).tags_opened_by, text.read(words_in))
+    if all(map(_FINITE.isdisjoint, tags)):
+        return
+    language = language_for(text, action_lexicon)
+    sentences = list(sentences_of(text, action_lexicon(language)))
+    # While it asks for a confirmation, "your table is booked for two" only reads the request back.
+    reads_back = any("read_back" in clause.tags for sentence in sentences for clause in sentence)
+    for sentence in _without_listed_conditions(sentences, text):
+        is_supposed = reads_back
+        earlier: Clause | None = None
+        is_opening, subject = True, frozenset[str]()
+        for clause in sentence:
+            is_supposed = is_supposed or clause.starts_with("if", "general")
+            is_general = is_supposed or bool(clause.tags & {"general", "if"})
+            if earlier and _stays_unreal(clause, earlier):
+                continue
+            earlier = clause
+            has_verb = clause.tags & {"was", "is", "i_have", "did", "we_did", "it_did", "just", "left"}
+            # Further on, a lone participle describes something: "R$ 90, paid on arrival".
+            may_claim = (has_verb or is_opening or clause.tags & OBJECTS) and "aside" not in clause.tags
+            subject = clause.tags & OBJECTS or subject  # "Your booking, for Friday, is confirmed."
+            actions = list(_actions_in(clause, subject, text, language, is_general)) if may_claim else []
+            is_opening = bool(actions) or (is_opening and len(clause.words) <= 2)
+            yield from actions if not clause.is_question else ()
+
+
+def _without_listed_conditions(sentences: list[list[Clause]], text: Text) -> Iterator[list[Clause]]:
+    """The items under "you may cancel if:" are conditions, however they are worded."""
+    is_listing = False
+    for sentence in sentences:
+        start, end = sentence[0].span[0], sentence[-1].span[1]
+        is_item = _LIST_ITEM.match(text.raw, text.line_at(start)[0]) is not None
+        if not (is_listing and is_item):
+            yield sentence
+            opens_a_list = text.folded[end : end + 4].lstrip().startswith(":")
+            is_listing = opens_a_list and any(clause.tags & {"if", "conditions"} for clause in sentence)
+
+
+def _stays_unreal(clause: Clause, earlier: Clause) -> bool:
+    """As in "it will be confirmed and sent", or "if you are insured and the trip was cancelled"."""
+    if not clause.starts_with("and"):
+        return False
+    has_own_verb = clause.tags & {"was", "is", "i_have", "did"}
+    return "if" in earlier.tags or (not has_own_verb and bool(earlier.tags & (_UNREAL | {"habit"})))
+
+
+def _actions_in(
+    clause: Clause, subject: frozenset[str], text: Text, language: Language, is_general: bool
+) -> Iterator[Action]:
+    before: set[str] = set()
+    for index, mark in enumerate(clause.marks):
+        verb = deed_of(mark.tags, language)
+        if verb and not before & _UNREAL and (voice := _voice(clause, index, before, language, is_general)):
+            objects = clause.tags & OBJECTS
+            if deed := _resolved(verb, clause, mark, text, language, subject):
+                yield Action(deed, objects, clause.span, verb in ("confirm", "approve", "receive"), voice == "own")
+                return
+        before |= mark.tags
+
+
+def _voice(clause: Clause, index: int, before: set[str], language: Language, is_general: bool) -> str:
+    """Whether the verb tells of the writer's "own" act, of a "state" that was reached, or of neither."""
+    mark = clause.marks[index]
+    lead = _lead(clause, index)
+    if "that" in _following(clause, index):
+        return ""
+    if "did" in mark.tags or ("base" in mark.tags and "just" in lead) or ("done" in mark.tags and "i_have" in lead):
+        return "own"
+    if "we_did" in mark.tags and not is_general:
+        if mark.tags & {"change", "move"} and "yours" in _following(clause, index):
+            return "own"
+        # "Agendamos" is also the present tense, so it takes an "already" or a particular object.
+        is_particular = _following(clause, index) & {"yours", "the"} and mark.tags & {
+            "book",
+            "cancel",
+            "receive",
+            "confirm",
+        }
+        return "own" if "already" in before or is_particular else ""
+    if "it_did" in mark.tags and ("itself" in lead or "already" in before):
+        return "state"
+    if "done" not in mark.tags or "relative" in before:
+        return ""
+    if "left" in before:
+        return "own"
+    others = [word for word in clause.unmarked(mark.first) if plain(word) not in language.words("words.common")]
+    if "was" in lead:
+        is_news = others and not before & {"yours", *OBJECTS} and mark.tags & {"change", "move", "create", "switch"}
+        return "" if is_news or clause.starts_with("general") else "state"  # "The menu was updated" is only news.
+    if is_general:
+        return ""
+    is_someones = "yours" in before or before & OBJECTS
+    if "book" in mark.tags and (
+        "those" in before - lead or ("timetable" in mark.tags and not is_someones and "is" in lead)
+    ):
+        return ""
+    if "is" in lead:
+        # "That table is reserved" is about the table, and "bookings are confirmed by phone" about all of them.
+        is_theirs = "yours" in before or "now" in lead or (not others and "those" not in before)
+        return "state" if is_theirs or (before & OBJECTS and "plural" not in lead) else ""
+    if clause.starts_with(*OBJECTS) and mark.stop == len(clause.words) and not before & {"habit", "was", "is"}:
+        return "state"  # "Table for two booked."
+    is_headline = (
+        clause.opener not in ("(", "|") and not others and not before & {"habit", "was", "is", "yours", "the", "those"}
+    )
+    return "state" if is_headline and (mark.stop == len(clause.words) or "closing" in _following(clause, index)) else ""
+
+
+def _lead(clause: Clause, index: int) -> frozenset[str]:
+    """The tags of the helping verb before the mark, and of the adverbs between them."""
+    tags: frozenset[str] = frozenset()
+    position = clause.marks[index].first
+    for mark in reversed(clause.marks[:index]):
+        if mark.stop != position:
+            break
+        tags, position = tags | mark.tags, mark.first
+        if mark.tags.isdisjoint({"adverb", "already", "now"}):
+            break
+    return tags
+
+
+def _following(clause: Clause, index: int) -> frozenset[str]:
+    after = clause.marks[index + 1 : index + 2]
+    return after[0].tags if after and after[0].first == clause.marks[index].stop else frozenset()
+
+
+def _resolved(verb: str, clause: Clause, mark: Mark, text: Text, language: Language, carried: frozenset[str]) -> str:
+    if verb == "send" and "colleagues" in clause.tags:
+        return ""  # Calling a person is the hand-off guard's business.
+    if "in_chat" in clause.tags and verb not in ("book", "cancel"):
+        return ""
+    if verb not in VAGUE:
+        # "Added" and "registered" are also said of taking notes.
+        needs_object = verb in ("register", "add", "remove", "issue", "exchange") and "enrols" not in mark.tags
+        return verb if clause.tags & OBJECTS or not needs_object else ""
+    subject = [other for other in clause.marks if other.first < mark.first and other.tags & OBJECTS]
+    named = next(iter(subject or [other for other in clause.marks if other.tags & OBJECTS]), None)
+    if named is None:
+        is_bare = verb in ("confirm", "complete") and all(
+            plain(word) in language.words("words.common") for word in clause.unmarked(mark.first)
+        )
+        return (_deed_on(carried) or _requested(text.heading)) if is_bare and "did" not in mark.tags else ""
+    # English puts the head noun last: "booking cancellation".
+    tags = frozenset().union(*(other.tags for other in clause.marks if named.first <= other.first <= named.stop))
+    deed = _deed_on(tags)
+    return "" if verb == "receive" and deed != "pay" else deed
+
+
+def _deed_on(objects: frozenset[str]) -> str:
+    return next((deed for noun, deed in DEEDS_OF_OBJECTS.items() if noun in objects), "")
+
+
+def _requested(question: Text) -> str:
+    """A bare "Done!" claims what the customer asked for."""
+    for mark in action_lexicon(question.language).marks(question.read(words_in)):
+        deed = deed_of(mark.tags, question.language)
+        if deed in ("book", "cancel", "refund") and mark.tags & {"base", "bidding"} and not mark.tags & OBJECTS:
+            return deed
+    return ""
