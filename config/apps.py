@@ -2,7 +2,7 @@ from django.apps import AppConfig, apps
 from django.core.signals import request_started
 from django.db.models.signals import post_migrate
 
-from plumbing.log_context import forget_log_fields
+from plumbing.log_context import clear_log_fields
 
 
 class RoteiroConfig(AppConfig):
@@ -12,4 +12,4 @@ class RoteiroConfig(AppConfig):
         from workbench.roles.definitions import sync_roles
 
         post_migrate.connect(sync_roles, sender=apps.get_app_config("auth"))
-        request_started.connect(forget_log_fields)
+        request_started.connect(clear_log_fields)

@@ -1,4 +1,4 @@
-"""Carries wake-ups between machines. The work itself stays in the database, so a task may be lost or doubled."""
+"""The Celery app, which only wakes job runners. Jobs stay in the database, so a task may be lost or doubled."""
 
 import logging
 import threading

@@ -83,7 +83,7 @@ def _run(words: list[str]) -> None:
     with _throwaway_data_folder() if missing else nullcontext():
         if sets_up or (command in {*NEEDS_DATABASE, "dump"} - NEVER_MIGRATES and not missing):
             _migrate(command, may_create=sets_up)
-        with _database_to_ourselves() if command == "migrate" else nullcontext():
+        with _exclusive_database() if command == "migrate" else nullcontext():
             execute_from_command_line(["roteiro", *words])
 
 
@@ -110,8 +110,8 @@ def _throwaway_data_folder() -> Iterator[None]:
 
 
 def _migrate(command: str, *, may_create: bool) -> None:
-    _load_the_code()
-    with _database_to_ourselves():
+    _set_up_django()
+    with _exclusive_database():
         if not (may_create or has_tables()):
             _report_no_database(command, "The database is empty.")
         elif may_create or _has_unapplied_migrations():  # It writes even with none, which a full disk would refuse.
@@ -123,7 +123,7 @@ def _has_unapplied_migrations() -> bool:
     return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
 
 
-def _load_the_code() -> None:
+def _set_up_django() -> None:
     """What is loaded now stays until the end, so looking for garbage in it would only slow the start and the exit."""
     gc.disable()
     django.setup()
@@ -132,7 +132,7 @@ def _load_the_code() -> None:
 
 
 @contextmanager
-def _database_to_ourselves() -> Iterator[None]:
+def _exclusive_database() -> Iterator[None]:
     try:
         with setup_lock():
             yield

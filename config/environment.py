@@ -1,4 +1,4 @@
-"""Reads settings that are more than text. An empty variable means the default, and a wrong one is named."""
+"""Parses and validates environment variables. An empty variable means the default, and a wrong one is named."""
 
 import re
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Errors that no other view answers."""
+"""The views for an unknown API route, a bad request and a server error."""
 
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, JsonResponse

@@ -1,4 +1,4 @@
-"""Keeps the public address on HTTPS. Roteiro itself speaks plain HTTP, so only a proxy knows what the client used."""
+"""Middleware that keeps the public address on HTTPS. Roteiro speaks HTTP: only a proxy knows what a client used."""
 
 from collections.abc import Callable
 from urllib.parse import urlsplit
@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect
 View = Callable[[HttpRequest], HttpResponse]
 
 
-def keep_to_https(get_response: View) -> View:
+def enforce_https(get_response: View) -> View:
     """A request for any other host, such as an agent's on loopback, is left as it is."""
     public = urlsplit(settings.PUBLIC_URL)
     if public.scheme != "https":

@@ -1,4 +1,4 @@
-"""The life of a `serve` or `worker` process."""
+"""Starts a `serve` or `worker` process, and shuts it down gracefully."""
 
 import ctypes
 import gc

@@ -23,9 +23,9 @@ SIGN_IN_SETTINGS = {
     "AXES_RESET_ON_SUCCESS": True,
     "AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT": False,
     "AXES_USERNAME_FORM_FIELD": "username",
-    "AXES_USERNAME_CALLABLE": "config.sign_in.who_is_trying",
+    "AXES_USERNAME_CALLABLE": "config.sign_in.lockout_username",
     "AXES_CLIENT_IP_CALLABLE": "plumbing.client_address.client_address",
-    "AXES_LOCKOUT_CALLABLE": "config.sign_in.locked_out",
+    "AXES_LOCKOUT_CALLABLE": "config.sign_in.lockout_page",
     "AXES_SENSITIVE_PARAMETERS": ["username", "csrfmiddlewaretoken", "next"],  # `next` may hold a search for a name.
     "AXES_DISABLE_ACCESS_LOG": True,
     "AXES_ENABLE_ADMIN": False,

@@ -93,7 +93,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
-    "config.https.keep_to_https",
+    "config.https.enforce_https",
     "django.middleware.security.SecurityMiddleware",
     "config.operations.probes.answer_probes",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -139,12 +139,12 @@ STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["plumbing.api.auth.ApiKeyAuthentication"],
-    "DEFAULT_PERMISSION_CLASSES": ["plumbing.api.auth.HasCredentials"],
+    "DEFAULT_AUTHENTICATION_CLASSES": ["conversations.api.key_auth.ApiKeyAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["conversations.api.key_auth.HasCredentials"],
     "DEFAULT_PARSER_CLASSES": ["plumbing.api.parser.BoundedJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "plumbing.api.parser.AlwaysJSON",
-    "DEFAULT_SCHEMA_CLASS": "plumbing.api.schema.Schema",
+    "DEFAULT_SCHEMA_CLASS": "conversations.api.schema.Schema",
     "EXCEPTION_HANDLER": "plumbing.api.exception_handler.handle_exception",
     "UNAUTHENTICATED_USER": None,
     "NUM_PROXIES": proxy_count(env),

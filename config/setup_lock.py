@@ -1,4 +1,4 @@
-"""Lets processes that start together take turns at migrating and at making the first rows."""
+"""A lock across processes, so that those which start together take turns at migrating and making the first rows."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -28,12 +28,12 @@ def _lock_beside_the_file() -> Iterator[None]:
     with connection.wrap_database_errors:
         holder = sqlite3.connect(f"{connection.settings_dict['NAME']}.lock", timeout=0.5, isolation_level=None)
     with closing(holder):
-        while not _took(holder):
+        while not _try_to_lock(holder):
             pass  # Each wait is short, so that Ctrl+C is heard.
         yield
 
 
-def _took(holder: sqlite3.Connection) -> bool:
+def _try_to_lock(holder: sqlite3.Connection) -> bool:
     with connection.wrap_database_errors:
         try:
             holder.execute("PRAGMA journal_mode=MEMORY")  # Or the lock could not be had on a full disk.

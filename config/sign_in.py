@@ -1,4 +1,4 @@
-"""Whose wrong passwords django-axes counts together, and what it shows when there have been too many."""
+"""Sign-in lockout with django-axes: whose wrong passwords are counted together, and the page after too many."""
 
 import secrets
 from datetime import timedelta
@@ -18,7 +18,7 @@ from config.security import LOCK_OUT
 _REMEMBERED_FOR = timedelta(days=365)
 
 
-def who_is_trying(request: HttpRequest, credentials: dict[str, Any] | None) -> str:
+def lockout_username(request: HttpRequest, credentials: dict[str, Any] | None) -> str:
     """A browser that has signed in before has a count of its own, since guests may share the reception's address."""
     account = _account(str((credentials or request.POST).get("username") or ""))
     return f"{account}:{request.get_signed_cookie(_cookie_name(account), '', salt=account)}"
@@ -45,7 +45,7 @@ def remember_browsers(get_response: View) -> View:
     return middleware
 
 
-def locked_out(request: HttpRequest, response: HttpResponse, credentials: dict[str, Any] | None) -> HttpResponse:
+def lockout_page(request: HttpRequest, response: HttpResponse, credentials: dict[str, Any] | None) -> HttpResponse:
     context = {"minutes": LOCK_OUT // timedelta(minutes=1)}
     page = render(request, "admin/locked_out.html", context, status=429)
     page["Retry-After"] = LOCK_OUT.seconds

@@ -1,4 +1,4 @@
-"""An alarm names its subject by slug. This keeps it with a subject that is renamed, and ends it when that is gone."""
+"""Signal handlers that update an alarm when its subject, named by slug, is renamed, and clear it when that is gone."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Faults that an administrator must hear of."""
+"""Raises, clears and lists alarms: the faults that an administrator must hear of."""
 
 import logging
 from collections.abc import Collection
@@ -45,7 +45,7 @@ def report_bug(where: str, error: Exception, *, now: datetime) -> None:
     raise_alarm(Alarm.Kind.BUG, where, type(error).__name__, now=now)
 
 
-def alarms_felt_in(inbox_ids: Collection[int] | None) -> QuerySet[Alarm]:
+def alarms_affecting(inbox_ids: Collection[int] | None) -> QuerySet[Alarm]:
     """Those that these inboxes' customers may feel, or all with None. An internal error may be felt anywhere."""
     if inbox_ids is None:
         return Alarm.objects.all()

@@ -34,10 +34,10 @@ class Allowance:
     estimate: int = 0  # Of the next call to the model.
     reserved: int = 0
 
-    def expect_more(self, told: object) -> None:
+    def add_to_estimate(self, content: object) -> None:
         """The model will read this too, from its next call on."""
         if self.count is not None:
-            self.estimate += _tokens_in(told)
+            self.estimate += _tokens_in(content)
 
     def spend(self, usage: Usage) -> None:
         """Count one call, in place of what was reserved. Call under `autocommit_writes`."""
@@ -51,7 +51,7 @@ def reserve_for_agent(inbox: Inbox, agent: Agent, briefing: Briefing, *, now: da
     if briefing.is_trial or inbox.token_budget is None:
         return Allowance()
     lines = [*briefing.history, *briefing.messages, *briefing.events]
-    told = [
+    content = [
         briefing.instructions,
         briefing.correction,
         briefing.speakers,
@@ -64,7 +64,7 @@ def reserve_for_agent(inbox: Inbox, agent: Agent, briefing: Briefing, *, now: da
         briefing.knowledge.size_up_to(agent.knowledge_size) // _TEXT_BYTES_PER_TOKEN if briefing.knowledge else 0
     )
     return _reserve(
-        inbox, _tokens_in(told) + knowledge + attachments * _TOKENS_PER_ATTACHMENT + _TOKENS_PER_ANSWER, now
+        inbox, _tokens_in(content) + knowledge + attachments * _TOKENS_PER_ATTACHMENT + _TOKENS_PER_ANSWER, now
     )
 
 
@@ -85,7 +85,7 @@ def spent_today(inbox: Inbox, *, now: datetime) -> int:
     return _count_of(inbox, _today(inbox, now)).values_list("tokens", flat=True).first() or 0
 
 
-def note_new_budget(inbox: Inbox, *, now: datetime) -> None:
+def update_budget_alarm(inbox: Inbox, *, now: datetime) -> None:
     if inbox.token_budget is None or spent_today(inbox, now=now) < inbox.token_budget:
         clear_alarm(Alarm.Kind.BUDGET, inbox.slug, now=now)
 
@@ -124,8 +124,8 @@ def _billed(usage: Usage) -> int:
     return usage.input_tokens + usage.output_tokens - int(usage.cached_tokens * _CACHE_DISCOUNT)
 
 
-def _tokens_in(told: object) -> int:
-    return len(repr(told).encode()) // _TEXT_BYTES_PER_TOKEN
+def _tokens_in(content: object) -> int:
+    return len(repr(content).encode()) // _TEXT_BYTES_PER_TOKEN
 
 
 def _advice(inbox: Inbox) -> str:

@@ -17,7 +17,7 @@ from plumbing.database import autocommit_writes
 from plumbing.http import OutboundError
 from plumbing.jobs.queue import JOB_KINDS, JobKind, Lease, schedule
 from plumbing.prepared import prepared
-from plumbing.web_threads import TooManyWaiting, replaced_web_thread
+from plumbing.web_threads import TooManyWaiting, extra_web_thread
 from scenarios.embeddings import Embedder, QueryEmbedding, digest_of, drop_other_sizes, sync_embeddings
 from scenarios.knowledge.indexes import articles_in, tables_in
 from scenarios.llm.embeddings import embed
@@ -66,7 +66,7 @@ def _embed_query(inbox: Inbox, text: str) -> QueryEmbedding | None:
     if cache.get(failing_key):
         return None
     try:
-        with replaced_web_thread(f"embedder:{provider.pk}"):
+        with extra_web_thread(f"embedder:{provider.pk}"):
             [vector] = embed(provider, [text], seconds=_QUERY_SECONDS)
     except TooManyWaiting:
         return None

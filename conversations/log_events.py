@@ -1,4 +1,4 @@
-"""A turn's life in the log. These make no query, and name only ids and codes of our own."""
+"""The log lines of turns and deliveries. These make no query, and name only ids and codes of our own."""
 
 import logging
 from datetime import datetime
@@ -11,13 +11,13 @@ from plumbing.log_context import add_log_fields
 logger = logging.getLogger(__name__)
 
 
-def name_turn(turn: Turn) -> None:
+def add_turn_to_logs(turn: Turn) -> None:
     """Whatever this request or job logs from now on is about the turn."""
     add_log_fields(conversation=turn.conversation_id, turn=turn.pk, turn_id=turn.uid)
 
 
 def turn_started(turn: Turn, *, messages: int) -> None:
-    name_turn(turn)
+    add_turn_to_logs(turn)
     _log(logging.INFO, "Turn started", inbox=turn.conversation.inbox.slug, messages=messages, route=turn.route_reason)
 
 
@@ -32,7 +32,7 @@ def agent_answered(attempt: Attempt, verdict: Verdict) -> None:
 
 
 def turn_ended(turn: Turn, *, now: datetime) -> None:
-    name_turn(turn)
+    add_turn_to_logs(turn)
     seconds = round((now - turn.started_at).total_seconds(), 3)
     _log(logging.INFO, "Turn ended", status=turn.status, reason=turn.triage_reason, seconds=seconds)
 

@@ -1,4 +1,4 @@
-"""What an inbox stops using stays its own: having no inbox never opens a row to the staff of the others."""
+"""Signal handlers that reserve for an inbox what it stops using, so that other inboxes' staff do not get to see it."""
 
 from typing import Any
 

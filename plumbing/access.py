@@ -1,8 +1,9 @@
-"""Which inboxes a person may reach. Their role says what they may do there."""
+"""A staff member's name, and which inboxes they may reach. Their role says what they may do there."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
+from django.contrib.auth.models import User
 from django.db.models import Model, Q, QuerySet
 
 from plumbing.models import OrphanedRow
@@ -27,14 +28,16 @@ def allowed_inbox_ids(user: Any) -> frozenset[int] | None:
     return user._allowed_inbox_ids
 
 
-def within_reach(rows: QuerySet[Row], user: Any, paths: Sequence[str], *, or_unused: bool = False) -> QuerySet[Row]:
+def filter_accessible(
+    rows: QuerySet[Row], user: Any, paths: Sequence[str], *, or_unused: bool = False
+) -> QuerySet[Row]:
     """The rows from which any of `paths` leads to one of the person's inboxes; with `or_unused`, or all to none."""
     if (allowed := allowed_inbox_ids(user)) is None:
         return rows
     reachable, unused = Q(pk__in=[]), Q()
     for path in paths:
         unused &= ~Q(pk__in=rows.model._base_manager.filter(**{f"{path}__isnull": False}).values("pk"))
-        unused &= ~Q(pk__in=_leading_to_others_orphans(rows.model, path, allowed))
+        unused &= ~Q(pk__in=_reserved_for_others(rows.model, path, allowed))
         leads_there = Q(**{f"{path}__in": allowed})
         if _is_to_many(rows.model, path):  # A join would repeat rows.
             leads_there = Q(pk__in=rows.model._base_manager.filter(leads_there).values("pk"))
@@ -68,7 +71,7 @@ def reserved_for(row: Model) -> set[int | None]:
     return set(marks.values_list("inbox_id", flat=True))
 
 
-def _leading_to_others_orphans(model: Any, path: str, allowed: frozenset[int]) -> QuerySet[Any]:
+def _reserved_for_others(model: Any, path: str, allowed: frozenset[int]) -> QuerySet[Any]:
     """The rows for which the last step of `path`, to the inboxes, starts from a row that is reserved for others."""
     steps, owner = path.split("__")[:-1], model
     for name in steps:
@@ -85,3 +88,7 @@ def _is_to_many(model: Any, path: str) -> bool:
             return True
         model = field.related_model
     return False
+
+
+def display_name(user: User) -> str:
+    return user.get_full_name() or user.get_username()

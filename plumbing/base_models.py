@@ -1,4 +1,4 @@
-"""The base of everything that staff name and that programs find by slug."""
+"""Abstract models for everything that staff name and that programs find by slug."""
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _

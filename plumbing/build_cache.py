@@ -1,4 +1,4 @@
-"""A cache of things that are dear to build and change now and then, such as a search index."""
+"""An in-memory cache of things that are costly to build and change now and then, such as a search index."""
 
 import threading
 from collections.abc import Callable, Hashable
@@ -20,7 +20,7 @@ class _Slot(Generic[Built]):
     weight: int = 1
 
 
-class LatestEditions(Generic[Built]):
+class BuildCache(Generic[Built]):
     """Keeps one edition for each key, so edits leave nothing stale behind, and builds it once however many ask.
 
     The caller names the edition from the database, so every process sees a change with nothing to invalidate.
@@ -52,9 +52,9 @@ class LatestEditions(Generic[Built]):
             self._slots.clear()
 
 
-_ALL: list[LatestEditions[Any]] = []
+_ALL: list[BuildCache[Any]] = []
 
 
-def forget_every_edition() -> None:
+def clear_build_caches() -> None:
     for editions in _ALL:
         editions.clear()

@@ -1,4 +1,4 @@
-"""Where a request comes from, for the limits that count by address."""
+"""The IP address that a request comes from, for the limits that count by address."""
 
 import re
 from contextlib import suppress

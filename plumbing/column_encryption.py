@@ -1,4 +1,4 @@
-"""A migration step for columns that have become encrypted. Released migrations import it."""
+"""A migration step for columns that have become encrypted. Migrations import it."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Model fields shared by every package."""
+"""Model fields, and an index, shared by every package."""
 
 from typing import Any
 from urllib.parse import urlsplit
@@ -134,3 +134,11 @@ def validate_http_url(url: str) -> None:
         raise ValidationError(_("Enter a full address that starts with http:// or https://."), code="invalid")
     if parts.username or parts.password:
         raise ValidationError(_("The address must not contain a user name or password."), code="invalid")
+
+
+def sparse_index(field: str, *, name: str) -> models.Index:
+    """A partial index for a foreign key that is nearly always empty. Every insert would pay for Django's own.
+
+    It serves the deletion of the row that is pointed at.
+    """
+    return models.Index(fields=[field], condition=models.Q(**{f"{field}__isnull": False}), name=name)

@@ -1,4 +1,4 @@
-"""The one exit for outbound HTTP. It owns deadlines, size limits, redirects, address rules and what to retry."""
+"""The client for all outbound HTTP. It owns deadlines, size limits, redirects, address rules and what to retry."""
 
 import json
 import math
@@ -71,7 +71,7 @@ class AnswerTooLarge(OutboundError):
 
 
 @dataclass(frozen=True)
-class Answer:
+class OutboundResponse:
     status: int
     body: bytes
     content_type: str = ""  # In lower case, without its parameters.
@@ -98,7 +98,9 @@ def client(*, only_public: bool = False) -> httpx2.Client:
     return made
 
 
-def post_signed(url: str, payload: Mapping[str, Any], *, secret: str, webhook_id: str, timeout: float) -> Answer:
+def post_signed(
+    url: str, payload: Mapping[str, Any], *, secret: str, webhook_id: str, timeout: float
+) -> OutboundResponse:
     """POST a Standard Webhook. Anything but a 2xx raises `OutboundError`."""
     body = json_body(payload)
     headers = sign(secret=secret, webhook_id=webhook_id, body=body, now=timezone.now())
@@ -118,7 +120,7 @@ def request(
     headers: Mapping[str, str] | None = None,
     secret: str | Callable[[str], str] = "",
     max_bytes: int | None = None,
-) -> Answer:
+) -> OutboundResponse:
     """A body is JSON. Anything but a 2xx raises `OutboundError`, whose message has `secret` taken out.
 
     For several secrets, pass a function that takes them out of a text.
@@ -134,10 +136,10 @@ def request(
         raise transport_error(error, timeout) from None
     if not response.is_success:
         raise status_error(response, secret=secret)
-    return _answer(response)
+    return _read_response(response)
 
 
-def download(url: str, *, own_url: str, timeout: float, max_bytes: int) -> Answer:
+def download(url: str, *, own_url: str, timeout: float, max_bytes: int) -> OutboundResponse:
     """GET a URL that came from a customer or a model, if it is public or on the host of `own_url` (which may be "").
 
     Channels serve attachments by redirect, so a few are followed, each under the same rule.
@@ -154,7 +156,7 @@ def download(url: str, *, own_url: str, timeout: float, max_bytes: int) -> Answe
         except ValueError:  # From a host that cannot be encoded.
             raise OutboundError("The address is malformed.", is_permanent=True) from None
         if response.is_success:
-            return _answer(response)
+            return _read_response(response)
         if response.next_request is None:
             raise status_error(response)
         url = str(response.next_request.url)
@@ -170,9 +172,9 @@ def check_addresses(addresses: Iterable[str], *, only_public: bool = False) -> N
             raise AddressRefused("The address is neither public nor on the channel's own host.")
 
 
-def _answer(response: httpx2.Response) -> Answer:
+def _read_response(response: httpx2.Response) -> OutboundResponse:
     content_type = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
-    return Answer(response.status_code, response.content, content_type, response.charset_encoding or "")
+    return OutboundResponse(response.status_code, response.content, content_type, response.charset_encoding or "")
 
 
 def transport_error(error: BaseException, timeout: float) -> OutboundError:

@@ -1,4 +1,4 @@
-"""Which addresses may be called. Pure rules, which `plumbing.http` applies to the address that it connects to."""
+"""Which IP addresses may be called, against SSRF. `plumbing.http` applies these rules to what it connects to."""
 
 import socket
 import unicodedata
@@ -25,15 +25,15 @@ def parse_address(host: str) -> Address | None:
 
 def is_link_local(host: str) -> bool:
     """Such an address is never called, whoever asks."""
-    return any(address.is_link_local or address in _OTHER_METADATA_SERVICES for address in _readings(host))
+    return any(address.is_link_local or address in _OTHER_METADATA_SERVICES for address in _address_forms(host))
 
 
 def is_public(host: str) -> bool:
     """False for a name: only what it resolves to can tell."""
-    readings = _readings(host)
-    if not readings or is_link_local(host):
+    forms = _address_forms(host)
+    if not forms or is_link_local(host):
         return False
-    address = readings[-1]
+    address = forms[-1]
     is_site_local = isinstance(address, IPv6Address) and address.is_site_local
     return address.is_global and not (address.is_multicast or address.is_reserved or is_site_local)
 
@@ -44,7 +44,7 @@ def is_on_host(url: str, own_url: str) -> bool:
     return place is not None and place == _host_and_port(own_url)
 
 
-def _readings(host: str) -> list[Address]:
+def _address_forms(host: str) -> list[Address]:
     """The address, and then the IPv4 address that it carries, if any."""
     address = parse_address(host)
     if not isinstance(address, IPv6Address):

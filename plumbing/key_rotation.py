@@ -1,4 +1,4 @@
-"""What the database must do when the secret key changes."""
+"""Rotation of the secret key: encrypts the stored secrets again, and keeps one key for digests that must last."""
 
 from datetime import datetime
 from functools import lru_cache
@@ -32,7 +32,7 @@ def begin_rotation(*, now: datetime) -> None:
         KeyRotation.objects.create(began_at=now, lasting_key=lasting_key())
 
 
-def encrypt_again(*, now: datetime) -> None:
+def reencrypt_secrets(*, now: datetime) -> None:
     """Put every stored secret under the key in use, all or none."""
     with write_transaction():
         if not _stored_lasting_key():  # The keys were changed by hand.

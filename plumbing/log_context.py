@@ -1,4 +1,4 @@
-"""What every log line of the current request or job says about it, such as which turn it serves."""
+"""Fields added to every log line of the current request or job, such as which turn it serves."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -28,6 +28,6 @@ def log_scope(**fields: object) -> Iterator[None]:
         _fields.reset(reset_token)
 
 
-def forget_log_fields(**signal: Any) -> None:
+def clear_log_fields(**signal: Any) -> None:
     """A thread serves one request after another."""
     _fields.set(_NOTHING)

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
@@ -58,7 +56,7 @@ class ClockReading(models.Model):
 
 
 class OrphanedRow(models.Model):
-    """Whose a scenario, knowledge base or the like stays while no inbox uses it. Other inboxes' staff do not see it."""
+    """Reserves an unused scenario, knowledge base or the like for its last inbox. Others' staff do not see it."""
 
     model = models.CharField(max_length=100)  # Its label, in lower case.
     row_id = models.BigIntegerField()
@@ -101,9 +99,3 @@ class ApiKey(models.Model):
 
     def __str__(self) -> str:
         return self.name
-
-    @property
-    def only_inboxes(self) -> "models.QuerySet[Any] | None":
-        """None if it is not limited. Inboxes belong to a package above, so they are reached by the relation."""
-        limit = getattr(self, "inbox_limit", None)
-        return limit.inboxes.all() if limit else None

@@ -1,4 +1,4 @@
-"""Whether the database can store anything. This is kept in memory, since it could not be written down."""
+"""Tracks database outages and a full disk. The state is in memory, since it could not be stored."""
 
 import shutil
 import sqlite3
@@ -12,22 +12,22 @@ _FULL_BYTES = 5 * MEGABYTE  # SQLite's log alone grows to 4 MB.
 _LOW_BYTES, _LOW_SHARE = 1000 * MEGABYTE, 0.1
 _POSTGRES_DISK_FULL = "53100"
 
-_is_failing = _blames_the_disk = False
+_is_failing = _failed_for_space = False
 
 
-def note_outage(error: Exception) -> None:
-    global _is_failing, _blames_the_disk
-    _is_failing, _blames_the_disk = True, is_disk_full(error)
+def record_outage(error: Exception) -> None:
+    global _is_failing, _failed_for_space
+    _is_failing, _failed_for_space = True, is_disk_full(error)
 
 
-def note_recovery() -> None:
-    global _is_failing, _blames_the_disk
-    _is_failing = _blames_the_disk = False
+def record_recovery() -> None:
+    global _is_failing, _failed_for_space
+    _is_failing = _failed_for_space = False
 
 
 def storage_problem() -> str:
     """Why nothing can be stored, or "". It makes no query."""
-    if _blames_the_disk or is_disk_full():
+    if _failed_for_space or is_disk_full():
         return _(
             "The disk is full, so messages cannot be received or answered. "
             "Tell whoever looks after Roteiro to make room."

@@ -1,4 +1,4 @@
-"""What an API key may do."""
+"""The scopes of API keys: what each may do."""
 
 from collections.abc import Collection
 from typing import Any

@@ -20,14 +20,14 @@ class TooManyWaiting(Exception):
     pass
 
 
-def manage_threads_of(dispatcher: Any, size: int) -> None:
+def set_web_dispatcher(dispatcher: Any, size: int) -> None:
     """For Waitress's task dispatcher. Under another server, nothing is done."""
     global _dispatcher, _size
     _dispatcher, _size = dispatcher, size
 
 
 @contextmanager
-def replaced_web_thread(far_end: str) -> Iterator[None]:
+def extra_web_thread(far_end: str) -> Iterator[None]:
     """If this is a web thread, the server has one more until the block ends.
 
     Raises `TooManyWaiting` if `far_end`, which names what is waited for, already has its share.

@@ -108,9 +108,9 @@ def no_examinations(request, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def no_remembered_outage():
-    from plumbing.outages import note_recovery
+    from plumbing.outages import record_recovery
 
-    note_recovery()
+    record_recovery()
 
 
 @pytest.fixture
@@ -127,11 +127,11 @@ def clock():
 @pytest.fixture
 def hotel(db, django_db_setup, clock):
     """Rolled back afterwards, which is quick. Mark a test `django_db(transaction=True)` if another thread needs it."""
-    from plumbing.build_cache import forget_every_edition
+    from plumbing.build_cache import clear_build_caches
     from tests.support.hotel import Hotel, make_hotel
 
     # With the clock stopped and ids reused, two tests' different edits could have the same cache key.
-    forget_every_edition()
+    clear_build_caches()
     if datetime.now(UTC) == _NOW:
         django_db_setup.add_rows()
     else:  # The test has a clock of its own, and the kept rows could be from its future.

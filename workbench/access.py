@@ -9,7 +9,7 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
 from conversations.models import Inbox
-from plumbing.access import within_reach
+from plumbing.access import filter_accessible
 from scenarios.models import Scenario
 
 
@@ -24,7 +24,7 @@ def reachable_scenarios(request: HttpRequest) -> QuerySet[Scenario]:
 
 
 def reachable_inboxes(user: Any, *, using: Scenario | None = None) -> QuerySet[Inbox]:
-    inboxes = within_reach(Inbox.objects.all(), user, ["pk"])
+    inboxes = filter_accessible(Inbox.objects.all(), user, ["pk"])
     return inboxes.filter(pk__in=[inbox.pk for inbox in using.inboxes_using()]) if using else inboxes
 
 

@@ -3,9 +3,9 @@
 from datetime import timedelta
 from typing import Any
 
+from django.db.models import DateTimeField, F
 from django.utils import timezone
 
-from config.demo.backdating import backdate
 from config.demo.content import Hotel
 from conversations.agents.base import Reply, ReplyType
 from conversations.channels.base import Incoming
@@ -17,9 +17,31 @@ from conversations.engine.timer import open_attempt
 from conversations.engine.timer_job import fire_timer
 from conversations.engine.tokens import issue_token
 from conversations.labels import add_label
-from conversations.models import Conversation, ConversationLabel, Inbox, Message
+from conversations.models import (
+    Attempt,
+    Contact,
+    Conversation,
+    ConversationLabel,
+    Delivery,
+    Inbox,
+    Message,
+    StateChange,
+    ToolCall,
+    Turn,
+)
 from conversations.tools.gateway import call_tool
 from plumbing.jobs.queue import claim, claimable, execute
+
+_PATHS_TO_CONVERSATION: dict[Any, str] = {
+    Conversation: "pk",
+    Contact: "conversations",
+    Message: "conversation",
+    Delivery: "conversation",
+    StateChange: "conversation",
+    Turn: "conversation",
+    Attempt: "turn__conversation",
+    ToolCall: "conversation",
+}
 
 
 def play_samples(hotel: Hotel, *, with_past_days: bool) -> None:
@@ -40,7 +62,7 @@ def play_samples(hotel: Hotel, *, with_past_days: bool) -> None:
         add_note(conversation.pk, hotel.note, now=timezone.now())
         if is_past:
             _finish(inbox, conversation, sample)
-            backdate(conversation, timedelta(hours=sample["hours_ago"]))
+            _backdate(conversation, timedelta(hours=sample["hours_ago"]))
 
 
 def _send_message(inbox: Inbox, sample: dict[str, Any]) -> Conversation:
@@ -86,3 +108,10 @@ def _deliver(conversation: Conversation) -> None:
     for job in claimable(now).filter(kind=DELIVER_JOB, subject_id=conversation.pk):
         if lease := claim(job, now=now):
             execute(lease)
+
+
+def _backdate(conversation: Conversation, by: timedelta) -> None:
+    """Move a sample into the past. It cannot be played there: the articles that it quotes did not exist yet."""
+    for model, path in _PATHS_TO_CONVERSATION.items():
+        times = [field.name for field in model._meta.fields if isinstance(field, DateTimeField)]
+        model.objects.filter(**{path: conversation.pk}).update(**{name: F(name) - by for name in times})

@@ -1,4 +1,4 @@
-"""What is logged, and how."""
+"""Django's logging settings, and the JSON and text formatters."""
 
 import json
 import logging

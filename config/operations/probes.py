@@ -1,4 +1,4 @@
-"""What load balancers, uptime monitors and Prometheus ask for."""
+"""The health checks and `/metrics`, for load balancers, uptime monitors and Prometheus."""
 
 from django.db import DatabaseError, InterfaceError
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -10,7 +10,7 @@ from rest_framework.exceptions import AuthenticationFailed, PermissionDenied
 from config.https import View
 from config.operations.metrics import CONTENT_TYPE, render_metrics
 from conversations.alarms import work_problem
-from plumbing.api.auth import check_installation_key
+from conversations.api.key_auth import check_installation_key
 from plumbing.api.errors import error_body
 from plumbing.models import Job
 from plumbing.outages import storage_problem
@@ -25,17 +25,17 @@ def health(request: HttpRequest) -> HttpResponse:
     try:
         Job.objects.exists()
     except (DatabaseError, InterfaceError):
-        return _verdict(_NO_DATABASE)
-    return _verdict(storage_problem())
+        return _health_response(_NO_DATABASE)
+    return _health_response(storage_problem())
 
 
 @never_cache
 def work_health(request: HttpRequest) -> HttpResponse:
     """Whether customers are also being answered."""
     try:
-        return _verdict(work_problem(now=timezone.now()))
+        return _health_response(work_problem(now=timezone.now()))
     except (DatabaseError, InterfaceError):
-        return _verdict(_NO_DATABASE)
+        return _health_response(_NO_DATABASE)
 
 
 @never_cache
@@ -50,7 +50,7 @@ def metrics(request: HttpRequest) -> HttpResponse:
     return HttpResponse(render_metrics(now=timezone.now()), content_type=CONTENT_TYPE)
 
 
-def _verdict(problem: str) -> HttpResponse:
+def _health_response(problem: str) -> HttpResponse:
     return JsonResponse(error_body("not_ready", problem), status=503) if problem else JsonResponse({"status": "ok"})
 
 

@@ -1,4 +1,4 @@
-"""Whether the secret key fits what is stored. Loading a row through its model would stop at the first that does not."""
+"""Finds the stored secrets that the secret key cannot decrypt. Loading rows as models would stop at the first."""
 
 from collections.abc import Iterable
 
@@ -18,13 +18,13 @@ def can_decrypt(stored: str) -> bool:
     return True
 
 
-def name_secret(model: type[Model], slug: object, column: str) -> str:
+def describe_secret(model: type[Model], slug: object, column: str) -> str:
     return " ".join(str(word) for word in (model._meta.verbose_name, slug, f"({column})") if word)
 
 
 def unreadable_secrets(models: Iterable[type[Model]]) -> list[str]:
     return [
-        name_secret(model, slug, column)
+        describe_secret(model, slug, column)
         for model in models
         for column in encrypted_fields(model)
         for slug, stored in model._base_manager.values_list(

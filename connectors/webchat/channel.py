@@ -9,7 +9,7 @@ from conversations.channels.base import Channel, Outgoing
 from conversations.channels.settings import Setting
 from conversations.models import Inbox, Message
 from plumbing.diagnostics.checks import Check, Level
-from plumbing.diagnostics.public_address import Reach, check_own_page, reach_of
+from plumbing.diagnostics.public_address import Exposure, check_own_page, exposure_of
 
 
 def prepare(inbox: Inbox, message: Message) -> list[str]:
@@ -32,7 +32,7 @@ def setup_context(inbox: Inbox, site: str) -> dict[str, str]:
 def check_connection(inbox: Inbox) -> list[Check]:
     messages_path = reverse("webchat:messages", args=[inbox.slug])
     checks = [check_own_page(chat_path(inbox), expected=messages_path.encode())]
-    if reach_of(settings.PUBLIC_URL) != Reach.INTERNET:
+    if exposure_of(settings.PUBLIC_URL) != Exposure.INTERNET:
         text = gettext("Customers cannot open that address from the internet. Set ROTEIRO_PUBLIC_URL to a public one.")
         checks.append(Check(Level.WARNING, text))
     elif not settings.PUBLIC_URL.startswith("https://"):

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.core.signing import BadSignature, Signer
 
-from plumbing.api.auth import BearerAuthentication
+from conversations.api.key_auth import BearerAuthentication
 from plumbing.key_rotation import lasting_key
 
 

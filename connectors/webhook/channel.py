@@ -14,7 +14,7 @@ from conversations.channels.settings import MESSAGING_APP_SETTINGS, Setting
 from conversations.models import Inbox, Message
 from plumbing.diagnostics.advice import advise, is_web_page
 from plumbing.diagnostics.checks import Check, Level
-from plumbing.http import Answer, OutboundError, post_signed
+from plumbing.http import OutboundError, OutboundResponse, post_signed
 from plumbing.json_input import BadJSON, read_json
 from plumbing.signatures import new_secret
 
@@ -59,7 +59,7 @@ def check_connection(inbox: Inbox) -> list[Check]:
     return [Check(Level.OK, gettext("The delivery URL accepted a signed test event. No customer was sent anything."))]
 
 
-def _post(inbox: Inbox, outgoing: Outgoing) -> Answer:
+def _post(inbox: Inbox, outgoing: Outgoing) -> OutboundResponse:
     payload: dict[str, Any] = {
         "type": outgoing.type,
         "id": outgoing.id,

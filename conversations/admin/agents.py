@@ -18,9 +18,9 @@ from conversations.agents.base import MEMORY_FIELDS, AgentKind
 from conversations.agents.keys import new_key
 from conversations.models import Agent, Inbox
 from plumbing.access import is_limited
-from plumbing.admin.accessible_choices import reachable
+from plumbing.admin.accessible_choices import accessible_rows
 from plumbing.admin.base import SharedAdmin, without_fields
-from plumbing.admin.deletion import PlainDeletionAdmin, names
+from plumbing.admin.deletion import PlainDeletionAdmin, join_names
 from plumbing.admin.secrets import SecretsAdmin, SecretsForm
 from plumbing.admin.widgets import show_only_for
 from scenarios.models import Provider
@@ -144,13 +144,13 @@ class AgentAdmin(SecretsAdmin, SharedAdmin, PlainDeletionAdmin):
         return super().has_add_permission(request) and not is_limited(request.user)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Agent]:
-        return super().get_queryset(request).prefetch_related(Prefetch("inboxes", reachable(request, Inbox)))
+        return super().get_queryset(request).prefetch_related(Prefetch("inboxes", accessible_rows(request, Inbox)))
 
     @admin.display(description=_("Used in"))
     def used_in(self, agent: Agent) -> str:
-        return names(agent.inboxes.all()) or "-"
+        return join_names(agent.inboxes.all()) or "-"
 
     def why_not_delete(self, row: Agent) -> str:
-        if inboxes := names(row.inboxes.all()):
+        if inboxes := join_names(row.inboxes.all()):
             return gettext("It is used by %(names)s. Choose another there first.") % {"names": inboxes}
         return ""

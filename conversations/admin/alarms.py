@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from conversations.alarms import alarms_felt_in, clear_alarm
+from conversations.alarms import alarms_affecting, clear_alarm
 from conversations.models import Alarm, Inbox
 from plumbing.access import allowed_inbox_ids, is_limited, may_affect
 from plumbing.admin.base import PostAction, RecordAdmin
@@ -16,7 +16,7 @@ _MOST_IN_THE_BANNER = 5
 
 
 def alarms_for(user: Any) -> QuerySet[Alarm]:
-    return alarms_felt_in(allowed_inbox_ids(user))
+    return alarms_affecting(allowed_inbox_ids(user))
 
 
 def is_theirs_to_fix(user: Any, alarm: Alarm) -> bool:
@@ -62,5 +62,5 @@ class AlarmAdmin(RecordAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Alarm]:
         return alarms_for(request.user)
 
-    def is_wholly_theirs(self, request: HttpRequest, row: Any) -> bool:
+    def reaches_every_inbox_of(self, request: HttpRequest, row: Any) -> bool:
         return row is None or is_theirs_to_fix(request.user, row)

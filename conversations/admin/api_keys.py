@@ -7,13 +7,12 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from conversations.api_keys import check_limit, issue_api_key
+from conversations.api_keys import check_limit, create_api_key, find_api_key, inboxes_of_key, revoke_api_key
 from conversations.models import Inbox
 from plumbing.admin.base import PostAction
 from plumbing.admin.display import badge
 from plumbing.admin.secrets import SecretsAdmin
 from plumbing.admin.widgets import TickBoxes
-from plumbing.api_keys import find_api_key, revoke_api_key
 from plumbing.models import ApiKey
 from plumbing.scopes import Scope
 
@@ -67,7 +66,7 @@ class ApiKeyAdmin(SecretsAdmin):
 
     @admin.display(description=_("inboxes"))
     def inbox_list(self, api_key: ApiKey) -> str:
-        if (inboxes := api_key.only_inboxes) is None:
+        if (inboxes := inboxes_of_key(api_key)) is None:
             return gettext("All inboxes")
         return ", ".join(inbox.name for inbox in inboxes) or badge(_("No inbox"), "warning")
 
@@ -84,7 +83,7 @@ class ApiKeyAdmin(SecretsAdmin):
         return False
 
     def save_model(self, request: HttpRequest, obj: ApiKey, form: Any, change: bool) -> None:
-        key = issue_api_key(name=obj.name, scopes=obj.scopes, inboxes=form.cleaned_data["inboxes"])
+        key = create_api_key(name=obj.name, scopes=obj.scopes, inboxes=form.cleaned_data["inboxes"])
         stored = find_api_key(key)
         assert stored is not None
         obj.pk = stored.pk  # The admin goes on to log and link the form's own instance.

@@ -15,7 +15,7 @@ from django.utils.translation import gettext_lazy as _
 from conversations.admin.hours import closed_date_list, week_list
 from conversations.admin.inbox_form import InboxForm
 from conversations.admin.modes import HOLD_BACK, MODE_ACTIONS, may_hold_back, switch_of
-from conversations.budget import note_new_budget
+from conversations.budget import update_budget_alarm
 from conversations.channels import CHANNELS
 from conversations.checking.checkers import why_meaning_is_unchecked
 from conversations.models import Agent, Inbox
@@ -166,7 +166,7 @@ class InboxAdmin(SecretsAdmin, PlainDeletionAdmin):
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         super().save_model(request, obj, form, change)
         if "daily_token_budget" in form.changed_data:
-            note_new_budget(obj, now=timezone.now())
+            update_budget_alarm(obj, now=timezone.now())
         if form.generated and (present := obj.channel_type.present_new_secret):
             self.show_once(request, obj, present(obj, site_address(request)))
 

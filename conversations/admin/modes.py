@@ -14,10 +14,9 @@ from django_stubs_ext import StrOrPromise
 
 from conversations.models import Inbox
 from conversations.modes import MODE_FIELDS, PausedMeanwhile, switch_mode
-from plumbing.access import within_reach
+from plumbing.access import display_name, filter_accessible
 from plumbing.admin.base import PostAction
 from plumbing.admin.display import Tone, page_url
-from plumbing.people import name_of
 
 HOLD_BACK = "hold_back"  # Not a stored permission: see `may_hold_back`.
 
@@ -94,12 +93,12 @@ def not_live(user: Any) -> dict[str, list[str]]:
 
 
 def _inboxes(user: Any) -> QuerySet[Inbox]:
-    return within_reach(Inbox.objects.only("name", "slug", *MODE_FIELDS), user, ["pk"])
+    return filter_accessible(Inbox.objects.only("name", "slug", *MODE_FIELDS), user, ["pk"])
 
 
 def _switch(position: Position, request: HttpRequest, inbox: Inbox) -> None:
     user: Any = request.user
-    name = name_of(user)
+    name = display_name(user)
     try:
         has_changed = switch_mode(inbox, position.mode, now=timezone.now(), by=name, seen=request.GET.get("seen"))
     except PausedMeanwhile:

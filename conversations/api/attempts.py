@@ -12,11 +12,11 @@ from rest_framework.views import APIView
 
 from conversations.agents.reply_format import ReplySerializer
 from conversations.api.auth import AttemptToken
+from conversations.api.schema import ErrorDetailSerializer
 from conversations.engine.replies import ReplyOutcome, submit_reply
 from conversations.engine.tokens import issue_token
 from conversations.models import Attempt
 from conversations.tools.gateway import NOT_ALLOWED, call_tool
-from plumbing.api.schema import ErrorDetailSerializer
 
 
 class OutcomeSerializer(serializers.Serializer):

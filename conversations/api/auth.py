@@ -10,9 +10,9 @@ from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
+from conversations.api.key_auth import BearerAuthentication, route_arguments
 from conversations.engine.tokens import find_attempt
 from conversations.models import Inbox
-from plumbing.api.auth import BearerAuthentication, route_arguments
 from plumbing.api.parser import read_body
 from plumbing.prepared import first, prepared
 from plumbing.signatures import BadSignature, verify

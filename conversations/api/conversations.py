@@ -15,13 +15,14 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from conversations.api.auth import find_inbox
+from conversations.api.key_auth import check_inbox
 from conversations.api.messages import ReceiptSerializer, receipt_response
 from conversations.api.serializers import ConversationDetailSerializer, ConversationSerializer
+from conversations.api_keys import inboxes_of_key
 from conversations.engine.intake import accept_event
 from conversations.engine.ownership import release, resolve
 from conversations.labels import LONGEST_LABEL, add_label, remove_label
 from conversations.models import Conversation, ConversationLabel, Label
-from plumbing.api.auth import check_inbox
 from plumbing.database import write_transaction
 from plumbing.models import ApiKey
 from plumbing.scopes import Scope
@@ -75,8 +76,8 @@ class ConversationListView(ListAPIView):
         if inbox := filters.validated_data.get("inbox"):
             check_inbox(api_key, inbox)
             conversations = conversations.filter(inbox=find_inbox(inbox))
-        elif api_key.only_inboxes is not None:
-            conversations = conversations.filter(inbox__in=api_key.only_inboxes)
+        elif inboxes_of_key(api_key) is not None:
+            conversations = conversations.filter(inbox__in=inboxes_of_key(api_key))
         return conversations
 
 

@@ -11,13 +11,13 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from conversations.api.auth import InboxSignature, find_inbox
+from conversations.api.key_auth import ApiKeyAuthentication
 from conversations.attachments.kinds import join_transcripts
 from conversations.channels.base import Incoming
 from conversations.engine.edits import delete_message, edit_message
 from conversations.engine.intake import accept_message
 from conversations.models import Conversation, Inbox, Message
 from conversations.models.conversation import EXTERNAL_ID_LENGTH
-from plumbing.api.auth import ApiKeyAuthentication
 from plumbing.scopes import Scope
 
 

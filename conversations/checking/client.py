@@ -12,7 +12,7 @@ from conversations.models import Alarm
 from guardrails.meaning.protocol import CheckerClaim, CheckFailed, Messages
 from plumbing.database import release_connection
 from plumbing.http import OutboundError
-from plumbing.web_threads import TooManyWaiting, replaced_web_thread
+from plumbing.web_threads import TooManyWaiting, extra_web_thread
 from scenarios.llm.checker import ask_for_claims
 from scenarios.llm.completion import Usage
 from scenarios.models import Provider
@@ -32,7 +32,7 @@ def ask_checkers(
 ) -> list[CheckerClaim]:
     """Raises `CheckFailed`."""
     try:
-        with replaced_web_thread(f"checker:{checkers[0].pk}"):
+        with extra_web_thread(f"checker:{checkers[0].pk}"):
             return _ask_in_rounds(checkers, messages, on_usage)
     except TooManyWaiting:
         raise CheckFailed from None

@@ -48,7 +48,7 @@ class AttemptRuntime:
     def call_tool(self, name: str, arguments: Any, *, answer: str = "") -> ToolOutcome:
         token, lease_token = issue_token(self._attempt), self._attempt.lease_token
         outcome = call_tool(token, name, arguments, now=timezone.now(), lease_token=lease_token, answer=answer)
-        self._allowance.expect_more(outcome)
+        self._allowance.add_to_estimate(outcome)
         return outcome
 
     def record_prompt(self, prompt: Mapping[str, Any], *, shared: Iterable[Any]) -> None:

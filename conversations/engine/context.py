@@ -168,7 +168,7 @@ class TurnContext:
 def load_context(turn_id: int, *, now: datetime) -> TurnContext:
     if (turn := first(_turns(turn_id))) is None:
         raise Turn.DoesNotExist
-    log_events.name_turn(turn)
+    log_events.add_turn_to_logs(turn)
     assert turn.version is not None, "A turn with an attempt was routed"
     conversation, inbox = turn.conversation, turn.conversation.inbox
     remembered = max(turn.agent.history_messages if turn.agent else 0, _FEWEST_MESSAGES_JUDGED)

@@ -1,13 +1,12 @@
 from conversations.models.agent import Agent
 from conversations.models.alarm import Alarm
-from conversations.models.api_key_limit import ApiKeyLimit
 from conversations.models.captain import CaptainCallback, CaptainDispatch
 from conversations.models.chatwoot import ChatwootConversation, ChatwootWebhooks
 from conversations.models.conversation import Contact, Conversation, StateChange, TriageReason
 from conversations.models.delivery import Delivery
 from conversations.models.experiment import Arm, Assignment, Experiment, ExperimentChange
 from conversations.models.inbox import Inbox
-from conversations.models.inbox_limit import InboxLimit
+from conversations.models.inbox_limit import ApiKeyLimit, InboxLimit
 from conversations.models.label import ConversationLabel, Label
 from conversations.models.message import Message
 from conversations.models.prompt import PromptPiece

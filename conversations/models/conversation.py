@@ -9,7 +9,7 @@ from taggit.managers import TaggableManager
 from conversations.models.inbox import Inbox
 from conversations.models.label import ConversationLabel
 from conversations.models.real import RealManager, protect_real
-from conversations.models.sparse import sparse_index
+from plumbing.fields import sparse_index
 from plumbing.search.fields import Searchable, SearchableQuerySet, SearchIndex, SearchKeysField
 from scenarios.models import Scenario
 

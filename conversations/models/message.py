@@ -8,8 +8,8 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations.attachments.kinds import join_transcripts
 from conversations.models.conversation import EXTERNAL_ID_LENGTH, Contact, Conversation
-from conversations.models.sparse import sparse_index
 from conversations.models.turn import Turn
+from plumbing.fields import sparse_index
 from plumbing.search.fields import Searchable, SearchableQuerySet, SearchIndex, SearchKeysField
 
 

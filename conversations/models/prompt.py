@@ -8,8 +8,8 @@ from django.db import models
 from django.db.models.query_utils import DeferredAttribute
 
 from conversations.models.conversation import Conversation
-from conversations.models.sparse import sparse_index
 from conversations.prompts.packing import piece_ids, unpack
+from plumbing.fields import sparse_index
 
 
 class PromptPiece(models.Model):

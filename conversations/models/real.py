@@ -1,4 +1,4 @@
-"""Keeps trials apart from real customers."""
+"""A manager and an `on_delete` that keep trials apart from real customers."""
 
 from typing import Any, TypeVar
 

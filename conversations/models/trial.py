@@ -6,7 +6,7 @@ from scenarios.models import ScenarioVersion
 
 
 class Trial(models.Model):
-    """How a conversation that staff play runs: on the real engine, with nothing delivered and nothing counted."""
+    """The settings of a conversation that staff play. It runs on the real engine, but is not delivered or counted."""
 
     conversation = models.OneToOneField(Conversation, models.CASCADE, primary_key=True, related_name="trial")
     # Stands in for its scenario's live version. With none, the trial meets what customers meet.

@@ -11,9 +11,9 @@ from conversations.models.conversation import Conversation, TriageReason
 from conversations.models.experiment import Arm, Experiment
 from conversations.models.prompt import PromptField, ShownKnowledgeField
 from conversations.models.real import protect_real
-from conversations.models.sparse import sparse_index
 from guardrails.reasons import explain
 from guardrails.verdict import Effect
+from plumbing.fields import sparse_index
 from scenarios.models import Provider, ScenarioVersion
 from scenarios.routing.choices import RouteReason
 

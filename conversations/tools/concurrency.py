@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from django.conf import settings
 
-from plumbing.web_threads import TooManyWaiting, replaced_web_thread
+from plumbing.web_threads import TooManyWaiting, extra_web_thread
 from scenarios.tools import Tool, ToolError
 
 _FEWEST_AT_ONCE = 8
@@ -24,7 +24,7 @@ def limit_concurrent_calls(tool: Tool, *, is_in_a_job: bool) -> Iterator[None]:
         yield
         return
     try:
-        with _half_of_the_lane(tool.name) if is_in_a_job else replaced_web_thread(f"tool:{tool.name}"):
+        with _half_of_the_lane(tool.name) if is_in_a_job else extra_web_thread(f"tool:{tool.name}"):
             yield
     except TooManyWaiting:
         raise ToolError(_BUSY, is_down=True) from None

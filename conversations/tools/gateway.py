@@ -84,7 +84,7 @@ def call_tool(
     attempt = find_attempt(token)
     if attempt is None:
         return _NO_ATTEMPT
-    log_events.name_turn(attempt.turn)
+    log_events.add_turn_to_logs(attempt.turn)
     try:
         with locked(attempt.turn.conversation_id, now=now) as conversation:
             attempt = Attempt.objects.select_related("turn__version", "turn__agent").defer("prompt").get(pk=attempt.pk)

@@ -10,9 +10,9 @@ from guardrails.admin.policy_form import MODE_FIELDS, MODE_TITLES, PolicyForm
 from guardrails.guards import GUARDS
 from guardrails.models import Policy
 from guardrails.rules import Mode
-from plumbing.admin.accessible_choices import reachable
+from plumbing.admin.accessible_choices import accessible_rows
 from plumbing.admin.base import SharedAdmin
-from plumbing.admin.deletion import PlainDeletionAdmin, names
+from plumbing.admin.deletion import PlainDeletionAdmin, join_names
 from plumbing.admin.display import badge, readable, readable_field
 from plumbing.admin.inbox_choice import InboxChoiceAdmin
 
@@ -74,15 +74,15 @@ class PolicyAdmin(InboxChoiceAdmin, SharedAdmin, PlainDeletionAdmin):
     def relaxed(self, policy: Policy) -> str:
         modes = ((guard, policy.rules.mode_of(name)) for name, guard in GUARDS.items())
         titles = [f"{guard.title} ({MODE_TITLES[mode].lower()})" for guard, mode in modes if mode != Mode.ENFORCE]
-        return names(titles) or badge(_("All are on"), "good")
+        return join_names(titles) or badge(_("All are on"), "good")
 
     @admin.display(description=_("Used in"))
     def used_in(self, policy: Policy) -> str:
-        return names(users_of(policy)) or badge(_("No inbox"), "warning")
+        return join_names(users_of(policy)) or badge(_("No inbox"), "warning")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Policy]:
         relations = {name: self.opts.get_field(name).related_model for name in ("inboxes", "scenarios")}
-        users = (Prefetch(name, reachable(request, model)) for name, model in relations.items())
+        users = (Prefetch(name, accessible_rows(request, model)) for name, model in relations.items())
         return super().get_queryset(request).prefetch_related(*users)
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
@@ -91,7 +91,7 @@ class PolicyAdmin(InboxChoiceAdmin, SharedAdmin, PlainDeletionAdmin):
         return [(None, {"fields": ["name", "mode_list", "strict", "phrase_list", "pattern_list", *_HELD, *_REPEATS]})]
 
     def why_not_delete(self, row: Any) -> str:
-        if users := names(users_of(row)):
+        if users := join_names(users_of(row)):
             return gettext("It is used in %(names)s. Choose another there first.") % {"names": users}
         if row.scenarioversions.exists():
             return gettext("A published version of a scenario refers to it.")

@@ -9,29 +9,29 @@ from django.http import HttpRequest
 from plumbing.access import is_limited
 
 
-def reachable(request: HttpRequest, model: type[Model]) -> QuerySet[Any]:
-    return model._default_manager.filter(_in_reach(request, model))
+def accessible_rows(request: HttpRequest, model: type[Model]) -> QuerySet[Any]:
+    return model._default_manager.filter(_accessible(request, model))
 
 
-def with_reachable_choices(form_class: Any, request: HttpRequest) -> Any:
+def with_accessible_choices(form_class: Any, request: HttpRequest) -> Any:
     class LimitedForm(form_class):
         def __init__(self, *args: Any, **kwargs: Any) -> None:
             super().__init__(*args, **kwargs)
             for name, field in self.fields.items():
                 rows = getattr(field, "queryset", None)
-                if rows is not None and (in_reach := _in_reach(request, rows.model)):
+                if rows is not None and (in_reach := _accessible(request, rows.model)):
                     # What the row has already stays on offer, or saving the form would drop it.
                     field.queryset = rows.filter(in_reach | Q(pk__in=_chosen(self.instance, name)))
 
     return LimitedForm
 
 
-class ReachableFilter(admin.RelatedFieldListFilter):
+class AccessibleFilter(admin.RelatedFieldListFilter):
     def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> list[Any]:
-        return [(row.pk, str(row)) for row in reachable(request, field.related_model)]
+        return [(row.pk, str(row)) for row in accessible_rows(request, field.related_model)]
 
 
-def _in_reach(request: HttpRequest, model: type[Model]) -> Q:
+def _accessible(request: HttpRequest, model: type[Model]) -> Q:
     if not is_limited(request.user) or not admin.site.is_registered(model):
         return Q()
     return Q(pk__in=admin.site.get_model_admin(model).get_queryset(request).values("pk"))

@@ -13,11 +13,12 @@ from django.contrib.admin.widgets import RelatedFieldWidgetWrapper
 from django.contrib.auth import get_permission_codename
 from django.contrib.contenttypes.models import ContentType
 from django.core.exceptions import PermissionDenied
-from django.core.paginator import Paginator
+from django.core.paginator import Page, Paginator
 from django.db import models, transaction
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import URLPattern, path, reverse
 from django.utils import translation
+from django.utils.functional import cached_property
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
@@ -25,13 +26,19 @@ from django.views.decorators.http import require_POST
 from django_stubs_ext import StrOrPromise
 from unfold.admin import ModelAdmin
 
-from plumbing.access import allowed_inbox_ids, inbox_ids_of, is_administrator, is_limited, may_affect, within_reach
-from plumbing.admin.accessible_choices import ReachableFilter, with_reachable_choices
+from plumbing.access import (
+    allowed_inbox_ids,
+    display_name,
+    filter_accessible,
+    inbox_ids_of,
+    is_administrator,
+    is_limited,
+    may_affect,
+)
+from plumbing.admin.accessible_choices import AccessibleFilter, with_accessible_choices
 from plumbing.admin.concurrent_edits import MergingForm, with_merging
 from plumbing.admin.display import page_url
-from plumbing.admin.paging import CappedPaginator
 from plumbing.fields import secret_fields
-from plumbing.people import name_of
 
 
 @dataclass(frozen=True)
@@ -72,7 +79,7 @@ class BaseAdmin(ModelAdmin):
             return False
         return request.user.has_perm(f"{self.opts.app_label}.{get_permission_codename(permission, self.opts)}")
 
-    def is_wholly_theirs(self, request: HttpRequest, row: Any) -> bool:
+    def reaches_every_inbox_of(self, request: HttpRequest, row: Any) -> bool:
         """Whether no inbox beyond the person's limit would feel a change to this row."""
         if row is None or not is_limited(request.user):
             return True
@@ -94,11 +101,13 @@ class BaseAdmin(ModelAdmin):
         rows = super().get_queryset(request)
         if not self.inbox_paths:
             return rows
-        return within_reach(rows, request.user, self.inbox_paths, or_unused=self.shows_unused_to_all)
+        return filter_accessible(rows, request.user, self.inbox_paths, or_unused=self.shows_unused_to_all)
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         fieldsets = super().get_fieldsets(request, obj)
-        if not self.administrator_fields or (is_administrator(request.user) and self.is_wholly_theirs(request, obj)):
+        if not self.administrator_fields or (
+            is_administrator(request.user) and self.reaches_every_inbox_of(request, obj)
+        ):
             return fieldsets
         return without_fields(fieldsets, self.administrator_fields)
 
@@ -106,7 +115,7 @@ class BaseAdmin(ModelAdmin):
         form = super().get_form(request, obj, change=change, **kwargs)
         form.allowed_inbox_ids = allowed_inbox_ids(request.user)  # The class is made for this request alone.
         if is_limited(request.user):
-            form = with_reachable_choices(form, request)
+            form = with_accessible_choices(form, request)
         return form if obj is None else with_merging(form)
 
     def changeform_view(
@@ -128,7 +137,7 @@ class BaseAdmin(ModelAdmin):
         entries = LogEntry.objects.filter(
             content_type=ContentType.objects.get_for_model(row), object_id=row.pk, action_time__gt=moment
         )
-        return [name_of(entry.user) for entry in entries.select_related("user")]
+        return [display_name(entry.user) for entry in entries.select_related("user")]
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         form = context["adminform"].form
@@ -146,7 +155,7 @@ class BaseAdmin(ModelAdmin):
         def is_relation(item: Any) -> bool:
             return isinstance(item, str) and get_fields_from_path(self.model, item)[-1].is_relation
 
-        return [(item, ReachableFilter) if is_relation(item) else item for item in super().get_list_filter(request)]
+        return [(item, AccessibleFilter) if is_relation(item) else item for item in super().get_list_filter(request)]
 
     def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
         """Django lets an address filter a list by any column, which would spell a hidden one out letter by letter."""
@@ -205,15 +214,34 @@ class SharedAdmin(BaseAdmin):
     shows_unused_to_all = True
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return super().has_change_permission(request, obj) and self.is_wholly_theirs(request, obj)
+        return super().has_change_permission(request, obj) and self.reaches_every_inbox_of(request, obj)
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return super().has_delete_permission(request, obj) and self.is_wholly_theirs(request, obj)
+        return super().has_delete_permission(request, obj) and self.reaches_every_inbox_of(request, obj)
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
-        if self.may(request, "change") and not self.is_wholly_theirs(request, context["original"]):
+        if self.may(request, "change") and not self.reaches_every_inbox_of(request, context["original"]):
             context["notice"] = _("An inbox that is not yours uses this too, so you can read it but not change it.")
         return super().render_change_form(request, context, *args, **kwargs)
+
+
+class CappedPaginator(Paginator):
+    """Previous and next, with no COUNT. The pages end at a cap, because a deep OFFSET reads all that it skips."""
+
+    template_name = "admin/parts/paging.html"
+    most_pages = 200
+    has_more = False
+
+    @cached_property
+    def count(self) -> int:
+        return self.most_pages * self.per_page
+
+    def page(self, number: Any) -> Page:
+        number = self.validate_number(number)
+        start = (number - 1) * self.per_page
+        rows = list(self.object_list[start : start + self.per_page + 1])
+        self.has_more = len(rows) > self.per_page
+        return Page(rows[: self.per_page], number, self)
 
 
 class LongListAdmin(BaseAdmin):

@@ -1,4 +1,4 @@
-"""Keeps a page that was opened earlier from undoing what has been saved since.
+"""Merges concurrent edits, so that a page which was opened earlier does not undo what has been saved since.
 
 The page carries a digest of each field as it was then. On saving, a field that only one side changed keeps that change.
 Tick boxes are merged one by one, mappings key by key, and tables item by item. Where both sides changed the same thing,
@@ -27,7 +27,7 @@ _TICK_BOXES = (forms.MultipleChoiceField, forms.ModelMultipleChoiceField)
 
 
 @dataclass(frozen=True)
-class Opened:
+class OpenedPage:
     """A row as someone's page showed it."""
 
     digests: dict[str, Any]  # By field: one digest, or one for each key of a mapping.
@@ -68,17 +68,17 @@ class MergingForm(forms.ModelForm):
         self._untouched: set[str] = set()
 
     @cached_property
-    def opened(self) -> Opened:
+    def opened(self) -> OpenedPage:
         stored = self._stored_values()
         if not (token := self.data.get("opened")):
             digests = {name: _digests(value) for name, value in stored.items()}
             fields = {name: self.fields[name] for name in stored}
             parts = {name: _digests(one.split(stored[name])) for name, one in fields.items() if hasattr(one, "split")}
-            return Opened(digests, timezone.now().timestamp(), parts)
+            return OpenedPage(digests, timezone.now().timestamp(), parts)
         try:
-            return Opened(**signing.loads(token, salt=_SALT))
+            return OpenedPage(**signing.loads(token, salt=_SALT))
         except signing.BadSignature:  # The secret key has been changed. Matching nothing, every difference is asked.
-            return Opened(dict.fromkeys(stored), timezone.now().timestamp())
+            return OpenedPage(dict.fromkeys(stored), timezone.now().timestamp())
 
     @cached_property
     def changed_data(self) -> list[str]:
@@ -114,7 +114,7 @@ class MergingForm(forms.ModelForm):
                 self._merge_value(name, first, saved, typed, on_clash=side) for side in ("mine", "theirs")
             )
             if _digest(merged) != _digest(theirs):
-                self._set_value(name, self._ask(name, saved, theirs=theirs, mine=merged))
+                self._set_value(name, self._record_conflict(name, saved, theirs=theirs, mine=merged))
                 return
         if _digest(merged) != _digest(typed):
             self.kept_fields.append(name)
@@ -128,7 +128,7 @@ class MergingForm(forms.ModelForm):
                 return field.join(parts, saved, typed)
         return _merge(first, saved, typed, on_clash=on_clash)
 
-    def _ask(self, name: str, saved: Any, *, theirs: Any, mine: Any) -> Any:
+    def _record_conflict(self, name: str, saved: Any, *, theirs: Any, mine: Any) -> Any:
         """Records the conflict, and gives the value that was chosen for it, or else the person's own."""
         field, label = self.fields[name], self[name].label
         outcomes = {"mine": (_("Keep mine"), mine), "theirs": (_("Keep what was saved"), theirs)}

@@ -25,5 +25,5 @@ class PlainDeletionAdmin(BaseAdmin):
         return [self.deletion_effect], {}, set(), [reason for row in objs if (reason := self.why_not_delete(row))]
 
 
-def names(rows: Iterable[object]) -> str:
+def join_names(rows: Iterable[object]) -> str:
     return ", ".join(map(str, rows))

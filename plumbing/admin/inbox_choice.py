@@ -1,4 +1,4 @@
-"""A scenario, knowledge base, policy or tool does nothing until an inbox uses it, so its form asks which do."""
+"""The “Used in” field of a scenario, knowledge base, policy or tool, which does nothing until an inbox uses it."""
 
 from collections.abc import Callable, Collection
 from typing import Any

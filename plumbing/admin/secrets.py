@@ -1,4 +1,4 @@
-"""Secrets go in and never come back out, except once, on the page that follows their making."""
+"""Forms and admins for secrets. A stored one is never shown; a generated one is shown once."""
 
 from collections.abc import Callable, Mapping
 from typing import Any

@@ -12,7 +12,7 @@ class TickBoxes(forms.CheckboxSelectMultiple):
     template_name = "roteiro/widgets/tick_boxes.html"
 
 
-def reach_field(label: StrOrPromise) -> forms.ChoiceField:
+def all_or_some_field(label: StrOrPromise) -> forms.ChoiceField:
     """Asked apart from the list of inboxes, so that an empty list never comes to mean all of them."""
     choices = [("all", _("All the inboxes")), ("some", _("Only some inboxes"))]
     return forms.ChoiceField(label=label, choices=choices, initial="all", widget=UnfoldAdminRadioSelectWidget)

@@ -40,10 +40,10 @@ def not_json(body: bytes, *, url: str = "") -> Check:
         text = _("That address gave a web page, not data. Use the address of the service's API, not of its site.")
     else:
         text = _("Something answered at that address, but not as this service does. Check the address.")
-    return Check(Level.FAILED, f"{text} {about_v1(url) if url else ''}".strip())
+    return Check(Level.FAILED, f"{text} {base_url_advice(url) if url else ''}".strip())
 
 
-def about_v1(base_url: str) -> str:
+def base_url_advice(base_url: str) -> str:
     """What is odd about the base URL of an OpenAI-compatible API, if anything."""
     path = urlsplit(base_url).path.rstrip("/")
     if path.endswith("/chat/completions"):

@@ -15,7 +15,7 @@ _SECONDS = 5
 _PRIVATE_ENDINGS = (".local", ".internal", ".lan", ".home.arpa")
 
 
-class Reach(IntEnum):
+class Exposure(IntEnum):
     """From how far an address can be used."""
 
     MACHINE = 1
@@ -23,26 +23,26 @@ class Reach(IntEnum):
     INTERNET = 3
 
 
-def reach_of(url: str) -> Reach:
+def exposure_of(url: str) -> Exposure:
     """Judged by how the host is written: no name is looked up."""
     host = (urlsplit(url).hostname or "localhost").rstrip(".")
     try:
         address = ip_address(host)
     except ValueError:
         if host == "localhost" or host.endswith(".localhost"):
-            return Reach.MACHINE
-        return Reach.NETWORK if "." not in host or host.endswith(_PRIVATE_ENDINGS) else Reach.INTERNET
+            return Exposure.MACHINE
+        return Exposure.NETWORK if "." not in host or host.endswith(_PRIVATE_ENDINGS) else Exposure.INTERNET
     if address.is_loopback or address.is_unspecified:
-        return Reach.MACHINE
-    return Reach.INTERNET if address.is_global else Reach.NETWORK
+        return Exposure.MACHINE
+    return Exposure.INTERNET if address.is_global else Exposure.NETWORK
 
 
-def check_way_back(far_url: str) -> list[Check]:
+def check_callback_address(far_url: str) -> list[Check]:
     """For a service at `far_url` that has to call Roteiro."""
     names = {"url": settings.PUBLIC_URL, "host": urlsplit(far_url).hostname}
-    if reach_of(settings.PUBLIC_URL) >= reach_of(far_url):
+    if exposure_of(settings.PUBLIC_URL) >= exposure_of(far_url):
         return [check_own_page("/healthz", expected=b'"status"')]
-    if reach_of(settings.PUBLIC_URL) == Reach.MACHINE:
+    if exposure_of(settings.PUBLIC_URL) == Exposure.MACHINE:
         text = _("Roteiro's address is %(url)s, which %(host)s cannot call from another machine or container.")
     else:
         text = _("Roteiro's address is %(url)s, which %(host)s cannot call from outside this network.")

@@ -22,7 +22,7 @@ from plumbing.jobs.due import claimable_at, find_due_jobs, find_lapsed_jobs
 from plumbing.jobs.wakeups import POLL, lanes_run_here, work_changed
 from plumbing.jobs.workers import announce_worker
 from plumbing.models import Job, Worker
-from plumbing.outages import note_outage, note_recovery
+from plumbing.outages import record_outage, record_recovery
 
 logger = logging.getLogger(__name__)
 
@@ -83,11 +83,11 @@ class Runner:
                 logger.exception("Could not look for due jobs")
                 if is_outage(error):
                     self._was_cut_off = True
-                    note_outage(error)
+                    record_outage(error)
                 connection.close()
                 time.sleep(POLL.total_seconds())
                 continue
-            note_recovery()
+            record_recovery()
             work_changed.wait(min(next_look - timezone.now(), POLL).total_seconds())
         connection.close()
 

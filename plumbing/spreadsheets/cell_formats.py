@@ -1,4 +1,4 @@
-"""Excel stores 0.1 and shows "10%", or stores 123 and shows "00123". What it shows is what was meant."""
+"""Applies Excel's number formats. It stores 0.1 and shows "10%", and what it shows is what was meant."""
 
 import operator
 import re

@@ -20,14 +20,14 @@ _NUMBERS_ONLY = re.compile(r"\D*(\d\d?)\D+([12]\d{3}|\d\d)\D*")
 _WORD = re.compile(r"[a-z]{3,}")
 
 
-def readings(cell: Cell) -> dict[Order, date]:
+def possible_dates(cell: Cell) -> dict[Order, date]:
     """The day under each order in which the cell is one. Empty when it is no date."""
     if cell.day:
         return {"day_first": cell.day, "month_first": cell.day}
     text = _CLOCK.sub("", fold(cell.text))
     if found := _YEAR_LAST.fullmatch(text):
         first, second, year = found.groups()
-        return _real(day_first=(year, second, first), month_first=(year, first, second))
+        return _valid_dates(day_first=(year, second, first), month_first=(year, first, second))
     months = [_months()[word] for word in _WORD.findall(text) if word in _months()]
     if found := _YEAR_FIRST.fullmatch(text):
         parts = tuple(filter(None, found.groups()))
@@ -35,16 +35,16 @@ def readings(cell: Cell) -> dict[Order, date]:
         parts = (found[2], str(months[-1]), found[1])  # The last, since Spanish shortens Tuesday to "mar".
     else:
         return {}
-    return _real(day_first=parts, month_first=parts)
+    return _valid_dates(day_first=parts, month_first=parts)
 
 
-def order_shown_by(cells: Iterable[Cell]) -> Order | None:
+def infer_date_order(cells: Iterable[Cell]) -> Order | None:
     """One 25/12/2030 settles the order of a file's other dates, unless a 12/25/2030 contradicts it."""
-    orders = {order for found in map(readings, cells) if len(found) == 1 for order in found}
+    orders = {order for found in map(possible_dates, cells) if len(found) == 1 for order in found}
     return orders.pop() if len(orders) == 1 else None
 
 
-def _real(*, day_first: tuple[str, ...], month_first: tuple[str, ...]) -> dict[Order, date]:
+def _valid_dates(*, day_first: tuple[str, ...], month_first: tuple[str, ...]) -> dict[Order, date]:
     candidates: dict[Order, tuple[str, ...]] = {"day_first": day_first, "month_first": month_first}
     days = {}
     for order, (year, month, day) in candidates.items():

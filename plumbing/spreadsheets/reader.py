@@ -1,4 +1,4 @@
-"""Opens a file by what it holds, since names lie: many a ".xls" is text.
+"""Reads a spreadsheet, choosing the format by its content and not its name: many a ".xls" is text.
 
 Each format's module is imported only when such a file comes, so that its libraries do not slow every command's start.
 """

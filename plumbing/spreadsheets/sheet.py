@@ -1,4 +1,4 @@
-"""What a file holds, as someone who opens it sees it."""
+"""Sheets, lines and cells, as someone who opens the file sees them."""
 
 import re
 import unicodedata
@@ -68,7 +68,7 @@ def column_letter(index: int) -> str:
     return (column_letter(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
 
 
-def tidy(text: str) -> str:
+def normalize_text(text: str) -> str:
     """One spelling of line breaks and accents, no control character, and no space around it."""
     return unicodedata.normalize("NFC", _UNWRITABLE.sub("", _LINE_BREAK.sub("\n", text))).strip().strip("\u200b")
 

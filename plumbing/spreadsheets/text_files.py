@@ -21,7 +21,7 @@ from plumbing.spreadsheets.sheet import (
     Line,
     Sheet,
     SpreadsheetError,
-    tidy,
+    normalize_text,
     too_large,
 )
 from plumbing.spreadsheets.writing import without_formula_guard
@@ -49,7 +49,7 @@ def read_text_file(content: bytes, encoding: str = "") -> Sheet:
     if declared := _DECLARED.match(text):
         text, separator = text[declared.end() :], declared[1]
     else:
-        separator = min(_SEPARATORS, key=lambda separator: _misfit(text[:_SAMPLE_CHARACTERS], separator))
+        separator = min(_SEPARATORS, key=lambda separator: _separator_errors(text[:_SAMPLE_CHARACTERS], separator))
 
     read_cell = cache(_cell)  # Most values come many times.
     lines, number, cell_count = [], 0, 0
@@ -75,7 +75,7 @@ def _rows(text: str, separator: str, *, strict: bool) -> Iterator[list[str]]:
     return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _misfit(sample: str, separator: str) -> tuple[int, int, int]:
+def _separator_errors(sample: str, separator: str) -> tuple[int, int, int]:
     """The rows that it leaves in one piece, the quotes that it leaves inside cells, and the rows of an odd length."""
     rows = islice(_rows(_DECIMAL_COMMA.sub("", sample), separator, strict=False), _SAMPLE_LINES)
     filled = [row for row in rows if "".join(row).strip()]
@@ -88,4 +88,4 @@ def _cell(value: str) -> Cell:
     if not value:
         return EMPTY
     kept = _KEPT_AS_TEXT.fullmatch(value)
-    return Cell(tidy(kept[1] if kept else without_formula_guard(value)))
+    return Cell(normalize_text(kept[1] if kept else without_formula_guard(value)))

@@ -19,7 +19,7 @@ from plumbing.spreadsheets.sheet import (
     Cell,
     Line,
     Sheet,
-    tidy,
+    normalize_text,
     too_large,
 )
 
@@ -97,7 +97,7 @@ def _apply_areas(stored: StoredSheet) -> None:
     if next(islice(covered, MOST_CELLS, None), None):
         raise too_large()
     for area, target in stored.links:
-        found = _OUTSIDE_LINK.fullmatch(target := tidy(target).replace(" ", "%20"))
+        found = _OUTSIDE_LINK.fullmatch(target := normalize_text(target).replace(" ", "%20"))
         for row, column in places(area):
             if found and (cell := at(row, column)) and found[1].removeprefix("www.") not in cell.text:
                 stored.rows[row][column] = replace(cell, link=target.removeprefix("mailto:").removeprefix("tel:"))
@@ -125,8 +125,8 @@ def text_cell(runs: Iterable[tuple[str, bool | None]], style: Style) -> Cell:
             kept += " " if text[:1].isspace() or text[-1:].isspace() else ""
         else:
             kept += text
-    kept = tidy(re.sub(" +", " ", kept) if struck else kept)
-    return Cell(kept and text_as_shown(kept, style.pattern), struck=tidy(struck), is_bold=style.is_bold)
+    kept = normalize_text(re.sub(" +", " ", kept) if struck else kept)
+    return Cell(kept and text_as_shown(kept, style.pattern), struck=normalize_text(struck), is_bold=style.is_bold)
 
 
 def value_cell(stored: float | bool | datetime, style: Style, language: str, *, from_1904: bool = False) -> Cell:

@@ -9,7 +9,7 @@ from django.urls import URLPattern, path
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from plumbing.admin.deletion import PlainDeletionAdmin, names
+from plumbing.admin.deletion import PlainDeletionAdmin, join_names
 from plumbing.admin.display import link, page_url
 from plumbing.admin.inbox_choice import InboxChoiceAdmin, InboxChoiceForm, used_in_column
 from plumbing.admin.secrets import SecretsAdmin
@@ -64,7 +64,7 @@ class McpServerAdmin(InboxChoiceAdmin, SecretsAdmin, PlainDeletionAdmin):
         ]
 
     def why_not_delete(self, row: Any) -> str:
-        if tools := names(row.tools.all()):
+        if tools := join_names(row.tools.all()):
             return gettext("These tools come from it: %(names)s. Delete them first.") % {"names": tools}
         return ""
 
@@ -112,9 +112,9 @@ def _import_ticked(request: HttpRequest, server: McpServer, offers: list[Offer])
         (updated if offer.tool else added).append(tool)
     if added:
         text = gettext("Imported: %(names)s. For the bot to use a tool, tick it in a scenario and publish that.")
-        messages.success(request, text % {"names": names(added)})
+        messages.success(request, text % {"names": join_names(added)})
     if updated:
-        messages.success(request, gettext("Brought up to date: %(names)s.") % {"names": names(updated)})
+        messages.success(request, gettext("Brought up to date: %(names)s.") % {"names": join_names(updated)})
     if len(chosen) < len(ticked):
         messages.warning(request, gettext("The server has just changed a tool that you ticked. Read it again."))
     if not ticked:

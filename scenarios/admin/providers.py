@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminTextareaWidget
 
 from plumbing.admin.base import PostAction
-from plumbing.admin.deletion import PlainDeletionAdmin, names
+from plumbing.admin.deletion import PlainDeletionAdmin, join_names
 from plumbing.admin.display import badge, row_button
 from plumbing.admin.secrets import SecretsAdmin
 from scenarios.admin.key_form import KeyForm, SecretHeadersForm
@@ -73,9 +73,9 @@ class ProviderAdmin(SecretsAdmin, PlainDeletionAdmin):
             make_default(before)
 
     def why_not_delete(self, row: Any) -> str:
-        if agents := names({*row.agents.all(), *row.fallback_agents.all(), *row.checked_agents.all()}):
+        if agents := join_names({*row.agents.all(), *row.fallback_agents.all(), *row.checked_agents.all()}):
             return gettext("It is used by %(names)s. Choose another there first.") % {"names": agents}
-        if agents := names(row.agents_needing_its_model()):
+        if agents := join_names(row.agents_needing_its_model()):
             message = gettext("It is the default provider, which writes for %(names)s. Make another the default first.")
             return message % {"names": agents}
         return ""

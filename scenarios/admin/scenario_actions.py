@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from plumbing.access import may_affect
-from plumbing.admin.deletion import names
+from plumbing.admin.deletion import join_names
 from scenarios.admin.under_test import with_experiment_answer
 from scenarios.editing import bring_back, switch
 from scenarios.models import Scenario
@@ -33,7 +33,7 @@ def disable(request: Any, scenario: Any) -> None:
     with with_experiment_answer(request, scenario) as despite:
         switch(scenario, on=False, now=timezone.now(), by=request.user, despite_experiments=despite)
     messages.success(request, _("“%(name)s” is switched off, and gets no more messages.") % {"name": scenario})
-    if inboxes := names(scenario.default_in.all()):
+    if inboxes := join_names(scenario.default_in.all()):
         warning = _("It is the default scenario of %(names)s, so messages that match no other now go to a person.")
         messages.warning(request, warning % {"names": inboxes})
 

@@ -10,7 +10,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from plumbing.admin.deletion import names
+from plumbing.admin.deletion import join_names
 from plumbing.admin.display import badge
 from plumbing.admin.inbox_choice import used_in_column
 from scenarios.admin.scenario_actions import may_change_what_is_live
@@ -41,7 +41,7 @@ def draft(scenario: Scenario) -> str:
 
 @admin.display(description=_("keywords"))
 def keyword_list(scenario: Scenario) -> str:
-    return Truncator(names(scenario.keywords[:40])).chars(80) or "-"
+    return Truncator(join_names(scenario.keywords[:40])).chars(80) or "-"
 
 
 def columns_for(request: Any) -> list[str | Callable[[Scenario], str]]:

@@ -16,7 +16,7 @@ from django.views.decorators.http import require_POST
 
 from plumbing.access import is_limited, may_affect
 from plumbing.admin.base import PostAction, without_fields
-from plumbing.admin.deletion import PlainDeletionAdmin, names
+from plumbing.admin.deletion import PlainDeletionAdmin, join_names
 from plumbing.admin.display import list_url, page_url
 from plumbing.admin.inbox_choice import InboxChoiceAdmin, inbox_names
 from scenarios.admin import scenario_actions
@@ -130,7 +130,7 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
         before = list(inboxes.all())
         super().save_related(request, form, formsets, change)
         if change and list(inboxes.all()) != before:
-            note = names(form.instance.inboxes_using())
+            note = join_names(form.instance.inboxes_using())
             record(form.instance, Kind.MOVED, now=timezone.now(), by=request.user, note=note)
 
     def response_add(self, request: HttpRequest, obj: Scenario, post_url_continue: Any = None) -> HttpResponse:
@@ -179,7 +179,7 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
         return TemplateResponse(request, "admin/scenarios/scenario/history.html", context)
 
     def why_not_delete(self, row: Any) -> str:
-        if inboxes := names(row.default_in.all()):
+        if inboxes := join_names(row.default_in.all()):
             return gettext("It is the default scenario of %(names)s. Choose another there first.") % {"names": inboxes}
         if row.versions.filter(turns__isnull=False).exists():
             return gettext("It has answered customers, and their conversations refer to it. Switch it off instead.")

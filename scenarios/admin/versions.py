@@ -9,7 +9,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from plumbing.admin.base import RecordAdmin
-from plumbing.admin.deletion import names
+from plumbing.admin.deletion import join_names
 from plumbing.admin.display import badge, readable_field
 from scenarios.admin.scenario_actions import may_change_what_is_live
 from scenarios.models import ScenarioVersion
@@ -22,7 +22,7 @@ READ_ONLY_CONTENT = ["name", "description", "instructions", *_LISTS, "priority",
 
 
 def tool_titles(tools: list[str]) -> str:
-    return names(map(tool_title, tools)) or "-"
+    return join_names(map(tool_title, tools)) or "-"
 
 
 def with_was_live(versions: QuerySet[ScenarioVersion]) -> QuerySet[Any]:
@@ -38,18 +38,18 @@ class ReadsContent:
 
     @admin.display(description=_("keywords"))
     def keyword_list(self, content: ScenarioContent) -> str:
-        return names(content.keywords) or "-"
+        return join_names(content.keywords) or "-"
 
     @admin.display(description=_("words that rule it out"))
     def exclusion_list(self, content: ScenarioContent) -> str:
-        return names(content.exclusions) or "-"
+        return join_names(content.exclusions) or "-"
 
     @admin.display(description=_("tools"))
     def tool_list(self, content: ScenarioContent) -> str:
         waiting = gettext("%(tool)s (only when the customer asks)")
         titles = {name: tool_title(name) for name in content.tools}
         shown = (waiting % {"tool": t} if content.waits_to_be_asked(name) else t for name, t in titles.items())
-        return names(shown) or "-"
+        return join_names(shown) or "-"
 
 
 @admin.register(ScenarioVersion)

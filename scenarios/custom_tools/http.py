@@ -69,7 +69,7 @@ def _values_by_location(tool: CustomTool, arguments: dict[str, Any], caller: Cal
     return values
 
 
-def _result(answer: http.Answer) -> Any:
+def _result(answer: http.OutboundResponse) -> Any:
     try:
         text = answer.body.decode(answer.charset or "utf-8", errors="replace")
     except (LookupError, UnicodeError):

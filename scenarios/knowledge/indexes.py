@@ -8,7 +8,7 @@ from functools import partial
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 
-from plumbing.build_cache import LatestEditions
+from plumbing.build_cache import BuildCache
 from plumbing.prepared import prepared
 from scenarios.embeddings import Vectors
 from scenarios.knowledge.search import Entry, SearchIndex
@@ -44,8 +44,8 @@ class Tables:
 
 
 # An article takes about 10 kB and a row 2 kB, so each cache stays within some 200 MB.
-_articles = LatestEditions[Articles](capacity=20_000, weigh=lambda built: len(built.entries))
-_tables = LatestEditions[Tables](capacity=100_000, weigh=lambda built: len(built.index.rows))
+_articles = BuildCache[Articles](capacity=20_000, weigh=lambda built: len(built.entries))
+_tables = BuildCache[Tables](capacity=100_000, weigh=lambda built: len(built.index.rows))
 
 
 def articles_in(bases: Sequence[int], language: str) -> Articles:

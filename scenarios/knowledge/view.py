@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain, groupby, islice
 from typing import Any, TypeVar
 
-from plumbing.build_cache import LatestEditions
+from plumbing.build_cache import BuildCache
 from plumbing.text import json_line
 from scenarios.knowledge.asked_days import asked_days
 from scenarios.knowledge.excerpts import Excerpt, article_line, best_passage, row_line, table_line
@@ -190,7 +190,7 @@ class _Contents:
 
 
 # It keeps its indexes alive, so it is weighed as they are.
-_contents = LatestEditions[_Contents](
+_contents = BuildCache[_Contents](
     capacity=200_000, weigh=lambda built: 5 * len(built.articles.entries) + len(built.tables.index.rows)
 )
 

@@ -5,7 +5,7 @@ from django.db import models
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from plumbing.people import name_of
+from plumbing.access import display_name
 from scenarios.models.scenario import Scenario, ScenarioVersion
 
 
@@ -48,7 +48,7 @@ class ScenarioChange(models.Model):
     @property
     def author(self) -> str:
         if self.by:
-            return name_of(self.by)
+            return display_name(self.by)
         return self.get_via_display() or gettext("Author unknown")
 
     @property

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from django.db.models import QuerySet
 
-from plumbing.build_cache import LatestEditions
+from plumbing.build_cache import BuildCache
 from scenarios.embeddings import Embedder
 from scenarios.models import Scenario, ScenarioVersion
 from scenarios.models.scenario import ScenarioContent
@@ -108,7 +108,7 @@ def _candidates(versions: tuple[_Live, ...]) -> list[Candidate]:
     return [candidate_of(slugs[row.pk], row) for row in rows]
 
 
-_routers = LatestEditions[Router](
+_routers = BuildCache[Router](
     capacity=50_000,
     weigh=lambda router: sum(10 + len(one.examples) + len(one.keywords) // 10 for one in router.candidates.values()),
 )

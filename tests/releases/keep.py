@@ -15,7 +15,7 @@ from django.core.management import call_command
 from django.db import connection
 from django.utils import timezone
 
-from config.demo import install_demo
+from config.demo.install import install_demo
 from conversations import models
 from plumbing.models import ApiKey
 from scenarios.models import CustomTool, Provider, Scenario

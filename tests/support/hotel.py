@@ -9,8 +9,8 @@ from django.db.models.functions import Coalesce
 from django.test import Client
 from django.utils import timezone
 
+from conversations.api_keys import create_api_key
 from conversations.models import Agent, Conversation, Inbox
-from plumbing.api_keys import create_api_key
 from plumbing.jobs.queue import claimable, run_due_jobs
 from plumbing.signatures import new_secret, sign
 from scenarios.models import KnowledgeBase, Scenario

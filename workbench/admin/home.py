@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from conversations.checking.checkers import why_meaning_is_unchecked
 from conversations.models import Conversation, Inbox
 from plumbing.access import allowed_inbox_ids
-from plumbing.admin.accessible_choices import reachable
+from plumbing.admin.accessible_choices import accessible_rows
 from scenarios.models import Scenario
 from workbench.access import may_see, reachable_inboxes
 from workbench.admin.menu import waiting_count
@@ -46,7 +46,9 @@ def home(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
         }
         context["overview"] = has_chatted and overview_context(request, inboxes, now=now)
     if may_see(request, Scenario):
-        scenarios = reachable(request, Scenario).filter(enabled=True).select_related("policy", "live_version__policy")
+        scenarios = (
+            accessible_rows(request, Scenario).filter(enabled=True).select_related("policy", "live_version__policy")
+        )
         context["drafts"] = [scenario for scenario in scenarios if scenario.has_unpublished_changes]
     return context
 

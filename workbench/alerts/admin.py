@@ -14,13 +14,13 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations.models import Inbox
 from plumbing.access import is_limited
-from plumbing.admin.accessible_choices import reachable
+from plumbing.admin.accessible_choices import accessible_rows
 from plumbing.admin.base import PostAction, SharedAdmin, without_fields
-from plumbing.admin.deletion import PlainDeletionAdmin, names
+from plumbing.admin.deletion import PlainDeletionAdmin, join_names
 from plumbing.admin.display import badge, elapsed, page_url, readable
 from plumbing.admin.secrets import SecretsAdmin, SecretsForm
-from plumbing.admin.widgets import TickBoxes, reach_field, show_only_for
-from plumbing.diagnostics.public_address import Reach, reach_of
+from plumbing.admin.widgets import TickBoxes, all_or_some_field, show_only_for
+from plumbing.diagnostics.public_address import Exposure, exposure_of
 from workbench.alerts.recipients import drop_stale_alarms, send_test, start_alerting
 from workbench.alerts.transports import NotSent, Problem
 from workbench.models.alert import AlertRecipient, Topic
@@ -34,7 +34,7 @@ class RecipientForm(SecretsForm):
         required=False,  # The model says what is missing in better words.
         initial=Topic.values,
     )
-    reach = reach_field(_("Hears about"))
+    reach = all_or_some_field(_("Hears about"))
 
     class Meta:
         help_texts = {
@@ -97,7 +97,7 @@ class AlertRecipientAdmin(SecretsAdmin, SharedAdmin, PlainDeletionAdmin):
     post_actions = (PostAction("test", try_recipient),)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[AlertRecipient]:
-        return super().get_queryset(request).prefetch_related(Prefetch("inboxes", reachable(request, Inbox)))
+        return super().get_queryset(request).prefetch_related(Prefetch("inboxes", accessible_rows(request, Inbox)))
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         fieldsets = super().get_fieldsets(request, obj)
@@ -123,7 +123,7 @@ class AlertRecipientAdmin(SecretsAdmin, SharedAdmin, PlainDeletionAdmin):
         if original and self.has_change_permission(request, original):
             saved = AlertRecipient.objects.get(pk=original.pk)  # A form with errors has written on its instance.
             context |= {"saved": saved, "status": self.status(saved), "advice": _advice(saved)}
-        context["links_are_local"] = reach_of(settings.PUBLIC_URL) == Reach.MACHINE
+        context["links_are_local"] = exposure_of(settings.PUBLIC_URL) == Exposure.MACHINE
         return super().render_change_form(request, context, *args, **kwargs)
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
@@ -144,7 +144,7 @@ class AlertRecipientAdmin(SecretsAdmin, SharedAdmin, PlainDeletionAdmin):
     def inbox_list(self, recipient: AlertRecipient) -> str:
         if recipient.has_every_inbox:
             return gettext("Every inbox")
-        return names(recipient.inboxes.all()) or badge(_("No inbox"), "warning")
+        return join_names(recipient.inboxes.all()) or badge(_("No inbox"), "warning")
 
     @admin.display(description=_("tell them when"))
     def topic_list(self, recipient: AlertRecipient) -> str:

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from conversations.alarms import alarms_felt_in, work_problem
+from conversations.alarms import alarms_affecting, work_problem
 from conversations.models import Alarm, Conversation, Inbox
 from plumbing.outages import disk_warning, low_disk_bytes
 from workbench.models.alert import Alert, AlertRecipient, Topic
@@ -67,7 +67,7 @@ def _page_of(alarm: Alarm) -> str:
 
 
 def _faults(recipient: AlertRecipient, inboxes: list[Inbox]) -> Iterator[Situation]:
-    alarms = alarms_felt_in(None if recipient.has_every_inbox else [inbox.pk for inbox in inboxes])
+    alarms = alarms_affecting(None if recipient.has_every_inbox else [inbox.pk for inbox in inboxes])
     for alarm in alarms.filter(cleared_at=None).exclude(kind=Alarm.Kind.ALERTS, subject=recipient.slug).order_by("pk"):
         # Not by its id: a provider that fails and recovers by turns is one piece of news.
         key = f"{alarm.kind}:{alarm.subject}"

@@ -15,7 +15,7 @@ from conversations.checking.examinations import required_examinations
 from conversations.models import Agent, Alarm, Inbox
 from plumbing.access import is_limited
 from plumbing.diagnostics.checks import Check, Level
-from plumbing.diagnostics.public_address import check_way_back
+from plumbing.diagnostics.public_address import check_callback_address
 from scenarios.models import Provider
 from scenarios.providers import default_provider
 from workbench.connection_tests import providers, readiness
@@ -75,7 +75,7 @@ def plan_for_agent(agent: Agent, user: Any) -> Plan:
     if kind.check:
         steps.append(Step(_("Contacting the agent…"), partial(kind.check, agent)))
     if "url" in kind.required_fields:
-        steps.append(Step(_("Checking Roteiro's own address…"), partial(check_way_back, agent.url)))
+        steps.append(Step(_("Checking Roteiro's own address…"), partial(check_callback_address, agent.url)))
     steps.append(Step(_("Checking the set-up…"), partial(readiness.check_agent, agent, now=timezone.now())))
     return Plan(steps, Alarm.Kind.AGENT, inbox)
 
@@ -86,7 +86,7 @@ def plan_for_inbox(inbox: Inbox, user: Any) -> Plan:
     if channel.check:
         steps.append(Step(_("Contacting the channel…"), partial(channel.check, inbox)))
     if far_url := channel.own_url(inbox):
-        steps.append(Step(_("Checking Roteiro's own address…"), partial(check_way_back, far_url)))
+        steps.append(Step(_("Checking Roteiro's own address…"), partial(check_callback_address, far_url)))
     steps.append(Step(_("Checking the set-up…"), partial(readiness.check_inbox, inbox, now=timezone.now())))
     return Plan(steps, Alarm.Kind.CHANNEL)
 

@@ -20,10 +20,10 @@ from conversations.checking.examinations import examine_provider, schedule_exami
 from conversations.embeddings import schedule_embedding
 from conversations.engine.voice_notes import transcribers
 from conversations.models import Alarm, Inbox
-from plumbing.diagnostics.advice import about_v1, advise
+from plumbing.diagnostics.advice import advise, base_url_advice
 from plumbing.diagnostics.checks import Check, Level
 from plumbing.http import OutboundError, OutboundTimeout
-from plumbing.web_threads import replaced_web_thread
+from plumbing.web_threads import extra_web_thread
 from scenarios.llm.client import complete
 from scenarios.llm.embeddings import embed
 from scenarios.llm.transcription import transcribe
@@ -113,7 +113,7 @@ def advise_on_provider(provider: Provider, error: OutboundError) -> Check:
         if_refused=_("Enter the API key again, and check that it may use this model.")
         if provider.api_key
         else _("This provider needs an API key."),
-        if_missing=about_v1(provider.base_url) or _("Check the base URL and the model's name."),
+        if_missing=base_url_advice(provider.base_url) or _("Check the base URL and the model's name."),
     )
 
 
@@ -155,7 +155,7 @@ def check_transcription(provider: Provider, *, now: datetime) -> list[Check]:
             "%(model)s did not take a voice note. Check the base URL and the transcription model's name, and that it "
             "reads Ogg Opus. If this service cannot transcribe, leave that field empty."
         )
-        hint = about_v1(provider.base_url) if error.status in (404, 405) else ""
+        hint = base_url_advice(provider.base_url) if error.status in (404, 405) else ""
         return [Check(Level.FAILED, f"{text % names} {hint}".strip(), str(error))]
     for inbox in Inbox.objects.select_related("agent"):
         if transcribers(inbox.agent)[:1] == [provider]:
@@ -185,7 +185,7 @@ def check_examination(provider: Provider, language: str) -> list[Check]:
     """A model that has not passed sits it again now. Failing is only a warning, since the bot still answers."""
     examination = find_examination(provider, language)
     if examination is None or not examination.has_passed:
-        with replaced_web_thread(f"examination:{provider.pk}"):
+        with extra_web_thread(f"examination:{provider.pk}"):
             examination = examine_provider(provider, language)
     facts = {"model": provider.model, "language": Inbox.Language(language).label, "total": examination.total}
     if examination.right is None:

@@ -10,7 +10,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from conversations.models import Agent, Inbox
-from plumbing.admin.accessible_choices import reachable
+from plumbing.admin.accessible_choices import accessible_rows
 from plumbing.admin.display import list_url, page_url
 from scenarios.models import Article, KnowledgeBase, Provider, Scenario, Table
 
@@ -46,7 +46,9 @@ def _may_add(request: HttpRequest, model: type[Model]) -> bool:
 
 
 def _agent(request: HttpRequest) -> Step:
-    is_done = reachable(request, Agent).filter(~Q(kind="llm") | Exists(Provider.objects.with_chat_model())).exists()
+    is_done = (
+        accessible_rows(request, Agent).filter(~Q(kind="llm") | Exists(Provider.objects.with_chat_model())).exists()
+    )
     needs_provider = not is_done and not Provider.objects.with_chat_model().exists()
     return Step(
         _("Add an agent, which writes the replies"),
@@ -58,7 +60,7 @@ def _agent(request: HttpRequest) -> Step:
 
 
 def _scenario(request: HttpRequest) -> Step:
-    scenarios = reachable(request, Scenario)
+    scenarios = accessible_rows(request, Scenario)
     is_done = scenarios.filter(enabled=True, live_version__isnull=False).exists()
     if not is_done and (draft := scenarios.first()):
         hint = _("“%(name)s” is not answering yet: publish it and switch it on.") % {"name": draft.name}
@@ -73,7 +75,7 @@ def _knowledge(request: HttpRequest, inboxes: Sequence[Inbox]) -> Step:
         return Exists(model.objects.filter(knowledge_base=OuterRef("pk")))
 
     text, hint = _("Add an article with something that customers ask"), _("Prices, hours, the address, your rules.")
-    filled = reachable(request, KnowledgeBase).filter(has(Article) | has(Table))
+    filled = accessible_rows(request, KnowledgeBase).filter(has(Article) | has(Table))
     if (filled.filter(inboxes__in=inboxes) if inboxes else filled).exists():
         return Step(text, hint, list_url(Article, "add"), True)
     if filled.exists():
@@ -98,6 +100,6 @@ def _first_chat(inboxes: Sequence[Inbox], has_chatted: bool) -> Step:
 
 
 def _colleague(request: HttpRequest) -> Step:
-    others = reachable(request, User).filter(is_staff=True, is_active=True).exclude(pk=request.user.pk)
+    others = accessible_rows(request, User).filter(is_staff=True, is_active=True).exclude(pk=request.user.pk)
     hint = _("Someone to answer when the bot calls for a person.")
     return Step(_("Add a colleague"), hint, list_url(User, "add"), others.exists(), is_optional=True)

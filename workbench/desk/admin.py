@@ -13,7 +13,6 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST, require_safe
 
 from conversations.models import Conversation, ConversationLabel, Message
-from conversations.search import find_conversations
 from plumbing.admin.display import list_url
 from plumbing.admin.search import KeySearchAdmin
 from plumbing.search.keys import keys_of_search
@@ -25,6 +24,7 @@ from workbench.desk.contacts import nameless_contacts
 from workbench.desk.figure_filter import FigureFilter
 from workbench.desk.queue_export import export
 from workbench.desk.queue_page import page_context
+from workbench.desk.search import find_conversations
 from workbench.privacy.admin import ConversationErasureAdmin
 
 _TEMPLATES = "admin/desk"

@@ -8,8 +8,8 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations.admin.badges import label_badge, tone_of
 from conversations.models import Conversation
+from plumbing.access import display_name
 from plumbing.admin.display import badge, elapsed
-from plumbing.people import name_of
 
 
 @admin.display(description=_("state"))
@@ -43,4 +43,4 @@ def label_list(conversation: Conversation) -> str:
 @admin.display(description=_("who has it"))
 def holder(conversation: Conversation) -> str:
     user = conversation.assignee
-    return format_html("<b>{}</b>", name_of(user)) if user else ""
+    return format_html("<b>{}</b>", display_name(user)) if user else ""

@@ -16,8 +16,8 @@ from conversations import labels
 from conversations.engine import ownership
 from conversations.engine.lock import locked
 from conversations.models import Conversation, ConversationLabel
+from plumbing.access import display_name
 from plumbing.admin.filters import as_id
-from plumbing.people import name_of
 from workbench.desk.colleagues import Colleague, colleagues_of
 from workbench.desk.queue import conversations_of
 from workbench.desk.staff_actions import EVENT_WAS_WAITING, has_customer_written
@@ -107,7 +107,7 @@ def _chosen_step(request: Any) -> tuple[Step, str]:
 
 def _check_holder(conversation: Conversation, seen_id: int | None, user: Any) -> None:
     if conversation.assignee and conversation.assignee.pk not in (seen_id, user.pk):
-        raise Skipped(_("%(name)s got there first.") % {"name": name_of(conversation.assignee)})
+        raise Skipped(_("%(name)s got there first.") % {"name": display_name(conversation.assignee)})
 
 
 def _label(conversation: Conversation, *, name: str) -> None:

@@ -17,7 +17,7 @@ from django.views.decorators.http import require_safe
 
 from conversations.engine.approval import editable_text
 from conversations.models import Conversation, Label
-from plumbing.admin.accessible_choices import reachable
+from plumbing.admin.accessible_choices import accessible_rows
 from plumbing.admin.base import BaseAdmin, PostAction
 from plumbing.admin.display import page_url
 from plumbing.text import storable
@@ -158,7 +158,7 @@ class ChatPage(BaseAdmin):
             "colleagues": [
                 person for person in attendants_of(request, conversation).values() if person != request.user
             ],
-            "known_labels": reachable(request, Label).values_list("name", flat=True)[:_MOST_LABELS_OFFERED],
+            "known_labels": accessible_rows(request, Label).values_list("name", flat=True)[:_MOST_LABELS_OFFERED],
             "longest_text": settings.MAX_MESSAGE_CHARACTERS,
         }
         return TemplateResponse(request, f"{_TEMPLATES}/chat.html", context)

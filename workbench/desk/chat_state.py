@@ -8,7 +8,7 @@ from django.db.models import Q
 
 from conversations.engine.trials import is_answering
 from conversations.models import Attempt, Conversation, Inbox, Turn
-from plumbing.people import name_of
+from plumbing.access import display_name
 from workbench.desk import transcript
 from workbench.desk.badges import state_and_reason, wait
 from workbench.desk.queue import WAITING, conversations_of
@@ -46,7 +46,7 @@ def chat_state(conversation: Conversation, user: Any, *, before: int | None, now
         "wait": wait(conversation),
         "awaits_approval": conversation.awaits_approval,
         "is_mine": holder == user,
-        "colleague": name_of(holder) if holder and holder != user else "",
+        "colleague": display_name(holder) if holder and holder != user else "",
         "is_live": conversation.mode == Inbox.Mode.LIVE,
         "is_paused": conversation.mode == Inbox.Mode.PAUSED,
         "is_answering": conversation.state == Conversation.State.BOT and is_answering(conversation.pk),

@@ -6,8 +6,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db.models import F
 
-from plumbing.access import allowed_inbox_ids
-from plumbing.people import name_of
+from plumbing.access import allowed_inbox_ids, display_name
 from plumbing.text import fold
 
 
@@ -22,7 +21,7 @@ class Colleague:
 
     @property
     def name(self) -> str:
-        return name_of(self.user)
+        return display_name(self.user)
 
     def works_in(self, inbox_id: int) -> bool:
         return self.inbox_ids is None or inbox_id in self.inbox_ids

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
 from conversations.models import Conversation, Inbox
-from plumbing.access import within_reach
+from plumbing.access import filter_accessible
 from workbench.dashboard.figures import PARAMETER, FigureSelection
 from workbench.dashboard.query_plans import as_subquery
 
@@ -27,7 +27,7 @@ class FigureFilter(admin.SimpleListFilter):
         if not (text := self.value()):
             return []
         try:
-            selection = FigureSelection.read(text, list(within_reach(Inbox.objects.all(), request.user, ["pk"])))
+            selection = FigureSelection.read(text, list(filter_accessible(Inbox.objects.all(), request.user, ["pk"])))
         except ValueError as error:
             raise IncorrectLookupParameters(error) from error
         if not selection.figure.is_for(request.user):

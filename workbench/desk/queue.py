@@ -9,8 +9,8 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from conversations.models import Conversation, Inbox, Label, TriageReason, Turn
-from plumbing.access import within_reach
-from plumbing.admin.accessible_choices import reachable
+from plumbing.access import filter_accessible
+from plumbing.admin.accessible_choices import accessible_rows
 from plumbing.admin.display import list_url
 from plumbing.admin.filters import ChoiceFilter, RowFilter
 from scenarios.models import Scenario
@@ -23,7 +23,7 @@ TO_APPROVE = WAITING & Q(state=Conversation.State.TRIAGE, triage_reason=TriageRe
 
 
 def conversations_of(user: Any) -> QuerySet[Conversation]:
-    return within_reach(Conversation.objects.all(), user, ["inbox"])
+    return filter_accessible(Conversation.objects.all(), user, ["inbox"])
 
 
 def overdue(*, now: datetime) -> Q:
@@ -71,7 +71,7 @@ class InboxFilter(RowFilter):
     parameter_name = "inbox"
 
     def rows(self, request: HttpRequest) -> QuerySet[Inbox]:
-        return reachable(request, Inbox)
+        return accessible_rows(request, Inbox)
 
     def condition(self, value: str) -> Q:
         return Q(inbox=value)
@@ -82,7 +82,7 @@ class LabelFilter(RowFilter):
     parameter_name = "label"
 
     def rows(self, request: HttpRequest) -> QuerySet[Label]:
-        return reachable(request, Label)
+        return accessible_rows(request, Label)
 
     def condition(self, value: str) -> Q:
         return Q(labellings__tag=value)
@@ -93,7 +93,7 @@ class ScenarioFilter(RowFilter):
     parameter_name = "scenario"
 
     def rows(self, request: HttpRequest) -> QuerySet[Scenario]:
-        return reachable(request, Scenario)
+        return accessible_rows(request, Scenario)
 
     def condition(self, value: str) -> Q:
         """By its turns, since a conversation forgets its scenario when it is resolved."""

@@ -10,8 +10,8 @@ from django.utils import timezone
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
+from plumbing.access import display_name
 from plumbing.admin.display import page_url
-from plumbing.people import name_of
 from plumbing.spreadsheets.writing import Value, download
 
 MOST_ROWS = 10_000
@@ -37,7 +37,7 @@ def _rows(request: HttpRequest, conversations: QuerySet[Any]) -> Iterator[list[V
             conversation.get_state_display(),
             conversation.get_triage_reason_display(),
             ", ".join(labelling.tag.name for labelling in conversation.labellings.all()),
-            name_of(conversation.assignee) if conversation.assignee else "",
+            display_name(conversation.assignee) if conversation.assignee else "",
             *map(_local, (conversation.waiting_since, conversation.created_at, conversation.last_message_at)),
             (conversation.last_words or "")[:_LONGEST_TEXT],
             request.build_absolute_uri(page_url(conversation)),

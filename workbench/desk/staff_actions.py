@@ -18,9 +18,9 @@ from conversations.engine import approval, ownership
 from conversations.engine.delivery import retry_delivery
 from conversations.engine.lock import locked
 from conversations.models import Attempt, Conversation, ConversationLabel, Delivery, Inbox, Message
+from plumbing.access import display_name
 from plumbing.admin.base import PostAction
 from plumbing.admin.filters import as_id
-from plumbing.people import name_of
 from plumbing.text import storable
 from workbench.desk.colleagues import colleagues_of
 
@@ -45,7 +45,7 @@ def pass_to(request: Any, conversation: Conversation) -> None:
     if person == request.user:
         messages.success(request, _("The conversation is yours. The bot stays quiet until you give it back."))
     else:
-        messages.success(request, _("The conversation is now with %(name)s.") % {"name": name_of(person)})
+        messages.success(request, _("The conversation is now with %(name)s.") % {"name": display_name(person)})
 
 
 def reply(request: Any, conversation: Conversation) -> None:
@@ -185,7 +185,7 @@ def _in_plain_words(run: Callable[[Any, Conversation], None]) -> Callable[[Any, 
             run(request, conversation)
         except ownership.AlreadyTaken as taken:
             reason = _("%(name)s already has this conversation. To work on it yourself, take over first.")
-            raise Refused(reason % {"name": name_of(taken.assignee)}) from None
+            raise Refused(reason % {"name": display_name(taken.assignee)}) from None
         except approval.NoLongerSendable:
             raise Refused(_("Nothing was sent: someone has already dealt with that reply.")) from None
 

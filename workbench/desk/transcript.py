@@ -12,7 +12,7 @@ from conversations.channels.formatting import render
 from conversations.engine.approval import editable_text, is_unedited, sendable_attempts
 from conversations.groups.speakers import clean_speaker_name
 from conversations.models import Attempt, Conversation, Delivery, Finding, Message, Speaker, StateChange, Turn
-from plumbing.people import name_of
+from plumbing.access import display_name
 from workbench.desk.attachments import Attachment, attachments_of
 
 PAGE_SIZE = 50
@@ -139,7 +139,7 @@ def with_authors(messages: QuerySet[Message], conversation: Conversation) -> Que
 
 def author_of(message: Message, conversation: Conversation) -> str:
     if message.user:
-        return name_of(message.user)
+        return display_name(message.user)
     if conversation.is_group:  # Where a channel may give a phone number as the name.
         speaker = _speaker_of(message, conversation)
         return speaker.label if speaker else clean_speaker_name(message.sender.name if message.sender else "")

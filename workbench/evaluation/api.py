@@ -10,11 +10,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from conversations.api.key_auth import check_scope
 from guardrails.models import Policy
-from plumbing.api.auth import check_scope
 from plumbing.models import ApiKey
 from plumbing.scopes import Scope
-from plumbing.web_threads import TooManyWaiting, replaced_web_thread
+from plumbing.web_threads import TooManyWaiting, extra_web_thread
 from scenarios.models import Provider
 from workbench.evaluation.replies import CaseSerializer, CheckAnswerSerializer, check_reply
 
@@ -54,7 +54,7 @@ class CheckView(APIView):
         if provider := serializer.validated_data["provider"]:  # It spends money.
             check_scope(cast(ApiKey, request.auth), Scope.SCENARIOS_WRITE)
         try:
-            with replaced_web_thread(f"checker:{provider.pk}") if provider else nullcontext():
+            with extra_web_thread(f"checker:{provider.pk}") if provider else nullcontext():
                 return Response(check_reply(serializer.to_case(), policy.rules, provider))
         except TooManyWaiting:
             raise Throttled from None

@@ -10,7 +10,7 @@ from django.utils import formats, timezone
 from django.utils.translation import gettext as _
 
 from conversations.models import Arm, Experiment, ExperimentChange
-from plumbing.people import name_of
+from plumbing.access import display_name
 from scenarios.admin.scenario_actions import may_change_what_is_live
 from scenarios.history import Kind, Via
 from scenarios.models import ScenarioVersion
@@ -97,7 +97,7 @@ def _seconds(seconds: float | None) -> str:
 
 def _author(change: ExperimentChange) -> str:
     if change.by:
-        return name_of(change.by)
+        return display_name(change.by)
     return str(dict(Via.choices).get(change.via, ""))
 
 

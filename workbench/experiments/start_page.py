@@ -16,7 +16,7 @@ from django.utils.translation import gettext as _
 
 from conversations.models import Experiment, Inbox, Label
 from plumbing.access import may_affect
-from plumbing.admin.accessible_choices import reachable
+from plumbing.admin.accessible_choices import accessible_rows
 from plumbing.admin.display import page_url
 from plumbing.database import write_transaction
 from scenarios.editing import locked
@@ -103,7 +103,7 @@ def _preview(request: Any, scenario: Scenario, chosen: Challenger, inboxes: list
         "digest": digest_of(chosen.content),
         "differences": compare_arms(scenario.live_version, chosen.content),
         "without_a_model": [inbox for inbox in inboxes if inbox.agent.kind == "faq"],
-        "known_labels": reachable(request, Label).values_list("name", flat=True)[:_MOST_LABELS_OFFERED],
+        "known_labels": accessible_rows(request, Label).values_list("name", flat=True)[:_MOST_LABELS_OFFERED],
     }
     if chosen.version:
         return preview

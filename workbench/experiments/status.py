@@ -6,7 +6,7 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils.translation import gettext as _
 
 from conversations.models import Experiment, ExperimentChange
-from plumbing.access import within_reach
+from plumbing.access import filter_accessible
 from plumbing.admin.display import badge
 
 _TONES: dict[str, Any] = {
@@ -25,7 +25,7 @@ def with_safety_stops(experiments: QuerySet[Experiment]) -> QuerySet[Any]:
 
 
 def stopped_count(user: Any) -> int:
-    still_open = within_reach(Experiment.objects.filter(ended_at=None), user, ["inbox"])
+    still_open = filter_accessible(Experiment.objects.filter(ended_at=None), user, ["inbox"])
     return with_safety_stops(still_open).filter(harm__in=ExperimentChange.Harm.values).count()
 
 

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_http_methods
 from conversations.alarms import work_problem
 from conversations.engine.trials import is_answering
 from conversations.models import Conversation
-from plumbing.access import within_reach
+from plumbing.access import filter_accessible
 from scenarios.models import Scenario
 from workbench.access import get_scenario_or_404
 from workbench.desk.speakers import latest_speakers, profile_of
@@ -71,7 +71,7 @@ def _group_context(conversation: Conversation) -> dict[str, Any]:
 
 def _current_chat(request: HttpRequest, scenario: Scenario) -> Conversation | None:
     own = Conversation.with_trials.filter(pk=request.session.get(_session_key(scenario), 0), trial__by=request.user.pk)
-    return within_reach(own, request.user, ["inbox"]).select_related("inbox", "contact", "trial").first()
+    return filter_accessible(own, request.user, ["inbox"]).select_related("inbox", "contact", "trial").first()
 
 
 def _session_key(scenario: Scenario) -> str:

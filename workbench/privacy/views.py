@@ -16,7 +16,7 @@ from django.views.decorators.http import require_safe
 from rest_framework.renderers import JSONRenderer
 
 from conversations.models import Attempt, Contact, Message, TriageReason, Turn
-from plumbing.access import is_administrator, within_reach
+from plumbing.access import filter_accessible, is_administrator
 from scenarios.text.stance import Stance
 from workbench.models.erasure import Erasure
 from workbench.privacy.api import exported
@@ -29,7 +29,7 @@ _ERASURES_A_PAGE = 50
 def export_page(request: HttpRequest, pk: int) -> HttpResponse:
     if not is_administrator(request.user):
         raise PermissionDenied
-    contact = get_object_or_404(within_reach(Contact.objects.all(), request.user, ["inbox"]), pk=pk)
+    contact = get_object_or_404(filter_accessible(Contact.objects.all(), request.user, ["inbox"]), pk=pk)
     wanted = request.GET.get("download")
     if wanted == "json":
         body = JSONRenderer().render(exported(contact), renderer_context={"indent": 2})
@@ -45,7 +45,7 @@ def export_page(request: HttpRequest, pk: int) -> HttpResponse:
 def erasures_page(request: HttpRequest) -> HttpResponse:
     if not is_administrator(request.user):
         raise PermissionDenied
-    erasures = within_reach(Erasure.objects.select_related("inbox", "by", "api_key"), request.user, ["inbox"])
+    erasures = filter_accessible(Erasure.objects.select_related("inbox", "by", "api_key"), request.user, ["inbox"])
     page = Paginator(erasures.order_by("-pk"), _ERASURES_A_PAGE).get_page(request.GET.get("page"))
     context = {**admin.site.each_context(request), "title": _("Record of erasures"), "page": page}
     return TemplateResponse(request, "admin/privacy/erasures.html", context)

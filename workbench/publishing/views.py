@@ -16,8 +16,8 @@ from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminTextInputWidget
 
 from conversations.models import Inbox
+from plumbing.access import display_name
 from plumbing.admin.display import page_url
-from plumbing.people import name_of
 from scenarios.admin.scenario_actions import may_change_what_is_live, report_publication
 from scenarios.admin.under_test import experiment_question, with_experiment_answer
 from scenarios.diff import compare
@@ -136,4 +136,4 @@ def _publishers(inboxes: list[Inbox]) -> list[str]:
         .filter(Q(is_superuser=True) | Q(inbox_limit=None) | Q(reached=len(inboxes)))
         .order_by("is_superuser", "username")
     )
-    return [name_of(person) for person in people[:_PUBLISHERS_NAMED]]
+    return [display_name(person) for person in people[:_PUBLISHERS_NAMED]]

@@ -18,7 +18,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from conversations.models import Conversation
-from plumbing.access import within_reach
+from plumbing.access import filter_accessible
 from plumbing.admin.base import without_fields
 from plumbing.admin.deletion import PlainDeletionAdmin
 from plumbing.admin.display import badge, list_url, page_url, readable_field
@@ -38,7 +38,7 @@ _PLAYS_SHOWN = 5
 def save_rehearsal_view(request: HttpRequest, pk: int) -> HttpResponse:
     if not request.user.has_perm("workbench.add_rehearsal"):
         raise PermissionDenied
-    conversation = get_object_or_404(within_reach(Conversation.with_trials.all(), request.user, ["inbox"]), pk=pk)
+    conversation = get_object_or_404(filter_accessible(Conversation.with_trials.all(), request.user, ["inbox"]), pk=pk)
     if not conversation.is_trial and not may_see(request, Conversation):
         raise PermissionDenied
     try:

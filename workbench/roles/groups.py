@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations.models import Experiment
 from plumbing.admin.base import LongListAdmin, RecordAdmin
-from plumbing.admin.deletion import PlainDeletionAdmin, names
+from plumbing.admin.deletion import PlainDeletionAdmin, join_names
 from plumbing.admin.display import readable
 from plumbing.admin.widgets import TickBoxes
 from workbench.roles.definitions import ROLES
@@ -83,7 +83,7 @@ class RoleAdmin(PlainDeletionAdmin):
         verbs: dict[str, list[str]] = {}
         for permission in _offered_permissions().filter(group=group):
             verbs.setdefault(_rows(permission), []).append(_verb(permission))
-        return readable({rows: names(allowed) for rows, allowed in verbs.items()})
+        return readable({rows: join_names(allowed) for rows, allowed in verbs.items()})
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return ["title", "summary", "permission_list"] if _is_standard(obj) else ["name", "permissions"]

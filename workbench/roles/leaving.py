@@ -15,9 +15,8 @@ from django.utils.translation import gettext, ngettext
 from conversations.engine.lock import locked
 from conversations.engine.ownership import escalate
 from conversations.models import Conversation, TriageReason
-from plumbing.access import allowed_inbox_ids
+from plumbing.access import allowed_inbox_ids, display_name
 from plumbing.admin.display import link, list_url
-from plumbing.people import name_of
 
 
 def end_sessions(user: User) -> None:
@@ -49,7 +48,7 @@ def requeue_and_report(request: HttpRequest, user: User) -> None:
             "%(name)s had %(count)d conversation, which is now waiting for someone else.",
             "%(name)s had %(count)d conversations, which are now waiting for someone else.",
             count,
-        ) % {"name": name_of(user), "count": count}
+        ) % {"name": display_name(user), "count": count}
         messages.warning(
             request, format_html("{} {}", text, link(list_url(Conversation), gettext("See who is waiting")))
         )

@@ -11,7 +11,7 @@ from unfold.widgets import UnfoldAdminPasswordWidget
 
 from conversations.models import Inbox
 from plumbing.access import allowed_inbox_ids
-from plumbing.admin.widgets import TickBoxes, reach_field, show_only_for
+from plumbing.admin.widgets import TickBoxes, all_or_some_field, show_only_for
 from workbench.roles.definitions import ADMINISTRATOR, ROLES
 from workbench.roles.people import in_order, is_last_administrator, role_names
 
@@ -36,7 +36,7 @@ class UserForm(forms.ModelForm):
         widget=TickBoxes,
         help_text=_("A person may have several."),
     )
-    reach = reach_field(_("Works in"))
+    reach = all_or_some_field(_("Works in"))
     inboxes = forms.ModelMultipleChoiceField(Inbox.objects.all(), label=_("Inboxes"), required=False, widget=TickBoxes)
 
     class Meta:

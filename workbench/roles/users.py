@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from plumbing.access import is_limited
 from plumbing.admin.base import without_fields
-from plumbing.admin.deletion import PlainDeletionAdmin, names
+from plumbing.admin.deletion import PlainDeletionAdmin, join_names
 from plumbing.admin.display import badge, link
 from workbench.roles.leaving import end_sessions, requeue_and_report
 from workbench.roles.people import is_last_administrator, managed_by, role_names, role_title, set_access
@@ -42,13 +42,13 @@ class UserAdmin(PlainDeletionAdmin, auth_admin.UserAdmin):  # type: ignore[misc]
 
     @admin.display(description=_("Roles"))
     def role_list(self, user: User) -> str:
-        return names(map(role_title, role_names(user))) or badge(_("No role"), "warning")
+        return join_names(map(role_title, role_names(user))) or badge(_("No role"), "warning")
 
     @admin.display(description=_("Inboxes"))
     def inbox_list(self, user: Any) -> str:
         if user.is_superuser or not hasattr(user, "inbox_limit"):
             return gettext("All the inboxes")
-        return names(user.inbox_limit.inboxes.all()) or badge(_("No inbox"), "warning")
+        return join_names(user.inbox_limit.inboxes.all()) or badge(_("No inbox"), "warning")
 
     @admin.display(description=_("status"))
     def status(self, user: User) -> str:

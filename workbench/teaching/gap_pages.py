@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from conversations.models import Inbox, ToolCall
-from plumbing.access import within_reach
+from plumbing.access import filter_accessible
 from plumbing.text import fold
 from scenarios.admin.knowledge.access import changeable_bases
 from scenarios.knowledge.search.gist import gist_of
@@ -110,7 +110,7 @@ def gap_ignore(request: HttpRequest, pk: int) -> HttpResponse:
 def _get_gap(request: HttpRequest, pk: int) -> tuple[Gap | None, str]:
     """The gap, and the address of its list."""
     real = ToolCall.objects.filter(conversation__is_trial=False).select_related("conversation__inbox")
-    call = get_object_or_404(within_reach(real, request.user, ["conversation__inbox"]), pk=pk)
+    call = get_object_or_404(filter_accessible(real, request.user, ["conversation__inbox"]), pk=pk)
     inbox = call.conversation.inbox
     gaps = find_gaps(inbox, since=_since(request), now=timezone.now()).gaps
     gap = next((gap for gap in gaps if any(lookup.pk == pk for lookup in gap.lookups)), None)

@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404
 from django.template.response import TemplateResponse
 
 from conversations.models import Conversation, Message
-from plumbing.access import within_reach
+from plumbing.access import filter_accessible
 from plumbing.admin.filters import as_id
 
 
@@ -24,7 +24,7 @@ def require_permissions(request: HttpRequest, *permissions: str) -> User:
 
 def get_message_or_404(request: HttpRequest, conversation_id: int, *roles: str) -> Message:
     """The one named by `?message=`, or the last that the customer wrote in `?turn=`, or else the last of all."""
-    conversations = within_reach(Conversation.objects.select_related("inbox"), request.user, ["inbox"])
+    conversations = filter_accessible(Conversation.objects.select_related("inbox"), request.user, ["inbox"])
     said = get_object_or_404(conversations, pk=conversation_id).messages.filter(role__in=roles)
     if "message" in request.GET:
         said = said.filter(pk=int_parameter(request, "message"))

@@ -10,9 +10,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from conversations.api.schema import ErrorDetailSerializer
 from conversations.models import Inbox
 from plumbing.api.errors import error_body
-from plumbing.api.schema import ErrorDetailSerializer
 from plumbing.models import ApiKey
 from plumbing.scopes import Scope, covers
 from scenarios.models import Scenario

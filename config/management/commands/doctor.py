@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 
-from config.operations.doctor import examine
+from config.operations.doctor import run_checks
 from plumbing.diagnostics.checks import Level
 
 
@@ -24,7 +24,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, connections: bool, strict: bool, as_json: bool, **options: Any) -> None:
         styles = {Level.OK: self.style.SUCCESS, Level.WARNING: self.style.WARNING, Level.FAILED: self.style.ERROR}
         findings = []
-        for subject, check in examine(connections=connections):
+        for subject, check in run_checks(connections=connections):
             findings.append({"subject": subject, **asdict(check)})
             if not as_json:
                 detail = f" ({check.detail})" if check.detail else ""

@@ -9,7 +9,7 @@ from django.utils import timezone
 from config.operations.secret_key import new_key, read_or_create_keys, replace_keys
 from plumbing.jobs.queue import LEASE
 from plumbing.jobs.workers import live_workers
-from plumbing.key_rotation import begin_rotation, encrypt_again
+from plumbing.key_rotation import begin_rotation, reencrypt_secrets
 from plumbing.models import KeyRotation
 
 _AFTER_A_NEW_FILE = """\
@@ -64,7 +64,7 @@ def _finish() -> str:
             f"The process {behind} has only the old key, and was running in the last {LEASE.seconds} s. "
             "Restart it, then try again."
         )
-    encrypt_again(now=now)
+    reencrypt_secrets(now=now)
     if path := settings.SECRET_KEY_FILE:
         dropped = set(old_keys) - {settings.SECRET_KEY}
         replace_keys(path, [key for key in read_or_create_keys(path) if key not in dropped])

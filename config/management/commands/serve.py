@@ -11,7 +11,7 @@ from django.core.wsgi import get_wsgi_application
 from config.processes import run_until_stopped
 from config.setup_lock import setup_lock
 from plumbing.web_server import EVERY_ADDRESS, listen, serve_forever, set_public_url
-from plumbing.web_threads import manage_threads_of
+from plumbing.web_threads import set_web_dispatcher
 from workbench.alerts.outages import OutageAlerts
 
 _SECONDS_FOR_LAST_REQUESTS = 2
@@ -27,7 +27,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, host: str, port: int, demo: bool, **options: Any) -> None:
         server = listen(get_wsgi_application(), host, port, threads=settings.WEB_THREADS)
-        manage_threads_of(server.task_dispatcher, settings.WEB_THREADS)
+        set_web_dispatcher(server.task_dispatcher, settings.WEB_THREADS)
         if not settings.PUBLIC_URL:
             set_public_url(server, host)
             if host in EVERY_ADDRESS:
@@ -35,7 +35,7 @@ class Command(BaseCommand):
         lines = [f"Roteiro is running at {settings.PUBLIC_URL}", f"Data folder: {settings.DATA_DIR}"]
         with setup_lock():
             if demo:
-                from config.demo import install_demo
+                from config.demo.install import install_demo
 
                 lines += ["", *install_demo()]
             lines += ["", *_sign_in_help()]

@@ -1,4 +1,4 @@
-"""Builds the tables as the backup knew them, fills them and migrates them, all in one transaction."""
+"""Restores a backup: builds the tables as it knew them, fills them and migrates them, all in one transaction."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from config.operations.backups.rows import columns_of, write_rows
 from config.operations.backups.save import holds_data
 from config.operations.backups.schema import Schema, our_tables, upgrade
 from config.operations.backups.unfinished_work import pass_unfinished_work_to_staff
-from config.operations.stored_secrets import can_decrypt, name_secret
+from config.operations.stored_secrets import can_decrypt, describe_secret
 from config.setup_lock import setup_lock
 from plumbing.fields import encrypted_fields
 from plumbing.jobs.workers import live_workers
@@ -42,7 +42,7 @@ def restore_backup(
     archive = Archive(file)
     # SQLite can alter tables only with its foreign keys off, and can turn them off only outside a transaction.
     with setup_lock(), connection.constraint_checks_disabled(), transaction.atomic():
-        _make_room(replace=replace, now=now)
+        _drop_tables(replace=replace, now=now)
         schema = Schema(archive.header.migrations)
         schema.create()
         forgotten = fill_tables(schema.models(), archive, forget_secrets=forget_secrets)
@@ -58,7 +58,7 @@ def restore_backup(
     return Restored(archive.header, archive.row_count, forgotten, passed_to_staff)
 
 
-def _make_room(*, replace: bool, now: datetime) -> None:
+def _drop_tables(*, replace: bool, now: datetime) -> None:
     tables = our_tables()
     if Worker._meta.db_table in tables and live_workers(now=now).exists():
         raise BackupError("Roteiro is running on this database. Stop every process; after a crash, wait 30 s.")
@@ -103,7 +103,7 @@ def _with_readable_secrets(section: Section, model: type[Model], forgotten: list
                 if forgotten is None:
                     raise BackupError(_WRONG_KEY)
                 slug = dict(zip(section.columns, row, strict=True)).get("slug", "")
-                forgotten.append(name_secret(model, slug, section.columns[place]))
+                forgotten.append(describe_secret(model, slug, section.columns[place]))
                 row[place] = ""
         yield row
 

@@ -1,4 +1,4 @@
-"""Writes the whole database as it was at one moment, while others go on writing to it."""
+"""Saves a backup of the whole database as it was at one moment, while others go on writing to it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""What was under way at a backup was probably finished afterwards, so doing it again could answer or book twice."""
+"""Hands to staff what was under way at a backup. It was probably finished since, and could answer or book twice."""
 
 from datetime import datetime
 

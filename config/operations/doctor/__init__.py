@@ -1,4 +1,4 @@
-"""Looks the installation over. Each finding says what is wrong and what to do about it."""
+"""The checks of `roteiro doctor`. Each result says what is wrong and what to do about it."""
 
 from collections.abc import Callable, Generator, Iterable, Iterator
 
@@ -6,31 +6,31 @@ from config.operations.doctor import database, machine, service
 from config.operations.log_privacy import describe_error
 from plumbing.diagnostics.checks import Check, Level
 
-Finding = tuple[str, Check]
+Result = tuple[str, Check]
 
 
-def examine(*, connections: bool = False) -> Iterator[Finding]:
+def run_checks(*, connections: bool = False) -> Iterator[Result]:
     """What needs the tables is passed over when they cannot be read."""
-    yield from _ask("Secret key", machine.check_key_file)
-    yield from _ask("Disk", machine.check_disk)
-    yield from _ask("Settings", machine.check_settings)
-    yield from _ask("Address", machine.check_address)
-    yield from _ask("Redis", machine.check_redis)
-    if (yield from _ask("Database", database.check_connection)):
-        yield from _ask("Clock", database.check_clock)
-        if (yield from _ask("Migrations", database.check_migrations)):
-            yield from _ask("Workers", service.check_workers)
-            yield from _ask("Alarms", service.check_alarms)
-            if (yield from _ask("Secrets", database.check_secrets)):
-                yield from _ask("Inboxes", service.check_inboxes)
-                yield from _ask("Alerts", service.check_alerts)
+    yield from _run_check("Secret key", machine.check_key_file)
+    yield from _run_check("Disk", machine.check_disk)
+    yield from _run_check("Settings", machine.check_settings)
+    yield from _run_check("Address", machine.check_address)
+    yield from _run_check("Redis", machine.check_redis)
+    if (yield from _run_check("Database", database.check_connection)):
+        yield from _run_check("Clock", database.check_clock)
+        if (yield from _run_check("Migrations", database.check_migrations)):
+            yield from _run_check("Workers", service.check_workers)
+            yield from _run_check("Alarms", service.check_alarms)
+            if (yield from _run_check("Secrets", database.check_secrets)):
+                yield from _run_check("Inboxes", service.check_inboxes)
+                yield from _run_check("Alerts", service.check_alerts)
                 if connections:
-                    yield from _ask("Connections", service.check_connections)
+                    yield from _run_check("Connections", service.check_connections)
     if connections:
-        yield from _ask("Mail", machine.check_mail_server)
+        yield from _run_check("Mail", machine.check_mail_server)
 
 
-def _ask(subject: str, check: Callable[[], Iterable[Check]]) -> Generator[Finding, None, bool]:
+def _run_check(subject: str, check: Callable[[], Iterable[Check]]) -> Generator[Result, None, bool]:
     """Returns whether nothing failed."""
     has_failed = False
     try:

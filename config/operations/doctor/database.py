@@ -1,4 +1,4 @@
-"""The database, its tables, and the secrets in them."""
+"""Checks of the database, its tables, and the secrets in them."""
 
 import sqlite3
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""What can be checked with no database."""
+"""Checks that need no database: the key file, disk, settings, address, Redis and mail."""
 
 import os
 import shutil
@@ -12,7 +12,7 @@ from django.db import connection
 
 from config.operations.log_privacy import describe_error
 from plumbing.diagnostics.checks import Check, Level
-from plumbing.diagnostics.public_address import Reach, check_own_page, reach_of
+from plumbing.diagnostics.public_address import Exposure, check_own_page, exposure_of
 from plumbing.outages import MEGABYTE, low_disk_bytes
 
 _NEARLY_FULL_BYTES = 50 * MEGABYTE
@@ -62,7 +62,7 @@ def check_address() -> Iterator[Check]:
     if url.scheme not in ("http", "https") or not url.hostname or url.path or url.query:
         yield Check(Level.FAILED, "ROTEIRO_PUBLIC_URL must look like https://bot.example.com, with no path.")
         return
-    if url.scheme == "http" and reach_of(settings.PUBLIC_URL) == Reach.INTERNET:
+    if url.scheme == "http" and exposure_of(settings.PUBLIC_URL) == Exposure.INTERNET:
         yield Check(Level.WARNING, "Passwords and messages travel unencrypted. Put Roteiro behind a proxy with HTTPS.")
     if url.scheme == "https" and not settings.REST_FRAMEWORK["NUM_PROXIES"]:
         text = "HTTPS means a proxy, but none is trusted, so all visitors share one rate limit."

@@ -1,4 +1,4 @@
-"""Whether customers are being answered, and whether anyone would be told if they were not."""
+"""Checks that customers are being answered, and that someone would be alerted if they were not."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -12,7 +12,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from plumbing.admin.base import PostAction
-from plumbing.admin.deletion import PlainDeletionAdmin, names
+from plumbing.admin.deletion import PlainDeletionAdmin, join_names
 from plumbing.admin.display import badge, link, links, page_url
 from plumbing.admin.inbox_choice import InboxChoiceAdmin, used_in_column
 from plumbing.admin.secrets import SecretsAdmin
@@ -89,7 +89,7 @@ class CustomToolAdmin(InboxChoiceAdmin, SecretsAdmin, PlainDeletionAdmin):
 
     @admin.display(description=_("Used in"))
     def inbox_list(self, tool: CustomTool) -> str:
-        inboxes = names(tool.inboxes_using()) or gettext("No inbox")
+        inboxes = join_names(tool.inboxes_using()) or gettext("No inbox")
         if tool.kind == CustomTool.Kind.HTTP:
             return inboxes
         return format_html("{}. {}", inboxes, link(page_url(tool.owner), _("Change this on its server's page")))

@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from plumbing.access import allowed_inbox_ids, may_affect, within_reach
+from plumbing.access import allowed_inbox_ids, filter_accessible, may_affect
 from scenarios.knowledge.changes import base_ids_of, verb_of
 from scenarios.knowledge.edits import Edit
 from scenarios.knowledge.price_conflicts import describe_conflicts, tables_read_with
@@ -16,7 +16,7 @@ _Use: Any = KnowledgeBase.inboxes.through
 
 
 def visible_bases(user: Any) -> QuerySet[KnowledgeBase]:
-    return within_reach(KnowledgeBase.objects.all(), user, ["inboxes"], or_unused=True)
+    return filter_accessible(KnowledgeBase.objects.all(), user, ["inboxes"], or_unused=True)
 
 
 def changeable_bases(user: Any) -> QuerySet[KnowledgeBase]:

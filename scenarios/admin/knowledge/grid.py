@@ -10,7 +10,7 @@ from django.core.exceptions import ValidationError
 from django.utils.formats import localize
 from django.utils.translation import gettext as _
 
-from plumbing.spreadsheets.sheet import tidy
+from plumbing.spreadsheets.sheet import normalize_text
 from scenarios.knowledge.periods import Period
 from scenarios.knowledge.table_rows import Row, same_name
 from scenarios.models.table import MOST_COLUMNS, in_row, validate_grid
@@ -64,7 +64,7 @@ class GridField(forms.Field):
     def to_python(self, value: Any) -> Grid:
         try:
             posted = json.loads(value)
-            columns = [" ".join(tidy(name).split()) for name in posted["columns"]]
+            columns = [" ".join(normalize_text(name).split()) for name in posted["columns"]]
             rows = [_row(record, number) for number, record in enumerate(posted["rows"], 1)]
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
             raise ValidationError(_("The table did not arrive whole. Reload the page and try again.")) from None
@@ -87,4 +87,4 @@ def _row(record: dict[str, Any], number: int) -> Row:
         period = Period.from_json(record)
     except ValueError:
         raise ValidationError(in_row(number, _("Enter a valid date."))) from None
-    return Row(tuple(map(tidy, record["cells"])), period)
+    return Row(tuple(map(normalize_text, record["cells"])), period)

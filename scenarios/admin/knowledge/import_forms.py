@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminFileFieldWidget
 
 from plumbing.spreadsheets.reader import LARGEST_FILE, read_sheet
-from plumbing.spreadsheets.sheet import Sheet, SpreadsheetError, tidy
+from plumbing.spreadsheets.sheet import Sheet, SpreadsheetError, normalize_text
 from scenarios.admin.knowledge.access import changeable_bases
 from scenarios.knowledge.importing.layout import Layout, find_layout
 from scenarios.knowledge.importing.splitting import Part
@@ -42,7 +42,7 @@ class FileForm(forms.Form):
     def clean(self) -> dict[str, Any]:
         chosen = self.cleaned_data
         if upload := chosen.get("file"):
-            content, chosen["file_name"] = upload.read(LARGEST_FILE + 1), tidy(upload.name)
+            content, chosen["file_name"] = upload.read(LARGEST_FILE + 1), normalize_text(upload.name)
         else:
             try:
                 content = b64decode(chosen.get("content", ""))

@@ -7,7 +7,7 @@ from copy import copy
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
-from plumbing.spreadsheets.sheet import tidy
+from plumbing.spreadsheets.sheet import normalize_text
 from scenarios.knowledge.changes import edit_of
 from scenarios.knowledge.comparison import shown_article
 from scenarios.knowledge.exporting import field_titles
@@ -55,7 +55,10 @@ def plan_articles(base: KnowledgeBase, records: Records, *, replace: bool) -> Pl
     incoming = [Item(same_name(row.texts["question"]), row.period, row.texts["answer"]) for row in records.rows]
     pairs = pair(
         incoming,
-        [Item(same_name(tidy(article.question)), article.period, tidy(article.answer)) for article in stored],
+        [
+            Item(same_name(normalize_text(article.question)), article.period, normalize_text(article.answer))
+            for article in stored
+        ],
         ignore_dates=replace or set(DATE_ROLES).isdisjoint(records.roles),
     )
     first_with: dict[object, int] = {}
@@ -77,11 +80,11 @@ def plan_articles(base: KnowledgeBase, records: Records, *, replace: bool) -> Pl
 
 def _updated(article: Article, record: Record, records: Records) -> Article:
     """Text that differs only in what a spreadsheet cannot keep is left alone."""
-    if record.texts["question"] != tidy(article.question):
+    if record.texts["question"] != normalize_text(article.question):
         article.question = " ".join(record.texts["question"].split())
-    if record.texts["answer"] != tidy(article.answer):
+    if record.texts["answer"] != normalize_text(article.answer):
         article.answer = record.texts["answer"]
-    if (phrasings := record.texts.get("phrasings")) not in (None, tidy("\n".join(article.phrasings))):
+    if (phrasings := record.texts.get("phrasings")) not in (None, normalize_text("\n".join(article.phrasings))):
         parts = (part.strip() for part in _BETWEEN_PHRASINGS.split(phrasings or ""))
         article.phrasings = list(dict.fromkeys(filter(None, parts)))
     period = records.period(record, article.period)

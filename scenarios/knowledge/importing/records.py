@@ -7,7 +7,7 @@ from datetime import date
 
 from django.utils.translation import gettext as _
 
-from plumbing.spreadsheets.dates import Order, order_shown_by, readings
+from plumbing.spreadsheets.dates import Order, infer_date_order, possible_dates
 from plumbing.spreadsheets.sheet import Cell
 from scenarios.knowledge.importing.layout import Layout
 from scenarios.knowledge.periods import Period
@@ -49,7 +49,7 @@ def read_records(layout: Layout, roles: Roles, *, date_order: Order | None = Non
     if records.problems:
         return records
     dated = [column for column in columns if roles[column.index] in DATE_ROLES]
-    order = date_order or order_shown_by(line.at(column.index) for line in layout.lines for column in dated)
+    order = date_order or infer_date_order(line.at(column.index) for line in layout.lines for column in dated)
     usual_length = min((len(line.cells) for line in layout.lines), default=0)
     for line in layout.lines:
         cells = [column.cell_in(line) for column in columns]
@@ -116,7 +116,7 @@ def _texts(cells: list[Cell], roles: list[str]) -> dict[str, str]:
 def _day(cell: Cell, order: Order | None, records: Records, problems: list[str]) -> date | None:
     if cell.text in _NO_DATE:
         return None
-    found, details = readings(cell), {"text": cell.text[:40]}
+    found, details = possible_dates(cell), {"text": cell.text[:40]}
     if order in found or (not order and len(set(found.values())) == 1):
         return found[order] if order else next(iter(found.values()))
     if not found:

@@ -7,7 +7,7 @@ from itertools import islice
 
 from django.utils.translation import gettext as _
 
-from plumbing.spreadsheets.sheet import tidy
+from plumbing.spreadsheets.sheet import normalize_text
 from scenarios.knowledge.changes import edit_of
 from scenarios.knowledge.comparison import row_titles, shown_row
 from scenarios.knowledge.importing.matching import COLUMN, column_role
@@ -42,7 +42,12 @@ def plan_table(table: Table, records: Records, *, replace: bool) -> Plan:
         before = old[pairs[position]] if position in pairs else Row(("",) * len(columns), ALWAYS)
         cells = zip(columns, before.cells, new[position].cells, strict=True)
         row = Row(
-            tuple([cell if name in given and cell != (kept and tidy(kept)) else kept for name, kept, cell in cells]),
+            tuple(
+                [
+                    cell if name in given and cell != (kept and normalize_text(kept)) else kept
+                    for name, kept, cell in cells
+                ]
+            ),
             records.period(record, before.period),
         )
         plan.problems += [in_row(record.number, problem) for problem in row_problems(row, columns)]

@@ -4,7 +4,7 @@ import pytest
 import yaml
 from django.utils import timezone
 
-from config.demo import install_demo
+from config.demo.install import install_demo
 from conversations.channels.base import Incoming
 from conversations.engine.intake import accept_message
 from conversations.models import Agent, Conversation, Delivery, Inbox, Message, ToolCall, Turn

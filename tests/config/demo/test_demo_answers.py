@@ -3,7 +3,7 @@
 import pytest
 from django.utils import timezone
 
-from config.demo import install_demo
+from config.demo.install import install_demo
 from conversations.channels.base import Incoming
 from conversations.engine.intake import accept_message
 from conversations.engine.routing import route_in_inbox

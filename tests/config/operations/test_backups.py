@@ -24,8 +24,8 @@ from config.operations.backups.rows import columns_of, read_rows
 from config.operations.backups.save import LEFT_OUT, save_backup
 from config.operations.backups.schema import Schema
 from config.operations.backups.unfinished_work import pass_unfinished_work_to_staff
+from conversations.api_keys import create_api_key
 from conversations.models import Agent, Conversation, Inbox, Label, Message
-from plumbing.api_keys import create_api_key
 from plumbing.jobs.workers import announce_worker
 from plumbing.models import Job
 from plumbing.search.keys import keys_of_search

@@ -3,8 +3,8 @@ from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
 from conversations.alarms import raise_alarm
+from conversations.api_keys import create_api_key
 from conversations.models import Alarm, Attempt, Conversation
-from plumbing.api_keys import create_api_key
 from plumbing.jobs.workers import announce_worker
 from tests.support.peers import Answer
 

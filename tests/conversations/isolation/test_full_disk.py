@@ -14,7 +14,7 @@ from django.core.management import CommandError, call_command
 from django.db import OperationalError, connection
 from django.utils import timezone
 
-from plumbing.outages import note_outage, note_recovery
+from plumbing.outages import record_outage, record_recovery
 from tests.support.installation import MANAGE
 from tests.workbench.alerts.conftest import hook
 from tests.workbench.alerts.test_alerts import add_recipient
@@ -89,14 +89,14 @@ def test_the_server_alerts_when_it_cannot_even_read_and_again_when_it_is_over(ho
 
     add_recipient(hook)
     (alerts := OutageAlerts()).look(now=timezone.now())
-    note_outage(OperationalError())
+    record_outage(OperationalError())
     with connection.execute_wrapper(refuse):
         alerts.look(now=timezone.now())
         assert texts(hook) == []
         for _ in range(3):
             hotel.skip(60)
             alerts.look(now=timezone.now())
-    note_recovery()
+    record_recovery()
     for _ in range(2):
         alerts.look(now=timezone.now())
     assert texts(hook) == ["The database is not storing anything", "Roteiro is storing messages again."]

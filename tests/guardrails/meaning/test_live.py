@@ -8,13 +8,13 @@ from django.urls import reverse
 from django.utils import timezone
 
 from benchmarks.stage.checker import claim, claims, knows_the_examination, reply_in
+from conversations.api_keys import create_api_key
 from conversations.budget import spent_today
 from conversations.checking import client
 from conversations.models import Agent, Alarm, Attempt, Inbox, Turn
 from guardrails.models import Policy
 from plumbing import http
 from plumbing.admin.display import list_url
-from plumbing.api_keys import create_api_key
 from scenarios.llm import transport
 from scenarios.models import Article, Examination, Provider
 from scenarios.models.examination import model_digest

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plumbing.build_cache import LatestEditions
+from plumbing.build_cache import BuildCache
 from scenarios.knowledge.indexes import articles_in
 from scenarios.knowledge.search import Entry, SearchIndex
 from scenarios.knowledge.search import index as article_search
@@ -62,7 +62,7 @@ def test_an_edit_reads_one_article_and_frees_the_index_before_it(hotel, monkeypa
 
 
 def test_an_edition_is_built_once_however_many_ask_at_once():
-    editions, everyone, builds = LatestEditions(capacity=10, weigh=len), threading.Barrier(10), []
+    editions, everyone, builds = BuildCache(capacity=10, weigh=len), threading.Barrier(10), []
 
     def build(earlier):
         builds.append(earlier)
@@ -78,7 +78,7 @@ def test_an_edition_is_built_once_however_many_ask_at_once():
 
 
 def test_what_was_used_longest_ago_goes_when_there_is_no_room():
-    editions, builds = LatestEditions(capacity=10, weigh=len), []
+    editions, builds = BuildCache(capacity=10, weigh=len), []
     for key in "abacab":
         editions.get(key, 1, lambda earlier, key=key: builds.append(key) or "four")
     assert builds == [*"abcb"]

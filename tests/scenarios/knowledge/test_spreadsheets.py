@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import load_workbook
 
-from plumbing.spreadsheets.dates import order_shown_by, readings
+from plumbing.spreadsheets.dates import infer_date_order, possible_dates
 from plumbing.spreadsheets.reader import LARGEST_FILE, read_sheet
-from plumbing.spreadsheets.sheet import Cell, SpreadsheetError, tidy
+from plumbing.spreadsheets.sheet import Cell, SpreadsheetError, normalize_text
 from plumbing.spreadsheets.writing import write_csv, write_xlsx
 from scenarios.knowledge.importing.layout import find_layout
 from tests.scenarios.knowledge.helpers import workbook
@@ -117,15 +117,17 @@ def test_what_cannot_be_read_says_why(content, cause):
 
 def test_dates_are_read_only_when_they_are_certain():
     for text in ["2030-02-01", "2030-02-01 00:00:00", "1 de fevereiro de 2030", "Feb 1st, 2030", "01-fev-30"]:
-        assert set(readings(Cell(text)).values()) == {date(2030, 2, 1)}, text
-    assert readings(Cell("01/02/2030")) == {"day_first": date(2030, 2, 1), "month_first": date(2030, 1, 2)}
-    assert not any(readings(Cell(text)) for text in ["31/02/2030", "47515", "01/02", "fevereiro de 2030", "amanhã"])
-    assert order_shown_by(map(Cell, ["01/02/2030", "25.12.30"])) == "day_first"
-    assert order_shown_by(map(Cell, ["12/25/2030", "25/12/2030"])) is None
+        assert set(possible_dates(Cell(text)).values()) == {date(2030, 2, 1)}, text
+    assert possible_dates(Cell("01/02/2030")) == {"day_first": date(2030, 2, 1), "month_first": date(2030, 1, 2)}
+    assert not any(
+        possible_dates(Cell(text)) for text in ["31/02/2030", "47515", "01/02", "fevereiro de 2030", "amanhã"]
+    )
+    assert infer_date_order(map(Cell, ["01/02/2030", "25.12.30"])) == "day_first"
+    assert infer_date_order(map(Cell, ["12/25/2030", "25/12/2030"])) is None
 
 
 AWKWARD = [*"=+-@'\",;|\t\n ãé🥖", "1", "0,5", "SUM(A1)", "#N/A", "sep=", "<b>"]
-cells = st.lists(st.sampled_from(AWKWARD), min_size=1, max_size=5).map("".join).map(tidy).filter(bool)
+cells = st.lists(st.sampled_from(AWKWARD), min_size=1, max_size=5).map("".join).map(normalize_text).filter(bool)
 
 
 @settings(max_examples=25)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from conversations.alarms import alarms_felt_in
+from conversations.alarms import alarms_affecting
 from conversations.models import Alarm, Inbox
 from tests.support.peers import Answer
 
@@ -77,4 +77,4 @@ def test_only_the_inboxes_that_have_the_tool_feel_its_alarm(make_tool, api, hote
         agent=hotel.inbox.agent,
         default_scenario=hotel.inbox.default_scenario,
     )
-    assert (alarms_felt_in([hotel.inbox.pk]).count(), alarms_felt_in([other.pk]).count()) == (1, 0)
+    assert (alarms_affecting([hotel.inbox.pk]).count(), alarms_affecting([other.pk]).count()) == (1, 0)

@@ -11,10 +11,10 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from conversations.alarms import raise_alarm
+from conversations.api_keys import create_api_key
 from conversations.models import Agent, Alarm, Conversation, Inbox
 from guardrails.models import Policy
 from plumbing.admin.display import list_url, page_url
-from plumbing.api_keys import create_api_key
 from plumbing.jobs.workers import announce_worker
 from scenarios.models import CustomTool, McpServer, Provider
 from tests.support.hotel import make_knowledge, make_scenario

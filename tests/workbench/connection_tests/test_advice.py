@@ -3,8 +3,8 @@ import socket
 import pytest
 
 from plumbing import http
-from plumbing.diagnostics.advice import about_v1, advise, not_json
-from plumbing.diagnostics.public_address import Reach, reach_of
+from plumbing.diagnostics.advice import advise, base_url_advice, not_json
+from plumbing.diagnostics.public_address import Exposure, exposure_of
 from tests.support.peers import Answer, running_peer
 
 PAGE = b"<!DOCTYPE html><html><body>Sign in</body></html>"
@@ -73,17 +73,17 @@ def test_a_stored_error_gets_the_same_advice(stored, advice):
 def test_an_address_that_is_not_the_api():
     assert "web page" in not_json(PAGE).text
     assert "/v1" in not_json(b"pong", url="https://models.example").text
-    assert "Remove /chat/completions" in about_v1("https://models.example/v1/chat/completions")
-    assert about_v1("https://models.example/v1beta/openai/") == ""
+    assert "Remove /chat/completions" in base_url_advice("https://models.example/v1/chat/completions")
+    assert base_url_advice("https://models.example/v1beta/openai/") == ""
 
 
 @pytest.mark.parametrize(
     ("reach", "hosts"),
     [
-        (Reach.MACHINE, ["127.0.0.1:8000", "localhost", "app.localhost", "[::1]", "0.0.0.0"]),
-        (Reach.NETWORK, ["192.168.0.7", "roteiro:8000", "host.docker.internal", "desk.local", "[fd00::1]"]),
-        (Reach.INTERNET, ["bot.example.com", "localhost.example.com"]),
+        (Exposure.MACHINE, ["127.0.0.1:8000", "localhost", "app.localhost", "[::1]", "0.0.0.0"]),
+        (Exposure.NETWORK, ["192.168.0.7", "roteiro:8000", "host.docker.internal", "desk.local", "[fd00::1]"]),
+        (Exposure.INTERNET, ["bot.example.com", "localhost.example.com"]),
     ],
 )
 def test_how_far_an_address_reaches(reach, hosts):
-    assert {reach_of(f"http://{host}") for host in hosts} == {reach}
+    assert {exposure_of(f"http://{host}") for host in hosts} == {reach}

@@ -4,7 +4,7 @@ from django.utils import timezone
 
 from conversations.alarms import raise_alarm
 from conversations.models import Agent, Alarm, Conversation
-from plumbing.diagnostics.public_address import check_way_back
+from plumbing.diagnostics.public_address import check_callback_address
 from plumbing.models import Worker
 from scenarios.models import Scenario
 from tests.support.hotel import make_scenario, post
@@ -101,7 +101,7 @@ def test_with_no_worker_nothing_is_left_to_wait_for(hotel, run_test, agent, fron
 )
 def test_an_address_that_the_far_end_cannot_call(settings, own, far, why):
     settings.PUBLIC_URL = own
-    [check] = check_way_back(far)
+    [check] = check_callback_address(far)
     assert why in check.text
     assert "Set ROTEIRO_PUBLIC_URL" in check.text
 
@@ -109,7 +109,7 @@ def test_an_address_that_the_far_end_cannot_call(settings, own, far, why):
 @pytest.mark.parametrize(("answer", "why"), [(Answer(200, b"Welcome"), "other than Roteiro"), (Answer(502), "proxy")])
 def test_an_address_that_leads_elsewhere(front, answer, why):
     front.script = [answer]
-    [check] = check_way_back(front.url)
+    [check] = check_callback_address(front.url)
     assert (check.level, why in check.text) == ("warning", True)
 
 

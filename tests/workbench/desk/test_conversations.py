@@ -5,8 +5,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from conversations.models import Attempt, Contact, Conversation, Finding, Label, Message
+from plumbing.admin.base import CappedPaginator
 from plumbing.admin.display import list_url, page_url
-from plumbing.admin.paging import CappedPaginator
 from tests.support.peers import Answer
 from tests.workbench.admin.pages import press, read, submit, words
 from workbench.desk import transcript

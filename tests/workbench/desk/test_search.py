@@ -6,7 +6,6 @@ from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
-from conversations import search
 from conversations.models import Contact, Conversation, Message
 from plumbing.admin.display import list_url
 from plumbing.search import queries, sqlite_index
@@ -14,6 +13,7 @@ from plumbing.search.fields import BLOCK_SIZE
 from plumbing.search.keys import keys_of_search, keys_of_text
 from tests.workbench.admin.pages import words
 from tests.workbench.privacy.helpers import BRUNO, DAY, ZELIA, erase
+from workbench.desk import search
 from workbench.privacy.retention import apply_retention
 
 on_sqlite = pytest.mark.skipif(connection.vendor != "sqlite", reason="Only SQLite has FTS5.")

@@ -1,6 +1,6 @@
 """Having no inbox left never comes to mean having them all."""
 
-from conversations.api_keys import issue_api_key
+from conversations.api_keys import create_api_key
 from conversations.models import Inbox
 from guardrails.models import Policy
 from plumbing.admin.display import list_url, page_url
@@ -21,7 +21,7 @@ def test_what_a_deleted_inbox_used_and_who_was_limited_to_it_stay_apart_from_the
     make_knowledge("spare", {})
     hotel.chat().say("quero falar com um atendente")
     theirs, ours = (sign_in(roles=["Publisher"], inboxes=[inbox]) for inbox in (closed, hotel.inbox))
-    key = issue_api_key(name="theirs", scopes=["conversations:read"], inboxes=[closed])
+    key = create_api_key(name="theirs", scopes=["conversations:read"], inboxes=[closed])
     press(boss, closed, "delete", post="yes")
     assert not Inbox.objects.filter(slug="closed").exists()
 

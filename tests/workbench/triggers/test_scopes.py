@@ -3,7 +3,7 @@
 import pytest
 from django.test import Client
 
-from conversations.api_keys import issue_api_key
+from conversations.api_keys import create_api_key
 from tests.workbench.triggers.conftest import history, ideas
 
 
@@ -11,7 +11,7 @@ from tests.workbench.triggers.conftest import history, ideas
 def test_samples_need_the_scope_that_reads_conversations(hotel, model, parking, further_scopes, samples):
     history(hotel.inbox, "Tem manobrista?")
     model.script = [ideas(["manobrista"])]
-    key = issue_api_key(name="editor", scopes=["scenarios:write", *further_scopes], inboxes=[])
+    key = create_api_key(name="editor", scopes=["scenarios:write", *further_scopes], inboxes=[])
     response = Client(headers={"Authorization": f"Bearer {key}"}).post(
         "/api/v1/scenarios/parking/suggest-triggers", {}, "application/json"
     )

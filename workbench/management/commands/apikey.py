@@ -5,10 +5,9 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db.models import Q
 from django.utils import timezone
 
-from conversations.api_keys import issue_api_key
+from conversations.api_keys import create_api_key, inboxes_of_key, revoke_api_key
 from conversations.models import Inbox
 from plumbing.api.errors import describe_errors
-from plumbing.api_keys import revoke_api_key
 from plumbing.models import ApiKey
 from plumbing.scopes import Scope, every_scope
 
@@ -55,13 +54,13 @@ def _create(name: str, scopes: list[str], slugs: list[str]) -> str:
     if unknown := [slug for slug in slugs if slug not in inboxes]:
         raise CommandError(f"There is no inbox called {unknown[0]!r}.")
     try:
-        return issue_api_key(name=name, scopes=scopes, inboxes=inboxes.values())
+        return create_api_key(name=name, scopes=scopes, inboxes=inboxes.values())
     except ValidationError as error:
         raise CommandError(f"The key was not made. {describe_errors(error.message_dict)}") from None
 
 
 def _reach(api_key: ApiKey) -> str:
     scopes = ", ".join(api_key.scopes)
-    if (inboxes := api_key.only_inboxes) is None:
+    if (inboxes := inboxes_of_key(api_key)) is None:
         return scopes
     return f"{scopes}; only in {', '.join(inbox.slug for inbox in inboxes) or 'deleted inboxes'}"

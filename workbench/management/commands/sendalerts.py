@@ -6,7 +6,7 @@ from django.utils import timezone, translation
 
 from plumbing.database import is_outage
 from plumbing.jobs.queue import run_due_jobs
-from plumbing.outages import note_outage, storage_problem
+from plumbing.outages import record_outage, storage_problem
 from workbench.alerts.outages import OutageAlerts
 from workbench.alerts.recipients import ALERT_JOB
 from workbench.alerts.transports import Problem
@@ -22,7 +22,7 @@ class Command(BaseCommand):
         except Exception as error:
             if not is_outage(error):
                 raise
-            note_outage(error)
+            record_outage(error)
             OutageAlerts().send_due(now=timezone.now())
             raise CommandError(storage_problem()) from None
         failing = AlertRecipient.objects.filter(enabled=True, failures__gt=0)

@@ -7,7 +7,7 @@ from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import OpenApiResponse
 from rest_framework import serializers
 
-from plumbing.api.auth import ApiKeyAuthentication, scope_needed
+from conversations.api.key_auth import ApiKeyAuthentication, scope_needed
 
 
 class ErrorDetailSerializer(serializers.Serializer):
@@ -33,7 +33,7 @@ class Schema(AutoSchema):
 
 
 class BearerScheme(OpenApiAuthenticationExtension):
-    target_class = "plumbing.api.auth.BearerAuthentication"
+    target_class = "conversations.api.key_auth.BearerAuthentication"
     match_subclasses = True
 
     def __init__(self, target: Any) -> None:

@@ -1,4 +1,4 @@
-"""Who may call the API. A caller is whatever `request.auth` holds; there are no users here."""
+"""Authentication by bearer token, and what API keys may call. The caller is `request.auth`: there are no users."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from rest_framework.exceptions import AuthenticationFailed, PermissionDenied
 from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
 
-from plumbing.api_keys import find_api_key
+from conversations.api_keys import find_api_key, inboxes_of_key
 from plumbing.models import ApiKey
 from plumbing.scopes import Scope, covers
 
@@ -71,7 +71,7 @@ def check_installation_key(request: HttpRequest, scope: Scope) -> None:
 
 def check_inbox(api_key: ApiKey, slug: str) -> None:
     """The refusal is the same whether or not such an inbox exists."""
-    if (inboxes := api_key.only_inboxes) is not None and not inboxes.filter(slug=slug).exists():
+    if (inboxes := inboxes_of_key(api_key)) is not None and not inboxes.filter(slug=slug).exists():
         raise PermissionDenied(f"This API key does not reach the inbox {slug!r}.", "inbox_not_allowed")
 
 
@@ -92,7 +92,7 @@ def check_scope(api_key: ApiKey, needed: Scope) -> None:
 
 def _check_reach(api_key: ApiKey, view: object, slug: str | None) -> None:
     """A view with no inbox in its route sets `filters_by_inbox` if it keeps to the key's own."""
-    if api_key.only_inboxes is None or getattr(view, "filters_by_inbox", False):
+    if inboxes_of_key(api_key) is None or getattr(view, "filters_by_inbox", False):
         return
     if slug is None:
         message = "This API key is limited to some inboxes, and this route concerns them all."

@@ -6,10 +6,9 @@ from django.core.management import CommandError, call_command
 from django.test import Client
 from drf_spectacular.generators import EndpointEnumerator
 
-from conversations.api_keys import issue_api_key
+from conversations.api.key_auth import ApiKeyAuthentication
+from conversations.api_keys import create_api_key
 from conversations.models import Inbox
-from plumbing.api.auth import ApiKeyAuthentication
-from plumbing.api_keys import create_api_key
 from plumbing.models import ApiKey
 from plumbing.scopes import Scope
 
@@ -59,7 +58,7 @@ def test_a_key_that_may_write_may_read(hotel):
 
 
 def test_a_limited_key_reaches_no_other_inbox_and_nothing_that_inboxes_share(annex):
-    key = issue_api_key(name="annex", scopes=["all"], inboxes=[annex])
+    key = create_api_key(name="annex", scopes=["all"], inboxes=[annex])
     opened = [path for method, path, _view in routes_for_keys() if refusal(key, method, path) != "inbox_not_allowed"]
     assert opened == ["/api/v1/conversations"]
     assert refusal(key, "GET", "/api/v1/conversations?inbox=hotel") == "inbox_not_allowed"
@@ -76,7 +75,7 @@ def test_a_limited_key_lists_only_its_own_conversations(hotel, annex):
 
 def test_deleting_a_keys_last_inbox_opens_no_other(hotel, annex):
     hotel.chat().post("Oi")
-    hotel.key = issue_api_key(name="annex", scopes=["all"], inboxes=[annex])
+    hotel.key = create_api_key(name="annex", scopes=["all"], inboxes=[annex])
     annex.delete()
     assert hotel.api("conversations").json()["results"] == []
     assert hotel.api("inboxes/hotel/mode").status_code == 403
