@@ -38,7 +38,7 @@ def test_loose_json_is_repaired(text):
     assert read_loose_json(text) == {"a": ["é"]}
 
 
-@pytest.mark.parametrize("text", ["", "I cannot help.", "[" * 5000, '{"a": NaN,}'], ids=range(4))
+@pytest.mark.parametrize("text", ["", "I cannot help.", "[" * 5000, '{"a": 1e999,}'], ids=range(4))
 def test_loose_json_that_holds_nothing_storable_is_refused(text):
     with pytest.raises(BadJSON):
         read_loose_json(text)
