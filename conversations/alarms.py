@@ -14,7 +14,7 @@ from plumbing.outages import storage_problem
 from plumbing.prepared import prepared
 from plumbing.text import storable
 from scenarios.models import CustomTool, Provider
-from scenarios.tools import TOOLS
+from scenarios.tools.definitions import TOOLS
 
 logger = logging.getLogger(__name__)
 

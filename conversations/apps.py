@@ -11,11 +11,13 @@ class ConversationsConfig(AppConfig):
         from conversations.alarm_subjects import watch_alarm_subjects
         from conversations.engine.jobs import register_jobs
         from conversations.orphaned_rows import watch_inbox_links
-        from conversations.tools.builtin import register_builtin_tools
+        from conversations.tools.builtin import BUILTIN_TOOLS
+        from scenarios.tools.definitions import TOOLS
 
         AGENT_KINDS.register("llm", llm.KIND)
         AGENT_KINDS.register("faq", faq.KIND)
         register_jobs()
         watch_alarm_subjects()
         watch_inbox_links()
-        register_builtin_tools()
+        for tool in BUILTIN_TOOLS:
+            TOOLS.register(tool.name, tool)

@@ -21,8 +21,8 @@ from plumbing.web_threads import TooManyWaiting, extra_web_thread
 from scenarios.embeddings import Embedder, QueryEmbedding, digest_of, drop_other_sizes, sync_embeddings
 from scenarios.knowledge.indexes import articles_in, tables_in
 from scenarios.llm.embeddings import embed
+from scenarios.llm.providers import default_provider
 from scenarios.models import Article, Embedding, KnowledgeBase, Provider, Scenario, Table
-from scenarios.providers import default_provider
 from scenarios.routing.choices import example_texts
 from scenarios.routing.live import candidate_of, live_candidates
 

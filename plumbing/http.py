@@ -75,7 +75,7 @@ class OutboundResponse:
     status: int
     body: bytes
     content_type: str = ""  # In lower case, without its parameters.
-    charset: str = ""
+    charset: str = "utf-8"  # The one stated, if Python knows it.
 
 
 @cache
@@ -174,7 +174,7 @@ def check_addresses(addresses: Iterable[str], *, only_public: bool = False) -> N
 
 def _read_response(response: httpx2.Response) -> OutboundResponse:
     content_type = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
-    return OutboundResponse(response.status_code, response.content, content_type, response.charset_encoding or "")
+    return OutboundResponse(response.status_code, response.content, content_type, response.encoding or "utf-8")
 
 
 def transport_error(error: BaseException, timeout: float) -> OutboundError:

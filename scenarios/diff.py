@@ -4,7 +4,8 @@ from typing import Any
 
 from plumbing.diff import FieldChange, Piece, compare_items, compare_texts
 from scenarios.models.scenario import CONTENT_FIELDS, ScenarioContent
-from scenarios.tools import tool_title, waits_by_default
+from scenarios.tools.catalogue import tool_title
+from scenarios.tools.definitions import waits_by_default
 
 
 def compare(old: ScenarioContent | None, new: ScenarioContent) -> list[FieldChange]:

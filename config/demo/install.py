@@ -12,7 +12,7 @@ from config.demo.ownership import DemoEntry
 from config.demo.samples import play_samples
 from conversations.models import Agent, Inbox
 from plumbing.database import write_transaction
-from scenarios.providers import default_provider
+from scenarios.llm.providers import default_provider
 from workbench.configuration.load import load_configuration
 from workbench.configuration.problems import ConfigurationError
 from workbench.configuration.sections import Agents, Inboxes

@@ -12,7 +12,8 @@ from conversations.engine.tokens import find_attempt
 from conversations.models import Agent, Conversation, Experiment, Inbox, Trial
 from conversations.tools.gateway import BAD_TOKEN, call_tool
 from scenarios.models import Scenario, ScenarioVersion
-from scenarios.tools import TOOLS, Tool, find_tools
+from scenarios.tools.catalogue import find_tools
+from scenarios.tools.definitions import TOOLS, Tool
 
 TURN_TOKEN = "turn_token"
 

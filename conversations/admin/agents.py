@@ -23,8 +23,8 @@ from plumbing.admin.base import SharedAdmin, without_fields
 from plumbing.admin.deletion import PlainDeletionAdmin, join_names
 from plumbing.admin.secrets import SecretsAdmin, SecretsForm
 from plumbing.admin.widgets import show_only_for
+from scenarios.llm.providers import default_provider
 from scenarios.models import Provider
-from scenarios.providers import default_provider
 
 _SECRETS = ("secret", "callback_secret", "mcp_key")
 _RENEWALS = tuple(f"renew_{name}" for name in _SECRETS)

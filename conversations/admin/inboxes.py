@@ -27,7 +27,7 @@ from plumbing.admin.secrets import SecretsAdmin
 from plumbing.admin.widgets import TickBoxes
 from plumbing.fields import secret_fields
 from scenarios.models import CustomTool, McpServer, Scenario
-from scenarios.tools import missing_tools_warning
+from scenarios.tools.catalogue import missing_tools_warning
 
 _KNOWLEDGE_FIELDS = ["default_scenario", "scenarios", "knowledge", "policy"]
 _TIMING_FIELDS = [

@@ -15,7 +15,7 @@ from guardrails.admin.verdicts import source_list
 from plumbing.access import allowed_inbox_ids
 from plumbing.admin.display import badge, link, links, page_url, readable, readable_field
 from plumbing.admin.filters import StartedFilter
-from scenarios.tools import all_tools, tool_title
+from scenarios.tools.catalogue import all_tools, tool_title
 
 
 @admin.register(Turn)

@@ -14,7 +14,7 @@ from plumbing.diagnostics.checks import Check
 from scenarios.knowledge.view import Catalogue
 from scenarios.llm.completion import Usage
 from scenarios.models import Provider
-from scenarios.tools import Tool
+from scenarios.tools.definitions import Tool
 
 CHECK_FIELDS = ("checker", "fallback_provider")
 MEMORY_FIELDS = ("history_messages", "history_characters")

@@ -15,9 +15,9 @@ from conversations.agents.prompt import Prompt, build_prompt
 from conversations.agents.tool_loop import ToolLoop
 from conversations.attachments.files import File
 from plumbing.http import OutboundError, OutboundTimeout
+from scenarios.llm.providers import default_provider
 from scenarios.llm.transport import Refusal
 from scenarios.models import Provider
-from scenarios.providers import default_provider
 
 logger = logging.getLogger(__name__)
 

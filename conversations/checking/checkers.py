@@ -8,9 +8,9 @@ from conversations.models import Agent, Inbox
 from guardrails.guards import meaning
 from guardrails.rules import Mode
 from plumbing.prepared import first, prepared
+from scenarios.llm.providers import default_provider
 from scenarios.models import Examination, Provider
 from scenarios.models.examination import model_digest
-from scenarios.providers import default_provider
 
 
 def chosen_checkers(agent: Agent) -> list[Provider]:

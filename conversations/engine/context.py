@@ -22,7 +22,8 @@ from scenarios.knowledge.freshness import still_holding
 from scenarios.knowledge.lookup import KNOWLEDGE_TOOLS
 from scenarios.knowledge.view import Catalogue
 from scenarios.models import ScenarioVersion
-from scenarios.tools import Tool, believed, find_tools
+from scenarios.tools.catalogue import find_tools
+from scenarios.tools.definitions import Tool, trim_to_evidence
 
 _FEWEST_MESSAGES_JUDGED = 40
 _MOST_TOOL_RESULTS = 50
@@ -135,7 +136,7 @@ class TurnContext:
             history=[self._said(message) for message in [*recalled, *self.history, *self.batch]],
             tool_results=[
                 *self.shown.as_tool_results(),
-                *(believed(call, reply, self.inbox.language) for call in self.tool_results),
+                *(trim_to_evidence(call, reply, self.inbox.language) for call in self.tool_results),
                 *self.failed_calls,
             ],
             names=[self.instructions.customer_name, self.inbox.name],

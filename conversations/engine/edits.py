@@ -29,7 +29,7 @@ from conversations.groups.memory_index import unindex_message
 from conversations.models import Conversation, Inbox, Message, ToolCall, TriageReason, Turn
 from conversations.own_numbers import is_own_number
 from plumbing.text import storable, storable_json
-from scenarios.tools import tool_title
+from scenarios.tools.catalogue import tool_title
 
 # Staff also delete old messages, to tidy up. That calls no earlier booking into question.
 _ACTIONS_REVIEWED_FOR = timedelta(days=1)

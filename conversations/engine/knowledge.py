@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 
 from conversations.embeddings import embedder_for
 from conversations.models import Attempt, Inbox, Turn
-from conversations.tools.asking import customer_asked
+from conversations.tools.requests import customer_asked
 from guardrails.case import SHOWN_KNOWLEDGE, ToolResult
 from guardrails.verdict import Source
 from plumbing.prepared import prepared

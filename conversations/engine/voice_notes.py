@@ -19,9 +19,9 @@ from plumbing.http import OutboundError
 from plumbing.jobs.queue import Lease, schedule
 from plumbing.jobs.workers import a_worker_started_since
 from plumbing.text import storable
+from scenarios.llm.providers import default_provider
 from scenarios.llm.transcription import transcribe
 from scenarios.models import Provider
-from scenarios.providers import default_provider
 
 TRANSCRIBE_JOB = "transcribe"
 LONGEST_WAIT = timedelta(seconds=60)  # Enough for a dead process's lease to run out and the work to be done again.

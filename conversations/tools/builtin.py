@@ -15,7 +15,7 @@ from conversations.models import ConversationLabel, Inbox
 from conversations.tools import parameters, web_search, who_said
 from conversations.tools.gateway import ToolContext
 from scenarios.knowledge.lookup import look_up_articles, look_up_rows
-from scenarios.tools import Tool, ToolError, ToolOutput, register_tool
+from scenarios.tools.definitions import Tool, ToolError, ToolOutput
 
 
 def faq_lookup(context: ToolContext, *, query: str, date: str = "") -> ToolOutput:
@@ -49,78 +49,69 @@ def add_label(context: ToolContext, *, label: str) -> ToolOutput:
     return ToolOutput({"label": added.name})
 
 
-def register_builtin_tools() -> None:
-    date = parameters.text(
-        "The day (YYYY-MM-DD) or month (YYYY-MM) that the customer asks about. Leave it out for today.", 40
-    )
-    register_tool(
-        Tool(
-            name="faq_lookup",
-            title=_("Search the knowledge base"),
-            summary=_("Looks up prices, hours and rules in this inbox's articles."),
-            description=(
-                "Search the business's knowledge base. Use it before stating any price, time, password or rule that "
-                "you have not been shown. It goes mostly by words, so if it finds nothing, try others."
-            ),
-            parameters=parameters.object_of(
-                required=["query"],
-                query=parameters.text("One question, in the customer's language.", settings.MAX_MESSAGE_CHARACTERS),
-                date=date,
-            ),
-            run=faq_lookup,
-            changes_something=False,
-        )
-    )
-    register_tool(
-        Tool(
-            name="table_lookup",
-            title=_("Search the tables"),
-            summary=_("Looks up rows in this inbox's tables, such as a price list."),
-            description=(
-                "Search the business's tables, such as its price lists. Use it before stating an item's price or "
-                "details that you have not been shown, and take each value from that item's own row. `rows` holds the "
-                "rows whose words fit, by table. `tables` names the tables that exist. If `left_out_count` is above "
-                "zero, more rows fit: ask for something narrower."
-            ),
-            parameters=parameters.object_of(
-                required=[],
-                query=parameters.text("The item wanted, in the customer's language.", settings.MAX_MESSAGE_CHARACTERS),
-                table=parameters.text("A table's name, to search only that one. With no query, lists its rows.", 200),
-                date=date,
-            ),
-            run=table_lookup,
-            changes_something=False,
-        )
-    )
-    register_tool(
-        Tool(
-            name="handoff",
-            title=_("Call a person"),
-            summary=_("Sends the conversation to the triage queue and tells the customer."),
-            description="Pass the conversation to a member of staff when you cannot help. This ends your turn.",
-            parameters=parameters.object_of(
-                required=[],
-                reason=parameters.text("For staff: what the customer needs.", 2000),
-                text=parameters.text("Your last words to the customer. Leave it out for the standard notice.", 4000),
-            ),
-            run=handoff,
-            changes_something=True,
-            echoes_input=True,
-        )
-    )
-    register_tool(
-        Tool(
-            name="add_label",
-            title=_("Add a label"),
-            summary=_("Marks the conversation so that you can find it later."),
-            description="Put a short label on this conversation, for staff. The customer does not see it.",
-            parameters=parameters.object_of(
-                required=["label"], label=parameters.text("The label.", labels.LONGEST_LABEL)
-            ),
-            run=add_label,
-            changes_something=True,
-            echoes_input=True,
-        )
-    )
-    register_tool(who_said.TOOL)
-    register_tool(web_search.TOOL)
+_DATE = parameters.text(
+    "The day (YYYY-MM-DD) or month (YYYY-MM) that the customer asks about. Leave it out for today.", 40
+)
+BUILTIN_TOOLS = (
+    Tool(
+        name="faq_lookup",
+        title=_("Search the knowledge base"),
+        summary=_("Looks up prices, hours and rules in this inbox's articles."),
+        description=(
+            "Search the business's knowledge base. Use it before stating any price, time, password or rule that "
+            "you have not been shown. It goes mostly by words, so if it finds nothing, try others."
+        ),
+        parameters=parameters.object_of(
+            required=["query"],
+            query=parameters.text("One question, in the customer's language.", settings.MAX_MESSAGE_CHARACTERS),
+            date=_DATE,
+        ),
+        run=faq_lookup,
+        changes_something=False,
+    ),
+    Tool(
+        name="table_lookup",
+        title=_("Search the tables"),
+        summary=_("Looks up rows in this inbox's tables, such as a price list."),
+        description=(
+            "Search the business's tables, such as its price lists. Use it before stating an item's price or "
+            "details that you have not been shown, and take each value from that item's own row. `rows` holds the "
+            "rows whose words fit, by table. `tables` names the tables that exist. If `left_out_count` is above "
+            "zero, more rows fit: ask for something narrower."
+        ),
+        parameters=parameters.object_of(
+            required=[],
+            query=parameters.text("The item wanted, in the customer's language.", settings.MAX_MESSAGE_CHARACTERS),
+            table=parameters.text("A table's name, to search only that one. With no query, lists its rows.", 200),
+            date=_DATE,
+        ),
+        run=table_lookup,
+        changes_something=False,
+    ),
+    Tool(
+        name="handoff",
+        title=_("Call a person"),
+        summary=_("Sends the conversation to the triage queue and tells the customer."),
+        description="Pass the conversation to a member of staff when you cannot help. This ends your turn.",
+        parameters=parameters.object_of(
+            required=[],
+            reason=parameters.text("For staff: what the customer needs.", 2000),
+            text=parameters.text("Your last words to the customer. Leave it out for the standard notice.", 4000),
+        ),
+        run=handoff,
+        changes_something=True,
+        echoes_input=True,
+    ),
+    Tool(
+        name="add_label",
+        title=_("Add a label"),
+        summary=_("Marks the conversation so that you can find it later."),
+        description="Put a short label on this conversation, for staff. The customer does not see it.",
+        parameters=parameters.object_of(required=["label"], label=parameters.text("The label.", labels.LONGEST_LABEL)),
+        run=add_label,
+        changes_something=True,
+        echoes_input=True,
+    ),
+    who_said.TOOL,
+    web_search.TOOL,
+)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from django.conf import settings
 
 from plumbing.web_threads import TooManyWaiting, extra_web_thread
-from scenarios.tools import Tool, ToolError
+from scenarios.tools.definitions import Tool, ToolError
 
 _FEWEST_AT_ONCE = 8
 _BUSY = "The tool has too many calls waiting, so this one was not made."

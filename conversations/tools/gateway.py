@@ -20,14 +20,15 @@ from conversations.engine.ownership import escalate, note_reason
 from conversations.engine.tokens import find_attempt
 from conversations.labels import add_label
 from conversations.models import Attempt, Conversation, ConversationLabel, Inbox, ToolCall, TriageReason
-from conversations.tools.asking import customer_asked
 from conversations.tools.concurrency import limit_concurrent_calls
 from conversations.tools.health import record_tool_failure, record_tool_success
+from conversations.tools.requests import customer_asked
 from plumbing.database import is_outage, write_transaction
 from plumbing.jobs.queue import Lease, schedule
 from plumbing.text import storable, storable_json
-from scenarios.tool_arguments import argument_problem, as_meant
-from scenarios.tools import Caller, Tool, ToolError, find_tool
+from scenarios.tools.arguments import argument_problem, as_meant
+from scenarios.tools.catalogue import find_tool
+from scenarios.tools.definitions import Caller, Tool, ToolError
 
 logger = logging.getLogger(__name__)
 

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from conversations.alarms import clear_alarm, raise_alarm
 from conversations.models import Alarm, ToolCall
-from scenarios.tools import Tool, ToolError
+from scenarios.tools.definitions import Tool, ToolError
 
 FAILURES_WHEN_DOWN = 3
 # "No such order" may be the customer's slip, but not every time: a wrong path gives the same answer.

@@ -6,10 +6,10 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations.tools.gateway import ToolContext
 from conversations.tools.parameters import object_of, text
-from scenarios.tools import Tool, ToolError, ToolOutput
-from scenarios.web_search.evidence import as_evidence
-from scenarios.web_search.query import clean_query
-from scenarios.web_search.searxng import search
+from scenarios.tools.definitions import Tool, ToolError, ToolOutput
+from scenarios.tools.web_search.evidence import as_evidence
+from scenarios.tools.web_search.query import clean_query
+from scenarios.tools.web_search.searxng import search
 
 
 def web_search(context: ToolContext, *, query: str) -> ToolOutput:

@@ -7,7 +7,7 @@ from conversations.groups.memory_search import find_statements
 from conversations.groups.speakers import find_speakers_by_name
 from conversations.tools.gateway import ToolContext
 from conversations.tools.parameters import object_of, text
-from scenarios.tools import Tool, ToolError, ToolOutput
+from scenarios.tools.definitions import Tool, ToolError, ToolOutput
 
 
 def who_said(context: ToolContext, *, query: str = "", speaker: str = "") -> ToolOutput:

@@ -12,8 +12,8 @@ from plumbing.admin.deletion import PlainDeletionAdmin, join_names
 from plumbing.admin.display import badge, row_button
 from plumbing.admin.secrets import SecretsAdmin
 from scenarios.admin.key_form import KeyForm, SecretHeadersForm
+from scenarios.llm.providers import default_provider, make_default
 from scenarios.models import Provider
-from scenarios.providers import default_provider, make_default
 
 
 class ProviderForm(KeyForm, SecretHeadersForm):

@@ -9,8 +9,8 @@ from plumbing.admin.inbox_choice import InboxChoiceForm
 from scenarios.admin.tool_boxes import ToolBoxes, tool_choices
 from scenarios.admin.under_test import ANSWER, CANCEL, END, KEEP
 from scenarios.editing import locked
-from scenarios.models.scenario import check_new_tools, tidy_switches
-from scenarios.tools import tools_on_offer
+from scenarios.models.scenario import tidy_switches
+from scenarios.tools.catalogue import check_new_tools, tools_on_offer
 from scenarios.under_test import open_experiments
 from scenarios.variables import BUILT_IN, missing_from, written
 

@@ -28,7 +28,7 @@ from scenarios.admin.versions import READ_ONLY_CONTENT, ReadsContent, with_was_l
 from scenarios.editing import clone, save_draft, switch
 from scenarios.history import Kind, record, snapshot, with_differences
 from scenarios.models import Scenario
-from scenarios.tools import missing_tools_warning
+from scenarios.tools.catalogue import missing_tools_warning
 from scenarios.under_test import UnderTest, experiment_hooks, open_experiments
 
 _VERSIONS_SHOWN = 5

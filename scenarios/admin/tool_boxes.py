@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.utils.html import format_html
 
-from scenarios.tools import TOOLS, Tool, waits_by_default
+from scenarios.tools.definitions import TOOLS, Tool, waits_by_default
 
 
 def tool_choices(tools: Iterable[Tool]) -> list[tuple[str, str]]:

@@ -15,7 +15,7 @@ from scenarios.admin.scenario_actions import may_change_what_is_live
 from scenarios.models import ScenarioVersion
 from scenarios.models.history import ScenarioChange
 from scenarios.models.scenario import ScenarioContent
-from scenarios.tools import tool_title
+from scenarios.tools.catalogue import tool_title
 
 _LISTS = ["keyword_list", "exclusion_list", "example_list", "tool_list"]
 READ_ONLY_CONTENT = ["name", "description", "instructions", *_LISTS, "priority", "policy"]

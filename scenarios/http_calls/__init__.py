@@ -1,1 +1,1 @@
-"""The parts of a call to a business's own API. Pure functions, which the model checks with and the tool calls with."""
+"""Headers for providers, HTTP tools and MCP servers. A released migration imports them from here."""

@@ -10,7 +10,7 @@ from guardrails.text import Text
 from guardrails.values.dates import find_dates
 from guardrails.values.days import dates_of, day_of
 from scenarios.knowledge.periods import Period
-from scenarios.tools import ToolError
+from scenarios.tools.definitions import ToolError
 
 _MONTH = re.compile(r"(\d{4})-(\d\d)")
 _LONGEST_READ = 2000

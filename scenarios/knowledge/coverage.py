@@ -7,7 +7,7 @@ from scenarios.knowledge.asked_days import asked_days
 from scenarios.knowledge.indexes import articles_in, tables_in
 from scenarios.knowledge.lookup import CANDIDATES
 from scenarios.knowledge.periods import ALWAYS, Period
-from scenarios.tools import ToolError
+from scenarios.tools.definitions import ToolError
 
 
 class Coverage:

@@ -12,7 +12,7 @@ from scenarios.knowledge.periods import Period, last_day_unchanged
 from scenarios.knowledge.search import Entry
 from scenarios.knowledge.search.tables import IndexedRow
 from scenarios.knowledge.table_rows import same_name
-from scenarios.tools import ToolOutput
+from scenarios.tools.definitions import ToolOutput
 
 KNOWLEDGE_TOOLS = ("faq_lookup", "table_lookup")
 MOST_ARTICLES = 3

@@ -13,14 +13,12 @@ from plumbing.fields import EncryptedField, EncryptedUrlField, NamedTextsField, 
 from plumbing.registry import Registry
 from plumbing.text import fold
 from scenarios.http_calls.headers import validate_header_lines, validate_headers
-from scenarios.http_calls.parameters import Parameter, parameter_problems
-from scenarios.http_calls.urls import url_problems
 from scenarios.models.mcp_server import McpServer
-from scenarios.models.scenario import Scenario
-from scenarios.tools import TOOLS
-from scenarios.under_test import experiment_hooks
+from scenarios.tools.definitions import TOOLS
+from scenarios.tools.http.parameters import Parameter, parameter_problems
+from scenarios.tools.http.urls import url_problems
 
-# Each takes a tool's slug, and says what of a higher package's refers to it. Empty if nothing does.
+# Each takes a tool's slug, and says which rows refer to it. Empty if nothing does.
 TOOL_DEPENDENTS: Registry[Callable[[str], str]] = Registry()
 
 
@@ -157,16 +155,6 @@ class CustomTool(Named):
     def inboxes_using(self) -> list[Any]:
         return list(self.owner.inboxes.all())
 
-    def scenarios_using(self) -> list[Scenario]:
-        """In the draft, in the live version, or in a version that an open experiment is trying."""
-        trying = experiment_hooks().scenario_ids_with_tool(self.slug)
-        rows = Scenario.objects.values_list("pk", "tools", "live_version__tools")
-        holding = {pk for pk, drafted, live in rows if self.slug in (*drafted, *(live or ()))}
-        return list(Scenario.objects.filter(pk__in=trying | holding))
-
     def why_it_must_stay(self) -> str:
         """Others hold its short name, so it cannot be deleted or given another while they do."""
-        if scenarios := self.scenarios_using():
-            message = gettext("These scenarios use the tool: %(names)s. Take it out of them and publish them first.")
-            return message % {"names": ", ".join(map(str, scenarios))}
-        return " ".join(filter(None, (explain(self.slug) for explain in TOOL_DEPENDENTS.values())))
+        return next((reason for explain in TOOL_DEPENDENTS.values() if (reason := explain(self.slug))), "")

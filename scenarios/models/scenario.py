@@ -11,8 +11,9 @@ from django.utils.translation import gettext_lazy as _
 from guardrails.models import Policy
 from plumbing.base_models import Slugged
 from plumbing.fields import TextListField
+from scenarios.models.custom_tool import CustomTool
 from scenarios.routing.keywords import clean_keywords
-from scenarios.tools import TOOLS, all_tools, find_tools, tool_title, tools_not_given, waits_by_default
+from scenarios.tools.definitions import TOOLS, waits_by_default
 from scenarios.variables import fill, unfilled_in
 
 CONTENT_FIELDS = (
@@ -43,30 +44,20 @@ def validate_instructions(instructions: str) -> None:
 
 
 def validate_tools(names: list[str]) -> None:
-    known = {tool.name for tool in find_tools(names)}
-    if unknown := [name for name in names if name not in known]:
-        raise ValidationError(
-            gettext("There is no tool called %(unknown)s. The tools are: %(known)s."),
-            code="unknown_tool",
-            params={"unknown": ", ".join(unknown), "known": ", ".join(tool.name for tool in all_tools())},
-        )
+    if unknown := [name for name in names if name not in TOOLS]:
+        known = [*TOOLS, *CustomTool.objects.values_list("slug", flat=True)]
+        if unknown := [name for name in unknown if name not in known]:
+            raise ValidationError(
+                gettext("There is no tool called %(unknown)s. The tools are: %(known)s."),
+                code="unknown_tool",
+                params={"unknown": ", ".join(unknown), "known": ", ".join(known)},
+            )
 
 
 def validate_switches(switches: Any) -> None:
     if not isinstance(switches, dict) or not all(isinstance(is_on, bool) for is_on in switches.values()):
         raise ValidationError(gettext("This must be names of tools, each with true or false."), code="bad_switches")
     validate_tools(list(switches))
-
-
-def check_new_tools(tools: Collection[str], *, earlier: Collection[str], inboxes: Collection[Any]) -> None:
-    """Refuses a tool that none of a scenario's inboxes may call. Branches that share one may each lack some."""
-    added = [name for name in tools if name not in earlier]
-    if inboxes and (useless := tools_not_given(added, [inbox.pk for inbox in inboxes])):
-        message = gettext(
-            "No inbox of this scenario has been given these tools: %(tools)s. An administrator can tick the inbox "
-            "under “Used in”, on the page of the tool or of its MCP server."
-        )
-        raise ValidationError({"tools": message % {"tools": ", ".join(map(tool_title, useless))}})
 
 
 def tidy_switches(switches: Mapping[str, bool], tools: Collection[str]) -> dict[str, bool]:
@@ -161,21 +152,22 @@ class Scenario(ScenarioContent, Slugged):
         self.description = (self.description or "").replace("\r\n", "\n")
         if isinstance(self.tools, list) and isinstance(self.only_when_asked, dict):
             self.only_when_asked = tidy_switches(self.only_when_asked, self.tools)
-        if isinstance(self.tools, list) and (problems := self._tools_named_in_vain()):
+        if isinstance(self.tools, list) and (problems := self._mentions_of_disabled_tools()):
             raise ValidationError({"instructions": problems})
 
-    def _tools_named_in_vain(self) -> list[str]:
+    def _mentions_of_disabled_tools(self) -> list[str]:
         words = set(re.findall(r"\w+(?:-\w+)*", fill(self.instructions, {}).lower()))
         message = gettext(
             "The instructions mention the tool %(name)s, which is not enabled. Enable “%(title)s”, or take the "
             "mention out."
         )
         # A custom tool may be called "menu" or "booking", which instructions use as plain words.
-        names = [*TOOLS, *sorted(word for word in words if "_" in word)]
+        custom = CustomTool.objects.filter(slug__in=[word for word in words if "_" in word and word not in TOOLS])
+        titles = [*((tool.name, tool.title) for tool in TOOLS.values()), *sorted(custom.values_list("slug", "name"))]
         return [
-            message % {"name": tool.name, "title": tool.title}
-            for tool in find_tools(names)
-            if tool.name.lower() in words and tool.name not in self.tools
+            message % {"name": name, "title": title}
+            for name, title in titles
+            if name.lower() in words and name not in self.tools
         ]
 
     def inboxes_using(self) -> list[Any]:

@@ -8,7 +8,7 @@ from django.db import connection
 
 from conversations.models import Inbox
 from scenarios.models import CustomTool
-from scenarios.tools import all_tools
+from scenarios.tools.catalogue import all_tools
 from tests.config.operations.test_backups import using
 from tests.releases.kept import FOLDERS, SECRET_KEY
 from tests.releases.test_upgrades import unpacked

@@ -23,8 +23,8 @@ from plumbing.scopes import Scope, covers
 from scenarios.editing import locked, save_draft
 from scenarios.history import Via
 from scenarios.models import CONTENT_FIELDS, Scenario
-from scenarios.models.scenario import check_new_tools
 from scenarios.publishing import digest_of
+from scenarios.tools.catalogue import check_new_tools
 from scenarios.under_test import refuse_if_under_test
 from workbench.experiments.api import refusals_as_conflicts
 from workbench.models.rehearsal import RehearsalRun

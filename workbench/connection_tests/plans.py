@@ -16,8 +16,8 @@ from conversations.models import Agent, Alarm, Inbox
 from plumbing.access import is_limited
 from plumbing.diagnostics.checks import Check, Level
 from plumbing.diagnostics.public_address import check_callback_address
+from scenarios.llm.providers import default_provider
 from scenarios.models import Provider
-from scenarios.providers import default_provider
 from workbench.connection_tests import providers, readiness
 from workbench.connection_tests.providers import check_examination
 

@@ -10,7 +10,7 @@ from plumbing.diagnostics.checks import Check, Level
 from plumbing.jobs.workers import a_worker_is_alive
 from scenarios.knowledge.price_conflicts import describe_conflicts
 from scenarios.models import Article, ScenarioVersion, Table
-from scenarios.tools import missing_tools_warning
+from scenarios.tools.catalogue import missing_tools_warning
 
 LOOKUP_TOOLS = ("faq_lookup", "table_lookup")
 

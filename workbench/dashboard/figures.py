@@ -11,7 +11,7 @@ from django_stubs_ext import StrOrPromise
 
 from conversations.models import Inbox, ToolCall, TriageReason
 from guardrails.reasons import guard_title
-from scenarios.tools import tool_title
+from scenarios.tools.catalogue import tool_title
 from workbench.dashboard import sources
 from workbench.dashboard.query_plans import force_index_scans
 from workbench.dashboard.scope import FigureScope

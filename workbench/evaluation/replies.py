@@ -17,7 +17,7 @@ from plumbing.http import OutboundError
 from scenarios.llm.checker import plain_asker
 from scenarios.models import Provider
 from scenarios.text.stance import stance_of
-from scenarios.tools import TOOLS
+from scenarios.tools.definitions import TOOLS
 
 
 def _text(longest: int, **options: Any) -> serializers.CharField:

@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations.models import Conversation
 from scenarios.models import Scenario
-from scenarios.tools import find_tools
+from scenarios.tools.catalogue import find_tools
 from workbench.access import reachable_inboxes
 from workbench.playground.chat import ChatOptions, GroupMessageOptions
 

@@ -5,7 +5,7 @@ from django.utils.text import Truncator
 
 from conversations.models import Attempt, Conversation, Message, TriageReason, Turn
 from plumbing.database import write_transaction
-from scenarios.tools import find_tools
+from scenarios.tools.catalogue import find_tools
 from workbench.models.rehearsal import Rehearsal
 from workbench.rehearsals.exchanges import Exchange, answered_turns, last_routed, read_exchanges
 from workbench.rehearsals.phrases import contains_phrase

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.utils.translation import gettext_lazy as _
 
 from conversations.models import TriageReason
-from scenarios.tools import tool_title
+from scenarios.tools.catalogue import tool_title
 from workbench.models.rehearsal import Rehearsal
 from workbench.rehearsals.exchanges import Exchange, last_routed
 from workbench.rehearsals.phrases import contains_phrase

@@ -8,7 +8,7 @@ from unfold.widgets import UnfoldAdminTextareaWidget, UnfoldBooleanWidget
 
 from plumbing.admin.widgets import TickBoxes
 from plumbing.fields import LinesFormField
-from scenarios.tools import tools_on_offer
+from scenarios.tools.catalogue import tools_on_offer
 from workbench.personal_details import PersonalDetails
 
 _ROWS = {"messages": 4, "says": 3, "never_says": 2}

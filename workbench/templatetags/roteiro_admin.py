@@ -16,7 +16,7 @@ _FILTERS = {
     "readable": "plumbing.admin.display",
     "source_list": "guardrails.admin.verdicts",
     "status_badge": "conversations.admin.badges",
-    "tool_title": "scenarios.tools",
+    "tool_title": "scenarios.tools.catalogue",
     "why_not_served": "scenarios.serving",
     "with_faults": "guardrails.admin.verdicts",
 }

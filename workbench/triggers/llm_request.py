@@ -12,9 +12,9 @@ from conversations.models import Inbox
 from plumbing.http import OutboundError, OutboundTimeout
 from scenarios.llm.client import complete
 from scenarios.llm.completion import CutShort, UnusableAnswer, strip_reasoning
+from scenarios.llm.providers import default_provider
 from scenarios.llm.transport import Refusal
 from scenarios.models import Provider, Scenario
-from scenarios.providers import default_provider
 from workbench.models.suggestion import Problem
 from workbench.triggers.answer_parser import LONGEST_EXAMPLE, LONGEST_KEYWORD, TriggerLists, parse_trigger_lists
 

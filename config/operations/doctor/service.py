@@ -11,8 +11,8 @@ from conversations.models import Agent, Alarm, Inbox
 from plumbing.diagnostics.checks import Check, Level
 from plumbing.jobs.workers import command_to_work_on, queues_without_a_worker, work_is_late
 from plumbing.outages import storage_problem
+from scenarios.llm.providers import default_provider
 from scenarios.models import Provider
-from scenarios.providers import default_provider
 from workbench.alerts.transports import Problem
 from workbench.connection_tests.plans import PLANNERS, Plan
 from workbench.models.alert import AlertRecipient

@@ -12,11 +12,11 @@ from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget, U
 
 from plumbing.fields import LinesFormField
 from plumbing.json_input import BadJSON, read_json
-from scenarios.custom_tools import kind_of
-from scenarios.http_calls.parameters import DATE_HINT, Type
 from scenarios.models import CustomTool
-from scenarios.tool_arguments import argument_problem
-from scenarios.tools import Caller
+from scenarios.tools.arguments import argument_problem
+from scenarios.tools.custom import TOOL_KINDS
+from scenarios.tools.definitions import Caller
+from scenarios.tools.http.parameters import DATE_HINT, Type
 
 _ARGUMENT = "argument-"
 _AUTOMATIC = {
@@ -29,7 +29,7 @@ _AUTOMATIC = {
 class ArgumentsForm(forms.Form):
     def __init__(self, tool: CustomTool, data: Any = None) -> None:
         super().__init__(data)
-        self._schema = kind_of(tool).parameters(tool)
+        self._schema = TOOL_KINDS[tool.kind].parameters(tool)
         for name, schema in self._schema.get("properties", {}).items():
             schema = _without_null(schema)
             field = self.fields[_ARGUMENT + name] = _field(schema)

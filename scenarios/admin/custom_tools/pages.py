@@ -21,6 +21,7 @@ from scenarios.admin.custom_tools.arguments_form import ArgumentsForm
 from scenarios.admin.custom_tools.form import CustomToolForm
 from scenarios.admin.custom_tools.trying import try_tool
 from scenarios.models import CustomTool
+from scenarios.tools.catalogue import find_scenarios_using_tool
 
 
 def pick_fields(request: HttpRequest, tool: CustomTool) -> None:
@@ -96,7 +97,7 @@ class CustomToolAdmin(InboxChoiceAdmin, SecretsAdmin, PlainDeletionAdmin):
 
     @admin.display(description=_("scenarios"))
     def scenario_list(self, tool: CustomTool) -> str:
-        scenarios = tool.scenarios_using()
+        scenarios = find_scenarios_using_tool(tool.slug)
         return (
             links(scenarios) if scenarios else gettext("No scenario yet. Tick it under “What the bot may do” in one.")
         )

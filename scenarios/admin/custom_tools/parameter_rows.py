@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
 
 from plumbing.text import storable
-from scenarios.http_calls.parameters import Location, Parameter, Type
+from scenarios.tools.http.parameters import Location, Parameter, Type
 
 _NEW_ROW = asdict(Parameter(""))
 

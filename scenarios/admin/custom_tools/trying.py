@@ -9,10 +9,10 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext
 
 from plumbing.text import storable, storable_json
-from scenarios.custom_tools import for_the_agent, kind_of
-from scenarios.custom_tools.picking import fields_in
 from scenarios.models import CustomTool
-from scenarios.tools import Caller, ToolError
+from scenarios.tools.custom import TOOL_KINDS, trim_result
+from scenarios.tools.definitions import Caller, ToolError
+from scenarios.tools.response_fields import fields_in
 
 _MOST_FIELDS = 200
 
@@ -36,9 +36,9 @@ class Tried:
 def try_tool(tool: CustomTool, arguments: dict[str, Any], caller: Caller) -> Tried:
     tried, began = Tried(), time.monotonic()
     try:
-        whole = storable_json(kind_of(tool).call(tool, arguments, caller))
+        whole = storable_json(TOOL_KINDS[tool.kind].call(tool, arguments, caller))
         tried.fields, tried.warning = _fields(tool, whole), _warning(tool, whole)
-        tried.result = storable(json.dumps(for_the_agent(tool, whole), ensure_ascii=False, indent=2))
+        tried.result = storable(json.dumps(trim_result(tool, whole), ensure_ascii=False, indent=2))
     except ToolError as error:
         tried.error = error
     tried.milliseconds = round((time.monotonic() - began) * 1000)

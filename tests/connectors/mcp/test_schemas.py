@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
-from scenarios.upstream.schemas import plain_schema
+from scenarios.tools.mcp.schemas import plain_schema
 
 KEYWORDS = st.sampled_from(
     "type required enum const properties items prefixItems anyOf oneOf allOf not additionalProperties "  # noqa: SIM905

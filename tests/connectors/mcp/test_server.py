@@ -13,7 +13,7 @@ from conversations.engine.trials import start_trial
 from conversations.models import Agent, Experiment, ToolCall
 from scenarios.models import CustomTool, McpServer, Scenario
 from scenarios.publishing import freeze_draft
-from scenarios.tools import TOOLS
+from scenarios.tools.definitions import TOOLS
 from tests.support.hotel import make_scenario, post
 
 KEY = "a-fixed-key-of-24-or-more-characters"

@@ -6,8 +6,8 @@ from django.utils import timezone
 from conversations.alarms import raise_alarm
 from conversations.models import Agent, Alarm, Inbox
 from plumbing.admin.display import list_url, page_url
+from scenarios.llm.providers import default_provider
 from scenarios.models import KnowledgeBase, Provider
-from scenarios.providers import default_provider
 from tests.workbench.admin.pages import press, submit, words
 from tests.workbench.configuration.commands import load
 

@@ -10,8 +10,8 @@ from conversations.models import Agent, Inbox
 from plumbing.admin.display import list_url, page_url
 from plumbing.models import ApiKey
 from plumbing.signatures import new_secret
+from scenarios.llm.providers import default_provider
 from scenarios.models import Provider
-from scenarios.providers import default_provider
 from tests.workbench.admin.pages import press, read, submit, words
 
 pytestmark = pytest.mark.one_database

@@ -10,8 +10,8 @@ import pytest
 from conversations.agents.prompt import split_context
 from conversations.models import Attempt
 from scenarios.models import Provider
-from scenarios.tool_arguments import as_meant
-from scenarios.tools import TOOLS
+from scenarios.tools.arguments import as_meant
+from scenarios.tools.definitions import TOOLS
 from tests.conversations.agents.conftest import API_KEY
 from tests.support.hotel import make_scenario
 from tests.support.peers import completion

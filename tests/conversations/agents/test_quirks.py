@@ -16,7 +16,7 @@ from scenarios.llm.client import complete
 from scenarios.llm.completion import read_usage
 from scenarios.llm.tool_schemas import wire_schema
 from scenarios.models import Provider
-from scenarios.upstream.schemas import plain_schema
+from scenarios.tools.mcp.schemas import plain_schema
 from tests.support.peers import Answer, completion
 
 pytestmark = pytest.mark.one_database

@@ -6,7 +6,7 @@ import pytest
 from django.utils import timezone
 
 from conversations.models import Conversation
-from scenarios.tools import ToolOutput
+from scenarios.tools.definitions import ToolOutput
 from tests.conversations.engine.test_tools import booking  # noqa: F401
 from tests.support.peers import Answer
 from tests.workbench.admin.pages import read, words

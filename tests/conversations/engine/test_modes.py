@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from conversations.engine.approval import NoLongerSendable, send_reply, sendable_attempts
 from conversations.engine.ownership import AlreadyTaken, assign, take
-from scenarios.tools import TOOLS, Tool, ToolOutput
+from scenarios.tools.definitions import TOOLS, Tool, ToolOutput
 from tests.support.hotel import make_scenario
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from conversations.models import Alarm, Label, ToolCall
 from scenarios.models import Article
-from scenarios.tools import TOOLS, ToolError, ToolOutput
+from scenarios.tools.definitions import TOOLS, ToolError, ToolOutput
 from tests.support.hotel import make_knowledge, make_scenario, post
 
 

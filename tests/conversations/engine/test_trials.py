@@ -8,7 +8,7 @@ from conversations.engine.trials import KEPT_FOR, is_answering, say_in_trial, st
 from conversations.models import Contact, Conversation, Label
 from scenarios.models import Scenario
 from scenarios.publishing import freeze_draft, publish
-from scenarios.tools import TOOLS, Tool, ToolOutput
+from scenarios.tools.definitions import TOOLS, Tool, ToolOutput
 
 
 def draft_of(slug, **changes):

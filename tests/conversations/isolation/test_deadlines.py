@@ -9,7 +9,7 @@ import pytest
 from conversations.models import Agent
 from plumbing import http
 from scenarios.models import McpServer, Provider
-from scenarios.upstream.client import call_tool
+from scenarios.tools.mcp.client import call_tool
 from tests.support.peers import completion, running_peer
 
 HEADERS = b"HTTP/1.1 200 OK\r\nX-Slow: "

@@ -6,7 +6,7 @@ from django.utils import timezone
 from conversations.models import Assignment, ToolCall
 from scenarios.models import Scenario
 from scenarios.publishing import publish
-from scenarios.tools import find_tools
+from scenarios.tools.catalogue import find_tools
 from tests.scenarios.tools.conftest import KEY
 from tests.support.peers import HANG, Answer
 from tests.workbench.experiments.helpers import make_experiment

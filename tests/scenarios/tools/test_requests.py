@@ -10,11 +10,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scenarios.custom_tools.picking import fields_in, pick
 from scenarios.http_calls.headers import Scrubber
-from scenarios.http_calls.parameters import Parameter, parameter_problems
-from scenarios.http_calls.urls import UnsafeValue, build_url, url_problems
-from scenarios.tool_arguments import argument_problem
+from scenarios.tools.arguments import argument_problem
+from scenarios.tools.http.parameters import Parameter, parameter_problems
+from scenarios.tools.http.urls import UnsafeValue, build_url, url_problems
+from scenarios.tools.response_fields import fields_in, pick
 from tests.support.peers import running_peer
 
 quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)

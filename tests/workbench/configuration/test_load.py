@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from conversations.models import Agent, Inbox
 from plumbing.signatures import validate_secret
+from scenarios.llm.providers import make_default
 from scenarios.models import Article, Provider, Scenario
-from scenarios.providers import make_default
 from scenarios.publishing import publish
 from tests.workbench.configuration.commands import OTHER_SECRET, SECRET, bakery, dump, load, refusal, writes_of
 from workbench.models import LoadedEntry

@@ -4,7 +4,7 @@ from django.utils import translation
 
 from conversations.models import Conversation, InboxLimit
 from scenarios.models import Scenario
-from scenarios.tools import TOOLS, Tool, ToolOutput
+from scenarios.tools.definitions import TOOLS, Tool, ToolOutput
 
 pytestmark = pytest.mark.one_database
 

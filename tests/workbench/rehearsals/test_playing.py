@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from conversations.engine.trials import KEPT_FOR, say_in_trial, start_trial
 from conversations.models import Conversation, Inbox, InboxLimit
 from plumbing.admin.display import list_url, page_url
-from scenarios.tools import TOOLS, Tool, ToolOutput
+from scenarios.tools.definitions import TOOLS, Tool, ToolOutput
 from tests.workbench.admin.pages import submit, words
 from tests.workbench.configuration.commands import dump
 from tests.workbench.rehearsals.helpers import edit, latest_chat, scenario

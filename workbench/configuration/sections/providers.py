@@ -1,5 +1,5 @@
+from scenarios.llm.providers import default_provider, make_default
 from scenarios.models import Provider
-from scenarios.providers import default_provider, make_default
 from workbench.configuration.keys import SECRET_HEADERS
 from workbench.configuration.sections.base import Section
 from workbench.models import LoadedEntry

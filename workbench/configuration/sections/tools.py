@@ -3,8 +3,8 @@ from dataclasses import asdict
 from typing import Any
 
 from plumbing.json_input import BadJSON, read_json
-from scenarios.http_calls.parameters import Location, Type
 from scenarios.models import CustomTool
+from scenarios.tools.http.parameters import Location, Type
 from workbench.configuration.keys import (
     SECRET_HEADERS,
     Key,

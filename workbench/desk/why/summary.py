@@ -9,7 +9,7 @@ from conversations.tools.gateway import NOT_ASKED
 from guardrails.rules import Mode
 from scenarios.knowledge.lookup import found_nothing
 from scenarios.routing.choices import RouteReason
-from scenarios.tools import tool_title
+from scenarios.tools.catalogue import tool_title
 
 _NOT_RECEIVED = (Message.Status.FAILED, Message.Status.CANCELLED)
 

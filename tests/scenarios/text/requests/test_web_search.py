@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from guardrails.case import Case, ToolResult
 from guardrails.rules import Rules
 from guardrails.runner import run_guards
-from scenarios.tools import believed
-from scenarios.web_search.query import LONGEST_QUERY, clean_query
+from scenarios.tools.definitions import trim_to_evidence
+from scenarios.tools.web_search.query import LONGEST_QUERY, clean_query
 from tests.scenarios.text.requests.conftest import LINK, PAGE, found
 from tests.support.peers import Answer
 from tests.workbench.admin.pages import words
@@ -87,7 +87,7 @@ def test_a_found_link_is_sent_and_an_invented_one_is_held(chat, boss):
 )
 def test_a_stranger_s_page_supports_only_harmless_values_and_only_beside_its_link(reply, held_for):
     call = ToolResult("web_search", {}, [{"title": PAGE["title"], "url": LINK, "snippet": PAGE["content"]}])
-    verdict = run_guards(Case("pt", reply, tool_results=[believed(call, reply, "pt")]), Rules())
+    verdict = run_guards(Case("pt", reply, tool_results=[trim_to_evidence(call, reply, "pt")]), Rules())
     assert [finding.code for finding in verdict.findings] == held_for
 
 

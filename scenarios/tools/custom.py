@@ -1,30 +1,35 @@
-"""Tools that an administrator added. Each kind is a module with a `ToolKind` called `KIND`."""
+"""Tools that an administrator added. Each row is run by the `ToolKind` that its `kind` names."""
 
 import json
-from importlib import import_module
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from django.conf import settings
 from django.utils.text import Truncator
 from django.utils.translation import gettext
 
-from scenarios.custom_tools.base import ToolKind
-from scenarios.custom_tools.picking import pick
+from plumbing.registry import Registry
 from scenarios.models import CustomTool
-from scenarios.tools import Tool, ToolError, ToolOutput
-
-# By name, so that a kind's libraries load only when one of its tools is used.
-_MODULES = {"http": "scenarios.custom_tools.http", "mcp": "scenarios.custom_tools.mcp"}
+from scenarios.tools.definitions import Caller, Tool, ToolError, ToolOutput
+from scenarios.tools.response_fields import pick
 
 
-def kind_of(row: CustomTool) -> ToolKind:
-    kind: ToolKind = import_module(_MODULES[row.kind]).KIND
-    return kind
+@dataclass(frozen=True)
+class ToolKind:
+    parameters: Callable[[CustomTool], Mapping[str, Any]]  # A JSON Schema, made with no query.
+    # Takes arguments that fit the schema, and returns JSON with no secret in it. It fails with `ToolError`.
+    call: Callable[[CustomTool, dict[str, Any], Caller], Any]
+
+
+TOOL_KINDS = Registry[ToolKind]()  # By `CustomTool.Kind`.
 
 
 def as_tool(row: CustomTool) -> Tool:
+    kind = TOOL_KINDS[row.kind]
+
     def run(context: Any, /, **arguments: Any) -> ToolOutput:
-        return ToolOutput(for_the_agent(row, kind_of(row).call(row, arguments, context.caller(row.slug, arguments))))
+        return ToolOutput(trim_result(row, kind.call(row, arguments, context.caller(row.slug, arguments))))
 
     summary = Truncator(" ".join(row.description.split())).chars(160)
     if row.may_change_something:
@@ -34,7 +39,7 @@ def as_tool(row: CustomTool) -> Tool:
         title=row.name,
         summary=summary,
         description=row.description,
-        parameters=kind_of(row).parameters(row),
+        parameters=kind.parameters(row),
         run=run,
         changes_something=row.may_change_something,
         calls_out=True,
@@ -42,7 +47,7 @@ def as_tool(row: CustomTool) -> Tool:
     )
 
 
-def for_the_agent(row: CustomTool, whole: Any) -> Any:
+def trim_result(row: CustomTool, whole: Any) -> Any:
     result = pick(whole, row.response_fields)
     limit = min(row.max_result_kilobytes * 1024, settings.MAX_TOOL_RESULT_BYTES)
     if len(json.dumps(result, ensure_ascii=False).encode(errors="replace")) > limit:

@@ -12,8 +12,8 @@ from django.utils.translation import gettext as _
 from plumbing.database import write_transaction
 from plumbing.text import WIRE_NAME_LENGTH, wire_name
 from scenarios.models import CustomTool, McpServer
-from scenarios.tools import find_tool
-from scenarios.upstream.schemas import plain_schema
+from scenarios.tools.catalogue import find_tool
+from scenarios.tools.mcp.schemas import plain_schema
 
 _LONGEST_NAME = 200
 _LONGEST_DESCRIPTION = 4000
@@ -61,7 +61,7 @@ class Offer:
 
 def fetch_offers(server: McpServer) -> list[Offer]:
     """Raises `OutboundError`."""
-    from scenarios.upstream.client import list_tools  # The SDK is slow to import.
+    from scenarios.tools.mcp.client import list_tools  # The SDK is slow to import.
 
     listed = {entry["name"]: entry for entry in list_tools(server) if 0 < len(entry["name"]) <= _LONGEST_NAME}
     tools = {tool.remote_name: tool for tool in server.tools.all()}

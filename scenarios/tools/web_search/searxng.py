@@ -10,7 +10,7 @@ from django.utils.text import Truncator
 from plumbing import http
 from plumbing.fields import validate_http_url
 from plumbing.json_input import BadJSON, read_json
-from scenarios.tools import ToolError
+from scenarios.tools.definitions import ToolError
 
 MOST_PAGES = 5
 

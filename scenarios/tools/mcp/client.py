@@ -13,8 +13,8 @@ from plumbing.http import OutboundError, OutboundTimeout
 from plumbing.json_input import read_json
 from scenarios.http_calls.headers import Scrubber
 from scenarios.models import McpServer
-from scenarios.upstream.advice import NotMcp
-from scenarios.upstream.transport import Transport
+from scenarios.tools.mcp.advice import NotMcp
+from scenarios.tools.mcp.transport import Transport
 
 Result = TypeVar("Result")
 

@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit, urlunsp
 from django.utils.translation import gettext
 
 from plumbing.ip_addresses import is_link_local
-from scenarios.http_calls.parameters import NAME, Location, Parameter
+from scenarios.tools.http.parameters import NAME, Location, Parameter
 
 _PLACEHOLDER = re.compile(rf"\{{({NAME})\}}")
 _MOST_DECODINGS = 4

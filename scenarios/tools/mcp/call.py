@@ -7,17 +7,17 @@ from django.utils.translation import gettext as _
 
 from plumbing.http import OutboundError
 from plumbing.json_input import BadJSON, read_json
-from scenarios.custom_tools.base import ToolKind
 from scenarios.models import CustomTool
-from scenarios.tools import Caller, ToolError
-from scenarios.upstream.advice import advise_on
-from scenarios.upstream.schemas import plain_schema
+from scenarios.tools.custom import ToolKind
+from scenarios.tools.definitions import Caller, ToolError
+from scenarios.tools.mcp.advice import advise_on
+from scenarios.tools.mcp.schemas import plain_schema
 
 _LONGEST_ERROR = 1000
 
 
 def _call(row: CustomTool, arguments: dict[str, Any], caller: Caller) -> Any:
-    from scenarios.upstream.client import call_tool  # The SDK is slow to import.
+    from scenarios.tools.mcp.client import call_tool  # The SDK is slow to import.
 
     assert row.server is not None
     meta = {"roteiro/idempotency_key": caller.idempotency_key, "roteiro/is_trial": caller.is_trial}

@@ -9,12 +9,12 @@ from plumbing import http
 from plumbing.diagnostics.advice import advise
 from plumbing.json_input import BadJSON, read_json
 from plumbing.url_secrets import tokens_in
-from scenarios.custom_tools.base import ToolKind
 from scenarios.http_calls.headers import Scrubber, parse_headers
-from scenarios.http_calls.parameters import Location, Type, schema_of
-from scenarios.http_calls.urls import UnsafeValue, build_url
 from scenarios.models import CustomTool
-from scenarios.tools import Caller, ToolError
+from scenarios.tools.custom import ToolKind
+from scenarios.tools.definitions import Caller, ToolError
+from scenarios.tools.http.parameters import Location, Type, schema_of
+from scenarios.tools.http.urls import UnsafeValue, build_url
 
 _SENT_ON_AFTER_ACTING = (302, 303)  # How web applications answer a form that they have accepted.
 _ABOUT_THE_ARGUMENTS = (400, 404, 409, 410, 422)  # Such as an order that does not exist.
@@ -70,11 +70,7 @@ def _values_by_location(tool: CustomTool, arguments: dict[str, Any], caller: Cal
 
 
 def _result(answer: http.OutboundResponse) -> Any:
-    try:
-        text = answer.body.decode(answer.charset or "utf-8", errors="replace")
-    except (LookupError, UnicodeError):
-        text = answer.body.decode(errors="replace")
-    if not (text := text.removeprefix("\ufeff").strip()):
+    if not (text := answer.body.decode(answer.charset, errors="replace").removeprefix("\ufeff").strip()):
         return {"ok": True}  # An empty result would not count as proof that something was done.
     try:
         return read_json(text)

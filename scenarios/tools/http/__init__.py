@@ -1,0 +1,1 @@
+"""Custom tools that call the business's own API."""
