@@ -10,8 +10,10 @@ class ConversationsConfig(AppConfig):
         from conversations.agents import AGENT_KINDS, faq, llm
         from conversations.alarm_subjects import watch_alarm_subjects
         from conversations.engine.jobs import register_jobs
+        from conversations.models.agent import find_agents_needing_model
         from conversations.orphaned_rows import watch_inbox_links
         from conversations.tools.builtin import BUILTIN_TOOLS
+        from scenarios.models.provider import AGENTS_NEEDING_MODEL
         from scenarios.tools.definitions import TOOLS
 
         AGENT_KINDS.register("llm", llm.KIND)
@@ -21,3 +23,4 @@ class ConversationsConfig(AppConfig):
         watch_inbox_links()
         for tool in BUILTIN_TOOLS:
             TOOLS.register(tool.name, tool)
+        AGENTS_NEEDING_MODEL.register("agents", find_agents_needing_model)

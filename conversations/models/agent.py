@@ -1,6 +1,7 @@
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
+from django.db.models import Q
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
@@ -127,3 +128,8 @@ class Agent(Named):
                 errors[name] = error
         if errors:
             raise ValidationError(errors)
+
+
+def find_agents_needing_model(provider: Provider, is_default: bool) -> list[Agent]:
+    writes_for = Q(provider=provider) | Q(provider=None) if is_default else Q(provider=provider)
+    return list(Agent.objects.filter(Q(writes_for, kind="llm") | Q(checker=provider)))

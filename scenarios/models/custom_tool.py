@@ -157,4 +157,5 @@ class CustomTool(Named):
 
     def why_it_must_stay(self) -> str:
         """Others hold its short name, so it cannot be deleted or given another while they do."""
-        return next((reason for explain in TOOL_DEPENDENTS.values() if (reason := explain(self.slug))), "")
+        reasons = (explain(self.slug) for explain in reversed(TOOL_DEPENDENTS.values()))  # Lowest package first.
+        return next(filter(None, reasons), "")

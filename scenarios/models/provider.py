@@ -1,6 +1,6 @@
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from django.apps import apps
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
@@ -11,7 +11,11 @@ from django.utils.translation import gettext_lazy as _
 from plumbing.base_models import Named
 from plumbing.fields import EncryptedField, EncryptedUrlField, NamedTextsField, validate_http_url
 from plumbing.json_input import BadJSON, read_json
+from plumbing.registry import Registry
 from scenarios.http_calls.headers import validate_header_lines
+
+# Agents are in a package above. The function takes a provider, and whether it is the default one.
+AGENTS_NEEDING_MODEL = Registry[Callable[["Provider", bool], Iterable[Any]]]()
 
 _SET_BY_ROTEIRO = ("model", "messages", "input", "tools", "tool_choice", "response_format", "stream", "n")
 
@@ -120,9 +124,7 @@ class Provider(Named):
         writers = Provider.objects.with_chat_model()
         if not (self.pk and writers.contains(self)):
             return []
-        writes_for = Q(provider=self) | Q(provider=None) if writers.first() == self else Q(provider=self)
-        agents = apps.get_model("conversations.Agent").objects  # A package above.
-        return list(agents.filter(Q(writes_for, kind="llm") | Q(checker=self)))
+        return [one for find in AGENTS_NEEDING_MODEL.values() for one in find(self, writers.first() == self)]
 
     @property
     def request_parameters(self) -> dict[str, Any]:

@@ -4,7 +4,6 @@ Nothing here guesses a type. YAML would read `no` as false, `0123` as 83 and `12
 stays text until the key that it belongs to says what it must be.
 """
 
-import codecs
 import json
 import re
 from collections import Counter
@@ -15,12 +14,6 @@ import yaml
 
 from workbench.configuration.problems import ConfigurationError
 
-_MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),  # Before UTF-16, whose mark it starts with.
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
 _LOOKS_LIKE_JSON = re.compile(r'\s*\{\s*"')
 _HASH_IN_TEXT = re.compile(r" +#[^\s#]")
 _QUOTED_WORD = re.compile(r" ?'[^'<\s][^'\s]{2,}'")  # In PyYAML's messages: a piece of the file.
@@ -58,9 +51,8 @@ def parse_document(content: bytes) -> Any:
 
 
 def _decode(content: bytes) -> str:
-    encoding = next((name for mark, name in _MARKS if content.startswith(mark)), None) or json.detect_encoding(content)
     try:
-        return content.decode(encoding).lstrip("\ufeff")
+        return content.decode(json.detect_encoding(content)).lstrip("\ufeff")
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise ConfigurationError(f"line {line}: This is not UTF-8 text. Save the file as UTF-8.") from None
