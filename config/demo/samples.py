@@ -10,10 +10,10 @@ from config.demo.content import Hotel
 from conversations.agents.base import Reply, ReplyType
 from conversations.channels.base import Incoming
 from conversations.engine.intake import accept_message
+from conversations.engine.lock import open_attempt
 from conversations.engine.outbox import DELIVER_JOB
 from conversations.engine.ownership import add_note, resolve
 from conversations.engine.replies import submit_reply
-from conversations.engine.timer import open_attempt
 from conversations.engine.timer_job import fire_timer
 from conversations.engine.tokens import issue_token
 from conversations.labels import add_label

@@ -15,11 +15,10 @@ from conversations.budget import Allowance, OverBudget, reserve_for_agent
 from conversations.engine.agent_runtime import AttemptRuntime
 from conversations.engine.briefing import build_briefing
 from conversations.engine.context import load_context
-from conversations.engine.lock import locked
+from conversations.engine.lock import locked, open_attempt
 from conversations.engine.ownership import escalate
 from conversations.engine.replies import submit_reply
 from conversations.engine.routing import apply_route
-from conversations.engine.timer import open_attempt
 from conversations.engine.turns import RUN_JOB, route_by_meaning, schedule_attempt
 from conversations.models import Agent, Alarm, Attempt, ToolCall, TriageReason, Turn
 from conversations.tools.gateway import abandon_call

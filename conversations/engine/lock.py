@@ -9,7 +9,7 @@ from datetime import datetime
 from django.db.models import QuerySet
 
 from conversations.engine.timer import set_timer
-from conversations.models import Conversation
+from conversations.models import Attempt, Conversation, Turn
 from plumbing.database import write_transaction
 from plumbing.prepared import first, insert, prepared, save_fields
 
@@ -18,6 +18,7 @@ from plumbing.prepared import first, insert, prepared, save_fields
 class _Lock:
     conversation: Conversation
     is_being_changed: bool = False
+    attempts: list[Attempt] | None = None  # Those that may be open, once they have been read.
 
 
 _held: ContextVar[_Lock | None] = ContextVar("held_conversation", default=None)
@@ -43,13 +44,14 @@ def locked(conversation_id: int, *, now: datetime) -> Iterator[Conversation]:
             held.is_being_changed = False
         if conversation.pk is not None:  # Or it has just been erased.
             save_fields(conversation, *(name for name, was in before.items() if getattr(conversation, name) != was))
-            set_timer(conversation, now=now)
+            set_timer(conversation, open_attempt(conversation), now=now)
 
 
 @contextmanager
 def insert_locked(conversation: Conversation, *, now: datetime) -> Iterator[Conversation]:
     """`locked`, for a new conversation, which it stores. Nobody else sees it until the caller's transaction ends."""
-    with _remember_lock(insert(conversation)), locked(conversation.pk, now=now):
+    with _remember_lock(insert(conversation)) as held, locked(conversation.pk, now=now):
+        held.attempts = []
         yield conversation
 
 
@@ -63,9 +65,31 @@ def locked_without_saving(conversation_id: int) -> Iterator[Conversation]:
         yield held.conversation
 
 
+def open_attempt(conversation: Conversation) -> Attempt | None:
+    """Under the lock it is read once and shared, so change it through this instance and never by a query."""
+    held = _lock_of(conversation.pk) or _Lock(conversation)
+    if held.attempts is None:
+        held.attempts = _open_attempts(conversation.pk)
+        for attempt in held.attempts:
+            attempt.turn.conversation = conversation
+    return next((attempt for attempt in held.attempts if attempt.is_open), None)
+
+
+def insert_attempt(attempt: Attempt) -> Attempt:
+    """Store the conversation's new open attempt. Call under its lock."""
+    held = _lock_of(attempt.turn.conversation_id)
+    assert held is not None
+    held.attempts = [insert(attempt)]
+    return attempt
+
+
+def _lock_of(conversation_id: int) -> _Lock | None:
+    return held if (held := _held.get()) and held.conversation.pk == conversation_id else None
+
+
 @contextmanager
 def _lock_row(conversation_id: int) -> Iterator[_Lock]:
-    if (held := _held.get()) and held.conversation.pk == conversation_id:
+    if held := _lock_of(conversation_id):
         yield held
         return
     with write_transaction():
@@ -88,3 +112,9 @@ def _remember_lock(conversation: Conversation) -> Iterator[_Lock]:
 def _select_for_update(conversation_id: int) -> QuerySet[Conversation]:
     locking = Conversation.with_trials.select_for_update(of=["self"], no_key=True)
     return locking.select_related("inbox", "contact").filter(pk=conversation_id)
+
+
+@prepared
+def _open_attempts(conversation_id: int) -> QuerySet[Attempt]:
+    of_open_turn = Attempt.objects.filter(turn__conversation=conversation_id, turn__status=Turn.Status.OPEN)
+    return of_open_turn.filter(status__in=Attempt.OPEN).select_related("turn").defer("prompt")

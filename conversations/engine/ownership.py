@@ -9,12 +9,12 @@ from django.utils.translation import gettext as _
 
 from conversations import log_events
 from conversations.engine import outbox
-from conversations.engine.lock import locked
+from conversations.engine.lock import locked, open_attempt
 from conversations.engine.notices import write_away_notice, write_notice
 from conversations.engine.timer import is_idle
 from conversations.labels import add_label, remove_label
 from conversations.models import Attempt, Conversation, ConversationLabel, Delivery, Message, TriageReason, Turn
-from plumbing.prepared import first, prepared, prepared_write, save_fields
+from plumbing.prepared import first, prepared, save_fields
 from plumbing.text import storable
 from scenarios.knowledge.freshness import has_changed_since
 
@@ -215,7 +215,9 @@ def send_away_notice(conversation: Conversation, *, now: datetime) -> None:
 def close_turn(conversation: Conversation, status: Turn.Status, *, now: datetime, reason: str = "") -> Turn | None:
     """Close the open turn, if there is one. Whatever its agent sends afterwards is stale."""
     if turn := first(_open_turns(conversation.pk)):
-        _abandon_attempts(turn.pk, now)
+        if attempt := open_attempt(conversation):
+            attempt.status, attempt.finished_at = Attempt.Status.STALE, now
+            save_fields(attempt, "status", "finished_at")
         turn.conversation, turn.status, turn.triage_reason, turn.finished_at = conversation, status, reason, now
         save_fields(turn, "status", "triage_reason", "finished_at")
         log_events.turn_ended(turn, now=now)
@@ -289,8 +291,3 @@ def _was_updated_since(turn: Turn) -> bool:
 @prepared
 def _open_turns(conversation_id: int) -> QuerySet[Turn]:
     return Turn.objects.filter(conversation=conversation_id, status=Turn.Status.OPEN)
-
-
-@prepared_write
-def _abandon_attempts(turn_id: int, now: datetime) -> None:
-    Attempt.objects.filter(turn=turn_id, status__in=Attempt.OPEN).update(status=Attempt.Status.STALE, finished_at=now)

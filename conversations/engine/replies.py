@@ -16,10 +16,10 @@ from conversations.alarms import raise_alarm
 from conversations.engine import outbox
 from conversations.engine.approval import hold_for_staff
 from conversations.engine.context import TurnContext, load_context
-from conversations.engine.lock import locked
+from conversations.engine.lock import locked, open_attempt
 from conversations.engine.ownership import add_note, close_turn, escalate, unbatch
 from conversations.engine.reply_check import judge_reply
-from conversations.engine.timer import open_attempt, waiting_messages
+from conversations.engine.timer import waiting_messages
 from conversations.engine.tokens import without_tokens
 from conversations.engine.turns import queue_attempt
 from conversations.labels import add_label
@@ -102,9 +102,10 @@ def _submit(
             return ReplyOutcome.ACCEPTED
         _record(attempt, reply, verdict, rules, now)
         log_events.agent_answered(attempt, verdict)
-        attempt.status, outcome = _decide(conversation, attempt, reply, verdict, context, now)
-        attempt.finished_at = now
-        save_fields(attempt, "status", "finished_at")
+        status, outcome = _decide(conversation, attempt, reply, verdict, context, now)
+        if status != attempt.status:
+            attempt.status = status
+            save_fields(attempt, "status")
         return outcome
 
 
@@ -244,7 +245,8 @@ def _record_status_line(attempt: Attempt, text: str, verdict: Verdict) -> None:
 
 
 def _record(attempt: Attempt, reply: Reply, verdict: Verdict, rules: Rules | None, now: datetime) -> None:
-    attempt.reply_type = reply.type
+    """Closes the attempt as accepted, which is the usual end."""
+    attempt.status, attempt.finished_at, attempt.reply_type = Attempt.Status.ACCEPTED, now, reply.type
     if reply.type == ReplyType.ERROR:
         attempt.error = reply.text or reply.reason
     else:
@@ -253,7 +255,7 @@ def _record(attempt: Attempt, reply: Reply, verdict: Verdict, rules: Rules | Non
     attempt.guard_modes = {name: rules.mode_of(name).value for name in GUARDS} if rules else {}
     if rules and rules.mode_of(meaning.NAME) != Mode.OFF and not verdict.ran_meaning_check:
         attempt.guard_modes[meaning.NAME] = verdict.meaning or "no_model"
-    save_fields(attempt, "reply_type", "reply_text", "error", "sources", "guard_modes")
+    save_fields(attempt, "status", "finished_at", "reply_type", "reply_text", "error", "sources", "guard_modes")
     if verdict.findings:
         Finding.objects.bulk_create(Finding(attempt=attempt, **asdict(finding)) for finding in verdict.findings)
     for finding in verdict.findings:

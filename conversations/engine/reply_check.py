@@ -14,8 +14,7 @@ from conversations.checking.checkers import chosen_checkers, find_examination, q
 from conversations.checking.client import ask_checkers, seconds_for_a_check
 from conversations.checking.examinations import schedule_examinations
 from conversations.engine.context import TurnContext
-from conversations.engine.lock import locked
-from conversations.engine.timer import open_attempt
+from conversations.engine.lock import locked, open_attempt
 from conversations.models import Attempt, Conversation
 from guardrails.guards import meaning
 from guardrails.meaning.protocol import CheckerClaim, CheckFailed, Messages

@@ -8,10 +8,10 @@ from operator import attrgetter
 
 from django.db.models import QuerySet
 
-from conversations.models import Attempt, Conversation, Message, Turn
+from conversations.models import Attempt, Conversation, Message
 from plumbing.clock import confirmed_time, is_in_the_future
 from plumbing.jobs.queue import LEASE, schedule
-from plumbing.prepared import first, prepared
+from plumbing.prepared import prepared
 
 TIMER_JOB = "tend_conversation"
 IDLE_RECHECK = timedelta(minutes=10)
@@ -32,26 +32,21 @@ class Timer:
     batch: Sequence[Message] = ()
 
 
-def set_timer(conversation: Conversation, *, now: datetime) -> None:
-    if timer := next_timer(conversation, now=now):
+def set_timer(conversation: Conversation, attempt: Attempt | None, *, now: datetime) -> None:
+    if timer := next_timer(conversation, attempt, now=now):
         schedule(TIMER_JOB, conversation.pk, at=max(timer.until, now))
 
 
-def next_timer(conversation: Conversation, *, now: datetime) -> Timer | None:
+def next_timer(conversation: Conversation, attempt: Attempt | None, *, now: datetime) -> Timer | None:
+    """`attempt` is the open one."""
     if conversation.state == Conversation.State.BOT:
-        if attempt := open_attempt(conversation):
+        if attempt:
             return Timer(Wait.FOR_AGENT, _attempt_check(attempt, conversation))
         if timer := _batch_timer(conversation, now):
             return timer
     elif conversation.state == Conversation.State.RESOLVED or conversation.waiting_since:
         return None  # A customer who is waiting for a person never drops out of the queue.
     return Timer(Wait.FOR_IDLENESS, idle_at(conversation))
-
-
-def open_attempt(conversation: Conversation) -> Attempt | None:
-    if attempt := first(_open_attempts(conversation.pk)):
-        attempt.turn.conversation = conversation
-    return attempt
 
 
 def idle_at(conversation: Conversation) -> datetime:
@@ -106,12 +101,6 @@ def _debounce_end(conversation: Conversation, batch: list[Message], now: datetim
         # What was written while staff had the conversation gets a fresh debounce.
         earliest, latest = max(earliest, conversation.state_since), max(latest, conversation.state_since)
     return min(latest + conversation.inbox.debounce, earliest + conversation.inbox.max_wait)
-
-
-@prepared
-def _open_attempts(conversation_id: int) -> QuerySet[Attempt]:
-    of_open_turn = Attempt.objects.filter(turn__conversation=conversation_id, turn__status=Turn.Status.OPEN)
-    return of_open_turn.filter(status__in=Attempt.OPEN).select_related("turn").defer("prompt")
 
 
 @prepared

@@ -6,9 +6,9 @@ from django.utils import timezone
 
 from conversations.alarms import report_bug
 from conversations.engine.attempts import handle_missed_deadline
-from conversations.engine.lock import locked, locked_without_saving
+from conversations.engine.lock import locked, locked_without_saving, open_attempt
 from conversations.engine.ownership import escalate, resolve
-from conversations.engine.timer import IDLE_RECHECK, TIMER_JOB, Timer, Wait, is_idle, next_timer, open_attempt
+from conversations.engine.timer import IDLE_RECHECK, TIMER_JOB, Timer, Wait, is_idle, next_timer
 from conversations.engine.turns import start_turn
 from conversations.engine.voice_notes import wait_again_after_restart
 from conversations.models import TriageReason
@@ -17,7 +17,7 @@ from plumbing.jobs.queue import Lease, schedule
 
 def fire_timer(conversation_id: int, *, now: datetime) -> None:
     with locked_without_saving(conversation_id) as conversation:
-        timer = next_timer(conversation, now=now)
+        timer = next_timer(conversation, open_attempt(conversation), now=now)
         seems_idle = timer and timer.wait == Wait.FOR_IDLENESS and timer.until <= now
         if seems_idle and not is_idle(conversation, now=now):
             schedule(TIMER_JOB, conversation_id, at=now + IDLE_RECHECK)

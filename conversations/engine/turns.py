@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 
 from conversations import log_events
 from conversations.embeddings import providers_that_embed
+from conversations.engine.lock import insert_attempt
 from conversations.engine.outbox import acknowledge
 from conversations.engine.ownership import escalate
 from conversations.engine.routing import apply_route, route_batch
@@ -62,7 +63,7 @@ def start_turn(conversation: Conversation, batch: list[Message], *, sender_id: i
 
 
 def queue_attempt(turn: Turn, *, number: int, now: datetime, correction: str = "") -> Attempt:
-    attempt = insert(Attempt(turn=turn, number=number, correction=correction, created_at=now, deadline=now))
+    attempt = insert_attempt(Attempt(turn=turn, number=number, correction=correction, created_at=now, deadline=now))
     schedule_attempt(attempt, at=now)
     return attempt
 

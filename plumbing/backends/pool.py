@@ -6,6 +6,7 @@ connection was refused.
 """
 
 import atexit
+import time
 import weakref
 from collections import defaultdict
 from contextlib import suppress
@@ -16,6 +17,7 @@ from django.conf import settings
 from django.db.backends.base.base import BaseDatabaseWrapper
 
 _WAIT_SECONDS = 30
+_TRUSTED_SECONDS = 0.5
 
 
 def new_slots(count: int) -> SimpleQueue[None]:
@@ -27,7 +29,7 @@ def new_slots(count: int) -> SimpleQueue[None]:
 
 
 _slots = new_slots(settings.DATABASE_CONNECTIONS)
-_idle: dict[tuple[Any, ...], list[Any]] = defaultdict(list)
+_idle: dict[tuple[Any, ...], list[tuple[Any, float]]] = defaultdict(list)
 
 
 class PooledConnections(BaseDatabaseWrapper):
@@ -39,7 +41,8 @@ class PooledConnections(BaseDatabaseWrapper):
         """Whether the connection is open and in no transaction."""
         raise NotImplementedError
 
-    def ping(self, spare: Any) -> None:
+    def ping(self, spare: Any, *, was_just_used: bool) -> None:
+        """Raises if it has been closed."""
         spare.execute("")
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
@@ -60,7 +63,7 @@ class PooledConnections(BaseDatabaseWrapper):
         try:
             # Inside a transaction Django keeps its reference, so that further queries fail.
             if self.is_idle() and not self.in_atomic_block:
-                _idle[self._address].append(self.connection)
+                _idle[self._address].append((self.connection, time.monotonic()))
             else:
                 self.connection.close()
         finally:
@@ -68,9 +71,10 @@ class PooledConnections(BaseDatabaseWrapper):
 
     def _take_idle(self) -> Any:
         with suppress(IndexError):
-            while spare := _idle[self._address].pop():
+            while True:
+                spare, returned_at = _idle[self._address].pop()
                 with suppress(self.Database.Error):
-                    self.ping(spare)  # The server may have restarted.
+                    self.ping(spare, was_just_used=time.monotonic() - returned_at < _TRUSTED_SECONDS)
                     return spare
                 spare.close()
         return None
@@ -85,5 +89,5 @@ def close_idle_connections() -> None:
     """Closing the last one also folds SQLite's log back into its file."""
     for spares in list(_idle.values()):
         with suppress(IndexError):
-            while spare := spares.pop():
-                spare.close()
+            while True:
+                spares.pop()[0].close()

@@ -5,14 +5,13 @@ import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import partial
 
 from django.db import transaction
-from django.db.models import F, Model, Q, QuerySet
+from django.db.models import Model, Q, QuerySet
 from django.utils import timezone
 
 from plumbing.database import autocommit_writes, is_outage, unflushed_writes
-from plumbing.jobs.wakeups import POLL, wake
+from plumbing.jobs.wakeups import POLL, start_or_wake, wake
 from plumbing.log_context import log_scope
 from plumbing.models import Job
 from plumbing.prepared import prepared, prepared_write
@@ -29,7 +28,6 @@ class Lease:
     kind: str
     subject_id: int
     token: uuid.UUID
-    crashes: int = 0
 
     def is_held(self) -> bool:
         return bool(_held_until(*self.key))
@@ -60,9 +58,10 @@ def schedule(kind: str, subject_id: int, *, at: datetime, owner_id: int | None =
 
     A job that waits for a far end names its owner, such as the inbox. Each owner's jobs of a kind are one group.
     """
-    _set_due(kind, subject_id, _group(kind, owner_id), at)
+    job = Job(kind=kind, subject_id=subject_id, group=_group(kind, owner_id), due_at=at)
+    _set_due(kind, subject_id, job.group, at)
     if kind in JOB_KINDS and at <= timezone.now() + POLL:  # Anything later is found in time by a poll.
-        transaction.on_commit(partial(wake, JOB_KINDS[kind].lane))
+        transaction.on_commit(lambda: start_or_wake(job, JOB_KINDS[kind].lane), robust=True)
 
 
 def bring_forward(kind: str, *, owner_id: int, now: datetime) -> None:
@@ -86,8 +85,8 @@ def claimable(by: datetime) -> QuerySet[Job]:
 def claim(job: Job, *, now: datetime) -> Lease | None:
     """Take the job, unless someone else was quicker."""
     token = uuid.uuid4()
-    won = _take(job.pk, now, token, now + LEASE)
-    return Lease(job.kind, job.subject_id, token, job.crashes) if won else None
+    won = _take(job.kind, job.subject_id, now, token, now + LEASE)
+    return Lease(job.kind, job.subject_id, token) if won else None
 
 
 def extend(leases: list[Lease], *, until: datetime) -> None:
@@ -142,9 +141,10 @@ def _finish(lease: Lease) -> None:
 
 
 def _postpone(lease: Lease, *, now: datetime) -> None:
-    pause = timedelta(seconds=min(2**lease.crashes, _LONGEST_POSTPONEMENT_SECONDS))
+    crashes = _leased(*lease.key).values_list("crashes", flat=True).first() or 0
+    pause = timedelta(seconds=min(2**crashes, _LONGEST_POSTPONEMENT_SECONDS))
     with autocommit_writes():
-        _leased(*lease.key).update(due_at=now + pause, lease_token=None, leased_until=None, crashes=F("crashes") + 1)
+        _leased(*lease.key).update(due_at=now + pause, lease_token=None, leased_until=None, crashes=crashes + 1)
 
 
 def _leased(kind: str, subject_id: int, token: uuid.UUID) -> QuerySet[Job]:
@@ -165,8 +165,8 @@ def _set_due(kind: str, subject_id: int, group: str, at: datetime) -> None:
 
 
 @prepared_write
-def _take(job_id: int, now: datetime, token: uuid.UUID, until: datetime) -> None:
-    claimable(now).filter(pk=job_id).update(due_at=None, lease_token=token, leased_until=until)
+def _take(kind: str, subject_id: int, now: datetime, token: uuid.UUID, until: datetime) -> None:
+    claimable(now).filter(kind=kind, subject_id=subject_id).update(due_at=None, lease_token=token, leased_until=until)
 
 
 @prepared_write

@@ -19,7 +19,7 @@ from plumbing.database import autocommit_writes, is_outage, release_connection, 
 from plumbing.fair_shares import may_take_thread
 from plumbing.jobs import queue
 from plumbing.jobs.due import claimable_at, find_due_jobs, find_lapsed_jobs
-from plumbing.jobs.wakeups import POLL, lanes_run_here, work_changed
+from plumbing.jobs.wakeups import POLL, lanes_run_here, starters, work_changed
 from plumbing.jobs.workers import announce_worker
 from plumbing.models import Job, Worker
 from plumbing.outages import record_outage, record_recovery
@@ -41,6 +41,7 @@ class Runner:
         # A pool starts threads as they are needed, and `may_take_thread` is what limits them.
         self._pools = {lane: ThreadPoolExecutor(sys.maxsize, f"job-{lane}") for lane in self._lanes}
         self._held: dict[str, Counter[str]] = {lane: Counter() for lane in self._lanes}  # Threads, by group.
+        self._backlogged: set[str] = set()  # Lanes in which the last poll left a due job waiting.
         self._running: set[queue.Lease] = set()
         self._changed = threading.Condition()
         self._stopping = threading.Event()
@@ -51,6 +52,7 @@ class Runner:
             record_time(timezone.now(), previous=None)
             with autocommit_writes():
                 self._worker = announce_worker(now=timezone.now(), lanes=list(self._lanes))
+            starters.update(dict.fromkeys(self._lanes, self._start_if_next))
         lanes_run_here.update(self._lanes)
         self._poller.start()
 
@@ -58,10 +60,12 @@ class Runner:
         """Let running jobs finish, then free the leases of any that have not. Says whether all finished."""
         self._stopping.set()
         lanes_run_here.difference_update(self._lanes)
+        if self._only is None:
+            starters.clear()
         work_changed.set()
         self._poller.join()
         with self._changed:
-            all_finished = self._changed.wait_for(lambda: not self._running, grace_seconds)
+            all_finished = self._changed.wait_for(lambda: not any(self._held.values()), grace_seconds)
         try:
             queue.extend(self._leases(), until=timezone.now())
             if self._worker:
@@ -109,19 +113,28 @@ class Runner:
     def _start_due_jobs(self, now: datetime) -> datetime:
         """Claim only what a thread can start at once. Returns when to look again."""
         jobs, cut_short = self._find_jobs(now)
-        next_look = now + POLL
+        next_look, backlogged = now + POLL, set()
         for job in sorted(jobs, key=claimable_at):
             if job.kind not in queue.JOB_KINDS or (lane := queue.JOB_KINDS[job.kind].lane) not in self._lanes:
                 continue
             if claimable_at(job) > now:
-                return min(next_look, claimable_at(job))
-            with self._changed:
-                has_room = may_take_thread(job.group, self._held[lane], size=self._lanes[lane])
-            if has_room:
-                self._start(job, lane, now)
-                if job in cut_short:
-                    next_look = now
+                next_look = min(next_look, claimable_at(job))
+                break
+            if not self._reserve_thread(lane, job.group):
+                backlogged.add(lane)
+                continue
+            self._start(job, lane, now)
+            if job in cut_short:
+                next_look = now
+                backlogged.add(lane)
+        self._backlogged = backlogged
         return next_look
+
+    def _start_if_next(self, job: Job) -> bool:
+        """Runs on the thread that scheduled the job. One that would jump the queue is left to the poller."""
+        lane, now = queue.JOB_KINDS[job.kind].lane, timezone.now()
+        is_next = claimable_at(job) <= now and lane not in self._backlogged
+        return is_next and self._reserve_thread(lane, job.group) and self._start(job, lane, now)
 
     def _find_jobs(self, now: datetime) -> tuple[list[Job], list[Job]]:
         if self._only is not None:
@@ -131,14 +144,27 @@ class Runner:
             jobs, self._sought_lapsed_at = jobs + find_lapsed_jobs(now), now
         return jobs, cut_short
 
-    def _start(self, job: Job, lane: str, now: datetime) -> None:
-        with unflushed_writes():
-            lease = queue.claim(job, now=now)
+    def _reserve_thread(self, lane: str, group: str) -> bool:
+        with self._changed:
+            if self._stopping.is_set() or not may_take_thread(group, self._held[lane], size=self._lanes[lane]):
+                return False
+            self._held[lane][group] += 1
+            return True
+
+    def _start(self, job: Job, lane: str, now: datetime) -> bool:
+        """Claim the job and run it on the reserved thread. False if it is running already, here or elsewhere."""
+        lease = None
+        try:
+            with unflushed_writes():
+                lease = queue.claim(job, now=now)
+        finally:
+            if lease is None:
+                self._free_thread(lane, job.group)
         if lease:
             with self._changed:
                 self._running.add(lease)
-                self._held[lane][job.group] += 1
             self._pools[lane].submit(self._execute, lease, lane, job.group)
+        return lease is not None
 
     def _execute(self, lease: queue.Lease, lane: str, group: str) -> None:
         try:
@@ -148,12 +174,16 @@ class Runner:
         finally:
             release_connection()
             with self._changed:
-                was_full = self._held[lane].total() >= self._lanes[lane]
-                self._held[lane] -= Counter([group])
                 self._running.discard(lease)
-                self._changed.notify_all()
-            if was_full:
-                work_changed.set()
+            self._free_thread(lane, group)
+
+    def _free_thread(self, lane: str, group: str) -> None:
+        with self._changed:
+            was_full = self._held[lane].total() >= self._lanes[lane]
+            self._held[lane] -= Counter([group])
+            self._changed.notify_all()
+        if was_full:
+            work_changed.set()
 
     def _leases(self) -> list[queue.Lease]:
         with self._changed:

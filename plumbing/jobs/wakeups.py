@@ -4,6 +4,8 @@ import threading
 from collections.abc import Callable, Collection
 from datetime import timedelta
 
+from plumbing.models import Job
+
 POLL = timedelta(seconds=1)
 
 # Each lane has threads of its own. A queue is the lanes that a worker takes together.
@@ -11,16 +13,24 @@ QUEUES = {"turns": ("agents",), "deliveries": ("timers", "deliveries", "alerts")
 
 work_changed = threading.Event()
 lanes_run_here: set[str] = set()
+# By lane. Each starts a job in this process if it can do so at once, and says whether it did.
+starters: dict[str, Callable[[Job], bool]] = {}
 # With several machines, this is given a queue's name and passes the wake-up on to one of its workers.
 remote_wakers: list[Callable[[str], None]] = []
+
+
+def start_or_wake(job: Job, lane: str) -> None:
+    """For a job that has just been committed. Starting it here spares the customer a poll."""
+    if not ((start := starters.get(lane)) and start(job)):
+        wake(lane)
 
 
 def wake(lane: str) -> None:
     if lane in lanes_run_here:
         work_changed.set()
         return
-    for tell in remote_wakers:
-        tell(queue_of(lane))
+    for wake_remote in remote_wakers:
+        wake_remote(queue_of(lane))
 
 
 def queue_of(lane: str) -> str:

@@ -12,8 +12,12 @@ class DatabaseWrapper(PooledConnections, base.DatabaseWrapper):
     def is_idle(self) -> bool:
         return self.connection.info.transaction_status == TransactionStatus.IDLE
 
-    def ping(self, spare: Any) -> None:
-        _run_directly(spare, "")
+    def ping(self, spare: Any, *, was_just_used: bool) -> None:
+        if not was_just_used:
+            return _run_directly(spare, "")
+        # With no round trip. A server that has stopped has left its last message and then the end of the stream.
+        spare.pgconn.consume_input()
+        return spare.pgconn.consume_input()
 
     def begin_with(self, statement: str) -> None:
         """Opens the transaction of a new atomic block, in one round trip with its first statement."""

@@ -172,7 +172,7 @@ def test_a_bug_while_judging_a_callback_still_ends_with_a_person(hotel, monkeypa
     assert (chat.status[0], chat.heard()) == ("triage", [])
 
 
-@pytest.mark.parametrize("broken", ["routing.route", "running.build_briefing"])
+@pytest.mark.parametrize("broken", ["routing.route", "attempts.build_briefing"])
 def test_a_bug_in_the_background_ends_in_triage_with_an_alarm(hotel, monkeypatch, broken):
     monkeypatch.setattr(f"conversations.engine.{broken}", None)
     chat = hotel.chat()
