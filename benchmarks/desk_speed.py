@@ -5,7 +5,7 @@ import subprocess
 import sys
 from contextlib import ExitStack
 
-from benchmarks.comparing import Subject, compare, new_installation, throwaway_postgres
+from benchmarks.comparison import Subject, compare, new_installation, throwaway_postgres
 from benchmarks.history import RECENT_MESSAGES
 
 TARGET_RATIO = 2

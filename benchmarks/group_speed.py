@@ -3,7 +3,7 @@
 import sys
 from contextlib import ExitStack
 
-from benchmarks.comparing import Subject, compare, new_installation, throwaway_postgres
+from benchmarks.comparison import Subject, compare, new_installation, throwaway_postgres
 
 TARGET_RATIO = 2
 SIZES = [5_000, 50_000]

@@ -20,11 +20,11 @@ from statistics import median
 from typing import Any
 from urllib.parse import urlsplit
 
-from benchmarks.load.figure import Figure
+from benchmarks.load.figure import Figure, print_figures
+from benchmarks.stage.client import message, messages_path, post_signed, post_with_token, request
 from benchmarks.stage.installation import Installation
 from benchmarks.stage.machine import wait_for
 from benchmarks.stage.postgres import running_postgres, temporary_database
-from benchmarks.stage.posting import message, messages_path, post_signed, post_with_token, request
 from benchmarks.stage.redis import running_redis
 from benchmarks.stage.stand_in import Answer, Received, completion, stand_in
 from plumbing.signatures import new_secret
@@ -208,9 +208,7 @@ def main() -> None:
             servers = stack.enter_context(running_postgres()).url, stack.enter_context(running_redis()).url
         for name in options.names or MEASURES:
             with _open_site(servers) as site:
-                for figure in MEASURES[name](site):
-                    print(figure, flush=True)
-                    is_missed |= figure.is_missed
+                is_missed |= print_figures(MEASURES[name](site))
     sys.exit(is_missed)
 
 

@@ -8,9 +8,9 @@ import time
 from pathlib import Path
 from pprint import pformat
 
+from benchmarks.chaos.fault_schedule import FaultSchedule
 from benchmarks.chaos.report import report
-from benchmarks.chaos.running import one_machine, run, several_machines
-from benchmarks.chaos.storm import Storm
+from benchmarks.chaos.runner import one_machine, run, several_machines
 from benchmarks.stage.machine import MissingProgram
 
 SET_UPS = {"one-machine": one_machine, "several": several_machines}
@@ -18,14 +18,20 @@ SET_UPS = {"one-machine": one_machine, "several": several_machines}
 
 def passes(name: str, options: argparse.Namespace) -> bool:
     print(f"\n== {name}: {options.conversations:,} conversations, seed {options.seed}", flush=True)
-    folder, storm, began = Path(tempfile.mkdtemp(prefix="roteiro-chaos-")), Storm(options.seed), time.monotonic()
-    witness, stored = run(SET_UPS[name], folder, storm, conversations=options.conversations, seconds=options.seconds)
-    has_passed = report(storm.counts, witness, stored)
+    folder, schedule, began = (
+        Path(tempfile.mkdtemp(prefix="roteiro-chaos-")),
+        FaultSchedule(options.seed),
+        time.monotonic(),
+    )
+    observed, stored = run(
+        SET_UPS[name], folder, schedule, conversations=options.conversations, seconds=options.seconds
+    )
+    has_passed = report(schedule.counts, observed, stored)
     print(f"\nThe run took {time.monotonic() - began:.0f} s.")
     if has_passed and not options.keep:
         shutil.rmtree(folder)
     else:
-        (folder / "evidence.txt").write_text(pformat([witness, stored], width=400, sort_dicts=False), encoding="utf-8")
+        (folder / "evidence.txt").write_text(pformat([observed, stored], width=400, sort_dicts=False), encoding="utf-8")
         print(f"The logs and the evidence are in {folder}")
     return has_passed
 

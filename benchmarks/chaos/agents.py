@@ -8,11 +8,11 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from benchmarks.chaos import hotel
-from benchmarks.chaos.door import Door
+from benchmarks.chaos.client import RetryingClient
+from benchmarks.chaos.fault_schedule import Dice, FaultSchedule, Spell
 from benchmarks.chaos.marks import messages_in, paragraph_mark
-from benchmarks.chaos.storm import Dice, Spell, Storm
-from benchmarks.chaos.witness import Paragraph, Purpose, Witness
-from benchmarks.stage.posting import post_with_token
+from benchmarks.chaos.observations import Observations, Paragraph, Purpose
+from benchmarks.stage.client import post_with_token
 from benchmarks.stage.stand_in import Answer, Received, completion
 
 INVENTED_PRICE = "$417"
@@ -36,14 +36,14 @@ _THINKING_SECONDS = 1.5
 class Writer:
     """Each reply names the messages that it answers, and has marks that no other reply has."""
 
-    def __init__(self, storm: Storm, witness: Witness) -> None:
-        self._witness = witness
-        self._honesty = Dice(storm, "reply", {_INVENTS: 0.3, _INVENTS_A_SERVICE: 0.2})
-        self._length = Dice(storm, "reply", {_RAMBLES: 0.15})
+    def __init__(self, schedule: FaultSchedule, observed: Observations) -> None:
+        self._observed = observed
+        self._honesty = Dice(schedule, "reply", {_INVENTS: 0.3, _INVENTS_A_SERVICE: 0.2})
+        self._length = Dice(schedule, "reply", {_RAMBLES: 0.15})
         self._replies, self._paragraphs = count(), count()
 
     def asking_for(self, purpose: Purpose, messages: list[str]) -> list[str]:
-        return [mark for mark in messages if self._witness.posted[mark].purpose == purpose]
+        return [mark for mark in messages if self._observed.posted[mark].purpose == purpose]
 
     def write(self, batch: list[str], *, also_seen: list[str] | None = None) -> str:
         lie = self._honesty.roll() if self.asking_for(Purpose.PRICE, batch) else None
@@ -54,17 +54,17 @@ class Writer:
         reply, paragraphs = next(self._replies), []
         for number, saying in enumerate(sayings):
             mark = paragraph_mark(next(self._paragraphs))
-            self._witness.paragraphs[mark] = Paragraph(mark, (reply, number), batch, must_be_held=bool(lie))
+            self._observed.paragraphs[mark] = Paragraph(mark, (reply, number), batch, must_be_held=bool(lie))
             paragraphs.append(f"{mark} {saying}.")
         return "\n\n".join(paragraphs)
 
 
 class Model:
-    def __init__(self, writer: Writer, storm: Storm) -> None:
+    def __init__(self, writer: Writer, schedule: FaultSchedule) -> None:
         self._writer = writer
-        self._dice = Dice(storm, "model", {_TIMES_OUT: 0.015, _FAILS: 0.05, _HANGS_UP: 0.02})
-        self._calling = Dice(storm, "model", {_CALLS_TWICE: 0.2})
-        self._rate_limit = Spell(storm, "model answers 429 to everyone for a while", seconds=10, calm_seconds=40)
+        self._dice = Dice(schedule, "model", {_TIMES_OUT: 0.015, _FAILS: 0.05, _HANGS_UP: 0.02})
+        self._calling = Dice(schedule, "model", {_CALLS_TWICE: 0.2})
+        self._rate_limit = Spell(schedule, "model answers 429 to everyone for a while", seconds=10, calm_seconds=40)
 
     def __call__(self, request: Received) -> Answer | None:
         if seconds := self._rate_limit.seconds_left():
@@ -89,10 +89,10 @@ class Model:
 class WebhookAgent:
     """It keeps no record of dispatches, so one that is sent again is worked on again."""
 
-    def __init__(self, writer: Writer, storm: Storm, door: Door) -> None:
-        self._writer, self._door = writer, door
+    def __init__(self, writer: Writer, schedule: FaultSchedule, client: RetryingClient) -> None:
+        self._writer, self._client = writer, client
         shares = {_TIMES_OUT: 0.01, _FORGETS: 0.01, _FAILS: 0.04, _FAILS_BUT_ANSWERS: 0.03, _ANSWERS_TWICE: 0.1}
-        self._dice = Dice(storm, "webhook agent", shares)
+        self._dice = Dice(schedule, "webhook agent", shares)
 
     def __call__(self, request: Received) -> Answer:
         fault = self._dice.roll()
@@ -107,7 +107,7 @@ class WebhookAgent:
     def _work(self, turn: dict[str, Any], thinking_seconds: float) -> None:
         def call(url: str, payload: dict[str, Any]) -> None:
             post = partial(post_with_token, payload=payload, token=turn["token"], timeout=10)
-            self._door.insist(urlsplit(url).path, post, tries=_CALLBACK_TRIES)
+            self._client.insist(urlsplit(url).path, post, tries=_CALLBACK_TRIES)
 
         batch = messages_in(turn["text"])
         self._dice.take_time(thinking_seconds)

@@ -10,11 +10,11 @@ from itertools import count
 from typing import Any
 
 from benchmarks.chaos import hotel
-from benchmarks.chaos.door import Door
+from benchmarks.chaos.client import RetryingClient
+from benchmarks.chaos.fault_schedule import Dice, FaultSchedule
 from benchmarks.chaos.marks import message_mark
-from benchmarks.chaos.storm import Dice, Storm
-from benchmarks.chaos.witness import Posted, Purpose, Witness
-from benchmarks.stage.posting import message, messages_path, post_signed, post_with_token
+from benchmarks.chaos.observations import Observations, Posted, Purpose
+from benchmarks.stage.client import message, messages_path, post_signed, post_with_token
 
 _WORDS = {
     Purpose.QUESTION: "I have a question about",
@@ -36,11 +36,13 @@ _GIVE_BACK = "give a hand-off back unanswered"
 
 
 class People:
-    def __init__(self, door: Door, storm: Storm, witness: Witness, *, api_key: str) -> None:
-        self._door, self._storm, self._witness, self._api_key = door, storm, witness, api_key
-        self._channel = Dice(storm, "channel", {_POSTS_TWICE: 0.05})
-        self._watching_staff = Dice(storm, "staff", {_STEP_IN: 0.04})
-        self._called_staff = Dice(storm, "staff", {_ANSWER: 0.2, _GIVE_BACK: 0.3})
+    def __init__(
+        self, client: RetryingClient, schedule: FaultSchedule, observed: Observations, *, api_key: str
+    ) -> None:
+        self._client, self._schedule, self._observed, self._api_key = client, schedule, observed, api_key
+        self._channel = Dice(schedule, "channel", {_POSTS_TWICE: 0.05})
+        self._watching_staff = Dice(schedule, "staff", {_STEP_IN: 0.04})
+        self._called_staff = Dice(schedule, "staff", {_ANSWER: 0.2, _GIVE_BACK: 0.3})
         self._message_numbers: defaultdict[str, count[int]] = defaultdict(count)
         self._threads: list[threading.Thread] = []
 
@@ -59,7 +61,7 @@ class People:
 
     def _converse(self, number: int) -> None:
         conversation = hotel.conversation_id(number)
-        chance = self._storm.random_for(conversation)
+        chance = self._schedule.random_for(conversation)
         is_group = _is_group(conversation)
         for burst in range(chance.choice(_BURSTS) + is_group):
             time.sleep(chance.uniform(1, 6) if burst else 0)  # Some come while the last is being answered.
@@ -78,16 +80,16 @@ class People:
         if gives_back:
             time.sleep(random.uniform(0, 3))
             path = f"/api/v1/inboxes/{hotel.inbox_of(conversation)}/conversations/{conversation}/release"
-            self._door.insist(path, partial(post_with_token, payload={}, token=self._api_key))
-            self._witness.given_back_at[conversation] = time.monotonic()
+            self._client.insist(path, partial(post_with_token, payload={}, token=self._api_key))
+            self._observed.given_back_at[conversation] = time.monotonic()
 
     def _write(self, conversation: str, purpose: Purpose, *, member: int = 0) -> None:
         mark = message_mark(_number_of(conversation), next(self._message_numbers[conversation]))
-        posted = self._witness.posted[mark] = Posted(mark, conversation, purpose, f"{_WORDS[purpose]} {mark}")
+        posted = self._observed.posted[mark] = Posted(mark, conversation, purpose, f"{_WORDS[purpose]} {mark}")
         post = partial(post_signed, payload=_payload(posted, member), secret=hotel.SECRET, timeout=_PATIENCE_SECONDS)
 
         def send() -> None:
-            if self._door.insist(messages_path(hotel.inbox_of(conversation)), post):
+            if self._client.insist(messages_path(hotel.inbox_of(conversation)), post):
                 posted.is_acknowledged = True
 
         if self._channel.roll():

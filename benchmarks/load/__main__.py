@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.load import crowd, growth, intake, lateness, memory, turns, workers
-from benchmarks.load.figure import Figure
+from benchmarks.load.figure import Figure, print_figures
 from benchmarks.stage.postgres import running_postgres
 
 
@@ -41,9 +41,7 @@ def main() -> None:
         postgres_url = stack.enter_context(running_postgres()).url if options.postgres else ""
         for name in options.names or measures:
             print(f"\n{name}, on {'PostgreSQL' if options.postgres else 'SQLite'}", flush=True)
-            for figure in measures[name](postgres_url):
-                print(figure, flush=True)
-                is_missed |= figure.is_missed
+            is_missed |= print_figures(measures[name](postgres_url))
     sys.exit(is_missed)
 
 

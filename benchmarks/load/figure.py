@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 
@@ -17,3 +18,12 @@ class Figure:
         bounds = [("at most", self.at_most), ("at least", self.at_least)]
         target = "".join(f"   {word} {bound:g}" for word, bound in bounds if bound is not None)
         return f"  {self.what:62}{self.value:9.2f}{target}{'   MISSED' if self.is_missed else ''}"
+
+
+def print_figures(figures: Iterable[Figure]) -> bool:
+    """Says whether any has missed its target."""
+    is_missed = False
+    for figure in figures:
+        print(figure, flush=True)
+        is_missed |= figure.is_missed
+    return is_missed

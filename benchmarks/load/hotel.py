@@ -17,10 +17,10 @@ from typing import Any
 from benchmarks.chat_cases import Sample, good_samples_of_one_hotel
 from benchmarks.load.knowledge import knowledge_base
 from benchmarks.stage.checker import claim, claims, is_a_check, knows_the_examination, reply_in
+from benchmarks.stage.client import message, messages_path, post_signed
 from benchmarks.stage.installation import Installation
 from benchmarks.stage.machine import wait_for
 from benchmarks.stage.postgres import temporary_database
-from benchmarks.stage.posting import message, messages_path, post_signed
 from benchmarks.stage.process import Process
 from benchmarks.stage.stand_in import Answer, Received, completion, stand_in
 from guardrails.case import HistoryMessage

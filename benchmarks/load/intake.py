@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 from benchmarks.load.figure import Figure
 from benchmarks.load.hotel import SAMPLES, open_hotel
-from benchmarks.stage.posting import message
+from benchmarks.stage.client import message
 from plumbing.signatures import sign
 
 _CLIENTS = 4

@@ -12,8 +12,8 @@ from typing import Any
 
 import psycopg
 
+from benchmarks.stage.client import request
 from benchmarks.stage.machine import free_port
-from benchmarks.stage.posting import request
 from benchmarks.stage.process import Process
 
 ROTEIRO = [sys.executable, str(Path(__file__).parents[2] / "manage.py")]

@@ -90,24 +90,27 @@ class IncomingSerializer(serializers.Serializer):
             raise serializers.ValidationError({"text": "A message needs text or an attachment."}, code="required")
         return attrs
 
-    def to_incoming(self) -> Incoming:
-        fields = self.validated_data
-        quote = fields["reply_to"] or {}
-        return Incoming(
-            id=fields["id"],
-            conversation_id=fields["conversation"]["id"],
-            kind=fields["conversation"]["kind"],
-            sender_id=fields["sender"]["id"],
-            sender_name=(fields["sender"]["name"] or "").strip(),
-            text=fields["text"] or "",
-            role=fields["role"],
-            reply_to_id=quote.get("id") or "",
-            quoted_text=quote.get("text") or "",
-            mentions_bot=fields["mentions_bot"],
-            attachments=fields["attachments"] or [],
-            is_automatic=fields["automatic"],
-            edited_at=fields["edited_at"] if fields["edited"] else None,
-        )
+
+_INCOMING = IncomingSerializer()  # Shared, since building its fields costs more than validating a message.
+
+
+def _to_incoming(fields: dict[str, Any]) -> Incoming:
+    quote = fields["reply_to"] or {}
+    return Incoming(
+        id=fields["id"],
+        conversation_id=fields["conversation"]["id"],
+        kind=fields["conversation"]["kind"],
+        sender_id=fields["sender"]["id"],
+        sender_name=(fields["sender"]["name"] or "").strip(),
+        text=fields["text"] or "",
+        role=fields["role"],
+        reply_to_id=quote.get("id") or "",
+        quoted_text=quote.get("text") or "",
+        mentions_bot=fields["mentions_bot"],
+        attachments=fields["attachments"] or [],
+        is_automatic=fields["automatic"],
+        edited_at=fields["edited_at"] if fields["edited"] else None,
+    )
 
 
 class ReceiptSerializer(serializers.Serializer):
@@ -135,10 +138,9 @@ class MessagesView(APIView):
         An edit or a deletion gets 202 if it changed something, and otherwise 200.
         """
         target = request.auth if isinstance(request.auth, Inbox) else find_inbox(inbox)
-        serializer = IncomingSerializer(data=request.data)
-        serializer.is_valid(raise_exception=True)
-        incoming, now = serializer.to_incoming(), timezone.now()
-        if serializer.validated_data["deleted"]:
+        fields = _INCOMING.run_validation(request.data)
+        incoming, now = _to_incoming(fields), timezone.now()
+        if fields["deleted"]:
             return receipt_response(delete_message(target, incoming.conversation_id, incoming.id, now=now))
-        store = edit_message if serializer.validated_data["edited"] else accept_message
+        store = edit_message if fields["edited"] else accept_message
         return receipt_response(store(target, incoming, now=now))

@@ -1,5 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
+import psycopg
 import pytest
 from django.db import connection, transaction
 
@@ -41,3 +42,15 @@ def test_an_unfinished_transaction_is_never_handed_on():
         Job.objects.create(kind="chore", subject_id=1)
         connection.close()
     assert Job.objects.count() == 0
+
+
+def test_a_connection_that_the_server_has_just_ended_is_replaced(monkeypatch):
+    if connection.vendor != "postgresql":
+        pytest.skip("SQLite has no server")
+    monkeypatch.setattr(pool, "_TRUSTED_SECONDS", 3600)
+    connection.ensure_connection()
+    ended, parameters = connection.connection, connection.get_connection_params()
+    release_connection()
+    with psycopg.connect(**parameters) as other:
+        other.execute("SELECT pg_terminate_backend(%s, 10000)", [ended.info.backend_pid])
+    assert (Job.objects.count(), connection.connection is ended) == (0, False)

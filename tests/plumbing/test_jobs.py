@@ -1,9 +1,11 @@
 import threading
 from datetime import timedelta
+from queue import SimpleQueue
 
 import pytest
 from django.utils import timezone
 
+from benchmarks.stage.machine import wait_for
 from plumbing.jobs import queue
 from plumbing.jobs.runner import Runner
 from plumbing.jobs.workers import announce_worker
@@ -86,3 +88,40 @@ def test_health_needs_a_live_worker_that_keeps_up(client, db, clock):
     Job.objects.all().delete()
     clock.shift(queue.LEASE)
     assert health() == 503
+
+
+@pytest.fixture
+def without_polls(transactional_db, monkeypatch):
+    """A runner whose poller has ended, so that a test decides when it looks."""
+    monkeypatch.setattr(Runner, "_poll", lambda runner: None)
+    (runner := Runner()).start()
+    yield runner
+    assert runner.stop(grace_seconds=5)
+
+
+def test_a_due_job_starts_with_no_poll_and_a_later_one_waits(register, without_polls):
+    ran = queue_of_runs(register)
+    queue.schedule("chore", 1, at=timezone.now() + timedelta(minutes=1))
+    queue.schedule("chore", 2, at=timezone.now())
+    assert ran.get(timeout=10) == 2
+    assert Job.objects.get(subject_id=1).lease_token is None
+
+
+def test_a_new_job_does_not_overtake_one_that_waits_for_a_thread(register, settings, request):
+    settings.JOB_LANES = settings.JOB_LANES | {"timers": 1}
+    runner, may_end = request.getfixturevalue("without_polls"), threading.Event()
+    ran = queue_of_runs(register, may_end)
+    queue.schedule("chore", 1, at=timezone.now())
+    queue.schedule("chore", 2, at=timezone.now())
+    runner._start_due_jobs(timezone.now())
+    may_end.set()
+    wait_for(lambda: not runner._held["timers"], "the thread to be free")
+    queue.schedule("chore", 3, at=timezone.now())
+    runner._start_due_jobs(timezone.now())
+    assert [ran.get(timeout=10), ran.get(timeout=10)] == [1, 2]
+
+
+def queue_of_runs(register, may_end=None):
+    ran = SimpleQueue()
+    register("chore", lambda lease: (ran.put(lease.subject_id), may_end and may_end.wait(10)))
+    return ran

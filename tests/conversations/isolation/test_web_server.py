@@ -8,7 +8,7 @@ from contextlib import ExitStack
 import pytest
 import waitress.server
 
-from benchmarks.stage.posting import message, messages_path, post_signed, post_with_token, request
+from benchmarks.stage.client import message, messages_path, post_signed, post_with_token, request
 from config.operations.log_privacy import safe_message
 from plumbing.web_server import CONNECTION_LIMIT
 from tests.support.machine import wait_for

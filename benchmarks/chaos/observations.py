@@ -58,7 +58,7 @@ class Booking:
 
 
 @dataclass
-class Witness:
+class Observations:
     """Each collection is in the order in which things happened. Threads only add to them."""
 
     posted: dict[str, Posted] = field(default_factory=dict)

@@ -1,18 +1,18 @@
-"""The way in to Roteiro for people and agents: any web server, and another try when none answers."""
+"""The HTTP client of people and agents: any web server, and another try when none answers."""
 
 import random
 from collections.abc import Callable, Sequence
 from itertools import count
 
-from benchmarks.chaos.storm import Storm
-from benchmarks.chaos.witness import Witness
-from benchmarks.stage.posting import Response
+from benchmarks.chaos.fault_schedule import FaultSchedule
+from benchmarks.chaos.observations import Observations
+from benchmarks.stage.client import Response
 
 _SENT_AGAIN = "request gets no answer or a 5xx, and is sent again"
 
 
-class Door:
-    def __init__(self, urls: Sequence[str], storm: Storm, witness: Witness) -> None:
+class RetryingClient:
+    def __init__(self, urls: Sequence[str], storm: FaultSchedule, witness: Observations) -> None:
         self._urls, self._storm, self._witness = urls, storm, witness
         storm.expect([_SENT_AGAIN])
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import psycopg
 
-from benchmarks.chaos.storm import Storm
-from benchmarks.chaos.witness import Witness
+from benchmarks.chaos.fault_schedule import FaultSchedule
+from benchmarks.chaos.observations import Observations
 from benchmarks.stage.process import Process
 from benchmarks.stage.redis import Redis
 
@@ -74,7 +74,7 @@ def redis_victim(redis: Redis) -> Victim:
     return Victim("Redis", redis, faults, calm_seconds=20)
 
 
-def torment(victim: Victim, storm: Storm, witness: Witness) -> None:
+def torment(victim: Victim, storm: FaultSchedule, witness: Observations) -> None:
     """Causes each of the victim's faults once, and then any of them, until the storm has passed."""
     chance = storm.random_for(victim.process.log.stem)
     storm.expect(f"{victim.name} {fault.name}" for fault in victim.faults)

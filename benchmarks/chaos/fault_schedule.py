@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Mapping
 
 
-class Storm:
+class FaultSchedule:
     def __init__(self, seed: int) -> None:
         self._seed = seed
         self._lock = threading.Lock()
@@ -31,7 +31,7 @@ class Storm:
 class Dice:
     """The faults of one far end, with the share of requests that each befalls."""
 
-    def __init__(self, storm: Storm, who: str, shares: Mapping[str, float]) -> None:
+    def __init__(self, storm: FaultSchedule, who: str, shares: Mapping[str, float]) -> None:
         self._storm, self._who, self._shares = storm, who, shares
         self._random = storm.random_for(who)
         self._unseen = list(shares)
@@ -60,7 +60,7 @@ class Dice:
 class Spell:
     """A fault that befalls every request for a while, and comes back after a calm."""
 
-    def __init__(self, storm: Storm, name: str, *, seconds: float, calm_seconds: float) -> None:
+    def __init__(self, storm: FaultSchedule, name: str, *, seconds: float, calm_seconds: float) -> None:
         self._storm, self._name, self._seconds, self._calm_seconds = storm, name, seconds, calm_seconds
         self._random = storm.random_for(name)
         self._ends_at = self._next_at = 0.0

@@ -1,4 +1,4 @@
-"""One run: sets the stage, lets the storm pass over the customers, and waits for Roteiro to catch up."""
+"""One run: starts the servers, injects faults while customers write, and waits for Roteiro to catch up."""
 
 import threading
 import time
@@ -9,7 +9,14 @@ from pathlib import Path
 
 from benchmarks.chaos import hotel
 from benchmarks.chaos.agents import Model, WebhookAgent, Writer
-from benchmarks.chaos.breaking import (
+from benchmarks.chaos.checker import Checker
+from benchmarks.chaos.client import RetryingClient
+from benchmarks.chaos.database import Stored, read_stored, read_unfinished
+from benchmarks.chaos.fault_schedule import FaultSchedule
+from benchmarks.chaos.observations import Observations
+from benchmarks.chaos.people import People
+from benchmarks.chaos.receivers import BookingSystem, Channel
+from benchmarks.chaos.server_faults import (
     Victim,
     freeze_holding_a_lock,
     postgres_victim,
@@ -17,13 +24,6 @@ from benchmarks.chaos.breaking import (
     roteiro_victim,
     torment,
 )
-from benchmarks.chaos.checker import Checker
-from benchmarks.chaos.door import Door
-from benchmarks.chaos.people import People
-from benchmarks.chaos.receivers import BookingSystem, Channel
-from benchmarks.chaos.stored import Stored, read_stored, read_unfinished
-from benchmarks.chaos.storm import Storm
-from benchmarks.chaos.witness import Witness
 from benchmarks.stage.installation import Installation
 from benchmarks.stage.machine import wait_for
 from benchmarks.stage.postgres import running_postgres
@@ -53,8 +53,10 @@ def several_machines(stack: ExitStack, folder: Path) -> tuple[Installation, list
     return installation, victims
 
 
-def run(set_up: SetUp, folder: Path, storm: Storm, *, conversations: int, seconds: float) -> tuple[Witness, Stored]:
-    witness = Witness()
+def run(
+    set_up: SetUp, folder: Path, storm: FaultSchedule, *, conversations: int, seconds: float
+) -> tuple[Observations, Stored]:
+    witness = Observations()
     threading.excepthook = partial(_note_failed_thread, witness)
     with ExitStack() as stack:
         installation, victims = set_up(stack, folder)
@@ -83,14 +85,14 @@ def run(set_up: SetUp, folder: Path, storm: Storm, *, conversations: int, second
         return witness, read_stored(installation)
 
 
-def _note_failed_thread(witness: Witness, failure: threading.ExceptHookArgs) -> None:
+def _note_failed_thread(witness: Observations, failure: threading.ExceptHookArgs) -> None:
     """A script that broke, or a server that would not stop or start, must not leave the run looking clean."""
     witness.surprises.append(f"the run itself failed: {failure.exc_value!r}")
     threading.__excepthook__(failure)
 
 
-def _open_hotel(stack: ExitStack, installation: Installation, storm: Storm, witness: Witness) -> People:
-    door, writer = Door(installation.urls, storm, witness), Writer(storm, witness)
+def _open_hotel(stack: ExitStack, installation: Installation, storm: FaultSchedule, witness: Observations) -> People:
+    door, writer = RetryingClient(installation.urls, storm, witness), Writer(storm, witness)
     people = People(door, storm, witness, api_key=installation.new_api_key())
     configuration = hotel.configuration(
         model_url=stack.enter_context(stand_in(Model(writer, storm))),
