@@ -118,6 +118,8 @@ TEMPLATES = [
         "DIRS": [BASE_DIR / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
+            # Not in `templatetags` packages: importing Unfold loads all of those, and these import admin code.
+            "libraries": {"roteiro_admin": "plumbing.admin.display", "workbench": "workbench.admin.template_tags"},
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.template.context_processors.i18n",

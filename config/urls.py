@@ -7,8 +7,8 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 from config import error_views
 from config.operations import probes
 from conversations.api.urls import urlpatterns as conversation_routes
-from workbench.admin.try_a_reply import try_a_reply
 from workbench.api.urls import urlpatterns as workbench_routes
+from workbench.policies.try_a_reply import try_a_reply
 
 api_routes = [
     *conversation_routes,

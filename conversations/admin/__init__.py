@@ -1,3 +1,3 @@
-from conversations.admin import agents, alarms, api_keys, inboxes, labels, messages, turns
+from conversations.admin import agents, alarms, api_keys, inboxes, records
 
-__all__ = ["agents", "alarms", "api_keys", "inboxes", "labels", "messages", "turns"]
+__all__ = ["agents", "alarms", "api_keys", "inboxes", "records"]

@@ -121,7 +121,7 @@ class InboxAdmin(SecretsAdmin, PlainDeletionAdmin):
         @admin.display(description=_("mode"))
         def switch(inbox: Inbox) -> str:
             context = {"switch": switch_of(inbox, request.user), "next": request.get_full_path()}
-            return render_to_string("admin/alerts/mode_buttons.html", context)
+            return render_to_string("admin/conversations/inbox/mode_buttons.html", context)
 
         return ["name", switch, "channel", "language", "agent", "default_scenario"]
 

@@ -1,3 +1,1 @@
-from guardrails.admin import policies
-
-__all__ = ["policies"]
+"""Shows verdicts on staff's pages."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
+from django import template
 from django.contrib import admin
 from django.db import models
 from django.urls import reverse
@@ -77,3 +78,8 @@ def readable_field(model: type[models.Model], name: str) -> Callable[..., SafeSt
         return readable(getattr(row, name))
 
     return show
+
+
+register = template.Library()  # `{% load roteiro_admin %}`
+for _filter in (elapsed, page_url, readable):
+    register.filter(_filter)

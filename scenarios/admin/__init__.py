@@ -1,3 +1,3 @@
-from scenarios.admin import custom_tools, knowledge, mcp_servers, providers, scenarios, versions
+from scenarios.admin import custom_tools, knowledge, mcp_servers, providers
 
-__all__ = ["custom_tools", "knowledge", "mcp_servers", "providers", "scenarios", "versions"]
+__all__ = ["custom_tools", "knowledge", "mcp_servers", "providers"]

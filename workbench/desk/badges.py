@@ -3,13 +3,39 @@
 from django.contrib import admin
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from conversations.admin.badges import label_badge, tone_of
-from conversations.models import Conversation
+from conversations.admin.records import tone_of
+from conversations.models import Conversation, ConversationLabel, Label
 from plumbing.access import display_name
 from plumbing.admin.display import badge, elapsed
+
+# Who set a label: an icon, and the same in words.
+_SETTERS = {
+    ConversationLabel.Source.STAFF.value: ("person", _("Added by staff")),
+    ConversationLabel.Source.AGENT.value: ("smart_toy", _("Added by the bot")),
+    ConversationLabel.Source.TOOL.value: ("build", _("Added by a tool")),
+    ConversationLabel.Source.GUARD.value: ("verified_user", _("Added by a check")),
+    ConversationLabel.Source.API.value: ("cable", _("Added by another system")),
+    ConversationLabel.Source.SYSTEM.value: ("signpost", _("Added by Roteiro")),
+}
+
+
+def label_badge(label: Label, source: str = "") -> SafeString:
+    """With the `source` of a conversation's label, it also shows who set it."""
+    setter = ""
+    if source:
+        icon, words = _SETTERS[source]
+        setter = format_html('<i data-icon="{0}" role="img" aria-label="{1}" title="{1}"></i>', icon, words)
+    return format_html(
+        '<span class="r-badge r-label" data-colour="{}" title="{}"><bdi>{}</bdi>{}</span>',
+        label.colour,
+        label.description,
+        label.name,
+        setter,
+    )
 
 
 @admin.display(description=_("state"))

@@ -12,14 +12,14 @@ from django.utils.translation import gettext as _
 
 from conversations.models import Experiment
 from plumbing.admin.display import page_url
-from scenarios.admin.scenario_actions import may_change_what_is_live, report_publication
-from scenarios.admin.under_test import experiment_question, with_experiment_answer
 from scenarios.diff import compare
 from scenarios.models import ScenarioVersion
 from scenarios.under_test import UnderTest, open_experiments
 from workbench.experiments.control import promote, promoted_content
 from workbench.experiments.results import compute_results
 from workbench.experiments.statistics import Conclusion
+from workbench.scenario_editor.actions import may_change_what_is_live, report_publication
+from workbench.scenario_editor.under_test import experiment_question, with_experiment_answer
 
 
 def promote_page(request: Any, experiment: Experiment) -> HttpResponse:

@@ -11,7 +11,6 @@ from django.utils.translation import gettext as _
 
 from conversations.models import Arm, Experiment, ExperimentChange
 from plumbing.access import display_name
-from scenarios.admin.scenario_actions import may_change_what_is_live
 from scenarios.history import Kind, Via
 from scenarios.models import ScenarioVersion
 from workbench.dashboard.formats import format_number
@@ -21,6 +20,7 @@ from workbench.experiments.results import ExperimentResults, compute_results
 from workbench.experiments.statistics import Comparison, Conclusion
 from workbench.experiments.status import status_badge
 from workbench.experiments.trend import compute_trend
+from workbench.scenario_editor.actions import may_change_what_is_live
 
 _TONES = {Conclusion.B_IS_BETTER: "good", Conclusion.A_IS_BETTER: "warning"}
 _UNKNOWN = "-"

@@ -18,8 +18,6 @@ from unfold.widgets import UnfoldAdminTextInputWidget
 from conversations.models import Inbox
 from plumbing.access import display_name
 from plumbing.admin.display import page_url
-from scenarios.admin.scenario_actions import may_change_what_is_live, report_publication
-from scenarios.admin.under_test import experiment_question, with_experiment_answer
 from scenarios.diff import compare
 from scenarios.models import Scenario
 from scenarios.publishing import digest_of
@@ -29,6 +27,8 @@ from workbench.publishing.action import LONGEST_NOTE, DraftChanged, ReasonNeeded
 from workbench.rehearsals.drafts import rehearse_draft
 from workbench.rehearsals.reports import build_run_report
 from workbench.rehearsals.results_page import results_context
+from workbench.scenario_editor.actions import may_change_what_is_live, report_publication
+from workbench.scenario_editor.under_test import experiment_question, with_experiment_answer
 from workbench.triggers.warnings import keywords_taken
 
 _PUBLISH = "scenarios.publish_scenario"

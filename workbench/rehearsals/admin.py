@@ -22,7 +22,6 @@ from plumbing.access import filter_accessible
 from plumbing.admin.base import without_fields
 from plumbing.admin.deletion import PlainDeletionAdmin
 from plumbing.admin.display import badge, list_url, page_url, readable_field
-from scenarios.admin.versions import tool_titles
 from workbench.access import may_see, reachable_inboxes
 from workbench.models.rehearsal import Rehearsal, RehearsalPlay
 from workbench.privacy.rehearsals import remove_rehearsals
@@ -30,6 +29,7 @@ from workbench.rehearsals.capture import NothingToRehearse, save_rehearsal
 from workbench.rehearsals.forms import RehearsalForm
 from workbench.rehearsals.results_page import TONES
 from workbench.rehearsals.runs import run_rehearsals
+from workbench.scenario_editor.versions import tool_titles
 
 _PLAYS_SHOWN = 5
 

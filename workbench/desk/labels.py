@@ -8,7 +8,6 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 from taggit import admin as taggit_admin
 
-from conversations.admin.badges import label_badge
 from conversations.labels import abandoned_labels
 from conversations.models import Conversation, Label
 from plumbing.access import is_limited
@@ -16,6 +15,7 @@ from plumbing.admin.base import SharedAdmin
 from plumbing.admin.deletion import PlainDeletionAdmin
 from plumbing.admin.display import link, list_url
 from plumbing.text import fold
+from workbench.desk.badges import label_badge
 
 admin.site.unregister(taggit_admin.Tag)  # Taggit's own table stays empty: labels have theirs.
 

@@ -9,12 +9,12 @@ from django.utils.translation import gettext as _
 
 from plumbing.access import may_affect
 from plumbing.admin.deletion import join_names
-from scenarios.admin.under_test import with_experiment_answer
 from scenarios.editing import bring_back, switch
 from scenarios.models import Scenario
 from scenarios.publishing import restore
 from scenarios.serving import why_not_served
 from scenarios.under_test import UnderTest
+from workbench.scenario_editor.under_test import with_experiment_answer
 
 
 def may_change_what_is_live(user: Any, scenario: Scenario) -> bool:

@@ -6,7 +6,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from guardrails.admin.policy_form import MODE_FIELDS, MODE_TITLES, PolicyForm
+from conversations.models import Inbox
 from guardrails.guards import GUARDS
 from guardrails.models import Policy
 from guardrails.rules import Mode
@@ -15,13 +15,14 @@ from plumbing.admin.base import SharedAdmin
 from plumbing.admin.deletion import PlainDeletionAdmin, join_names
 from plumbing.admin.display import badge, readable, readable_field
 from plumbing.admin.inbox_choice import InboxChoiceAdmin
+from scenarios.models import Scenario
+from workbench.policies.form import MODE_FIELDS, MODE_TITLES, PolicyForm
 
 _HELD = ["retries", "after_last_retry", "handoff_notice", "failure_notice"]
 _REPEATS = ["first_repeat", "loop_count", "loop_similarity_percent"]
 
 
 def users_of(policy: Any) -> list[Any]:
-    """Inboxes and scenarios belong to packages above this one, so they are reached through the relations."""
     return [*policy.inboxes.all(), *policy.scenarios.all()]
 
 
@@ -44,8 +45,8 @@ class PolicyAdmin(InboxChoiceAdmin, SharedAdmin, PlainDeletionAdmin):
     form = PolicyForm
     warn_unsaved_form = True
     list_display = ["name", "relaxed", "used_in"]
-    list_before_template = "admin/guardrails/policy/try_link.html"
-    change_form_after_template = "admin/guardrails/policy/try_box.html"
+    list_before_template = "admin/policies/try_link.html"
+    change_form_after_template = "admin/policies/try_box.html"
     readonly_fields = ["mode_list", "phrase_list", "pattern_list"]
     fieldsets = [
         (None, {"fields": ["name", "inboxes", "forbidden_phrases"]}),
@@ -81,8 +82,10 @@ class PolicyAdmin(InboxChoiceAdmin, SharedAdmin, PlainDeletionAdmin):
         return join_names(users_of(policy)) or badge(_("No inbox"), "warning")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Policy]:
-        relations = {name: self.opts.get_field(name).related_model for name in ("inboxes", "scenarios")}
-        users = (Prefetch(name, accessible_rows(request, model)) for name, model in relations.items())
+        users = (
+            Prefetch("inboxes", accessible_rows(request, Inbox)),
+            Prefetch("scenarios", accessible_rows(request, Scenario)),
+        )
         return super().get_queryset(request).prefetch_related(*users)
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:

@@ -13,9 +13,9 @@ from django.utils.translation import gettext_lazy as _
 from plumbing.admin.deletion import join_names
 from plumbing.admin.display import badge
 from plumbing.admin.inbox_choice import used_in_column
-from scenarios.admin.scenario_actions import may_change_what_is_live
 from scenarios.models import Scenario
 from scenarios.serving import is_served
+from workbench.scenario_editor.actions import may_change_what_is_live
 
 
 @admin.display(description=_("live version"))
@@ -45,7 +45,7 @@ def keyword_list(scenario: Scenario) -> str:
 
 
 def columns_for(request: Any) -> list[str | Callable[[Scenario], str]]:
-    user, template = request.user, get_template("admin/scenarios/scenario/row_buttons.html")
+    user, template = request.user, get_template("admin/scenario_editor/row_buttons.html")
     may = {verb: user.has_perm(f"scenarios.{verb}_scenario") for verb in ("add", "change", "publish")}
 
     @admin.display(description=_("actions"))

@@ -13,7 +13,7 @@ from scenarios.editing import locked
 from scenarios.models import Scenario
 from scenarios.under_test import experiment_hooks, open_experiments
 
-ANSWER = "experiments"  # The name of the radio buttons in `admin/scenarios/scenario/under_test_choice.html`.
+ANSWER = "experiments"  # The name of the radio buttons in `admin/scenario_editor/under_test_choice.html`.
 END, KEEP, CANCEL = "end", "keep", "cancel"
 
 

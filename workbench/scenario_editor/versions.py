@@ -11,11 +11,11 @@ from django.utils.translation import gettext_lazy as _
 from plumbing.admin.base import RecordAdmin
 from plumbing.admin.deletion import join_names
 from plumbing.admin.display import badge, readable_field
-from scenarios.admin.scenario_actions import may_change_what_is_live
 from scenarios.models import ScenarioVersion
 from scenarios.models.history import ScenarioChange
 from scenarios.models.scenario import ScenarioContent
 from scenarios.tools.catalogue import tool_title
+from workbench.scenario_editor.actions import may_change_what_is_live
 
 _LISTS = ["keyword_list", "exclusion_list", "example_list", "tool_list"]
 READ_ONLY_CONTENT = ["name", "description", "instructions", *_LISTS, "priority", "policy"]
@@ -62,7 +62,7 @@ class ScenarioVersionAdmin(ReadsContent, RecordAdmin):
     list_select_related = ["published_by"]
     list_filter = ["scenario"]
     fields = ["scenario", "number", "published", "author", "note", *READ_ONLY_CONTENT]
-    change_form_outer_before_template = "admin/scenarios/scenarioversion/status.html"
+    change_form_outer_before_template = "admin/scenario_editor/version_status.html"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         return with_was_live(super().get_queryset(request))

@@ -6,13 +6,13 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from plumbing.admin.inbox_choice import InboxChoiceForm
-from scenarios.admin.tool_boxes import ToolBoxes, tool_choices
-from scenarios.admin.under_test import ANSWER, CANCEL, END, KEEP
 from scenarios.editing import locked
 from scenarios.models.scenario import tidy_switches
 from scenarios.tools.catalogue import check_new_tools, tools_on_offer
 from scenarios.under_test import open_experiments
 from scenarios.variables import BUILT_IN, missing_from, written
+from workbench.scenario_editor.tool_boxes import ToolBoxes, tool_choices
+from workbench.scenario_editor.under_test import ANSWER, CANCEL, END, KEEP
 
 _ROWS = {"description": 2, "instructions": 20, "keywords": 4, "exclusions": 2, "examples": 6}
 _USUAL_TOOLS = ["faq_lookup", "table_lookup", "handoff"]

@@ -19,17 +19,17 @@ from plumbing.admin.base import PostAction, without_fields
 from plumbing.admin.deletion import PlainDeletionAdmin, join_names
 from plumbing.admin.display import list_url, page_url
 from plumbing.admin.inbox_choice import InboxChoiceAdmin, inbox_names
-from scenarios.admin import scenario_actions
-from scenarios.admin.scenario_actions import may_change_what_is_live
-from scenarios.admin.scenario_form import ScenarioForm
-from scenarios.admin.scenario_list import columns_for
-from scenarios.admin.under_test import apply_experiment_answer, experiment_question
-from scenarios.admin.versions import READ_ONLY_CONTENT, ReadsContent, with_was_live
 from scenarios.editing import clone, save_draft, switch
 from scenarios.history import Kind, record, snapshot, with_differences
 from scenarios.models import Scenario
 from scenarios.tools.catalogue import missing_tools_warning
 from scenarios.under_test import UnderTest, experiment_hooks, open_experiments
+from workbench.scenario_editor import actions
+from workbench.scenario_editor.actions import may_change_what_is_live
+from workbench.scenario_editor.columns import columns_for
+from workbench.scenario_editor.form import ScenarioForm
+from workbench.scenario_editor.under_test import apply_experiment_answer, experiment_question
+from workbench.scenario_editor.versions import READ_ONLY_CONTENT, ReadsContent, with_was_live
 
 _VERSIONS_SHOWN = 5
 _CHANGES_A_PAGE = 20
@@ -44,6 +44,8 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
     when_empty = _("Add one for a subject that customers often ask about, such as bookings.")
     when_unused = ""  # The editor says so for as long as it is true.
     form = ScenarioForm
+    change_form_template = "admin/scenario_editor/change_form.html"
+    change_list_template = "admin/scenario_editor/change_list.html"
     compressed_fields = False  # Labels above the fields, which leaves the instructions the whole column.
     warn_unsaved_form = True
     inbox_paths = ("inboxes", "default_in")
@@ -56,10 +58,10 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
         (_("Advanced"), {"classes": ["collapse"], "fields": ["priority", "policy", "slug"]}),
     ]
     post_actions = (
-        PostAction("enable", scenario_actions.enable, "publish"),
-        PostAction("disable", scenario_actions.disable, "publish"),
-        PostAction("restore", scenario_actions.restore_version, "publish"),
-        PostAction("bring_back", scenario_actions.bring_draft_back),
+        PostAction("enable", actions.enable, "publish"),
+        PostAction("disable", actions.disable, "publish"),
+        PostAction("restore", actions.restore_version, "publish"),
+        PostAction("bring_back", actions.bring_draft_back),
     )
 
     class Media:
@@ -176,7 +178,7 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
             "entries": with_differences(list(page)),
             "may_publish": may_change_what_is_live(request.user, scenario),
         }
-        return TemplateResponse(request, "admin/scenarios/scenario/history.html", context)
+        return TemplateResponse(request, "admin/scenario_editor/history.html", context)
 
     def why_not_delete(self, row: Any) -> str:
         if inboxes := join_names(row.default_in.all()):
@@ -203,7 +205,7 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
                     "posted": {name: request.POST.get(name, "") for name in ("number", "next")},
                     "is_stopping": action.name == "disable",
                 }
-                return TemplateResponse(request, "admin/scenarios/scenario/under_test.html", context)
+                return TemplateResponse(request, "admin/scenario_editor/under_test.html", context)
 
         return view
 

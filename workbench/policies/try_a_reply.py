@@ -67,11 +67,11 @@ def try_a_reply(request: HttpRequest) -> HttpResponse:
         raise PermissionDenied
     if request.method != "POST":
         context = {**admin.site.each_context(request), "title": _("Try a reply")}
-        return TemplateResponse(request, "admin/guardrails/try_page.html", context)
+        return TemplateResponse(request, "admin/policies/try_page.html", context)
     form, policy_form = TrialForm(request.POST, user=request.user), _edited_policy(request)
     problems = _problems(form) + (_problems(policy_form) if policy_form else [])
     context = {"problems": problems} if problems else _trial(form.cleaned_data, policy_form and policy_form.instance)
-    return TemplateResponse(request, "admin/guardrails/trial_verdict.html", context)
+    return TemplateResponse(request, "admin/policies/trial_verdict.html", context)
 
 
 def _edited_policy(request: HttpRequest) -> Any:

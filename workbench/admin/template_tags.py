@@ -1,0 +1,39 @@
+"""`{% load workbench %}`: the filters and tags of the workbench's pages, and of the frame around every admin page."""
+
+from typing import Any
+
+from django import template
+from django.utils import timezone
+
+from conversations.admin.alarms import banner_alarms
+from conversations.admin.modes import not_live, switches_of
+from conversations.admin.records import status_badge
+from conversations.alarms import work_problem
+from guardrails.admin.verdicts import source_list, with_faults
+from plumbing.outages import disk_warning
+from scenarios.serving import is_served, why_not_served
+from scenarios.tools.catalogue import tool_title
+from workbench.connection_tests.views import connection_test_url
+from workbench.desk.badges import label_badge
+from workbench.playground.views import panel_form
+from workbench.policies.try_a_reply import TrialForm
+from workbench.triggers.warnings import trigger_warnings
+
+register = template.Library()
+
+for _filter in (is_served, label_badge, source_list, status_badge, tool_title, why_not_served, with_faults):
+    register.filter(_filter)
+for _tag in (connection_test_url, not_live, panel_form, switches_of, trigger_warnings):
+    register.simple_tag(_tag)
+
+
+@register.simple_tag
+def trial_form(user: Any) -> TrialForm:
+    return TrialForm(user=user)
+
+
+@register.simple_tag
+def banner_problems(request: Any) -> dict[str, Any]:
+    alarms = banner_alarms(request)
+    work = work_problem(now=timezone.now()) or disk_warning()
+    return {"work": work, "alarms": alarms, "count": len(alarms) + bool(work)}

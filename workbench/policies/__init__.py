@@ -1,0 +1,1 @@
+"""The admin of guardrail policies, and “Try a reply”."""
