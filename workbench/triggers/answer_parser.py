@@ -1,12 +1,11 @@
-"""Finds the two lists in whatever a model wrote: JSON, nearly JSON, or headings with bullets."""
+"""Parses the lists of keywords and examples in a model's answer: JSON, nearly JSON, or headings with bullets."""
 
-import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from plumbing.json_input import BadJSON, read_loose_json
 from plumbing.text import storable
 from scenarios.routing.keywords import clean_keywords
 from scenarios.text.words import is_unspaced, words
@@ -14,10 +13,10 @@ from scenarios.text.words import is_unspaced, words
 LONGEST_KEYWORD = 50
 LONGEST_EXAMPLE = 200
 _MOST_WORDS_IN_A_KEYWORD = 5
-_MOST_CHARACTERS_READ = 100_000
-_MOST_OBJECTS_TRIED = 50
+_MOST_CHARACTERS_READ = 15_000
 _MOST_ITEMS = 200
 _DEEPEST = 6
+_CUT = "\ufffd"  # Marks where the text ends, so that an item which is broken off there is not valid.
 
 # A model that is told to write in Portuguese or Spanish may translate the keys too.
 _NAMES = r"(?:(?P<keywords>key[ _-]?words?|pala[vb]ras?[ _-]c[hl]aves?)|(?P<examples>(?:exa|exe|eje)mpl[eo]s?))"
@@ -26,7 +25,6 @@ _HEADING = re.compile(
     rf"""(?:^[#* ]{{0,8}}|["'{{,] ?){_NAMES}(?:[ _]\w{{1,20}}){{0,2}}["'* ]{{0,4}}(?:[:=]\**|$)""",
     re.IGNORECASE | re.MULTILINE,
 )
-_QUOTED_OR_END = re.compile(r""""((?:[^"\\\n]|\\.){0,999})"(\s*:)?|(?<!\w)'([^\n]{0,999}?)'(?=\s*[,\]])|(\])""")
 _BULLET = re.compile(r"^\s*(?:[-*•–]|\d{1,3}[.)])\s+")
 _BETWEEN_EXAMPLES = re.compile(r"""\n|(?<=[?!])[,;] *|(?<=["”])[,;] *(?=["“])""")
 _NOT_FROM_A_CUSTOMER = re.compile(r"[{}\ufffd\x00-\x1f]")
@@ -40,30 +38,23 @@ class TriggerLists:
 
 
 def parse_trigger_lists(text: str, *, is_cut_short: bool = False) -> TriggerLists | None:
-    """None if the text holds no such lists. Items that are broken off, or too long to be meant, are left out."""
+    """The lists, or None if the text has none. Items that are broken off or too long are left out."""
+    is_cut_short |= len(text) > _MOST_CHARACTERS_READ
     text = text[:_MOST_CHARACTERS_READ]
-    lists = [*_json_lists(text)] or [*_loose_lists(text, is_cut_short or len(text) == _MOST_CHARACTERS_READ)]
+    lists = [*_named_lists(_repaired(text))] or [*_headed_lists(text + _CUT if is_cut_short else text)]
     found: dict[str, list[str]] = {"keywords": [], "examples": []}
     for name, value in lists:
         found[name] += map(storable, _texts(value))
     ideas = TriggerLists(_keywords(found["keywords"][:_MOST_ITEMS]), _examples(found["examples"][:_MOST_ITEMS]))
-    has_nothing_to_add = lists and all(value == [] for _, value in lists)
+    has_nothing_to_add = lists and "]" in text and all(value == [] for _, value in lists)  # Repair closes any list.
     return ideas if ideas.keywords or ideas.examples or has_nothing_to_add else None
 
 
-def _json_lists(text: str) -> Iterator[tuple[str, Any]]:
-    position = 0
-    for _ in range(_MOST_OBJECTS_TRIED):
-        if (start := text.find("{", position)) < 0:
-            return
-        try:
-            value, position = json.JSONDecoder(strict=False).raw_decode(text, start)
-        except (ValueError, RecursionError):
-            if _HEADING.match(text[start + 1 :].lstrip()):
-                return  # The answer itself is broken, and an object inside it is only one item.
-            position = start + 1
-        else:
-            yield from _named_lists(value)
+def _repaired(text: str) -> Any:
+    try:
+        return read_loose_json(text + _CUT)
+    except BadJSON:
+        return None
 
 
 def _named_lists(value: Any, depth: int = 0) -> Iterator[tuple[str, Any]]:
@@ -76,32 +67,16 @@ def _named_lists(value: Any, depth: int = 0) -> Iterator[tuple[str, Any]]:
             yield from _named_lists(item, depth + 1)
 
 
-def _loose_lists(text: str, is_cut_short: bool) -> Iterator[tuple[str, Any]]:
+def _headed_lists(text: str) -> Iterator[tuple[str, Any]]:
     headings = [*_HEADING.finditer(text)][:_MOST_ITEMS]
     for heading, following in zip(headings, [*headings[1:], None], strict=False):
         section = text[heading.end() : following.start() if following else None].lstrip()
-        if section.startswith(("[", '"')):
-            items = [*_quoted(section)]
-        else:
-            items = _listed(section.rpartition("\n")[0] if is_cut_short and not following else section)
-        if items:
+        if items := _repaired(section) if section.startswith("[") else _listed(section):
             yield str(heading.lastgroup), items
 
 
-def _quoted(section: str) -> Iterator[str]:
-    for match in _QUOTED_OR_END.finditer(section):
-        in_double_quotes, is_key, in_single_quotes, is_end = match.groups()
-        if is_end:
-            return
-        if in_single_quotes:
-            yield in_single_quotes
-        elif in_double_quotes and not is_key:
-            with suppress(ValueError):
-                yield json.loads(f'"{in_double_quotes}"', strict=False)
-
-
 def _listed(section: str) -> list[str]:
-    """The bullets, or else the first paragraph: what follows is the model taking its leave."""
+    """The bullets, or else the first paragraph: what follows is the model's sign-off."""
     bullets = [line for line in section.splitlines() if _BULLET.match(line)]
     return bullets or section.partition("\n\n")[0].splitlines()
 

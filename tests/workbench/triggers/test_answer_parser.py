@@ -19,6 +19,7 @@ CLEAN = json.dumps(vars(IDEAS), ensure_ascii=False)
         f'Sure {{name}}! As in {{"keywords": ["..."]}}:\n```json\n{CLEAN}\n```\nAnything else?',
         f'[{{"result": {CLEAN}}}]',
         CLEAN[:-1],
+        CLEAN[1:-1],
         CLEAN.replace("]", ",]"),
         CLEAN.replace('"', "'"),
         CLEAN.replace("keywords", "Palavras-chave").replace("examples", "exemplos"),
@@ -39,7 +40,9 @@ def test_the_lists_are_found_however_they_are_written(text):
     assert parse_trigger_lists(text) == IDEAS
 
 
-@pytest.mark.parametrize("text", ["I cannot suggest keywords for that.", "null", '{"keywords": 3}', '{"a":' * 20_000])
+@pytest.mark.parametrize(
+    "text", ["I cannot suggest keywords for that.", "null", '{"keywords": 3}', '{"keywords": [', '{"a":' * 20_000]
+)
 def test_an_answer_without_lists_is_refused(text):
     assert parse_trigger_lists(text) is None
 
