@@ -26,7 +26,7 @@ _SHORTEST_PAUSE = timedelta(minutes=1)
 
 
 def assign_turn(turn: Turn, conversation: Conversation, scenario_id: int, *, now: datetime) -> None:
-    """In a group, the contact is whoever wrote first, so that everyone there meets one persona."""
+    """Set the turn's arm and version, under the conversation's lock. A group's arm is its first writer's."""
     if conversation.is_trial:
         return
     experiment = first(_open_experiments(conversation.inbox_id, scenario_id))
@@ -39,13 +39,13 @@ def assign_turn(turn: Turn, conversation: Conversation, scenario_id: int, *, now
 
 
 def draw_arm(experiment: Experiment, contact: Contact) -> Arm:
-    """By the channel's id, so a contact whom retention has deleted draws the same lot on coming back."""
+    """A repeatable draw from the channel's id, so a contact whom retention has deleted gets the same arm again."""
     digest = hashlib.sha256(experiment.salt.bytes + contact.external_id.encode()).digest()
     return Arm.B if int.from_bytes(digest[:6]) / 2**48 < experiment.share_b else Arm.A
 
 
 def _arm_for(experiment: Experiment, conversation: Conversation, now: datetime) -> str:
-    """Empty when the turn is no part of the experiment, and gets A."""
+    """The contact's arm, assigned if new. Empty when the turn is no part of the experiment, and gets A."""
     if experiment.status == Status.ALL_B:
         return Arm.B
     if experiment.status != Status.RUNNING or (contact := conversation.contact) is None:
@@ -66,7 +66,7 @@ def _open_experiments(inbox_id: int, scenario_id: int) -> QuerySet[Experiment]:
 
 
 def schedule_watch(experiment: Experiment, *, now: datetime) -> None:
-    """Schedule the next look. It is never far off, so that it cannot put off one for a contact who has just come."""
+    """Schedule the job that records outcomes. Never far ahead, or it would delay the check of a new contact."""
     waits = {"is_checked": FIRST_MINUTES, "is_settled": experiment.outcome_window}
     due = [
         oldest + wait
@@ -78,6 +78,7 @@ def schedule_watch(experiment: Experiment, *, now: datetime) -> None:
 
 
 def record_goal_label(conversation: Conversation, slug: str, *, source: str, is_on: bool, now: datetime) -> None:
+    """Record the goal's label as it is set. Reading labels later would miss one that the conversation already had."""
     undecided = Assignment.objects.filter(
         contact=conversation.contact_id or 0, is_settled=False, experiment__goal=Experiment.Goal.LABEL
     )

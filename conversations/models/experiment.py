@@ -15,6 +15,8 @@ from conversations.models.label import Label
 from plumbing.base_models import Named
 from scenarios.models import Scenario, ScenarioVersion
 
+MAX_WEIGHT = 1_000_000
+
 
 class Arm(models.TextChoices):
     A = "a", "A"
@@ -40,8 +42,8 @@ class Experiment(Named):
     scenario_b = models.ForeignKey(Scenario, models.PROTECT, verbose_name="B", related_name="experiments_as_b")
     version_a = models.ForeignKey(ScenarioVersion, models.PROTECT, related_name="+", editable=False)
     version_b = models.ForeignKey(ScenarioVersion, models.PROTECT, related_name="+", editable=False)
-    weight_a = models.PositiveIntegerField(_("weight of A"), default=50, validators=[MaxValueValidator(1_000_000)])
-    weight_b = models.PositiveIntegerField(_("weight of B"), default=50, validators=[MaxValueValidator(1_000_000)])
+    weight_a = models.PositiveIntegerField(_("weight of A"), default=50, validators=[MaxValueValidator(MAX_WEIGHT)])
+    weight_b = models.PositiveIntegerField(_("weight of B"), default=50, validators=[MaxValueValidator(MAX_WEIGHT)])
 
     goal = models.CharField(_("goal"), max_length=16, choices=Goal, default=Goal.NO_PERSON)
     goal_label = models.CharField(

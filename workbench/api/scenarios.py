@@ -1,4 +1,4 @@
-"""Scenarios for programs. As in the admin, writing changes the draft and only publishing changes what is live."""
+"""The REST API for scenarios. As in the admin, writing changes the draft, and only publishing what is live."""
 
 import threading
 import time

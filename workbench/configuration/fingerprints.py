@@ -1,4 +1,4 @@
-"""Remembers what a load wrote, in a form that gives no value away."""
+"""Digests of what the last load wrote, which detect staff's edits without storing any value."""
 
 import json
 from typing import Any

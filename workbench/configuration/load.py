@@ -97,7 +97,7 @@ class _Load:
         self._slugs_in_file: dict[type[models.Model], dict[str, int]] = defaultdict(dict)
 
     def end_experiments(self, entries: list[Any], section_place: Place) -> None:
-        """Before anything else, so that the same file can change what they were testing."""
+        """End those marked `ended`. It runs first, so that the same file can change what they were testing."""
         for index, raw in enumerate(entries):
             if (slug := _stated_slug(raw)) and _says_ended(raw):
                 was_open, undone = Experiments().end(slug, now=self._now)

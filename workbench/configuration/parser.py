@@ -59,7 +59,7 @@ def _decode(content: bytes) -> str:
 
 
 def _read_json(text: str) -> Any:
-    """PyYAML refuses JSON that is indented with tabs, and splits the surrogate pairs that JSON escapes emoji with."""
+    """Parse JSON. PyYAML refuses it when indented with tabs, and splits the surrogate pairs of escaped emoji."""
     try:
         return json.loads(
             text, object_pairs_hook=ParsedMapping, parse_int=Unquoted, parse_float=Unquoted, parse_constant=Unquoted
@@ -93,7 +93,7 @@ def _read_yaml(text: str) -> Any:
 
 
 def _usual_cause(text: str, error_position: int) -> str:
-    """For what is pasted in from elsewhere, which parsers notice some lines later and describe badly."""
+    """Advice for common pasting mistakes, which parsers notice some lines later and describe badly."""
     lines = text.split("\n")
     last = text.count("\n", 0, error_position)
     for number in range(max(last - _LINES_LOOKED_BACK, 0), last + 1):
@@ -108,7 +108,7 @@ def _where(mark: Any) -> str:
 
 
 def _explain(error: yaml.MarkedYAMLError) -> str:
-    """PyYAML's own message prints the line, which may hold a secret."""
+    """Describe a YAML error. PyYAML's own message prints the line, which may hold a secret."""
     problem = _QUOTED_WORD.sub("", error.problem or "")
     if "'\\t'" in problem:
         advice = "Use spaces, not tabs."

@@ -1,4 +1,4 @@
-"""What is wrong with a file, and where. No message here quotes a value that could be a secret."""
+"""The errors in a configuration file, and their places. No message quotes a value that could be a secret."""
 
 import difflib
 import re
@@ -44,7 +44,7 @@ class Place:
 
 
 def shown_key(key: str) -> str:
-    """A missing space makes one key of `api_key:the-secret`, so only the start of an odd key is shown."""
+    """The key for an error message. A missing space makes one key of `api_key:the-secret`, so an odd one is cut."""
     start = _KEY_START.findall(key)[0]
     return key if start == key else f"{start}…"
 

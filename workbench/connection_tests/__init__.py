@@ -1,0 +1,1 @@
+"""The “Test connection” pages for providers, agents and inboxes."""

@@ -60,7 +60,7 @@ def check_answers(provider: Provider) -> list[Check]:
 
 
 def check_shutdowns(provider: Provider) -> list[Check]:
-    """For a provider with no model that writes. `check_answers` covers the others."""
+    """Warn of announced shutdowns, for a provider with no chat model. `check_answers` covers the others."""
     return list(_shutdown_warnings(_models(provider), provider))
 
 
@@ -143,7 +143,7 @@ def _bare(name: str) -> str:
 
 
 def check_transcription(provider: Provider, *, now: datetime) -> list[Check]:
-    """The sample is Ogg Opus, as WhatsApp's voice notes are: some servers take nothing but WAV."""
+    """Transcribe a sample in Ogg Opus, as WhatsApp's voice notes are: some servers take nothing but WAV."""
     upload = ("voice.ogg", (_SAMPLES / "silence.ogg").read_bytes(), "audio/ogg")
     names = {"model": provider.transcription_model}
     try:
@@ -182,7 +182,7 @@ def check_images(provider: Provider) -> list[Check]:
 
 
 def check_examination(provider: Provider, language: str) -> list[Check]:
-    """A model that has not passed sits it again now. Failing is only a warning, since the bot still answers."""
+    """Whether the model may check replies, examining it unless it has passed. The bot answers even if it fails."""
     examination = find_examination(provider, language)
     if examination is None or not examination.has_passed:
         with extra_web_thread(f"examination:{provider.pk}"):

@@ -1,4 +1,4 @@
-"""What keeps customers from an answer even when the far end works."""
+"""Checks of the set-up: what keeps customers from an answer even when the connection works."""
 
 from datetime import datetime
 
@@ -60,7 +60,7 @@ def check_inbox(inbox: Inbox, *, now: datetime) -> list[Check]:
 
 
 def inbox_to_try(agent: Agent) -> Inbox | None:
-    """One in which a tool can be called, if there is any."""
+    """The inbox for a trial turn: one in which a tool can be called, if there is any."""
     inboxes = list(agent.inboxes.order_by("pk"))
     return next(filter(lookup_version, inboxes), inboxes[0] if inboxes else None)
 

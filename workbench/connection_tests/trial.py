@@ -37,7 +37,7 @@ def play_trial_turn(inbox: Inbox, *, by: User, now: datetime) -> Conversation:
 
 
 def _stand_in_version(inbox: Inbox, now: datetime) -> ScenarioVersion:
-    """Stands in for a real scenario, whose own instructions might hold the answer and leave the tool unused."""
+    """A version in place of a real scenario, whose instructions might hold the answer and leave the tool unused."""
     live = lookup_version(inbox)
     tools = [tool for tool in LOOKUP_TOOLS if live and tool in live.tools][:1]
     real = live.scenario if live else inbox.default_scenario
@@ -47,7 +47,7 @@ def _stand_in_version(inbox: Inbox, now: datetime) -> ScenarioVersion:
 
 
 def _question(inbox: Inbox, now: datetime) -> str:
-    """One that the inbox's knowledge answers today, if there is any."""
+    """A question that the inbox's knowledge answers today, if there is any."""
     articles = Article.objects.filter(knowledge_base__in=inbox.knowledge.all())
     for question in articles.values_list("question", flat=True)[:_MOST_ARTICLES_TRIED]:
         if not asks_for_person(question, inbox.language) and look_up(inbox, question, now=now).result:

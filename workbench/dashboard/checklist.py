@@ -1,4 +1,4 @@
-"""What a new installation still needs. Each step is worked out from what is there, so none is ticked by hand."""
+"""The set-up checklist of a new installation. Each step is worked out from the data, never ticked by hand."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class Step:
 
 
 def set_up_steps(request: HttpRequest, inboxes: Sequence[Inbox], *, has_chatted: bool) -> list[Step]:
-    """Those that this person may take. Empty once only optional ones are left."""
+    """The steps that this person may take. Empty once only optional ones are left."""
     steps = []
     if _may_add(request, Agent):
         steps.append(_agent(request))

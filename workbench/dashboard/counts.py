@@ -68,7 +68,7 @@ class FigureRows:
         return FigureRows(selection, _matching(self.rows, selection))
 
     def parts(self) -> list["FigureRows"]:
-        """Those that have rows."""
+        """The parts of the breakdown that have rows."""
         breakdown = self.selection.figure.breakdown
         groups = self._grouped(breakdown.column) if breakdown else {}
         return [FigureRows(replace(self.selection, part=part), rows) for part, rows in sorted(groups.items())]
@@ -81,7 +81,7 @@ class FigureRows:
         }
 
     def by_hour(self) -> dict[int, "FigureRows"]:
-        """For a scope of one day. No list is narrower than a day, so these have no address of their own."""
+        """The rows of a one-day scope by hour. No list is narrower than a day, so these have no URL of their own."""
         groups = self._grouped("slot")
         return {hour: FigureRows(self.selection, groups[hour]) for hour in range(24)}
 
@@ -93,7 +93,7 @@ class FigureRows:
 
 
 def count_figures(scope: FigureScope, user: Any) -> dict[str, FigureRows]:
-    """Those that this person may see, by name."""
+    """The rows of each figure that this person may see, by name."""
     selections = [FigureSelection(name, scope) for name, figure in FIGURES.items() if figure.is_for(user)]
     needed = dict.fromkeys(selection.figure.source for selection in selections)
     with force_index_scans():

@@ -76,13 +76,15 @@ FIGURES = {
 
 @dataclass(frozen=True)
 class FigureSelection:
+    """One number of the dashboard, in a form that fits a URL: `handoffs:2026-03-01:2026-03-07:all:timeout`."""
+
     name: str
     scope: FigureScope
     part: str | None = None
 
     @classmethod
     def read(cls, text: str, inboxes: Sequence[Inbox]) -> "FigureSelection":
-        """`inboxes` are those in the reader's reach. Raises ValueError."""
+        """Parse what `write` gives, or raise ValueError. `inboxes` are those in the reader's reach."""
         name, first, last, inbox_id, *part = text.split(":", 4)
         chosen = [inbox for inbox in inboxes if inbox_id in (_EVERY_INBOX, str(inbox.pk))]
         first_day, last_day = date.fromisoformat(first), date.fromisoformat(last)

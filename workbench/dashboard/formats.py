@@ -1,4 +1,4 @@
-"""Numbers as people read them, in the reader's language."""
+"""Formats numbers and durations in the reader's language."""
 
 from datetime import timedelta
 
@@ -17,7 +17,7 @@ def format_short_number(value: int) -> str:
 
 
 def format_share(part: int, whole: int) -> str:
-    """Rounding never turns a few into none, or most into all."""
+    """A percentage whose rounding never turns a few into none, or most into all."""
     if not whole:
         return ""
     percent = round(100 * part / whole)

@@ -69,7 +69,7 @@ class Headline:
 
 
 def _build_panels(figures: Figures) -> dict[str, Any]:
-    """Empty if nothing at all happened."""
+    """The panels by name. Empty if nothing at all happened."""
     if not any(tally.rows for tally in figures.values()):
         return {}
     everyone, outcomes, handoffs = figures["conversations"], figures["outcome"], figures["handoffs"]
@@ -104,7 +104,7 @@ def _headlines(figures: Figures) -> list[Headline]:
 
 
 def _median_note(tally: FigureRows) -> str:
-    """Those who are still waiting have no time yet, and leaving them unmentioned would flatter the median."""
+    """The median's caption. It mentions those still waiting, since leaving them out flatters the median."""
     if unanswered := sum(row["wait"] is None for row in tally.rows):
         note = ngettext(
             "median, without %(count)s that has no reply", "median, without %(count)s that have no reply", unanswered

@@ -1,4 +1,4 @@
-"""Keeps the cost of a figure to that of its period, however much history lies behind it."""
+"""Query-planner hints that keep a figure's cost to that of its period, however long the history."""
 
 import json
 from collections.abc import Collection, Iterator
@@ -24,9 +24,9 @@ class InSubquery(Func):
 
 @contextmanager
 def force_index_scans() -> Iterator[None]:
-    """PostgreSQL prices a look-up as if recent rows were on disk, and would rather read years of history to join them.
+    """Make PostgreSQL use indexes: it prices recent rows as if they were on disk, and would scan years of history.
 
-    The same high prices make it compile these queries, which takes longer than running them.
+    The same high estimates make it compile these queries, which takes longer than running them.
     """
     if connection.vendor != "postgresql":
         yield
@@ -38,7 +38,7 @@ def force_index_scans() -> Iterator[None]:
 
 
 def as_subquery(ids: Collection[int]) -> RawSQL:
-    """One parameter however many they are: SQLite limits how many a query may have."""
+    """The ids as a subquery with one parameter, since SQLite limits how many a query may have."""
     if connection.vendor == "postgresql":
         return RawSQL("SELECT unnest(%s::bigint[])", [list(ids)])
     return RawSQL("SELECT value FROM json_each(%s)", [json.dumps(list(ids))])

@@ -1,4 +1,4 @@
-"""Some days in some inboxes. A day begins at midnight in each inbox's own time zone."""
+"""The days and inboxes that a figure covers. A day begins at midnight in each inbox's own time zone."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

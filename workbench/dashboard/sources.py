@@ -42,7 +42,7 @@ _BAND_MINUTES = {WaitBand.MINUTE: 1, WaitBand.FIVE_MINUTES: 5, WaitBand.HALF_HOU
 
 
 def customer_messages(scope: FigureScope) -> QuerySet[Any]:
-    """A conversation can live for months, so it counts in each period in which its customer wrote."""
+    """Customers' messages in the scope. A conversation can live for months, so it counts in each such period."""
     # Messages have no index by time, and their conversations do.
     active = Conversation.objects.filter(last_message_at__gte=scope.start)
     written = Message.objects.filter(InSubquery("conversation", active), role=Message.Role.CUSTOMER)

@@ -1,4 +1,4 @@
-"""Judges one reply that belongs to no conversation."""
+"""`POST /check`, which judges one reply that belongs to no conversation."""
 
 from contextlib import nullcontext
 from typing import cast

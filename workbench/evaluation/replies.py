@@ -93,7 +93,7 @@ def _is_a_members(entry: dict[str, Any]) -> bool:
 
 
 def _members(senders: list[dict[str, Any]]) -> dict[str, Sender]:
-    """Each goes by the last name that they gave, and keeps the others as former names."""
+    """The group's members by id. Each has the last name that they gave, and the others as former names."""
     names: dict[str, list[str]] = {}
     for sender in reversed(senders):
         names.setdefault(sender["id"], []).append((sender["name"] or "").strip())

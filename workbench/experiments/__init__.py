@@ -1,1 +1,1 @@
-"""The pages and routes of A/B tests."""
+"""A/B experiments: their control, outcomes, statistics, safety stop, pages and API."""

@@ -1,4 +1,4 @@
-"""The list of experiments, and the addresses of each one's pages and buttons."""
+"""The admin of experiments: the list, the buttons, and the URLs of each one's pages."""
 
 from collections.abc import Callable
 from typing import Any

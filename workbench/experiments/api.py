@@ -1,4 +1,4 @@
-"""Experiments for programs."""
+"""The REST API for experiments."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -24,6 +24,7 @@ from workbench.experiments.serializers import ExperimentDetailSerializer, Experi
 
 @contextmanager
 def refusals_as_conflicts() -> Iterator[None]:
+    """Answer 409 to a well-formed request that an experiment's state forbids."""
     try:
         yield
     except ValidationError as error:

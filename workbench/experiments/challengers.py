@@ -12,7 +12,7 @@ from scenarios.models.scenario import ScenarioContent
 
 _VERSIONS_OFFERED = 20
 _TRIGGERS = ("keywords", "exclusions", "examples", "priority")
-_NEVER_FELT = ("name", "description")
+_NOT_SEEN_BY_CUSTOMERS = ("name", "description")
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,6 @@ def list_challengers(scenario: Scenario, reachable: QuerySet[Scenario]) -> list[
 def compare_arms(a: ScenarioContent | None, b: ScenarioContent) -> Differences:
     changes = compare(a, b)
     return Differences(
-        tested=[change for change in changes if change.name not in (*_TRIGGERS, *_NEVER_FELT)],
+        tested=[change for change in changes if change.name not in (*_TRIGGERS, *_NOT_SEEN_BY_CUSTOMERS)],
         in_triggers=any(change.name in _TRIGGERS for change in changes),
     )

@@ -97,7 +97,7 @@ def end(experiment: Experiment, *, now: datetime, by: User | None = None, via: s
 def change_shares(
     experiment: Experiment, weight_a: int, weight_b: int, *, now: datetime, by: User | None = None, via: str = ""
 ) -> None:
-    """Only contacts who have no arm yet feel it."""
+    """Change the split. It affects only contacts who have no arm yet."""
     with _lock_open_experiment(experiment):
         old_share = experiment.share_b
         experiment.weight_a, experiment.weight_b = weight_a, weight_b
@@ -122,7 +122,7 @@ def promote(
 
 
 def promoted_content(experiment: Experiment) -> dict[str, Any]:
-    """What was tested comes from B. Whatever else was published since A was frozen stays."""
+    """The content that promotion publishes: B's tested fields, and whatever else was published since A was frozen."""
     a, b = experiment.version_a, experiment.version_b
     content = (experiment.scenario_a.live_version or a).content()
     if experiment.scenario_b_id == experiment.scenario_a_id:  # Another scenario's name and triggers stay its own.
@@ -188,6 +188,7 @@ def _log(experiment: Experiment, action: str, *, now: datetime, by: User | None,
 
 
 def _update_alarm(inbox: Inbox, *, now: datetime, is_new_stop: bool) -> None:
+    """Raise or clear the inbox's one alarm, which stays up while any of its safety stops awaits a decision."""
     latest = ExperimentChange.objects.filter(experiment=OuterRef("experiment")).order_by("-pk").values("pk")[:1]
     unanswered = ExperimentChange.objects.filter(
         experiment__inbox=inbox, action=ExperimentChange.Action.SAFETY_STOP, pk=Subquery(latest)

@@ -1,4 +1,4 @@
-"""Takes an arm out of use when it is clearly doing harm."""
+"""The job that records an experiment's outcomes, and the safety stop, which withdraws a clearly harmful arm."""
 
 from datetime import datetime
 

@@ -1,4 +1,4 @@
-"""Works out what came of each contact, once it has had time to happen."""
+"""Records each contact's outcome once its time window has passed, and counts outcomes for the statistics."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -18,6 +18,8 @@ _MOST_AT_ONCE = 200
 
 @dataclass(frozen=True)
 class Stoppages:
+    """The spans in which an experiment was not splitting its traffic."""
+
     spans: list[tuple[datetime, datetime]]
 
     @classmethod
@@ -49,7 +51,7 @@ class _Activity:
 
 
 def record_outcomes(experiment: Experiment, *, now: datetime) -> None:
-    """Reads outside any transaction and writes a row at a time, so that no customer's message waits for it."""
+    """Store the outcomes that are due. Each row has its own short transaction, so no customer's message waits."""
     stoppages = Stoppages.of(experiment)
     found: list[tuple[int, dict[str, object]]] = []
     for assignment in _due(experiment, "is_checked", now - FIRST_MINUTES):
@@ -69,7 +71,7 @@ def outlasts_retention(window: timedelta, inbox: Inbox) -> bool:
 
 
 def _countable_activity(assignment: Assignment, window: timedelta, stoppages: Stoppages) -> _Activity | None:
-    """None for a contact who cannot be counted. That is decided by the clock, never by how they fared."""
+    """The contact's activity, or None if they cannot be counted. Timing decides that, never their outcome."""
     experiment, start, end = assignment.experiment, assignment.assigned_at, assignment.assigned_at + window
     inbox = experiment.inbox
     # It was live when they came, so any later change of mode means that for a while it was not.
@@ -99,7 +101,7 @@ def _outcome_fields(experiment: Experiment, happened: _Activity) -> dict[str, ob
 
 
 def _read_activity(contact_id: int, start: datetime, end: datetime) -> _Activity:
-    """In all their conversations and scenarios: a version that confuses people may send them to another."""
+    """Activity in all of the contact's conversations, since a confusing version may send them to another scenario."""
     changes = StateChange.objects.filter(conversation__contact=contact_id, at__range=(start, end))
     states = set(changes.values_list("state", flat=True))
     turns = Turn.objects.filter(conversation__contact=contact_id, started_at__range=(start, end))
@@ -116,7 +118,7 @@ def _read_activity(contact_id: int, start: datetime, end: datetime) -> _Activity
 
 
 def count_by_period(assignments: QuerySet[Assignment], outcome: str) -> list[Period]:
-    """`outcome` names a true-or-false field. Contacts for whom it is not known are left out."""
+    """Count the boolean field `outcome` by share and arm, leaving out contacts for whom it is unknown."""
     rows = (
         assignments.filter(**{f"{outcome}__isnull": False})
         .values_list("share_b", "arm")

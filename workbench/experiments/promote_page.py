@@ -1,4 +1,4 @@
-"""Confirms what publishing B changes, and where."""
+"""The confirmation page for publishing B: what changes, and in which inboxes."""
 
 from typing import Any
 

@@ -31,7 +31,7 @@ _USUAL_CONTACTS_NEEDED = 800
 
 @dataclass(frozen=True)
 class Means:
-    """For one contact of an arm. None where nothing is known."""
+    """An arm's averages for one contact. None where nothing is known."""
 
     reply_seconds: float | None
     tokens: float | None
@@ -98,7 +98,7 @@ def compute_results(experiment: Experiment, *, now: datetime) -> ExperimentResul
 
 
 def _still_to_be_counted(experiment: Experiment) -> int:
-    """Not those whose time a stoppage has already cut, who will be left out when it is up."""
+    """How many contacts await their outcome, less those whose window a stoppage has already interrupted."""
     stoppages, window = Stoppages.of(experiment), experiment.outcome_window
     arrivals = experiment.assignments.filter(is_settled=False).values_list("assigned_at", flat=True)
     return sum(not stoppages.cut(came, came + window) for came in arrivals)
@@ -139,7 +139,7 @@ def _days_left(experiment: Experiment, goal: Comparison | None, now: datetime) -
 
 
 def _means(experiment: Experiment) -> dict[str, Means]:
-    """Weighted by period, as the rates are."""
+    """Each arm's mean reply time and tokens, weighted by period as the rates are."""
     in_arm = {arm: Q(arm=arm) for arm in Arm.values}
     fields = ("reply_seconds", "tokens")
     averages = {f"{field}_{arm}": Avg(field, filter=in_arm[arm]) for field in fields for arm in in_arm}

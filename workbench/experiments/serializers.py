@@ -7,6 +7,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from conversations.models import Experiment, ExperimentChange, Inbox
+from conversations.models.experiment import MAX_WEIGHT
 from plumbing.database import write_transaction
 from scenarios.history import Via
 from scenarios.models import Scenario
@@ -14,12 +15,10 @@ from workbench.experiments import control
 from workbench.experiments.results import compute_results
 from workbench.experiments.statistics import Conclusion
 
-_MAX_WEIGHT = 1_000_000
-
 
 class ArmSerializer(serializers.Serializer):
     scenario = serializers.SlugRelatedField("slug", queryset=Scenario.objects.all())
-    weight = serializers.IntegerField(min_value=0, max_value=_MAX_WEIGHT, default=50)
+    weight = serializers.IntegerField(min_value=0, max_value=MAX_WEIGHT, default=50)
     version = serializers.IntegerField(
         min_value=1,
         max_value=2**31 - 1,
@@ -99,7 +98,7 @@ class ExperimentSerializer(serializers.ModelSerializer):
 
 class SharesSerializer(serializers.Serializer):
     weights = serializers.ListField(
-        child=serializers.IntegerField(min_value=0, max_value=_MAX_WEIGHT),
+        child=serializers.IntegerField(min_value=0, max_value=MAX_WEIGHT),
         min_length=2,
         max_length=2,
         help_text="Of A and of B.",

@@ -121,7 +121,7 @@ def _create_and_start(
     now: datetime,
     by: User,
 ) -> None:
-    """Without `version_b`, B is a draft. Customers will meet it, so it is let through as a publication is."""
+    """Create and start it. Without `version_b`, B is a draft, which must pass its rehearsals as for publishing."""
     excuse = ""
     if version_b is None:
         report = build_run_report(rehearse_draft(experiment.scenario_b, now=now, by=by), now=now)

@@ -31,7 +31,7 @@ class Tally:
 
     @property
     def variance_of_rate(self) -> float:
-        """With one more hit and one more miss, or a few contacts who all agree would look like certainty."""
+        """The variance with one hit and one miss added, or a few contacts who all agree would look like certainty."""
         smoothed = (self.hits + 1) / (self.contacts + 2)
         return smoothed * (1 - smoothed) / self.contacts
 
@@ -50,7 +50,7 @@ class Period:
 
     @property
     def variance_of_difference(self) -> float:
-        """Never less than if the arms were equal: a small arm on a lucky run also looks steadier than it is."""
+        """The variance, floored at that of equal arms: a small arm on a lucky run looks steadier than it is."""
         both = Tally(self.contacts, self.a.hits + self.b.hits)
         if_equal = both.variance_of_rate * self.contacts**2 / (self.a.contacts * self.b.contacts)
         return max(self.a.variance_of_rate + self.b.variance_of_rate, if_equal)
@@ -58,7 +58,7 @@ class Period:
 
 @dataclass(frozen=True)
 class Comparison:
-    """Both rates weigh the periods alike, so a busy or easy week favours neither arm."""
+    """A's rate against B's. Both weigh the periods alike, so a busy or easy week favours neither arm."""
 
     rate_a: float
     rate_b: float
@@ -85,7 +85,7 @@ class Comparison:
         return min(self.difference + self.radius(), 1) if self.is_enough else 1
 
     def radius(self, growth: float = 1) -> float:
-        """Now, or with `growth` times the contacts."""
+        """Half the interval's width, now or with `growth` times the contacts."""
         return self.standard_error / math.sqrt(growth) * _standard_errors(self.information * growth, self.alpha)
 
 
@@ -102,7 +102,7 @@ def information_in(contacts_a: float, contacts_b: float) -> float:
 
 
 def compare(periods: Iterable[Period], *, alpha: float = ALPHA) -> Comparison | None:
-    """None until some period has a contact in each arm."""
+    """Compare the arms over all periods. None until some period has a contact in each arm."""
     if not (usable := [period for period in periods if period.a.contacts and period.b.contacts]):
         return None
     # With these weights information only ever grows, as the sequence's clock must, whatever the shares do.
@@ -140,7 +140,7 @@ def clearly_higher(periods: Iterable[Period]) -> Literal["a", "b"] | None:
 
 
 def contacts_still_needed(comparison: Comparison, *, smallest_difference: float) -> int:
-    """For an answer of either kind, if the rates stay as they are. It is a guess, and moves as they do."""
+    """An estimate of the further contacts needed for any conclusion, if the rates stay as they are."""
     seen = abs(comparison.difference)
     wanted_radius = max(seen, smallest_difference - seen)
     contacts = comparison.contacts_a + comparison.contacts_b
@@ -162,7 +162,7 @@ def is_split_wrong(periods: Iterable[Period]) -> bool:
 
 
 def _standard_errors(contacts: float, alpha: float) -> float:
-    """What stands in for a fixed test's 1.96. It is least, about 3, near `_TIGHTEST_AT`."""
+    """The critical value, in place of a fixed test's 1.96. It is least, about 3, near `_TIGHTEST_AT`."""
     surprise = -2 * math.log(alpha)
     scaled = contacts * (surprise + math.log(surprise + 1)) / _TIGHTEST_AT
     return math.sqrt(2 * (scaled + 1) / scaled * math.log(math.sqrt(scaled + 1) / alpha))

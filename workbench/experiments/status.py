@@ -1,4 +1,4 @@
-"""Where an experiment stands, for the list, the menu and its own page."""
+"""An experiment's status badge and pending safety stop, for the list, the menu and its own page."""
 
 from typing import Any
 

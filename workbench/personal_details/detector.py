@@ -14,7 +14,7 @@ _CHARACTERS_READ = 2000
 
 
 class PersonalDetails:
-    """Those of the customers in some conversations, from all that they have written to the inbox."""
+    """Detects the names and identifiers of some conversations' customers, from all that they wrote to the inbox."""
 
     def __init__(self, inbox: Inbox, conversation_ids: Collection[int], *, only: Contact | None = None) -> None:
         direct = Conversation.objects.filter(kind=Conversation.Kind.DIRECT)
@@ -40,7 +40,7 @@ class PersonalDetails:
         return list(dict.fromkeys(text[start:end] for text in texts for start, end in self._spans(text)))
 
     def is_named_in(self, title: str) -> bool:
-        """For a text such as a label, whose capitals mean nothing. Only what surely identifies them counts."""
+        """Whether a title or label surely identifies them. Its capitals mean nothing, so they are not a clue."""
         return self._names.has_any_in(title) or any(self._identifiers.spans_in(title))
 
     def removed_from(self, text: str) -> str:
@@ -49,7 +49,7 @@ class PersonalDetails:
         return re.sub(r" (?=[,.?!])", "", " ".join(text.split())).lstrip(",. ")
 
     def _spans(self, text: str) -> list[tuple[int, int]]:
-        """In order, with those that touch joined."""
+        """The spans of personal details in order, with those that touch joined."""
         spans: list[tuple[int, int]] = []
         for start, end in sorted([*self._identifiers.spans_in(text), *self._names.spans_in(text)]):
             if spans and start <= spans[-1][1]:
@@ -60,7 +60,7 @@ class PersonalDetails:
 
 
 def _business_words(inbox: Inbox) -> set[str]:
-    """A product or a place that the business itself names is nobody's secret."""
+    """The words that the business itself uses, such as products and places, which are nobody's secret."""
     articles = Article.objects.filter(knowledge_base__inboxes=inbox).values_list("question", "answer")
     texts = [inbox.name, *inbox.all_scenarios().values_list("instructions", flat=True), *map(" ".join, articles)]
     return {word for text in texts for word in words(text)}

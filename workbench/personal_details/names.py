@@ -46,7 +46,7 @@ _SAME_SOUNDS = {"ph": "f", "h": "", "y": "i", "z": "s", "w": "v", "k": "c"}
 
 
 class Names:
-    """The surer it is that a word is a name, the less it has to look like one where it is found."""
+    """Finds customers' names. The surer it is that a word is one, the less it must look like one in context."""
 
     def __init__(self, language: str, business_words: Collection[str]) -> None:
         table = load_language(language)
@@ -124,7 +124,7 @@ class Names:
 
 
 def _sound_of(word: str) -> str:
-    """The same for Thaís and Taiz, and for Joana and Joanna."""
+    """A phonetic key, the same for Thaís and Taiz, and for Joana and Joanna."""
     for letters, sound in _SAME_SOUNDS.items():
         word = word.replace(letters, sound)
     return re.sub(r"(.)\1+", r"\1", word)

@@ -1,1 +1,1 @@
-"""Chatting with a draft."""
+"""The playground, where staff chat with a scenario's draft."""

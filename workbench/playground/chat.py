@@ -18,7 +18,7 @@ from scenarios.publishing import freeze_draft
 
 @dataclass(frozen=True)
 class GroupMessageOptions:
-    """Who says a message, and to whom."""
+    """Who sends a message in a group, and to whom."""
 
     speaker: Speaker | None = None  # With none, somebody new joins.
     new_name: str = ""
@@ -32,7 +32,7 @@ def _turn_into_group(trial: Conversation) -> None:
 
 
 def _say_in_group(trial: Conversation, text: str, in_group: GroupMessageOptions, *, now: datetime) -> None:
-    """Someone who was picked in an earlier chat joins this one under the same name."""
+    """Send a message as a member. One who was picked in an earlier chat joins this one under the same name."""
     if in_group.speaker and in_group.speaker.conversation_id == trial.pk:
         sender_id, name = in_group.speaker.contact.external_id, ""
     else:
@@ -85,7 +85,7 @@ def send_to_draft(
     by: User,
     now: datetime,
 ) -> Conversation:
-    """Say something to the draft as it is saved now. A new options, or a chat that went to a person, starts afresh."""
+    """Send a message to the saved draft. New options, or a chat that went to a person, start a new trial."""
     with write_transaction():
         draft = freeze_draft(scenario, now=now)
         if after and not after.is_with_staff and _options_of(after) == options:

@@ -35,7 +35,7 @@ class TranscriptEntry:
 
     @property
     def attempts(self) -> list[tuple[Attempt, list[dict[str, Any]]]]:
-        """Each with its sources, whose origins are in words."""
+        """Each attempt with its sources, whose origins are in words."""
         return [
             (attempt, [source | {"origin": origin_of(source, self.members)} for source in attempt.sources])
             for attempt in (self.turn.attempts.all() if self.turn else ())

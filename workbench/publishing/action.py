@@ -1,4 +1,4 @@
-"""Publishing, with the rehearsals in the way."""
+"""Publishes a draft for the page and the API, once it has passed its rehearsals or a reason is given."""
 
 from datetime import datetime
 
@@ -22,6 +22,8 @@ class DraftChanged(Exception):
 
 
 class ReasonNeeded(Exception):
+    """The rehearsals have not passed, and no reason was given for going ahead."""
+
     def __init__(self, report: RunReport) -> None:
         super().__init__(report.summary)
         self.report = report

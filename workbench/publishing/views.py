@@ -1,4 +1,4 @@
-"""The page between a draft and its publication: what changes, where, and how the rehearsals went."""
+"""The publication page: what changes, in which inboxes, and how the rehearsals went."""
 
 from typing import Any
 

@@ -137,8 +137,8 @@ class RehearsalAdmin(PlainDeletionAdmin):
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         if obj is None or self.has_change_permission(request, obj):
-            may_lose_its_mark = obj and obj.is_private and obj.source_conversation_id and request.method == "POST"
-            return without_fields(super().get_fieldsets(request, obj), [] if may_lose_its_mark else ["is_not_personal"])
+            may_become_public = obj and obj.is_private and obj.source_conversation_id and request.method == "POST"
+            return without_fields(super().get_fieldsets(request, obj), [] if may_become_public else ["is_not_personal"])
         shown = ["name", "inbox", "message_list", "scenario", "says_list", "never_says_list", "hands_off", "tool_list"]
         return [(None, {"fields": shown})]
 
@@ -164,7 +164,7 @@ class RehearsalAdmin(PlainDeletionAdmin):
         return super().render_change_form(request, context, *args, **kwargs)
 
     def log_deletions(self, request: HttpRequest, queryset: Any) -> Any:
-        """The log would keep the name, which may be a customer's words, where no erasure could find it."""
+        """Log no private rehearsal: its name may be a customer's words, and erasure does not reach the log."""
         return super().log_deletions(request, [rehearsal for rehearsal in queryset if not rehearsal.is_private])
 
     def delete_model(self, request: HttpRequest, obj: Rehearsal) -> None:

@@ -26,11 +26,11 @@ class NothingToRehearse(Exception):
 
 
 def save_rehearsal(conversation: Conversation) -> Rehearsal:
-    """Saving the same messages again gives the same rehearsal."""
+    """Save the conversation as a rehearsal. Saving the same messages again gives the same one."""
     if played := Rehearsal.objects.filter(trials__conversation=conversation).first():
         return played  # A copy would hold its words without saying whose they are.
-    standing = conversation.messages.exclude(status__in=Message.WITHDRAWN)
-    written = standing.filter(role=Message.Role.CUSTOMER).exclude(text__regex=r"^\s*$")
+    current = conversation.messages.exclude(status__in=Message.WITHDRAWN)
+    written = current.filter(role=Message.Role.CUSTOMER).exclude(text__regex=r"^\s*$")
     # The latest that the bot dealt with, rather than what the customer went on to tell staff.
     if (latest := written.exclude(turn=None).last() or written.last()) is None:
         raise NothingToRehearse
@@ -62,7 +62,7 @@ def save_rehearsal(conversation: Conversation) -> Rehearsal:
 
 
 def _turns_up_to(latest: Message) -> list[Turn]:
-    """Since the bot last got the conversation. In a group, only one person's: a rehearsal has one customer."""
+    """The turns since the bot last got the conversation. In a group, one person's: a rehearsal has one customer."""
     if latest.turn is None:
         return []
     spoken_in = latest.conversation.messages.filter(role=Message.Role.CUSTOMER, sender=latest.sender).values("turn")

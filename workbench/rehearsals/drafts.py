@@ -23,7 +23,7 @@ _FAILURES_VALID_FOR = timedelta(minutes=2)
 
 
 def rehearse_draft(scenario: Scenario, *, now: datetime, by: User | None = None, afresh: bool = False) -> RehearsalRun:
-    """The run of the saved draft: one that still holds, or else a new one."""
+    """The saved draft's run: one that is still valid, or else a new one."""
     with write_transaction():
         saved = locked(scenario.pk)
         run = current_run(saved, now)

@@ -1,4 +1,4 @@
-"""Reads what happened in a conversation, as plain data."""
+"""Reads a conversation's turns as plain data: messages, replies, scenario, tools and hand-off."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -55,7 +55,7 @@ def read_exchanges(turns: Iterable[Turn]) -> list[Exchange]:
 
 
 def last_routed(exchanges: list[Exchange]) -> Exchange | None:
-    """A request for a person reaches no scenario."""
+    """The last exchange that reached a scenario. A request for a person reaches none."""
     return next((exchange for exchange in reversed(exchanges) if exchange.scenario_id), None)
 
 

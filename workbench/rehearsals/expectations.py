@@ -33,7 +33,7 @@ _UNMET = {
 
 @dataclass(frozen=True)
 class Expectation:
-    """Stored without wording, so that each reader gets it in their own language."""
+    """One expectation and whether it was met. Stored without wording, so each reader gets their own language."""
 
     kind: str
     is_met: bool

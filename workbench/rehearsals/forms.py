@@ -18,6 +18,7 @@ class MessagesField(LinesFormField):
     """Keeps repeated lines, since a customer may say “yes” twice."""
 
     def clean(self, value: Any) -> list[str]:
+        """Check for personal details when `is_private` is unticked: it is then dumped, and outlives retention."""
         super().clean(value)
         return [line.strip() for line in value.splitlines() if line.strip()]
 
@@ -45,8 +46,8 @@ class RehearsalForm(forms.ModelForm):
         """Without its mark, a rehearsal is dumped and outlives retention."""
         super().clean()
         cleaned, stored = self.cleaned_data, self.instance
-        is_losing_its_mark = stored.is_private and not cleaned.get("is_private")
-        if is_losing_its_mark and stored.source_conversation and not cleaned.get("is_not_personal"):
+        is_becoming_public = stored.is_private and not cleaned.get("is_private")
+        if is_becoming_public and stored.source_conversation and not cleaned.get("is_not_personal"):
             personal = PersonalDetails(stored.source_conversation.inbox, [stored.source_conversation_id])
             lines = [line for name in _ROWS for line in cleaned.get(name, ())]
             if found := personal.found_in(cleaned.get("name", ""), *lines, cleaned.get("customer_name", "")):

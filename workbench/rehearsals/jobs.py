@@ -78,7 +78,7 @@ def _start_play(play: RehearsalPlay, now: datetime) -> bool:
 
 
 def _advance_play(play: RehearsalPlay, now: datetime) -> bool:
-    """Says whether there was anything to do."""
+    """Send the next message, or finish the play. Returns False while the bot is still answering."""
     if play.trial_id and is_answering(play.trial_id):
         return False
     # Read only now: a copy from before the answer could miss a hand-off.
@@ -110,7 +110,7 @@ def _finish_play(play: RehearsalPlay, trial: Conversation) -> None:
 
 
 def _skip_plays_of_failing_agent(broken: RehearsalPlay) -> None:
-    """Or every remaining rehearsal would wait out the same time-out."""
+    """Skip the waiting plays of an agent that only fails, or each would wait out the same time-out."""
     plays = RehearsalPlay.objects.filter(run=broken.run_id, rehearsal__inbox__agent=broken.rehearsal.inbox.agent_id)
     outcomes = list(plays.exclude(status__in=RehearsalPlay.OPEN).values_list("status", flat=True))
     if len(outcomes) >= _FAILURES_BEFORE_GIVING_UP and set(outcomes) == {Status.NOT_RUN}:

@@ -1,4 +1,4 @@
-"""How a run stands, for the pages, the API and the command alike."""
+"""A run's status and results, for the pages, the API and the command."""
 
 from collections import Counter
 from dataclasses import dataclass

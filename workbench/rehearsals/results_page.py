@@ -34,7 +34,7 @@ def run_progress(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def results_context(request: HttpRequest, report: RunReport) -> dict[str, Any]:
-    """The totals cover the whole run, and the conversations only this person's inboxes."""
+    """The template's context. Totals cover the whole run, and conversations only this person's inboxes."""
     shown = [result for result in report.results if may_affect(request.user, [result.play.rehearsal.inbox_id])]
     shown.sort(key=lambda result: (result.play.status != RehearsalPlay.Status.FAILED, not result.problems))
     return {

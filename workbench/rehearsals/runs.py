@@ -1,4 +1,4 @@
-"""Starting and stopping a run."""
+"""Starts and stops rehearsal runs."""
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
@@ -33,7 +33,7 @@ class Obstacle(models.TextChoices):
 
 
 def rehearsals_affected_by(scenario: Scenario) -> QuerySet[Rehearsal]:
-    """All those of its inboxes, since a new keyword may take another scenario's messages; with no inbox, its own.
+    """The rehearsals of its inboxes, since a new keyword may take another scenario's messages; with no inbox, its own.
 
     One that expects another scenario, which no customer of its inbox can reach, could only fail and is left out.
     """
@@ -47,7 +47,7 @@ def rehearsals_affected_by(scenario: Scenario) -> QuerySet[Rehearsal]:
 
 
 def run_rehearsals(rehearsals: Iterable[Rehearsal], *, now: datetime, by: User | None = None) -> RehearsalRun:
-    """Each is played against its own scenario's draft, if that has unpublished changes."""
+    """Start a run that plays each against its own scenario's draft, if that has unpublished changes."""
     rehearsals = list(rehearsals)
     drafts: dict[tuple[int | None, int], ScenarioVersion] = {}
     for scenario in {rehearsal.scenario for rehearsal in rehearsals}:
@@ -66,7 +66,7 @@ def start_run(
     scenario: Scenario | None = None,
     conditions: str = "",
 ) -> RehearsalRun:
-    """A rehearsal that meets a draft is also played against what is live, for comparison."""
+    """Start a run. A rehearsal that is played against a draft is also played against what is live, to compare."""
     with write_transaction():
         _delete_old_runs(now)
         run = RehearsalRun.objects.create(

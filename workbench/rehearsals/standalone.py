@@ -1,4 +1,4 @@
-"""Sees a run through from the command line, whether or not a server is running."""
+"""Runs rehearsals to the end from the command line, whether or not a server is running."""
 
 import threading
 import time
@@ -31,7 +31,7 @@ _GRACE_SECONDS = 2
 
 
 def run_to_completion(run: RehearsalRun, *, host: str, port: int) -> None:
-    """A running server does the work, since agents call back to it. With none, this process does."""
+    """Wait for the run. A running server does the work, since agents call back to it; with none, this process does."""
     with ExitStack() as stack:
         is_working_here = False
         try:

@@ -1,4 +1,4 @@
-"""“Add this answer to the knowledge”."""
+"""The page “Add this answer to the knowledge”."""
 
 from collections.abc import Sequence
 

@@ -27,7 +27,7 @@ def articles_of(inbox: Inbox) -> QuerySet[Article]:
 
 
 def similar_articles(inbox: Inbox, question: str, answer: str, *, now: datetime) -> list[Article]:
-    """Those that the question already finds, that ask much the same, or that say much the same."""
+    """The articles that the question already finds, or whose question or answer is much the same."""
     found = look_up(inbox, question, now=now).article_ids
     gist, said = gist_of(question, inbox.language), fold(answer)
     articles = {article.pk: article for article in articles_of(inbox)}
@@ -50,7 +50,7 @@ def add_answer(
     by: User,
     now: datetime,
 ) -> tuple[Article, KnowledgeChange | None]:
-    """With no `base`, the inbox gets a new one."""
+    """Create an article. With no `base`, the inbox gets a new knowledge base."""
     article = Article(question=question, answer=answer)
     article.phrasings = _needed_wordings(inbox, article, wordings)
     with write_transaction():
@@ -73,7 +73,7 @@ def extend_article(
 
 
 def _needed_wordings(inbox: Inbox, article: Article, wordings: Sequence[str]) -> list[str]:
-    """Those that would not find the article first. No more of a customer's words are kept than that takes."""
+    """The wordings that would not find the article first. No more of a customer's words are kept than needed."""
     known = {same_name(text) for text in (article.question, *article.phrasings)}
     if not (fresh := {same_name(text): text for text in wordings if same_name(text) not in known}):
         return []

@@ -1,4 +1,4 @@
-"""“This belonged to another scenario”."""
+"""The page “This belonged to another scenario”, which adds an example to a draft."""
 
 from typing import Any
 

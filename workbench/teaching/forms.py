@@ -34,7 +34,7 @@ class LineField(forms.CharField):
 
 
 class PersonalDetailsForm(forms.Form):
-    """Saves what looks personal only on the person's word that it is not."""
+    """A form that saves what looks personal only once the person confirms that it is not."""
 
     is_not_personal = forms.BooleanField(label=_("I have checked: this is not personal"), required=False)
 
@@ -50,7 +50,7 @@ class PersonalDetailsForm(forms.Form):
 
 
 def wordings_field(lesson: Lesson) -> forms.MultipleChoiceField:
-    """One with no subject of its own ("and how much is it?") starts unticked: it would answer other questions."""
+    """Tick boxes. A wording with no subject ("and how much is it?") starts unticked: it would match other questions."""
     return forms.MultipleChoiceField(
         label=_("Also find this answer when a customer writes"),
         help_text=_("These words are kept in the article only if the bot needs them to find it."),
@@ -123,7 +123,7 @@ class AnswerForm(PersonalDetailsForm):
             raise ValidationError(gettext("There is a similar article. Choose what to do with it, and save again."))
 
     def _similar(self, question: str, answer: str) -> list[tuple[Article, bool]]:
-        """Each with whether this person may change it."""
+        """The similar articles, each with whether this person may change it."""
         articles = similar_articles(self.inbox, question, answer, now=self._now) if question else []
         editable = set(self._editable.filter(pk__in=[article.pk for article in articles]))
         return [(article, article in editable) for article in articles]

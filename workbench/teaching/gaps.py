@@ -40,7 +40,7 @@ class Gap:
 
     @cached_property
     def lead(self) -> Lookup:
-        """The plainest way in which the commonest wording was put."""
+        """The shortest lookup with the commonest wording."""
         first = self.lookups[0]
         return min((each for each in self.lookups if each.gist == first.gist), key=lambda each: len(each.said))
 
@@ -50,7 +50,7 @@ class Gap:
 
     @property
     def samples(self) -> list[Lookup]:
-        """From different conversations, and in different words where there are any."""
+        """A few lookups from different conversations, and in different words where there are any."""
         each_conversation = _first_of_each(self.lookups, "conversation_id")
         return _first_of_each([*_first_of_each(each_conversation, "said"), *each_conversation], "pk")[:_SAMPLES]
 
@@ -116,7 +116,7 @@ def _misses(inbox_ids: Collection[int], start: datetime) -> QuerySet:
 
 
 def _grouped(lookups: Iterable[Lookup], coverage: Coverage) -> Iterable[list[Lookup]]:
-    """Each wording joins the commonest that it is like. Never a likeness of a likeness, which would drift."""
+    """Group each wording with the commonest that it resembles. Resemblance is never chained, which would drift."""
     by_gist: dict[Gist, list[Lookup]] = defaultdict(list)
     for lookup in lookups:
         by_gist[lookup.gist].append(lookup)

@@ -1,4 +1,4 @@
-"""What there is to teach: a customer's question and, if staff gave one, its answer."""
+"""Builds a lesson: a customer's question and, if staff gave one, its answer."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -40,7 +40,7 @@ class _Question:
 
 
 def lesson_from_message(message: Message, *, choice: int = 0) -> Lesson:
-    """From an answer, or from a question. `choice` picks another of the lesson's `questions`."""
+    """The lesson in a staff's answer or a customer's question. `choice` picks another of its `questions`."""
     conversation = message.conversation
     spoken = conversation.messages.filter(role__in=_SPOKEN).select_related("turn")
     if message.role == Message.Role.CUSTOMER:
@@ -68,7 +68,7 @@ def lesson_from_gap(gap: Gap) -> Lesson:
 
 
 def _rank_questions(earlier: list[Message], answer: str, quoted_id: int | None, language: str) -> list[_Question]:
-    """`earlier` is newest first, which settles a tie."""
+    """The questions that the answer may be to, likeliest first. `earlier` is newest first, which settles a tie."""
     written = [message for message in earlier if not _is_from_staff(message)]
     written = [
         each for each in written if written[0].created_at - each.created_at < _SAME_VISIT or each.pk == quoted_id

@@ -33,7 +33,7 @@ class Lookup:
 
 
 def read_lookups(turn_ids: Iterable[int], language: str) -> list[Lookup]:
-    """Newest first."""
+    """The knowledge lookups of these turns, newest first."""
     calls: QuerySet[ToolCall] = ToolCall.objects.filter(LOOKUPS, attempt__turn__in=set(turn_ids))
     rows = calls.values_list(
         *("pk", "conversation", "attempt__turn", "started_at", "attempt__turn__text", "attempt__turn__status"),
@@ -75,7 +75,7 @@ def unanswered_lookups(lookups: list[Lookup], language: str) -> Iterator[Lookup]
 
 
 def _was_answered_by_another(miss: Lookup, hits: list[Lookup], language: str) -> bool:
-    """By the same query in another tool, or by other words for the same part of the message."""
+    """Whether another lookup found it: the same query in another tool, or other words for the same subject."""
     if any(hit.gist == miss.gist and not hit.is_partial for hit in hits):
         return True
     if not hits or miss.was_escalated:

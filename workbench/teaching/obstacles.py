@@ -1,4 +1,4 @@
-"""Tries what was just taught, and says what will really happen to the next customer who asks."""
+"""Tests a new article or example, and explains why the next customer would still not get it."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime

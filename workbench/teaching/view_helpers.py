@@ -15,7 +15,7 @@ from plumbing.admin.filters import as_id
 
 
 def require_permissions(request: HttpRequest, *permissions: str) -> User:
-    """The person, who must also read conversations: every one of these pages shows what customers wrote."""
+    """The user, who needs these and to read conversations: every teaching page shows what customers wrote."""
     reads_conversations = admin.site.get_model_admin(Conversation).has_view_permission(request)
     if not (reads_conversations and request.user.has_perms(permissions)):
         raise PermissionDenied
@@ -23,7 +23,7 @@ def require_permissions(request: HttpRequest, *permissions: str) -> User:
 
 
 def get_message_or_404(request: HttpRequest, conversation_id: int, *roles: str) -> Message:
-    """The one named by `?message=`, or the last that the customer wrote in `?turn=`, or else the last of all."""
+    """The message in `?message=`, or the customer's last in `?turn=`, or else the last of all."""
     conversations = filter_accessible(Conversation.objects.select_related("inbox"), request.user, ["inbox"])
     said = get_object_or_404(conversations, pk=conversation_id).messages.filter(role__in=roles)
     if "message" in request.GET:
@@ -36,7 +36,7 @@ def get_message_or_404(request: HttpRequest, conversation_id: int, *roles: str) 
 
 
 def int_parameter(request: HttpRequest, name: str) -> int:
-    """Zero for anything else."""
+    """A number from the query string, or zero."""
     return as_id(request.GET.get(name)) or 0
 
 

@@ -1,1 +1,1 @@
-"""Shows staff what their keywords and examples do: overlaps, and where a message would go."""
+"""Helps staff with keywords and examples: warnings, where a message would go, and suggestions with previews."""

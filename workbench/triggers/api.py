@@ -1,4 +1,4 @@
-"""Suggested triggers for programs."""
+"""The REST API for suggested triggers."""
 
 from typing import cast
 

@@ -1,4 +1,4 @@
-"""Finds where one scenario's keywords, exclusions and examples get in the way of its neighbours', or of each other."""
+"""Finds conflicts among one scenario's keywords, exclusions and examples, and with other scenarios'."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

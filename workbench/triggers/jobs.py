@@ -29,7 +29,7 @@ def register_jobs() -> None:
 
 
 def current_request(scenario: Scenario, *, by: User, now: datetime) -> SuggestionRequest | None:
-    """The one under way, or a recent answer about the draft as it still is."""
+    """The request under way, or a recently answered one about the draft as it still is."""
     asked = SuggestionRequest.objects.filter(scenario=scenario, user=by, digest=digest_of(scenario)).first()
     if asked is None or asked.stage != Stage.DONE:
         return asked

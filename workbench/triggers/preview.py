@@ -1,4 +1,4 @@
-"""What each suggestion would have done to recent messages, by the router that live traffic meets."""
+"""Previews each suggestion by running recent messages through the live router."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -47,7 +47,7 @@ class CaughtMessages:
 
     @property
     def sample_ids(self) -> list[int]:
-        """Those that would change scenario come first, since they are what staff must judge."""
+        """Ids of sample messages. Those that would change scenario come first, since staff must judge them."""
         return [*self._gained.values(), *self._kept.values()][:_SAMPLES]
 
 
@@ -61,7 +61,7 @@ class Preview:
 def preview_triggers(
     scenario: Scenario, inboxes: Sequence[Inbox], keywords: Sequence[str], examples: Sequence[str], *, now: datetime
 ) -> Preview:
-    """Each message is routed as if it opened a conversation, with the draft live, before and after."""
+    """Route each recent message as if it opened a conversation with the draft live, with and without each trigger."""
     messages = _recent_messages(inboxes, now)
     result = Preview(
         len(messages), {text: CaughtMessages() for text in keywords}, {text: CaughtMessages() for text in examples}
@@ -72,7 +72,7 @@ def preview_triggers(
 
 
 def _recent_messages(inboxes: Sequence[Inbox], now: datetime) -> list[_RecentMessage]:
-    """Found through the latest conversations, which have an index by time, so a long history costs nothing more."""
+    """Recent customer messages, found through conversations, whose index by time keeps a long history cheap."""
     since = now - timedelta(days=RECENT_DAYS)
     real = Conversation.objects.filter(inbox__in=inboxes, last_message_at__gte=since).order_by("-last_message_at")
     inbox_of = dict(real.values_list("pk", "inbox_id")[:_MOST_CONVERSATIONS])
@@ -85,7 +85,7 @@ def _recent_messages(inboxes: Sequence[Inbox], now: datetime) -> list[_RecentMes
 def _by_router(
     scenario: Scenario, inboxes: Sequence[Inbox], messages: Sequence[_RecentMessage]
 ) -> Iterator[tuple[Router, list[_RecentMessage]]]:
-    """Branches that have the same scenarios share one router."""
+    """The messages grouped by router. Inboxes that have the same scenarios share one."""
     alike: dict[tuple[tuple[Candidate, ...], str, str], set[int]] = defaultdict(set)
     for inbox in inboxes:
         candidates = tuple(live_candidates(inbox.all_scenarios(), draft=scenario))

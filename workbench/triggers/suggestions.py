@@ -55,7 +55,7 @@ class Suggestions(TypedDict):
 
 
 def inboxes_to_preview(scenario: Scenario, within: QuerySet[Inbox]) -> list[Inbox]:
-    """Those that use the scenario. One that is not in use yet is tried as if it were in all."""
+    """The inboxes that use the scenario, or all of them for one that is not in use yet."""
     using = [inbox.pk for inbox in scenario.inboxes_using()]
     inboxes = within.filter(pk__in=using) if using else within
     return list(inboxes.select_related("default_scenario", "agent").order_by("pk"))
@@ -69,7 +69,7 @@ def suggest_triggers(
     now: datetime,
     on_answer: Callable[[], object] = lambda: None,
 ) -> Suggestions:
-    """`inbox` gives the language and the provider, and `inboxes` the messages. Call it outside any transaction."""
+    """Suggest triggers, outside any transaction. `inbox` gives the language and provider, `inboxes` the messages."""
     language = inbox.language if inbox else settings.LANGUAGE_CODE
     answer = request_triggers(providers_for(inbox), scenario, language)
     on_answer()
@@ -126,6 +126,7 @@ def _suggest(
 
 
 def with_samples(found: Suggestions, readable: QuerySet[Inbox]) -> dict[str, Any]:
+    """Add each suggestion's sample messages, read afresh so that an erased one is gone here too."""
     ids = {pk for suggestion in (*found["keywords"], *found["examples"]) for pk in suggestion["sample_ids"]}
     messages = Message.objects.filter(pk__in=ids, conversation__inbox__in=readable).exclude(text="")
     texts = {

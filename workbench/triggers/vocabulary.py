@@ -1,4 +1,4 @@
-"""Which words say something about a topic, and which triggers are the same."""
+"""Finds a topic's distinctive words, and removes duplicate triggers."""
 
 import re
 import unicodedata
@@ -17,7 +17,7 @@ _MOST_EXAMPLES_READ = 500
 
 
 def new_keywords(offered: Iterable[str], known: Sequence[str], language: str, *, most: int | None = None) -> list[str]:
-    """Without repeats, or any that is known but for capitals, accents, hyphens or a plural."""
+    """The offered keywords, less repeats and those known but for capitals, accents, hyphens or a plural."""
     index = KeywordIndex([Trigger("", known)], language)
     fresh: dict[str, KeywordIndex] = {}
     for keyword in offered:
@@ -68,7 +68,7 @@ def _roots(text: str, language: str) -> dict[str, str]:
 
 
 def _normalize(text: str, language: str) -> str:
-    """The same for texts that differ only in capitals, accents, punctuation or regular plurals."""
+    """A key shared by texts that differ only in capitals, accents, punctuation or regular plurals."""
     forms = load_language(language).plurals.forms
     return "".join(min(forms(word), key=lambda form: (len(form), form)) for word in words(text)) or text
 

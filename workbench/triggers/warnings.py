@@ -28,7 +28,7 @@ _QUOTED_CHARACTERS = 80
 
 
 def trigger_warnings(scenario: Scenario, user: Any) -> list[str]:
-    """The saved draft against what is live beside it, in those of its inboxes that this person may reach."""
+    """Warnings about the saved draft against the live scenarios of its inboxes, in this person's reach."""
     ours = candidate_of(scenario.slug, scenario)
     groups = list(_other_scenarios_by_inbox(scenario, user))
     languages = sorted({language for language, _others in groups}) or [translation.get_language() or "en"]

@@ -10,6 +10,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 
+from conversations.models.experiment import MAX_WEIGHT
 from guardrails.models import Policy
 from scenarios.editing import locked
 from scenarios.models import CONTENT_FIELDS, Scenario, ScenarioVersion
@@ -27,15 +28,14 @@ from workbench.configuration.keys import (
 from workbench.configuration.problems import BadValue, Place, did_you_mean
 from workbench.configuration.sections.scenarios import Scenarios
 
-_MAX_WEIGHT = 1_000_000
 _CONTENT_KEYS = {
     name: replace(key, is_required=False) for name, key in Scenarios().field_keys.items() if name in CONTENT_FIELDS
 }
 
 
 def _parse_weight(raw: Any, place: Place) -> int:
-    if not 0 <= (weight := parse_whole_number(raw, place)) <= _MAX_WEIGHT:
-        raise BadValue(f"Expected a weight from 0 to {_MAX_WEIGHT}.")
+    if not 0 <= (weight := parse_whole_number(raw, place)) <= MAX_WEIGHT:
+        raise BadValue(f"Expected a weight from 0 to {MAX_WEIGHT}.")
     return weight
 
 
@@ -66,7 +66,7 @@ def read_arm(version: ScenarioVersion, weight: int) -> Values:
 
 
 def resolve_arm(arm: Values, place: Place, *, stored: Values | None, means_the_draft: bool) -> Values | None:
-    """As `read_arm` will have it once saved. One that names only its scenario stays as it was frozen."""
+    """The arm as `read_arm` will give it once saved. One that names only its scenario stays as it was frozen."""
     if arm.keys() != _ARM_KEYS.keys():
         return None
     if not (scenario := Scenario.objects.filter(slug=arm["scenario"]).first()):

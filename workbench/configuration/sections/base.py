@@ -1,4 +1,4 @@
-"""One top-level list of the file, and the model behind it."""
+"""The base class of a section: one top-level list of the file, and the model behind it."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
@@ -17,7 +17,7 @@ Row = TypeVar("Row", bound=Slugged)
 
 
 class Section(Generic[Row]):
-    """This much serves a model whose fields are the whole entry. A subclass adds what is more than a field."""
+    """Handles a model whose fields are the whole entry. A subclass adds the keys that are not fields."""
 
     name: str
     model: type[Row]
@@ -50,7 +50,7 @@ class Section(Generic[Row]):
         return {name: file_value(getattr(row, name)) for name in self.field_keys}
 
     def keys_to_state(self, row: Row) -> Collection[str]:
-        """Those that a dump writes even at their default, since leaving them out would mean something else."""
+        """The keys that a dump writes even at their default, since leaving them out would mean something else."""
         return ()
 
     def comparable(self, name: str, value: Any) -> Any:

@@ -85,7 +85,7 @@ class Experiments(Section[Experiment]):
         return values
 
     def work_at_risk(self, stored: Experiment, values: Values, changed: Collection[str]) -> str:
-        """Even if the last load left it so too: it may have been started and stopped since."""
+        """A stop that the file would undo, even if the last load left it stopped: it may have run again since."""
         if "running" in changed and (stop := _stop_in_force(stored)):
             return f"{stop} Leave running out of the file to keep that."
         return ""
@@ -105,7 +105,7 @@ class Experiments(Section[Experiment]):
             _VERBS[values["running"]](row, now=now, via=Via.FILE)
 
     def end(self, slug: str, *, now: datetime) -> tuple[bool, str]:
-        """Says whether it was open, and what choice of staff's that undid."""
+        """End the experiment. Returns whether it was open, and what choice of staff's that undid."""
         if not (row := self.rows().filter(slug=slug, ended_at=None).first()):
             return False, ""
         locked(row.scenario_a_id)  # Before the experiment's own lock, as when promoting.

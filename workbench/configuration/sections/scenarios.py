@@ -50,7 +50,7 @@ class Scenarios(Section[Scenario]):
 
 
 def check_variables(places: dict[str, Place]) -> None:
-    """For when the whole file is in, since the inboxes that define variables come after the scenarios."""
+    """Report undefined variables. It runs last, since the inboxes that define them load after the scenarios."""
     for row in Scenario.objects.filter(slug__in=places).select_related("live_version"):
         for problem in row.variable_problems((row.live_version or row).instructions):
             places[row.slug].at("instructions").report(problem)
