@@ -14,7 +14,7 @@ from plumbing.base_models import Named
 from plumbing.fields import TextListField
 from scenarios.models import Scenario, ScenarioVersion
 from scenarios.models.scenario import validate_tools
-from workbench.rehearsals.phrases import _tokens, contains_phrase
+from scenarios.text.phrase_match import contains_phrase, phrase_tokens
 
 MOST_MESSAGES = 20
 
@@ -30,7 +30,7 @@ def validate_messages(messages: list[str]) -> None:
 
 def validate_phrases(phrases: list[str]) -> None:
     for phrase in phrases:
-        if not _tokens(phrase):
+        if not phrase_tokens(phrase):
             text = gettext("“%(phrase)s” has no word or number to look for.")
             raise ValidationError(text, code="no_words", params={"phrase": phrase})
 

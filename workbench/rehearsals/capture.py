@@ -2,13 +2,13 @@
 
 from django.conf import settings
 from django.utils.text import Truncator
+from scenarios.text.phrase_match import contains_phrase
 
 from conversations.models import Attempt, Conversation, Message, TriageReason, Turn
 from plumbing.database import write_transaction
 from scenarios.tools.catalogue import find_tools
 from workbench.models.rehearsal import Rehearsal
 from workbench.rehearsals.exchanges import Exchange, answered_turns, last_routed, read_exchanges
-from workbench.rehearsals.phrases import contains_phrase
 
 _MOST_TURNS = 10
 _MOST_VALUES = 3

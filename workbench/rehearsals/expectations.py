@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from django.utils.translation import gettext_lazy as _
+from scenarios.text.phrase_match import contains_phrase
 
 from conversations.models import TriageReason
 from scenarios.tools.catalogue import tool_title
 from workbench.models.rehearsal import Rehearsal
 from workbench.rehearsals.exchanges import Exchange, last_routed
-from workbench.rehearsals.phrases import contains_phrase
 
 _MET = {
     "scenario": _("Went to “%(expected)s”."),

@@ -10,13 +10,13 @@ _TOKEN = re.compile(r"\d+(?:[.,:]\d+)*|[^\W\d_\u0e00-\U0010ffff]+|\S")
 _NO_CENTS = re.compile(r"[.,]00$")
 
 
-def _tokens(text: str) -> list[str]:
+def phrase_tokens(text: str) -> list[str]:
     return [_NO_CENTS.sub("", piece) for piece in _TOKEN.findall(fold(text)) if not _is_decoration(piece)]
 
 
 def contains_phrase(text: str, phrase: str) -> bool:
-    wanted = " ".join(_tokens(phrase))
-    return bool(wanted) and f" {wanted} " in f" {' '.join(_tokens(text))} "
+    wanted = " ".join(phrase_tokens(phrase))
+    return bool(wanted) and f" {wanted} " in f" {' '.join(phrase_tokens(text))} "
 
 
 def _is_decoration(piece: str) -> bool:

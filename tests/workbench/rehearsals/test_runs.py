@@ -5,6 +5,7 @@ from django.urls import reverse
 from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
+from scenarios.text.phrase_match import contains_phrase, phrase_tokens
 
 from conversations.engine.trials import KEPT_FOR, say_in_trial, start_trial
 from conversations.models import Conversation, Inbox, InboxLimit
@@ -15,7 +16,6 @@ from tests.workbench.configuration.commands import dump
 from tests.workbench.rehearsals.helpers import edit, latest_chat, scenario
 from workbench.models.rehearsal import Rehearsal, RehearsalPlay
 from workbench.rehearsals.jobs import LONGEST_RUN, MOST_AT_ONCE, MOST_AT_ONCE_IN_A_RUN
-from workbench.rehearsals.phrases import _tokens, contains_phrase
 
 RUN = "/admin/workbench/rehearsal/run/"
 
@@ -42,7 +42,7 @@ def test_a_phrase_is_whole_words_and_numbers(reply, phrase, is_said):
 
 @given(st.text("aÉ1,.0 *$%-無\n"))
 def test_a_reply_says_itself(text):
-    assert contains_phrase(text, text) == bool(_tokens(text))
+    assert contains_phrase(text, text) == bool(phrase_tokens(text))
 
 
 def test_a_real_conversation_becomes_a_rehearsal_that_passes_and_stays_private(hotel, boss):
