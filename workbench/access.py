@@ -16,14 +16,14 @@ from scenarios.models import Scenario
 def get_scenario_or_404(request: HttpRequest, pk: int, permission: str) -> Scenario:
     if not request.user.has_perm(f"scenarios.{permission}_scenario"):
         raise PermissionDenied
-    return get_object_or_404(reachable_scenarios(request), pk=pk)
+    return get_object_or_404(accessible_scenarios(request), pk=pk)
 
 
-def reachable_scenarios(request: HttpRequest) -> QuerySet[Scenario]:
+def accessible_scenarios(request: HttpRequest) -> QuerySet[Scenario]:
     return admin.site.get_model_admin(Scenario).get_queryset(request).prefetch_related(None)
 
 
-def reachable_inboxes(user: Any, *, using: Scenario | None = None) -> QuerySet[Inbox]:
+def accessible_inboxes(user: Any, *, using: Scenario | None = None) -> QuerySet[Inbox]:
     inboxes = filter_accessible(Inbox.objects.all(), user, ["pk"])
     return inboxes.filter(pk__in=[inbox.pk for inbox in using.inboxes_using()]) if using else inboxes
 

@@ -12,7 +12,7 @@ from conversations.models import Conversation, Inbox
 from plumbing.access import allowed_inbox_ids
 from plumbing.admin.accessible_choices import accessible_rows
 from scenarios.models import Scenario
-from workbench.access import may_see, reachable_inboxes
+from workbench.access import accessible_inboxes, may_see
 from workbench.admin.menu import waiting_count
 from workbench.dashboard.checklist import set_up_steps
 from workbench.dashboard.overview import overview_context
@@ -23,7 +23,7 @@ _LONGEST_WAITS_SHOWN = 5
 
 def home(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
     now = timezone.now()
-    inboxes = list(reachable_inboxes(request.user)) if context["app_list"] else []
+    inboxes = list(accessible_inboxes(request.user)) if context["app_list"] else []
     has_chatted = bool(inboxes) and conversations_of(request.user).exists()
     steps = set_up_steps(request, inboxes, has_chatted=has_chatted)
     context |= {

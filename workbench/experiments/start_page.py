@@ -23,7 +23,7 @@ from scenarios.editing import locked
 from scenarios.models import Scenario, ScenarioVersion
 from scenarios.publishing import digest_of, freeze_candidate
 from scenarios.under_test import open_experiments
-from workbench.access import get_scenario_or_404, reachable_scenarios
+from workbench.access import accessible_scenarios, get_scenario_or_404
 from workbench.experiments.challengers import Challenger, compare_arms, list_challengers
 from workbench.experiments.control import create_experiment, start
 from workbench.experiments.forms import StartForm
@@ -36,7 +36,7 @@ _MOST_LABELS_OFFERED = 100
 
 
 def choose_scenario_page(request: Any) -> HttpResponse:
-    live = reachable_scenarios(request).filter(enabled=True).exclude(live_version=None)
+    live = accessible_scenarios(request).filter(enabled=True).exclude(live_version=None)
     context = {
         **admin.site.each_context(request),
         "title": _("New experiment"),
@@ -60,7 +60,7 @@ def start_page(request: Any, pk: int) -> HttpResponse:
         "is_in_use": bool(scenario.live_version and scenario.enabled and own),
     }
     if context["is_in_use"] and free:
-        challengers = list_challengers(scenario, reachable_scenarios(request))
+        challengers = list_challengers(scenario, accessible_scenarios(request))
         chosen = next((one for one in challengers if one.key == request.GET.get("against", "draft")), None)
         context |= {"has_room": True, "challengers": challengers, "chosen": chosen}
         if chosen:

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from conversations.models import Conversation
 from scenarios.models import Scenario
 from scenarios.tools.catalogue import find_tools
-from workbench.access import reachable_inboxes
+from workbench.access import accessible_inboxes
 from workbench.playground.chat import ChatOptions, GroupMessageOptions
 
 
@@ -34,8 +34,8 @@ class PlaygroundForm(forms.Form):
 
     def __init__(self, data: Any = None, *, scenario: Scenario, user: Any, initial: Any = None) -> None:
         super().__init__(data, initial=initial, label_suffix="")
-        own = reachable_inboxes(user, using=scenario)
-        self.inboxes = own if own.exists() else reachable_inboxes(user)
+        own = accessible_inboxes(user, using=scenario)
+        self.inboxes = own if own.exists() else accessible_inboxes(user)
         field: Any = self.fields["inbox"]
         field.queryset = self.inboxes
         acts = any(tool.changes_something and not tool.echoes_input for tool in find_tools(scenario.tools))

@@ -31,7 +31,7 @@ from guardrails.verdict import Effect
 from scenarios.knowledge.lookup import KNOWLEDGE_TOOLS
 from scenarios.knowledge.view import Catalogue
 from scenarios.models import ScenarioVersion
-from workbench.access import may_see, reachable_inboxes
+from workbench.access import accessible_inboxes, may_see
 
 
 def _text_field(label: Any, **options: Any) -> forms.CharField:
@@ -58,7 +58,7 @@ class TrialForm(forms.Form):
     def __init__(self, *args: Any, user: Any) -> None:
         super().__init__(*args)
         field: Any = self.fields["inbox"]
-        field.queryset = reachable_inboxes(user)
+        field.queryset = accessible_inboxes(user)
 
 
 def try_a_reply(request: HttpRequest) -> HttpResponse:

@@ -22,7 +22,7 @@ from scenarios.diff import compare
 from scenarios.models import Scenario
 from scenarios.publishing import digest_of
 from scenarios.under_test import UnderTest, open_experiments
-from workbench.access import get_scenario_or_404, reachable_inboxes
+from workbench.access import accessible_inboxes, get_scenario_or_404
 from workbench.publishing.action import LONGEST_NOTE, DraftChanged, ReasonNeeded, publish_draft
 from workbench.rehearsals.drafts import rehearse_draft
 from workbench.rehearsals.reports import build_run_report
@@ -65,7 +65,7 @@ def publish_page(request: Any, pk: int) -> HttpResponse:
             return redirect(page_url(scenario))
         scenario = get_scenario_or_404(request, pk, "publish")
 
-    own_inboxes = list(reachable_inboxes(request.user, using=scenario))
+    own_inboxes = list(accessible_inboxes(request.user, using=scenario))
     context = {
         **admin.site.each_context(request),
         "title": gettext("Publish “%(name)s”") % {"name": scenario.name},

@@ -22,7 +22,7 @@ from plumbing.access import filter_accessible
 from plumbing.admin.base import without_fields
 from plumbing.admin.deletion import PlainDeletionAdmin
 from plumbing.admin.display import badge, list_url, page_url, readable_field
-from workbench.access import may_see, reachable_inboxes
+from workbench.access import accessible_inboxes, may_see
 from workbench.models.rehearsal import Rehearsal, RehearsalPlay
 from workbench.privacy.rehearsals import remove_rehearsals
 from workbench.rehearsals.capture import NothingToRehearse, save_rehearsal
@@ -129,7 +129,7 @@ class RehearsalAdmin(PlainDeletionAdmin):
 
     def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name == "inbox":
-            inboxes = reachable_inboxes(request.user)
+            inboxes = accessible_inboxes(request.user)
             kwargs["initial"] = inboxes[0] if len(inboxes) == 1 else None
         else:
             kwargs["empty_label"] = _("It does not matter")

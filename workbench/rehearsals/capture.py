@@ -2,10 +2,10 @@
 
 from django.conf import settings
 from django.utils.text import Truncator
-from scenarios.text.phrase_match import contains_phrase
 
 from conversations.models import Attempt, Conversation, Message, TriageReason, Turn
 from plumbing.database import write_transaction
+from scenarios.text.phrase_match import contains_phrase
 from scenarios.tools.catalogue import find_tools
 from workbench.models.rehearsal import Rehearsal
 from workbench.rehearsals.exchanges import Exchange, answered_turns, last_routed, read_exchanges

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from django.utils.translation import gettext_lazy as _
-from scenarios.text.phrase_match import contains_phrase
 
 from conversations.models import TriageReason
+from scenarios.text.phrase_match import contains_phrase
 from scenarios.tools.catalogue import tool_title
 from workbench.models.rehearsal import Rehearsal
 from workbench.rehearsals.exchanges import Exchange, last_routed

@@ -14,7 +14,7 @@ from django.views.decorators.http import require_safe
 
 from conversations.models import TriageReason
 from plumbing.access import is_administrator, may_affect
-from workbench.access import may_see, reachable_scenarios
+from workbench.access import accessible_scenarios, may_see
 from workbench.models.rehearsal import Rehearsal, RehearsalPlay, RehearsalRun
 from workbench.rehearsals.exchanges import Exchange
 from workbench.rehearsals.reports import RehearsalResult, RunReport, build_run_report
@@ -53,7 +53,7 @@ def _open_run(request: HttpRequest, pk: int) -> dict[str, Any]:
         raise PermissionDenied
     run = get_object_or_404(RehearsalRun, pk=pk)
     context = results_context(request, build_run_report(run, now=timezone.now()))
-    is_in_reach = run.scenario and reachable_scenarios(request).filter(pk=run.scenario.pk).exists()
+    is_in_reach = run.scenario and accessible_scenarios(request).filter(pk=run.scenario.pk).exists()
     if not is_in_reach and not (context["cards"] and may_see(request, Rehearsal)):
         raise Http404
     return context

@@ -19,7 +19,7 @@ from plumbing.text import fold
 from scenarios.admin.knowledge.access import changeable_bases
 from scenarios.knowledge.search.gist import gist_of
 from scenarios.models import Article
-from workbench.access import reachable_inboxes
+from workbench.access import accessible_inboxes
 from workbench.teaching.answer_page import answer_page, report_saved_article
 from workbench.teaching.answers import articles_of, extend_article
 from workbench.teaching.forms import WordingsForm
@@ -36,7 +36,7 @@ _ARTICLES_SHOWN = 10
 
 def gap_list(request: HttpRequest) -> HttpResponse:
     require_permissions(request, "scenarios.view_article")
-    inboxes, title = {inbox.pk: inbox for inbox in reachable_inboxes(request.user)}, _("Unanswered questions")
+    inboxes, title = {inbox.pk: inbox for inbox in accessible_inboxes(request.user)}, _("Unanswered questions")
     if not inboxes:
         return render_page(request, "gaps", title=title)
     inbox = inboxes.get(int_parameter(request, "inbox"))

@@ -13,7 +13,7 @@ from plumbing.jobs.queue import JOB_KINDS, JobKind, Lease, schedule
 from scenarios.editing import locked
 from scenarios.models import Scenario
 from scenarios.publishing import digest_of
-from workbench.access import reachable_inboxes
+from workbench.access import accessible_inboxes
 from workbench.models.suggestion import Problem, SuggestionRequest
 from workbench.triggers.suggestions import inboxes_to_preview, suggest_triggers
 
@@ -57,7 +57,7 @@ def _prepare(lease: Lease) -> None:
     found = suggest_triggers(
         asked.scenario,
         inbox=asked.inbox,
-        inboxes=inboxes_to_preview(asked.scenario, reachable_inboxes(asked.user)),
+        inboxes=inboxes_to_preview(asked.scenario, accessible_inboxes(asked.user)),
         now=timezone.now(),
         on_answer=lambda: _advance(lease, stage=Stage.MEASURING),
     )

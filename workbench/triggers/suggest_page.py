@@ -16,7 +16,7 @@ from conversations.models import Inbox
 from plumbing.admin.display import page_url
 from plumbing.jobs.workers import a_worker_is_alive
 from scenarios.models import Scenario
-from workbench.access import get_scenario_or_404, reachable_inboxes
+from workbench.access import accessible_inboxes, get_scenario_or_404
 from workbench.models.suggestion import Problem, SuggestionRequest
 from workbench.triggers.jobs import current_request, request_suggestions
 from workbench.triggers.suggestions import add_triggers, inboxes_to_preview, with_samples
@@ -25,7 +25,7 @@ from workbench.triggers.suggestions import add_triggers, inboxes_to_preview, wit
 @require_http_methods(["GET", "POST"])
 def suggest_page(request: Any, pk: int) -> HttpResponse:
     scenario = _get_editable_scenario(request, pk)
-    inboxes = inboxes_to_preview(scenario, reachable_inboxes(request.user))
+    inboxes = inboxes_to_preview(scenario, accessible_inboxes(request.user))
     if request.method == "POST":
         inbox = _chosen_inbox(request, inboxes)
         request_suggestions(scenario, inbox=inbox, by=request.user, now=timezone.now())
@@ -45,7 +45,7 @@ def suggest_page(request: Any, pk: int) -> HttpResponse:
         may_read = request.user.has_perm("conversations.view_conversation")
         problem = asked.result["problem"]
         context |= {
-            "found": with_samples(asked.result, reachable_inboxes(request.user) if may_read else Inbox.objects.none()),
+            "found": with_samples(asked.result, accessible_inboxes(request.user) if may_read else Inbox.objects.none()),
             "problem": problem and Problem(problem),
         }
     return TemplateResponse(request, "admin/suggestions/page.html", context)
@@ -65,7 +65,7 @@ def add_suggestions(request: Any, pk: int) -> HttpResponse:
     if not keywords and not examples:
         messages.warning(request, _("Nothing was ticked, so nothing was added."))
         return redirect("workbench:suggest", pk)
-    inbox = _chosen_inbox(request, inboxes_to_preview(scenario, reachable_inboxes(request.user)))
+    inbox = _chosen_inbox(request, inboxes_to_preview(scenario, accessible_inboxes(request.user)))
     language = inbox.language if inbox else ""
     if added := add_triggers(scenario, keywords, examples, language=language, by=request.user, now=timezone.now()):
         text = ngettext(

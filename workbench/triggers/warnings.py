@@ -13,7 +13,7 @@ from scenarios.models import Scenario
 from scenarios.models.scenario import ScenarioContent
 from scenarios.routing.choices import MAX_EXAMPLES, Candidate
 from scenarios.routing.live import candidate_of, live_candidates
-from workbench.access import reachable_inboxes
+from workbench.access import accessible_inboxes
 from workbench.triggers.clashes import (
     CapturedExamples,
     Clash,
@@ -60,7 +60,7 @@ def keywords_taken(scenario: Scenario, user: Any) -> list[str]:
 
 def _other_scenarios_by_inbox(scenario: Scenario, user: Any) -> Iterator[tuple[str, list[Candidate]]]:
     """A language and the other scenarios of an inbox, once for all the branches that are set up alike."""
-    inboxes = reachable_inboxes(user, using=scenario)
+    inboxes = accessible_inboxes(user, using=scenario)
     slugs: dict[tuple[int, str], set[str]] = {}
     for pk, language, *used in inboxes.values_list("pk", "language", "default_scenario__slug", "scenarios__slug"):
         slugs.setdefault((pk, language), set()).update(filter(None, used))

@@ -17,7 +17,7 @@ from guardrails.statements.handoff_requests import asks_for_person
 from plumbing.admin.filters import as_id
 from scenarios.models import Scenario
 from scenarios.routing.choices import RouteReason
-from workbench.access import get_scenario_or_404, reachable_inboxes
+from workbench.access import accessible_inboxes, get_scenario_or_404
 
 _RUNNERS_UP = 3
 _WORTH_SHOWING = 0.05  # A lower score is only a few letters in common.
@@ -41,8 +41,8 @@ class WhereForm(forms.Form):
 def where_page(request: HttpRequest) -> HttpResponse:
     if not request.user.has_perm("scenarios.view_scenario"):
         raise PermissionDenied
-    draft, inboxes = _draft(request), reachable_inboxes(request.user)
-    its_inboxes = list(reachable_inboxes(request.user, using=draft)) if draft else []
+    draft, inboxes = _draft(request), accessible_inboxes(request.user)
+    its_inboxes = list(accessible_inboxes(request.user, using=draft)) if draft else []
     typed = request.POST if request.method == "POST" else None
     form = WhereForm(typed, inboxes=inboxes, initial={"inbox": its_inboxes[0] if its_inboxes else None})
     context = {

@@ -5,11 +5,11 @@ from django.urls import reverse
 from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
-from scenarios.text.phrase_match import contains_phrase, phrase_tokens
 
 from conversations.engine.trials import KEPT_FOR, say_in_trial, start_trial
 from conversations.models import Conversation, Inbox, InboxLimit
 from plumbing.admin.display import list_url, page_url
+from scenarios.text.phrase_match import contains_phrase, phrase_tokens
 from scenarios.tools.definitions import TOOLS, Tool, ToolOutput
 from tests.workbench.admin.pages import submit, words
 from tests.workbench.configuration.commands import dump
