@@ -27,11 +27,7 @@ Status = RehearsalPlay.Status
 
 
 def register_jobs() -> None:
-    JOB_KINDS.register(ADVANCE_JOB, JobKind("timers", _advance, _give_up))
-
-
-def _advance(lease: Lease) -> None:
-    advance_run(lease.subject_id, now=timezone.now())
+    JOB_KINDS.register(ADVANCE_JOB, JobKind("timers", _advance_run, _give_up))
 
 
 def _give_up(lease: Lease, error: Exception) -> None:
@@ -40,11 +36,12 @@ def _give_up(lease: Lease, error: Exception) -> None:
     stop_run(lease.subject_id, TriageReason.INTERNAL_ERROR, now=now)
 
 
-def advance_run(run_id: int, *, now: datetime) -> None:
+def _advance_run(lease: Lease) -> None:
+    now = timezone.now()
     with write_transaction():
         # Holding every open run makes the count of free places exact.
         open_runs = RehearsalRun.objects.select_for_update(no_key=True).filter(finished_at=None).order_by("pk")
-        if (run := {run.pk: run for run in open_runs}.get(run_id)) is None:
+        if (run := {run.pk: run for run in open_runs}.get(lease.subject_id)) is None:
             return
         if now - run.started_at > LONGEST_RUN:
             stop_run(run.pk, Obstacle.OUT_OF_TIME, now=now)

@@ -15,7 +15,7 @@ from scenarios.models import Article, KnowledgeChange
 from workbench.teaching.answers import add_answer, extend_article
 from workbench.teaching.forms import AnswerForm
 from workbench.teaching.lessons import Lesson, lesson_from_message
-from workbench.teaching.obstacles import article_obstacles, shortened
+from workbench.teaching.obstacles import article_obstacles
 from workbench.teaching.view_helpers import (
     get_message_or_404,
     int_parameter,
@@ -23,6 +23,7 @@ from workbench.teaching.view_helpers import (
     render_page,
     require_permissions,
 )
+from workbench.triggers.warnings import shortened
 
 _TO_MAKE_A_BASE = ("scenarios.add_knowledgebase", "conversations.change_inbox")
 _OBSTACLES_SHOWN = 3

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from conversations.engine.routing import explain_route, route_in_inbox
@@ -13,6 +12,7 @@ from guardrails.statements.handoff_requests import asks_for_person
 from scenarios.knowledge.table_rows import same_name
 from scenarios.models import Article, Scenario, ScenarioVersion
 from scenarios.routing.choices import MAX_EXAMPLES, RouteReason
+from workbench.triggers.warnings import shortened
 
 
 def article_obstacles(inbox: Inbox, article: Article, questions: Sequence[str], *, now: datetime) -> Iterator[str]:
@@ -59,7 +59,3 @@ def example_obstacle(inbox: Inbox, draft: Scenario, text: str, *, sticky: str | 
     return (
         _("This example is not yet enough to bring the message to “%(name)s”. Add more like it, or a keyword.") % names
     )
-
-
-def shortened(text: str) -> str:
-    return Truncator(text).chars(80)

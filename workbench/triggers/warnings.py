@@ -24,8 +24,6 @@ from workbench.triggers.clashes import (
     find_self_exclusions,
 )
 
-_QUOTED_CHARACTERS = 80
-
 
 def trigger_warnings(scenario: Scenario, user: Any) -> list[str]:
     """Warnings about the saved draft against the live scenarios of its inboxes, in this person's reach."""
@@ -55,7 +53,7 @@ def keywords_taken(scenario: Scenario, user: Any) -> list[str]:
     already = won_by(scenario.live_version)
     sentence = _("“%(keyword)s” will no longer lead to “%(other)s”.")
     taken = dict.fromkeys(pair for pair in won_by(scenario) if pair not in already)
-    return [sentence % {"keyword": _short(keyword), "other": other} for keyword, other in taken]
+    return [sentence % {"keyword": shortened(keyword), "other": other} for keyword, other in taken]
 
 
 def _other_scenarios_by_inbox(scenario: Scenario, user: Any) -> Iterator[tuple[str, list[Candidate]]]:
@@ -74,13 +72,13 @@ def _describe(clash: Clash, ours: Candidate) -> str:
     match clash:
         case SelfExclusion(exclusion, text, is_keyword=True):
             sentence = _("The keyword “%(text)s” never works, because “%(word)s” rules this scenario out.")
-            return sentence % {"text": _short(text), "word": _short(exclusion)}
+            return sentence % {"text": shortened(text), "word": shortened(exclusion)}
         case SelfExclusion(exclusion, text):
             sentence = _("The example “%(text)s” cannot come here, because “%(word)s” rules this scenario out.")
-            return sentence % {"text": _short(text), "word": _short(exclusion)}
+            return sentence % {"text": shortened(text), "word": shortened(exclusion)}
         case SharedExample(example, other):
             sentence = _("“%(text)s” is also an example of “%(other)s”. Keep it in only one of them.")
-            return sentence % {"text": _short(example), "other": other.name}
+            return sentence % {"text": shortened(example), "other": other.name}
         case Overlap():
             return _describe_overlap(clash, ours)
         case CapturedExamples():
@@ -96,7 +94,11 @@ def _describe_overlap(overlap: Overlap, ours: Candidate) -> str:
         outcome = _("A message with “%(longer)s” comes here.")
     else:
         outcome = _("A message with “%(longer)s” goes to “%(winner)s”.")
-    keywords = {"ours": _short(overlap.ours), "theirs": _short(overlap.theirs), "longer": _short(overlap.longer)}
+    keywords = {
+        "ours": shortened(overlap.ours),
+        "theirs": shortened(overlap.theirs),
+        "longer": shortened(overlap.longer),
+    }
     return f"{problem} {outcome}" % {**keywords, "other": overlap.other.name, "winner": overlap.winner.name}
 
 
@@ -115,8 +117,14 @@ def _describe_capture(capture: CapturedExamples, ours: Candidate) -> str:
             count,
         )
     names = {"owner": capture.owner.name, "taker": capture.taker.name}
-    return sentence % {**names, "keyword": _short(capture.keyword), "text": _short(capture.examples[0]), "count": count}
+    return sentence % {
+        **names,
+        "keyword": shortened(capture.keyword),
+        "text": shortened(capture.examples[0]),
+        "count": count,
+    }
 
 
-def _short(text: str) -> str:
-    return Truncator(text).chars(_QUOTED_CHARACTERS)
+def shortened(text: str) -> str:
+    """The text, short enough to quote in a warning."""
+    return Truncator(text).chars(80)

@@ -1,7 +1,7 @@
 import pytest
 
 from plumbing.models import ApiKey
-from tests.workbench.rehearsals.conftest import rehearse  # noqa: F401
+from tests.workbench.conftest import rehearse  # noqa: F401
 from tests.workbench.rehearsals.helpers import edit, publish_by_api, scenario
 from workbench.models.rehearsal import Rehearsal
 
