@@ -1,4 +1,4 @@
-"""Language tables. Each file in `languages/` is one language; docs/guardrails.md describes the format."""
+"""Language tables. Each file in `languages/` is one language; docs/architecture.md describes the format."""
 
 import re
 import tomllib
