@@ -165,7 +165,7 @@ def field_key(field: "models.Field[Any, Any]") -> Key:
     if isinstance(field, EncryptedField):
         return Key(parse_template, "", is_secret=True)
     if isinstance(field, EncryptedUrlField):
-        return Key(parse_template, "", is_required, is_url=True, is_credential=field.is_credential)
+        return Key(parse_template, field.get_default(), is_required, is_url=True, is_credential=field.is_credential)
     choices = [str(choice) for choice, _title in field.flatchoices]
     parsers: list[tuple[Any, Callable[[Any, Place], Any]]] = [
         (TextListField, parse_texts),

@@ -186,7 +186,7 @@ class _Load:
             templates={
                 name: mask_url(str(raw[name]), whole_path=key.is_credential)
                 for name, key in section.keys.items()
-                if key.is_url and name not in kept and values[name] and raw[name] != values[name]
+                if key.is_url and name not in kept and values[name] not in (key.default, raw.get(name))
             },
         )
         result.masked_urls = [name for name, key in section.keys.items() if key.is_url and MASK in values[name]]
