@@ -19,9 +19,9 @@ api_routes = [
 
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
+    path("", include("connectors.urls")),
     path("api/v1/", include((api_routes, "api"))),
     re_path("^api/", error_views.no_such_route),
-    path("", include("connectors.urls")),
     *probes.urlpatterns,
     path("i18n/", include("django.conf.urls.i18n")),
     path("admin/try-a-reply/", admin.site.admin_view(try_a_reply), name="try-a-reply"),

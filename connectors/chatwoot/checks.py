@@ -5,7 +5,7 @@ from typing import Any
 from django.utils import formats, timezone
 from django.utils.translation import gettext as _
 
-from connectors.chatwoot.client import NotChatwoot, advice_for, call, is_closed_to_bots
+from connectors.chatwoot.client import NotChatwoot, call_api, explain_refusal, is_closed_to_bots
 from connectors.chatwoot.signatures import Refusal
 from conversations.models import Inbox
 from conversations.models.chatwoot import ChatwootWebhooks
@@ -28,14 +28,14 @@ def check_webhooks(inbox: Inbox) -> list[Check]:
     latest = ChatwootWebhooks.objects.filter(inbox=inbox).first() or ChatwootWebhooks()
     found = []
     if latest.accepted_at:
-        text = _("Chatwoot last reached this inbox on %(time)s.") % {"time": _shown(latest.accepted_at, inbox)}
+        text = _("Chatwoot last reached this inbox on %(time)s.") % {"time": _format_time(latest.accepted_at, inbox)}
         found.append(Check(Level.OK, text))
     if latest.last_was_refused:
         text = _(
             "The last webhook, on %(time)s, was refused. %(reason)s If you have mended that, send another message: "
             "this notice stays until one is accepted. Chatwoot opens each conversation whose webhook is refused, so "
             "mark those as pending to give them back to the bot."
-        ) % {"time": _shown(latest.refused_at, inbox), "reason": Refusal(latest.refusal).label}
+        ) % {"time": _format_time(latest.refused_at, inbox), "reason": Refusal(latest.refusal).label}
         found.append(Check(Level.FAILED, text))
     silence = _(
         "Nothing has come from Chatwoot yet. Choose the bot in the settings of Chatwoot's inbox, and send that inbox "
@@ -60,7 +60,7 @@ def _check_token(inbox: Inbox) -> Check:
         return Check(
             Level.FAILED, _("Chatwoot could not be reached. Check its address, and that it is running."), str(error)
         )
-    return Check(Level.FAILED, (error and advice_for(error)) or str(NotChatwoot()), str(error or ""))
+    return Check(Level.FAILED, (error and explain_refusal(error)) or str(NotChatwoot()), str(error or ""))
 
 
 def _check_labels(inbox: Inbox) -> list[Check]:
@@ -72,11 +72,11 @@ def _check_labels(inbox: Inbox) -> list[Check]:
 
 def _probe(inbox: Inbox, method: str, path: str, body: Any = None) -> OutboundError | None:
     try:
-        call(inbox, method, path, body, timeout=_TIMEOUT_SECONDS)
+        call_api(inbox, method, path, body, timeout=_TIMEOUT_SECONDS)
     except OutboundError as error:
         return error
     return None
 
 
-def _shown(moment: Any, inbox: Inbox) -> str:
+def _format_time(moment: Any, inbox: Inbox) -> str:
     return formats.date_format(timezone.localtime(moment, inbox.zone), "SHORT_DATETIME_FORMAT")

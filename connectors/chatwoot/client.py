@@ -14,7 +14,7 @@ class NotChatwoot(OutboundError):
         super().__init__(_("Something other than Chatwoot answered. Check Chatwoot's address."), is_permanent=True)
 
 
-def call(inbox: Inbox, method: str, path: str, body: Any = None, *, timeout: float) -> dict[str, Any]:
+def call_api(inbox: Inbox, method: str, path: str, body: Any = None, *, timeout: float) -> dict[str, Any]:
     """`path` is under the account's conversations. Raises `OutboundError`."""
     if not (token := inbox.chatwoot_access_token):
         raise OutboundError(_("This inbox has no access token yet. Paste the bot's from Chatwoot."), is_permanent=True)
@@ -34,7 +34,7 @@ def is_closed_to_bots(error: OutboundError) -> bool:
     return error.status == 401 and "authorized for bots" in str(error)
 
 
-def advice_for(error: OutboundError) -> str:
+def explain_refusal(error: OutboundError) -> str:
     """Chatwoot answers 401 to four different mistakes, and only its words tell them apart."""
     if error.status != 401:
         return ""

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from connectors.chatwoot import evolution
-from connectors.chatwoot.payloads import Author, Said
+from connectors.chatwoot.payloads import Author, EventMessage
 from conversations.channels.formatting import render
 from conversations.engine.delivery import report_failure
 from conversations.engine.outbox import record_echo
@@ -16,33 +16,35 @@ _SAME_TEXT_WINDOW = timedelta(minutes=1)
 _FAILURE_NOTE_WINDOW = timedelta(minutes=5)
 
 
-def find_ours(conversation: Conversation, said: Said, *, now: datetime) -> Delivery | None:
-    if said.author == Author.CUSTOMER:
+def find_delivery(conversation: Conversation, posted: EventMessage, *, now: datetime) -> Delivery | None:
+    if posted.author == Author.CUSTOMER:
         return None
     deliveries = conversation.deliveries.select_related("message")
     with suppress(ValueError):
-        return deliveries.filter(uid=uuid.UUID(said.our_id)).first()
-    if known := deliveries.filter(external_id=said.id).first():
+        return deliveries.filter(uid=uuid.UUID(posted.our_id)).first()
+    if known := deliveries.filter(external_id=posted.id).first():
         return known
-    if said.author not in (Author.PHONE, Author.MACHINE):
+    if posted.author not in (Author.PHONE, Author.MACHINE):
         return None
     # A bridge may report what the bot sent a second time, as if it had been typed on the phone.
     for delivery in deliveries.filter(kind=Delivery.Kind.MESSAGE, tried_at__gte=now - _SAME_TEXT_WINDOW):
         unescaped = delivery.message.text if delivery.message else delivery.text
-        if said.text.split() in map(str.split, (delivery.text, render(delivery.text, "whatsapp"), unescaped)):
+        if posted.text.split() in map(str.split, (delivery.text, render(delivery.text, "whatsapp"), unescaped)):
             return delivery
     return None
 
 
-def note_report(delivery: Delivery, said: Said, *, now: datetime) -> None:
-    if _is_about_another_copy(delivery, said):
+def record_delivery_report(delivery: Delivery, posted: EventMessage, *, now: datetime) -> None:
+    if _is_about_another_copy(delivery, posted):
         return
-    record_echo(delivery, said.id, now=now)
-    if said.failure:
-        report_failure(delivery, said.failure, now=now)
+    record_echo(delivery, posted.id, now=now)
+    if posted.failure:
+        report_failure(delivery, posted.failure, now=now)
 
 
-def note_bridge_failure(conversation: Conversation, remote: ChatwootConversation, note: Said, *, now: datetime) -> None:
+def record_bridge_failure(
+    conversation: Conversation, remote: ChatwootConversation, note: EventMessage, *, now: datetime
+) -> None:
     """Evolution's note names no message, so it is taken for the last one sent, if that was ours."""
     if remote.medium != evolution.MEDIUM or not evolution.reports_a_failure(note.text):
         return
@@ -53,11 +55,11 @@ def note_bridge_failure(conversation: Conversation, remote: ChatwootConversation
         report_failure(delivery, note.text[:300], now=now)
 
 
-def _is_about_another_copy(delivery: Delivery, said: Said) -> bool:
+def _is_about_another_copy(delivery: Delivery, posted: EventMessage) -> bool:
     """When staff send a failed message again, it keeps our id and gets a new one from Chatwoot."""
     if not delivery.external_id:
         return False
     is_being_resent = not delivery.was_echoed and (
         delivery.status == Delivery.Status.QUEUED or delivery.may_have_arrived
     )
-    return (delivery.external_id == said.id) == is_being_resent
+    return (delivery.external_id == posted.id) == is_being_resent

@@ -16,7 +16,7 @@ _FAILURE = re.compile(
 )
 _MARKED = re.compile(r"(\*\*|\*|~~)(?!\s)([^\n*]+?)(?<!\s)\1")
 _UNWRAPPED = re.compile(r"(\*|~~)(?!\s)[^\n*]+?(?<!\s)\1")
-_AS_TYPED = {"**": "*", "*": "_", "~~": "~"}
+_WHATSAPP_MARKS = {"**": "*", "*": "_", "~~": "~"}
 _STYLE = Style({"strong": "**", "em": "_", "s": "~~"}, code="`", fence="```")
 
 
@@ -35,7 +35,7 @@ def is_group(identifier: str) -> bool:
     return identifier.endswith("@g.us")
 
 
-def is_its_own_contact(identifier: str, phone_number: str) -> bool:
+def is_system_contact(identifier: str, phone_number: str) -> bool:
     """Evolution posts QR codes and notices as this contact, and obeys a reply that holds a word such as "init"."""
     return _OWN_NUMBER in (identifier, phone_number.removeprefix("+"))
 
@@ -61,12 +61,12 @@ def reports_a_failure(note: str) -> bool:
     return _FAILURE.match(note) is not None
 
 
-def as_typed(content: str) -> str:
+def undo_markdown(content: str) -> str:
     """Undoes its conversion to Markdown, which turns ana_m_silva@example.com into ana*m*silva@example.com."""
-    return _MARKED.sub(lambda marked: f"{_AS_TYPED[marked[1]]}{marked[2]}{_AS_TYPED[marked[1]]}", content)
+    return _MARKED.sub(lambda marked: f"{_WHATSAPP_MARKS[marked[1]]}{marked[2]}{_WHATSAPP_MARKS[marked[1]]}", content)
 
 
-def to_its_markdown(markdown: str) -> str:
+def to_evolution_markdown(markdown: str) -> str:
     """Evolution converts the marks for bold, italics and strike-through, but not links, headings or tables."""
     text = to_text(markdown, _STYLE)
     return text if text.strip() else markdown

@@ -7,9 +7,9 @@ from typing import Literal
 from django.db import IntegrityError
 
 from connectors.chatwoot import echoes, statuses
-from connectors.chatwoot.labels import follow_labels
-from connectors.chatwoot.payloads import UNSUPPORTED, Author, Event, Said
-from connectors.chatwoot.window import note_window
+from connectors.chatwoot.labels import sync_labels
+from connectors.chatwoot.payloads import UNSUPPORTED, Author, Event, EventMessage
+from connectors.chatwoot.window import record_reply_window
 from conversations.attachments.kinds import transcript_of
 from conversations.channels.base import Incoming
 from conversations.engine.edits import delete_message, edit_message
@@ -21,7 +21,7 @@ from conversations.models.chatwoot import ChatwootConversation
 from plumbing.database import write_transaction
 from plumbing.text import storable_json
 
-Outcome = Literal["accepted", "duplicate", "ignored"]
+EventResult = Literal["accepted", "duplicate", "ignored"]
 
 _ROLES = {
     Author.CUSTOMER: Message.Role.CUSTOMER,
@@ -31,14 +31,14 @@ _ROLES = {
 }
 
 
-def receive(inbox: Inbox, event: Event, *, now: datetime) -> Outcome:
+def apply_event(inbox: Inbox, event: Event, *, now: datetime) -> EventResult:
     try:
-        return _receive(inbox, event, now)
+        return _apply_event(inbox, event, now)
     except (Conversation.DoesNotExist, IntegrityError):  # Its conversation or sender was erased at this very moment.
-        return _receive(inbox, event, now)
+        return _apply_event(inbox, event, now)
 
 
-def _receive(inbox: Inbox, event: Event, now: datetime) -> Outcome:
+def _apply_event(inbox: Inbox, event: Event, now: datetime) -> EventResult:
     with write_transaction():
         if (stored := _find_conversation(inbox, event, now)) is None:
             return "ignored"
@@ -46,25 +46,25 @@ def _receive(inbox: Inbox, event: Event, now: datetime) -> Outcome:
             if event.is_group:  # Version 0.1.0 stored groups as direct conversations.
                 conversation.kind = Conversation.Kind.GROUP
             remote, _created = ChatwootConversation.objects.get_or_create(conversation_id=conversation.pk)
-            said = event.said
-            if said and (event.name == "message_updated" or said.is_edit or said.is_deleted):
-                outcome = _apply_update(conversation, remote, said, now)
+            posted = event.message
+            if posted and (event.name == "message_updated" or posted.is_edit or posted.is_deleted):
+                result = _apply_update(conversation, remote, posted, now)
                 if event.name in ("message_created", "message_updated"):
-                    return outcome
-                event = replace(event, said=None)
+                    return result
+                event = replace(event, message=None)
             elif event.name == "message_updated":
                 return "ignored"
-            outcome = _apply(conversation, remote, event, now)
+            result = _apply_message_and_status(conversation, remote, event, now)
             remote.save()
-            return outcome
+            return result
 
 
 def _find_conversation(inbox: Inbox, event: Event, now: datetime) -> Conversation | None:
     """A receipt or a late echo starts none, or it would bring back a customer who has been erased."""
     if stored := inbox.conversations.filter(external_id=event.conversation_id).first():
         return stored
-    if event.name == "message_created" and event.said:
-        is_a_start = event.said.author in (Author.CUSTOMER, Author.DASHBOARD, Author.PHONE)
+    if event.name == "message_created" and event.message:
+        is_a_start = event.message.author in (Author.CUSTOMER, Author.DASHBOARD, Author.PHONE)
     else:  # It may have overtaken the first message, which still says "pending".
         is_a_start = event.name in ("conversation_opened", "conversation_status_changed") and event.status == "open"
     if not is_a_start:
@@ -78,64 +78,68 @@ def _find_conversation(inbox: Inbox, event: Event, now: datetime) -> Conversatio
     return Conversation.objects.get_or_create(inbox=inbox, external_id=event.conversation_id, defaults=fields)[0]
 
 
-def _apply(conversation: Conversation, remote: ChatwootConversation, event: Event, now: datetime) -> Outcome:
-    said = event.said
-    if said and find_received(conversation, said.id):
+def _apply_message_and_status(
+    conversation: Conversation, remote: ChatwootConversation, event: Event, now: datetime
+) -> EventResult:
+    posted = event.message
+    if posted and find_received(conversation, posted.id):
         if event.name == "message_created":
             return "duplicate"
-        said = None
-    role = _ROLES.get(said.author) if said else None
+        posted = None
+    role = _ROLES.get(posted.author) if posted else None
     is_from_staff = role == Message.Role.STAFF
-    if said and (ours := echoes.find_ours(conversation, said, now=now)):
-        echoes.note_report(ours, said, now=now)
+    if posted and (ours := echoes.find_delivery(conversation, posted, now=now)):
+        echoes.record_delivery_report(ours, posted, now=now)
         role, is_from_staff = None, bool(ours.message and ours.message.role == Message.Role.STAFF)
     customer_wrote = role == Message.Role.CUSTOMER
 
-    seen = statuses.note_sighting(conversation, remote, event, now=now)
+    report = statuses.record_status(conversation, remote, event, now=now)
     remote.medium = event.medium or remote.medium
-    if customer_wrote or not seen.is_stale:
-        note_window(remote, event, now, customer_wrote=customer_wrote)
-    if event.labels is not None and not seen.is_stale:
-        follow_labels(conversation, remote, event.labels, now)
+    if customer_wrote or not report.is_stale:
+        record_reply_window(remote, event, now, customer_wrote=customer_wrote)
+    if event.labels is not None and not report.is_stale:
+        sync_labels(conversation, remote, event.labels, now)
 
     if not is_from_staff:
-        statuses.give_back_if_pending(conversation, remote, seen, now)
+        statuses.release_if_pending(conversation, remote, report, now)
     has_moved_on = event.status != remote.status and remote.status in ("pending", "resolved")
-    if said and role == Message.Role.STAFF and has_moved_on:
-        _store_as_history(conversation, said, now)
-    elif said and role:
-        accept_message(conversation.inbox, _incoming(conversation, said, role), now=now)
-    if said and role == Message.Role.NOTE:
-        echoes.note_bridge_failure(conversation, remote, said, now=now)
+    if posted and role == Message.Role.STAFF and has_moved_on:
+        _store_as_history(conversation, posted, now)
+    elif posted and role:
+        accept_message(conversation.inbox, _incoming(conversation, posted, role), now=now)
+    if posted and role == Message.Role.NOTE:
+        echoes.record_bridge_failure(conversation, remote, posted, now=now)
     if role != Message.Role.STAFF:
-        statuses.step_aside(conversation, remote, seen, now, customer_wrote=customer_wrote)
+        statuses.stop_bot_if_taken_off(conversation, remote, report, now, customer_wrote=customer_wrote)
     if is_from_staff:
         statuses.open_for_staff(conversation, remote, now)
-    statuses.drop_needless_signals(conversation, remote)
+    statuses.drop_redundant_signals(conversation, remote)
     return "accepted"
 
 
-def _apply_update(conversation: Conversation, remote: ChatwootConversation, said: Said, now: datetime) -> Outcome:
+def _apply_update(
+    conversation: Conversation, remote: ChatwootConversation, posted: EventMessage, now: datetime
+) -> EventResult:
     """Its status is not read: the job that sends a message reports the status that it found when it began."""
-    if ours := echoes.find_ours(conversation, said, now=now):
-        echoes.note_report(ours, said, now=now)
+    if ours := echoes.find_delivery(conversation, posted, now=now):
+        echoes.record_delivery_report(ours, posted, now=now)
         return "accepted"
-    message = find_received(conversation, said.id)
-    if message is None and said.author != Author.CUSTOMER:
+    message = find_received(conversation, posted.id)
+    if message is None and posted.author != Author.CUSTOMER:
         return "ignored"
-    if said.is_deleted:
-        is_changed = delete_message(conversation.inbox, conversation.external_id, said.id, now=now)
+    if posted.is_deleted:
+        is_changed = delete_message(conversation.inbox, conversation.external_id, posted.id, now=now)
     else:
-        is_changed = said.is_edit and _apply_edit(conversation, remote, said, message, now)
+        is_changed = posted.is_edit and _apply_edit(conversation, remote, posted, message, now)
         if message and not is_changed and message.role == Message.Role.CUSTOMER and not message.is_withdrawn:
-            is_changed = _add_late_files(message, said, now) or _add_transcripts(message, said, now)
+            is_changed = _add_late_files(message, posted, now) or _add_transcripts(message, posted, now)
     return "accepted" if is_changed else "ignored"
 
 
 def _apply_edit(
-    conversation: Conversation, remote: ChatwootConversation, said: Said, old: Message | None, now: datetime
+    conversation: Conversation, remote: ChatwootConversation, posted: EventMessage, old: Message | None, now: datetime
 ) -> bool:
-    incoming = _incoming(conversation, said, old.role if old else Message.Role.CUSTOMER)
+    incoming = _incoming(conversation, posted, old.role if old else Message.Role.CUSTOMER)
     if old:  # An edit changes only the text, and Evolution's names no speaker.
         sender_id = old.sender.external_id if old.sender else incoming.sender_id
         incoming = replace(incoming, attachments=(), sender_id=sender_id, sender_name="")
@@ -144,23 +148,23 @@ def _apply_edit(
     was_with_a_person = conversation.state == Conversation.State.HUMAN
     is_changed = edit_message(conversation.inbox, incoming, now=now)
     if was_with_a_person:  # However long they have been silent, as for a new message.
-        statuses.step_aside(conversation, remote, statuses.Sighting(), now, customer_wrote=True)
-        statuses.drop_needless_signals(conversation, remote)
+        statuses.stop_bot_if_taken_off(conversation, remote, statuses.StatusReport(), now, customer_wrote=True)
+        statuses.drop_redundant_signals(conversation, remote)
     return is_changed
 
 
-def _add_late_files(message: Message, said: Said, now: datetime) -> bool:
+def _add_late_files(message: Message, posted: EventMessage, now: datetime) -> bool:
     """For a message that was announced before its files were attached."""
-    if message.attachments not in ([], UNSUPPORTED) or said.attachments in ([], UNSUPPORTED):
+    if message.attachments not in ([], UNSUPPORTED) or posted.attachments in ([], UNSUPPORTED):
         return False
-    message.attachments = storable_json(said.attachments)
+    message.attachments = storable_json(posted.attachments)
     message.save(update_fields=["attachments"])
     start_transcription(message, now=now)
     return True
 
 
-def _add_transcripts(message: Message, said: Said, now: datetime) -> bool:
-    transcripts = {one.get("url"): one["transcript"] for one in said.attachments if "transcript" in one}
+def _add_transcripts(message: Message, posted: EventMessage, now: datetime) -> bool:
+    transcripts = {one.get("url"): one["transcript"] for one in posted.attachments if "transcript" in one}
     if not transcripts or any(map(transcript_of, message.attachments)):
         return False
     for attachment in message.attachments:
@@ -172,30 +176,30 @@ def _add_transcripts(message: Message, said: Said, now: datetime) -> bool:
     return True
 
 
-def _incoming(conversation: Conversation, said: Said, role: str) -> Incoming:
+def _incoming(conversation: Conversation, posted: EventMessage, role: str) -> Incoming:
     # A direct conversation has one customer, even if staff edit their number or merge their contact.
     contact = conversation.contact if role == Message.Role.CUSTOMER and not conversation.is_group else None
     return Incoming(
-        id=said.id,
+        id=posted.id,
         conversation_id=conversation.external_id,
-        sender_id=contact.external_id if contact else said.sender.id,
-        sender_name=said.sender.name,
-        text=said.text,
+        sender_id=contact.external_id if contact else posted.sender.id,
+        sender_name=posted.sender.name,
+        text=posted.text,
         role=role,
-        reply_to_id=said.reply_to_id,
-        attachments=said.attachments,
-        is_automatic=said.is_automatic,
-        edited_at=said.edited_at,
+        reply_to_id=posted.reply_to_id,
+        attachments=posted.attachments,
+        is_automatic=posted.is_automatic,
+        edited_at=posted.edited_at,
     )
 
 
-def _store_as_history(conversation: Conversation, said: Said, now: datetime) -> None:
+def _store_as_history(conversation: Conversation, posted: EventMessage, now: datetime) -> None:
     """Staff wrote this before they resolved the conversation or gave it back, so it takes nothing over."""
     conversation.messages.create(
-        external_id=said.id,
+        external_id=posted.id,
         role=Message.Role.STAFF,
         status=Message.Status.RECEIVED,
-        text=said.text,
-        attachments=said.attachments,
+        text=posted.text,
+        attachments=posted.attachments,
         created_at=now,
     )

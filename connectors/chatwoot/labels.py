@@ -15,7 +15,7 @@ from conversations.models.chatwoot import ChatwootConversation
 _SIGNALS = (Delivery.Kind.LABEL, Delivery.Kind.UNLABEL)
 
 
-def follow_labels(conversation: Conversation, remote: ChatwootConversation, titles: list[str], now: datetime) -> None:
+def sync_labels(conversation: Conversation, remote: ChatwootConversation, titles: list[str], now: datetime) -> None:
     """Only differences count, since an older Chatwoot never gets the labels that were added here."""
     changed, remote.labels = set(titles) ^ set(remote.labels), titles
     if not changed:

@@ -8,12 +8,13 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from connectors.chatwoot import evolution
-from connectors.chatwoot.client import NotChatwoot, advice_for, call
+from connectors.chatwoot.client import NotChatwoot, call_api, explain_refusal
 from connectors.chatwoot.payloads import OUR_ID
-from connectors.chatwoot.statuses import STATUS_FOR_SIGNAL, Status, note_request
-from connectors.chatwoot.text import inert, label_title
+from connectors.chatwoot.statuses import STATUS_FOR_SIGNAL, Status, record_status_request
+from connectors.chatwoot.text import escape_liquid, label_title
 from conversations.channels.base import Outgoing
-from conversations.channels.formatting import render, render_parts, split_text
+from conversations.channels.formatting import render, render_parts
+from conversations.channels.splitting import split_text
 from conversations.engine.lock import locked
 from conversations.models import Conversation, Delivery, Inbox, Message
 from conversations.models.chatwoot import ChatwootConversation
@@ -46,9 +47,9 @@ _FAILURES = {
 def prepare(inbox: Inbox, message: Message) -> list[str]:
     medium = _remote(inbox, message.conversation.external_id).values_list("medium", flat=True).first() or ""
     limit = min(inbox.split_at_characters, _LONGEST_TEXT.get(medium, _LONGEST_STORED))
-    limit, text = _LONGEST_STORED if medium == "Email" else limit, inert(message.text)
+    limit, text = _LONGEST_STORED if medium == "Email" else limit, escape_liquid(message.text)
     if not message.is_literal:
-        return split_text(inert(_rendered(message.text, inbox, medium)), limit)
+        return split_text(escape_liquid(_rendered(message.text, inbox, medium)), limit)
     if medium == evolution.MEDIUM:
         return [evolution.escape_marks(part) for part in split_text(text, limit)]
     # Another bridge might pass the backslashes of escaped Markdown on to the customer.
@@ -58,7 +59,7 @@ def prepare(inbox: Inbox, message: Message) -> list[str]:
 def _rendered(markdown: str, inbox: Inbox, medium: str) -> str:
     """Chatwoot converts Markdown for every channel but a bridge's, and a second conversion would spoil it."""
     if medium == evolution.MEDIUM and inbox.format != Inbox.Format.PLAIN:
-        return evolution.to_its_markdown(markdown)
+        return evolution.to_evolution_markdown(markdown)
     text_format: Any = inbox.format if medium in ("Api", evolution.MEDIUM) else "markdown"
     return render(markdown, text_format)
 
@@ -70,7 +71,7 @@ def send(inbox: Inbox, outgoing: Outgoing) -> str:
         try:
             return _send(inbox, remote, outgoing)
         except OutboundError as error:
-            if advice := advice_for(error):
+            if advice := explain_refusal(error):
                 raise OutboundError(f"{advice} {error}", is_permanent=True, status=error.status) from None
             raise
 
@@ -86,7 +87,7 @@ def _send(inbox: Inbox, remote: ChatwootConversation, outgoing: Outgoing) -> str
         _set_status(inbox, remote, outgoing)
     elif outgoing.type == Delivery.Kind.TYPING:
         path = f"{outgoing.conversation_id}/toggle_typing_status"
-        call(inbox, "POST", path, {"typing_status": "on", "is_private": False}, timeout=_BRIEF_TIMEOUT_SECONDS)
+        call_api(inbox, "POST", path, {"typing_status": "on", "is_private": False}, timeout=_BRIEF_TIMEOUT_SECONDS)
     else:
         _change_label(inbox, outgoing)
     return ""
@@ -96,12 +97,12 @@ def _post_text(inbox: Inbox, outgoing: Outgoing) -> str:
     """With a `source_id`, Chatwoot would take the text for one that came from the channel, and not send it."""
     quote = {"in_reply_to": int(outgoing.refers_to)} if outgoing.refers_to.isdecimal() else {}
     body = {
-        "content": inert(outgoing.text)[:_LONGEST_STORED],
+        "content": escape_liquid(outgoing.text)[:_LONGEST_STORED],
         "message_type": "outgoing",
         "private": outgoing.type == Delivery.Kind.NOTE,
         "content_attributes": {OUR_ID: outgoing.id, **quote},
     }
-    answer = call(inbox, "POST", f"{outgoing.conversation_id}/messages", body, timeout=_TIMEOUT_SECONDS)
+    answer = call_api(inbox, "POST", f"{outgoing.conversation_id}/messages", body, timeout=_TIMEOUT_SECONDS)
     return str(answer.get("id") or "")
 
 
@@ -109,15 +110,15 @@ def _set_status(inbox: Inbox, remote: ChatwootConversation, outgoing: Outgoing) 
     status, now = STATUS_FOR_SIGNAL[outgoing.type], timezone.now()
     with locked(remote.pk, now=now) as conversation:
         remote.refresh_from_db()
-        if _is_best_left(conversation, remote, status):
+        if _should_skip_status(conversation, remote, status):
             return
-        note_request(remote, status, now=now)  # Before the call, since its webhook may come before its answer.
+        record_status_request(remote, status, now=now)  # Before the call, since its webhook may come before its answer.
         remote.save()
     # Without a status the call flips, so that a repeat would resolve the conversation.
-    call(inbox, "POST", f"{outgoing.conversation_id}/toggle_status", {"status": status}, timeout=_TIMEOUT_SECONDS)
+    call_api(inbox, "POST", f"{outgoing.conversation_id}/toggle_status", {"status": status}, timeout=_TIMEOUT_SECONDS)
 
 
-def _is_best_left(conversation: Conversation, remote: ChatwootConversation, status: str) -> bool:
+def _should_skip_status(conversation: Conversation, remote: ChatwootConversation, status: str) -> bool:
     if status == Status.PENDING:  # As after each approved draft. The call could only undo a move not yet heard of.
         return remote.status == Status.PENDING and not remote.asked
     if status == Status.RESOLVED and remote.expected_status == Status.SNOOZED:  # Idleness must not end a reminder.
@@ -131,13 +132,13 @@ def _change_label(inbox: Inbox, outgoing: Outgoing) -> None:
     if not (title := label_title(outgoing.text)):
         return
     path = f"{outgoing.conversation_id}/labels"
-    present = call(inbox, "GET", path, timeout=_BRIEF_TIMEOUT_SECONDS).get("payload")
+    present = call_api(inbox, "GET", path, timeout=_BRIEF_TIMEOUT_SECONDS).get("payload")
     if not isinstance(present, list):
         raise NotChatwoot
     is_adding = outgoing.type == Delivery.Kind.LABEL
     if is_adding != (title in present):
         labels = [*present, title] if is_adding else [label for label in present if label != title]
-        call(inbox, "POST", path, {"labels": labels}, timeout=_BRIEF_TIMEOUT_SECONDS)
+        call_api(inbox, "POST", path, {"labels": labels}, timeout=_BRIEF_TIMEOUT_SECONDS)
 
 
 def _remote(inbox: Inbox, conversation_id: str) -> QuerySet[ChatwootConversation]:

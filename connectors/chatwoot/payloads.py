@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from django.conf import settings
 
 from connectors.chatwoot import evolution
-from connectors.chatwoot.text import as_typed
+from connectors.chatwoot.text import strip_channel_html
 from conversations.models.chatwoot import ChatwootConversation
 from conversations.models.conversation import EXTERNAL_ID_LENGTH
 
@@ -46,7 +46,9 @@ class Person:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Said:
+class EventMessage:
+    """The message that an event is about."""
+
     id: str
     author: Author
     sender: Person
@@ -69,14 +71,14 @@ class Event:
     account_id: int | None
     conversation_id: str
     status: str
-    announces_a_move: bool  # It says that the status was another just before.
+    announces_change: bool  # It says that the status was another just before.
     as_of: float | None
     medium: str
     can_reply: bool
     labels: list[str] | None
     customer: Person  # In a group, the group itself.
     is_group: bool
-    said: Said | None
+    message: EventMessage | None
 
 
 def read_event(payload: Any) -> Event | None:
@@ -93,19 +95,19 @@ def read_event(payload: Any) -> Event | None:
     latest = next(iter(_objects(conversation.get("messages"))), {})  # Not always the one that the event is about.
     contact = _object(_object(conversation.get("meta")).get("sender")) or _object(payload.get("sender"))
     medium, identifier = _medium(conversation, contact), _text(contact.get("identifier"))
-    if medium in _API_INBOXES and evolution.is_its_own_contact(identifier, _text(contact.get("phone_number"))):
+    if medium in _API_INBOXES and evolution.is_system_contact(identifier, _text(contact.get("phone_number"))):
         return None
     customer = _customer(contact, medium, conversation_id)
     is_group = medium == evolution.MEDIUM and evolution.is_group(identifier)
 
-    said = None
+    posted = None
     if name in _MESSAGE_EVENTS:
         if not _id(payload.get("id")):
             raise BadPayload("The message has no id.")
-        said = _said(payload, latest, customer, medium, is_group=is_group)
+        posted = _read_message(payload, latest, customer, medium, is_group=is_group)
     elif name in _STATUS_EVENTS and status == "open" and latest.get("message_type") == 0 and _id(latest.get("id")):
         # Chatwoot opens a conversation when a message's webhook fails, so this may be the only word of that message.
-        said = _said(latest, latest, customer, medium, is_group=is_group)
+        posted = _read_message(latest, latest, customer, medium, is_group=is_group)
 
     account_id = _id(_object(payload.get("account")).get("id")) or _id(latest.get("account_id"))
     as_of, labels = conversation.get("updated_at"), conversation.get("labels")
@@ -114,14 +116,14 @@ def read_event(payload: Any) -> Event | None:
         account_id=int(account_id) if account_id else None,
         conversation_id=conversation_id,
         status=str(status),
-        announces_a_move=name == "conversation_opened" or _previous_status(payload) not in ("", status),
+        announces_change=name == "conversation_opened" or _previous_status(payload) not in ("", status),
         as_of=float(as_of) if isinstance(as_of, int | float) and 0 < as_of < 1e12 else None,
         medium=medium,
         can_reply=conversation.get("can_reply") is not False,
         labels=[label for label in labels if isinstance(label, str)] if isinstance(labels, list) else None,
         customer=customer,
         is_group=is_group,
-        said=said,
+        message=posted,
     )
 
 
@@ -146,44 +148,46 @@ def _customer(contact: dict[str, Any], medium: str, conversation_id: str) -> Per
     return Person(address or fallback, _text(contact.get("name")).strip()[:200])
 
 
-def _said(
+def _read_message(
     message: dict[str, Any], latest: dict[str, Any], customer: Person, medium: str, *, is_group: bool
-) -> Said | None:
-    said = _as_chatwoot_has_it(message, latest, customer, medium)
+) -> EventMessage | None:
+    posted = _read_chatwoot_fields(message, latest, customer, medium)
     source_id = _text(message.get("source_id"))
-    if medium != evolution.MEDIUM or not evolution.came_from_whatsapp(source_id) or said.is_deleted:
-        return said
+    if medium != evolution.MEDIUM or not evolution.came_from_whatsapp(source_id) or posted.is_deleted:
+        return posted
     quoted_id = _text(_object(message.get("content_attributes")).get("in_reply_to_external_id"))
-    if said.reply_to_id and (text := evolution.edited_text(said.text, source_id, quoted_id)):
-        edited_at = _moment(message.get("created_at"))
-        return replace(said, id=said.reply_to_id, reply_to_id="", text=text, is_edit=True, edited_at=edited_at)
-    if is_group and said.author == Author.CUSTOMER:
-        if line := evolution.read_group_line(said.text):
-            said = replace(said, sender=Person(line.number, line.name), text=line.text)
-        elif said.reply_to_id:  # A reaction, the only quote for which Evolution names no speaker.
+    if posted.reply_to_id and (text := evolution.edited_text(posted.text, source_id, quoted_id)):
+        edited_at = _parse_time(message.get("created_at"))
+        return replace(posted, id=posted.reply_to_id, reply_to_id="", text=text, is_edit=True, edited_at=edited_at)
+    if is_group and posted.author == Author.CUSTOMER:
+        if line := evolution.read_group_line(posted.text):
+            posted = replace(posted, sender=Person(line.number, line.name), text=line.text)
+        elif posted.reply_to_id:  # A reaction, the only quote for which Evolution names no speaker.
             return None
-    return replace(said, text=evolution.as_typed(said.text))
+    return replace(posted, text=evolution.undo_markdown(posted.text))
 
 
-def _as_chatwoot_has_it(message: dict[str, Any], latest: dict[str, Any], customer: Person, medium: str) -> Said:
+def _read_chatwoot_fields(
+    message: dict[str, Any], latest: dict[str, Any], customer: Person, medium: str
+) -> EventMessage:
     attributes, author = _object(message.get("content_attributes")), _author(message)
     writer = _object(message.get("sender"))
     staff = Person(f"staff:{_id(writer.get('id')) or 'phone'}", _text(writer.get("name")))
-    text = as_typed(_text(message.get("content")), medium)
+    text = strip_channel_html(_text(message.get("content")), medium)
     if author == Author.CUSTOMER and (subject := _text(_object(attributes.get("email")).get("subject"))):
         text = f"{subject}\n\n{text}".strip()
-    text = _cut(text, settings.MAX_MESSAGE_CHARACTERS)
+    text = _truncate(text, settings.MAX_MESSAGE_CHARACTERS)
     attachments = [_attachment(one) for one in _objects(message.get("attachments"))[:_MOST_ATTACHMENTS]]
     spoken = [one for one in attachments if "transcript" in one]
     for one in spoken:
-        one["transcript"] = _cut(one["transcript"], settings.MAX_MESSAGE_CHARACTERS // len(spoken))
+        one["transcript"] = _truncate(one["transcript"], settings.MAX_MESSAGE_CHARACTERS // len(spoken))
     if not text.strip() and not attachments:
         attachments = list(UNSUPPORTED)
     row = latest if latest.get("id") == message["id"] else {}  # It has columns that the event leaves out.
     # Chatwoot itself takes edits only from Telegram, and marks none. Forks that take WhatsApp's mark them.
     is_telegrams = medium == "Telegram" and message.get("event") == "message_updated"
     is_edit = is_telegrams or bool(attributes.get("is_edited") or attributes.get("edited"))
-    return Said(
+    return EventMessage(
         id=_id(message["id"]),
         author=author,
         sender=customer if author == Author.CUSTOMER else staff,
@@ -195,7 +199,7 @@ def _as_chatwoot_has_it(message: dict[str, Any], latest: dict[str, Any], custome
         is_automatic=_object(attributes.get("email")).get("auto_reply") is True,
         is_deleted=bool(attributes.get("deleted") or attributes.get("deleted_by_contact")),
         is_edit=is_edit,
-        edited_at=_moment(row.get("updated_at")) if is_edit else None,
+        edited_at=_parse_time(row.get("updated_at")) if is_edit else None,
     )
 
 
@@ -206,14 +210,14 @@ def _failure(error: str, row: dict[str, Any], medium: str) -> str:
     return error[:300] or ("The channel gave no reason." if row.get("status") == "failed" else "")
 
 
-def _moment(value: Any) -> datetime | None:
+def _parse_time(value: Any) -> datetime | None:
     with suppress(ValueError):
         moment = datetime.fromisoformat(_text(value))
         return moment if moment.tzinfo and 1970 < moment.year < 9999 else None
     return None
 
 
-def _cut(text: str, limit: int) -> str:
+def _truncate(text: str, limit: int) -> str:
     """Refusing it would silence the bot. Chatwoot has the rest."""
     return text if len(text) <= limit else text[: limit - 1] + "…"
 

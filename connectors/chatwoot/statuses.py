@@ -28,50 +28,57 @@ _WITH_STAFF = (Status.OPEN, Status.SNOOZED)
 
 
 @dataclass(frozen=True)
-class Sighting:
+class StatusReport:
     """What one webhook says of the status."""
 
     is_stale: bool = False  # A later one has arrived already.
-    is_a_move: bool = False  # It differs from the last that a webhook showed.
-    is_outrun: bool = False  # A move of ours is on its way, and will replace it.
+    is_change: bool = False  # It differs from the last that a webhook showed.
+    is_superseded: bool = False  # A change of ours is on its way, and will replace it.
 
 
-def note_request(remote: ChatwootConversation, status: str, *, now: datetime) -> None:
+def record_status_request(remote: ChatwootConversation, status: str, *, now: datetime) -> None:
     if status != remote.expected_status:
         remote.asked = [*(remote.asked if _is_awaiting(remote, now) else remote.asked[-1:]), status]
         remote.asked_at = now
 
 
-def note_sighting(conversation: Conversation, remote: ChatwootConversation, event: Event, *, now: datetime) -> Sighting:
+def record_status(
+    conversation: Conversation, remote: ChatwootConversation, event: Event, *, now: datetime
+) -> StatusReport:
     as_of = event.as_of or remote.as_of
     if as_of < remote.as_of:
-        return Sighting(is_stale=True, is_outrun=_queued_signals(conversation).exists())
+        return StatusReport(is_stale=True, is_superseded=_queued_signals(conversation).exists())
     # The move in between may have gone unreported, as every move to pending does in Chatwoot 4.11.
-    is_a_move = remote.status != event.status or (event.announces_a_move and as_of > remote.as_of)
+    is_change = remote.status != event.status or (event.announces_change and as_of > remote.as_of)
     # A conversation starts as pending, which gives nothing back.
     is_the_start = not remote.status and event.status == Status.PENDING
     remote.status, remote.as_of = event.status, as_of
-    if is_the_start or not is_a_move:
-        return Sighting(is_outrun=_queued_signals(conversation).exists())
+    if is_the_start or not is_change:
+        return StatusReport(is_superseded=_queued_signals(conversation).exists())
     is_our_own = event.status in remote.asked and _is_awaiting(remote, now)
     remote.asked = remote.asked[remote.asked.index(event.status) + 1 :] if is_our_own else []
     has_more = bool(remote.asked) or _queued_signals(conversation).exists()
-    return Sighting(is_a_move=True, is_outrun=is_our_own and has_more)
+    return StatusReport(is_change=True, is_superseded=is_our_own and has_more)
 
 
-def give_back_if_pending(
-    conversation: Conversation, remote: ChatwootConversation, seen: Sighting, now: datetime
+def release_if_pending(
+    conversation: Conversation, remote: ChatwootConversation, report: StatusReport, now: datetime
 ) -> None:
-    """Only a move counts: Chatwoot stays pending when staff reply, and until a hand-off has reached it."""
-    if remote.status == Status.PENDING and seen.is_a_move and not seen.is_outrun:
+    """Only a change counts: Chatwoot stays pending when staff reply, and until a hand-off has reached it."""
+    if remote.status == Status.PENDING and report.is_change and not report.is_superseded:
         release(conversation.pk, now=now)
 
 
-def step_aside(
-    conversation: Conversation, remote: ChatwootConversation, seen: Sighting, now: datetime, *, customer_wrote: bool
+def stop_bot_if_taken_off(
+    conversation: Conversation,
+    remote: ChatwootConversation,
+    report: StatusReport,
+    now: datetime,
+    *,
+    customer_wrote: bool,
 ) -> None:
     """Silence the bot where Chatwoot has taken it off. What is in triage stays there until someone answers."""
-    if seen.is_outrun or not (seen.is_a_move or customer_wrote) or (seen.is_stale and remote.asked):
+    if report.is_superseded or not (report.is_change or customer_wrote) or (report.is_stale and remote.asked):
         return
     if remote.status == Status.RESOLVED:
         resolve(conversation.pk, now=now)
@@ -81,14 +88,14 @@ def step_aside(
 
 
 def open_for_staff(conversation: Conversation, remote: ChatwootConversation, now: datetime) -> None:
-    """Left pending while a person has it, Chatwoot would offer no way to give it back."""
+    """Open in Chatwoot what a person holds here. Left pending, it would offer no way to give it back."""
     is_left_pending = conversation.state == State.HUMAN and remote.expected_status == Status.PENDING
     if is_left_pending and not _queued_signals(conversation).exists():
         outbox.queue_signal(conversation, Delivery.Kind.TAKEOVER, now=now)
 
 
-def drop_needless_signals(conversation: Conversation, remote: ChatwootConversation) -> None:
-    """Telling Chatwoot what it has just told us could undo whatever its staff do next."""
+def drop_redundant_signals(conversation: Conversation, remote: ChatwootConversation) -> None:
+    """Drop queued status changes that Chatwoot already shows, which could undo whatever its staff do next."""
     if conversation.is_with_staff:
         agrees = remote.status in _WITH_STAFF
     else:

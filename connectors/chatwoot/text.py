@@ -1,4 +1,4 @@
-"""Text on its way from Chatwoot and to it."""
+"""Converts the text of messages and labels, from Chatwoot and for it."""
 
 import html
 import re
@@ -9,12 +9,12 @@ _INLINE_HTML = re.compile(r"&(?:amp|lt|gt|quot|#39);|</(?:strong|em|del|code|a)>
 _LINK = re.compile(r'<a href="([^"<>]*)"[^<>]*>([^<>]*)</a>')
 _LINE_END = re.compile(rf"(?:<br ?/?>|</(?:{_BLOCKS}|li)>)\n?")
 _TAG = re.compile(r"</?[a-z][^<>]*>|<!--[^<>]*-->")
-_ACTIVE = re.compile(r"\{(?=[{%])|\(mention:(?=//)")
+_LIQUID_OR_MENTION = re.compile(r"\{(?=[{%])|\(mention:(?=//)")
 _WORD_JOINER = "\u2060"
 
 
-def as_typed(content: str, medium: str) -> str:
-    """Chatwoot 4.11 renders even a customer's text for the channel, which for these three means HTML."""
+def strip_channel_html(content: str, medium: str) -> str:
+    """The text as it was typed. Chatwoot 4.11 renders even a customer's, which for three channels means HTML."""
     if medium in ("WebWidget", "Email"):
         is_html = _WHOLLY_HTML.fullmatch(content)
     else:
@@ -25,12 +25,12 @@ def as_typed(content: str, medium: str) -> str:
     return html.unescape(_TAG.sub("", _LINE_END.sub("\n", content))).strip()
 
 
-def inert(text: str) -> str:
-    """Chatwoot runs what it is sent as a Liquid template, and notifies whoever a note mentions.
+def escape_liquid(text: str) -> str:
+    """Breaks Liquid tags, which Chatwoot would run, and mentions, which it would notify, with an invisible character.
 
-    An invisible character breaks both. Liquid's own `raw` would not do: the text could end it.
+    Liquid's own `raw` would not do: the text could end it.
     """
-    return _ACTIVE.sub(rf"\g<0>{_WORD_JOINER}", text)
+    return _LIQUID_OR_MENTION.sub(rf"\g<0>{_WORD_JOINER}", text)
 
 
 def label_title(name: str) -> str:

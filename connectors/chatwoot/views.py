@@ -1,4 +1,4 @@
-"""Where Chatwoot posts. It waits five seconds, and opens the conversation on any error, so this only stores."""
+"""The view for Chatwoot's webhooks. It only stores: Chatwoot waits 5 s, then takes the bot off."""
 
 from datetime import datetime, timedelta
 
@@ -8,7 +8,7 @@ from django.utils import timezone, translation
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from connectors.chatwoot.inbound import receive
+from connectors.chatwoot.inbound import apply_event
 from connectors.chatwoot.payloads import BadPayload, read_event
 from connectors.chatwoot.signatures import Refusal, verify_webhook
 from conversations.models import Inbox
@@ -19,7 +19,7 @@ from plumbing.json_input import BadJSON, read_json
 from plumbing.text import storable
 
 _HTTP_STATUSES = {Refusal.WRONG_ACCOUNT: 403, Refusal.TOO_LARGE: 413, Refusal.UNREADABLE: 400}
-_NOTED_EVERY = timedelta(seconds=10)
+_RECORDED_EVERY = timedelta(seconds=10)
 
 
 @csrf_exempt
@@ -39,26 +39,26 @@ def webhook(request: HttpRequest, slug: str) -> HttpResponse:
         return _refuse(inbox, Refusal.UNREADABLE, now, str(error))
     if event and event.account_id not in (None, inbox.chatwoot_account_id):
         return _refuse(inbox, Refusal.WRONG_ACCOUNT, now)
-    outcome = receive(inbox, event, now=now) if event else "ignored"
-    _note_acceptance(inbox, now)
-    return JsonResponse({"status": outcome})
+    result = apply_event(inbox, event, now=now) if event else "ignored"
+    _record_acceptance(inbox, now)
+    return JsonResponse({"status": result})
 
 
 def _refuse(inbox: Inbox, refusal: Refusal, now: datetime, detail: str = "") -> HttpResponse:
     """Anyone can cause a refusal, so it raises no alarm, stores none of their text, and seldom writes."""
-    if not ChatwootWebhooks.objects.filter(inbox=inbox, refusal=refusal, refused_at__gt=now - _NOTED_EVERY).exists():
-        _note(inbox, refused_at=now, refusal=refusal)
+    if not ChatwootWebhooks.objects.filter(inbox=inbox, refusal=refusal, refused_at__gt=now - _RECORDED_EVERY).exists():
+        _record(inbox, refused_at=now, refusal=refusal)
     with translation.override("en"):
         message = f"The webhook is refused. {refusal.label} {detail}".strip()
     return JsonResponse(error_body(refusal.value, message), status=_HTTP_STATUSES.get(refusal, 401))
 
 
-def _note_acceptance(inbox: Inbox, now: datetime) -> None:
-    latest = ChatwootWebhooks.objects.filter(inbox=inbox, accepted_at__gt=now - _NOTED_EVERY).first()
+def _record_acceptance(inbox: Inbox, now: datetime) -> None:
+    latest = ChatwootWebhooks.objects.filter(inbox=inbox, accepted_at__gt=now - _RECORDED_EVERY).first()
     if latest is None or latest.last_was_refused:
-        _note(inbox, accepted_at=now)
+        _record(inbox, accepted_at=now)
 
 
-def _note(inbox: Inbox, **facts: object) -> None:
+def _record(inbox: Inbox, **facts: object) -> None:
     with write_transaction():
         ChatwootWebhooks.objects.update_or_create(inbox=inbox, defaults=facts)

@@ -1,4 +1,4 @@
-"""The time for which a channel lets a business answer. Chatwoot takes a later message, and then fails to send it."""
+"""The reply window: how long a business may answer. Chatwoot takes a later message, and then fails to send it."""
 
 from datetime import datetime, timedelta
 
@@ -12,7 +12,7 @@ _WHATSAPP = ("Whatsapp", "TwilioWhatsapp")
 _WHATSAPP_WINDOW = timedelta(hours=24)
 
 
-def note_window(remote: ChatwootConversation, event: Event, now: datetime, *, customer_wrote: bool) -> None:
+def record_reply_window(remote: ChatwootConversation, event: Event, now: datetime, *, customer_wrote: bool) -> None:
     if not event.can_reply:
         remote.window_closes_at = min(now, remote.window_closes_at or now)
     elif remote.medium not in _WHATSAPP:  # Other windows depend on Chatwoot's settings, so only its word counts.

@@ -13,10 +13,15 @@ from rest_framework.throttling import BaseThrottle
 from rest_framework.views import APIView
 
 from connectors.webchat.inboxes import find_chat_inbox, find_chat_inbox_id
-from connectors.webchat.throttles import AddressReading, AddressWriting, NewVisitors, VisitorWriting
-from connectors.webchat.transcript import glance, transcript
+from connectors.webchat.throttles import (
+    AddressReadThrottle,
+    AddressWriteThrottle,
+    NewVisitorThrottle,
+    VisitorWriteThrottle,
+)
+from connectors.webchat.transcript import read_summary, read_transcript
 from connectors.webchat.visitors import Visitor, VisitorAuthentication, issue_token
-from conversations.api.messages import receipt_response
+from conversations.api.serializers import receipt_response
 from conversations.channels.base import Incoming
 from conversations.engine.intake import accept_message
 from conversations.models import Message
@@ -49,7 +54,7 @@ class ChatView(APIView):
 class VisitorsView(ChatView):
     authentication_classes = []
     permission_classes = []
-    throttle_classes = [NewVisitors]  # Issuing a token writes nothing.
+    throttle_classes = [NewVisitorThrottle]  # Issuing a token writes nothing.
 
     def post(self, request: Request, inbox: str) -> Response:
         return Response({"token": issue_token(inbox)}, status=201)
@@ -59,7 +64,11 @@ class MessagesView(ChatView):
     authentication_classes = [VisitorAuthentication]
 
     def get_throttles(self) -> list[BaseThrottle]:
-        return [VisitorWriting(), AddressWriting()] if self.request.method == "POST" else [AddressReading()]
+        return (
+            [VisitorWriteThrottle(), AddressWriteThrottle()]
+            if self.request.method == "POST"
+            else [AddressReadThrottle()]
+        )
 
     @property
     def visitor(self) -> Visitor:
@@ -67,9 +76,11 @@ class MessagesView(ChatView):
         return self.request.auth
 
     def get(self, request: Request, inbox: str) -> HttpResponseBase:
-        seen = glance(self.inbox_id, self.visitor)
-        response = get_conditional_response(request, etag=seen.etag) or Response(transcript(self.visitor, seen))
-        response["ETag"] = seen.etag
+        summary = read_summary(self.inbox_id, self.visitor)
+        response = get_conditional_response(request, etag=summary.etag) or Response(
+            read_transcript(self.visitor, summary)
+        )
+        response["ETag"] = summary.etag
         return response
 
     def post(self, request: Request, inbox: str) -> Response:

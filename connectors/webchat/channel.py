@@ -1,4 +1,4 @@
-"""The chat page. Its visitors poll for what the outbox has marked as sent, so sending has nothing more to do."""
+"""The web chat channel. Its visitors poll for what the outbox has marked as sent, so sending has nothing more to do."""
 
 from django.conf import settings
 from django.urls import reverse

@@ -13,7 +13,7 @@ _VISITORS_WITH_AN_ALLOWANCE = 60  # At one address, in one period.
 _ALLOWANCES_IN_THE_RATE = 15  # So an address can use five times its rate in all.
 
 
-class _Counted(SimpleRateThrottle):
+class _CounterThrottle(SimpleRateThrottle):
     """One counter for each minute or hour of the clock. DRF's own list of times loses requests that come together."""
 
     duration: Any
@@ -40,21 +40,21 @@ class _Counted(SimpleRateThrottle):
         return amount
 
 
-class VisitorWriting(_Counted):
+class VisitorWriteThrottle(_CounterThrottle):
     scope = "chat_visitor"
 
     def _is_within_limit(self, request: Request) -> bool:
         return self._count(_sender_id(request)) <= self.num_requests
 
 
-class NewVisitors(_Counted):
+class NewVisitorThrottle(_CounterThrottle):
     scope = "chat_reading"
 
     def _is_within_limit(self, request: Request) -> bool:
         return self._count(f"tokens:{client_address(request)}") <= self.num_requests
 
 
-class _SharedByAddress(_Counted):
+class _AddressThrottle(_CounterThrottle):
     """Guests on one Wi-Fi share an address, so its first visitors each have an allowance that nobody else can use up.
 
     Beyond it they draw on the address's rate, of which no visitor may take more than half.
@@ -70,11 +70,11 @@ class _SharedByAddress(_Counted):
         return used - allowance <= (self.num_requests + 1) // 2 and self._count(address) <= self.num_requests
 
 
-class AddressWriting(_SharedByAddress):
+class AddressWriteThrottle(_AddressThrottle):
     scope = "chat_address"
 
 
-class AddressReading(_SharedByAddress):
+class AddressReadThrottle(_AddressThrottle):
     scope = "chat_reading"
 
 

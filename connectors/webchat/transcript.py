@@ -18,7 +18,7 @@ _PERSON: dict[str, str] = {Conversation.State.TRIAGE: "called", Conversation.Sta
 
 
 @dataclass(frozen=True)
-class Glance:
+class ChatSummary:
     """Enough to tell whether anything that the visitor sees has changed. A visible message is never edited."""
 
     conversation_pk: int | None = None
@@ -31,14 +31,14 @@ class Glance:
         return f'"{hashlib.sha256(repr(self).encode()).hexdigest()[:20]}"'
 
 
-def glance(inbox_id: int, visitor: Visitor) -> Glance:
+def read_summary(inbox_id: int, visitor: Visitor) -> ChatSummary:
     """One query, since most polls end here."""
-    if (found := first(_read_glance(inbox_id, visitor.conversation_id, visitor.sender_id))) is None:
-        return Glance()
+    if (found := first(_summary_rows(inbox_id, visitor.conversation_id, visitor.sender_id))) is None:
+        return ChatSummary()
     conversation_pk, state, triage_reason, message_count, is_busy, is_sending = found
     # A draft is no hand-off: the visitor is only asked to wait.
     awaits_approval = (state, triage_reason) == (Conversation.State.TRIAGE, TriageReason.NEEDS_APPROVAL)
-    return Glance(
+    return ChatSummary(
         conversation_pk=conversation_pk,
         message_count=message_count or 0,
         is_typing=is_sending or (is_busy and state == Conversation.State.BOT),
@@ -47,7 +47,7 @@ def glance(inbox_id: int, visitor: Visitor) -> Glance:
 
 
 @prepared
-def _read_glance(inbox_id: int, external_id: str, sender_id: str) -> QuerySet[Conversation, Any]:
+def _summary_rows(inbox_id: int, external_id: str, sender_id: str) -> QuerySet[Conversation, Any]:
     visible = _visible_messages(sender_id).filter(conversation=OuterRef("pk"))
     messages = Message.objects.filter(conversation=OuterRef("pk"))
     return (
@@ -63,15 +63,15 @@ def _read_glance(inbox_id: int, external_id: str, sender_id: str) -> QuerySet[Co
     )
 
 
-def transcript(visitor: Visitor, seen: Glance) -> dict[str, Any]:
+def read_transcript(visitor: Visitor, summary: ChatSummary) -> dict[str, Any]:
     latest: list[Message] = []
-    if seen.conversation_pk:
-        visible = _visible_messages(visitor.sender_id).filter(conversation=seen.conversation_pk)
+    if summary.conversation_pk:
+        visible = _visible_messages(visitor.sender_id).filter(conversation=summary.conversation_pk)
         latest = list(visible.only("uid", "external_id", "role", "text", "created_at").order_by("-pk")[:MOST_MESSAGES])
     return {
         "messages": [_describe(message) for message in reversed(latest)],
-        "typing": seen.is_typing,
-        "person": seen.person,
+        "typing": summary.is_typing,
+        "person": summary.person,
     }
 
 

@@ -1,4 +1,4 @@
-"""Any messaging service, through signed webhooks."""
+"""The signed-webhook channel, through which a program can connect any messaging service."""
 
 import uuid
 from operator import attrgetter
@@ -31,7 +31,7 @@ def send(inbox: Inbox, outgoing: Outgoing) -> str:
 
 
 def setup_context(inbox: Inbox, site: str) -> dict[str, str]:
-    return {"messages_url": site + reverse("api:messages", args=[inbox.slug])}
+    return {"messages_url": site + reverse("webhook-messages", args=[inbox.slug])}
 
 
 def check_readiness(inbox: Inbox) -> list[Check]:
@@ -40,7 +40,7 @@ def check_readiness(inbox: Inbox) -> list[Check]:
 
 
 def check_connection(inbox: Inbox) -> list[Check]:
-    """Receivers ignore a type that they do not know, and this event has no text and names no real conversation."""
+    """Posts a test event. Receivers ignore a type that they do not know, and it names no real conversation."""
     try:
         answer = _post(inbox, Outgoing(id=str(uuid.uuid4()), type="test", conversation_id="connection-test"))
     except OutboundError as error:

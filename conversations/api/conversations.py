@@ -16,8 +16,12 @@ from rest_framework.views import APIView
 
 from conversations.api.auth import find_inbox
 from conversations.api.key_auth import check_inbox
-from conversations.api.messages import ReceiptSerializer, receipt_response
-from conversations.api.serializers import ConversationDetailSerializer, ConversationSerializer
+from conversations.api.serializers import (
+    ConversationDetailSerializer,
+    ConversationSerializer,
+    ReceiptSerializer,
+    receipt_response,
+)
 from conversations.api_keys import inboxes_of_key
 from conversations.engine.intake import accept_event
 from conversations.engine.ownership import release, resolve

@@ -6,6 +6,7 @@ from django.db.models import Prefetch, QuerySet
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
+from rest_framework.response import Response
 
 from conversations.models import (
     Arm,
@@ -216,3 +217,11 @@ class ConversationDetailSerializer(ConversationSerializer):
 
 def _latest(serializer: type[serializers.ModelSerializer], rows: QuerySet[Any], *, by: str = "-pk") -> Any:
     return serializer(list(rows.order_by(by)[:MOST_ROWS])[::-1], many=True).data
+
+
+class ReceiptSerializer(serializers.Serializer):
+    status = serializers.ChoiceField(["accepted", "duplicate"])
+
+
+def receipt_response(is_new: bool) -> Response:
+    return Response({"status": "accepted"}, status=202) if is_new else Response({"status": "duplicate"})

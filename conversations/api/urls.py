@@ -1,7 +1,7 @@
 from django.urls import path, register_converter
 from django.urls.converters import StringConverter
 
-from conversations.api import attempts, conversations, inboxes, messages
+from conversations.api import attempts, conversations, inboxes
 
 
 class ForeignName(StringConverter):
@@ -15,7 +15,6 @@ register_converter(ForeignName, "foreign")
 _CONVERSATION = "inboxes/<slug:inbox>/conversations/<foreign:id>"
 
 urlpatterns = [
-    path("inboxes/<slug:inbox>/messages", messages.MessagesView.as_view(), name="messages"),
     path("inboxes/<slug:inbox>/mode", inboxes.ModeView.as_view()),
     path("inboxes/<slug:inbox>/route", inboxes.RouteView.as_view(), name="route"),
     path(f"{_CONVERSATION}/release", conversations.ReleaseView.as_view()),

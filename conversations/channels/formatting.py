@@ -10,8 +10,6 @@ from conversations.channels.markdown_html import literal_html, to_html
 from conversations.channels.markdown_text import PLAIN, WHATSAPP, to_text
 from conversations.channels.splitting import split_text
 
-__all__ = ["render", "render_html", "render_parts", "split_text"]
-
 Format = Literal["whatsapp", "markdown", "plain"]
 
 _STYLES = {"whatsapp": WHATSAPP, "plain": PLAIN}

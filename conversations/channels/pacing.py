@@ -3,7 +3,7 @@
 import re
 from datetime import timedelta
 
-from conversations.channels.splitting import sentences
+from conversations.channels.splitting import split_sentences
 from scenarios.text.small_talk import small_talk
 
 _SHORT_ENOUGH = 200  # Characters.
@@ -16,12 +16,12 @@ _REACTIONS = {"greeting": "👋", "thanks": "🙏"}
 _SEEN = "👀"
 
 
-def bubbles(text: str) -> list[str]:
+def split_into_bubbles(text: str) -> list[str]:
     """Cut between paragraphs, or else between plain sentences, so that no formatting is left open."""
     if len(text) <= _SHORT_ENOUGH:
         return [text]
     if _PLAIN_SENTENCES.fullmatch(text):
-        return _merged(sentences(text), " ")
+        return _merged(split_sentences(text), " ")
     paragraphs: list[str] = []
     for paragraph in filter(str.strip, _PARAGRAPH_BREAK.split(text)):
         if paragraphs and (paragraphs[-1].rstrip(" *_").endswith(":") or paragraphs[-1].count("```") % 2):
@@ -36,7 +36,7 @@ def typing_time(text: str) -> timedelta:
     return timedelta(seconds=min(max(seconds, _SHORTEST_PAUSE_SECONDS), _LONGEST_PAUSE_SECONDS))
 
 
-def reaction_to(text: str, language: str) -> str:
+def choose_reaction(text: str, language: str) -> str:
     """Only to what any reaction suits: a thumb under a complaint would offend."""
     if not any(character.isalpha() for character in text):
         return ""  # An emoji alone may be an angry one.

@@ -37,7 +37,7 @@ def split_text(text: str, limit: int) -> list[str]:
     return parts
 
 
-def sentences(text: str) -> list[str]:
+def split_sentences(text: str) -> list[str]:
     cuts = [0, *(found.end() for found in _SENTENCE_END.finditer(_with_codes_joined(text))), len(text)]
     return [sentence for start, end in pairwise(cuts) if (sentence := text[start:end].strip())]
 

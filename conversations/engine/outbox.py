@@ -63,7 +63,7 @@ def _paced(conversation: Conversation, parts: list[str], *, since: datetime, now
     """The time that the agent took counts as typing. The web chat shows a reply only when it is whole."""
     shows_typing = supports_signal(conversation, Delivery.Kind.TYPING)
     if shows_typing and len(parts) == 1:
-        parts = pacing.bubbles(parts[0])
+        parts = pacing.split_into_bubbles(parts[0])
     timed, at = [], since
     for part in parts:
         due_at = max(at + pacing.typing_time(part), now)
@@ -78,7 +78,7 @@ def acknowledge(conversation: Conversation, batch: list[Message], *, now: dateti
     inbox, latest = conversation.inbox, batch[-1]
     if conversation.mode != Inbox.Mode.LIVE or latest.role != Message.Role.CUSTOMER:
         return
-    if inbox.emoji_reactions and (emoji := pacing.reaction_to(latest.text, inbox.language)):
+    if inbox.emoji_reactions and (emoji := pacing.choose_reaction(latest.text, inbox.language)):
         earlier = conversation.deliveries.filter(kind=Delivery.Kind.REACTION, refers_to=latest.external_id)
         if not earlier.exists():  # A message can be batched a second time.
             queue_signal(conversation, Delivery.Kind.REACTION, now=now, text=emoji, refers_to=latest.external_id)

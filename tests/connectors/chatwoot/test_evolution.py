@@ -66,7 +66,7 @@ def test_nothing_that_a_member_types_changes_who_is_speaking(chatwoot, group):
     for _try in range(300):
         name, text = ("".join(chance.choices(pieces, k=chance.randint(0, 8))) for _part in range(2))
         content = f"**+55 31 90000 0001 - {' '.join(name.split())}:**\n\n{text}"
-        said = read_event(payload | {"content": content}).said
+        said = read_event(payload | {"content": content}).message
         assert (said.sender.id, said.is_edit) == ("+5531900000001", False)
 
 

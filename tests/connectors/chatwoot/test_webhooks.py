@@ -6,7 +6,7 @@ from django.core import serializers
 from django.utils import timezone
 
 from connectors.chatwoot.payloads import BadPayload, read_event
-from connectors.chatwoot.text import as_typed
+from connectors.chatwoot.text import strip_channel_html
 from conversations.models import Conversation, Message
 from tests.support.chatwoot import BOT, SECRET
 from tests.support.hotel import post
@@ -125,7 +125,10 @@ def test_text_arrives_as_it_was_typed(any_chatwoot):
     assert widget.row.messages.get().text.split() == ["Café", "&", "chá", "<3", "<b>sim</b>"]
     assert mail.row.messages.get().text == "Páscoa\n\nTem vaga?"
     assert (widget.row.contact.external_id, mail.row.contact.external_id) == ("contact:77", "ana@example.com")
-    assert as_typed('<p>Veja <a href="https://a.example">aqui</a></p>\n', "Email") == "Veja aqui (https://a.example)"
+    assert (
+        strip_channel_html('<p>Veja <a href="https://a.example">aqui</a></p>\n', "Email")
+        == "Veja aqui (https://a.example)"
+    )
 
 
 def test_a_file_that_is_attached_after_its_message_was_announced_is_taken(chatwoot):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from conversations.channels.formatting import split_text
+from conversations.channels.splitting import split_text
 
 FAMILY = "👨‍👩‍👧"
 

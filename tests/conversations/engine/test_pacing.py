@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from conversations.channels.pacing import bubbles, reaction_to
+from conversations.channels.pacing import choose_reaction, split_into_bubbles
 from conversations.models import Alarm, Message
 from tests.support.peers import Answer
 
@@ -99,13 +99,13 @@ def test_an_inbox_that_only_drafts_shows_the_customer_nothing(hotel):
     ],
 )
 def test_only_a_greeting_thanks_or_a_question_gets_a_reaction(text, emoji):
-    assert reaction_to(text, "pt") == emoji
+    assert choose_reaction(text, "pt") == emoji
 
 
 def test_a_bubble_never_ends_inside_formatting_or_before_its_list():
-    assert bubbles(f"{FIRST} {SECOND} {THIRD}") == [FIRST, SECOND, THIRD]
-    assert len(bubbles(f"*{FIRST} {SECOND} {THIRD}*")) == 1
-    assert bubbles(f"Veja:\n\n{FIRST}\n\n```\n{SECOND}\n\n{THIRD}\n```") == [
+    assert split_into_bubbles(f"{FIRST} {SECOND} {THIRD}") == [FIRST, SECOND, THIRD]
+    assert len(split_into_bubbles(f"*{FIRST} {SECOND} {THIRD}*")) == 1
+    assert split_into_bubbles(f"Veja:\n\n{FIRST}\n\n```\n{SECOND}\n\n{THIRD}\n```") == [
         f"Veja:\n\n{FIRST}",
         f"```\n{SECOND}\n\n{THIRD}\n```",
     ]
@@ -113,6 +113,6 @@ def test_a_bubble_never_ends_inside_formatting_or_before_its_list():
 
 @given(st.lists(st.sampled_from([FIRST, THIRD, " ", "\n", "\n\n", ":", "```", "*", "Dr. ", "。"])).map("".join))
 def test_bubbles_are_few_and_lose_nothing(text):
-    parts = bubbles(text)
+    parts = split_into_bubbles(text)
     assert len(parts) <= 3
     assert "".join("".join(parts).split()) == "".join(text.split())

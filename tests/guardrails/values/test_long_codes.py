@@ -7,8 +7,9 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from conversations.channels.formatting import render, render_html, split_text
-from conversations.channels.pacing import bubbles
+from conversations.channels.formatting import render, render_html
+from conversations.channels.pacing import split_into_bubbles
+from conversations.channels.splitting import split_text
 from tests.guardrails.helpers import codes_for
 
 KEY = "123e4567-e12b-12d1-a456-426655440000"
@@ -86,4 +87,4 @@ def test_a_pix_code_is_never_cut_between_messages():
     code = PIX.replace("***", "123")
     text = f"Seu pedido ficou pronto para pagar e o código vem logo a seguir {code} e depois é só mandar o comprovante"
     assert any(code in part for part in split_text(text, len(code) + 50))
-    assert any(code in part for part in bubbles(text))
+    assert any(code in part for part in split_into_bubbles(text))

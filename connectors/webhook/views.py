@@ -1,24 +1,31 @@
-"""The endpoint to which a channel posts its messages."""
+"""The route to which a program posts its channel's messages, with the inbox's signature or an API key."""
 
 from typing import Any
 
 from django.conf import settings
 from django.utils import timezone
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from conversations.api.auth import InboxSignature, find_inbox
-from conversations.api.key_auth import ApiKeyAuthentication
+from conversations.api.auth import find_inbox
+from conversations.api.key_auth import ApiKeyAuthentication, route_arguments
+from conversations.api.serializers import ReceiptSerializer, receipt_response
 from conversations.attachments.kinds import join_transcripts
 from conversations.channels.base import Incoming
 from conversations.engine.edits import delete_message, edit_message
 from conversations.engine.intake import accept_message
 from conversations.models import Conversation, Inbox, Message
 from conversations.models.conversation import EXTERNAL_ID_LENGTH
+from plumbing.api.parser import read_body
 from plumbing.scopes import Scope
+from plumbing.signatures import BadSignature, verify
 
 
 def _external_id(**options: Any) -> serializers.CharField:
@@ -113,12 +120,29 @@ def _to_incoming(fields: dict[str, Any]) -> Incoming:
     )
 
 
-class ReceiptSerializer(serializers.Serializer):
-    status = serializers.ChoiceField(["accepted", "duplicate"])
+class InboxSignature(BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[None, Inbox] | None:
+        if "webhook-signature" not in request.headers:
+            return None
+        inbox = find_inbox(route_arguments(request)["inbox"])
+        secret = "" if inbox.channel_type.has_own_secret else inbox.secret
+        try:
+            verify(secret=secret, body=read_body(request), headers=request.headers)
+        except BadSignature as error:
+            raise AuthenticationFailed(f"The signature is refused. {error}.", code="bad_signature") from None
+        return None, inbox
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Bearer"
 
 
-def receipt_response(is_new: bool) -> Response:
-    return Response({"status": "accepted"}, status=202) if is_new else Response({"status": "duplicate"})
+class InboxSignatureScheme(OpenApiAuthenticationExtension):
+    target_class = InboxSignature
+    name = "InboxSignature"
+
+    def get_security_definition(self, auto_schema: AutoSchema) -> dict[str, str]:
+        description = "A Standard Webhooks signature by the inbox's secret, with `webhook-id` and `webhook-timestamp`."
+        return {"type": "apiKey", "in": "header", "name": "webhook-signature", "description": description}
 
 
 class MessagesView(APIView):
