@@ -17,7 +17,7 @@ from scenarios.llm.embeddings import TEXTS_AT_ONCE, embed
 from scenarios.models import Embedding, Provider
 
 if TYPE_CHECKING:
-    from scenarios.routing.vectors import Vector
+    from scenarios.llm.embeddings import Vector
 
 Built = TypeVar("Built")
 

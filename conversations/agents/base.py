@@ -11,7 +11,7 @@ from django_stubs_ext import StrOrPromise
 from guardrails.case import ToolResult
 from plumbing import signatures
 from plumbing.diagnostics.checks import Check
-from scenarios.knowledge.view import Catalogue
+from scenarios.knowledge.selection import Catalogue
 from scenarios.llm.completion import Usage
 from scenarios.models import Provider
 from scenarios.tools.definitions import Tool

@@ -11,7 +11,7 @@ from conversations.agents.chat_history import RESULT_CHARACTERS, chat_messages, 
 from conversations.agents.images import ImageKey
 from conversations.agents.unanswered import HOW_TO_MARK
 from plumbing.text import json_line, wire_name
-from scenarios.knowledge.view import Overview, View
+from scenarios.knowledge.selection import Overview, View
 from scenarios.llm.tool_schemas import wire_schema
 
 # Many chat templates refuse a second system message or drop it in silence, so the context goes in the last user's.

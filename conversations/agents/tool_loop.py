@@ -16,7 +16,7 @@ from plumbing.http import OutboundError
 from plumbing.text import json_line, wire_name
 from scenarios.knowledge.excerpts import Excerpt
 from scenarios.knowledge.lookup import KNOWLEDGE_TOOLS, found_nothing
-from scenarios.knowledge.view import CHARACTERS_PER_TOKEN
+from scenarios.knowledge.selection import CHARACTERS_PER_TOKEN
 from scenarios.llm.client import complete
 from scenarios.llm.completion import Completion, EmptyAnswer, RequestedCall, Usage
 from scenarios.models import Provider

@@ -9,7 +9,7 @@ from conversations.agents.base import Briefing
 from guardrails.languages import get_language
 from guardrails.statements.rule_parser import expresses_doubt
 from guardrails.text import Text
-from scenarios.text.questions import LONGEST_QUESTION, is_asking, questions_in
+from scenarios.knowledge.questions import LONGEST_QUESTION, is_asking, questions_in
 
 HOW_TO_MARK = (
     "When the customer asks something about the business that nothing here answers, tell them that you do not know, "

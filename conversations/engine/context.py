@@ -20,7 +20,7 @@ from guardrails.rules import Rules
 from plumbing.prepared import first, prepared
 from scenarios.knowledge.freshness import still_holding
 from scenarios.knowledge.lookup import KNOWLEDGE_TOOLS
-from scenarios.knowledge.view import Catalogue
+from scenarios.knowledge.selection import Catalogue
 from scenarios.models import ScenarioVersion
 from scenarios.tools.catalogue import find_tools
 from scenarios.tools.definitions import Tool, trim_to_evidence

@@ -15,7 +15,7 @@ from plumbing.prepared import prepared
 from scenarios.knowledge.asked_days import asked_days
 from scenarios.knowledge.excerpts import Excerpt
 from scenarios.knowledge.lookup import KNOWLEDGE_TOOLS, Scope
-from scenarios.knowledge.view import Catalogue
+from scenarios.knowledge.selection import Catalogue
 from scenarios.models import ScenarioVersion
 
 _MOST_ATTEMPTS_READ = 10

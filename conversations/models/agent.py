@@ -9,7 +9,7 @@ from django_stubs_ext import StrOrPromise
 from conversations.agents import AGENT_KINDS
 from plumbing.base_models import Named
 from plumbing.fields import EncryptedField, EncryptedUrlField, validate_http_url
-from scenarios.knowledge.view import CHARACTERS_PER_TOKEN
+from scenarios.knowledge.selection import CHARACTERS_PER_TOKEN
 from scenarios.models import Provider
 
 

@@ -12,9 +12,10 @@ from conversations.agents.base import Reply, ReplyType, join_answer
 from conversations.engine.knowledge import lookup_scope
 from conversations.engine.replies import ReplyOutcome, submit_reply
 from conversations.models import ConversationLabel, Inbox
-from conversations.tools import parameters, web_search, who_said
+from conversations.tools import web_search, who_said
 from conversations.tools.gateway import ToolContext
 from scenarios.knowledge.lookup import look_up_articles, look_up_rows
+from scenarios.tools.arguments import object_schema, string_schema
 from scenarios.tools.definitions import Tool, ToolError, ToolOutput
 
 
@@ -49,7 +50,7 @@ def add_label(context: ToolContext, *, label: str) -> ToolOutput:
     return ToolOutput({"label": added.name})
 
 
-_DATE = parameters.text(
+_DATE = string_schema(
     "The day (YYYY-MM-DD) or month (YYYY-MM) that the customer asks about. Leave it out for today.", 40
 )
 BUILTIN_TOOLS = (
@@ -61,9 +62,9 @@ BUILTIN_TOOLS = (
             "Search the business's knowledge base. Use it before stating any price, time, password or rule that "
             "you have not been shown. It goes mostly by words, so if it finds nothing, try others."
         ),
-        parameters=parameters.object_of(
+        parameters=object_schema(
             required=["query"],
-            query=parameters.text("One question, in the customer's language.", settings.MAX_MESSAGE_CHARACTERS),
+            query=string_schema("One question, in the customer's language.", settings.MAX_MESSAGE_CHARACTERS),
             date=_DATE,
         ),
         run=faq_lookup,
@@ -79,10 +80,10 @@ BUILTIN_TOOLS = (
             "rows whose words fit, by table. `tables` names the tables that exist. If `left_out_count` is above "
             "zero, more rows fit: ask for something narrower."
         ),
-        parameters=parameters.object_of(
+        parameters=object_schema(
             required=[],
-            query=parameters.text("The item wanted, in the customer's language.", settings.MAX_MESSAGE_CHARACTERS),
-            table=parameters.text("A table's name, to search only that one. With no query, lists its rows.", 200),
+            query=string_schema("The item wanted, in the customer's language.", settings.MAX_MESSAGE_CHARACTERS),
+            table=string_schema("A table's name, to search only that one. With no query, lists its rows.", 200),
             date=_DATE,
         ),
         run=table_lookup,
@@ -93,10 +94,10 @@ BUILTIN_TOOLS = (
         title=_("Call a person"),
         summary=_("Sends the conversation to the triage queue and tells the customer."),
         description="Pass the conversation to a member of staff when you cannot help. This ends your turn.",
-        parameters=parameters.object_of(
+        parameters=object_schema(
             required=[],
-            reason=parameters.text("For staff: what the customer needs.", 2000),
-            text=parameters.text("Your last words to the customer. Leave it out for the standard notice.", 4000),
+            reason=string_schema("For staff: what the customer needs.", 2000),
+            text=string_schema("Your last words to the customer. Leave it out for the standard notice.", 4000),
         ),
         run=handoff,
         changes_something=True,
@@ -107,7 +108,7 @@ BUILTIN_TOOLS = (
         title=_("Add a label"),
         summary=_("Marks the conversation so that you can find it later."),
         description="Put a short label on this conversation, for staff. The customer does not see it.",
-        parameters=parameters.object_of(required=["label"], label=parameters.text("The label.", labels.LONGEST_LABEL)),
+        parameters=object_schema(required=["label"], label=string_schema("The label.", labels.LONGEST_LABEL)),
         run=add_label,
         changes_something=True,
         echoes_input=True,

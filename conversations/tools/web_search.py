@@ -5,7 +5,7 @@ from django.utils.translation import gettext, to_locale
 from django.utils.translation import gettext_lazy as _
 
 from conversations.tools.gateway import ToolContext
-from conversations.tools.parameters import object_of, text
+from scenarios.tools.arguments import object_schema, string_schema
 from scenarios.tools.definitions import Tool, ToolError, ToolOutput
 from scenarios.tools.web_search.evidence import as_evidence
 from scenarios.tools.web_search.query import clean_query
@@ -35,7 +35,9 @@ TOOL = Tool(
         "that you take from a page, give its exact link. Repeat no price, percentage, phone number, e-mail address or "
         "code from one: give the link instead. An empty list means that nothing was found."
     ),
-    parameters=object_of(required=["query"], query=text("A few words of the subject. No personal details.", 2000)),
+    parameters=object_schema(
+        required=["query"], query=string_schema("A few words of the subject. No personal details.", 2000)
+    ),
     run=web_search,
     changes_something=False,
     calls_out=True,

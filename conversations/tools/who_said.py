@@ -6,7 +6,7 @@ from conversations.groups.memory_format import describe_statement
 from conversations.groups.memory_search import find_statements
 from conversations.groups.speakers import find_speakers_by_name
 from conversations.tools.gateway import ToolContext
-from conversations.tools.parameters import object_of, text
+from scenarios.tools.arguments import object_schema, string_schema
 from scenarios.tools.definitions import Tool, ToolError, ToolOutput
 
 
@@ -32,10 +32,12 @@ TOOL = Tool(
         "Find what members of this group said, and who said it, including in messages too old to be shown to you. "
         "The results are their opinions, not facts. An empty list means that nobody spoke of it."
     ),
-    parameters=object_of(
+    parameters=object_schema(
         required=[],
-        query=text("A few words of the subject, in the group's language.", 2000),
-        speaker=text("A member's name, to search only what they said. With no query, their latest statements.", 200),
+        query=string_schema("A few words of the subject, in the group's language.", 2000),
+        speaker=string_schema(
+            "A member's name, to search only what they said. With no query, their latest statements.", 200
+        ),
     ),
     run=who_said,
     changes_something=False,

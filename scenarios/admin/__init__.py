@@ -1,3 +1,3 @@
-from scenarios.admin import custom_tools, knowledge, mcp_servers, providers
+from scenarios.admin import knowledge, providers, tools
 
-__all__ = ["custom_tools", "knowledge", "mcp_servers", "providers"]
+__all__ = ["knowledge", "providers", "tools"]

@@ -9,7 +9,7 @@ from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from scenarios.knowledge.edits import Edit, State
-from scenarios.knowledge.exporting import field_titles
+from scenarios.knowledge.export import field_titles
 from scenarios.knowledge.periods import Period
 from scenarios.knowledge.row_names import name_rows
 from scenarios.knowledge.table_columns import classify_columns

@@ -12,8 +12,8 @@ from guardrails.case import SHOWN_KNOWLEDGE, ToolResult
 from plumbing.text import json_line
 from scenarios.knowledge.lookup import article_as_json, rows_as_json
 from scenarios.knowledge.search import Entry
-from scenarios.knowledge.search.reading import reader_for
 from scenarios.knowledge.search.tables import IndexedRow, Listing
+from scenarios.text.analysis import reader_for
 from scenarios.text.words import words
 
 _SENTENCE = re.compile(r".+?(?:[.!?]\s+|\n+|$)", re.DOTALL)

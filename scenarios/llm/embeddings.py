@@ -12,7 +12,10 @@ from scenarios.llm.transport import post_json, retry_once
 from scenarios.models import Provider
 
 if TYPE_CHECKING:
-    from scenarios.routing.vectors import Vector
+    import numpy as np
+    from numpy.typing import NDArray
+
+    Vector = NDArray[np.float32]  # An embedding, of unit length.
 
 # An answer may be 1 MiB, and some providers write 3,072 numbers a text in decimal, one to a line.
 TEXTS_AT_ONCE = 8

@@ -2,8 +2,7 @@ from scenarios.models.custom_tool import CustomTool
 from scenarios.models.embedding import Embedding
 from scenarios.models.examination import Examination
 from scenarios.models.history import ScenarioChange
-from scenarios.models.knowledge import Article, KnowledgeBase
-from scenarios.models.knowledge_change import KnowledgeChange
+from scenarios.models.knowledge import Article, KnowledgeBase, KnowledgeChange
 from scenarios.models.mcp_server import McpServer
 from scenarios.models.provider import Provider
 from scenarios.models.scenario import CONTENT_FIELDS, Scenario, ScenarioVersion

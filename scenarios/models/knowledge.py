@@ -1,9 +1,29 @@
+from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from plumbing.base_models import Named
 from plumbing.fields import TextListField
-from scenarios.models.dated import Dated
+from scenarios.knowledge.periods import ALWAYS, Period
+
+ENDS_BEFORE_IT_STARTS = _("The last day comes before the first.")
+
+
+class Dated(models.Model):
+    valid_from = models.DateField(_("valid from"), null=True, blank=True)
+    valid_until = models.DateField(_("valid until"), null=True, blank=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def period(self) -> Period:
+        return Period(self.valid_from, self.valid_until) if self.valid_from or self.valid_until else ALWAYS
+
+    def clean(self) -> None:
+        if self.period.is_backwards:
+            raise ValidationError({"valid_until": ENDS_BEFORE_IT_STARTS})
 
 
 class KnowledgeBase(Named):
@@ -31,3 +51,33 @@ class Article(Dated):
 
     def __str__(self) -> str:
         return self.question
+
+
+class KnowledgeChange(models.Model):
+    """One edit, deletion or import, with all that it takes to undo it."""
+
+    class Action(models.TextChoices):
+        ADDED = "added", _("Added “%(subject)s”")
+        EDITED = "edited", _("Edited “%(subject)s”")
+        DELETED = "deleted", _("Deleted “%(subject)s”")
+        IMPORTED = "imported", _("Imported “%(subject)s”")
+        UNDID = "undid", _("Undid a change to “%(subject)s”")
+
+    # It outlives its base, whose deletion can be undone too.
+    knowledge_base = models.ForeignKey(
+        KnowledgeBase, models.DO_NOTHING, db_constraint=False, null=True, related_name="+"
+    )
+    action = models.CharField(max_length=16, choices=Action)
+    subject = models.CharField(max_length=500)  # A question, or the name of a table, base or file.
+    edits = models.JSONField()  # Each is a `scenarios.knowledge.edits.Edit`.
+    undoes = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    is_undone = models.BooleanField(default=False)
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    made_at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["-pk"]
+        default_permissions = ()  # Those of the articles and tables apply.
+
+    def __str__(self) -> str:
+        return self.get_action_display() % {"subject": self.subject}

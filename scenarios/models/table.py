@@ -7,8 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from plumbing.fields import TextListField
 from scenarios.knowledge.table_rows import Row, same_name
-from scenarios.models.dated import ENDS_BEFORE_IT_STARTS
-from scenarios.models.knowledge import KnowledgeBase
+from scenarios.models.knowledge import ENDS_BEFORE_IT_STARTS, KnowledgeBase
 from scenarios.text.languages import field_headed
 
 MOST_COLUMNS = 20

@@ -5,10 +5,9 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 
 from scenarios.routing.choices import Candidate, Likeness
-from scenarios.routing.classifier import Classifier
+from scenarios.routing.dense_vectors import Meanings, fuse
 from scenarios.routing.features import Features, feature_reader
-from scenarios.routing.meanings import Meanings, fuse
-from scenarios.routing.vectors import Floats, Rows, Vector, Vectors
+from scenarios.routing.sparse_vectors import Floats, Rows, Vectors
 from scenarios.text.small_talk import small_talk
 
 _SHORTLIST = 5
@@ -30,12 +29,45 @@ _SAME_MEANING = 0.5
 
 _ENOUGH_EXAMPLES = 120
 _WORDS_OF_A_SENTENCE = 4
+_MAX_RIVALS = 200  # Only the nearest of the other examples shape the boundary, so training has a fixed cost.
+_RIDGE = 1.1
+_ROUNDS = 3
+
+
+class Classifier:
+    """Tells one scenario's examples from the others': kernel ridge regression that ignores clearly negative rows."""
+
+    def __init__(self, vectors: Vectors, own: Rows, meanings: Meanings | None = None) -> None:
+        """Given `meanings`, it learns from fused cosines, and scores only those."""
+        closeness = vectors.closeness_to(own)
+        if meanings:
+            closeness = fuse(closeness, meanings.closeness_to(own))
+        by_closeness = np.argsort(-closeness, kind="stable")
+        self._rows = np.concatenate([own, by_closeness[~np.isin(by_closeness, own)][:_MAX_RIVALS]])
+        cosines = vectors.cosines_among(self._rows)
+        kernel = _kernel(fuse(cosines, meanings.cosines_among(self._rows)) if meanings else cosines)
+        is_own = np.arange(len(self._rows)) < len(own)
+        matters = np.ones(len(self._rows), dtype=bool)
+        for _ in range(_ROUNDS):
+            self._weights = np.zeros(len(self._rows))
+            system = kernel[np.ix_(matters, matters)] + _RIDGE * np.eye(matters.sum())
+            self._weights[matters] = np.linalg.solve(system, is_own[matters].astype(float))
+            matters = is_own | (kernel @ self._weights > 0)
+
+    def score(self, cosines: Floats) -> float:
+        """Near 0 for a text like nothing of this scenario's, and towards 1 for one like many of its examples."""
+        return float(_kernel(cosines[self._rows]) @ self._weights)
+
+
+def _kernel(cosines: Floats) -> Floats:
+    """The square makes one close example worth more than several distant ones."""
+    return cosines + cosines * cosines
 
 
 class ExampleIndex:
     """A scenario's classifier is trained when a message first comes near it, so no message waits for them all."""
 
-    def __init__(self, candidates: Sequence[Candidate], language: str, vectors: Mapping[str, Vector] | None) -> None:
+    def __init__(self, candidates: Sequence[Candidate], language: str, vectors: Mapping[str, Floats] | None) -> None:
         self._language = language
         self._reader = feature_reader(language)
         self._texts: list[str] = []
@@ -56,7 +88,7 @@ class ExampleIndex:
         self._sure = float(np.interp(len(self._texts), [0, _ENOUGH_EXAMPLES], [_SURE_OF_FEW, _SURE]))
 
     def rank(
-        self, text: str, *, without: Collection[str] = (), sticky: str | None = None, vector: Vector | None = None
+        self, text: str, *, without: Collection[str] = (), sticky: str | None = None, vector: Floats | None = None
     ) -> list[Likeness]:
         """The few likeliest, best first. Only the first can be sure."""
         message = self._reader.read(text, self._speller)
@@ -87,7 +119,7 @@ class ExampleIndex:
             Likeness(key, scores[key], self._nearest(key, cosines), bool(is_sure) and key == best) for key in ranked
         ]
 
-    def _by_meaning(self, text: str, message: Features, vector: Vector | None) -> Floats | None:
+    def _by_meaning(self, text: str, message: Features, vector: Floats | None) -> Floats | None:
         """None for small talk and for "yes, the 12th", in which a model finds a meaning that only the context gives."""
         if vector is None or self._meanings is None or small_talk(text, self._language):
             return None

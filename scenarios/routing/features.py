@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
-from scenarios.knowledge.search.reading import reader_for
 from scenarios.knowledge.search.spelling import Speller
+from scenarios.text.analysis import reader_for
 from scenarios.text.phrases import PhraseTable
 from scenarios.text.words import words
 

@@ -14,7 +14,7 @@ from scenarios.routing.choices import Candidate, RouteReason, example_texts
 from scenarios.routing.router import Router
 
 if TYPE_CHECKING:
-    from scenarios.routing.vectors import Vector
+    from scenarios.llm.embeddings import Vector
 
 LiveRow = tuple[Any, ...]  # From `live_rows`.
 

@@ -8,8 +8,8 @@ from scenarios.routing.choices import Candidate, Choice, Explanation, Likeness, 
 from scenarios.routing.keywords import KeywordIndex, KeywordMatch, Trigger
 
 if TYPE_CHECKING:
+    from scenarios.llm.embeddings import Vector
     from scenarios.routing.examples import ExampleIndex
-    from scenarios.routing.vectors import Vector
 
 
 class Router:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from django.db import models
 from django.utils.translation import pgettext_lazy
 
-from scenarios.knowledge.search.reading import reader_for
+from scenarios.text.analysis import reader_for
 from scenarios.text.languages import load_language
 from scenarios.text.phrases import PhraseTable
 from scenarios.text.requests import is_question

@@ -1,4 +1,4 @@
-"""Reads the arguments of a tool call against the tool's JSON Schema."""
+"""A tool's arguments: JSON Schemas for them, and checking a call against its schema."""
 
 import json
 import re
@@ -44,3 +44,11 @@ def argument_problem(parameters: Mapping[str, Any], arguments: dict[str, Any]) -
     except (Unresolvable, re.error, RecursionError):
         return "This tool's own schema cannot be read, so it cannot be called."
     return f"{error.json_path.replace('$', 'arguments', 1)}: {error.message[-300:]}" if error else ""
+
+
+def object_schema(*, required: list[str], **properties: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
+
+
+def string_schema(description: str, longest: int) -> dict[str, Any]:
+    return {"type": "string", "description": description, "maxLength": longest}

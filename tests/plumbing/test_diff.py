@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plumbing.diff import compare_texts
-from scenarios.diff import compare
+from scenarios.history import compare
 from scenarios.models import Scenario
 
 texts = st.lists(st.sampled_from(["a", "de", "diária", " ", "  ", "\n", "\r\n", "房间", "x" * 150]), max_size=30).map(

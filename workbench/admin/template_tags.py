@@ -11,7 +11,7 @@ from conversations.admin.records import status_badge
 from conversations.alarms import work_problem
 from guardrails.admin.verdicts import source_list, with_faults
 from plumbing.outages import disk_warning
-from scenarios.serving import is_served, why_not_served
+from scenarios.publishing import is_served, why_not_served
 from scenarios.tools.catalogue import tool_title
 from workbench.connection_tests.views import connection_test_url
 from workbench.desk.badges import label_badge

@@ -14,7 +14,7 @@ from scenarios.routing.keywords import clean_keywords
 from scenarios.routing.router import Router
 
 if TYPE_CHECKING:
-    from scenarios.routing.vectors import Vector
+    from scenarios.llm.embeddings import Vector
 
 _SECONDS = 30
 _SECONDS_A_TEXT = 1

@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from plumbing.diff import FieldChange
-from scenarios.diff import compare
+from scenarios.history import compare
 from scenarios.models import Scenario, ScenarioVersion
 from scenarios.models.scenario import ScenarioContent
 

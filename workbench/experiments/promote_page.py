@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from conversations.models import Experiment
 from plumbing.admin.display import page_url
-from scenarios.diff import compare
+from scenarios.history import compare
 from scenarios.models import ScenarioVersion
 from scenarios.under_test import UnderTest, open_experiments
 from workbench.experiments.control import promote, promoted_content

@@ -7,8 +7,8 @@ from itertools import takewhile
 from rapidfuzz.distance import OSA
 
 from plumbing.text import fold
+from scenarios.knowledge.questions import is_asking
 from scenarios.text.languages import load_language
-from scenarios.text.questions import is_asking
 from scenarios.text.small_talk import small_talk
 from scenarios.text.words import words
 

@@ -29,7 +29,7 @@ from guardrails.rules import DEFAULT_RULES
 from guardrails.runner import run_guards
 from guardrails.verdict import Effect
 from scenarios.knowledge.lookup import KNOWLEDGE_TOOLS
-from scenarios.knowledge.view import Catalogue
+from scenarios.knowledge.selection import Catalogue
 from scenarios.models import ScenarioVersion
 from workbench.access import accessible_inboxes, may_see
 

@@ -18,7 +18,7 @@ from unfold.widgets import UnfoldAdminTextInputWidget
 from conversations.models import Inbox
 from plumbing.access import display_name
 from plumbing.admin.display import page_url
-from scenarios.diff import compare
+from scenarios.history import compare
 from scenarios.models import Scenario
 from scenarios.publishing import digest_of
 from scenarios.under_test import UnderTest, open_experiments

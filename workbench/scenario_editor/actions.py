@@ -11,8 +11,7 @@ from plumbing.access import may_affect
 from plumbing.admin.deletion import join_names
 from scenarios.editing import bring_back, switch
 from scenarios.models import Scenario
-from scenarios.publishing import restore
-from scenarios.serving import why_not_served
+from scenarios.publishing import restore, why_not_served
 from scenarios.under_test import UnderTest
 from workbench.scenario_editor.under_test import with_experiment_answer
 

@@ -14,7 +14,7 @@ from plumbing.admin.deletion import join_names
 from plumbing.admin.display import badge
 from plumbing.admin.inbox_choice import used_in_column
 from scenarios.models import Scenario
-from scenarios.serving import is_served
+from scenarios.publishing import is_served
 from workbench.scenario_editor.actions import may_change_what_is_live
 
 

@@ -12,9 +12,9 @@ from django.utils.translation import gettext as _
 from conversations.models import Inbox, Message
 from plumbing.access import allowed_inbox_ids
 from plumbing.admin.display import link, page_url
+from scenarios.knowledge.questions import LONGEST_QUESTION
 from scenarios.models import Scenario
 from scenarios.routing.choices import RouteReason
-from scenarios.text.questions import LONGEST_QUESTION
 from workbench.personal_details import PersonalDetails
 from workbench.teaching.forms import ExampleForm
 from workbench.teaching.obstacles import example_obstacle

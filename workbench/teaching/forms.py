@@ -10,10 +10,10 @@ from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
 from plumbing.admin.filters import as_id
 from plumbing.admin.widgets import TickBoxes
 from scenarios.admin.knowledge.access import changeable_bases
+from scenarios.knowledge.questions import LONGEST_QUESTION
 from scenarios.knowledge.search.gist import gist_of
 from scenarios.knowledge.table_rows import same_name
 from scenarios.models import Article, KnowledgeBase, Scenario
-from scenarios.text.questions import LONGEST_QUESTION
 from workbench.personal_details import PersonalDetails
 from workbench.teaching.answers import articles_of, similar_articles
 from workbench.teaching.lessons import Lesson

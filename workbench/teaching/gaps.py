@@ -13,8 +13,8 @@ from conversations.models import Attempt, Conversation, Inbox, ToolCall
 from plumbing.database import write_transaction
 from plumbing.key_rotation import lasting_digest
 from scenarios.knowledge.coverage import Coverage
+from scenarios.knowledge.questions import question_behind
 from scenarios.knowledge.search.gist import Gist
-from scenarios.text.questions import question_behind
 from workbench.models.gap import IgnoredGap
 from workbench.teaching.lookups import FOUND_NOTHING, Lookup, read_lookups, unanswered_lookups
 

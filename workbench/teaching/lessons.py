@@ -6,9 +6,9 @@ from datetime import timedelta
 from itertools import dropwhile, takewhile
 
 from conversations.models import Inbox, Message, Turn
+from scenarios.knowledge.questions import is_asking, question_behind, questions_in
 from scenarios.knowledge.search.gist import gist_of
-from scenarios.knowledge.search.reading import reader_for
-from scenarios.text.questions import is_asking, question_behind, questions_in
+from scenarios.text.analysis import reader_for
 from scenarios.text.small_talk import small_talk
 from scenarios.text.words import words
 from workbench.personal_details import PersonalDetails

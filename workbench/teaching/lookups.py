@@ -9,8 +9,8 @@ from functools import cache, partial
 from django.db.models import Q, QuerySet
 
 from conversations.models import ToolCall, Turn
+from scenarios.knowledge.questions import subjects_in
 from scenarios.knowledge.search.gist import Gist, gist_of
-from scenarios.text.questions import subjects_in
 from scenarios.text.small_talk import small_talk
 
 LOOKUPS = Q(tool__in=["faq_lookup", "table_lookup"], status=ToolCall.Status.OK)

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from plumbing.spreadsheets.writing import CONTENT_TYPES, download
 from scenarios.admin.knowledge.access import visible_bases
-from scenarios.knowledge.exporting import article_rows, table_rows
+from scenarios.knowledge.export import article_rows, table_rows
 from scenarios.models import Article, Table
 
 

@@ -16,7 +16,7 @@ from plumbing.spreadsheets.reader import LARGEST_FILE, read_sheet
 from plumbing.spreadsheets.sheet import Sheet, SpreadsheetError, normalize_text
 from scenarios.admin.knowledge.access import changeable_bases
 from scenarios.knowledge.importing.layout import Layout, find_layout
-from scenarios.knowledge.importing.splitting import Part
+from scenarios.knowledge.importing.sheet_parts import Part
 from scenarios.models import KnowledgeBase
 
 

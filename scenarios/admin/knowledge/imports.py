@@ -16,11 +16,15 @@ from plumbing.admin.display import list_url
 from scenarios.admin.knowledge.access import price_conflicts_of
 from scenarios.admin.knowledge.import_forms import FileForm, Options, TableFileForm
 from scenarios.admin.knowledge.undoable import ask_for_a_base, with_undo_button
-from scenarios.knowledge.exporting import field_titles
+from scenarios.knowledge.export import field_titles
 from scenarios.knowledge.importing.articles import guess_article_roles, plan_articles, without_titles
-from scenarios.knowledge.importing.grouping import Grouping, group_rows
 from scenarios.knowledge.importing.layout import find_layout
-from scenarios.knowledge.importing.matching import (
+from scenarios.knowledge.importing.notices import left_out_notices
+from scenarios.knowledge.importing.plan import Plan, PlanChanged, import_knowledge
+from scenarios.knowledge.importing.records import DATE_ROLES, SKIP, Records, read_records
+from scenarios.knowledge.importing.row_groups import Grouping, group_rows
+from scenarios.knowledge.importing.sheet_parts import split_tables
+from scenarios.knowledge.importing.table_match import (
     COLUMN,
     column_role,
     guess_table_roles,
@@ -28,10 +32,6 @@ from scenarios.knowledge.importing.matching import (
     table_named,
     table_to_update,
 )
-from scenarios.knowledge.importing.notices import left_out_notices
-from scenarios.knowledge.importing.plan import Plan, PlanChanged, import_knowledge
-from scenarios.knowledge.importing.records import DATE_ROLES, SKIP, Records, read_records
-from scenarios.knowledge.importing.splitting import split_tables
 from scenarios.knowledge.importing.tables import plan_table
 from scenarios.knowledge.table_rows import same_name
 from scenarios.models import Article, Table

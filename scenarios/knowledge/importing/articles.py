@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from plumbing.spreadsheets.sheet import normalize_text
 from scenarios.knowledge.changes import edit_of
 from scenarios.knowledge.comparison import shown_article
-from scenarios.knowledge.exporting import field_titles
+from scenarios.knowledge.export import field_titles
 from scenarios.knowledge.importing.layout import Layout
 from scenarios.knowledge.importing.plan import Item, Plan, pair
 from scenarios.knowledge.importing.records import DATE_ROLES, SKIP, Record, Records

@@ -7,10 +7,10 @@ from itertools import islice
 from django.utils.translation import gettext as _
 
 from plumbing.spreadsheets.sheet import Line
-from scenarios.knowledge.importing.grouping import TOTAL
 from scenarios.knowledge.importing.layout import Layout
-from scenarios.knowledge.importing.matching import column_role
 from scenarios.knowledge.importing.records import DATE_ROLES, Records
+from scenarios.knowledge.importing.row_groups import TOTAL
+from scenarios.knowledge.importing.table_match import column_role
 from scenarios.knowledge.table_columns import amount_in, has_currency, is_bare_number
 from scenarios.models import Table
 from scenarios.models.table import in_row

@@ -11,7 +11,7 @@ from plumbing.spreadsheets.dates import Order, infer_date_order, possible_dates
 from plumbing.spreadsheets.sheet import Cell
 from scenarios.knowledge.importing.layout import Layout
 from scenarios.knowledge.periods import Period
-from scenarios.models.dated import ENDS_BEFORE_IT_STARTS
+from scenarios.models.knowledge import ENDS_BEFORE_IT_STARTS
 from scenarios.models.table import in_row
 
 Roles = Mapping[int, str]  # By column: a field's name, `SKIP`, or "" while nobody has said.

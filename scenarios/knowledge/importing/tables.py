@@ -10,10 +10,10 @@ from django.utils.translation import gettext as _
 from plumbing.spreadsheets.sheet import normalize_text
 from scenarios.knowledge.changes import edit_of
 from scenarios.knowledge.comparison import row_titles, shown_row
-from scenarios.knowledge.importing.matching import COLUMN, column_role
 from scenarios.knowledge.importing.notices import table_notices
 from scenarios.knowledge.importing.plan import Item, Plan, pair
 from scenarios.knowledge.importing.records import DATE_ROLES, Records
+from scenarios.knowledge.importing.table_match import COLUMN, column_role
 from scenarios.knowledge.periods import ALWAYS
 from scenarios.knowledge.row_names import name_rows
 from scenarios.knowledge.table_columns import classify_columns, has_currency, is_bare_number

@@ -10,7 +10,7 @@ from plumbing.text import fold
 from scenarios.knowledge.periods import ALWAYS, Period
 from scenarios.knowledge.search.mentions import Mention, agrees
 from scenarios.knowledge.search.ranking import ranked_terms
-from scenarios.knowledge.search.reading import Reader, Reading
+from scenarios.text.analysis import Reader, Reading
 from scenarios.text.words import words
 
 _STATEMENT_END = re.compile(r"[\n;]|[.,!?]\s")

@@ -7,8 +7,8 @@ from functools import lru_cache
 from rapidfuzz.distance import OSA
 
 from scenarios.knowledge.search.query import parse_query
-from scenarios.knowledge.search.reading import reader_for
 from scenarios.knowledge.search.spelling import Speller
+from scenarios.text.analysis import reader_for
 
 _LONGEST_READ = 1000
 _SHORTEST_MISSPELT = 5  # Of a stem.

@@ -10,13 +10,13 @@ from itertools import chain, islice
 from typing import TypeVar
 
 from scenarios.knowledge.search.articles import Article, Entry, read_article
-from scenarios.knowledge.search.meaning import closeness, standing_out
 from scenarios.knowledge.search.mentions import Mention, mentions_in
 from scenarios.knowledge.search.postings import Postings, recounted, revised
 from scenarios.knowledge.search.query import Query, parse_query
 from scenarios.knowledge.search.ranking import Ranking
-from scenarios.knowledge.search.reading import Reading, reader_for
+from scenarios.knowledge.search.similarity import closeness, standing_out
 from scenarios.knowledge.search.spelling import Speller
+from scenarios.text.analysis import Reading, reader_for
 
 Part = TypeVar("Part")
 

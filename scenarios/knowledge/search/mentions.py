@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from scenarios.knowledge.search.reading import Reader
+from scenarios.text.analysis import Reader
 
 
 @dataclass(frozen=True)

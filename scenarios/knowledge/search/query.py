@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, islice
 
-from scenarios.knowledge.search.reading import Reader, Reading
 from scenarios.knowledge.search.spelling import Speller
+from scenarios.text.analysis import Reader, Reading
 from scenarios.text.words import words
 
 _CLAUSE_END = re.compile(r"([?!;\n¿？。！]|[.,](?!\d))")

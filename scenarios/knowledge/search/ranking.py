@@ -10,9 +10,9 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
-from scenarios.knowledge.search.meaning import closeness
 from scenarios.knowledge.search.postings import Postings, regrouped, revised
-from scenarios.knowledge.search.reading import Reader
+from scenarios.knowledge.search.similarity import closeness
+from scenarios.text.analysis import Reader
 
 _SATURATION = 1.2  # BM25's usual k1 and b.
 _LENGTH_PENALTY = 0.75

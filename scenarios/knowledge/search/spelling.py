@@ -8,7 +8,7 @@ from rapidfuzz.distance import OSA
 
 from plumbing.text import fold
 from scenarios.knowledge.search.postings import recounted, regrouped
-from scenarios.knowledge.search.reading import Reader
+from scenarios.text.analysis import Reader
 from scenarios.text.words import words
 
 _HYPHENATED = re.compile(r"\b([^\W\d]+)[-‐](\w+)")

@@ -11,15 +11,15 @@ from typing import NamedTuple
 from plumbing.text import fold
 from scenarios.knowledge.periods import Period
 from scenarios.knowledge.row_names import RowName, name_rows
-from scenarios.knowledge.search.meaning import standing_out
 from scenarios.knowledge.search.mentions import Mention, agrees, mentions_in
 from scenarios.knowledge.search.postings import Postings, recounted, revised
 from scenarios.knowledge.search.query import Query, parse_query
 from scenarios.knowledge.search.ranking import Ranking, ranked_terms
-from scenarios.knowledge.search.reading import Reading, reader_for
+from scenarios.knowledge.search.similarity import standing_out
 from scenarios.knowledge.search.spelling import Speller
 from scenarios.knowledge.table_columns import classify_columns
 from scenarios.knowledge.table_rows import Row, same_name
+from scenarios.text.analysis import Reading, reader_for
 from scenarios.text.words import words
 
 _LONGEST_NAME = 6  # In words. A longer cell is a remark.

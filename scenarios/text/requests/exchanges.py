@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from scenarios.text.languages import LANGUAGES
 from scenarios.text.requests.grammar import Grammar, grammar_for, grammar_of
-from scenarios.text.requests.reading import REQUESTS, is_request, last_move, readable, sentences_of
+from scenarios.text.requests.speech_acts import REQUESTS, is_request, last_move, readable, sentences_of
 from scenarios.text.small_talk import small_talk
 
 _YES_IN_EMOJI = frozenset("👍👌✅🙏")

@@ -12,9 +12,9 @@ from scenarios.knowledge.lookup import Scope, look_up_rows
 from scenarios.knowledge.periods import Period
 from scenarios.knowledge.price_conflicts import describe_conflicts
 from scenarios.knowledge.row_names import name_rows
+from scenarios.knowledge.selection import Catalogue
 from scenarios.knowledge.table_columns import classify_columns
 from scenarios.knowledge.table_rows import Row
-from scenarios.knowledge.view import Catalogue
 from scenarios.models import KnowledgeBase, Table
 from tests.scenarios.knowledge.helpers import JANUARY, cells_of, choose, confirm, make_table, preview
 from tests.workbench.admin.pages import words

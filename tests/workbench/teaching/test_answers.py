@@ -6,9 +6,9 @@ from django.urls import reverse
 
 from conversations.models import Inbox
 from plumbing.admin.display import page_url
+from scenarios.knowledge.questions import questions_in
 from scenarios.models import Article, KnowledgeChange, Scenario
 from scenarios.publishing import publish
-from scenarios.text.questions import questions_in
 from tests.workbench.admin.pages import submit, words
 
 

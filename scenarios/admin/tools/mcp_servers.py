@@ -17,7 +17,7 @@ from plumbing.http import OutboundError
 from scenarios.admin.key_form import KeyForm
 from scenarios.models import CustomTool, McpServer
 from scenarios.tools.mcp.advice import advise_on
-from scenarios.tools.mcp.importing import Offer, fetch_offers, import_offer, vanished_tools
+from scenarios.tools.mcp.offers import Offer, fetch_offers, import_offer, vanished_tools
 
 
 class McpServerForm(InboxChoiceForm, KeyForm):

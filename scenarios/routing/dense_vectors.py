@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from scenarios.routing.vectors import Floats, Rows, Vector
+from scenarios.routing.sparse_vectors import Floats, Rows
 
 _ROUNDING = 1e-4  # Anything shorter has no direction.
 _SHARE = 0.5  # Of a fused cosine. The rest is from the words.
@@ -21,7 +21,7 @@ class Meanings:
         self._matrix = self._centred(matrix) * has_text
 
     @classmethod
-    def of(cls, texts: Sequence[str], vectors: Mapping[str, Vector]) -> "Meanings | None":
+    def of(cls, texts: Sequence[str], vectors: Mapping[str, Floats]) -> "Meanings | None":
         """None unless every text that is not blank has a vector, and all are of one length."""
         shapes = {vectors[text].shape if text in vectors else None for text in texts if text.strip()}
         if len(shapes) != 1 or (shape := shapes.pop()) is None:
@@ -29,7 +29,7 @@ class Meanings:
         blank = np.zeros(shape, dtype=np.float32)
         return cls(np.stack([vectors[text] if text.strip() else blank for text in texts]))
 
-    def cosines(self, vector: Vector) -> Floats | None:
+    def cosines(self, vector: Floats) -> Floats | None:
         """None for a vector of another length, which another model made."""
         return self._matrix @ self._centred(vector) if vector.shape == self._centre.shape else None
 

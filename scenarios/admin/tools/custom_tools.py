@@ -10,18 +10,39 @@ from django.urls import URLPattern, path
 from django.utils.html import format_html
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminRadioSelectWidget, UnfoldAdminTextareaWidget
 
 from plumbing.admin.base import PostAction
 from plumbing.admin.deletion import PlainDeletionAdmin, join_names
 from plumbing.admin.display import badge, link, links, page_url
-from plumbing.admin.inbox_choice import InboxChoiceAdmin, used_in_column
+from plumbing.admin.inbox_choice import InboxChoiceAdmin, InboxChoiceForm, used_in_column
 from plumbing.admin.secrets import SecretsAdmin
 from plumbing.text import storable
-from scenarios.admin.custom_tools.arguments_form import ArgumentsForm
-from scenarios.admin.custom_tools.form import CustomToolForm
-from scenarios.admin.custom_tools.trying import try_tool
+from scenarios.admin.key_form import SecretHeadersForm
+from scenarios.admin.tools.manual_call import ArgumentsForm, try_tool
+from scenarios.admin.tools.parameter_rows import ParametersField
 from scenarios.models import CustomTool
 from scenarios.tools.catalogue import find_scenarios_using_tool
+
+
+class CustomToolForm(InboxChoiceForm, SecretHeadersForm):
+    address_field = "url"
+    parameters = ParametersField(
+        label=_("Parameters"),
+        required=False,
+        help_text=_("Roteiro fills in the automatic types itself, so no customer can pass for another."),
+    )
+
+    class Meta:
+        widgets = {"changes_something": UnfoldAdminRadioSelectWidget}
+        help_texts = {"slug": _("What the bot calls it, such as check_rooms. Empty, it is made from the name.")}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name in {"description", "headers", "response_fields"} & self.fields.keys():
+            self.fields[name].widget = UnfoldAdminTextareaWidget(attrs={"rows": 3})
+        if "url" in self.fields:
+            self.fields["url"].required = True
 
 
 def pick_fields(request: HttpRequest, tool: CustomTool) -> None:

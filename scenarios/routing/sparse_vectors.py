@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.floating]
 Rows = NDArray[np.intp]
-Vector = NDArray[np.float32]  # An embedding, of unit length.
 
 _UNSEEN = 0.7  # What no example has counts against every scenario, but less: much of it is names and places.
 

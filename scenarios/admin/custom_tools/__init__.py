@@ -1,3 +1,0 @@
-from scenarios.admin.custom_tools import pages
-
-__all__ = ["pages"]
