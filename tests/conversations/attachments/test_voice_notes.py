@@ -180,7 +180,7 @@ def test_the_agents_own_providers_are_asked_in_order_and_no_other(hotel, model, 
 
 
 def test_a_bug_leaves_nobody_waiting(hotel, ears, monkeypatch):
-    monkeypatch.setattr(voice_notes, "fetch", None)
+    monkeypatch.setattr(voice_notes, "fetch_file", None)
     chat = hotel.chat()
     chat.say(None, attachments=[voice()])
     assert chat.turn["messages"][0]["attachments"][0]["transcript_error"] == "failed"
