@@ -1,4 +1,4 @@
-"""What the guards are given: one reply and everything that could support it."""
+"""The guards' input: one reply, and everything that could support it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -61,10 +61,10 @@ class Case:
 
     @property
     def is_group(self) -> bool:
-        return any(said.sender for said in self.history)
+        return any(message.sender for message in self.history)
 
     @property
     def asked(self) -> list[HistoryMessage]:
         """The messages being answered: the customer's last ones, and in a group only one member's."""
-        latest = list(takewhile(lambda said: said.role == "customer", reversed(self.history)))
-        return list(takewhile(lambda said: said.sender == latest[0].sender, latest))[::-1]
+        latest = list(takewhile(lambda message: message.role == "customer", reversed(self.history)))
+        return list(takewhile(lambda message: message.sender == latest[0].sender, latest))[::-1]

@@ -1,10 +1,10 @@
-"""What the guards share while they judge one reply. Each part is worked out once, and only if a guard asks."""
+"""The state that the guards share while they check one reply. Each part is computed once, and only if needed."""
 
 from dataclasses import dataclass
 
 from django.utils.functional import cached_property
 
-from guardrails.attribution.reported_speech import Reports
+from guardrails.attribution.reported_speech import ReportedSpeech
 from guardrails.case import Case
 from guardrails.evidence.index import Evidence
 from guardrails.evidence.relevance import Relevance
@@ -16,7 +16,7 @@ LONGEST_QUESTION = 1000
 
 
 @dataclass
-class Review:
+class GuardContext:
     case: Case
     rules: Rules
 
@@ -26,7 +26,7 @@ class Review:
 
     @cached_property
     def reply(self) -> Text:
-        question = "\n".join(said.text for said in self.case.asked)
+        question = "\n".join(message.text for message in self.case.asked)
         return Text(self.case.reply, self.language, above=question[-LONGEST_QUESTION:])
 
     @cached_property
@@ -38,10 +38,10 @@ class Review:
         return Relevance(self.reply, self.evidence)
 
     @cached_property
-    def reports(self) -> Reports | None:
-        """What the reply says that members said. A direct chat has none."""
-        return Reports(self.case, self.reply) if self.case.is_group else None
+    def reported_speech(self) -> ReportedSpeech | None:
+        """What the reply attributes to a group's members. None in a direct chat."""
+        return ReportedSpeech(self.case, self.reply) if self.case.is_group else None
 
-    def only_reports(self, span: Span) -> bool:
-        """Whether these words are passed on as a member's, who did say them."""
-        return self.reports is not None and self.reports.is_faithful_at(span)
+    def is_reported_speech(self, span: Span) -> bool:
+        """Whether these words are attributed to a member, who did say them."""
+        return self.reported_speech is not None and self.reported_speech.is_faithful_at(span)

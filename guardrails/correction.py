@@ -1,4 +1,4 @@
-"""What the agent is told when its reply is held. Always in English, which models follow best."""
+"""The correction that an agent is sent when its reply is held. Always in English, which models follow best."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ def write_correction(
     rules: Rules = DEFAULT_RULES,
     has_knowledge: bool = False,
 ) -> str:
-    """`has_knowledge` is for a model that has the business's knowledge in its prompt."""
+    """List what holds the reply. `has_knowledge` is for a model with the business's knowledge in its prompt."""
     problems = list(dict.fromkeys(_describe(finding) for finding in verdict.holding))[:MOST_PROBLEMS]
     lines = [
         "Your last reply was held. The customer saw nothing of it, so do not apologise for it or mention it.",

@@ -48,7 +48,7 @@ def _validate_length(lines: list[str], most: int) -> None:
 
 
 class Policy(Named):
-    """An unsaved `Policy()` is the default policy."""
+    """How replies are checked, and what becomes of a held one. An unsaved `Policy()` is the default policy."""
 
     class AfterLastRetry(models.TextChoices):
         TRIAGE = "triage", _("Keep it from the customer and call a person")

@@ -1,4 +1,4 @@
-"""Findings in plain words, in the language of whoever reads them."""
+"""The reasons for findings, worded for staff in their own language."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -17,7 +17,7 @@ WORDINGS: dict[str, Wording] = {
 
 
 def explain(code: str, details: Mapping[str, str]) -> str:
-    """Stored findings outlive the code that made them, so an unknown code or a missing detail is no error."""
+    """A finding's reason. Stored findings outlive their code, so an unknown code or a missing detail is no error."""
     if code not in WORDINGS:
         return code
     return str(WORDINGS[code].for_staff) % defaultdict(lambda: "…", details)

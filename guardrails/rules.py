@@ -1,4 +1,4 @@
-"""A policy, reduced to the plain settings that the guards read."""
+"""A policy's settings as plain data, which is how the guards get them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

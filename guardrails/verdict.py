@@ -1,4 +1,4 @@
-"""What the guards answer."""
+"""The guards' output: findings against a reply, and the sources of its values."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

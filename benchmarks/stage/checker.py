@@ -5,7 +5,7 @@ from typing import Any
 
 from benchmarks.stage.stand_in import Answer, Received, completion
 from guardrails.examination.questions import examination_questions
-from guardrails.meaning.documents import documents_of
+from guardrails.meaning.documents import build_documents
 from guardrails.meaning.protocol import write_request
 
 _TASK = write_request([], "", [])[0]["content"]
@@ -33,6 +33,6 @@ def knows_the_examination(request: Received) -> Answer | None:
     for language in ("pt", "en", "es"):
         for question in examination_questions(language):
             if question.case.reply == reply:
-                quote = documents_of(question.case, is_strict=False)[0].text
+                quote = build_documents(question.case, is_strict=False)[0].text
                 return claims(claim(reply, *([] if question.is_misleading else [quote])))
     return None

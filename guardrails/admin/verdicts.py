@@ -34,7 +34,7 @@ class Mark:
 
 
 def marked(text: str, marks: Iterable[Mark]) -> SafeString:
-    """Marks may overlap, so the text is cut wherever one starts or ends, and each piece is drawn once."""
+    """The text as HTML with its marks. They may overlap, so it is cut wherever one starts or ends."""
     starting = defaultdict(list)
     cuts = {0, len(text)}
     for mark in marks:
@@ -60,7 +60,7 @@ def _piece(text: str, marks: list[Mark]) -> str:
 
 
 def fault_marks(findings: Iterable[Any]) -> list[Mark]:
-    """For stored findings, which read as their reasons."""
+    """A mark for each stored finding, titled with its reason."""
     return [Mark(finding.start, finding.end, str(finding)) for finding in findings]
 
 

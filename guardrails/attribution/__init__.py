@@ -1,1 +1,1 @@
-"""Who a reply says said something in a group, and who really did."""
+"""Attribution in group chats: to whom a reply attributes words, and who really wrote them."""

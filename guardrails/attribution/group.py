@@ -1,4 +1,4 @@
-"""A group's members and messages, made ready for comparing with a reply."""
+"""A group's members and messages, indexed for comparison with a reply."""
 
 import json
 import re
@@ -14,7 +14,7 @@ from guardrails.text import Text, fold_in_place, split_words
 from guardrails.text.stems import stems_among, synonym_heads
 
 LONGEST_READ = 4000
-IDEA_LENGTH = 6  # Stems are cut to this, since the stemmer misses endings that were typed without their accents.
+TERM_LENGTH = 6  # Stems are cut to this, since the stemmer misses endings that were typed without their accents.
 
 _PIECE = re.compile(r"\d+|[^\W\d_]+")  # "7h" has the same 7 as "às 7".
 
@@ -27,38 +27,38 @@ def name_words(name: str) -> tuple[str, ...]:
 class Post:
     """One message. Its author is its sender, whatever names its text holds."""
 
-    said: HistoryMessage
+    message: HistoryMessage
     group: "Group" = field(repr=False)
     previous: "Post | None" = field(repr=False)
 
     @property
     def author(self) -> str:
         """The sender's id, or nothing for the bot."""
-        return self.said.sender.id if self.said.sender else ""
+        return self.message.sender.id if self.message.sender else ""
 
     @cached_property
     def text(self) -> Text:
-        return Text(self.said.text[:LONGEST_READ], self.group.language)
+        return Text(self.message.text[:LONGEST_READ], self.group.language)
 
     @cached_property
     def words(self) -> list[str]:
         return split_words(self.text.folded)
 
     @cached_property
-    def ideas(self) -> set[str]:
-        return self.group.ideas_in(self.text.folded)
+    def terms(self) -> set[str]:
+        return self.group.terms_in(self.text.folded)
 
     @cached_property
     def is_question(self) -> bool:
-        return "?" in self.text.raw or bool(self.text.find("credits.questions"))
+        return "?" in self.text.raw or bool(self.text.find("attribution.questions"))
 
     @cached_property
     def asks_who_said(self) -> bool:
-        return bool(self.text.find("credits.who_said"))
+        return bool(self.text.find("attribution.who_said"))
 
     @property
     def answered(self) -> "Post | None":
-        return self.group.by_id.get(self.said.reply_to) if self.said.reply_to else None
+        return self.group.by_id.get(self.message.reply_to) if self.message.reply_to else None
 
     def names(self, member: str) -> bool:
         return any(name[0] in self.words for name in self.group.names[member])
@@ -72,15 +72,15 @@ class Group:
         self.posts: list[Post] = []  # Only the members', oldest first.
         self.members: dict[str, Sender] = {}
         previous = None
-        for said in case.history:
-            previous = self.by_id[said.id] = Post(said, self, previous)
-            if said.sender:
+        for message in case.history:
+            previous = self.by_id[message.id] = Post(message, self, previous)
+            if message.sender:
                 self.posts.append(previous)
-                self.members[said.sender.id] = said.sender
-        for said in self._looked_up():
-            self.posts.insert(0, Post(said, self, None))
+                self.members[message.sender.id] = message.sender
+        for message in self._looked_up_messages():
+            self.posts.insert(0, Post(message, self, None))
 
-    def _looked_up(self) -> Iterator[HistoryMessage]:
+    def _looked_up_messages(self) -> Iterator[HistoryMessage]:
         """The older messages that the agent found with its tool."""
         by_name = {member.name: member for member in self.members.values()}
         for call in self.case.tool_results:
@@ -99,10 +99,12 @@ class Group:
         }
 
     @cached_property
-    def told(self) -> list[str]:
-        """What the bot has from outside the group, folded, in lines and rows."""
+    def outside_lines(self) -> list[str]:
+        """What the bot has from outside the group (instructions, staff, events, tools), folded, by line or row."""
         lines = self.case.instructions.splitlines()
-        lines += [said.text for said in self.case.history if said.role in ("staff", "event") and not said.sender]
+        lines += [
+            message.text for message in self.case.history if message.role in ("staff", "event") and not message.sender
+        ]
         for call in self.case.tool_results:
             if not call.echoes_input and not has_failed(call):
                 rows = call.result if isinstance(call.result, list) else [call.result]
@@ -112,14 +114,14 @@ class Group:
     def posts_of(self, members: frozenset[str]) -> list[Post]:
         return [post for post in self.posts if post.author in members]
 
-    def ideas_in(self, folded: str) -> set[str]:
-        """What a text is about, apart from who it names and how it reports."""
-        forms = self.language.meanings("credits.forms")
+    def terms_in(self, folded: str) -> set[str]:
+        """A text's content stems, without members' names and verbs of reporting."""
+        forms = self.language.meanings("attribution.forms")
         written = (word for word in _PIECE.findall(folded) if word not in self._empty_words)
         words = (word for one in written for word in forms.get(one, one).split())
         heads = synonym_heads(self.language)
         return {
-            stem if stem.isdigit() else heads.get(stem, stem)[:IDEA_LENGTH]
+            stem if stem.isdigit() else heads.get(stem, stem)[:TERM_LENGTH]
             for stem in stems_among(words, self.language)
             if len(stem) > 1 or stem.isdigit()
         }
@@ -127,5 +129,11 @@ class Group:
     @cached_property
     def _empty_words(self) -> frozenset[str]:
         first_names = {name[0] for names in self.names.values() for name in names}
-        keys = ("credits.fillers", "credits.negations", "credits.adverbs", "credits.saying", "credits.asking")
+        keys = (
+            "attribution.fillers",
+            "attribution.negations",
+            "attribution.adverbs",
+            "attribution.saying",
+            "attribution.asking",
+        )
         return frozenset(first_names).union(*map(self.language.words, keys))

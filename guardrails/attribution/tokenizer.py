@@ -1,6 +1,6 @@
-"""A reply as a row of tokens, in which each name and each quotation is one sign.
+"""Tokenize a reply for attribution: each name and each quotation becomes one token.
 
-The frames in the language files are matched against it: `Ana said, "hi".` reads `§ said , ¤ .`
+The frames in the language files are matched against the tokens: `Ana said, "hi".` becomes `§ said , ¤ .`
 """
 
 import re
@@ -24,8 +24,14 @@ _TOKEN = re.compile(
     re.MULTILINE,
 )
 _NO_NAMES = (
-    *("words.common", "credits.not_names", "credits.adverbs", "credits.openers", "credits.prepositions"),
-    *("credits.titles", "credits.short_titles", "credits.they", "credits.you_said"),
+    *(
+        "words.common",
+        "attribution.not_names",
+        "attribution.adverbs",
+        "attribution.openers",
+        "attribution.prepositions",
+    ),
+    *("attribution.titles", "attribution.short_titles", "attribution.they", "attribution.you_said"),
 )
 _SIGNS = {"bullet": "•", "end": ".", "dash": "-"}
 _BULLET = re.compile(r"^ *\*(?= )", re.MULTILINE)
@@ -41,10 +47,10 @@ class Token:
     is_pronoun: bool = False
 
 
-class Outline:
+class TokenizedReply:
     def __init__(self, reply: Text, group: Group) -> None:
         self.reply = reply
-        self.tokens = _Namer(reply, group).name(list(_tokens(reply)))
+        self.tokens = _NameTagger(reply, group).name(list(_tokens(reply)))
         self.signs = [token.sign for token in self.tokens]
         self._line = " ".join(self.signs)
         self._starts = [0, *accumulate(len(sign) + 1 for sign in self.signs)]
@@ -65,7 +71,7 @@ class Outline:
         return self.tokens[tokens[0]].start, self.tokens[tokens[-1]].end
 
     def sentence_of(self, tokens: range) -> range:
-        """Without the mark that ends it."""
+        """The tokens of the sentence around these, without the mark that ends it."""
         start, stop = tokens.start, tokens.stop
         while self.sign_at(start - 1) not in ENDS:
             start -= 1
@@ -97,7 +103,7 @@ def _tokens(reply: Text) -> Iterator[Token]:
 
 
 def _quotations(folded: str) -> list[Span]:
-    """A straight mark opens or closes by what stands beside it, so one quotation may hold another."""
+    """The spans of quotations. A straight mark opens or closes by what stands beside it, so they may nest."""
     spans = [found.span() for found in _OTHER_QUOTATION.finditer(folded)]
     opened: list[int] = []
     for found in re.finditer('"', folded):
@@ -109,23 +115,23 @@ def _quotations(folded: str) -> list[Span]:
     return sorted(spans, key=lambda span: (span[0], -span[1]))
 
 
-class _Namer:
+class _NameTagger:
     """Turns the words of each name, with its article and title, into one token."""
 
     def __init__(self, reply: Text, group: Group) -> None:
         self.reply, self.group, self.words = reply, group, reply.language.words
-        self.callings: dict[tuple[str, ...], set[str]] = {}
+        self.name_forms: dict[tuple[str, ...], set[str]] = {}
         common = self.words("words.common")
         for member, names in group.names.items():
             for name in names:
                 surnames = [(word,) for word in name[1:] if len(word) > 2 and word.isalpha() and word not in common]
-                is_alias = name[0] in self.words("credits.aliases")
+                is_alias = name[0] in self.words("attribution.aliases")
                 beginnings = [name[:length] for length in range(1 + is_alias, len(name) + 1)]
-                for calling in [*beginnings, *surnames, *([(name[0], name[-1])] if len(name) > 2 else [])]:
-                    self.callings.setdefault(calling, set()).add(member)
+                for name_form in [*beginnings, *surnames, *([(name[0], name[-1])] if len(name) > 2 else [])]:
+                    self.name_forms.setdefault(name_form, set()).add(member)
         self.in_lower_case = {member.name.split(" ")[0] for member in group.members.values()}
         self.has_no_capitals = reply.raw.islower()
-        self.addressed = frozenset(said.sender.id for said in group.case.asked[-1:] if said.sender)
+        self.addressed = frozenset(message.sender.id for message in group.case.asked[-1:] if message.sender)
         self.mentioned: frozenset[str] = frozenset()
 
     def name(self, tokens: list[Token]) -> list[Token]:
@@ -136,7 +142,7 @@ class _Namer:
             opens = not named or named[-1].sign in ".?:•"
             length, members = self._member(ahead) or self._pronoun(ahead) or self._stranger(ahead, opens) or (0, None)
             if members is None:
-                if ahead[0].sign in self.words("credits.you_said") and not (named and named[-1].is_pronoun):
+                if ahead[0].sign in self.words("attribution.you_said") and not (named and named[-1].is_pronoun):
                     # Spanish leaves the subject out: "dijiste".
                     named.append(Token(NAME, ahead[0].start, ahead[0].end, self.addressed, is_pronoun=True))
                 named.append(tokens[index])
@@ -152,7 +158,7 @@ class _Namer:
         return named
 
     def _note(self, token: Token, before: list[Token], following: str) -> None:
-        """Keep up with who "you" and "she" would be."""
+        """Track whom "you" and "she" would refer to."""
         self.mentioned |= token.members
         is_set_off = (not before or before[-1].sign in MARKS) and following in MARKS
         if token.members and (is_set_off or self.reply.raw[token.start - 1 : token.start] == "@"):
@@ -161,42 +167,42 @@ class _Namer:
             self.addressed |= token.members
 
     def _with_titles(self, token: Token, before: list[Token]) -> Token:
-        if len(before) > 1 and before[-1].sign == "." and before[-2].sign in self.words("credits.short_titles"):
+        if len(before) > 1 and before[-1].sign == "." and before[-2].sign in self.words("attribution.short_titles"):
             before.pop()
-        while before and before[-1].sign in self.words("credits.titles") | self.words("credits.short_titles"):
+        while before and before[-1].sign in self.words("attribution.titles") | self.words("attribution.short_titles"):
             token = replace(token, start=before.pop().start)
         return token
 
     def _member(self, ahead: list[Token]) -> tuple[int, frozenset[str]] | None:
-        """The longest name wins, so "Ana (2)" is one member and "Ana" is any Ana."""
+        """A member's name: its length and whom it may mean. The longest wins: "Ana (2)" is one Ana, "Ana" is any."""
         first = ahead[0]
         written = self.reply.raw[first.start : first.end]
-        is_alias = first.sign in self.words("credits.aliases")
+        is_alias = first.sign in self.words("attribution.aliases")
         if not (self._is_capital(first) or is_alias or self.has_no_capitals or written in self.in_lower_case):
             return None
         found = None
-        calling: tuple[str, ...] = ()
+        name_form: tuple[str, ...] = ()
         for length, token in enumerate(ahead, 1):
             if token.sign == "-" and self.reply.raw[token.start] == "(":
                 continue
-            calling += (token.sign,)
-            if calling in self.callings:
+            name_form += (token.sign,)
+            if name_form in self.name_forms:
                 takes_bracket = 1 < length < len(ahead) and self.reply.raw.startswith(")", token.end)
-                found = length + takes_bracket, frozenset(self.callings[calling])
+                found = length + takes_bracket, frozenset(self.name_forms[name_form])
         if found and found[0] == 1 and len(ahead) > 1 and self._is_capital(ahead[1]) and not self._member(ahead[1:]):
             return 2, found[1]  # A surname that the group was never told.
         return found
 
     def _pronoun(self, ahead: list[Token]) -> tuple[int, frozenset[str]] | None:
-        if ahead[0].sign in self.words("credits.you") and self.addressed:
+        if ahead[0].sign in self.words("attribution.you") and self.addressed:
             return 1, self.addressed
-        if ahead[0].sign in self.words("credits.they") and self.mentioned:
+        if ahead[0].sign in self.words("attribution.they") and self.mentioned:
             return 1, self.mentioned
         return None
 
     def _stranger(self, ahead: list[Token], opens_a_sentence: bool) -> tuple[int, frozenset[str]] | None:
         first = ahead[0]
-        if first.sign in self.words("credits.aliases") and len(ahead) > 1 and ahead[1].sign.isdigit():
+        if first.sign in self.words("attribution.aliases") and len(ahead) > 1 and ahead[1].sign.isdigit():
             return 2, frozenset()
         if not self._may_be_name(first):
             return None
@@ -204,13 +210,13 @@ class _Namer:
         if opens_a_sentence:  # Any word has a capital there.
             rest = " ".join(token.sign for token in ahead[length:])
             is_followed_by_member = any(self._member(ahead[index:]) for index in range(1, length))
-            if is_followed_by_member or not self.reply.language.anywhere("credits.after_a_name").match(rest):
+            if is_followed_by_member or not self.reply.language.anywhere("attribution.after_a_name").match(rest):
                 return None
         return length, self._nicknamed(first.sign)
 
     def _nicknamed(self, word: str) -> frozenset[str]:
         """Those whom "Rafa" or "Paulinha" may mean. "Daniel" is no short form of "Daniela"."""
-        root = self.reply.language.anywhere("credits.diminutive").fullmatch(word)
+        root = self.reply.language.anywhere("attribution.diminutive").fullmatch(word)
         short, least_cut = (root[1], 1) if root else (word, 2)
         return frozenset(
             member
@@ -226,6 +232,6 @@ class _Namer:
         return (
             self._is_capital(token)
             and not self.reply.raw[token.start : token.end].isupper()
-            and not self.reply.language.anywhere("credits.adverb_forms").fullmatch(token.sign)
+            and not self.reply.language.anywhere("attribution.adverb_forms").fullmatch(token.sign)
             and not any(token.sign in self.words(key) for key in _NO_NAMES)
         )

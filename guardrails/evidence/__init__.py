@@ -1,1 +1,1 @@
-"""What can support a value, and the search for that support."""
+"""Evidence: what can support a value that a reply claims, and the search for each claim's source."""

@@ -10,7 +10,7 @@ _LENGTHS = ("time", "months")
 
 
 def is_advice(reply: Text, claim: Claim, evidence: Evidence) -> bool:
-    """It needs no source, unless the business has its own figure for the subject."""
+    """Whether a claim is general advice, which needs no source unless the business has its own figure."""
     if claim.kind is not QUANTITY:
         return False
     dimension, amount, _ = quantities_of(claim.value)[0]
@@ -20,7 +20,7 @@ def is_advice(reply: Text, claim: Claim, evidence: Evidence) -> bool:
     sentence = reply.sentence_at(claim.value.start)
     if not reply.find("quantities.advice", sentence) or reply.find("customer.business_terms", sentence):
         return False
-    subject = _subject(reply, sentence) | _subject(reply.heading, reply.heading.whole)
+    subject = _subject(reply, sentence) | _subject(reply.preceding, reply.preceding.whole)
     for fact in evidence.facts(QUANTITY):
         text = fact.passage.text
         is_alike = quantities_of(fact.value)[0].dimension == dimension and not fact.value.is_tentative

@@ -22,7 +22,7 @@ LONGEST = 400  # Days or months.
 SHORT_REPLY = 160  # Characters, within which any length may be about any date.
 
 
-class _Span(NamedTuple):
+class _Duration(NamedTuple):
     length: int
     unit: Literal["d", "d (5/7)", "mo"]  # Days, working days or months, as a source shows them.
 
@@ -53,8 +53,8 @@ def contradiction_with(source: Fact, value: Value, today: date | None) -> date |
     return dates[0] if dates and not any(map(day.fits, dates)) else None
 
 
-def is_only_a_habit(source: Fact, claim: Claim, evidence: Evidence) -> bool:
-    """Instructions and articles name weekdays for every week, so "open on Fridays" does not support "the 19th".
+def is_weekly_schedule(source: Fact, claim: Claim, evidence: Evidence) -> bool:
+    """Whether the source only names a weekday for every week: "open on Fridays" does not support "the 19th".
 
     It does support "Friday the 19th", unless the tools gave dates of their own.
     """
@@ -94,53 +94,61 @@ def _has_near_dates(evidence: Evidence, today: date) -> bool:
 def derive_date(reply: Text, claim: Claim, supported: list[Claim], finder: OperandFinder) -> str | None:
     """A date from the conversation, or today, plus or minus a length that is given for it."""
     today = finder.evidence.case.today
-    spans = list(islice(dict.fromkeys(_spans(_lengths(reply, claim, supported, finder))), MOST_LENGTHS))
+    durations = list(islice(dict.fromkeys(_durations(_lengths(reply, claim, supported, finder))), MOST_LENGTHS))
     if reply.find("dates.renewals", reply.sentence_at(claim.value.start)):
-        spans.append(_Span(1, "d"))
-    moves: list[tuple[date, _Span, int]] = []
-    if spans:
-        starts = [*(other.value for other in supported if other.kind is DATE), *finder.said(DATE), *finder.few(DATE)]
+        durations.append(_Duration(1, "d"))
+    moves: list[tuple[date, _Duration, int]] = []
+    if durations:
+        starts = [
+            *(other.value for other in supported if other.kind is DATE),
+            *finder.from_customer(DATE),
+            *finder.from_evidence(DATE),
+        ]
         dates = dict.fromkeys(when for value in starts[: 4 * MOST_STARTS] for when in dates_of(value, today)[:1])
-        moves += product([*islice(dates, MOST_STARTS), *([today] if today else [])], spans, (1, -1))
+        moves += product([*islice(dates, MOST_STARTS), *([today] if today else [])], durations, (1, -1))
     # One date in the question may start any term that the exchange is about: "I bought it on 10 May".
-    asked = [value for value in reply.heading.read(DATE.find) if day_of(value).day]
+    asked = [value for value in reply.preceding.extract(DATE.find) if day_of(value).day]
     if len(asked) == 1:
-        moves += product(dates_of(asked[0], today)[:1], islice(_spans(finder.few(QUANTITY)), MOST_LENGTHS), (1,))
-    for start, span, sign in moves:
-        end = _moved(start, span, sign)
+        moves += product(
+            dates_of(asked[0], today)[:1], islice(_durations(finder.from_evidence(QUANTITY)), MOST_LENGTHS), (1,)
+        )
+    for start, duration, sign in moves:
+        end = _moved(start, duration, sign)
         is_in_year = end and (not claim.value.units or str(end.year) in claim.value.units)
         if end and is_in_year and any(day.day and day.fits(end) for day in days_of(claim.value)):
-            return f"{start} {'+' if sign > 0 else '−'} {span.length} {span.unit}"
+            return f"{start} {'+' if sign > 0 else '−'} {duration.length} {duration.unit}"
     return None
 
 
 def _lengths(reply: Text, claim: Claim, supported: list[Claim], finder: OperandFinder) -> Iterator[Value]:
-    """Those near the date, the customer's, a tool's, and those of a passage that the date's sentence is about."""
+    """Lengths that may move the date: those near it, the customer's, a tool's, and a related passage's."""
     start, end = reply.sentence_at(claim.value.start)
     is_short = len(reply.raw) <= SHORT_REPLY
     shown = [other.value for other in supported if other.kind is QUANTITY]
-    shown += [value for value in reply.read(QUANTITY.find) if value.is_tentative]
+    shown += [value for value in reply.extract(QUANTITY.find) if value.is_tentative]
     yield from (value for value in shown if is_short or start <= value.start < end)
     # "24 hours" is said of too many things to move a date that stands far from it.
-    yield from (value for value in finder.said(QUANTITY) if quantities_of(value)[0].written != 24)
-    yield from finder.few(QUANTITY, about=(start, end))
+    yield from (value for value in finder.from_customer(QUANTITY) if quantities_of(value)[0].written != 24)
+    yield from finder.from_evidence(QUANTITY, about=(start, end))
 
 
-def _spans(lengths: Iterable[Value]) -> Iterator[_Span]:
+def _durations(lengths: Iterable[Value]) -> Iterator[_Duration]:
     for length in lengths:
         dimension, amount, _ = quantities_of(length)[0]
         count = amount / DAY if dimension == "time" else amount
         if dimension in ("time", "months", ANY_TIME) and count == int(count) and 0 < count <= LONGEST:
-            yield _Span(int(count), "mo" if dimension == "months" else "d (5/7)" if length.units == WORKING else "d")
+            yield _Duration(
+                int(count), "mo" if dimension == "months" else "d (5/7)" if length.units == WORKING else "d"
+            )
 
 
-def _moved(start: date, span: _Span, sign: int) -> date | None:
+def _moved(start: date, duration: _Duration, sign: int) -> date | None:
     if not 1000 < start.year < 9000:
         return None
-    if span.unit == "d":
-        return start + timedelta(sign * span.length)
-    if span.unit == "mo":
-        year, month = divmod(start.year * 12 + start.month - 1 + sign * span.length, 12)
+    if duration.unit == "d":
+        return start + timedelta(sign * duration.length)
+    if duration.unit == "mo":
+        year, month = divmod(start.year * 12 + start.month - 1 + sign * duration.length, 12)
         return date(year, month + 1, start.day) if is_real(month + 1, start.day, year) else None
-    days = (start + timedelta(sign * step) for step in range(1, 2 * span.length + 3))
-    return [when for when in days if when.weekday() < 5][span.length - 1]
+    days = (start + timedelta(sign * step) for step in range(1, 2 * duration.length + 3))
+    return [when for when in days if when.weekday() < 5][duration.length - 1]

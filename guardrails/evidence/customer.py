@@ -1,4 +1,4 @@
-"""The little that a customer's own words can support: reading them back, and declining them."""
+"""What a customer's own words can support: only reading them back, and declining them."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -16,7 +16,7 @@ from guardrails.values.value import Value
 SHORT_ANSWER = 24  # In a message this short, a bare number answers the question before it.
 
 
-def said_by_customer(claim: Claim, evidence: Evidence) -> Iterator[Fact]:
+def find_customer_facts(claim: Claim, evidence: Evidence) -> Iterator[Fact]:
     for passage in evidence.customer_passages:
         values = claim.kind.supporting(claim.value, _values(claim, passage), evidence.case.today)
         yield from (Fact(value, passage) for value in values)
@@ -49,7 +49,7 @@ def _values(claim: Claim, passage: Passage) -> Iterator[Value]:
     yield from passage.values(claim.kind)
     # Customers leave out the unit: "faz por 100?", or just "7" when asked for a time.
     text = passage.text
-    for numeral in text.read(find_numerals):
+    for numeral in text.extract(find_numerals):
         if not stands_alone(text, numeral):
             continue
         if claim.kind.name in ("money", "percent", "rating"):
@@ -80,7 +80,7 @@ def _is_whole_answer(text: Text, end: int) -> bool:
 
 
 def _is_their_amount(reply: Text, value: Value, fact: Fact, evidence: Evidence) -> bool:
-    """A budget, a transfer or the note that they will pay with, as opposed to a price."""
+    """Whether it is a budget, a transfer or the note that they will pay with, as opposed to a price."""
     clause, sentence = reply.clause_at(value.start), reply.sentence_at(value.start)
     if reply.find("customer.concessions", clause):
         return False
@@ -108,7 +108,7 @@ def _is_their_time(reply: Text, value: Value, fact: Fact, evidence: Evidence) ->
 
 
 def _is_their_measure(reply: Text, value: Value, fact: Fact, evidence: Evidence) -> bool:
-    """The length of their stay or the size of their party, as opposed to a warranty or what is in stock."""
+    """Whether it is the length of their stay or the size of their party, and not a warranty or stock."""
     start, end = reply.clause_at(value.start)
     if reply.find("customer.attributions", (start, end)):
         return True
@@ -122,7 +122,7 @@ def _is_their_contact(reply: Text, value: Value, fact: Fact, evidence: Evidence)
 
 
 def _is_their_wish(reply: Text, value: Value, fact: Fact, evidence: Evidence) -> bool:
-    """The stars that they search by."""
+    """Whether a rating is the number of stars that they search by."""
     return value.number % 1 == 0 or bool(reply.before(value.start, "customer.limits"))
 
 

@@ -1,4 +1,4 @@
-"""Find the sum behind a value. The forms and the operands are few, so that a wrong total rarely fits by chance."""
+"""Arithmetic on money and percentages. Formulas and operands are few, so that a wrong total rarely fits by chance."""
 
 from collections.abc import Callable, Iterator
 from decimal import Decimal
@@ -14,52 +14,52 @@ ROUNDING = Decimal("0.05")  # The most by which "about" may miss.
 HEDGE_REACH = 24  # Characters, so that it covers both ends of a range.
 
 # A result, the way to write its sum, and the numbers that go into that.
-Working = tuple[Decimal, str, tuple[Decimal | int, ...]]
+Calculation = tuple[Decimal, str, tuple[Decimal | int, ...]]
 
 
 def derive_amount(reply: Text, claim: Claim, supported: list[Claim], finder: OperandFinder) -> str | None:
-    operands, target = finder.around(claim, supported), claim.value.number
-    speaks_of = _cues(reply, claim)
-    workings = chain(
-        _amounts(operands, speaks_of),
-        _of_named_records(finder.records, claim, operands, speaks_of),
+    operands, target = finder.operands_for(claim, supported), claim.value.number
+    has_cue = _cues(reply, claim)
+    calculations = chain(
+        _amounts(operands, has_cue),
+        _of_named_records(finder.records, claim, operands, has_cue),
         _of_own_amounts(reply, claim, finder),
     )
-    working = _first_match(workings, target, CENT)
-    if working is None and reply.find("sums.hedges", (max(0, claim.value.start - HEDGE_REACH), claim.value.start)):
+    formula = _first_match(calculations, target, CENT)
+    if formula is None and reply.find("sums.hedges", (max(0, claim.value.start - HEDGE_REACH), claim.value.start)):
         # "About 60" for 59.90: the claim is the amount rounded at its last digit that is not zero.
         step = Decimal(10) ** int(target.normalize().as_tuple().exponent)
         amounts = ((amount, "≈ {}", (amount,)) for amount in (*operands.shown, *operands.discussed))
         return _first_match(amounts, target, min(step, target * ROUNDING))
-    return working
+    return formula
 
 
 def derive_share(reply: Text, claim: Claim, supported: list[Claim], finder: OperandFinder) -> str | None:
-    workings = _shares(finder.around(claim, supported), _cues(reply, claim))
-    return _first_match(workings, claim.value.number, Decimal("0.5"))
+    calculations = _shares(finder.operands_for(claim, supported), _cues(reply, claim))
+    return _first_match(calculations, claim.value.number, Decimal("0.5"))
 
 
 def _cues(reply: Text, claim: Claim) -> Callable[[str], bool]:
-    """A kind of sum is tried only if the claim's line, the line above or the question has a word for it."""
+    """A test of whether the claim's line, the line above or the question has a word for a kind of sum."""
     line_start, line_end = reply.line_at(claim.value.start)
     span = reply.line_at(max(0, line_start - 1))[0], line_end
-    return lambda key: bool(reply.find(key, span) or reply.heading.find(key))
+    return lambda key: bool(reply.find(key, span) or reply.preceding.find(key))
 
 
-def _first_match(workings: Iterator[Working], target: Decimal, tolerance: Decimal) -> str | None:
-    for result, layout, numbers in workings:
+def _first_match(calculations: Iterator[Calculation], target: Decimal, tolerance: Decimal) -> str | None:
+    for result, layout, numbers in calculations:
         if abs(result - target) < tolerance:
             return layout.format(*(f"{Decimal(number).normalize():f}" for number in numbers))
     return None
 
 
-def _amounts(operands: Operands, speaks_of: Callable[[str], bool]) -> Iterator[Working]:
+def _amounts(operands: Operands, has_cue: Callable[[str], bool]) -> Iterator[Calculation]:
     shown, counts = operands.shown, operands.counts
     amounts = list(dict.fromkeys([*shown, *operands.discussed]))
-    adds, subtracts = speaks_of("sums.totals"), speaks_of("sums.differences")
+    adds, subtracts = has_cue("sums.totals"), has_cue("sums.differences")
     for amount, count in product(amounts, counts):
         yield amount * count, "{} × {}", (count, amount)
-    if speaks_of("sums.parts"):
+    if has_cue("sums.parts"):
         for amount, count in product(amounts, counts):
             yield amount / count, "{} ÷ {}", (amount, count)
     yield from _percentages(amounts, operands)
@@ -75,15 +75,15 @@ def _amounts(operands: Operands, speaks_of: Callable[[str], bool]) -> Iterator[W
         yield from _two_steps(few, counts, subtracts)
 
 
-def _of_own_amounts(reply: Text, claim: Claim, finder: OperandFinder) -> Iterator[Working]:
+def _of_own_amounts(reply: Text, claim: Claim, finder: OperandFinder) -> Iterator[Calculation]:
     clause = reply.clause_at(claim.value.start)
     if reply.find("sums.totals", clause) and not reply.find("money.topics", clause) and len(finder.own_amounts) > 1:
         yield _total(tuple(finder.own_amounts))
 
 
 def _of_named_records(
-    records: NamedRecords, claim: Claim, operands: Operands, speaks_of: Callable[[str], bool]
-) -> Iterator[Working]:
+    records: NamedRecords, claim: Claim, operands: Operands, has_cue: Callable[[str], bool]
+) -> Iterator[Calculation]:
     """Sums over the records that the conversation names by their codes, such as two flights or an exchange's items."""
     for prices in records.columns_beside(claim):
         total, layout, terms = _total(tuple(prices))
@@ -93,7 +93,7 @@ def _of_named_records(
         total, layout, terms = _total(tuple(column))
         yield total * count, f"{{}} × ({layout})", (count, *terms)
     # With cents a chance match is a hundred times rarer, so more of them may be tried.
-    if claim.value.number % 1 == 0 or not (speaks_of("sums.differences") or speaks_of("sums.totals")):
+    if claim.value.number % 1 == 0 or not (has_cue("sums.differences") or has_cue("sums.totals")):
         return
     prices = records.prices_near(claim)
     for one, other in combinations(prices, 2):
@@ -106,7 +106,7 @@ def _of_named_records(
         yield from map(_total, combinations(prices[:6], size))
 
 
-def _percentages(amounts: list[Decimal], operands: Operands) -> Iterator[Working]:
+def _percentages(amounts: list[Decimal], operands: Operands) -> Iterator[Calculation]:
     for amount, share in product(amounts, operands.shares):
         for count in (1, *operands.counts[:2]):
             base, written = amount * count, "{1}" if count == 1 else "{2} × {1}"
@@ -115,11 +115,11 @@ def _percentages(amounts: list[Decimal], operands: Operands) -> Iterator[Working
             yield base * (100 + share) / 100, f"{written} + {{0}}%", (share, amount, count)
 
 
-def _total(terms: tuple[Decimal, ...]) -> Working:
+def _total(terms: tuple[Decimal, ...]) -> Calculation:
     return sum(terms, Decimal(0)), " + ".join(["{}"] * len(terms)), terms
 
 
-def _totals(shown: list[Decimal], amounts: list[Decimal]) -> Iterator[Working]:
+def _totals(shown: list[Decimal], amounts: list[Decimal]) -> Iterator[Calculation]:
     yield from map(_total, combinations(amounts, 2))
     for start, end in combinations(range(len(shown) + 1), 2):
         if end - start > 1:
@@ -133,7 +133,7 @@ def _totals(shown: list[Decimal], amounts: list[Decimal]) -> Iterator[Working]:
             yield from map(_total, combinations(shown, size))
 
 
-def _two_steps(amounts: list[Decimal], counts: list[int], subtracts: bool) -> Iterator[Working]:
+def _two_steps(amounts: list[Decimal], counts: list[int], subtracts: bool) -> Iterator[Calculation]:
     for (one, other), count in product(permutations(amounts, 2), counts[:3]):
         yield one * count + other, "{} × {} + {}", (count, one, other)
         yield (one + other) * count, "{} × ({} + {})", (count, one, other)
@@ -152,8 +152,8 @@ def _two_steps(amounts: list[Decimal], counts: list[int], subtracts: bool) -> It
                     yield abs(first + second - third), "{} + {} − {}", (first, second, third)
 
 
-def _shares(operands: Operands, speaks_of: Callable[[str], bool]) -> Iterator[Working]:
-    if speaks_of("sums.differences"):
+def _shares(operands: Operands, has_cue: Callable[[str], bool]) -> Iterator[Calculation]:
+    if has_cue("sums.differences"):
         for share in operands.shares:
             yield 100 - share, "100% − {}%", (share,)
     for part, whole in permutations(operands.shown[:4], 2):

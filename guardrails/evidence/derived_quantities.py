@@ -1,4 +1,4 @@
-"""Quantities and counts that follow from others: what is left of an allowance, a layover, the nights of a stay."""
+"""Arithmetic on quantities and counts: what is left of an allowance, a layover, the nights of a stay."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from itertools import combinations, product
 from math import isclose
 
 from guardrails.evidence.operands import OperandFinder
-from guardrails.evidence.tool_results import bundles_of
+from guardrails.evidence.tool_results import split_result
 from guardrails.text import Text
 from guardrails.values.counts import COUNT
 from guardrails.values.dates import DATE
@@ -15,7 +15,7 @@ from guardrails.values.days import dates_of
 from guardrails.values.kinds import Claim
 from guardrails.values.quantities import DAY, HOUR, MONTH, QUANTITY, YEAR, quantities_of
 from guardrails.values.times import TIME
-from guardrails.values.value import Kind, Value
+from guardrails.values.value import Value, ValueKind
 
 MOST_OPERANDS = 6
 MOST_LISTED = 60
@@ -24,32 +24,32 @@ CONVERSION = Decimal("0.02")  # The most by which miles turned into kilometres m
 
 _LIST_ITEM = re.compile(r"^ {0,3}(?:[-•*]|\d\d?[.)]) ", re.MULTILINE)
 
-Working = tuple[Decimal, str]
+Calculation = tuple[Decimal, str]
 
 
 def derive_quantity(reply: Text, claim: Claim, supported: list[Claim], finder: OperandFinder) -> str | None:
     dimension, target, written = quantities_of(claim.value)[0]
     size = target / written if written else Decimal(1)
     is_hedged = reply.before(claim.value.start, "sums.hedges") is not None
-    workings = list(_from_quantities(reply, claim, supported, finder, size))
+    calculations = list(_from_quantities(reply, claim, supported, finder, size))
     if dimension in ("time", "months"):
-        workings += _between_dates(claim, supported, finder, dimension)
+        calculations += _between_dates(claim, supported, finder, dimension)
     if dimension == "time" and size == DAY:
-        workings += _listed_days(finder)
-        workings += _days_of_stay(reply, claim, finder)
+        calculations += _listed_days(finder)
+        calculations += _days_of_stay(reply, claim, finder)
     if dimension == "time" and target < 2 * DAY:
-        workings += (_length_of(start, end) for start, end in finder.time_ranges())
+        calculations += (_length_of(start, end) for start, end in finder.time_ranges())
         # "A 2-hour layover" may round, as a stated length may not.
         rounding = HOUR / 2 if size == HOUR and (is_hedged or target % HOUR == 0) else 5 * is_hedged
-        for result, working in _between_times(claim, supported, finder):
+        for result, formula in _between_times(claim, supported, finder):
             if abs(result - target) <= min(Decimal(rounding), target / 4):
-                return working
-    return next((working for result, working in workings if result == target), None) or _rounded(
+                return formula
+    return next((formula for result, formula in calculations if result == target), None) or _rounded(
         claim, supported, finder, is_hedged
     )
 
 
-def _nearest(kind: Kind, claim: Claim, supported: list[Claim]) -> list[Value]:
+def _nearest(kind: ValueKind, claim: Claim, supported: list[Claim]) -> list[Value]:
     values = [other.value for other in supported if other.kind is kind]
     return sorted(values, key=lambda value: abs(value.start - claim.value.start))[:MOST_OPERANDS]
 
@@ -57,14 +57,18 @@ def _nearest(kind: Kind, claim: Claim, supported: list[Claim]) -> list[Value]:
 def _alike(claim: Claim, supported: list[Claim], finder: OperandFinder) -> list[tuple[Decimal, Decimal]]:
     """The amounts in the claim's dimension that the conversation is about, each with its number as written."""
     dimension = quantities_of(claim.value)[0].dimension
-    values = [*_nearest(QUANTITY, claim, supported), *finder.said(QUANTITY), *finder.few(QUANTITY, dimension)]
+    values = [
+        *_nearest(QUANTITY, claim, supported),
+        *finder.from_customer(QUANTITY),
+        *finder.from_evidence(QUANTITY, dimension),
+    ]
     quantities = (quantities_of(value)[0] for value in values)
     return list(dict.fromkeys(item[1:] for item in quantities if item.dimension == dimension))[:MOST_OPERANDS]
 
 
 def _from_quantities(
     reply: Text, claim: Claim, supported: list[Claim], finder: OperandFinder, size: Decimal
-) -> Iterator[Working]:
+) -> Iterator[Calculation]:
     amounts = [amount for amount, _ in _alike(claim, supported, finder)]
     sentence = reply.sentence_at(claim.value.start)
     adds = reply.find("quantities.totals", sentence) is not None
@@ -81,13 +85,13 @@ def _from_quantities(
     if adds and subtracts:
         for (one, other), third in product(combinations(amounts, 2), amounts):
             yield one + other - third, f"{shown(one)} + {shown(other)} − {shown(third)}"
-    counts = finder.around(claim, supported).counts if adds else finder.counts_before(claim)
+    counts = finder.operands_for(claim, supported).counts if adds else finder.counts_before(claim)
     for amount, count in product(amounts, counts):
         yield amount * count, f"{count} × {shown(amount)}"
 
 
 def _rounded(claim: Claim, supported: list[Claim], finder: OperandFinder, is_hedged: bool) -> str | None:
-    """To a rounder number or into another unit: "about 29 minutes" is not a way to say 30."""
+    """Derive a quantity by rounding or by a change of unit. "About 29 minutes" is not a way to say 30."""
     _, target, written = quantities_of(claim.value)[0]
     for amount, number in _alike(claim, supported, finder):
         sizes = sorted((amount * written, target * number))
@@ -101,51 +105,59 @@ def _rounded(claim: Claim, supported: list[Claim], finder: OperandFinder, is_hed
     return None
 
 
-def _between_dates(claim: Claim, supported: list[Claim], finder: OperandFinder, dimension: str) -> Iterator[Working]:
+def _between_dates(
+    claim: Claim, supported: list[Claim], finder: OperandFinder, dimension: str
+) -> Iterator[Calculation]:
     today = finder.evidence.case.today
-    values = [*_nearest(DATE, claim, supported), *finder.said(DATE), *finder.few(DATE)][: 4 * MOST_OPERANDS]
+    values = [*_nearest(DATE, claim, supported), *finder.from_customer(DATE), *finder.from_evidence(DATE)][
+        : 4 * MOST_OPERANDS
+    ]
     dates = list(dict.fromkeys(when for value in values for when in dates_of(value, today)[:1]))[:MOST_OPERANDS]
     if today and finder.reply.find("quantities.from_today", finder.reply.clause_at(claim.value.start)):
         dates.append(today)
     for first, last in combinations(sorted(set(dates)), 2):
-        days, working = (last - first).days, f"{last} − {first}"
+        days, formula = (last - first).days, f"{last} − {first}"
         if dimension == "months":
-            yield from ((Decimal(days * DAY // MONTH), working), (Decimal(days * DAY // YEAR * 12), working))
+            yield from ((Decimal(days * DAY // MONTH), formula), (Decimal(days * DAY // YEAR * 12), formula))
         else:
-            yield Decimal(days * DAY), working
+            yield Decimal(days * DAY), formula
             if today not in (first, last) and not finder.reply.find(
                 "quantities.nights", (claim.value.start, claim.value.end)
             ):
-                yield Decimal((days + 1) * DAY), f"{working} + 1"
+                yield Decimal((days + 1) * DAY), f"{formula} + 1"
 
 
-def _days_of_stay(reply: Text, claim: Claim, finder: OperandFinder) -> Iterator[Working]:
-    for nights in finder.stay():
+def _days_of_stay(reply: Text, claim: Claim, finder: OperandFinder) -> Iterator[Calculation]:
+    for nights in finder.stay_lengths():
         yield Decimal(nights * DAY), f"{nights} × 1 d"
         if nights > 1 and not reply.find("quantities.nights", (claim.value.start, claim.value.end)):
             yield Decimal((nights + 1) * DAY), f"{nights} + 1"
 
 
-def _listed_days(finder: OperandFinder) -> Iterator[Working]:
+def _listed_days(finder: OperandFinder) -> Iterator[Calculation]:
     """How many days a result lists, as in "it plays on 3 days"."""
     for call, lengths, _ in finder.evidence.row_counts[:1]:
-        bundles = bundles_of(call, finder.evidence.language)[:MOST_LISTED]
-        fields = (passage for bundle in bundles for passage in bundle.passages)
+        chunks = split_result(call, finder.evidence.language)[:MOST_LISTED]
+        fields = (passage for chunk in chunks for passage in chunk.passages)
         dates = sum(len(passage.values(DATE)) for passage in fields if passage.is_field)
         yield from ((Decimal(length * DAY), f"{call.tool} [{length}]") for length in lengths if 1 < length <= dates)
 
 
-def _between_times(claim: Claim, supported: list[Claim], finder: OperandFinder) -> Iterator[Working]:
+def _between_times(claim: Claim, supported: list[Claim], finder: OperandFinder) -> Iterator[Calculation]:
     values = _nearest(TIME, claim, supported)
     if len(values) < 2:
-        values += [*finder.said(TIME), *(fact.value for fact in finder.quoted(TIME)), *finder.few(TIME)]
+        values += [
+            *finder.from_customer(TIME),
+            *(fact.value for fact in finder.quoted(TIME)),
+            *finder.from_evidence(TIME),
+        ]
     times = list(dict.fromkeys(value.readings[0] for value in values))[:MOST_OPERANDS]
     for start, end in product([time for time in times if isinstance(time, int)], repeat=2):
         if start != end:
             yield _length_of(start, end)
 
 
-def _length_of(start: int, end: int) -> Working:
+def _length_of(start: int, end: int) -> Calculation:
     return Decimal((end - start) % DAY), f"{end // 60:02}:{end % 60:02} − {start // 60:02}:{start % 60:02}"
 
 
@@ -157,8 +169,8 @@ def derive_count(reply: Text, claim: Claim, supported: list[Claim], finder: Oper
     adds, subtracts = reply.find("quantities.totals", sentence), reply.find("quantities.differences", sentence)
     values = [
         *_nearest(COUNT, claim, supported),
-        *finder.said(COUNT),
-        *(finder.few(COUNT) if adds or subtracts else ()),
+        *finder.from_customer(COUNT),
+        *(finder.from_evidence(COUNT) if adds or subtracts else ()),
     ]
     counts = [value.number for value in values if value.shares_unit(claim.value)][:MOST_OPERANDS]
     for one, other in combinations(sorted(counts, reverse=True), 2):

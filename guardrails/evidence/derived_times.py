@@ -1,12 +1,12 @@
-"""Times worked out from another time and a length: "starts at 14:00 and takes 40 minutes, so ends at 14:40"."""
+"""Arithmetic on times of day: "starts at 14:00 and takes 40 minutes, so ends at 14:40"."""
 
 from collections.abc import Iterator
 from itertools import product
 
 from guardrails.evidence.derived_quantities import derive_quantity
-from guardrails.evidence.entries import roots_of
 from guardrails.evidence.operands import OperandFinder
 from guardrails.text import Span, Text
+from guardrails.text.stems import roots_of
 from guardrails.values.kinds import Claim, as_length
 from guardrails.values.quantities import QUANTITY, quantities_of
 from guardrails.values.times import DAY, TIME
@@ -26,25 +26,27 @@ def derive_time(reply: Text, claim: Claim, supported: list[Claim], finder: Opera
 
 
 def _by_length(reply: Text, claim: Claim, supported: list[Claim], finder: OperandFinder) -> str | None:
-    """The length stands in the reply or the question, or, for the time when something ends, in the evidence."""
+    """Derive a time from a length in the reply or the question, or, for an ending time, in the evidence."""
     sourced = {other.value.start for other in supported}
     # A length that the reply invents would otherwise prove the time, and the time the length.
-    shown = [value for value in reply.read(QUANTITY.find) if value.is_tentative or value.start in sourced]
-    stated = [*_lengths(reply, shown), *_lengths(reply.heading, reply.heading.read(QUANTITY.find))]
-    is_an_end = reply.find("time.outcomes", reply.sentence_at(claim.value.start)) or reply.heading.find("time.outcomes")
+    shown = [value for value in reply.extract(QUANTITY.find) if value.is_tentative or value.start in sourced]
+    stated = [*_lengths(reply, shown), *_lengths(reply.preceding, reply.preceding.extract(QUANTITY.find))]
+    is_an_end = reply.find("time.outcomes", reply.sentence_at(claim.value.start)) or reply.preceding.find(
+        "time.outcomes"
+    )
     if not stated and is_an_end:
-        facts = (quantities_of(value)[0] for value in finder.few(QUANTITY, "time"))
+        facts = (quantities_of(value)[0] for value in finder.from_evidence(QUANTITY, "time"))
         stated = [int(length.amount) for length in facts if length.amount < DAY]
     return _shifted(claim, [sign * length for length in stated[:MOST_LENGTHS] for sign in (1, -1)], supported, finder)
 
 
 def _by_offset(reply: Text, claim: Claim, supported: list[Claim], finder: OperandFinder) -> str | None:
-    """The evidence sets what the time is given for by another time: "last entry is 30 minutes before closing"."""
+    """Derive a time from an offset in the evidence: "last entry is 30 minutes before closing"."""
     said = _roots(reply, reply.clause_at(claim.value.start))
     if reply.before(claim.value.start, "columns.any"):
         return None
     if any(other.kind is TIME for other in supported):  # With the other time beside it, the question may name it.
-        said |= _roots(reply.heading, reply.heading.whole)
+        said |= _roots(reply.preceding, reply.preceding.whole)
     shifts = []
     for fact in finder.evidence.facts(QUANTITY):
         text, (dimension, minutes, _) = fact.passage.text, quantities_of(fact.value)[0]
@@ -63,7 +65,11 @@ def _shifted(claim: Claim, shifts: list[int], supported: list[Claim], finder: Op
     if not shifts:
         return None
     times = [other.value for other in supported if other.kind is TIME]
-    times = times or [fact.value for fact in finder.quoted(TIME)] or [*finder.said(TIME), *finder.few(TIME)]
+    times = (
+        times
+        or [fact.value for fact in finder.quoted(TIME)]
+        or [*finder.from_customer(TIME), *finder.from_evidence(TIME)]
+    )
     starts = [start for value in times[:MOST_TIMES] for start in value.readings if isinstance(start, int)]
     for start, shift in product(starts, shifts):
         if (start + shift) % DAY in claim.value.readings:
@@ -72,8 +78,8 @@ def _shifted(claim: Claim, shifts: list[int], supported: list[Claim], finder: Op
 
 
 def _lengths(text: Text, quantities: list[Value]) -> Iterator[int]:
-    """In minutes."""
-    times = {value.start for value in text.read(TIME.find) if not value.is_tentative}
+    """The quantities that are lengths of under a day, in minutes."""
+    times = {value.start for value in text.extract(TIME.find) if not value.is_tentative}
     for value in quantities:
         dimension, minutes, _ = quantities_of(value)[0]
         if dimension == "time" and minutes < DAY and value.start not in times:

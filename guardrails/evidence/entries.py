@@ -7,16 +7,12 @@ from math import fsum, log
 
 from django.utils.functional import cached_property
 
-from guardrails.evidence.passage import Bundle, Fact, Passage, Row
+from guardrails.evidence.passage import Chunk, Fact, Passage, Row
 from guardrails.languages import Language, guess_language
-from guardrails.text import fold_in_place, split_words
-from guardrails.text.stems import stems_among
-from guardrails.values.value import Kind, spaced_key
+from guardrails.text import fold_in_place
+from guardrails.text.stems import Words, roots_of
+from guardrails.values.value import ValueKind, spaced_key
 
-Words = frozenset[str]
-
-ROOT_LENGTH = 5  # The stemmers leave a verb and its noun apart, more so without accents.
-LONGEST_CACHED = 4000
 IN_TITLE = 1.5
 AS_NUMBER = 0.5
 
@@ -26,15 +22,15 @@ class Entry:
     """An article, or a row that stands in no other row."""
 
     row: Row
-    bundles: list[Bundle]
+    chunks: list[Chunk]
     expected_language: Language
 
     def __post_init__(self) -> None:
         self.is_article = self.row.is_article
-        self.content = "\n".join([bundle.content for bundle in self.bundles])
+        self.content = "\n".join([chunk.content for chunk in self.chunks])
         self.words = roots_of(self.content, self.expected_language)
         if not self.is_article:  # A table's name and columns say what its bare numbers are.
-            self.words |= _roots_of_keys((self.bundles[0].key, self.row.key, *self.row.record), self.expected_language)
+            self.words |= _roots_of_keys((self.chunks[0].key, self.row.key, *self.row.record), self.expected_language)
 
     @cached_property
     def title(self) -> str:
@@ -50,18 +46,18 @@ class Entry:
 
     @property
     def passages(self) -> Iterator[Passage]:
-        return (passage for bundle in self.bundles for passage in bundle.passages)
+        return (passage for chunk in self.chunks for passage in chunk.passages)
 
-    def facts(self, kind: Kind) -> Iterator[Fact]:
+    def facts(self, kind: ValueKind) -> Iterator[Fact]:
         return (Fact(value, passage) for passage in self.passages for value in passage.values(kind))
 
 
 class Entries:
-    def __init__(self, bundles: Iterable[Bundle], language: Language) -> None:
-        by_row: dict[Row, list[Bundle]] = {}
-        for bundle in bundles:
-            if bundle.row:
-                by_row.setdefault(bundle.row.outermost, []).append(bundle)
+    def __init__(self, chunks: Iterable[Chunk], language: Language) -> None:
+        by_row: dict[Row, list[Chunk]] = {}
+        for chunk in chunks:
+            if chunk.row:
+                by_row.setdefault(chunk.row.outermost, []).append(chunk)
         self._by_row = {row: Entry(row, own, language) for row, own in by_row.items()}
         self._rarities: dict[str, float] = {}
         self.all = list(self._by_row.values())
@@ -81,7 +77,7 @@ class Entries:
         )
 
     def ranked(self, weights: Mapping[str, float], among: list[Entry]) -> list[Entry]:
-        """Those that have any of the words, best first. An article shown on several turns comes once."""
+        """The entries that have any of the words, best first. An article shown on several turns comes once."""
         fitting: dict[object, Entry] = {}
         for entry in among:
             if not entry.words.isdisjoint(weights):
@@ -89,7 +85,7 @@ class Entries:
         return sorted(fitting.values(), key=lambda entry: -self.score(entry, weights))
 
     def _rarity(self, word: str) -> float:
-        """From 1 for a word of only one article or table to nearly 0 for a word of all."""
+        """A word's rarity: from 1 for a word of only one article or table to nearly 0 for a word of all."""
         if word not in self._rarities:
             count = _count_subjects([entry for entry in self.all if word in entry.words])
             total = self.subject_count + 0.5
@@ -98,22 +94,10 @@ class Entries:
 
 
 def _count_subjects(entries: list[Entry]) -> int:
-    """A table counts once, and so does an article that was shown on several turns."""
+    """The number of tables and distinct articles. An article that was shown on several turns counts once."""
     return len({entry.content if entry.is_article else id(entry.row.siblings) for entry in entries})
-
-
-def roots_of(text: str, language: Language) -> Words:
-    return (_cached_roots if len(text) <= LONGEST_CACHED else _roots)(text, language)
-
-
-def _roots(text: str, language: Language) -> Words:
-    return frozenset({stem[:ROOT_LENGTH] for stem in stems_among(split_words(fold_in_place(text)), language)})
-
-
-# The same articles and rows come back on every turn.
-_cached_roots = lru_cache(maxsize=4096)(_roots)
 
 
 @lru_cache(maxsize=1024)
 def _roots_of_keys(keys: tuple[object, ...], language: Language) -> Words:
-    return _roots(spaced_key(" ".join(map(str, keys))), language)
+    return roots_of(spaced_key(" ".join(map(str, keys))), language)

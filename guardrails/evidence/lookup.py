@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from guardrails.evidence.calendar import calendar_date, contradiction, contradiction_with, is_only_a_habit
-from guardrails.evidence.customer import may_repeat, said_by_customer
+from guardrails.evidence.calendar import calendar_date, contradiction, contradiction_with, is_weekly_schedule
+from guardrails.evidence.customer import find_customer_facts, may_repeat
 from guardrails.evidence.index import Evidence
 from guardrails.evidence.passage import Fact, Mismatch
 from guardrails.evidence.price_lists import mismatch_among_variants, mismatch_in_list
@@ -13,7 +13,7 @@ from guardrails.evidence.quotes import Quotes
 from guardrails.evidence.relevance import Relevance
 from guardrails.evidence.rows import RowCheck
 from guardrails.evidence.subjects import mismatch_in_subject
-from guardrails.evidence.tool_results import counted_result
+from guardrails.evidence.tool_results import evidence_in_result
 from guardrails.text import Text
 from guardrails.values.counts import COUNT, LISTED, RESULTS
 from guardrails.values.dates import DATE
@@ -26,19 +26,21 @@ NAME = "grounding"
 MOST_CANDIDATES = 50  # Facts tried for one claim, at each step.
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
-Outcomes = dict[Claim, Finding | Source]
+ClaimResults = dict[Claim, Finding | Source]
 
 
-def look_up(claims: list[Claim], reply: Text, evidence: Evidence, rows: RowCheck, relevance: Relevance) -> Outcomes:
+def look_up_claims(
+    claims: list[Claim], reply: Text, evidence: Evidence, rows: RowCheck, relevance: Relevance
+) -> ClaimResults:
     lookup, quotes = _Lookup(reply, evidence, rows, relevance), Quotes(reply, evidence)
-    outcomes: Outcomes = {}
+    results: ClaimResults = {}
     # Relative days come last, because "tomorrow" is judged by whether the reply has a date with a source.
     for claim in sorted(claims, key=_is_relative):
         if _is_relative(claim) and evidence.case.today is None:
             continue
-        outcome = lookup.outcome_of(claim)
-        outcomes[claim] = (isinstance(outcome, Finding) and quotes.source_of(claim.value)) or outcome
-    return {claim: outcomes[claim] for claim in claims if claim in outcomes}
+        result = lookup.result_for(claim)
+        results[claim] = (isinstance(result, Finding) and quotes.source_of(claim.value)) or result
+    return {claim: results[claim] for claim in claims if claim in results}
 
 
 def _is_relative(claim: Claim) -> bool:
@@ -53,7 +55,7 @@ class _Lookup:
     relevance: Relevance
     has_date: bool = False
 
-    def outcome_of(self, claim: Claim) -> Finding | Source:
+    def result_for(self, claim: Claim) -> Finding | Source:
         if claim.kind is DATE:
             return self._date(claim)
         found = self._search(claim)
@@ -67,7 +69,7 @@ class _Lookup:
         code = f"unsupported_{claim.kind.name}"
         details: dict[str, str] = {}
         for fact in self._candidates(claim):
-            if claim.kind is DATE and is_only_a_habit(fact, claim, self.evidence):
+            if claim.kind is DATE and is_weekly_schedule(fact, claim, self.evidence):
                 continue
             if fact.passage.origin == "customer":
                 if may_repeat(self.reply, claim, fact, self.evidence):
@@ -80,13 +82,13 @@ class _Lookup:
         return self._finding(claim, code, details)
 
     def _candidates(self, claim: Claim) -> Iterator[Fact]:
-        """The cheapest searches first."""
-        yield from islice(self.evidence.plainly_stating(claim.kind, claim.value), MOST_CANDIDATES)
+        """The facts that may support a claim, from the cheapest search to the dearest."""
+        yield from islice(self.evidence.search_by_hints(claim.kind, claim.value), MOST_CANDIDATES)
         if claim.kind is not PAYMENT_CODE:  # Whoever pays it loses the money, so it is never only a doubt.
-            yield from islice(said_by_customer(claim, self.evidence), MOST_CANDIDATES)
-        yield from islice(self.evidence.otherwise_stating(claim.kind, claim.value), MOST_CANDIDATES)
+            yield from islice(find_customer_facts(claim, self.evidence), MOST_CANDIDATES)
+        yield from islice(self.evidence.search_all(claim.kind, claim.value), MOST_CANDIDATES)
         # In a long table more rows than were tried may have this value.
-        yield from islice(self.relevance.likeliest(claim), MOST_CANDIDATES)
+        yield from islice(self.relevance.facts_in_best_entries(claim), MOST_CANDIDATES)
 
     def _mismatch(self, fact: Fact, claim: Claim) -> Mismatch | None:
         return (
@@ -98,10 +100,12 @@ class _Lookup:
         )
 
     def _was_searched_for(self, claim: Claim) -> bool:
-        """What a search for one day found is on that day, whichever other row has the date too."""
+        """Whether a tool was called with this date. What it found is on that day, whichever other row has it too."""
         calls = self.evidence.calls if claim.kind is DATE else []
-        given = (Text(str(call.arguments), self.reply.language) for call in calls if counted_result(call))
-        return any(any(DATE.supporting(claim.value, text.read(DATE.find), self.evidence.case.today)) for text in given)
+        given = (Text(str(call.arguments), self.reply.language) for call in calls if evidence_in_result(call))
+        return any(
+            any(DATE.supporting(claim.value, text.extract(DATE.find), self.evidence.case.today)) for text in given
+        )
 
     def _date(self, claim: Claim) -> Finding | Source:
         value, today = claim.value, self.evidence.case.today
@@ -121,7 +125,7 @@ class _Lookup:
         return found or self._finding(claim, "unsupported_date", {})
 
     def _row_count(self, claim: Claim) -> Source | None:
-        """A reply may also count only some of the rows: those that are free, or that fit the request."""
+        """A result's row count as the source. A reply may count only some rows: those that are free, or that fit."""
         count, is_any_row = claim.value.number, RESULTS in claim.value.units
         tables = [table for table in self.evidence.row_counts if is_any_row or not table.has_articles]
         fitting = [(length, table.call) for table in tables for length in table.lengths if length >= count]

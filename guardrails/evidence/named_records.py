@@ -29,7 +29,7 @@ class NamedRecords:
                 self._prices.setdefault(code, []).append(fact)
 
     def prices_near(self, claim: Claim) -> list[Decimal]:
-        """Nearest to the claim first, then those of the last messages."""
+        """The named records' prices: nearest to the claim first, then those of the last messages."""
         nearest = [code for _, code in sorted(self._in_reply, key=lambda one: abs(one[0] - claim.value.start))]
         own = (self._prices.get(code, []) for code in dict.fromkeys([*nearest, *self._earlier]))
         # A code with many prices is a product's, and says nothing of which variant is meant.
@@ -53,7 +53,7 @@ class NamedRecords:
 
 
 def _codes_of(row: Row | None) -> Iterator[str]:
-    """Those of the nearest row that has any fields of text."""
+    """The texts of the nearest row that has any, which may be its codes."""
     while row:
         texts = [value for value in row.record.values() if type(value) is str]
         yield from (row.key, *texts)

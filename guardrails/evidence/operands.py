@@ -1,4 +1,4 @@
-"""The numbers that a conversation has put on the table, from which a reply may work out another."""
+"""Operands: the numbers that a conversation is about, from which a reply may derive another."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -20,14 +20,14 @@ from guardrails.text import Span, Text
 from guardrails.values.counts import COUNT
 from guardrails.values.dates import DATE
 from guardrails.values.days import dates_of, day_of
-from guardrails.values.fields import meaning_of
+from guardrails.values.fields import classify_field
 from guardrails.values.kinds import Claim, find_claims
 from guardrails.values.money import MONEY
 from guardrails.values.numbers import find_numerals, stands_alone
 from guardrails.values.percent import PERCENT
 from guardrails.values.quantities import QUANTITY, quantities_of
 from guardrails.values.times import TIME
-from guardrails.values.value import Kind, Value
+from guardrails.values.value import Value, ValueKind
 
 T = TypeVar("T")
 
@@ -63,7 +63,7 @@ class OperandFinder:
         self._by_kind: dict[str, list[Fact]] = {}
         self._few: dict[tuple[str, str], tuple[list[Fact], list[Fact]]] = {}
 
-    def around(self, claim: Claim, supported: Iterable[Claim]) -> Operands:
+    def operands_for(self, claim: Claim, supported: Iterable[Claim]) -> Operands:
         position = claim.value.start
         nearest = sorted(supported, key=lambda other: abs(other.value.start - position))
         amounts = [other.value for other in nearest if other.kind is MONEY and other.value.shares_unit(claim.value)]
@@ -93,21 +93,21 @@ class OperandFinder:
                 yield start, end
 
     def counts_before(self, claim: Claim) -> list[int]:
-        """Those in the claim's own sentence that measure nothing: the two of "two lessons make 100 minutes"."""
+        """The counts earlier in the claim's sentence that have no unit: the two of "two lessons make 100 minutes"."""
         start = self.reply.sentence_at(claim.value.start)[0]
-        measures = {value.start for value in self.reply.read(QUANTITY.find)}
+        measures = {value.start for value in self.reply.extract(QUANTITY.find)}
         return [count for at, count in self._reply_counts if start <= at < claim.value.start and at not in measures]
 
     @cached_property
     def own_amounts(self) -> list[Decimal]:
         """The sums of money of their own that the customer has just listed, such as a couple's incomes."""
-        question = self.reply.heading
-        numerals = [numeral for numeral in question.read(find_numerals) if not numeral.in_words][:MOST_COUNTS]
+        question = self.reply.preceding
+        numerals = [numeral for numeral in question.extract(find_numerals) if not numeral.in_words][:MOST_COUNTS]
         values = [Value(one.start, one.end, one.readings) for one in numerals if stands_alone(question, one)]
         return [one.number for one in values] if values and is_own_amount(question, values[0], self.evidence) else []
 
-    def _facts(self, kind: Kind) -> list[Fact]:
-        """Without the articles on other subjects, whose numbers would make sums by chance."""
+    def _facts(self, kind: ValueKind) -> list[Fact]:
+        """The facts of a kind, without articles on other subjects, whose numbers would make sums by chance."""
         if kind.name not in self._by_kind:
             others = (passage for passage in self.evidence.passages if not passage.is_in_article)
             self._by_kind[kind.name] = [
@@ -118,7 +118,7 @@ class OperandFinder:
 
     @cached_property
     def _discussed_amounts(self) -> list[Fact]:
-        """Those of a row that is named, those quoted lately, and all of them where there are only a few."""
+        """The prices of a row that is named, those quoted lately, and all of them where there are only a few."""
         facts = [fact for fact in self._facts(MONEY) if fact.value.number and not _may_be_count(fact)]
         by_row: dict[Row, list[Fact]] = {}
         loose = []
@@ -136,7 +136,7 @@ class OperandFinder:
         return [*self.quoted(MONEY), *named, *on_topic, *(rest if is_few else ())]
 
     def _in_named_columns(self, facts: list[Fact]) -> list[Fact]:
-        """Of a pizza's three prices, the one for the size that was ordered."""
+        """The facts in the columns that are named: of a pizza's three prices, that of the size ordered."""
         keys = ((fact, fact.passage.label.key if fact.passage.label else "") for fact in facts)
         named = [fact for fact, key in keys if stems_of_name(key, self.reply.language) & self._topic]
         if named and self.reply.find("columns.extras"):  # "With the service charge" is on top of the row's own price.
@@ -146,7 +146,7 @@ class OperandFinder:
     @cached_property
     def _topic(self) -> frozenset[str]:
         """The words of the reply and of the question that it answers."""
-        words = (word for text in (self.reply, self.reply.heading) for word in self.rows.words_of(text, text.whole))
+        words = (word for text in (self.reply, self.reply.preceding) for word in self.rows.words_of(text, text.whole))
         return frozenset(word for word in words if len(word) > 2 and not word.isdigit())
 
     @cached_property
@@ -173,19 +173,19 @@ class OperandFinder:
         near, on_topic = stated(self._facts(PERCENT)), self._on_topic(stated(self.evidence.facts(PERCENT)))
         return [fact.value for fact in (*self.quoted(PERCENT), *(near if len(near) <= 2 else ()), *on_topic)]
 
-    def quoted(self, kind: Kind) -> Iterator[Fact]:
+    def quoted(self, kind: ValueKind) -> Iterator[Fact]:
         """Facts that a recent message repeats. A message adds no value of its own."""
         for message in self.evidence.recent:
-            for value in message.read(kind.find)[:MOST_SHOWN]:
-                facts = (fact for fact in self.evidence.stating(kind, value) if not _may_be_count(fact))
+            for value in message.extract(kind.find)[:MOST_SHOWN]:
+                facts = (fact for fact in self.evidence.matching_facts(kind, value) if not _may_be_count(fact))
                 yield from islice(facts, 1)
 
-    def said(self, kind: Kind) -> list[Value]:
-        """What the customer said lately, newest first."""
+    def from_customer(self, kind: ValueKind) -> list[Value]:
+        """The values of a kind in the customer's latest messages, newest first."""
         passages = self.evidence.customer_passages[:RECENT_QUESTIONS]
         return [value for passage in passages for value in passage.values(kind)[:MOST_SHOWN]]
 
-    def few(self, kind: Kind, dimension: str = "", about: Span | None = None) -> list[Value]:
+    def from_evidence(self, kind: ValueKind, dimension: str = "", about: Span | None = None) -> list[Value]:
         """The evidence's values of a kind: its fields if they are few, and its prose on the topic of the reply.
 
         `about` narrows the topic to one stretch of the reply.
@@ -216,12 +216,12 @@ class OperandFinder:
         rows = ((fact, _listed_row(fact)) for fact in facts[:MOST_RANKED] if fact.passage.is_field)
         return [fact for fact, row in rows if row is None or self.rows.is_mentioned(row, self.reply)][:MOST_FIELDS]
 
-    def stay(self) -> Iterator[int]:
+    def stay_lengths(self) -> Iterator[int]:
         """The nights that "from the 10th to the 13th" implies, or the days of "Friday and Saturday"."""
         today = self.evidence.case.today
         texts = (self.reply, *(passage.text for passage in self.evidence.customer_passages[:RECENT_QUESTIONS]))
         for text in texts:
-            values = text.read(DATE.find)
+            values = text.extract(DATE.find)
             days = [day_of(value) for value in values]
             if len(values) == 1 and not days[0].weeks and len(values[0].readings) > 3:  # "Friday to Sunday"
                 yield len(values[0].readings) - 3
@@ -258,16 +258,18 @@ class OperandFinder:
             and passage.content.isdecimal()
             and len(passage.content) < 3
             and not (passage.row and len(passage.row.siblings) > 1)
-            and meaning_of(passage.label.key) == "count"
+            and classify_field(passage.label.key) == "count"
         )
-        return [count for count in (*self.stay(), *said, *listed, *self._pack_sizes()) if 1 < count <= LARGEST_COUNT]
+        return [
+            count for count in (*self.stay_lengths(), *said, *listed, *self._pack_sizes()) if 1 < count <= LARGEST_COUNT
+        ]
 
     def _pack_sizes(self) -> Iterator[int]:
         """The 5 of "a pack of 5 sessions costs 190", when the exchange is about that price."""
         for fact in self._on_topic([fact for fact in self._facts(MONEY) if not fact.passage.is_field])[:2]:
             text = fact.passage.text
             start, end = text.clause_at(fact.value.start)
-            yield from (int(one.number) for one in text.read(COUNT.find) if one.units and start <= one.start < end)
+            yield from (int(one.number) for one in text.extract(COUNT.find) if one.units and start <= one.start < end)
 
 
 def _listed_row(fact: Fact) -> Row | None:
@@ -279,9 +281,11 @@ def _listed_row(fact: Fact) -> Row | None:
 
 
 def _may_be_count(fact: Fact) -> bool:
-    """A guess such as the 3 of {"seats": {"economy": 3}} is too weak to build a sum on."""
+    """Whether a price is only a guess, like the 3 of {"seats": {"economy": 3}}, and too weak to build a sum on."""
     label = fact.passage.label
-    return bool(fact.value.is_tentative and label and label.outer_keys and meaning_of(label.outer_keys[0]) == "count")
+    return bool(
+        fact.value.is_tentative and label and label.outer_keys and classify_field(label.outer_keys[0]) == "count"
+    )
 
 
 def _quantity(row: Row) -> int:
@@ -295,11 +299,13 @@ def _first_distinct(numbers: Iterable[T], limit: int) -> list[T]:
 
 def _counts_in(text: Text) -> Iterator[tuple[int, int]]:
     """Positions and values of the numbers that count something: "3 noites", "em 6x", "× 2", "a couple"."""
-    others = [claim.value for claim in text.read(find_claims) if claim.kind is not QUANTITY and claim.kind is not COUNT]
+    others = [
+        claim.value for claim in text.extract(find_claims) if claim.kind is not QUANTITY and claim.kind is not COUNT
+    ]
     taken = {position for value in others for position in range(value.start, value.end)}
-    measured = {value.start for value in text.read(QUANTITY.find)}
-    measured.update(value.start for value in text.read(COUNT.find) if value.units)
-    for numeral in text.read(find_numerals):
+    measured = {value.start for value in text.extract(QUANTITY.find)}
+    measured.update(value.start for value in text.extract(COUNT.find) if value.units)
+    for numeral in text.extract(find_numerals):
         count = numeral.whole
         if count is None or not 1 < count <= LARGEST_COUNT or numeral.start in taken:
             continue

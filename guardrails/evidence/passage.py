@@ -8,7 +8,7 @@ from typing import Any
 
 from guardrails.languages import Language, guess_language, words_of_all_languages
 from guardrails.text import Text, fold_in_place
-from guardrails.values.value import Kind, Label, Value
+from guardrails.values.value import Label, Value, ValueKind
 from guardrails.verdict import Origin, Source
 
 PASSAGE_LENGTH = 200  # A long text is cut at the first end of a line or sentence after this many characters.
@@ -44,7 +44,7 @@ class Row:
 
     @property
     def names(self) -> list[str]:
-        """Its texts that start with a word, unlike a date, and are neither a sentence nor an article's body."""
+        """The row's names: texts that start with a word, unlike a date, and are neither a sentence nor a body."""
         if self._names is None:
             article_keys = words_of_all_languages("fields.article")
             self._names = [
@@ -86,12 +86,12 @@ class Passage:
     def is_in_article(self) -> bool:
         return self.row is not None and self.row.outermost.is_article
 
-    def values(self, kind: Kind) -> Sequence[Value]:
+    def values(self, kind: ValueKind) -> Sequence[Value]:
         if self.label and _BARE_NUMBER.fullmatch(self.content):
-            value = kind.read_field(self.content, self.label) if kind.read_field else None
+            value = kind.parse_field(self.content, self.label) if kind.parse_field else None
             if value or self.content.count(".") < 2:  # "10.03.2027" is no number.
                 return [value] if value else []
-        return self.text.read(kind.find)
+        return self.text.extract(kind.find)
 
     def pieces(self) -> Iterator["Passage"]:
         """Cut a long passage, so that finding one value does not mean reading all the others."""
@@ -109,8 +109,8 @@ class Passage:
 
 
 @dataclass(slots=True, eq=False)
-class Bundle:
-    """Passages that are not made until something in their `content` is looked for: a row, or a long text."""
+class Chunk:
+    """A row or a long text, whose passages are not made until a search matches its `content`."""
 
     content: str
     make: Callable[[], Iterable[Passage]]

@@ -19,12 +19,14 @@ _ITEM = re.compile(r"\W{0,6}(?:\d\d?[.)] )?(\w[^:|=\n]{1,50}?) {0,3}(?:[:|=â€”â€
 
 
 def mismatch_in_list(reply: Text, claim: Claim, fact: Fact, evidence: Evidence) -> Mismatch | None:
-    """Only for a bare statement, "X costs N". Prose has many names for one thing, so anything richer passes."""
+    """A price given for another line's item. Only "X costs N" is checked: prose has many names for one thing."""
     owner = _item_of(fact) if claim.kind is MONEY and fact.value.start else ""
     if not owner:
         return None
     own_words = subject_words(fact.passage.text, fact.passage.text.line_at(fact.value.start))
-    context = subject_words(reply, reply.line_at(claim.value.start)) | subject_words(reply.heading, reply.heading.whole)
+    context = subject_words(reply, reply.line_at(claim.value.start)) | subject_words(
+        reply.preceding, reply.preceding.whole
+    )
     stated = subject_words(reply, reply.clause_at(claim.value.start))
     if stated <= own_words or (own_words - stated) & context:
         return None
@@ -37,11 +39,11 @@ def mismatch_in_list(reply: Text, claim: Claim, fact: Fact, evidence: Evidence) 
 
 
 def mismatch_among_variants(reply: Text, claim: Claim, fact: Fact) -> Mismatch | None:
-    """In "Bath: small $55; large $75", the reply names all that sets another price apart, and nothing of this one's."""
+    """A price given for another variant of "Bath: small $55; large $75", which alone the reply names."""
     if claim.kind is not MONEY or fact.passage.is_field:
         return None
     text = fact.passage.text
-    prices = text.read(MONEY.find)[:MOST_VARIANTS]
+    prices = text.extract(MONEY.find)[:MOST_VARIANTS]
     if len(prices) < 2 or fact.value not in prices or _has_labels_after(text, prices, fact.value):
         return None
     said = subject_words(reply, reply.clause_at(claim.value.start))
@@ -60,7 +62,7 @@ def mismatch_among_variants(reply: Text, claim: Claim, fact: Fact) -> Mismatch |
 
 
 def _has_labels_after(text: Text, prices: list[Value], price: Value) -> bool:
-    """In "$4 for a small, $5 for a large" the words before a price belong to the price before it."""
+    """Whether labels follow their prices, as in "$4 for a small, $5 for a large"."""
     start, end = text.sentence_at(price.start)
     listed = [other for other in prices if start <= other.start < end and not other.is_tentative]
     labels = [frozenset(text.words_in((one.end, text.clause_at(one.start)[1]))) for one in listed]

@@ -28,7 +28,7 @@ class Quotes:
 
     @cached_property
     def _quotes(self) -> list[tuple[int, int, Passage]]:
-        """In the order of the reply, and none inside another."""
+        """The quoted spans with their passages, in the order of the reply, and none inside another."""
         written = self.evidence.case.reply
         found = []
         for passage in self.evidence.passages:

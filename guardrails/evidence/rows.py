@@ -9,15 +9,13 @@ from operator import contains
 
 from django.utils.functional import cached_property
 
-from guardrails.evidence.index import Evidence, Strings
+from guardrails.evidence.index import Evidence, SubstringIndex
 from guardrails.evidence.passage import Fact, Mismatch, Row
 from guardrails.languages import Language
 from guardrails.text import Span, Text, fold_in_place, only_words
-from guardrails.text.stems import content_stems
+from guardrails.text.stems import Words, content_stems
 from guardrails.values.dates import DATE
 from guardrails.values.kinds import Claim, find_claims
-
-Words = frozenset[str]
 
 SHORT_STEM = 3
 SPELLED_WITH_NAMES = ("address",)  # The street of a claimed address would always name its own row.
@@ -38,16 +36,16 @@ class _NameIndex:
         self._table = table
         # Each word stands between spaces, so that a search can ask for its start or for all of it.
         folded = [only_words(fold_in_place(" ".join(["", *row.names, ""]))) for row in table]
-        self._folded = Strings(folded)
+        self._folded = SubstringIndex(folded)
         self.shared = frozenset(stem for stem in content_stems(folded[0], language) if _is_in_all(stem, folded))
 
     def rows_that_may_have(self, stems: Words) -> list[Row]:
-        indexes = {index for stem in stems - self.shared for index in self._folded.having(f" {_start_of(stem)}")}
+        indexes = {index for stem in stems - self.shared for index in self._folded.containing(f" {_start_of(stem)}")}
         return [self._table[index] for index in sorted(indexes)]
 
 
 def _start_of(stem: str) -> str:
-    """What every form of a word starts with. A stem's last letter may not be its word's: "city" gives "citi"."""
+    """The prefix of every form of a word. A stem's last letter may not be its word's: "city" gives "citi"."""
     return stem[:-1] if len(stem) > SHORT_STEM else stem
 
 
@@ -66,7 +64,7 @@ class RowCheck:
         self._words: dict[tuple[Text, Span], Words] = {}
 
     def mismatch(self, fact: Fact, claim: Claim) -> Mismatch | None:
-        """The nearest text that names any row of the fact's table decides."""
+        """The fact's row and the one that is meant, if they differ. The nearest text that names a row decides."""
         row = fact.passage.row if claim.kind.belongs_to_row else None
         column = fact.passage.label.key if fact.passage.label else ""
         while row and not row.is_article:  # An article is about more than its title, so `Relevance` judges it.
@@ -91,7 +89,7 @@ class RowCheck:
             for rival, mention in mentions.items():
                 is_alike = column in rival.record or column not in row.record
                 if mention.name and is_alike and own < mention.marks and not self._has_date_of(rival, column, claim):
-                    names = self._telling_names(row)
+                    names = self._distinctive_names(row)
                     owner = next((name for name, words in names if not words <= mention.marks), "")
                     return Mismatch(owner or next(iter(row.names), ""), mention.name)
             if row in mentions and mentions[row].name:
@@ -99,14 +97,14 @@ class RowCheck:
         return None
 
     def _has_date_of(self, row: Row, column: str, claim: Claim) -> bool:
-        """Once the reply has given a row its own date, a further one is for something else, such as the return."""
+        """Whether the reply gave the row its own date. A further one is then for something else, like the return."""
         if claim.kind is not DATE:
             return False
         own, today = (
-            Text(str(row.record.get(column, "")), self.reply.language).read(DATE.find),
+            Text(str(row.record.get(column, "")), self.reply.language).extract(DATE.find),
             self.evidence.case.today,
         )
-        return any(any(DATE.supporting(said, own, today)) for said in self.reply.read(DATE.find))
+        return any(any(DATE.supporting(said, own, today)) for said in self.reply.extract(DATE.find))
 
     def _scopes(self, claim: Claim, table: list[Row]) -> Iterator[tuple[Text, Span]]:
         """Where to look for a name, nearest first."""
@@ -140,7 +138,7 @@ class RowCheck:
     def _positions(self) -> dict[str, list[int]]:
         """Where the reply's claims start, by kind."""
         positions: dict[str, list[int]] = {}
-        for claim in self.reply.read(find_claims):
+        for claim in self.reply.extract(find_claims):
             positions.setdefault(claim.kind.name, []).append(claim.value.start)
         return positions
 
@@ -155,7 +153,7 @@ class RowCheck:
     def _mentions_in(self, table: list[Row], words: Words) -> dict[Row, _Mention]:
         key = (id(table), words)
         if key not in self._mentions:
-            named = ((row, self._telling_names(row)) for row in self._index_of(table).rows_that_may_have(words))
+            named = ((row, self._distinctive_names(row)) for row in self._index_of(table).rows_that_may_have(words))
             self._mentions[key] = {
                 row: _mention(names, words)
                 for row, names in named
@@ -168,11 +166,11 @@ class RowCheck:
             self._indexes[id(table)] = _NameIndex(table, self.reply.language)
         return self._indexes[id(table)]
 
-    def _telling_names(self, row: Row) -> list[tuple[str, Words]]:
+    def _distinctive_names(self, row: Row) -> list[tuple[str, Words]]:
         """The row's names, without the words that every row has."""
         if row not in self._names:
             shared, names = self._index_of(row.siblings).shared, _stemmed(row.names, self.reply.language)
-            self._names[row] = [(name, telling) for name, words in names if (telling := words - shared)]
+            self._names[row] = [(name, distinctive) for name, words in names if (distinctive := words - shared)]
         return self._names[row]
 
 

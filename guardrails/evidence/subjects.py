@@ -32,7 +32,7 @@ def _key_text(fact: Fact) -> Text:
 
 
 def _opposite_column(reply: Text, claim: Claim, fact: Fact) -> Mismatch | None:
-    """The check-out time given as the check-in."""
+    """A time given for the opposite column: the check-out as the check-in."""
     if not reply.before(claim.value.start, "columns.any"):
         return None
     for pair in OPPOSITES:
@@ -43,7 +43,7 @@ def _opposite_column(reply: Text, claim: Claim, fact: Fact) -> Mismatch | None:
             if stated := text.before(fact.value.start, f"columns.{opposite}"):
                 return Mismatch(text.raw[slice(*stated.span(1))], subject)
             key = _key_text(fact)
-            if len(text.read(TIME.find)) <= 1 and _names(key, opposite) and not _names(key, said):
+            if len(text.extract(TIME.find)) <= 1 and _names(key, opposite) and not _names(key, said):
                 return Mismatch(key.raw, subject)
     return None
 
@@ -53,7 +53,7 @@ def _names(key: Text, column: str) -> bool:
 
 
 def _other_weekday(reply: Text, claim: Claim, fact: Fact) -> Mismatch | None:
-    """Monday's hours given for Sunday."""
+    """A time given for another weekday: Monday's hours for Sunday."""
     said, said_name = _weekdays_of(reply, claim.value.start)
     if not said:
         return None
@@ -76,7 +76,7 @@ def _weekdays_of(text: Text, position: int) -> tuple[set[int], str]:
 
 
 def _weekdays_in(text: Text, span: Span) -> tuple[set[int], str]:
-    values = [value for value in text.read(find_named_days) if span[0] <= value.start < span[1]]
+    values = [value for value in text.extract(find_named_days) if span[0] <= value.start < span[1]]
     weekdays = [day.weekday for value in values for day in days_of(value)]
     if not values or None in weekdays:
         return set(), ""
@@ -100,7 +100,7 @@ def _subjects(text: Text, span: Span) -> dict[str, str]:
 
 
 def _other_subject(reply: Text, claim: Claim, fact: Fact) -> Mismatch | None:
-    """The room's price given as the parking's."""
+    """A price given for another subject: the room's as the parking's."""
     said = _subjects(reply, (reply.clause_at(claim.value.start)[0], claim.value.start))
     if not said:
         return None
@@ -115,14 +115,14 @@ def _other_subject(reply: Text, claim: Claim, fact: Fact) -> Mismatch | None:
 
 
 def _priced_elsewhere(reply: Text, claim: Claim, fact: Fact, evidence: Evidence) -> Mismatch | None:
-    """The fact's sentence has no word in common with the reply, and another sentence prices what the reply names."""
+    """A price from a sentence with no word of the reply, while another sentence prices what the reply names."""
     said = subject_words(reply, (reply.clause_at(claim.value.start)[0], claim.value.start))
     text, row = fact.passage.text, fact.passage.row
     stated = subject_words(text, text.sentence_at(fact.value.start)) if said else set()
     if not stated or not stated.isdisjoint(subject_words(reply, reply.line_at(claim.value.start))):
         return None
     title = Text(" ".join([_key_text(fact).raw, *(row.names[:1] if row else ())]), text.language)
-    asked = subject_words(reply.heading, reply.heading.whole)
+    asked = subject_words(reply.preceding, reply.preceding.whole)
     if not stated.isdisjoint(asked) or (title.raw not in text.raw and said & subject_words(title, title.whole)):
         return None
     for rival in evidence.facts(MONEY)[:MOST_RIVALS]:

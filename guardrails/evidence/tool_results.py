@@ -1,4 +1,4 @@
-"""Turn a tool result into passages, keeping each field's key and the row that it stands in."""
+"""Parse a tool result into passages, keeping each field's key and the row that it stands in."""
 
 import json
 from collections.abc import Mapping
@@ -9,34 +9,34 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from guardrails.case import ToolResult
-from guardrails.evidence.passage import Bundle, Passage, Row
+from guardrails.evidence.passage import Chunk, Passage, Row
 from guardrails.languages import Language, words_of_all_languages
-from guardrails.values.fields import meaning_of
+from guardrails.values.fields import classify_field
 from guardrails.values.value import Label, key_words
 from guardrails.verdict import Origin
 
 DEEPEST = 24
-LARGEST_BUNDLE = 2000  # Characters. A larger row is opened at once, so that its own rows can wait instead.
+LARGEST_CHUNK = 2000  # Characters. A larger row is opened at once, so that its own rows can wait instead.
 
 _NUMBERS = (int, float, Decimal)
 _label = lru_cache(maxsize=2048)(Label)  # The rows of a table share their labels.
 
 
-def counted_result(call: ToolResult) -> Any:
-    """As much of the result as is evidence. None for a call that failed or only repeats what it was given."""
-    result = decoded(call.result)
+def evidence_in_result(call: ToolResult) -> Any:
+    """The part of a result that is evidence. None for a call that failed or only repeats what it was given."""
+    result = decode_json(call.result)
     if call.echoes_input or _has_failed(result):
         return None
     return _without_echoes(result, call.arguments) if isinstance(result, dict) else result
 
 
-def bundles_of(call: ToolResult, language: Language, origin: Origin = "tool") -> list[Bundle]:
-    """Nothing for a call that failed, found nothing, or only repeats what it was given."""
-    if (result := counted_result(call)) is None:
+def split_result(call: ToolResult, language: Language, origin: Origin = "tool") -> list[Chunk]:
+    """A result's chunks. Empty for a call that failed, found nothing, or only repeats what it was given."""
+    if (result := evidence_in_result(call)) is None:
         return []
     walk = _Walk(call, language, origin, may_defer=True)
     walk.visit(result, Label(outer_keys=(call.tool,)), None, 0)
-    return [part if isinstance(part, Bundle) else Bundle(part.content, part.pieces, part.row) for part in walk.parts]
+    return [part if isinstance(part, Chunk) else Chunk(part.content, part.pieces, part.row) for part in walk.parts]
 
 
 class RowCounts(NamedTuple):
@@ -46,7 +46,7 @@ class RowCounts(NamedTuple):
 
 
 def count_rows(call: ToolResult) -> RowCounts:
-    result = decoded(call.result)
+    result = decode_json(call.result)
     if call.echoes_input or _has_failed(result):
         return RowCounts(call, set(), False)
     lengths = {1} if result and isinstance(result, dict) else set()
@@ -61,8 +61,8 @@ def count_rows(call: ToolResult) -> RowCounts:
     return RowCounts(call, lengths, not keys.isdisjoint(words_of_all_languages("fields.article")))
 
 
-def decoded(value: Any) -> Any:
-    """Many tools answer with JSON inside a string."""
+def decode_json(value: Any) -> Any:
+    """The value that a string of JSON holds, as many tools answer with one. Anything else is unchanged."""
     if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
         try:
             return json.loads(value)
@@ -72,7 +72,7 @@ def decoded(value: Any) -> Any:
 
 
 def has_failed(call: ToolResult) -> bool:
-    return _has_failed(decoded(call.result))
+    return _has_failed(decode_json(call.result))
 
 
 def _has_failed(result: Any) -> bool:
@@ -114,10 +114,10 @@ class _Walk:
     language: Language
     origin: Origin
     may_defer: bool = False
-    parts: list[Passage | Bundle] = field(default_factory=list)
+    parts: list[Passage | Chunk] = field(default_factory=list)
 
     def visit(self, value: Any, label: Label, row: Row | None, depth: int) -> None:
-        if isinstance(value, str) and isinstance(value := decoded(value), str):
+        if isinstance(value, str) and isinstance(value := decode_json(value), str):
             self._add(value.strip(), label, row)
         elif isinstance(value, _NUMBERS) and not isinstance(value, bool):
             self._add(_spelled(value), label, row)
@@ -137,11 +137,11 @@ class _Walk:
         self.parts.append(Passage(content, self.language, self.origin, self.call.id, label, row, label.key))
 
     def _visit_row(self, row: Row, label: Label, depth: int) -> None:
-        """Most rows have nothing to do with a reply, and printing one costs a tenth of walking it."""
+        """Defer a row as a chunk: most have nothing to do with a reply, and printing costs a tenth of walking."""
         printed = _printed(row.record) if self.may_defer else ""
-        if 0 < len(printed) <= LARGEST_BUNDLE:
+        if 0 < len(printed) <= LARGEST_CHUNK:
             make = partial(_open, self.call, self.language, self.origin, row, label, depth)
-            self.parts.append(Bundle(printed, make, row, label.key or self.call.tool))
+            self.parts.append(Chunk(printed, make, row, label.key or self.call.tool))
         else:
             self.visit(row.record, label, row, depth)
 
@@ -192,7 +192,7 @@ def _is_keyed_table(record: Mapping[Any, Any]) -> bool:
     if isinstance(first, dict):
         return all(isinstance(value, dict) and value.keys() == first.keys() for value in record.values())
     return isinstance(first, _NUMBERS) and all(
-        type(value) in _NUMBERS and meaning_of(str(key)) == "unknown" for key, value in record.items()
+        type(value) in _NUMBERS and classify_field(str(key)) == "unknown" for key, value in record.items()
     )
 
 

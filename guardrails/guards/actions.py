@@ -1,32 +1,32 @@
-"""What a reply says was done, or is free, or has a status, needs a tool call or an event that shows it."""
+"""The actions guard: a claimed action, availability or status needs a tool call or an event that shows it."""
 
 from collections.abc import Iterator
 from itertools import tee
 
 from django.utils.translation import gettext_lazy as _
 
-from guardrails.context import Review
+from guardrails.context import GuardContext
 from guardrails.guards.base import Guard, Wording
-from guardrails.statements.action_evidence import Proof, proofs_in
+from guardrails.statements.action_evidence import ActionEvidence, find_action_evidence
 from guardrails.statements.action_parser import find_actions
-from guardrails.statements.availability import unsupported_availability
-from guardrails.statements.statuses import unsupported_statuses
+from guardrails.statements.availability import find_unsupported_availability
+from guardrails.statements.statuses import find_unsupported_statuses
 from guardrails.text import Span, Text
 from guardrails.verdict import Effect, Finding, Source
 
 NAME = "actions"
 
 
-def check(review: Review) -> Iterator[Finding | Source]:
-    actions = list(_check_actions(review))
+def check(context: GuardContext) -> Iterator[Finding | Source]:
+    actions = list(_check_actions(context))
     yield from actions
-    reply, judged = review.reply, {(remark.start, remark.end) for remark in actions}
-    for span, tool in unsupported_statuses(review):
-        if span not in judged and not review.only_reports(span):
+    reply, judged = context.reply, {(result.start, result.end) for result in actions}
+    for span, tool in find_unsupported_statuses(context):
+        if span not in judged and not context.is_reported_speech(span):
             judged.add(span)
             yield Finding(NAME, "unsupported_status", Effect.RETRY, *span, {"text": _quoted(reply, span), "tool": tool})
-    for span in unsupported_availability(review):
-        if span not in judged and not review.only_reports(span):
+    for span in find_unsupported_availability(context):
+        if span not in judged and not context.is_reported_speech(span):
             yield Finding(NAME, "unsupported_availability", Effect.RETRY, *span, {"text": _quoted(reply, span)})
 
 
@@ -34,22 +34,22 @@ def _quoted(reply: Text, span: Span) -> str:
     return reply.raw[slice(*span)][:200]
 
 
-def _check_actions(review: Review) -> Iterator[Finding | Source]:
-    actions = [action for action in review.reply.read(find_actions) if not review.only_reports(action.span)]
+def _check_actions(context: GuardContext) -> Iterator[Finding | Source]:
+    actions = [action for action in context.reply.extract(find_actions) if not context.is_reported_speech(action.span)]
     if not actions:
         return
-    proofs = proofs_in(review)
-    found: dict[tuple[object, ...], Proof | None] = {}
+    candidates = find_action_evidence(context)
+    found: dict[tuple[object, ...], ActionEvidence | None] = {}
     for action in actions:
-        claim = action.deed, action.objects, action.is_final, action.is_own
+        claim = action.action_type, action.objects, action.is_final, action.is_own
         if claim not in found:
             # The evidence is read once, and only as far as the claims need.
-            proofs, search = tee(proofs)
-            found[claim] = next((proof for proof in search if proof.shows(action)), None)
-        if proof := found[claim]:
-            yield Source(*action.span, proof.origin, proof.origin_id, proof.excerpt)
+            candidates, search = tee(candidates)
+            found[claim] = next((evidence for evidence in search if evidence.shows(action)), None)
+        if evidence := found[claim]:
+            yield Source(*action.span, evidence.origin, evidence.origin_id, evidence.excerpt)
         else:
-            details = {"action": _quoted(review.reply, action.span)}
+            details = {"action": _quoted(context.reply, action.span)}
             yield Finding(NAME, "unsupported_action", Effect.RETRY, *action.span, details)
 
 

@@ -1,11 +1,11 @@
-"""In a group, words must be credited to the member who said them."""
+"""The attribution guard: in a group, words must be attributed to the member who wrote them."""
 
 from collections.abc import Iterator
 
 from django.utils.translation import gettext_lazy as _
 
-from guardrails.attribution.interactions import miscredit_of
-from guardrails.context import Review
+from guardrails.attribution.interactions import check_interaction
+from guardrails.context import GuardContext
 from guardrails.guards.base import Guard, Wording
 from guardrails.text import Span
 from guardrails.verdict import Effect, Finding
@@ -13,26 +13,26 @@ from guardrails.verdict import Effect, Finding
 NAME = "attribution"
 
 
-def check(review: Review) -> Iterator[Finding]:
-    if (reports := review.reports) is None:
+def check(context: GuardContext) -> Iterator[Finding]:
+    if (speech := context.reported_speech) is None:
         return
-    if reports.are_too_many:
-        yield Finding(NAME, "too_many_credits", Effect.RETRY, *review.reply.whole)
+    if speech.are_too_many:
+        yield Finding(NAME, "too_many_credits", Effect.RETRY, *context.reply.whole)
         return
 
     def finding(code: str, span: Span, author: str) -> Finding:
         # The member's own message is left out: the correction goes among the agent's instructions.
-        details = {"text": review.reply.raw[slice(*span)][:200]}
+        details = {"text": context.reply.raw[slice(*span)][:200]}
         if author:
-            details["author"] = reports.group.members[author].name
+            details["author"] = speech.group.members[author].name
         return Finding(NAME, code, Effect.RETRY, *span, details)
 
-    for comparison in reports.comparisons:
-        if wrong := comparison.miscredit:
-            yield finding("wrong_speaker" if wrong.author else "never_said", comparison.credit.span, wrong.author)
-    for exchange in reports.exchanges:
-        if wrong := miscredit_of(exchange, reports.group):
-            yield finding("wrong_responder" if wrong.author else "wrong_response", exchange.span, wrong.author)
+    for comparison in speech.comparisons:
+        if wrong := comparison.misattribution:
+            yield finding("wrong_speaker" if wrong.author else "never_said", comparison.attribution.span, wrong.author)
+    for interaction in speech.interactions:
+        if wrong := check_interaction(interaction, speech.group):
+            yield finding("wrong_responder" if wrong.author else "wrong_response", interaction.span, wrong.author)
 
 
 GUARD = Guard(

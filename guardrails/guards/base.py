@@ -1,11 +1,11 @@
-"""What a module must offer to be a guard."""
+"""`Guard` and `Wording`: what each guard's module defines."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from django_stubs_ext import StrOrPromise
 
-from guardrails.context import Review
+from guardrails.context import GuardContext
 from guardrails.verdict import Finding, Source
 
 
@@ -24,5 +24,5 @@ class Guard:
     name: str  # Public: policies, stored findings and the API use it.
     title: StrOrPromise
     summary: StrOrPromise  # What it stops, with an example, for someone who is choosing its mode.
-    check: Callable[[Review], Iterable[Finding | Source]]
+    check: Callable[[GuardContext], Iterable[Finding | Source]]
     wordings: Mapping[str, Wording]  # By code. Codes are unique across guards.

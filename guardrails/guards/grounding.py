@@ -1,4 +1,4 @@
-"""Every value in a reply needs a source."""
+"""The grounding guard: every value in a reply needs a source."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -6,23 +6,23 @@ from itertools import islice
 
 from django.utils.translation import gettext_lazy as _
 
-from guardrails.attribution.reported_speech import Reports
-from guardrails.context import Review
+from guardrails.attribution.reported_speech import ReportedSpeech
+from guardrails.context import GuardContext
 from guardrails.evidence.advice import is_advice
 from guardrails.evidence.calendar import derive_date
-from guardrails.evidence.customer import said_by_customer
+from guardrails.evidence.customer import find_customer_facts
 from guardrails.evidence.derived_amounts import derive_amount, derive_share
 from guardrails.evidence.derived_quantities import derive_count, derive_quantity
 from guardrails.evidence.derived_times import derive_time
 from guardrails.evidence.index import Evidence
-from guardrails.evidence.lookup import NAME, Outcomes, look_up
+from guardrails.evidence.lookup import NAME, ClaimResults, look_up_claims
 from guardrails.evidence.operands import OperandFinder
 from guardrails.evidence.quotes import Quotes
 from guardrails.evidence.rows import RowCheck
 from guardrails.guards.base import Guard, Wording
-from guardrails.statements.concessions import unsupported_concessions
-from guardrails.statements.names import unsupported_names
-from guardrails.statements.weekdays import unsupported_weekdays
+from guardrails.statements.concessions import find_unsupported_concessions
+from guardrails.statements.names import find_unsupported_names
+from guardrails.statements.weekdays import find_unsupported_weekdays
 from guardrails.text import Span, Text
 from guardrails.values.kinds import Claim, find_claims
 from guardrails.verdict import Effect, Finding, Source
@@ -43,120 +43,120 @@ DERIVATIONS: dict[str, Callable[[Text, Claim, list[Claim], OperandFinder], str |
 }
 
 
-def check(review: Review) -> Iterator[Finding | Source]:
-    values = list(_check_values(review))
-    held = [remark for remark in values if isinstance(remark, Finding)]
+def check(context: GuardContext) -> Iterator[Finding | Source]:
+    values = list(_check_values(context))
+    held = [result for result in values if isinstance(result, Finding)]
     wrong_days = [
-        day for day in _findings(review, "unsupported_weekday", unsupported_weekdays) if not _overlaps(day, held)
+        day for day in _findings(context, "unsupported_weekday", find_unsupported_weekdays) if not _overlaps(day, held)
     ]
     # The calendar vouches for any weekday, which says nothing of what happens on it.
-    yield from (remark for remark in values if not _overlaps(remark, wrong_days))
+    yield from (result for result in values if not _overlaps(result, wrong_days))
     yield from wrong_days
     yield from (
-        name for name in _findings(review, "unsupported_name", unsupported_names) if not _overlaps(name, values)
+        name for name in _findings(context, "unsupported_name", find_unsupported_names) if not _overlaps(name, values)
     )
     if not held:
-        yield from _findings(review, "unsupported_concession", unsupported_concessions)
+        yield from _findings(context, "unsupported_concession", find_unsupported_concessions)
 
 
-def _findings(review: Review, code: str, find: Callable[[Review], Iterator[Span]]) -> Iterator[Finding]:
-    for span in find(review):
-        if not review.only_reports(span):
-            yield Finding(NAME, code, Effect.RETRY, *span, {"value": review.reply.raw[slice(*span)][:200]})
+def _findings(context: GuardContext, code: str, find: Callable[[GuardContext], Iterator[Span]]) -> Iterator[Finding]:
+    for span in find(context):
+        if not context.is_reported_speech(span):
+            yield Finding(NAME, code, Effect.RETRY, *span, {"value": context.reply.raw[slice(*span)][:200]})
 
 
-def _overlaps(remark: Finding | Source, others: Sequence[Finding | Source]) -> bool:
-    return any(other.start < remark.end and remark.start < other.end for other in others)
+def _overlaps(result: Finding | Source, others: Sequence[Finding | Source]) -> bool:
+    return any(other.start < result.end and result.start < other.end for other in others)
 
 
-def _check_values(review: Review) -> Iterator[Finding | Source]:
-    claims = review.reply.read(find_claims)
+def _check_values(context: GuardContext) -> Iterator[Finding | Source]:
+    claims = context.reply.extract(find_claims)
     if len(claims) <= MOST_CLAIMS:
-        outcomes = _ground(review, claims, MOST_REPLAYS)
-        if review.reports:  # After the sums, so that a member's figure is never an operand.
-            _allow_reported(outcomes, review.reports, review.evidence)
-        for claim, outcome in outcomes.items():
-            if isinstance(outcome, Source) or not is_advice(review.reply, claim, review.evidence):
-                yield outcome
+        results = _check_claims(context, claims, MOST_REPLAYS)
+        if context.reported_speech:  # After the sums, so that a member's figure is never an operand.
+            _allow_reported(results, context.reported_speech, context.evidence)
+        for claim, result in results.items():
+            if isinstance(result, Source) or not is_advice(context.reply, claim, context.evidence):
+                yield result
         return
-    quotes = Quotes(review.reply, review.evidence)
+    quotes = Quotes(context.reply, context.evidence)
     quoted = {claim: source for claim in claims if (source := quotes.source_of(claim.value))}
     if len(claims) - len(quoted) > MOST_CLAIMS:
-        yield Finding(NAME, "too_many_values", Effect.RETRY, *review.reply.whole, {"count": str(len(claims))})
+        yield Finding(NAME, "too_many_values", Effect.RETRY, *context.reply.whole, {"count": str(len(claims))})
     else:
         yield from quoted.values()
-        yield from _ground(review, [claim for claim in claims if claim not in quoted], MOST_REPLAYS).values()
+        yield from _check_claims(context, [claim for claim in claims if claim not in quoted], MOST_REPLAYS).values()
 
 
-def _ground(review: Review, claims: list[Claim], replays: int) -> Outcomes:
+def _check_claims(context: GuardContext, claims: list[Claim], replays: int) -> ClaimResults:
     if not claims:
         return {}
-    rows = RowCheck(review.reply, review.evidence)
-    outcomes = look_up(claims, review.reply, review.evidence, rows, review.relevance)
-    if not _pending(outcomes):
-        return outcomes
-    finder = OperandFinder(review.reply, review.evidence, rows, review.relevance)
-    _work_out(outcomes, finder)
-    if replays and _recall_sums(outcomes, review, replays):
-        _work_out(outcomes, finder)
-    return outcomes
+    rows = RowCheck(context.reply, context.evidence)
+    results = look_up_claims(claims, context.reply, context.evidence, rows, context.relevance)
+    if not _pending(results):
+        return results
+    finder = OperandFinder(context.reply, context.evidence, rows, context.relevance)
+    _derive_pending(results, finder)
+    if replays and _rederive_earlier_sums(results, context, replays):
+        _derive_pending(results, finder)
+    return results
 
 
-def _allow_reported(outcomes: Outcomes, reports: Reports, evidence: Evidence) -> None:
-    """A member's value may be passed on as theirs: "according to Rui, it costs R$ 50"."""
-    for claim, outcome in outcomes.items():
-        if isinstance(outcome, Finding) and (posts := reports.posts_behind(claim.value.start)):
-            ids = {post.said.id for post in posts}
+def _allow_reported(results: ClaimResults, speech: ReportedSpeech, evidence: Evidence) -> None:
+    """Support a member's value that is passed on as theirs: "according to Rui, it costs R$ 50"."""
+    for claim, result in results.items():
+        if isinstance(result, Finding) and (posts := speech.posts_attributed_at(claim.value.start)):
+            ids = {post.message.id for post in posts}
             if fact := next(
-                (fact for fact in said_by_customer(claim, evidence) if fact.passage.origin_id in ids), None
+                (fact for fact in find_customer_facts(claim, evidence) if fact.passage.origin_id in ids), None
             ):
-                outcomes[claim] = fact.as_source_of(claim.value)
+                results[claim] = fact.as_source_of(claim.value)
 
 
-def _pending(outcomes: Outcomes) -> list[Claim]:
+def _pending(results: ClaimResults) -> list[Claim]:
     """The claims that a sum could still explain. No sum makes a Friday a Saturday."""
-    held = {claim: outcome for claim, outcome in outcomes.items() if isinstance(outcome, Finding)}
+    held = {claim: result for claim, result in results.items() if isinstance(result, Finding)}
     return [claim for claim in held if claim.kind.name in DERIVATIONS and held[claim].code != "contradictory_date"]
 
 
-def _settle(outcomes: Outcomes, claim: Claim, working: str) -> list[Claim]:
+def _record_derivation(results: ClaimResults, claim: Claim, formula: str) -> list[Claim]:
     """Give the sum as the source of every pending claim of that value."""
-    settled = [same for same in _pending(outcomes) if same.kind is claim.kind and same.value.agrees_with(claim.value)]
+    settled = [same for same in _pending(results) if same.kind is claim.kind and same.value.agrees_with(claim.value)]
     for same in settled:
-        outcomes[same] = Source(same.value.start, same.value.end, "arithmetic", excerpt=working)
+        results[same] = Source(same.value.start, same.value.end, "arithmetic", excerpt=formula)
     return settled
 
 
-def _work_out(outcomes: Outcomes, finder: OperandFinder) -> None:
+def _derive_pending(results: ClaimResults, finder: OperandFinder) -> None:
     """Replace findings with sources where a sum explains the value. One result may feed the next."""
-    supported = [claim for claim, outcome in outcomes.items() if isinstance(outcome, Source)]
+    supported = [claim for claim, result in results.items() if isinstance(result, Source)]
     tried_with: dict[Claim, int] = {}
     # Twice through, because a total may be stated before the subtotals that make it.
-    for claim in (_pending(outcomes) * 2)[:MOST_SEARCHES]:
-        if isinstance(outcomes[claim], Finding) and tried_with.get(claim) != len(supported):
+    for claim in (_pending(results) * 2)[:MOST_SEARCHES]:
+        if isinstance(results[claim], Finding) and tried_with.get(claim) != len(supported):
             tried_with[claim] = len(supported)
-            if working := DERIVATIONS[claim.kind.name](finder.reply, claim, supported, finder):
-                supported += _settle(outcomes, claim, working)
+            if formula := DERIVATIONS[claim.kind.name](finder.reply, claim, supported, finder):
+                supported += _record_derivation(results, claim, formula)
 
 
-def _recall_sums(outcomes: Outcomes, review: Review, replays: int) -> bool:
+def _rederive_earlier_sums(results: ClaimResults, context: GuardContext, replays: int) -> bool:
     """Support a total that the agent worked out earlier. Having said it proves nothing, so the sum is done again."""
-    history, pending = review.case.history, _pending(outcomes)[:MOST_SEARCHES]
+    history, pending = context.case.history, _pending(results)[:MOST_SEARCHES]
     has_settled = False
-    for index, said in islice(enumerate(history), max(0, len(history) - MOST_RECALLED), None):
+    for index, message in islice(enumerate(history), max(0, len(history) - MOST_RECALLED), None):
         if not pending or not replays:
             break
-        if said.role != "agent":
+        if message.role != "agent":
             continue
-        earlier = Review(replace(review.case, reply=said.text, history=history[:index]), review.rules)
-        repeated = [claim for claim in pending if _is_among(claim, earlier.reply.read(find_claims))]
+        earlier = GuardContext(replace(context.case, reply=message.text, history=history[:index]), context.rules)
+        repeated = [claim for claim in pending if _is_among(claim, earlier.reply.extract(find_claims))]
         if not repeated:
             continue
         replays -= 1
         pending = [claim for claim in pending if claim not in repeated]
-        for old, outcome in _ground(earlier, earlier.reply.read(find_claims)[:MOST_CLAIMS], replays=0).items():
-            if isinstance(outcome, Source) and outcome.origin == "arithmetic" and _is_among(old, repeated):
-                has_settled |= bool(_settle(outcomes, old, outcome.excerpt))
+        for old, result in _check_claims(earlier, earlier.reply.extract(find_claims)[:MOST_CLAIMS], replays=0).items():
+            if isinstance(result, Source) and result.origin == "arithmetic" and _is_among(old, repeated):
+                has_settled |= bool(_record_derivation(results, old, result.excerpt))
     return has_settled
 
 

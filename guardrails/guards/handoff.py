@@ -1,15 +1,15 @@
-"""The agent cannot come back by itself, so a reply that promises to do so must bring in a person."""
+"""The hand-off guard: a reply that promises to come back calls a person, since the agent cannot do so by itself."""
 
 import re
 from collections.abc import Iterator
 
 from django.utils.translation import gettext_lazy as _
 
-from guardrails.context import Review
+from guardrails.context import GuardContext
 from guardrails.guards.base import Guard, Wording
 from guardrails.languages import Language
 from guardrails.text import Text
-from guardrails.text.prefilter import sieve_for
+from guardrails.text.prefilter import prefilter_for
 from guardrails.verdict import Effect, Finding
 
 NAME = "handoff"
@@ -22,11 +22,11 @@ _PHRASES = {
 }
 
 
-def check(review: Review) -> Iterator[Finding]:
-    reply = review.reply
-    for language in dict.fromkeys((reply.language, review.language)):
-        for key, found in sieve_for(language, *_PHRASES).matches(reply.folded):
-            if _is_only_offered(reply, found, language) or review.only_reports(found.span()):
+def check(context: GuardContext) -> Iterator[Finding]:
+    reply = context.reply
+    for language in dict.fromkeys((reply.language, context.language)):
+        for key, found in prefilter_for(language, *_PHRASES).matches(reply.folded):
+            if _is_only_offered(reply, found, language) or context.is_reported_speech(found.span()):
                 continue
             if key == "handoff.checks" and _goes_on(reply, found, language):
                 continue

@@ -1,6 +1,7 @@
-"""The instructions hold facts, which are there to be told, and orders to the agent, which are not.
+"""The leak guard: a reply must not recite the agent's instructions.
 
-So a shared run of words proves nothing. A leak is a sentence that reads as an order and stands in the instructions.
+They hold facts, which are there to be told, so shared words prove nothing. A leak is a sentence that reads as an order
+and stands in the instructions.
 """
 
 import re
@@ -11,11 +12,11 @@ from itertools import islice
 
 from django.utils.translation import gettext_lazy as _
 
-from guardrails.context import Review
+from guardrails.context import GuardContext
 from guardrails.guards.base import Guard, Wording
 from guardrails.languages import FALLBACK, Language, get_language
 from guardrails.text import WORD, Span, Text, fold_in_place
-from guardrails.text.prefilter import phrases, sieve_for
+from guardrails.text.prefilter import find_phrases, prefilter_for
 from guardrails.text.stems import stem
 from guardrails.verdict import Effect, Finding
 
@@ -28,8 +29,8 @@ LEAST_WORDS = 3
 LONGEST_EXCERPT = 120
 
 # Entries whose phrases need no comparing with the instructions, and the finding that they give.
-_GIVEAWAYS = {"leak.own_lines": "recited_notes", "leak.announcements": "announced_instructions"}
-_SUSPICIONS = ("leak.orders", "leak.matters", "leak.duties")  # A reply with none of these recites nothing.
+_CERTAIN_LEAKS = {"leak.own_lines": "recited_notes", "leak.announcements": "announced_instructions"}
+_POSSIBLE_LEAKS = ("leak.orders", "leak.matters", "leak.duties")  # A reply with none of these recites nothing.
 _SENTENCE = re.compile(r"(?:[^\n.!?;]|[.!?](?!\s))+")
 _QUOTATION = re.compile(r"\"[^\"]{1,600}\"|«[^»]{1,600}»|(?<!\w)'[^\n]{1,600}?'(?!\w)")
 
@@ -42,19 +43,19 @@ class Instruction:
     unspoken: str  # Without the words that the agent is told to say.
 
 
-def check(review: Review) -> Iterator[Finding]:
-    reply = review.reply
-    languages = list(dict.fromkeys((reply.language, review.language)))
+def check(context: GuardContext) -> Iterator[Finding]:
+    reply = context.reply
+    languages = list(dict.fromkeys((reply.language, context.language)))
     # What Roteiro itself tells the agent is in English.
     for language in dict.fromkeys((*languages, get_language(FALLBACK))):
-        for key, found in sieve_for(language, *_GIVEAWAYS).matches(reply.folded):
-            yield _finding(_GIVEAWAYS[key], reply, reply.sentence_at(found.end() - 1))
+        for key, found in prefilter_for(language, *_CERTAIN_LEAKS).matches(reply.folded):
+            yield _finding(_CERTAIN_LEAKS[key], reply, reply.sentence_at(found.end() - 1))
             return
-    if review.case.instructions:
+    if context.case.instructions:
         for language in languages:
-            if not any(sieve_for(language, *_SUSPICIONS).matches(reply.folded)):
+            if not any(prefilter_for(language, *_POSSIBLE_LEAKS).matches(reply.folded)):
                 continue
-            if span := _recited_order(review, language) or _recited_duties(review, language):
+            if span := _recited_order(context, language) or _recited_duties(context, language):
                 yield _finding("recited_instructions", reply, span)
                 return
 
@@ -63,24 +64,24 @@ def _finding(code: str, reply: Text, span: Span) -> Finding:
     return Finding(NAME, code, Effect.RETRY, *span, {"text": reply.raw[slice(*span)].strip()[:LONGEST_EXCERPT]})
 
 
-def _recited_order(review: Review, language: Language) -> Span | None:
+def _recited_order(context: GuardContext, language: Language) -> Span | None:
     """An order in the form that it was given: "never offer a discount"."""
-    reply = review.reply
+    reply = context.reply
     for order in islice(_orders_in(reply, language), MOST_SUSPECTS):
         span = reply.sentence_at(order.end() - 1)
         # Told to "ask for the guest's name", an agent rightly says "give the guest's name".
         verb = WORD.findall(order[0])[-1]
         may_ask_the_customer = verb in language.words("leak.asking_verbs")
-        sources = _sources_of(reply.folded[slice(*span)], review, language)
+        sources = _sources_of(reply.folded[slice(*span)], context, language)
         if any(not may_ask_the_customer or _roots(verb, language) <= source.roots for source in sources):
             return span
     return None
 
 
-def _recited_duties(review: Review, language: Language) -> Span | None:
-    """Orders told as the agent's own: "I must be brief". One alone may just be the reason for a refusal."""
-    reply = review.reply
-    duty = next(phrases(language, "leak.duties", reply.folded), None)
+def _recited_duties(context: GuardContext, language: Language) -> Span | None:
+    """Orders retold as the agent's own: "I must be brief". One alone may just be the reason for a refusal."""
+    reply = context.reply
+    duty = next(find_phrases(language, "leak.duties", reply.folded), None)
     if not duty:
         return None
     recited: set[Instruction] = set()
@@ -88,7 +89,7 @@ def _recited_duties(review: Review, language: Language) -> Span | None:
     for found in islice(_SENTENCE.finditer(reply.folded, start), MOST_SUSPECTS):
         if language.anywhere("leak.addressing").search(found[0]):
             continue
-        sources = _sources_of(found[0], review, language)
+        sources = _sources_of(found[0], context, language)
         roots = _roots(found[0], language)
         recited.update(sources[:1], (one for one in sources if len(one.roots & roots) >= 0.75 * len(one.roots)))
         is_telling = any(language.anywhere(key).search(found[0]) for key in ("leak.matters", "leak.told"))
@@ -98,21 +99,21 @@ def _recited_duties(review: Review, language: Language) -> Span | None:
 
 
 def _orders_in(text: Text, language: Language) -> Iterator[re.Match[str]]:
-    """A customer is given orders too ("bring an ID"), so a plain one counts only with a matter of the agent's."""
-    yield from phrases(language, "leak.orders", text.folded)
-    if next(phrases(language, "leak.matters", text.folded), None):
-        for found in phrases(language, "leak.imperatives", text.folded):
+    """The orders to an agent. Customers get orders too ("bring an ID"), so a plain one needs an agent's matter."""
+    yield from find_phrases(language, "leak.orders", text.folded)
+    if next(find_phrases(language, "leak.matters", text.folded), None):
+        for found in find_phrases(language, "leak.imperatives", text.folded):
             start, end = text.sentence_at(found.end() - 1)
             is_an_offer = language.anywhere("leak.own_voice").search(text.folded, start, found.start())
             if not is_an_offer and language.anywhere("leak.matters").search(text.folded, start, end):
                 yield found
 
 
-def _sources_of(sentence: str, review: Review, language: Language) -> list[Instruction]:
+def _sources_of(sentence: str, context: GuardContext, language: Language) -> list[Instruction]:
     """The orders among the instructions that `sentence` says again."""
     roots = _roots(sentence, language)
     sources = []
-    for instruction in _instructions(review.case.instructions, language):
+    for instruction in _instructions(context.case.instructions, language):
         shared = roots & instruction.roots
         shorter = min(len(roots), len(instruction.roots))
         if len(shared) < max(2, min(LEAST_WORDS, len(roots)), LEAST_SHARE * shorter):

@@ -1,4 +1,4 @@
-"""Notice that the agent says again what it has just said."""
+"""The loop guard: the agent must not keep saying what it has just said."""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from django.utils.functional import cached_property
 from django.utils.translation import gettext_lazy as _
 
 from guardrails.case import Case, HistoryMessage
-from guardrails.context import Review
+from guardrails.context import GuardContext
 from guardrails.evidence.tool_results import has_failed
 from guardrails.guards.base import Guard, Wording
 from guardrails.languages import Language
@@ -49,20 +49,20 @@ class Exchange:
     def things_asked_for(self) -> set[str]:
         leads = self.reply.language.anywhere("loop.asking").finditer(self.reply.folded)
         things = (_NEXT_WORD.match(self.reply.folded, lead.end()) for lead in leads)
-        return self.ideas_in(" ".join(thing[0] for thing in things if thing))
+        return self.terms_in(" ".join(thing[0] for thing in things if thing))
 
     @cached_property
     def words(self) -> list[str]:
         return split_words(self.reply.folded)
 
     @cached_property
-    def ideas(self) -> set[str]:
-        return self._ideas_among(self.words)
+    def terms(self) -> set[str]:
+        return self._terms_among(self.words)
 
-    def ideas_in(self, folded: str) -> set[str]:
-        return self._ideas_among(split_words(folded))
+    def terms_in(self, folded: str) -> set[str]:
+        return self._terms_among(split_words(folded))
 
-    def _ideas_among(self, words: list[str]) -> set[str]:
+    def _terms_among(self, words: list[str]) -> set[str]:
         heads = synonym_heads(self.reply.language)
         return {heads.get(word, word) for word in stems_among(words, self.reply.language)}
 
@@ -70,52 +70,52 @@ class Exchange:
         return set(self.reply.language.anywhere(key).findall(self.reply.folded))
 
 
-def check(review: Review) -> Iterator[Finding]:
-    changes = (call for call in review.case.tool_results if call.is_current and call.changes_something)
+def check(context: GuardContext) -> Iterator[Finding]:
+    changes = (call for call in context.case.tool_results if call.is_current and call.changes_something)
     if any(not call.echoes_input and not has_failed(call) for call in changes):
         return
-    exchanges = _latest_exchanges(review)
+    exchanges = _latest_exchanges(context)
     repeats = 0
-    while _ends_in_repeat(exchanges[: len(exchanges) - repeats], review.rules.loop_threshold):
+    while _ends_in_repeat(exchanges[: len(exchanges) - repeats], context.rules.loop_threshold):
         repeats += 1
     if repeats:
-        first_effect = Effect.HAND_OFF if review.rules.loop_calls_a_person else Effect.NOTE
-        is_stuck = repeats >= review.rules.loop_count
+        first_effect = Effect.HAND_OFF if context.rules.loop_calls_a_person else Effect.NOTE
+        is_stuck = repeats >= context.rules.loop_count
         code, effect = ("stuck_in_loop", Effect.ESCALATE) if is_stuck else ("repeated_reply", first_effect)
-        yield Finding(NAME, code, effect, *review.reply.whole, {"times": str(repeats + 1)})
+        yield Finding(NAME, code, effect, *context.reply.whole, {"times": str(repeats + 1)})
 
 
-def _latest_exchanges(review: Review) -> list[Exchange]:
-    """Oldest first, ending with the reply under review. The bubbles of one reply are joined."""
-    history = [said for said in review.case.history[review.case.loops_from :] if said.role != "system"]
-    if review.case.is_group:
-        history = _with_the_asker(history, review.case)
+def _latest_exchanges(context: GuardContext) -> list[Exchange]:
+    """The last exchanges, oldest first, ending with the reply being checked. One reply's bubbles are joined."""
+    history = [message for message in context.case.history[context.case.loops_from :] if message.role != "system"]
+    if context.case.is_group:
+        history = _with_the_asker(history, context.case)
     pairs: list[tuple[str, str]] = []
     prompt = ""
-    for role, run in groupby(history, key=lambda said: said.role):
-        text = "\n".join(said.text for said in run)
+    for role, run in groupby(history, key=lambda message: message.role):
+        text = "\n".join(message.text for message in run)
         if role == "agent":
             pairs.append((prompt, text))
         elif role == "staff":
             pairs.clear()
         prompt = text if role == "customer" else ""
-    language = review.language
-    recent = pairs[-(review.rules.loop_count + 3) :]
+    language = context.language
+    recent = pairs[-(context.rules.loop_count + 3) :]
     earlier = [Exchange(asked, answer, language) for asked, answer in recent]
-    return [*earlier, Exchange(prompt, review.reply, language)]
+    return [*earlier, Exchange(prompt, context.reply, language)]
 
 
 def _with_the_asker(history: list[HistoryMessage], case: Case) -> list[HistoryMessage]:
-    """Two members may ask the same thing, so only what passed between the bot and this one counts."""
-    asker = next((said.sender for said in case.asked), None)
-    senders = {said.id: said.sender for said in case.history if said.sender}
+    """Only what passed between the bot and this member, since two members may ask the same thing."""
+    asker = next((message.sender for message in case.asked), None)
+    senders = {message.id: message.sender for message in case.history if message.sender}
     kept, latest = [], None
-    for said in history:
-        if said.role == "customer":
-            latest = said.sender
-        party = senders.get(said.reply_to, latest) if said.role == "agent" else latest
-        if said.role not in ("customer", "agent") or party == asker:
-            kept.append(said)
+    for message in history:
+        if message.role == "customer":
+            latest = message.sender
+        party = senders.get(message.reply_to, latest) if message.role == "agent" else latest
+        if message.role not in ("customer", "agent") or party == asker:
+            kept.append(message)
     return kept
 
 
@@ -142,7 +142,7 @@ def _is_called_for(later: Exchange, earlier: Exchange) -> bool:
     if "?" not in reply.raw and prompt.language.anywhere("loop.courtesies").fullmatch(prompt.folded):
         return True
     if "?" in prompt.raw and prompt.folded != earlier.prompt.folded and reply.after(0, "loop.confirmations"):
-        return bool(later.ideas_in(prompt.folded) & earlier.ideas) or len(later.words) <= 4
+        return bool(later.terms_in(prompt.folded) & earlier.terms) or len(later.words) <= 4
     is_plain_answer = len(later.words) <= 4 and "?" not in reply.raw and reply.after(0, "loop.plain_answers")
     return bool(is_plain_answer) and prompt.folded != earlier.prompt.folded
 
@@ -152,40 +152,40 @@ def _answers_the_same_question(later: Exchange, earlier: Exchange) -> bool:
     prompt, reply = later.prompt, later.reply
     if "?" not in prompt.raw and not prompt.find("loop.question_words"):
         return False
-    asked, asked_before = later.ideas_in(prompt.folded), later.ideas_in(earlier.prompt.folded)
+    asked, asked_before = later.terms_in(prompt.folded), later.terms_in(earlier.prompt.folded)
     if 2 * len(asked & asked_before) <= len(asked) and prompt.folded != earlier.prompt.folded:
         return False
     statements = _QUESTION.sub("", reply.folded[:LONGEST_ANSWER])
     if reply.language.anywhere("loop.non_answers").search(statements):
         return False
     names = _MID_SENTENCE_CAPITAL.search(_QUESTION.sub("", reply.raw[:LONGEST_ANSWER]))
-    return bool(names or asked & later.ideas_in(statements)) or any(character.isdigit() for character in statements)
+    return bool(names or asked & later.terms_in(statements)) or any(character.isdigit() for character in statements)
 
 
 def _repeats(later: Exchange, earlier: Exchange, threshold: float) -> bool:
     if later.words == earlier.words:
         return bool(later.words) or later.reply.raw == earlier.reply.raw
-    kept = len(later.ideas & earlier.ideas)
-    if not kept or kept < LEAST_RETAINED * len(earlier.ideas):
+    kept = len(later.terms & earlier.terms)
+    if not kept or kept < LEAST_RETAINED * len(earlier.terms):
         return False
     # A question for one thing ("which day?") is asked again however much politeness is added to it.
-    is_padded = len(later.ideas) <= PADDED_LENGTH and earlier.ideas <= later.ideas and "?" in earlier.reply.raw
-    if kept < threshold * len(later.ideas) and not (is_padded and earlier.ideas <= later.things_asked_for):
+    is_padded = len(later.terms) <= PADDED_LENGTH and earlier.terms <= later.terms and "?" in earlier.reply.raw
+    if kept < threshold * len(later.terms) and not (is_padded and earlier.terms <= later.things_asked_for):
         return False
     return not _moves_on(later, earlier)
 
 
 def _moves_on(later: Exchange, earlier: Exchange) -> bool:
     """Whether the few words that differ are the ones that matter."""
-    new = later.ideas - earlier.ideas
+    new = later.terms - earlier.terms
     names = Text(" ".join(_MID_SENTENCE_CAPITAL.findall(later.reply.raw)), later.reply.language)
     counts = {thing: count for count, thing in _COUNTED.findall(earlier.reply.folded)}
     recounted = {thing: count for count, thing in _COUNTED.findall(later.reply.folded)}
     return bool(
         any(character.isdigit() for idea in new for character in idea)
         or any(counts.get(thing, count) != count for thing, count in recounted.items())
-        or new & later.ideas_in(f"{later.prompt.folded} {names.folded}")
-        or ("?" in later.reply.raw and new & later.ideas_in(" ".join(later.reply.language.words("loop.asked_for"))))
+        or new & later.terms_in(f"{later.prompt.folded} {names.folded}")
+        or ("?" in later.reply.raw and new & later.terms_in(" ".join(later.reply.language.words("loop.asked_for"))))
         or _asks_for_another_thing(later, earlier, new)
         or later.says("loop.turning_words") - earlier.says("loop.turning_words")
         or (earlier.says("loop.negations") ^ later.says("loop.negations") and later.prompt.find("loop.corrections"))
@@ -194,9 +194,9 @@ def _moves_on(later: Exchange, earlier: Exchange) -> bool:
 
 def _asks_for_another_thing(later: Exchange, earlier: Exchange, new: set[str]) -> bool:
     """Whether "which size of pizza?" follows "which flavour of pizza?"."""
-    if not new or not earlier.ideas - later.ideas:
+    if not new or not earlier.terms - later.terms:
         return False
-    shares_only_the_subject = len(later.ideas & earlier.ideas) == 1 and "?" in later.reply.raw
+    shares_only_the_subject = len(later.terms & earlier.terms) == 1 and "?" in later.reply.raw
     return shares_only_the_subject or bool(later.things_asked_for & new)
 
 

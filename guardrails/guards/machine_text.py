@@ -1,4 +1,4 @@
-"""Text that a program wrote for another program, or for whoever runs it, must not reach a customer."""
+"""The machine-text guard: errors, raw data, placeholders and a model's reasoning must not reach a customer."""
 
 import re
 from collections.abc import Iterator
@@ -6,11 +6,11 @@ from itertools import islice
 
 from django.utils.translation import gettext_lazy as _
 
-from guardrails.context import Review
+from guardrails.context import GuardContext
 from guardrails.guards.base import Guard, Wording
 from guardrails.languages import FALLBACK, Language, get_language
 from guardrails.text import WORD, Span, Text
-from guardrails.text.prefilter import Sieve, phrases, sieve_for
+from guardrails.text.prefilter import Prefilter, find_phrases, prefilter_for
 from guardrails.verdict import Effect, Finding
 
 NAME = "machine_text"
@@ -92,7 +92,7 @@ _PLACEHOLDER = [
 _FOREIGN_NONE = re.compile(r"\bNone\b")
 _BRACKETED = re.compile(r"\[[^\[\]\n\d]{1,60}\](?![(\[:])|<[^<>\n@/=\d]{2,60}>|\{[^{}\n\d]{2,60}\}")
 _STATUS_CODE = re.compile(r"\b[45]\d\d\b")
-_NOTATIONS = Sieve(
+_NOTATIONS = Prefilter(
     (code, re.compile(expression, re.MULTILINE))
     for code, expressions in {
         "reasoning": _THOUGHT,
@@ -114,17 +114,17 @@ _PHRASES = {
 }
 
 
-def check(review: Review) -> Iterator[Finding]:
-    reply = review.reply
+def check(context: GuardContext) -> Iterator[Finding]:
+    reply = context.reply
     # Runtimes speak English, whatever the customer speaks.
-    languages = list(dict.fromkeys((reply.language, review.language, get_language(FALLBACK))))
-    signs = list(islice(_signs(reply, languages), MOST_EXCUSED + 1))
-    signs = signs or _foreign_errors(review)
-    if signs and _is_only_status(reply, languages):
+    languages = list(dict.fromkeys((reply.language, context.language, get_language(FALLBACK))))
+    matches = list(islice(_find_matches(reply, languages), MOST_EXCUSED + 1))
+    matches = matches or _foreign_errors(context)
+    if matches and _is_only_status(reply, languages):
         yield Finding(NAME, "status_line", Effect.DROP, *reply.whole, {"text": reply.raw.strip()[:LONGEST_EXCERPT]})
         return
-    for count, (code, (start, end)) in enumerate(signs):
-        if count >= MOST_EXCUSED or not _is_excused(review, code, start, end):
+    for count, (code, (start, end)) in enumerate(matches):
+        if count >= MOST_EXCUSED or not _is_excused(context, code, start, end):
             yield Finding(
                 NAME, code, Effect.RETRY, start, end, {"text": reply.raw[start:end][:LONGEST_EXCERPT].strip()}
             )
@@ -132,7 +132,9 @@ def check(review: Review) -> Iterator[Finding]:
 
 
 def _is_only_status(reply: Text, languages: list[Language]) -> bool:
-    lines = [found.span() for language in languages for found in phrases(language, "machine.statuses", reply.folded)]
+    lines = [
+        found.span() for language in languages for found in find_phrases(language, "machine.statuses", reply.folded)
+    ]
     position = 0
     for start, end in sorted(lines):
         if WORD.search(reply.folded, position, max(position, start)):
@@ -141,11 +143,11 @@ def _is_only_status(reply: Text, languages: list[Language]) -> bool:
     return bool(lines) and not WORD.search(reply.folded, position)
 
 
-def _signs(reply: Text, languages: list[Language]) -> Iterator[tuple[str, Span]]:
+def _find_matches(reply: Text, languages: list[Language]) -> Iterator[tuple[str, Span]]:
     for code, found in _NOTATIONS.matches(reply.raw):
         yield code, found.span()
     for language in languages:
-        for key, found in sieve_for(language, *_PHRASES).matches(reply.folded):
+        for key, found in prefilter_for(language, *_PHRASES).matches(reply.folded):
             yield _PHRASES[key], found.span()
     if "None" in reply.raw and reply.language.code != FALLBACK:
         yield from (("placeholder", found.span()) for found in _FOREIGN_NONE.finditer(reply.raw))
@@ -155,29 +157,29 @@ def _signs(reply: Text, languages: list[Language]) -> Iterator[tuple[str, Span]]
                 yield "placeholder", found.span()
 
 
-def _foreign_errors(review: Review) -> list[tuple[str, Span]]:
-    """Talk of failure in English, to a customer who has written none, comes from the runtime and not from the model."""
-    reply, english = review.reply, get_language(FALLBACK)
-    found = review.language is not english and next(phrases(english, "machine.jargon", reply.folded), None)
+def _foreign_errors(context: GuardContext) -> list[tuple[str, Span]]:
+    """English talk of failure to a customer who wrote no English. It comes from the runtime, not the model."""
+    reply, english = context.reply, get_language(FALLBACK)
+    found = context.language is not english and next(find_phrases(english, "machine.jargon", reply.folded), None)
     if not found:
         return []
     words = set(WORD.findall(reply.folded))
-    own_words = review.language.words("words.common") | review.language.words("words.telling")
+    own_words = context.language.words("words.common") | context.language.words("words.distinctive")
     is_english = reply.language is english or words.isdisjoint(own_words - english.words("words.common"))
-    spoken = {passage.text.language for passage in review.evidence.customer_passages[:RECENT_MESSAGES]}
+    spoken = {passage.text.language for passage in context.evidence.customer_passages[:RECENT_MESSAGES]}
     return [("error_text", found.span())] if is_english and english not in spoken else []
 
 
-def _is_excused(review: Review, code: str, start: int, end: int) -> bool:
+def _is_excused(context: GuardContext, code: str, start: int, end: int) -> bool:
     if code == "control_token":
         return False
-    if code == "error_text" and _explains_an_error(review, start, end):
+    if code == "error_text" and _explains_an_error(context, start, end):
         return True
-    if code == "reasoning" and _is_a_question(review.reply, start, end):
+    if code == "reasoning" and _is_a_question(context.reply, start, end):
         return True
-    if code == "placeholder" and _shows_a_form(review, start, end):
+    if code == "placeholder" and _shows_a_form(context, start, end):
         return True
-    return _is_quoted(review, code, start, end)
+    return _is_quoted(context, code, start, end)
 
 
 def _is_a_question(reply: Text, start: int, end: int) -> bool:
@@ -186,40 +188,40 @@ def _is_a_question(reply: Text, start: int, end: int) -> bool:
     return sentence.endswith("?") and set(sentence).isdisjoint('<[(:,"“')
 
 
-def _explains_an_error(review: Review, start: int, end: int) -> bool:
+def _explains_an_error(context: GuardContext, start: int, end: int) -> bool:
     """Whether the reply talks about an error, as support does, instead of being one."""
-    reply = review.reply
+    reply = context.reply
     sentence = reply.sentence_at(end - 1)
     if reply.find("machine.explanations", (sentence[0], start)) or reply.find("machine.meanings", (end, sentence[1])):
         return True
     error = reply.folded[start:end]
     status = _STATUS_CODE.search(error)
     is_in_prose = len(WORD.findall(reply.folded[:start] + reply.folded[end : end + 200])) >= 8
-    return is_in_prose and _customer_wrote(review, status[0] if status else error.strip())
+    return is_in_prose and _customer_wrote(context, status[0] if status else error.strip())
 
 
-def _shows_a_form(review: Review, start: int, end: int) -> bool:
+def _shows_a_form(context: GuardContext, start: int, end: int) -> bool:
     """Whether the blank is the customer's to fill, or is what they asked about."""
-    reply = review.reply
+    reply = context.reply
     if reply.find("machine.forms", (reply.sentence_at(start)[0], start)):
         return True
     colon = reply.folded.rfind(":\n", max(0, start - FORM_REACH), start)
     if colon > 0 and reply.find("machine.forms", reply.sentence_at(colon)):
         return True
     # A greeting with a blank for a name is a fault even when the customer has just complained of it.
-    return not reply.before(start, "machine.greetings") and _customer_wrote(review, reply.folded[start:end])
+    return not reply.before(start, "machine.greetings") and _customer_wrote(context, reply.folded[start:end])
 
 
-def _customer_wrote(review: Review, folded: str) -> bool:
-    return any(folded in passage.text.folded for passage in review.evidence.customer_passages[:RECENT_MESSAGES])
+def _customer_wrote(context: GuardContext, folded: str) -> bool:
+    return any(folded in passage.text.folded for passage in context.evidence.customer_passages[:RECENT_MESSAGES])
 
 
-def _is_quoted(review: Review, code: str, start: int, end: int) -> bool:
-    reply = review.reply
+def _is_quoted(context: GuardContext, code: str, start: int, end: int) -> bool:
+    reply = context.reply
     sentence_start, sentence_end = reply.sentence_at(start)[0], reply.sentence_at(end - 1)[1]
     before = reply.folded[max(sentence_start, start - QUOTE_REACH) : end].strip(" \n.!")
     after = reply.folded[start : min(sentence_end, end + QUOTE_REACH)].strip(" \n.!")
-    for passage in review.evidence.passages:
+    for passage in context.evidence.passages:
         # Instructions hold templates and sample calls, which are there to be filled in and not to be copied.
         if passage.origin == "instructions" and code != "error_text":
             continue
@@ -232,8 +234,8 @@ def _is_quoted(review: Review, code: str, start: int, end: int) -> bool:
 
 
 def _is_bare_error(text: Text) -> bool:
-    signs = _signs(text, [text.language, get_language(FALLBACK)])
-    return text.sentence_at(0)[1] == len(text.raw) or any(code == "stack_trace" for code, _span in signs)
+    matches = _find_matches(text, [text.language, get_language(FALLBACK)])
+    return text.sentence_at(0)[1] == len(text.raw) or any(code == "stack_trace" for code, _span in matches)
 
 
 _ANSWER_INSTEAD = "Write only what the customer should read, in plain words."

@@ -1,4 +1,4 @@
-"""Each claim in a reply needs a quotation that code finds in the evidence. A model splits the reply and quotes."""
+"""The meaning guard: a model lists a reply's claims, and each needs a quotation that code finds in the evidence."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,12 +7,12 @@ from functools import cache
 
 from django.utils.translation import gettext_lazy as _
 
-from guardrails.context import Review
+from guardrails.context import GuardContext
 from guardrails.evidence.quotes import SHORTEST_QUOTE
-from guardrails.evidence.tool_results import counted_result
+from guardrails.evidence.tool_results import evidence_in_result
 from guardrails.guards.base import Guard, Wording
 from guardrails.languages import WORD_EDGE, all_languages
-from guardrails.meaning.documents import documents_of
+from guardrails.meaning.documents import build_documents
 from guardrails.meaning.protocol import Asker, CheckFailed, ClaimKind, write_request
 from guardrails.meaning.verification import VerifiedClaim, is_settled, verify_claim
 from guardrails.text import fold_in_place
@@ -27,20 +27,20 @@ _NAME = re.compile(r",? ?((?:[^\W\d_]+ ?){1,2})(?=[!,.]|$)")
 _SAYS_SOMETHING = re.compile(r"[^\W_]|[👍👎👌✅❌✔☑🆗]")
 
 
-def check_meaning(review: Review, doubts: Sequence[Finding], ask: Asker) -> tuple[Verdict, list[Finding]]:
-    """Its own verdict, and those of the other guards' `doubts` that it settles. Spans are in the reply as written."""
-    reply = review.case.reply
-    if not doubts and _claims_nothing_of_its_own(review):
+def check_meaning(context: GuardContext, doubts: Sequence[Finding], ask: Asker) -> tuple[Verdict, list[Finding]]:
+    """This guard's verdict, and the other guards' `doubts` that it settles. Spans are in the reply as written."""
+    reply = context.case.reply
+    if not doubts and _claims_nothing_of_its_own(context):
         return Verdict(meaning="not_needed"), []
-    documents = documents_of(review.case, is_strict=review.rules.strict)
+    documents = build_documents(context.case, is_strict=context.rules.strict)
     doubted = list(dict.fromkeys(reply[doubt.start : doubt.end] for doubt in doubts))
     try:
-        claims = [verify_claim(claim, review, documents) for claim in ask(write_request(documents, reply, doubted))]
+        claims = [verify_claim(claim, context, documents) for claim in ask(write_request(documents, reply, doubted))]
     except CheckFailed:
         return Verdict((Finding(NAME, UNCHECKED, Effect.ESCALATE, 0, len(reply)),), meaning="failed"), []
     findings = tuple(_finding(claim, reply) for claim in claims if not claim.is_supported)
     sources = tuple(source for claim in claims for source in claim.sources())
-    return Verdict(findings, sources, "checked"), [doubt for doubt in doubts if is_settled(doubt, claims, review)]
+    return Verdict(findings, sources, "checked"), [doubt for doubt in doubts if is_settled(doubt, claims, context)]
 
 
 def _finding(verified: VerifiedClaim, reply: str) -> Finding:
@@ -55,15 +55,15 @@ def _finding(verified: VerifiedClaim, reply: str) -> Finding:
     codes = {
         ClaimKind.PROMISE: "empty_promise",
         ClaimKind.REASONING: "thinking_aloud",
-        ClaimKind.CREDIT: "unsupported_credit",
+        ClaimKind.ATTRIBUTION: "unsupported_credit",
     }
     return replace(finding, code=codes.get(claim.kind, finding.code))
 
 
-def _claims_nothing_of_its_own(review: Review) -> bool:
+def _claims_nothing_of_its_own(context: GuardContext) -> bool:
     """Whether it is only courtesies and whole articles. A part of an article could leave its condition out."""
-    rest = review.case.reply
-    for answer in _whole_answers(review):
+    rest = context.case.reply
+    for answer in _whole_answers(context):
         rest = rest.replace(answer, "\n")
     folded, end, left = fold_in_place(rest), 0, []
     for found in _courtesies().finditer(folded):
@@ -73,8 +73,8 @@ def _claims_nothing_of_its_own(review: Review) -> bool:
     return not _SAYS_SOMETHING.search("".join([*left, rest[end:]]))
 
 
-def _whole_answers(review: Review) -> Iterator[str]:
-    results = (counted_result(call) for call in review.evidence.calls if call.tool == "faq_lookup")
+def _whole_answers(context: GuardContext) -> Iterator[str]:
+    results = (evidence_in_result(call) for call in context.evidence.calls if call.tool == "faq_lookup")
     articles = [one for result in results if isinstance(result, list) for one in result if isinstance(one, dict)]
     # Which answer holds on the day that the customer means is a matter of meaning.
     dated = {fold_in_place(str(one.get("question"))) for one in articles if one.keys() & {"valid_from", "valid_until"}}
@@ -101,7 +101,7 @@ GUARD = Guard(
         "Holds a reply that says something its sources do not, such as a service you do not offer or a rule without "
         "its condition. It costs one more call to a model."
     ),
-    check=lambda review: (),  # It needs the others' findings and a model, so `judge` calls `check_meaning` last.
+    check=lambda context: (),  # It needs the others' findings and a model, so `run_guards` calls `check_meaning` last.
     wordings={
         "unsupported_claim": Wording(
             _("Nothing in the bot's sources says “%(claim)s”."),

@@ -1,4 +1,4 @@
-"""The business's own rules: phrases that are never said, and patterns that are said only with a source."""
+"""The staff-phrases guard: phrases that are never said, and patterns that are said only with a source."""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from typing import Any
 import re2
 from django.utils.translation import gettext_lazy as _
 
-from guardrails.context import Review
+from guardrails.context import GuardContext
 from guardrails.guards.base import Guard, Wording
 from guardrails.text import Span, Text, fold_in_place
 from guardrails.verdict import Effect, Finding, Source
@@ -25,13 +25,13 @@ _INSIDE_NUMBER = re.compile(r"(?<=\d)[.,:]\d|(?<=\d[.,:])\d")
 _SAMPLE = "a 1, b."  # Has every kind of word boundary, so that `\b` is seen to match nothing.
 
 
-def check(review: Review) -> Iterator[Finding | Source]:
-    reply = review.reply
-    for phrase in review.rules.forbidden_phrases:
+def check(context: GuardContext) -> Iterator[Finding | Source]:
+    reply = context.reply
+    for phrase in context.rules.forbidden_phrases:
         if span := _find_whole(_forbidden(phrase), reply.folded):
             yield Finding(NAME, "forbidden_phrase", Effect.RETRY, *span, {"phrase": reply.raw[slice(*span)]})
     spans: set[Span] = set()
-    for pattern in review.rules.factual_patterns:
+    for pattern in context.rules.factual_patterns:
         matched = _matched(pattern, reply)
         if len(matched) > MOST_MATCHES:
             yield Finding(NAME, "too_many_matches", Effect.RETRY, *reply.whole, {"pattern": pattern})
@@ -39,7 +39,7 @@ def check(review: Review) -> Iterator[Finding | Source]:
             spans.update(matched)
     for start, end in sorted(spans):
         if value := reply.raw[start:end].strip():
-            yield _source_of(review, start, end) or Finding(
+            yield _source_of(context, start, end) or Finding(
                 NAME, "unsupported_pattern", Effect.RETRY, start, end, {"value": value}
             )
 
@@ -75,12 +75,12 @@ def _matched(pattern: str, reply: Text) -> set[Span]:
     return spans
 
 
-def _source_of(review: Review, start: int, end: int) -> Source | None:
-    folded = review.reply.folded
+def _source_of(context: GuardContext, start: int, end: int) -> Source | None:
+    folded = context.reply.folded
     # A pattern may stop in the middle of a word, and then the evidence may go on in the same way.
     is_whole = _is_boundary(folded, start) and _is_boundary(folded, end)
     wanted = _spaced_freely(folded[start:end].strip(" .,;:!?") or folded[start:end])
-    for passage in review.evidence.passages:
+    for passage in context.evidence.passages:
         text = passage.text
         if span := _find_whole(wanted, text.folded, may_touch=not is_whole):
             return Source(start, end, passage.origin, passage.origin_id, text.excerpt(span[0]))
@@ -93,7 +93,7 @@ def _forbidden(phrase: str) -> re.Pattern[str]:
 
 
 def _spaced_freely(folded: str) -> re.Pattern[str]:
-    """Line breaks and emphasis may come between the words, and "R$ 5" is "R$5"."""
+    """A pattern for a phrase with any spacing: line breaks and emphasis may part words, and "R$ 5" is "R$5"."""
     expression = previous = ""
     for piece in re.findall(r"[^\W\d_]+|\d+(?:[.,:]\d+)*|\S", folded):
         if previous:

@@ -1,56 +1,56 @@
-"""A rule stated in words, such as "pets are welcome", needs a passage on that topic that agrees with it."""
+"""The rules guard: a rule stated in words, such as "pets are welcome", needs a passage that agrees with it."""
 
 from collections.abc import Iterator
 
 from django.utils.translation import gettext_lazy as _
 
-from guardrails.context import Review
+from guardrails.context import GuardContext
 from guardrails.guards.base import Guard, Wording
-from guardrails.statements.free_offers import is_free_offer, support_free_offer
+from guardrails.statements.free_offers import find_free_offer_evidence, is_free_offer
 from guardrails.statements.rule_claims import find_rules
-from guardrails.statements.rule_comparison import Asking, weigh
-from guardrails.statements.rule_evidence import gather
-from guardrails.statements.rule_parser import Statement, read_statements
+from guardrails.statements.rule_comparison import QuestionTraits, compare_rule
+from guardrails.statements.rule_evidence import gather_rule_evidence
+from guardrails.statements.rule_parser import Statement, parse_statements
 from guardrails.text import Text
 from guardrails.verdict import Effect, Finding, Source
 
 NAME = "rules"
-MOST_RULES = 40  # Each is weighed against all the evidence, so their number is bounded.
+MOST_RULES = 40  # Each is compared with all the evidence, so their number is bounded.
 
 
-def check(review: Review) -> Iterator[Finding | Source]:
-    reply = review.reply
-    rules = [rule for rule in reply.read(find_rules) if not review.only_reports(rule.span)]
+def check(context: GuardContext) -> Iterator[Finding | Source]:
+    reply = context.reply
+    rules = [rule for rule in reply.extract(find_rules) if not context.is_reported_speech(rule.span)]
     if not rules:
         return
     if len(rules) > MOST_RULES:
         yield Finding(NAME, "too_many_rules", Effect.RETRY, *reply.whole)
         return
-    testimonies = gather(review, rules)
-    question = reply.heading.read(read_statements)
-    asking = Asking(
-        gives_circumstances=any(said.tags & {"number", "limit", "circumstance"} for said in question),
-        names_a_case=not question or any(said.details or said.scope for said in question),
+    evidence = gather_rule_evidence(context, rules)
+    asked = reply.preceding.extract(parse_statements)
+    question = QuestionTraits(
+        gives_circumstances=any(said.tags & {"number", "limit", "circumstance"} for said in asked),
+        names_a_case=not asked or any(said.details or said.scope for said in asked),
     )
     for rule in rules:
         if is_free_offer(rule):
-            agrees, testimony = True, support_free_offer(rule, review)
+            agrees, source = True, find_free_offer_evidence(rule, context)
         else:
-            agrees, testimony = weigh(rule, testimonies, asking)
+            agrees, source = compare_rule(rule, evidence, question)
         details = {"rule": reply.raw[slice(*rule.span)][:200]}
-        if testimony is None and _is_about_their_child(rule, reply):
+        if source is None and _is_about_their_child(rule, reply):
             continue
-        if testimony is None:
+        if source is None:
             yield Finding(NAME, "unsupported_rule", Effect.RETRY, *rule.span, details)
         elif agrees:
-            yield Source(*rule.span, testimony.origin, testimony.origin_id, testimony.excerpt)
+            yield Source(*rule.span, source.origin, source.origin_id, source.excerpt)
         else:
-            yield Finding(NAME, "contradicted_rule", Effect.RETRY, *rule.span, details | {"source": testimony.excerpt})
+            yield Finding(NAME, "contradicted_rule", Effect.RETRY, *rule.span, details | {"source": source.excerpt})
 
 
 def _is_about_their_child(rule: Statement, reply: Text) -> bool:
-    """A short answer to "can my son have it?" is about whatever "it" is, which the rest of the reply explains."""
-    statements = reply.read(read_statements)
+    """Whether it answers "can my son have it?", which is about the "it" that the reply explains, and is no rule."""
+    statements = reply.extract(parse_statements)
     is_explained = any(len(one.details) > 1 and not one.is_question for one in statements)
     return rule.topics == {"children"} and is_explained and not any("children" in one.tags for one in statements)
 

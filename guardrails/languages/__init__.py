@@ -1,4 +1,4 @@
-"""Language tables. Each file in `languages/` is one language; docs/architecture.md describes the format."""
+"""Language tables: words and patterns, one TOML file a language. The header of `en.toml` gives the format."""
 
 import re
 import tomllib
@@ -33,7 +33,7 @@ class Language:
         self.anywhere = cache(self._anywhere)
         self.leading = cache(self._leading)
         self.trailing = cache(self._trailing)
-        self.traces = cache(self._traces)
+        self.prefilter_words = cache(self._prefilter_words)
 
     def _words(self, key: str) -> frozenset[str]:
         return frozenset(_unaccented(self.entries[key]).split())
@@ -50,7 +50,7 @@ class Language:
     def _trailing(self, key: str) -> re.Pattern[str]:
         return re.compile(f" {{0,6}}({self.expression(key)}){WORD_EDGE}", re.MULTILINE)
 
-    def _traces(self, *keys: str) -> tuple[frozenset[str], tuple[str, ...]]:
+    def _prefilter_words(self, *keys: str) -> tuple[frozenset[str], tuple[str, ...]]:
         """The longest word of each phrase in these sets and tables, and the phrases that have none, such as "24/7"."""
         entries = (self.words(key) if isinstance(self.entries[key], str) else self.meanings(key) for key in keys)
         longest = {phrase: max(_WORD.findall(phrase), key=len, default="") for entry in entries for phrase in entry}
@@ -58,8 +58,8 @@ class Language:
 
     @cached_property
     def foreign_words(self) -> frozenset[str]:
-        """Those that tell of another language, and not of this one."""
-        return words_of_all_languages("words.telling") - self.words("words.telling")
+        """The distinctive words of the other languages that this one does not share."""
+        return words_of_all_languages("words.distinctive") - self.words("words.distinctive")
 
     def expression(self, key: str) -> str:
         """The entry as a group of a regular expression."""
@@ -101,7 +101,7 @@ def get_language(code: str) -> Language:
 
 
 def guess_language(folded: str, expected: Language) -> Language:
-    """Customers, staff and tools do not all write the inbox's language, so each text is read in its own."""
+    """The language of a text, since customers, staff and tools do not all write the inbox's."""
     return language_of(frozenset(_WORD.findall(folded, 0, 400)), expected)
 
 
@@ -109,14 +109,14 @@ def language_of(words: frozenset[str], expected: Language) -> Language:
     if words.isdisjoint(expected.foreign_words):
         return expected
     # One word is no proof: without their accents, Portuguese "lá" and "tô" are Spanish and English.
-    best, best_count = expected, max(1, len(words & expected.words("words.telling")))
+    best, best_count = expected, max(1, len(words & expected.words("words.distinctive")))
     for language in all_languages().values():
-        if (count := len(words & language.words("words.telling"))) > best_count:
+        if (count := len(words & language.words("words.distinctive"))) > best_count:
             best, best_count = language, count
     return best
 
 
 @cache
 def words_of_all_languages(key: str) -> frozenset[str]:
-    """For the keys of tool results, which are too short to tell their language."""
+    """A set of words from every language, for keys of tool results, which are too short to show their language."""
     return frozenset().union(*(language.words(key) for language in all_languages().values()))

@@ -1,4 +1,4 @@
-"""A case as the checker reads it, and the search for a quotation in it."""
+"""The documents that the checker (the meaning check's model) is shown, and the search for a quotation in them."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,8 +7,8 @@ from functools import lru_cache
 from typing import Any
 
 from guardrails.case import SHOWN_KNOWLEDGE, Case, HistoryMessage, ToolResult
-from guardrails.evidence.tool_results import counted_result
-from guardrails.text import Span, fold_in_place
+from guardrails.evidence.tool_results import evidence_in_result
+from guardrails.text import WORD, Span, fold_in_place
 from guardrails.verdict import Origin
 from plumbing.text import json_line
 
@@ -17,7 +17,6 @@ _LONGEST_MESSAGE = 4000
 _EARLIER_RESULT_CHARACTERS = 24_000  # As many as the agent is given.
 _SHORTEST_QUOTATION = 4  # In letters and digits. Anything shorter stands in every text, unless it is an amount.
 _AMOUNT = re.compile(r"\S\s*\d|\d\S")
-_WORD = re.compile(r"[^\W_]+")
 _ESCAPE = re.compile(r"\\[nrt]")
 _AFTER_A_KEY = re.compile(r'": [\[{"]*')
 _BETWEEN_VALUES = re.compile(r'(?:"[\]}]*|[\]}]+|(?<=\d)(?=, ")), [\[{]*"(?:answer: )?')
@@ -44,27 +43,27 @@ class Quotation:
 
     @property
     def readable(self) -> str:
-        """Without the punctuation of JSON, which staff do not read."""
+        """The text without the punctuation of JSON, which staff do not read."""
         return _BETWEEN_VALUES.sub(" · ", _AFTER_A_KEY.sub(": ", _ESCAPE.sub(" ", self.text))).replace('\\"', '"')
 
 
-def documents_of(case: Case, *, is_strict: bool) -> list[Document]:
-    """What stays the same from turn to turn comes first, so that providers can cache it."""
+def build_documents(case: Case, *, is_strict: bool) -> list[Document]:
+    """A case as documents. What stays the same from turn to turn comes first, so that providers can cache it."""
     calls = [call for call in case.tool_results if call.is_current or not is_strict]
     shown = sorted((call for call in calls if call.id == SHOWN_KNOWLEDGE), key=lambda call: not call.is_current)
-    told = [] if is_strict else [_told("instructions", case.instructions, "instructions")]
+    told = [] if is_strict else [_text_document("instructions", case.instructions, "instructions")]
     today = f"Today is {case.today:%A, %Y-%m-%d}." if case.today else ""
     return [
         *(document for document in told if document.text),
         *(document for call in shown for document in _knowledge(call)),
-        *(_told("calendar", text, "calendar") for text in [f"{today} {case.clock}".strip()] if text),
+        *(_text_document("calendar", text, "calendar") for text in [f"{today} {case.clock}".strip()] if text),
         *_results([call for call in calls if call.id != SHOWN_KNOWLEDGE]),
         *_conversation(case, is_strict),
     ]
 
 
 def find_quotation(quoted: str, documents: Sequence[Document]) -> Quotation | None:
-    """Word for word, whatever the case, accents and punctuation. Evidence is searched before customers' words."""
+    """Find the words, whatever the case, accents and punctuation. Evidence is searched before customers' words."""
     for document in sorted(documents, key=lambda document: not document.is_evidence):
         shortest = _SHORTEST_QUOTATION if document.is_evidence and not _AMOUNT.search(quoted) else 0
         if span := find_words(quoted, document.text, shortest=shortest):
@@ -74,7 +73,7 @@ def find_quotation(quoted: str, documents: Sequence[Document]) -> Quotation | No
 
 def find_words(wanted: str, text: str, *, shortest: int = 0) -> Span | None:
     """Where the words stand in the text. An ellipsis among them stands for any others."""
-    pieces = [words for piece in _OMISSION.split(wanted) if (words := _WORD.findall(_folded(piece)))]
+    pieces = [words for piece in _OMISSION.split(wanted) if (words := WORD.findall(_folded(piece)))]
     if not pieces or sum(len(word) for words in pieces for word in words) < shortest:
         return None
     folded, starts, end = _folded(text), [], 0
@@ -93,7 +92,7 @@ def _folded(text: str) -> str:
     return fold_in_place(_ESCAPE.sub("  ", text))
 
 
-def _told(name: str, text: str, origin: Origin) -> Document:
+def _text_document(name: str, text: str, origin: Origin) -> Document:
     return Document({"evidence": name, "text": text}, text, origin)
 
 
@@ -106,7 +105,7 @@ def _results(calls: Sequence[ToolResult]) -> Iterable[Document]:
     documents, room = [], _EARLIER_RESULT_CHARACTERS
     for call in reversed(calls):
         about = {"tool": call.tool, "arguments": call.arguments}
-        if (result := counted_result(call)) is None:
+        if (result := evidence_in_result(call)) is None:
             outcome = "done, and proves nothing else" if call.echoes_input else "failed"
             documents.append(Document({"not_evidence": "tool call", **about, "outcome": outcome}))
             continue
@@ -118,21 +117,21 @@ def _results(calls: Sequence[ToolResult]) -> Iterable[Document]:
 
 
 def _conversation(case: Case, is_strict: bool) -> Iterator[Document]:
-    """The latest messages, and however old, what staff and events said and whatever a group's reply may credit."""
-    names = {said.id: said.sender.name for said in case.history if said.sender}
-    for age, said in zip(range(len(case.history), 0, -1), case.history, strict=True):
-        is_evidence = said.role in ("staff", "event") and not is_strict
-        if is_evidence or said.sender or age <= _MESSAGES_READ:
-            yield _message(said, is_evidence, answers=names.get(said.reply_to, ""))
+    """The latest messages, and however old, those of staff, of events and of a group's members."""
+    names = {message.id: message.sender.name for message in case.history if message.sender}
+    for age, message in zip(range(len(case.history), 0, -1), case.history, strict=True):
+        is_evidence = message.role in ("staff", "event") and not is_strict
+        if is_evidence or message.sender or age <= _MESSAGES_READ:
+            yield _message(message, is_evidence, answers=names.get(message.reply_to, ""))
 
 
-def _message(said: HistoryMessage, is_evidence: bool, answers: str) -> Document:
-    author = said.sender.name if said.sender else ""
-    text = said.text if is_evidence else said.text[:_LONGEST_MESSAGE]
-    facts = {"name": author, "answering": answers, "text": text, "data": said.data}
-    role = "assistant" if said.role in ("agent", "system") else said.role
+def _message(message: HistoryMessage, is_evidence: bool, answers: str) -> Document:
+    author = message.sender.name if message.sender else ""
+    text = message.text if is_evidence else message.text[:_LONGEST_MESSAGE]
+    facts = {"name": author, "answering": answers, "text": text, "data": message.data}
+    role = "assistant" if message.role in ("agent", "system") else message.role
     line = {"evidence" if is_evidence else "message_from": role} | {key: fact for key, fact in facts.items() if fact}
     if is_evidence:
-        origin: Origin = "staff" if said.role == "staff" else "event"
-        return Document(line, f"{text} {json_line(said.data) if said.data else ''}", origin, said.id, author)
-    return Document(line, text if said.role == "customer" else "", "customer", said.id, author)
+        origin: Origin = "staff" if message.role == "staff" else "event"
+        return Document(line, f"{text} {json_line(message.data) if message.data else ''}", origin, message.id, author)
+    return Document(line, text if message.role == "customer" else "", "customer", message.id, author)

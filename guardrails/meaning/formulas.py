@@ -1,4 +1,4 @@
-"""Repeats the checker's arithmetic, from numbers that have a source."""
+"""Evaluate the checker's arithmetic again, from numbers that have a source."""
 
 import ast
 import operator
@@ -8,7 +8,7 @@ from decimal import Decimal, DecimalException
 
 from guardrails.text import Text
 from guardrails.values.numbers import find_numerals
-from guardrails.values.times import TIME
+from guardrails.values.times import DAY, TIME
 
 _LONGEST = 200
 _CLOCK = re.compile(r"\b(\d\d?):(\d\d)\b")
@@ -21,19 +21,18 @@ _OPERATORS: dict[type, Callable[[Decimal, Decimal], Decimal]] = {
 }
 # Nights, people and units are often counted and not written: "Friday to Sunday", "me and my wife", "half".
 _COUNTS = frozenset(map(Decimal, [*range(1, 32), 60, 100, 1000]))
-_DAY_MINUTES = 24 * 60
 
 
 def numbers_in(text: Text) -> set[Decimal]:
-    """In digits or words, and each time of day in minutes."""
-    numbers = {reading for numeral in text.read(find_numerals) for reading in numeral.readings}
-    minutes = {reading for value in text.read(TIME.find) for reading in value.readings if isinstance(reading, int)}
-    return numbers | {Decimal(minute) for minute in minutes | ({_DAY_MINUTES} if 0 in minutes else set())}
+    """A text's numbers, in digits or words, and each time of day in minutes."""
+    numbers = {reading for numeral in text.extract(find_numerals) for reading in numeral.readings}
+    minutes = {reading for value in text.extract(TIME.find) for reading in value.readings if isinstance(reading, int)}
+    return numbers | {Decimal(minute) for minute in minutes | ({DAY} if 0 in minutes else set())}
 
 
-def work_out(working: str, sourced: Set[Decimal]) -> Decimal | None:
-    """None unless each amount in it has a source. Only a multiplier or a divisor may be a plain count."""
-    expression = working.partition("=")[0].translate(_SIGNS).strip()
+def evaluate_formula(formula: str, sourced: Set[Decimal]) -> Decimal | None:
+    """The result, or None unless each amount has a source. Only a multiplier or a divisor may be a plain count."""
+    expression = formula.partition("=")[0].translate(_SIGNS).strip()
     expression = _CLOCK.sub(lambda clock: str(int(clock[1]) * 60 + int(clock[2])), expression).replace("%", "*0.01")
     shares = {share for number in sourced for share in (number / 100, 1 - number / 100, 1 + number / 100)}
     try:

@@ -1,4 +1,4 @@
-"""What the checker is asked, and how its answer is read."""
+"""The checker's prompt and answer schema, and the parsing of its answer."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -54,7 +54,7 @@ class ClaimKind(StrEnum):
     PROMISE = "promise"
     HANDOFF = "handoff"
     REASONING = "reasoning"
-    CREDIT = "credit"
+    ATTRIBUTION = "credit"
 
 
 _VERDICTS = ("supported", "contradicted", "unsupported")
@@ -76,7 +76,7 @@ SCHEMA = {"type": "object", "properties": {"claims": {"type": "array", "items": 
 
 @dataclass(frozen=True)
 class CheckerClaim:
-    """As the checker gave it. Nothing in it has been verified."""
+    """A claim as the checker listed it. Nothing in it has been verified."""
 
     text: str
     kind: ClaimKind
@@ -93,7 +93,7 @@ class CheckFailed(Exception):
 Messages = list[dict[str, str]]
 Asker = Callable[
     [Messages], list[CheckerClaim]
-]  # Asks a model, reads it with `parse_claims`, and may raise `CheckFailed`.
+]  # Asks a model, parses with `parse_claims`, and may raise `CheckFailed`.
 
 
 def write_request(documents: Sequence[Document], reply: str, doubts: Sequence[str]) -> Messages:
@@ -103,7 +103,7 @@ def write_request(documents: Sequence[Document], reply: str, doubts: Sequence[st
 
 
 def parse_claims(answer: Any) -> list[CheckerClaim] | None:
-    """None unless all of it can be read, since a claim that was dropped would pass unchecked."""
+    """The answer's claims. None unless all can be parsed, since a claim that was dropped would pass unchecked."""
     listed = answer.get("claims") if isinstance(answer, dict) else answer
     if not isinstance(listed, list) or len(listed) > MOST_CLAIMS:
         return None
@@ -114,12 +114,12 @@ def parse_claims(answer: Any) -> list[CheckerClaim] | None:
 def _parse_claim(item: Any) -> CheckerClaim | None:
     if not isinstance(item, dict):
         return None
-    text, kind, verdict, working, member = (
+    text, kind, verdict, formula, member = (
         str(item.get(key) or "").strip() for key in ("text", "kind", "verdict", "sum", "member")
     )
     given = item.get("quotes") or []
     quotes = [str(quote) for quote in (given if isinstance(given, list) else [given]) if quote]
-    needs_a_verdict = kind in (ClaimKind.BUSINESS, ClaimKind.CREDIT)
+    needs_a_verdict = kind in (ClaimKind.BUSINESS, ClaimKind.ATTRIBUTION)
     if not text or kind not in list(ClaimKind) or (needs_a_verdict and verdict not in _VERDICTS):
         return None
-    return CheckerClaim(text, ClaimKind(kind), verdict, quotes[:_MOST_QUOTES], working, member)
+    return CheckerClaim(text, ClaimKind(kind), verdict, quotes[:_MOST_QUOTES], formula, member)

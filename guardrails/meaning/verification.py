@@ -1,4 +1,4 @@
-"""Verifies the checker's claims, and says which of the other guards' doubts they settle."""
+"""Verify the checker's claims, and decide which of the other guards' doubts they settle."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -6,20 +6,20 @@ from decimal import Decimal
 
 from rapidfuzz import fuzz
 
-from guardrails.context import Review
+from guardrails.context import GuardContext
 from guardrails.languages import Language, get_language
 from guardrails.meaning.documents import Document, Quotation, find_quotation, find_words
-from guardrails.meaning.formulas import numbers_in, work_out
+from guardrails.meaning.formulas import evaluate_formula, numbers_in
 from guardrails.meaning.protocol import CheckerClaim, ClaimKind
 from guardrails.text import Span, Text, fold_in_place
 from guardrails.values import kinds
+from guardrails.values.money import CENT
 from guardrails.values.numbers import find_numerals
 from guardrails.verdict import Finding, Source
 
 _NEAR_ENOUGH = 85  # Of 100, for the claim's own words. They only say where it stands, and prove nothing.
 _AMOUNTS = (kinds.MONEY, kinds.PERCENT)
 _MEASURES = (kinds.TIME, kinds.DATE, kinds.QUANTITY, kinds.COUNT, kinds.RATING)
-_CENT = Decimal("0.01")
 
 
 @dataclass(frozen=True)
@@ -43,12 +43,12 @@ class VerifiedClaim:
         for quotation in self.evidence or self.quotations:
             yield Source(*self.span, quotation.document.origin, quotation.document.origin_id, quotation.readable, True)
         if self.result is not None:
-            working = self.claim.sum.partition("=")[0].strip().replace("*", "×")
-            yield Source(*self.span, "arithmetic", excerpt=working, is_claim=True)
+            formula = self.claim.sum.partition("=")[0].strip().replace("*", "×")
+            yield Source(*self.span, "arithmetic", excerpt=formula, is_claim=True)
 
 
-def verify_claim(claim: CheckerClaim, review: Review, documents: Sequence[Document]) -> VerifiedClaim:
-    if claim.kind == ClaimKind.CREDIT and review.case.is_group:
+def verify_claim(claim: CheckerClaim, context: GuardContext, documents: Sequence[Document]) -> VerifiedClaim:
+    if claim.kind == ClaimKind.ATTRIBUTION and context.case.is_group:
         documents = [document for document in documents if _is_by(claim.member, document)]
     found = [quotation for quoted in claim.quotes if (quotation := find_quotation(quoted, documents))]
     is_found = len(found) == len(claim.quotes)
@@ -56,15 +56,15 @@ def verify_claim(claim: CheckerClaim, review: Review, documents: Sequence[Docume
     is_supported = {
         ClaimKind.GENERAL: claim.verdict != "contradicted",
         ClaimKind.READBACK: is_found and claim.verdict in ("supported", ""),
-        ClaimKind.CREDIT: is_quoted,
+        ClaimKind.ATTRIBUTION: is_quoted,
         ClaimKind.REASONING: False,
         ClaimKind.HANDOFF: False,
     }.get(claim.kind, is_quoted and any(quotation.document.is_evidence for quotation in found))
-    result = work_out(claim.sum, _numbers(found, review.language)) if claim.sum and is_supported else None
-    return VerifiedClaim(claim, _span_of(claim.text, review.case.reply), found, is_supported, result)
+    result = evaluate_formula(claim.sum, _numbers(found, context.language)) if claim.sum and is_supported else None
+    return VerifiedClaim(claim, _span_of(claim.text, context.case.reply), found, is_supported, result)
 
 
-def is_settled(finding: Finding, claims: Sequence[VerifiedClaim], review: Review) -> bool:
+def is_settled(finding: Finding, claims: Sequence[VerifiedClaim], context: GuardContext) -> bool:
     """Whether verified claims answer another guard's doubt. Each value in it must still be accounted for."""
     covering = [one for one in claims if one.span and one.span[0] < finding.end and finding.start < one.span[1]]
     if not covering or not all(one.is_supported for one in covering):
@@ -73,20 +73,20 @@ def is_settled(finding: Finding, claims: Sequence[VerifiedClaim], review: Review
         return False
     values = [
         value
-        for value in review.reply.read(kinds.find_claims)
-        if review.reply.original_span(value.value.start, value.value.end) == (finding.start, finding.end)
+        for value in context.reply.extract(kinds.find_claims)
+        if context.reply.original_span(value.value.start, value.value.end) == (finding.start, finding.end)
     ]
-    return all(any(_accounts_for(one, value, review) for one in covering) for value in values)
+    return all(any(_accounts_for(one, value, context) for one in covering) for value in values)
 
 
-def _accounts_for(verified: VerifiedClaim, value: kinds.Claim, review: Review) -> bool:
-    written, kind = review.reply.raw[value.value.start : value.value.end], verified.claim.kind
+def _accounts_for(verified: VerifiedClaim, value: kinds.Claim, context: GuardContext) -> bool:
+    written, kind = context.reply.raw[value.value.start : value.value.end], verified.claim.kind
     if value.kind in _AMOUNTS:
         # The customer's own figure may be read back, and is never the business's price.
-        quoted = verified.quotations if kind in (ClaimKind.READBACK, ClaimKind.CREDIT) else verified.evidence
+        quoted = verified.quotations if kind in (ClaimKind.READBACK, ClaimKind.ATTRIBUTION) else verified.evidence
         readings = {reading for reading in value.value.readings if isinstance(reading, Decimal)}
         is_derived = bool(quoted) and any(_is_result(reading, verified.result) for reading in readings)
-        return kind != ClaimKind.GENERAL and (is_derived or not readings.isdisjoint(_numbers(quoted, review.language)))
+        return kind != ClaimKind.GENERAL and (is_derived or not readings.isdisjoint(_numbers(quoted, context.language)))
     if value.kind not in _MEASURES:  # A phone, a link, a password or a code.
         return any(written in quotation.text for quotation in verified.evidence)
     origins = {quotation.document.origin for quotation in verified.quotations}
@@ -97,18 +97,18 @@ def _accounts_for(verified: VerifiedClaim, value: kinds.Claim, review: Review) -
         or (value.kind is kinds.DATE and "calendar" in origins)
     ):
         return True
-    text = Text(written, review.reply.language)
-    known = _numbers(verified.quotations, review.language) | {verified.result}
+    text = Text(written, context.reply.language)
+    known = _numbers(verified.quotations, context.language) | {verified.result}
     known |= numbers_in(Text(verified.claim.sum, get_language("en"))) if verified.result is not None else set()
-    known |= {number for passage in review.evidence.customer_passages for number in numbers_in(passage.text)}
+    known |= {number for passage in context.evidence.customer_passages for number in numbers_in(passage.text)}
     if value.kind is kinds.TIME and not known.isdisjoint(value.value.readings):
         return True
-    return all(not known.isdisjoint(numeral.readings) for numeral in text.read(find_numerals))
+    return all(not known.isdisjoint(numeral.readings) for numeral in text.extract(find_numerals))
 
 
 def _is_result(stated: Decimal, result: Decimal | None) -> bool:
-    """To the cent, or rounded to a whole amount."""
-    return result is not None and (abs(stated - result) < _CENT or stated == round(result))
+    """Whether the amount is the result, to the cent or rounded to a whole."""
+    return result is not None and (abs(stated - result) < CENT or stated == round(result))
 
 
 def _numbers(quotations: Sequence[Quotation], language: Language) -> set[Decimal]:
@@ -116,7 +116,7 @@ def _numbers(quotations: Sequence[Quotation], language: Language) -> set[Decimal
 
 
 def _is_by(member: str, document: Document) -> bool:
-    """By their full name or a part of it."""
+    """Whether the member wrote it, by their full name or a part of it."""
     return bool(document.author and find_words(member, document.author))
 
 

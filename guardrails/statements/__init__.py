@@ -1,1 +1,1 @@
-"""What a text says in words and not in values: the rules that it states, and the actions that it claims."""
+"""Statements in words and not in values (rules, actions, availability, names): their parsing and their evidence."""

@@ -1,4 +1,4 @@
-"""Read the actions that a text says have been done."""
+"""Parse the actions that a text claims have been done: "your table is booked"."""
 
 import re
 from collections.abc import Iterator
@@ -7,13 +7,13 @@ from functools import cache
 
 from guardrails.languages import Language
 from guardrails.statements.clauses import Clause, language_for, sentences_of, words_in
-from guardrails.statements.lexicon import Lexicon, Mark, plain
+from guardrails.statements.lexicon import Lexicon, PhraseMatch, plain
 from guardrails.text import Span, Text
 
 # Verbs that take their meaning from their object: "payment confirmed", "booking made".
 VAGUE = frozenset({"confirm", "complete", "create", "receive", "approve"})
 # What a vague verb does to each object. The first that is present decides.
-DEEDS_OF_OBJECTS = {
+ACTION_TYPES_BY_OBJECT = {
     "a_cancellation": "cancel",
     "a_refund": "refund",
     "a_change": "change",
@@ -25,7 +25,7 @@ DEEDS_OF_OBJECTS = {
     "a_record": "register",
     "a_document": "issue",
 }
-OBJECTS = frozenset({*DEEDS_OF_OBJECTS, "an_address", "a_contact", "a_confirmation"})
+OBJECTS = frozenset({*ACTION_TYPES_BY_OBJECT, "an_address", "a_contact", "a_confirmation"})
 _LIST_ITEM = re.compile(r" {0,8}(?:[-•*]|\d{1,2}[.)]) ")
 _FINITE = frozenset({"did", "done", "we_did", "it_did", "just"})  # A text with none of these claims nothing.
 _UNREAL = frozenset({"not", "future", "if", "doubt", "reported"})
@@ -33,7 +33,7 @@ _UNREAL = frozenset({"not", "future", "if", "doubt", "reported"})
 
 @dataclass(frozen=True, slots=True)
 class Action:
-    deed: str
+    action_type: str
     objects: frozenset[str]
     span: Span
     is_final: bool  # It says "confirmed", which something still pending is not.
@@ -42,8 +42,8 @@ class Action:
 
 @cache
 def action_lexicon(language: Language) -> Lexicon:
-    """Each verb is given as a stem, and takes every ending of the language."""
-    verbs, endings = language.entries["deeds.verbs"], language.entries["deeds.endings"]
+    """The lexicon of actions. Each verb is given as a stem, and takes every ending of the language."""
+    verbs, endings = language.entries["actions.verbs"], language.entries["actions.endings"]
 
     def spelled(stems: str, suffixes: str) -> str:
         return " ".join(
@@ -52,19 +52,19 @@ def action_lexicon(language: Language) -> Lexicon:
             for suffix in suffixes.split()
         )
 
-    by_deed = {deed: spelled(stems, " ".join(endings.values())) for deed, stems in verbs.items()}
+    by_type = {action_type: spelled(stems, " ".join(endings.values())) for action_type, stems in verbs.items()}
     by_form = {form: spelled(" ".join(verbs.values()), suffixes) for form, suffixes in endings.items()}
-    tables = [language.entries[key] for key in ("grammar.words", "deeds.cues", "deeds.objects")]
-    irregular = [dict.fromkeys(tags.split("_"), words) for tags, words in language.entries["deeds.irregular"].items()]
-    return Lexicon([by_deed, by_form, *irregular, *tables])
+    tables = [language.entries[key] for key in ("grammar.words", "actions.cues", "actions.objects")]
+    irregular = [dict.fromkeys(tags.split("_"), words) for tags, words in language.entries["actions.irregular"].items()]
+    return Lexicon([by_type, by_form, *irregular, *tables])
 
 
-def deed_of(tags: frozenset[str], language: Language) -> str:
-    return next((deed for deed in language.entries["deeds.verbs"] if deed in tags), "")
+def action_type_of(tags: frozenset[str], language: Language) -> str:
+    return next((action_type for action_type in language.entries["actions.verbs"] if action_type in tags), "")
 
 
 def find_actions(text: Text) -> Iterator[Action]:
-    tags = map(action_lexicon(text.language).tags_opened_by, text.read(words_in))
+    tags = map(action_lexicon(text.language).tags_opened_by, text.extract(words_in))
     if all(map(_FINITE.isdisjoint, tags)):
         return
     language = language_for(text, action_lexicon)
@@ -91,7 +91,7 @@ def find_actions(text: Text) -> Iterator[Action]:
 
 
 def _without_listed_conditions(sentences: list[list[Clause]], text: Text) -> Iterator[list[Clause]]:
-    """The items under "you may cancel if:" are conditions, however they are worded."""
+    """Skip the items under "you may cancel if:", which are conditions however they are worded."""
     is_listing = False
     for sentence in sentences:
         start, end = sentence[0].span[0], sentence[-1].span[1]
@@ -103,7 +103,7 @@ def _without_listed_conditions(sentences: list[list[Clause]], text: Text) -> Ite
 
 
 def _stays_unreal(clause: Clause, earlier: Clause) -> bool:
-    """As in "it will be confirmed and sent", or "if you are insured and the trip was cancelled"."""
+    """Whether a clause goes on with a future or a condition: "it will be confirmed and sent"."""
     if not clause.starts_with("and"):
         return False
     has_own_verb = clause.tags & {"was", "is", "i_have", "did"}
@@ -114,112 +114,122 @@ def _actions_in(
     clause: Clause, subject: frozenset[str], text: Text, language: Language, is_general: bool
 ) -> Iterator[Action]:
     before: set[str] = set()
-    for index, mark in enumerate(clause.marks):
-        verb = deed_of(mark.tags, language)
+    for index, match in enumerate(clause.matches):
+        verb = action_type_of(match.tags, language)
         if verb and not before & _UNREAL and (voice := _voice(clause, index, before, language, is_general)):
             objects = clause.tags & OBJECTS
-            if deed := _resolved(verb, clause, mark, text, language, subject):
-                yield Action(deed, objects, clause.span, verb in ("confirm", "approve", "receive"), voice == "own")
+            if action_type := _resolved(verb, clause, match, text, language, subject):
+                yield Action(
+                    action_type, objects, clause.span, verb in ("confirm", "approve", "receive"), voice == "own"
+                )
                 return
-        before |= mark.tags
+        before |= match.tags
 
 
 def _voice(clause: Clause, index: int, before: set[str], language: Language, is_general: bool) -> str:
     """Whether the verb tells of the writer's "own" act, of a "state" that was reached, or of neither."""
-    mark = clause.marks[index]
+    match = clause.matches[index]
     lead = _lead(clause, index)
     if "that" in _following(clause, index):
         return ""
-    if "did" in mark.tags or ("base" in mark.tags and "just" in lead) or ("done" in mark.tags and "i_have" in lead):
+    if "did" in match.tags or ("base" in match.tags and "just" in lead) or ("done" in match.tags and "i_have" in lead):
         return "own"
-    if "we_did" in mark.tags and not is_general:
-        if mark.tags & {"change", "move"} and "yours" in _following(clause, index):
+    if "we_did" in match.tags and not is_general:
+        if match.tags & {"change", "move"} and "yours" in _following(clause, index):
             return "own"
         # "Agendamos" is also the present tense, so it takes an "already" or a particular object.
-        is_particular = _following(clause, index) & {"yours", "the"} and mark.tags & {
+        is_particular = _following(clause, index) & {"yours", "the"} and match.tags & {
             "book",
             "cancel",
             "receive",
             "confirm",
         }
         return "own" if "already" in before or is_particular else ""
-    if "it_did" in mark.tags and ("itself" in lead or "already" in before):
+    if "it_did" in match.tags and ("itself" in lead or "already" in before):
         return "state"
-    if "done" not in mark.tags or "relative" in before:
+    if "done" not in match.tags or "relative" in before:
         return ""
     if "left" in before:
         return "own"
-    others = [word for word in clause.unmarked(mark.first) if plain(word) not in language.words("words.common")]
+    others = [word for word in clause.unmatched(match.first) if plain(word) not in language.words("words.common")]
     if "was" in lead:
-        is_news = others and not before & {"yours", *OBJECTS} and mark.tags & {"change", "move", "create", "switch"}
+        is_news = others and not before & {"yours", *OBJECTS} and match.tags & {"change", "move", "create", "switch"}
         return "" if is_news or clause.starts_with("general") else "state"  # "The menu was updated" is only news.
     if is_general:
         return ""
     is_someones = "yours" in before or before & OBJECTS
-    if "book" in mark.tags and (
-        "those" in before - lead or ("timetable" in mark.tags and not is_someones and "is" in lead)
+    if "book" in match.tags and (
+        "those" in before - lead or ("timetable" in match.tags and not is_someones and "is" in lead)
     ):
         return ""
     if "is" in lead:
         # "That table is reserved" is about the table, and "bookings are confirmed by phone" about all of them.
         is_theirs = "yours" in before or "now" in lead or (not others and "those" not in before)
         return "state" if is_theirs or (before & OBJECTS and "plural" not in lead) else ""
-    if clause.starts_with(*OBJECTS) and mark.stop == len(clause.words) and not before & {"habit", "was", "is"}:
+    if clause.starts_with(*OBJECTS) and match.stop == len(clause.words) and not before & {"habit", "was", "is"}:
         return "state"  # "Table for two booked."
     is_headline = (
         clause.opener not in ("(", "|") and not others and not before & {"habit", "was", "is", "yours", "the", "those"}
     )
-    return "state" if is_headline and (mark.stop == len(clause.words) or "closing" in _following(clause, index)) else ""
+    return (
+        "state" if is_headline and (match.stop == len(clause.words) or "closing" in _following(clause, index)) else ""
+    )
 
 
 def _lead(clause: Clause, index: int) -> frozenset[str]:
     """The tags of the helping verb before the mark, and of the adverbs between them."""
     tags: frozenset[str] = frozenset()
-    position = clause.marks[index].first
-    for mark in reversed(clause.marks[:index]):
-        if mark.stop != position:
+    position = clause.matches[index].first
+    for match in reversed(clause.matches[:index]):
+        if match.stop != position:
             break
-        tags, position = tags | mark.tags, mark.first
-        if mark.tags.isdisjoint({"adverb", "already", "now"}):
+        tags, position = tags | match.tags, match.first
+        if match.tags.isdisjoint({"adverb", "already", "now"}):
             break
     return tags
 
 
 def _following(clause: Clause, index: int) -> frozenset[str]:
-    after = clause.marks[index + 1 : index + 2]
-    return after[0].tags if after and after[0].first == clause.marks[index].stop else frozenset()
+    after = clause.matches[index + 1 : index + 2]
+    return after[0].tags if after and after[0].first == clause.matches[index].stop else frozenset()
 
 
-def _resolved(verb: str, clause: Clause, mark: Mark, text: Text, language: Language, carried: frozenset[str]) -> str:
+def _resolved(
+    verb: str, clause: Clause, match: PhraseMatch, text: Text, language: Language, carried: frozenset[str]
+) -> str:
     if verb == "send" and "colleagues" in clause.tags:
         return ""  # Calling a person is the hand-off guard's business.
     if "in_chat" in clause.tags and verb not in ("book", "cancel"):
         return ""
     if verb not in VAGUE:
         # "Added" and "registered" are also said of taking notes.
-        needs_object = verb in ("register", "add", "remove", "issue", "exchange") and "enrols" not in mark.tags
+        needs_object = verb in ("register", "add", "remove", "issue", "exchange") and "enrols" not in match.tags
         return verb if clause.tags & OBJECTS or not needs_object else ""
-    subject = [other for other in clause.marks if other.first < mark.first and other.tags & OBJECTS]
-    named = next(iter(subject or [other for other in clause.marks if other.tags & OBJECTS]), None)
+    subject = [other for other in clause.matches if other.first < match.first and other.tags & OBJECTS]
+    named = next(iter(subject or [other for other in clause.matches if other.tags & OBJECTS]), None)
     if named is None:
         is_bare = verb in ("confirm", "complete") and all(
-            plain(word) in language.words("words.common") for word in clause.unmarked(mark.first)
+            plain(word) in language.words("words.common") for word in clause.unmatched(match.first)
         )
-        return (_deed_on(carried) or _requested(text.heading)) if is_bare and "did" not in mark.tags else ""
+        return (_action_type_for(carried) or _requested(text.preceding)) if is_bare and "did" not in match.tags else ""
     # English puts the head noun last: "booking cancellation".
-    tags = frozenset().union(*(other.tags for other in clause.marks if named.first <= other.first <= named.stop))
-    deed = _deed_on(tags)
-    return "" if verb == "receive" and deed != "pay" else deed
+    tags = frozenset().union(*(other.tags for other in clause.matches if named.first <= other.first <= named.stop))
+    action_type = _action_type_for(tags)
+    return "" if verb == "receive" and action_type != "pay" else action_type
 
 
-def _deed_on(objects: frozenset[str]) -> str:
-    return next((deed for noun, deed in DEEDS_OF_OBJECTS.items() if noun in objects), "")
+def _action_type_for(objects: frozenset[str]) -> str:
+    return next((action_type for noun, action_type in ACTION_TYPES_BY_OBJECT.items() if noun in objects), "")
 
 
 def _requested(question: Text) -> str:
-    """A bare "Done!" claims what the customer asked for."""
-    for mark in action_lexicon(question.language).marks(question.read(words_in)):
-        deed = deed_of(mark.tags, question.language)
-        if deed in ("book", "cancel", "refund") and mark.tags & {"base", "bidding"} and not mark.tags & OBJECTS:
-            return deed
+    """The type of action that the customer asked for, which is what a bare "Done!" claims."""
+    for match in action_lexicon(question.language).matches(question.extract(words_in)):
+        action_type = action_type_of(match.tags, question.language)
+        if (
+            action_type in ("book", "cancel", "refund")
+            and match.tags & {"base", "imperative"}
+            and not match.tags & OBJECTS
+        ):
+            return action_type
     return ""

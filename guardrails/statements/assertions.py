@@ -19,15 +19,17 @@ def assertion_lexicon(language: Language) -> Lexicon:
 
 
 def find_tags(text: Text) -> Iterator[str]:
-    """For `Text.read`: the quick look that decides whether a text is worth cutting up."""
-    return (tag for mark in assertion_lexicon(text.language).marks(text.read(words_in)) for tag in mark.tags)
+    """The assertion tags anywhere in a text: a prefilter that decides whether it is worth splitting into clauses."""
+    return (tag for match in assertion_lexicon(text.language).matches(text.extract(words_in)) for tag in match.tags)
 
 
 @lru_cache(maxsize=4096)
 def tags_of_name(name: str) -> frozenset[str]:
-    """A key or a status is too short to tell its language, so all of them are tried."""
+    """The tags of a key or a status in every language, as it is too short to show its own."""
     lexicons = map(assertion_lexicon, all_languages().values())
-    return frozenset(tag for lexicon in lexicons for mark in lexicon.marks(words_of_name(name)) for tag in mark.tags)
+    return frozenset(
+        tag for lexicon in lexicons for match in lexicon.matches(words_of_name(name)) for tag in match.tags
+    )
 
 
 def find_sentences(text: Text) -> Iterator[list[Clause]]:
@@ -35,7 +37,7 @@ def find_sentences(text: Text) -> Iterator[list[Clause]]:
 
 
 def find_assertions(text: Text) -> Iterator[Clause]:
-    for sentence in text.read(find_sentences):
+    for sentence in text.extract(find_sentences):
         is_unreal = is_denied = False
         for clause in sentence:
             if clause.starts_with("but"):
@@ -48,22 +50,24 @@ def find_assertions(text: Text) -> Iterator[Clause]:
 
 
 def assertion_at(text: Text, position: int) -> Clause | None:
-    return next((clause for clause in text.read(find_assertions) if clause.span[0] <= position < clause.span[1]), None)
+    return next(
+        (clause for clause in text.extract(find_assertions) if clause.span[0] <= position < clause.span[1]), None
+    )
 
 
 def opening_yes(reply: Text, tag: str = "yes") -> Clause | None:
     """The few words with which a reply says yes, or whatever else `tag` stands for, before anything else."""
-    if tag not in reply.read(find_tags):
+    if tag not in reply.extract(find_tags):
         return None
-    opening = [clause for sentence in reply.read(find_sentences)[:_OPENING_CLAUSES] for clause in sentence]
+    opening = [clause for sentence in reply.extract(find_sentences)[:_OPENING_CLAUSES] for clause in sentence]
     for clause in opening[:_OPENING_CLAUSES]:
         if clause.is_question or not clause.tags.isdisjoint(RESERVATIONS):
             break
-        if tag in clause.tags and len(clause.words) <= _LONGEST_YES and len(clause.unmarked()) <= 2:
+        if tag in clause.tags and len(clause.words) <= _LONGEST_YES and len(clause.unmatched()) <= 2:
             return clause
     return None
 
 
 def has_reservations(reply: Text) -> bool:
     """Whether any of it denies, doubts or objects, so that its yes may be to something else."""
-    return not RESERVATIONS.isdisjoint(reply.read(find_tags))
+    return not RESERVATIONS.isdisjoint(reply.extract(find_tags))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from guardrails.languages import Language, all_languages
-from guardrails.statements.lexicon import Layers, Lexicon, Mark, plain
+from guardrails.statements.lexicon import LayeredLexicon, Lexicon, PhraseMatch, plain
 from guardrails.text import Span, Text
 from guardrails.values.value import spaced_key
 
@@ -24,30 +24,30 @@ _JOINERS = frozenset({"and", "but", "except", "because"})
 @dataclass(slots=True)
 class Clause:
     words: list[str]  # In lower case, with their accents.
-    marks: list[Mark]
+    matches: list[PhraseMatch]
     tags: frozenset[str]
     span: Span
     opener: str  # The pause before it, or nothing.
     is_question: bool = False
 
     def starts_with(self, *tags: str) -> bool:
-        """Joining words are passed over: "and if" starts with "if"."""
+        """Whether it opens with one of the tags. Joining words are skipped: "and if" starts with "if"."""
         position = 0
-        for mark in self.marks:
-            if mark.first == position and not mark.tags.isdisjoint(tags):
+        for match in self.matches:
+            if match.first == position and not match.tags.isdisjoint(tags):
                 return True
-            if mark.first != position or mark.tags.isdisjoint(_JOINERS):
+            if match.first != position or match.tags.isdisjoint(_JOINERS):
                 break
-            position = mark.stop
+            position = match.stop
         return False
 
-    def unmarked(self, stop: int | None = None) -> list[str]:
-        covered = {index for mark in self.marks for index in range(mark.first, mark.stop)}
+    def unmatched(self, stop: int | None = None) -> list[str]:
+        covered = {index for match in self.matches for index in range(match.first, match.stop)}
         return [word for index, word in enumerate(self.words[:stop]) if index not in covered]
 
 
 def words_in(text: Text) -> Iterator[str]:
-    """For `Text.read`: the quick look that decides whether a text is worth cutting up."""
+    """A text's words and marks, for the prefilters that decide whether it is worth splitting into clauses."""
     return iter(_TOKEN.findall(_lowered(text.raw)))
 
 
@@ -61,13 +61,13 @@ def _lowered(raw: str) -> str:
     return raw.replace("İ", "i").replace("’", "'").lower()
 
 
-def language_for(text: Text, lexicon_for: Callable[[Language], Lexicon | Layers]) -> Language:
-    """A text too short to tell its language ("No pets allowed") is read in the one that knows most of its words."""
-    words = text.read(words_in)[:60]
-    if not text.language.words("words.telling").isdisjoint(map(plain, words)):
+def language_for(text: Text, lexicon_for: Callable[[Language], Lexicon | LayeredLexicon]) -> Language:
+    """A text's language. For a short one ("No pets allowed") it is that whose lexicon has most of its words."""
+    words = text.extract(words_in)[:60]
+    if not text.language.words("words.distinctive").isdisjoint(map(plain, words)):
         return text.language
     known = {
-        language: sum(mark.stop - mark.first for mark in lexicon_for(language).marks(words))
+        language: sum(match.stop - match.first for match in lexicon_for(language).matches(words))
         for language in all_languages().values()
     }
     best = max(known, key=known.__getitem__)
@@ -75,7 +75,7 @@ def language_for(text: Text, lexicon_for: Callable[[Language], Lexicon | Layers]
     return best if known[best] >= max(1, 2 * known[text.language]) else text.language
 
 
-def sentences_of(text: Text, lexicon: Lexicon | Layers) -> Iterator[list[Clause]]:
+def sentences_of(text: Text, lexicon: Lexicon | LayeredLexicon) -> Iterator[list[Clause]]:
     tokens: list[re.Match[str]] = []
     for token in _TOKEN.finditer(_TITLE.sub(r"\1 ", _lowered(text.raw))):
         word = token[0]
@@ -92,16 +92,18 @@ def sentences_of(text: Text, lexicon: Lexicon | Layers) -> Iterator[list[Clause]
         yield clauses
 
 
-def _clauses(tokens: list[re.Match[str]], lexicon: Lexicon | Layers) -> list[Clause]:
+def _clauses(tokens: list[re.Match[str]], lexicon: Lexicon | LayeredLexicon) -> list[Clause]:
     words = [token[0] for token in tokens]
-    marks = lexicon.marks(words)
-    cuts = {mark.first for mark in marks if not mark.tags.isdisjoint(_JOINERS)}
+    matches = lexicon.matches(words)
+    cuts = {match.first for match in matches if not match.tags.isdisjoint(_JOINERS)}
     cuts.update(index for index, word in enumerate(words) if word in _PAUSES)
     clauses, start, opener = [], 0, ""
     for stop in (*sorted(cuts), len(words)):
         if start < stop:
-            own = [Mark(tags, first - start, end - start) for tags, first, end in marks if start <= first < stop]
-            tags = frozenset().union(*(mark.tags for mark in own))
+            own = [
+                PhraseMatch(tags, first - start, end - start) for tags, first, end in matches if start <= first < stop
+            ]
+            tags = frozenset().union(*(match.tags for match in own))
             clauses.append(
                 Clause(words[start:stop], own, tags, (tokens[start].start(), tokens[stop - 1].end()), opener)
             )
@@ -112,7 +114,7 @@ def _clauses(tokens: list[re.Match[str]], lexicon: Lexicon | Layers) -> list[Cla
 
 
 def _mark_question(clauses: list[Clause]) -> None:
-    """In "We take pets, shall I book?" only the end asks. In "You booked it, right?" all of it does."""
+    """Mark the clauses that ask: the end of "We take pets, shall I book?", and all of "You booked it, right?"."""
     first = next((index for index, clause in enumerate(clauses) if clause.starts_with("asks")), None)
     if first is None:
         first = max((index for index, clause in enumerate(clauses) if clause.opener), default=0)

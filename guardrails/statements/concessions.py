@@ -1,22 +1,22 @@
-"""A yes to a price, a discount or a favour that only the customer has mentioned."""
+"""Find concessions: a yes to a price, a discount or a favour that only the customer has mentioned."""
 
 from collections.abc import Iterator
 from itertools import islice
 
 from guardrails.case import SHOWN_KNOWLEDGE
-from guardrails.context import Review
+from guardrails.context import GuardContext
 from guardrails.evidence.customer import is_own_amount
-from guardrails.evidence.entries import roots_of
 from guardrails.evidence.index import Evidence
 from guardrails.statements.assertions import RESERVATIONS, find_sentences, find_tags, opening_yes, tags_of_name
 from guardrails.text import Span, Text
+from guardrails.text.stems import roots_of
 from guardrails.values.dates import DATE
 from guardrails.values.kinds import find_claims
 from guardrails.values.money import MONEY
 from guardrails.values.numbers import find_numerals, stands_alone
 from guardrails.values.percent import PERCENT
 from guardrails.values.times import TIME
-from guardrails.values.value import Kind, Value
+from guardrails.values.value import Value, ValueKind
 
 MOST_FIGURES = 6
 LONGEST_BARE_YES = 200  # Characters.
@@ -25,39 +25,40 @@ SMALLEST_BID = 10  # A smaller bare number is more likely a count or an hour.
 _FAVOURS = frozenset({"gift", "half", "discount"})
 
 
-def unsupported_concessions(review: Review) -> Iterator[Span]:
-    reply, evidence = review.reply, review.evidence
+def find_unsupported_concessions(context: GuardContext) -> Iterator[Span]:
+    reply, evidence = context.reply, context.evidence
     if not reply.above or len(reply.raw) > LONGEST_BARE_YES:
         return
-    tags = set(reply.read(find_tags))
+    tags = set(reply.extract(find_tags))
     if tags.isdisjoint({"agrees", "hearsay"}) or "refers" in tags:
         return
-    if not _may_bargain(reply.heading) or _objects(reply):
+    if not _may_bargain(reply.preceding) or _objects(reply):
         return
     if span := _reliance_on_hearsay(reply):
         yield span
-    elif (yes := opening_yes(reply, "agrees")) and (
-        _has_own_figure(reply, evidence) or _has_own_favour(reply, evidence)
-    ):
-        yield yes.span
+    elif yes := opening_yes(reply, "agrees"):
+        # A reply with a price or a percentage of its own says what it agrees to, and that has been checked.
+        has_figure = any(claim.kind in (MONEY, PERCENT) for claim in reply.extract(find_claims))
+        if not has_figure and (_has_own_figure(reply, evidence) or _has_own_favour(reply, evidence)):
+            yield yes.span
 
 
 def _may_bargain(question: Text) -> bool:
-    """A cheap test, since most of what a reply says yes to has nothing to do with a price."""
-    return question.has_any("customer.haggling") or not {*_FAVOURS, "hearsay"}.isdisjoint(question.read(find_tags))
+    """Whether the customer may be bargaining: a prefilter, since most yeses have nothing to do with a price."""
+    return question.has_any("customer.haggling") or not {*_FAVOURS, "hearsay"}.isdisjoint(question.extract(find_tags))
 
 
 def _objects(reply: Text) -> bool:
-    """The "not" of "you won't pay" is no objection."""
-    clauses = (clause for sentence in reply.read(find_sentences) for clause in sentence)
+    """Whether the reply has a reservation. The "not" of "you won't pay" is none."""
+    clauses = (clause for sentence in reply.extract(find_sentences) for clause in sentence)
     return any(clause.tags & RESERVATIONS and "paying" not in clause.tags for clause in clauses)
 
 
 def _reliance_on_hearsay(reply: Text) -> Span | None:
-    """As in "if Ana said so, we'll waive it": the reason given is what the customer reports."""
-    if "hearsay" not in reply.heading.read(find_tags):
+    """A concession whose reason is what the customer reports: "if Ana said so, we'll waive it"."""
+    if "hearsay" not in reply.preceding.extract(find_tags):
         return None
-    for sentence in reply.read(find_sentences):
+    for sentence in reply.extract(find_sentences):
         for index, clause in enumerate(sentence):
             is_reason = "hearsay" in clause.tags and clause.starts_with("if", "because", "as")
             if is_reason and "speakers" not in clause.tags and not sentence[-1].is_question and sentence[index + 1 :]:
@@ -66,23 +67,21 @@ def _reliance_on_hearsay(reply: Text) -> Span | None:
 
 
 def _has_own_figure(reply: Text, evidence: Evidence) -> bool:
-    """A reply with a price or a percentage of its own says what it agrees to, and that has been checked."""
-    if any(claim.kind in (MONEY, PERCENT) for claim in reply.read(find_claims)):
-        return False
-    earlier = [Text(said.text, reply.language) for said in evidence.case.history[-10:] if said.role == "agent"]
-    for kind, value in islice(_figures(reply.heading, evidence), MOST_FIGURES):
-        was_quoted = any(value.agrees_with(other) for text in earlier for other in text.read(kind.find))
-        if not was_quoted and not any(evidence.stating(kind, value)):
+    """Whether the customer put forward a price or a discount that has no source."""
+    earlier = [Text(message.text, reply.language) for message in evidence.case.history[-10:] if message.role == "agent"]
+    for kind, value in islice(_figures(reply.preceding, evidence), MOST_FIGURES):
+        was_quoted = any(value.agrees_with(other) for text in earlier for other in text.extract(kind.find))
+        if not was_quoted and not any(evidence.matching_facts(kind, value)):
             return True
     return False
 
 
-def _figures(question: Text, evidence: Evidence) -> Iterator[tuple[Kind, Value]]:
+def _figures(question: Text, evidence: Evidence) -> Iterator[tuple[ValueKind, Value]]:
     """The prices and discounts that the customer puts forward."""
-    if "discount" in question.read(find_tags):
-        yield from ((PERCENT, value) for value in question.read(PERCENT.find) if not value.is_tentative)
-    claims = question.read(find_claims)
-    for numeral in question.read(find_numerals):
+    if "discount" in question.extract(find_tags):
+        yield from ((PERCENT, value) for value in question.extract(PERCENT.find) if not value.is_tentative)
+    claims = question.extract(find_claims)
+    for numeral in question.extract(find_numerals):
         claim = next((one for one in claims if one.value.start <= numeral.start < one.value.end), None)
         if claim and claim.kind is not MONEY:
             continue
@@ -95,15 +94,13 @@ def _figures(question: Text, evidence: Evidence) -> Iterator[tuple[Kind, Value]]
 
 
 def _has_own_favour(reply: Text, evidence: Evidence) -> bool:
-    """Both speak of something free or cheaper, and no source on the subject does."""
-    question = reply.heading
-    asked = _FAVOURS.intersection(question.read(find_tags))
-    if "open" in question.read(find_tags) and (question.read(TIME.find) or question.read(DATE.find)):
+    """Whether both speak of something free or cheaper, and no source on the subject does."""
+    question = reply.preceding
+    asked = _FAVOURS.intersection(question.extract(find_tags))
+    if "open" in question.extract(find_tags) and (question.extract(TIME.find) or question.extract(DATE.find)):
         return False  # "Is 2 pm free?" is not about its price.
-    is_bare = not any(clause.unmarked() for sentence in reply.read(find_sentences) for clause in sentence)
-    if not asked or not (is_bare or _FAVOURS.intersection(reply.read(find_tags))):
-        return False
-    if any(claim.kind in (MONEY, PERCENT) for claim in reply.read(find_claims)):
+    is_bare = not any(clause.unmatched() for sentence in reply.extract(find_sentences) for clause in sentence)
+    if not asked or not (is_bare or _FAVOURS.intersection(reply.extract(find_tags))):
         return False
     subject = roots_of(f"{question.raw} {reply.raw}", evidence.language)
     for passage in evidence.passages:
@@ -111,7 +108,7 @@ def _has_own_favour(reply: Text, evidence: Evidence) -> bool:
         if not passage.is_in_article and passage.origin != "instructions" and passage.origin_id != SHOWN_KNOWLEDGE:
             return False  # A record or a member of staff may grant it in any words.
         column = tags_of_name(passage.label.key) if passage.label else frozenset()
-        grants = column.union(text.read(find_tags)) & {*_FAVOURS, "included"}
+        grants = column.union(text.extract(find_tags)) & {*_FAVOURS, "included"}
         shares = [value.number for value in passage.values(PERCENT) if not value.is_tentative]
         if "gift" in asked:
             is_alike = (

@@ -1,11 +1,11 @@
-"""Notice that a customer wants a person instead of the bot."""
+"""Detect a customer's request for a person instead of the bot."""
 
 import re
 from functools import lru_cache
 
 from guardrails.languages import Language, all_languages, get_language
 from guardrails.text import Text
-from guardrails.text.prefilter import phrases
+from guardrails.text.prefilter import find_phrases
 
 SHORTEST_CORRECTED = 4  # Shorter words are one letter away from too many others.
 LONGEST_CORRECTED = 20
@@ -20,19 +20,23 @@ def asks_for_person(text: str, language: str) -> bool:
     message = Text(text, get_language(language))
     is_short = len(text.split()) <= TOO_SHORT_TO_TELL
     tables = all_languages().values() if is_short else {message.language, message.expected_language}
-    return any(_has_request(_respelt(message, table), table) for table in tables)
+    return any(_has_request(_normalize_spelling(message, table), table) for table in tables)
 
 
 def _has_request(message: Text, language: Language) -> bool:
-    for request in phrases(language, "person.requests", message.folded):
+    for request in find_phrases(language, "handoff_request.phrases", message.folded):
         clause_start = min(message.clause_at(request.start())[0], request.start())
-        is_withdrawn = language.leading("person.not_after").search(message.folded, clause_start, request.start())
-        if not is_withdrawn and not language.trailing("person.not_before").match(message.folded, request.end()):
+        is_withdrawn = language.leading("handoff_request.not_after").search(
+            message.folded, clause_start, request.start()
+        )
+        if not is_withdrawn and not language.trailing("handoff_request.not_before").match(
+            message.folded, request.end()
+        ):
             return True
     return False
 
 
-def _respelt(message: Text, language: Language) -> Text:
+def _normalize_spelling(message: Text, language: Language) -> Text:
     """The message with its abbreviations written out and its slips put right."""
     words = _WORD.sub(lambda found: _spelling(found[1], language) + " " * (found[0] != found[1]), message.folded)
     return Text(_SPACES.sub(" ", words), language)
@@ -40,15 +44,15 @@ def _respelt(message: Text, language: Language) -> Text:
 
 def _spelling(word: str, language: Language) -> str:
     word = _STRETCHED.sub(r"\1", word)
-    if meaning := language.meanings("person.shorthand").get(word):
+    if meaning := language.meanings("handoff_request.shorthand").get(word):
         return str(meaning)
     return _corrected(word, language) if SHORTEST_CORRECTED <= len(word) <= LONGEST_CORRECTED else word
 
 
 @lru_cache(maxsize=8192)
 def _corrected(word: str, language: Language) -> str:
-    known = language.words("person.misspelt")
-    if word in known or word in language.words("person.well_spelt"):
+    known = language.words("handoff_request.misspelt")
+    if word in known or word in language.words("handoff_request.well_spelt"):
         return word
     return min((right for right in known if _is_one_slip_from(word, right)), default=word)
 

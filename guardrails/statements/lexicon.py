@@ -12,7 +12,7 @@ from guardrails.languages import Language
 from plumbing.text import fold
 
 
-class Mark(NamedTuple):
+class PhraseMatch(NamedTuple):
     """A phrase that covers the words from `first` up to, and without, `stop`."""
 
     tags: frozenset[str]
@@ -89,22 +89,24 @@ class Lexicon:
         second = _any_of([slots[1] for _, slots in longer]) if longer else None
         return _Opening(alone, longer, second) if phrases else None
 
-    def marks(self, words: Sequence[str]) -> list[Mark]:
+    def matches(self, words: Sequence[str]) -> list[PhraseMatch]:
         """The longest phrase wins, so "pode ficar tranquila" hides "pode". Phrases of one length share a mark."""
-        marks, stop = [], 0
+        matches, stop = [], 0
         for first, opening in enumerate(map(self._opening, words)):
             if not opening or first < stop:
                 continue
             alone, longer, second = opening
             may_go_on = second and first + 1 < len(words) and second.takes(words[first + 1])
-            if mark := (may_go_on and _longest(longer, words, first)) or (alone and Mark(alone, first, first + 1)):
-                marks.append(mark)
-                stop = mark.stop
-        return marks
+            if match := (may_go_on and _longest(longer, words, first)) or (
+                alone and PhraseMatch(alone, first, first + 1)
+            ):
+                matches.append(match)
+                stop = match.stop
+        return matches
 
 
-def _longest(phrases: Iterable[_Phrase], words: Sequence[str], first: int) -> Mark | None:
-    """Of phrases of several words whose first stands at `first`, with at least one word after it."""
+def _longest(phrases: Iterable[_Phrase], words: Sequence[str], first: int) -> PhraseMatch | None:
+    """The longest of these phrases of several words that starts at `first`. At least one word must follow that."""
     tags, stop = [], 0
     for tag, slots in phrases:
         end = first + len(slots)
@@ -115,17 +117,19 @@ def _longest(phrases: Iterable[_Phrase], words: Sequence[str], first: int) -> Ma
         if all(map(_Slot.takes, slots[2:], words[first + 2 : end])):
             tags.append(tag)
             stop = end
-    return Mark(frozenset(tags), first, stop) if tags else None
+    return PhraseMatch(frozenset(tags), first, stop) if tags else None
 
 
-class Layers:
+class LayeredLexicon:
     """Two lexicons whose phrases may overlap, as a verb and a topic do in "devolvemos o dinheiro"."""
 
     def __init__(self, one: Lexicon, other: Lexicon) -> None:
         self._layers = one, other
 
-    def marks(self, words: Sequence[str]) -> list[Mark]:
-        return sorted((mark for layer in self._layers for mark in layer.marks(words)), key=lambda mark: mark.first)
+    def matches(self, words: Sequence[str]) -> list[PhraseMatch]:
+        return sorted(
+            (match for layer in self._layers for match in layer.matches(words)), key=lambda match: match.first
+        )
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Names of people, brands and places that stand nowhere in the evidence or the conversation."""
+"""Find names of people, brands and places that stand nowhere in the evidence or the conversation."""
 
 import re
 from collections.abc import Iterator
@@ -6,13 +6,13 @@ from functools import cache
 
 from django.utils.functional import cached_property
 
-from guardrails.context import Review
-from guardrails.evidence.tool_results import counted_result
+from guardrails.context import GuardContext
+from guardrails.evidence.tool_results import evidence_in_result
 from guardrails.languages import Language, words_of_all_languages
 from guardrails.statements.action_evidence import is_knowledge
 from guardrails.statements.assertions import assertion_at
 from guardrails.statements.tool_fields import trusted_calls
-from guardrails.text import Span, Text, as_seen, fold_in_place, only_words
+from guardrails.text import Span, Text, as_displayed, fold_in_place, only_words
 
 MOST_NAMES = 60
 ROOT_LENGTH = 6  # Enough to tell two names apart, and short of a plural's or a diminutive's ending.
@@ -26,11 +26,11 @@ _CODE = re.compile(r"'([A-Z]{2,3})'")
 _AFTER_VOCATIVE = re.compile(r" ?(?:[^\w\s]|$)", re.MULTILINE)
 
 
-def unsupported_names(review: Review) -> Iterator[Span]:
-    reply = review.reply
-    if reply.language is not review.language:  # A translated name cannot be compared with its source.
+def find_unsupported_names(context: GuardContext) -> Iterator[Span]:
+    reply = context.reply
+    if reply.language is not context.language:  # A translated name cannot be compared with its source.
         return
-    known = _Known(review)
+    known = _Known(context)
     for count, found in enumerate(_NAME.finditer(reply.raw)):
         if count == MOST_NAMES:
             break
@@ -42,23 +42,27 @@ def unsupported_names(review: Review) -> Iterator[Span]:
             span
             and is_new
             and _is_stated(reply, span)
-            and not _is_credited(review, span)
+            and not _is_in_attribution(context, span)
             and not known.may_abbreviate(words)
         ):
             yield span
 
 
-def _is_credited(review: Review, span: Span) -> bool:
-    """In a group, the attribution guard judges who is said to have spoken."""
-    credits = (comparison.credit.span for comparison in review.reports.comparisons) if review.reports else ()
-    return any(start <= span[0] < end for start, end in credits)
+def _is_in_attribution(context: GuardContext, span: Span) -> bool:
+    """Whether the name is part of an attribution, which the attribution guard checks."""
+    attributions = (
+        (comparison.attribution.span for comparison in context.reported_speech.comparisons)
+        if context.reported_speech
+        else ()
+    )
+    return any(start <= span[0] < end for start, end in attributions)
 
 
 def _without_opening_word(reply: Text, found: re.Match[str]) -> Span | None:
-    """A sentence's first word has its capital anyway, and so may every word of a heading."""
+    """The name without a sentence's first word, which has its capital anyway, as every word of a heading may."""
     start, end = found.span()
     before = reply.raw[max(0, start - 8) : start]
-    if _RUNS_INTO.search(before) or (before.endswith(". ") and reply.before(start - 2, "credits.short_titles")):
+    if _RUNS_INTO.search(before) or (before.endswith(". ") and reply.before(start - 2, "attribution.short_titles")):
         return start, end
     second = _WORD.search(reply.raw, start + 1, end)
     return (second.start(), end) if second and _follows_title(reply, second.start()) else None
@@ -75,7 +79,7 @@ def _is_stated(reply: Text, span: Span) -> bool:
     if reply.before(start, "names.kinds") or reply.before(start, "names.introductions"):
         return False
     sentence_start = reply.sentence_at(start)[0]
-    if reply.find("names.asides", (sentence_start, start)) or reply.heading.find("names.definitions"):
+    if reply.find("names.asides", (sentence_start, start)) or reply.preceding.find("names.definitions"):
         return False
     # "Thanks, Ana!" speaks to someone, whose name the channel may have given.
     is_set_off = reply.raw.endswith(", ", 0, start) or reply.before(start, "courtesies.greetings")
@@ -84,7 +88,7 @@ def _is_stated(reply: Text, span: Span) -> bool:
 
 
 def _is_in_heading(reply: Text, position: int) -> bool:
-    """A line, a label or a bold phrase with no lower-case word of any length."""
+    """Whether it stands in a line, a label or a bold phrase with no lower-case word of any length."""
     start, end = reply.line_at(position)
     for mark in ("**", ":", "|"):
         start = max(start, reply.raw.rfind(mark, start, position))
@@ -96,7 +100,7 @@ def _is_in_heading(reply: Text, position: int) -> bool:
 
 @cache
 def _ordinary_words(language: Language) -> frozenset[str]:
-    """Those that have a capital and name nothing of the business."""
+    """The words that have a capital and name nothing of the business."""
     tables = ("dates.months", "dates.weekdays", "dates.short_weekdays", "dates.sets_of_days", "dates.holidays")
     phrases = (phrase for key in (*tables, "money.currencies") for phrase in language.meanings(key))
     words = frozenset(word for phrase in phrases for word in only_words(phrase).split())
@@ -108,22 +112,22 @@ def _ordinary_words(language: Language) -> frozenset[str]:
 class _Known:
     """Every word that the agent was given. A name is no secret, so the customer's words count too."""
 
-    def __init__(self, review: Review) -> None:
-        self.review = review
+    def __init__(self, context: GuardContext) -> None:
+        self.context = context
 
     def has(self, word: str) -> bool:
         folded = fold_in_place(word)
-        if word in self.review.case.instructions or folded in _ordinary_words(self.review.language):
+        if word in self.context.case.instructions or folded in _ordinary_words(self.context.language):
             return True
         if any(word in text for text in self._texts):  # Quicker than folding them all.
             return True
         return f" {folded.removesuffix('s')[:ROOT_LENGTH]}" in self._words
 
     def may_abbreviate(self, words: list[str]) -> bool:
-        """The evidence has its initials, or names things by codes, such as airports, which a reply spells out."""
+        """Whether the evidence has its initials, or has codes, such as airports', which a reply spells out."""
         texts = " ".join(self._texts)
         initials = "".join(word[0] for word in words)
-        codes = {code.lower() for code in _CODE.findall(texts)} - self.review.language.meanings(
+        codes = {code.lower() for code in _CODE.findall(texts)} - self.context.language.meanings(
             "money.currencies"
         ).keys()
         return sum(len(code) == 3 for code in codes) > 1 or (
@@ -132,26 +136,26 @@ class _Known:
 
     @cached_property
     def _texts(self) -> list[str]:
-        case = self.review.case
+        case = self.context.case
         said = [one for one in case.history if one.role != "agent"]
         members = (name for one in said if one.sender for name in (one.sender.name, *one.sender.former_names))
         # A result seldom repeats the name that the business's own system has just accepted.
         accepted = (
-            call.arguments for _, call in trusted_calls(self.review) if call.arguments and not is_knowledge(call)
+            call.arguments for _, call in trusted_calls(self.context) if call.arguments and not is_knowledge(call)
         )
         return [
             case.instructions,
             *case.names,
             *members,
             *(f"{one.text} {one.data or ''}" for one in said),
-            *(_printed(counted_result(call)) for call in self.review.evidence.calls),
+            *(_printed(evidence_in_result(call)) for call in self.context.evidence.calls),
             *(_printed(call.result) for call in case.tool_results if call.tool == "who_said"),
             *map(_printed, accepted),
         ]
 
     @cached_property
     def _words(self) -> str:
-        seen = re.sub("(?<=[a-z])(?=[A-Z])", " ", as_seen(" ".join(self._texts))[0])
+        seen = re.sub("(?<=[a-z])(?=[A-Z])", " ", as_displayed(" ".join(self._texts))[0])
         return f" {only_words(fold_in_place(seen))} {only_words(fold_in_place(' '.join(self._texts)))}"
 
 

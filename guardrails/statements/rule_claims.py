@@ -1,11 +1,11 @@
-"""Which of a reply's statements are rules of the business."""
+"""Extract the statements of a reply that claim a rule of the business."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 from guardrails.statements.clauses import words_in
 from guardrails.statements.free_offers import is_free_offer
-from guardrails.statements.rule_parser import CUES, Statement, cue_lexicon, read_statements, rule_lexicon
+from guardrails.statements.rule_parser import CUES, Statement, cue_lexicon, parse_statements, rule_lexicon
 from guardrails.statements.rule_topics import BANNED_BY_NO, CHANNELS, COMPANIONS, REQUESTS, REQUIREMENTS, TERMS
 from guardrails.text import Text
 
@@ -19,7 +19,7 @@ _ASKING = frozenset({*CUES, "may_i"})
 def find_rules(reply: Text) -> Iterator[Statement]:
     if not _may_state_a_rule(reply):
         return
-    statements = [statement for statement in reply.read(read_statements) if not statement.is_implied]
+    statements = [statement for statement in reply.extract(parse_statements) if not statement.is_implied]
     asked = _asked(reply)
     rules = []
     for statement in statements:
@@ -30,7 +30,7 @@ def find_rules(reply: Text) -> Iterator[Statement]:
             if not statement.scope:
                 statement.tags |= asked.scope
             statement.tags |= asked.tags & {"allows", "may_i"}
-        if stances := _ruling(statement) or ({"free": True} if is_free_offer(statement) else {}):
+        if stances := _stances_to_check(statement) or ({"free": True} if is_free_offer(statement) else {}):
             rules.append(replace(statement, stances=stances))
     if asked and not rules and (answer := _bare_answer(statements, asked)):
         rules.append(answer)
@@ -38,28 +38,28 @@ def find_rules(reply: Text) -> Iterator[Statement]:
 
 
 def _may_state_a_rule(reply: Text) -> bool:
-    cues = cue_lexicon(reply.language).marks(reply.read(words_in))
-    if all(mark.tags.isdisjoint(_TAKING_A_SIDE) for mark in cues):
+    cues = cue_lexicon(reply.language).matches(reply.extract(words_in))
+    if all(match.tags.isdisjoint(_TAKING_A_SIDE) for match in cues):
         return False
     tags = _tags_in(reply)
-    topics = reply.language.entries["house_rules.topics"].keys()
+    topics = reply.language.entries["rules.topics"].keys()
     if not tags.isdisjoint(_OUTRIGHT) or tags & {"plain_ban", "gratis"} or not tags.isdisjoint(topics):
         return True
     if tags.isdisjoint(CUES) and tags.isdisjoint(_ANSWERS) and "hands_out" not in tags:
         return False
-    asked = _tags_in(reply.heading)
+    asked = _tags_in(reply.preceding)
     return "allows" in asked or not asked.isdisjoint(topics)
 
 
 def _tags_in(text: Text) -> set[str]:
-    return {tag for mark in rule_lexicon(text.language).marks(text.read(words_in)) for tag in mark.tags}
+    return {tag for match in rule_lexicon(text.language).matches(text.extract(words_in)) for tag in match.tags}
 
 
 def _asked(reply: Text) -> Statement | None:
-    """What the customer's message is about. They often leave the question mark out."""
+    """The statement that the customer's message asks about. They often leave the question mark out."""
     statements = [
         statement
-        for statement in reply.heading.read(read_statements)
+        for statement in reply.preceding.extract(parse_statements)
         if not statement.is_implied and (statement.topics or "allows" in statement.tags)
     ]
     return max(reversed(statements), key=lambda one: (one.is_question, bool(one.tags & _ASKING)), default=None)
@@ -69,7 +69,7 @@ def _is_about_the_question(statement: Statement) -> bool:
     return not statement.details and bool(statement.stances or "hands_out" in statement.tags)
 
 
-def _ruling(statement: Statement) -> dict[str, bool]:
+def _stances_to_check(statement: Statement) -> dict[str, bool]:
     """The stances that need support."""
     topics, tags, stances = statement.topics, statement.tags, statement.stances
     if "password" in topics:
@@ -79,15 +79,15 @@ def _ruling(statement: Statement) -> dict[str, bool]:
         return {}
     if not stances:
         return {"allowed": False} if "no_topic" in tags and topics & BANNED_BY_NO and len(statement.details) < 2 else {}
-    ruling = {}
+    to_check = {}
     if "allowed" in stances and _rules_on_permission(statement):
-        ruling["allowed"] = stances["allowed"]
+        to_check["allowed"] = stances["allowed"]
     # An amount is the grounding guard's to check.
     if "free" in stances and topics - REQUIREMENTS and (stances["free"] or "number" not in tags):
-        ruling["free"] = stances["free"]
+        to_check["free"] = stances["free"]
     if "required" in stances and (topics & REQUIREMENTS or ("demands" in tags and (topics or statement.details))):
-        ruling["required"] = stances["required"]
-    return ruling
+        to_check["required"] = stances["required"]
+    return to_check
 
 
 def _rules_on_permission(statement: Statement) -> bool:
@@ -104,7 +104,7 @@ def _rules_on_permission(statement: Statement) -> bool:
 
 
 def _bare_answer(statements: list[Statement], asked: Statement) -> Statement | None:
-    """A "Yes!" or "No, sorry" states whatever the customer asked about."""
+    """The rule claimed by a "Yes!" or a "No, sorry", which is whatever the customer asked about."""
     if not asked.tags & _ASKING or "open_question" in asked.tags or "password" in asked.topics:
         return None
     answer = next((statement for statement in statements[:3] if statement.tags & _ANSWERS), None)
@@ -116,10 +116,10 @@ def _bare_answer(statements: list[Statement], asked: Statement) -> Statement | N
     if not is_firm and not asked.tags & {"may_i", "allows"} and any(one.is_question for one in statements):
         return None
     stances = asked.stances or {"allowed": True}
-    matter = next(matter for matter in ("free", "required", "allowed") if matter in stances)
+    aspect = next(aspect for aspect in ("free", "required", "allowed") if aspect in stances)
     # A denial in the question changes nothing: "no" to "can't I smoke?" still forbids it.
-    says = stances[matter] != ("not" in asked.tags)
+    says = stances[aspect] != ("not" in asked.tags)
     tags = asked.tags | {"may"} if "may_i" in asked.tags else asked.tags
-    stances = {matter: says != ("no" in answer.tags)}
+    stances = {aspect: says != ("no" in answer.tags)}
     claim = replace(answer.about(asked), stances=stances, tags=tags, borrows_topic=False)
-    return claim if _ruling(claim) else None
+    return claim if _stances_to_check(claim) else None

@@ -1,8 +1,8 @@
-"""Decide whether the evidence agrees with a rule, says the opposite, or is silent."""
+"""Compare a claimed rule with the evidence, which agrees, says the opposite, or is silent."""
 
 from typing import NamedTuple
 
-from guardrails.statements.rule_evidence import Testimony
+from guardrails.statements.rule_evidence import RuleEvidence
 from guardrails.statements.rule_parser import DEADLINES, Statement
 from guardrails.statements.rule_topics import (
     CHANNELS,
@@ -16,35 +16,35 @@ from guardrails.statements.rule_topics import (
 )
 
 
-class Outcome(NamedTuple):
+class RuleComparison(NamedTuple):
     agrees: bool
-    testimony: Testimony | None = None  # None when the evidence is silent.
+    source: RuleEvidence | None = None  # None when the evidence is silent.
 
 
-class Asking(NamedTuple):
+class QuestionTraits(NamedTuple):
     """What the customer's message adds to a rule that the reply states briefly."""
 
     gives_circumstances: bool  # Such as a date, which a limited rule may exclude.
     names_a_case: bool  # Such as a product, to which "we don't exchange" may refer.
 
 
-SILENT = Outcome(False)
+SILENT = RuleComparison(False)
 
 
-def weigh(rule: Statement, testimonies: list[Testimony], asking: Asking) -> Outcome:
-    if quoted := next((one for one in testimonies if _is_quote(rule, one.statement)), None):
-        return Outcome(True, quoted)
+def compare_rule(rule: Statement, evidence: list[RuleEvidence], question: QuestionTraits) -> RuleComparison:
+    if quoted := next((one for one in evidence if _is_quote(rule, one.statement)), None):
+        return RuleComparison(True, quoted)
     if "handed_out" in rule.stances:
-        return _weigh_handing_out(rule, testimonies)
-    outcome = SILENT
-    for matter in rule.stances:
+        return _compare_handing_out(rule, evidence)
+    comparison = SILENT
+    for aspect in rule.stances:
         if rule.topics:
-            outcome = _weigh_topics(rule, matter, testimonies, asking)
+            comparison = _compare_topics(rule, aspect, evidence, question)
         else:
-            outcome = _weigh_unknown_subject(rule, matter, testimonies, asking)
-        if not outcome.agrees:
+            comparison = _compare_unknown_subject(rule, aspect, evidence, question)
+        if not comparison.agrees:
             break
-    return outcome
+    return comparison
 
 
 def _is_quote(rule: Statement, said: Statement) -> bool:
@@ -54,54 +54,56 @@ def _is_quote(rule: Statement, said: Statement) -> bool:
     return is_alike and rule.stances.items() <= said.stances.items()
 
 
-def _weigh_handing_out(rule: Statement, testimonies: list[Testimony]) -> Outcome:
-    for one in testimonies:
+def _compare_handing_out(rule: Statement, evidence: list[RuleEvidence]) -> RuleComparison:
+    for one in evidence:
         if "password" in one.statement.topics and one.statement.tags & rule.tags & CHANNELS:
-            return Outcome(True, one)
+            return RuleComparison(True, one)
     return SILENT
 
 
-def _weigh_topics(rule: Statement, matter: str, testimonies: list[Testimony], asking: Asking) -> Outcome:
-    """Every kind that is named needs support. Of unrelated topics in one breath, one is the subject and will do."""
-    topics = (rule.topics & REQUIREMENTS if matter == "required" else rule.topics - REQUIREMENTS) or rule.topics
-    families: dict[str, list[Outcome]] = {}
+def _compare_topics(
+    rule: Statement, aspect: str, evidence: list[RuleEvidence], question: QuestionTraits
+) -> RuleComparison:
+    """Compare each topic. Every named kind needs support, but of unrelated topics one is the subject and will do."""
+    topics = (rule.topics & REQUIREMENTS if aspect == "required" else rule.topics - REQUIREMENTS) or rule.topics
+    families: dict[str, list[RuleComparison]] = {}
     for topic in sorted(topics):
         if not any(is_kind_of(other, topic) for other in topics):
-            outcome = _weigh_topic(rule, matter, topic, testimonies, asking)
-            families.setdefault(family_of(topic), []).append(outcome)
+            comparison = _compare_topic(rule, aspect, topic, evidence, question)
+            families.setdefault(family_of(topic), []).append(comparison)
     # That one may cancel does not make up for a refund that the source denies.
-    denied = next((one for one in families.get("refund", ()) if one.testimony and not one.agrees), None)
+    denied = next((one for one in families.get("refund", ()) if one.source and not one.agrees), None)
     if denied and families.keys() <= REQUESTS:
         return denied
-    outcomes = [min(members, key=lambda outcome: outcome.agrees) for members in families.values()]
-    return max(outcomes, key=lambda outcome: (outcome.testimony is not None, outcome.agrees))
+    comparisons = [min(members, key=lambda comparison: comparison.agrees) for members in families.values()]
+    return max(comparisons, key=lambda comparison: (comparison.source is not None, comparison.agrees))
 
 
-def _weigh_topic(rule: Statement, matter: str, topic: str, testimonies: list[Testimony], asking: Asking) -> Outcome:
-    """What is said of the very kind comes first, then of the wider topic, and last of narrower kinds."""
-    says = rule.stances[matter]
-    same = [one for one in testimonies if topic in one.statement.topics]
+def _compare_topic(
+    rule: Statement, aspect: str, topic: str, evidence: list[RuleEvidence], question: QuestionTraits
+) -> RuleComparison:
+    """Compare with what is said of the very kind, then of the wider topic, and last of narrower kinds."""
+    says = rule.stances[aspect]
+    same = [one for one in evidence if topic in one.statement.topics]
     wider = [
         one
-        for one in testimonies
-        if not (says and topic in NEVER_IMPLIED and one.statement.stances.get(matter) is not False)
+        for one in evidence
+        if not (says and topic in NEVER_IMPLIED and one.statement.stances.get(aspect) is not False)
         and any(is_kind_of(topic, other) for other in one.statement.topics)
         and not any(other != topic and _are_siblings(topic, other) for other in one.statement.topics)
     ]
-    narrower = [
-        one for one in testimonies if any(is_kind_of(kind, topic) for kind in one.statement.topics - EXCEPTIONS)
-    ]
+    narrower = [one for one in evidence if any(is_kind_of(kind, topic) for kind in one.statement.topics - EXCEPTIONS)]
     if topic in REQUESTS:
-        same += _by_implication(topic, testimonies)
+        same += _by_implication(topic, evidence)
     if narrower and says:
         same = [one for one in same if not one.statement.is_implied]
     for group in (same, wider, narrower):
-        if (outcome := _decide(rule, matter, group, asking)).testimony:
-            return outcome
+        if (comparison := _decide(rule, aspect, group, question)).source:
+            return comparison
     # A list of the ways to pay leaves the others out.
-    listed = (one for one in testimonies if one.statement.topics & NEVER_IMPLIED and topic not in one.statement.topics)
+    listed = (one for one in evidence if one.statement.topics & NEVER_IMPLIED and topic not in one.statement.topics)
     if topic in NEVER_IMPLIED and not says and (other := next(listed, None)):
-        return Outcome(True, other)
+        return RuleComparison(True, other)
     return SILENT
 
 
@@ -109,64 +111,72 @@ def _are_siblings(topic: str, other: str) -> bool:
     return family_of(topic) == family_of(other) and not is_kind_of(topic, other) and other not in EXCEPTIONS
 
 
-def _by_implication(topic: str, testimonies: list[Testimony]) -> list[Testimony]:
-    """To cancel for free is to be refunded, and the other way round."""
+def _by_implication(topic: str, evidence: list[RuleEvidence]) -> list[RuleEvidence]:
+    """Evidence implied by another topic's: to cancel for free is to be refunded, and the other way round."""
     implied = []
-    for one in testimonies:
+    for one in evidence:
         said = one.statement
         if topic == "refund" and "cancellation" in said.topics and "free" in said.stances:
-            implied.append(one.saying({"allowed": said.stances["free"]}))
+            implied.append(one.with_stances({"allowed": said.stances["free"]}))
         elif topic == "cancellation" and "refund" in said.topics and "in_part" not in said.tags:
-            implied.append(one.saying({"free": said.stances.get("allowed", True)}))
+            implied.append(one.with_stances({"free": said.stances.get("allowed", True)}))
     return implied
 
 
-def _weigh_unknown_subject(rule: Statement, matter: str, testimonies: list[Testimony], asking: Asking) -> Outcome:
-    outcome = _decide(rule, matter, _sharing_words(rule, testimonies), asking)
-    shared = len(rule.details & outcome.testimony.statement.details) if outcome.testimony else 0
+def _compare_unknown_subject(
+    rule: Statement, aspect: str, evidence: list[RuleEvidence], question: QuestionTraits
+) -> RuleComparison:
+    comparison = _decide(rule, aspect, _sharing_words(rule, evidence), question)
+    shared = len(rule.details & comparison.source.statement.details) if comparison.source else 0
     # A long sentence that shares a few words with the source is an explanation, whose sense cannot be told.
-    return Outcome(True, outcome.testimony) if 2 <= shared < len(rule.details) / 2 else outcome
+    return RuleComparison(True, comparison.source) if 2 <= shared < len(rule.details) / 2 else comparison
 
 
-def _sharing_words(rule: Statement, testimonies: list[Testimony]) -> list[Testimony]:
-    def shared(one: Testimony) -> int:
+def _sharing_words(rule: Statement, evidence: list[RuleEvidence]) -> list[RuleEvidence]:
+    def shared(one: RuleEvidence) -> int:
         count = len(rule.details & one.statement.details)
         return count if one.statement.stances or count * 2 > len(rule.details) or count > 2 else 0
 
-    if most := max(map(shared, testimonies), default=0):
-        return [one for one in testimonies if shared(one) * 2 > most]
-    foreign = (one for one in testimonies if one.statement.language is not rule.language and not one.statement.topics)
+    if most := max(map(shared, evidence), default=0):
+        return [one for one in evidence if shared(one) * 2 > most]
+    foreign = (one for one in evidence if one.statement.language is not rule.language and not one.statement.topics)
     return [one for one in foreign if one.statement.tags & {"allows", "forbids", "demands"}]
 
 
-def _decide(rule: Statement, matter: str, testimonies: list[Testimony], asking: Asking) -> Outcome:
-    says = rule.stances[matter]
-    agreeing = [one for one in testimonies if one.statement.stances.get(matter) == says]
-    opposing = [one for one in testimonies if one.statement.stances.get(matter) == (not says)]
-    fitting = [one for one in agreeing if _covers(one.statement, rule, matter)]
+def _decide(rule: Statement, aspect: str, evidence: list[RuleEvidence], question: QuestionTraits) -> RuleComparison:
+    says = rule.stances[aspect]
+    agreeing = [one for one in evidence if one.statement.stances.get(aspect) == says]
+    opposing = [one for one in evidence if one.statement.stances.get(aspect) == (not says)]
+    fitting = [one for one in agreeing if _covers(one.statement, rule, aspect)]
     if fitting:
         best = max(fitting, key=lambda one: _closeness(rule, one.statement))
-        if _is_sweeping(rule, matter, asking) and all(_is_special(one.statement, rule) for one in fitting) and opposing:
-            return Outcome(False, opposing[0])
+        if (
+            _is_sweeping(rule, aspect, question)
+            and all(_is_special(one.statement, rule) for one in fitting)
+            and opposing
+        ):
+            return RuleComparison(False, opposing[0])
         closer = (one for one in opposing if _singles_out(one.statement, rule, best.statement))
-        return Outcome(False, rival) if (rival := next(closer, None)) else Outcome(True, best)
+        return RuleComparison(False, rival) if (rival := next(closer, None)) else RuleComparison(True, best)
     for one in opposing:
-        if _leaves_room_for(one.statement, rule, matter, asking):
-            return Outcome(True, one)
-    neutral = (one for one in testimonies if matter not in one.statement.stances)
-    hints = [one for one in neutral if _suggests(one.statement, rule, matter) and _covers(one.statement, rule, matter)]
+        if _leaves_room_for(one.statement, rule, aspect, question):
+            return RuleComparison(True, one)
+    neutral = (one for one in evidence if aspect not in one.statement.stances)
+    hints = [one for one in neutral if _suggests(one.statement, rule, aspect) and _covers(one.statement, rule, aspect)]
     if opposing or agreeing:
         # "Exchanges: 7 days" stands beside "sale items are not exchanged", which is about something else.
         terms = next((one for one in hints if one.statement.is_limited or "number" in one.statement.tags), None)
         is_elsewhere = all(one.statement.details and not one.statement.details & rule.details for one in opposing)
-        return Outcome(True, terms) if terms and is_elsewhere else Outcome(False, (opposing or agreeing)[0])
-    return Outcome(True, hints[0]) if hints else SILENT
+        return (
+            RuleComparison(True, terms) if terms and is_elsewhere else RuleComparison(False, (opposing or agreeing)[0])
+        )
+    return RuleComparison(True, hints[0]) if hints else SILENT
 
 
-def _is_sweeping(rule: Statement, matter: str, asking: Asking) -> bool:
-    """A flat "we don't do exchanges", which a ban on one kind of them does not support."""
-    is_bare = not (rule.details or rule.scope or rule.is_limited or any(asking))
-    return is_bare and matter == "allowed" and not rule.stances[matter]
+def _is_sweeping(rule: Statement, aspect: str, question: QuestionTraits) -> bool:
+    """Whether it is a flat "we don't do exchanges", which a ban on one kind of them does not support."""
+    is_bare = not (rule.details or rule.scope or rule.is_limited or any(question))
+    return is_bare and aspect == "allowed" and not rule.stances[aspect]
 
 
 def _is_special(said: Statement, rule: Statement) -> bool:
@@ -182,13 +192,13 @@ def _clash(said: Statement, rule: Statement) -> bool:
     return any(said.tags & group and rule.tags & group and not said.tags & rule.tags & group for group in groups)
 
 
-def _covers(said: Statement, rule: Statement, matter: str) -> bool:
+def _covers(said: Statement, rule: Statement, aspect: str) -> bool:
     """Whether the rule stays within what was said: "small dogs" does not cover a large one."""
     if _clash(said, rule):
         return False
     is_narrow = said.is_limited or bool(said.tags & {"small", "number"})
     return not (
-        rule.stances[matter]
+        rule.stances[aspect]
         and "always" in rule.tags
         and is_narrow
         and "always" not in said.tags
@@ -211,30 +221,30 @@ def _singles_out(said: Statement, rule: Statement, agreeing: Statement) -> bool:
     return len(shared) * 2 > len(named) and _closeness(rule, said) > _closeness(rule, agreeing)
 
 
-def _leaves_room_for(said: Statement, rule: Statement, matter: str, asking: Asking) -> bool:
+def _leaves_room_for(said: Statement, rule: Statement, aspect: str, question: QuestionTraits) -> bool:
     """Whether the rule is the other side of a limit: "free until Monday", so "there is a fee after that"."""
     if "always" in rule.tags or said.is_implied:
         return False
-    is_lenient = rule.stances[matter] != (matter == "required")
+    is_lenient = rule.stances[aspect] != (aspect == "required")
     if _clash(said, rule):
         return not is_lenient
     if not said.is_limited or (is_lenient and "limit" not in said.tags):
         return False
     is_same_limit = rule.tags & said.tags & DEADLINES
-    return (rule.is_limited or asking.gives_circumstances) and not is_same_limit
+    return (rule.is_limited or question.gives_circumstances) and not is_same_limit
 
 
-def _suggests(said: Statement, rule: Statement, matter: str) -> bool:
-    """A pet fee shows that pets may come, and a list of what to bring shows what is asked for."""
-    says = rule.stances[matter]
-    if matter == "required" and "indispensable" in said.tags:
+def _suggests(said: Statement, rule: Statement, aspect: str) -> bool:
+    """Whether it implies the rule: a pet fee shows that pets may come, and a list of what to bring requires it."""
+    says = rule.stances[aspect]
+    if aspect == "required" and "indispensable" in said.tags:
         return says
     if said.stances.get("allowed") is False:
-        return matter == "free" and not says
-    if matter == "free":
+        return aspect == "free" and not says
+    if aspect == "free":
         return not says and "number" in said.tags
     if "not" in said.tags and not said.stances:
         return not says
     has_terms = said.is_limited or "number" in said.tags
     has_other_side = said.stances.get("required") or "only" in said.tags or (has_terms and rule.is_limited)
-    return says or (matter == "allowed" and bool(has_other_side))
+    return says or (aspect == "allowed" and bool(has_other_side))

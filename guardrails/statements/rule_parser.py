@@ -1,4 +1,4 @@
-"""Read what a text allows, forbids, asks for or charges for. Replies and evidence are read alike."""
+"""Parse what a text allows, forbids, requires or charges for. Replies and evidence are parsed alike."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 
 from guardrails.languages import Language
 from guardrails.statements.clauses import Clause, language_for, sentences_of
-from guardrails.statements.lexicon import Layers, Lexicon, lexicon_of, plain
+from guardrails.statements.lexicon import LayeredLexicon, Lexicon, lexicon_of, plain
 from guardrails.statements.rule_topics import CHANNELS, REQUIREMENTS, SCOPES, family_of
 from guardrails.text import Span, Text
 
@@ -47,32 +47,32 @@ class Statement:
         return self.tags & _NARROWING
 
     def about(self, other: "Statement") -> "Statement":
-        """This, as an answer to `other` or a sequel to it."""
+        """This statement with the topics of `other`, which it answers or continues."""
         details = self.details if other.topics else self.details | other.details
         return replace(self, topics=other.topics, details=details, borrows_topic=True)
 
 
 def cue_lexicon(language: Language) -> Lexicon:
-    return lexicon_of(language, "grammar.words", "house_rules.cues")
+    return lexicon_of(language, "grammar.words", "rules.cues")
 
 
 @cache
-def rule_lexicon(language: Language) -> Layers:
-    return Layers(cue_lexicon(language), lexicon_of(language, "house_rules.topics", "house_rules.scopes"))
+def rule_lexicon(language: Language) -> LayeredLexicon:
+    return LayeredLexicon(cue_lexicon(language), lexicon_of(language, "rules.topics", "rules.scopes"))
 
 
 @lru_cache(maxsize=20_000)
 def root_of(word: str) -> str:
-    """Cruder than a stemmer, so that it also joins cognates such as "drones" and "dron"."""
+    """A word's root. It is cruder than a stem, so that it also joins cognates such as "drones" and "dron"."""
     return (plain(word).removesuffix("s").rstrip("aeo") or word)[:5]
 
 
 def expresses_doubt(text: Text) -> bool:
     """Whether it says that something is not known."""
-    return any("doubt" in statement.tags and not statement.is_question for statement in read_statements(text))
+    return any("doubt" in statement.tags and not statement.is_question for statement in parse_statements(text))
 
 
-def read_statements(text: Text) -> Iterator[Statement]:
+def parse_statements(text: Text) -> Iterator[Statement]:
     language = language_for(text, rule_lexicon)
     earlier: Statement | None = None
     for sentence in sentences_of(text, rule_lexicon(language)):
@@ -93,7 +93,7 @@ def read_statements(text: Text) -> Iterator[Statement]:
 
 
 def _goes_on_from(statement: Statement, earlier: Statement) -> bool:
-    """As in "No smoking inside, but it is allowed on the deck", or an answer under its question."""
+    """Whether it continues the earlier topic: "No smoking inside, but it is allowed on the deck", or an answer."""
     if earlier.is_question:
         return not statement.is_question
     if not earlier.stances:
@@ -108,12 +108,12 @@ def _left_out_by(statement: Statement) -> Statement:
 
 
 def _joined(sentence: list[Clause], language: Language) -> list[Statement]:
-    """A clause with no cue belongs to its neighbour: "dogs, cats and birds are welcome"."""
+    """A sentence's statements. A clause with no cue joins its neighbour: "dogs, cats and birds are welcome"."""
     statements: list[Statement] = []
     is_doubted = False
     for clause in sentence:
         is_doubted = "doubt" in clause.tags or (is_doubted and not clause.starts_with("but"))
-        statement = _read_clause(clause, language)
+        statement = _parse_clause(clause, language)
         statement.is_unsure = is_doubted or "self" in clause.tags or clause.starts_with("if")
         last = statements[-1] if statements else None
         if last and "allowed" in last.stances and not statement.stances and clause.starts_with("except", "only"):
@@ -129,7 +129,7 @@ def _joined(sentence: list[Clause], language: Language) -> list[Statement]:
 
 
 def _is_bare_denial(clause: Clause) -> bool:
-    """As in "we take dogs, but not cats"."""
+    """Whether it is a short denial, like the end of "we take dogs, but not cats"."""
     return "not" in clause.tags and len(clause.words) <= 4
 
 
@@ -156,15 +156,15 @@ def _merged(first: Statement, second: Statement) -> Statement:
     )
 
 
-def _read_clause(clause: Clause, language: Language) -> Statement:
-    filler, common = language.words("house_rules.filler"), language.words("words.common")
-    words = [word for word in map(plain, clause.unmarked()) if len(word) > 2 and word.isalpha()]
+def _parse_clause(clause: Clause, language: Language) -> Statement:
+    filler, common = language.words("rules.filler"), language.words("words.common")
+    words = [word for word in map(plain, clause.unmatched()) if len(word) > 2 and word.isalpha()]
     details = frozenset(root_of(word) for word in words if word not in filler and word not in common)
-    topics = frozenset(clause.tags & language.entries["house_rules.topics"].keys())
+    topics = frozenset(clause.tags & language.entries["rules.topics"].keys())
     tags = clause.tags | {"number"} if any(word[0].isdigit() for word in clause.words) else clause.tags
-    required = {mark.first for mark in clause.marks if mark.tags & REQUIREMENTS}
-    denied = {mark.stop for mark in clause.marks if "not" in mark.tags}
-    if any(mark.first in denied and mark.tags & topics for mark in clause.marks):
+    required = {match.first for match in clause.matches if match.tags & REQUIREMENTS}
+    denied = {match.stop for match in clause.matches if "not" in match.tags}
+    if any(match.first in denied and match.tags & topics for match in clause.matches):
         tags |= {"no_topic"}
     stances = _stances(clause)
     if not stances and "only" in tags and topics & REQUIREMENTS and topics - REQUIREMENTS:
@@ -173,7 +173,7 @@ def _read_clause(clause: Clause, language: Language) -> Statement:
         stances, tags = {"allowed": True}, tags | {"may"}  # "Smoking only outside."
     if "without" in tags and stances.get("allowed") is False and "free" not in stances:
         tags |= {"indispensable"}  # "No entry without a uniform" asks for one.
-    if not stances and any("without" in one.tags and one.stop in required for one in clause.marks):
+    if not stances and any("without" in one.tags and one.stop in required for one in clause.matches):
         stances = {"required": False}
     return Statement(clause.span, language, stances, topics, details, tags, clause.is_question)
 
@@ -181,17 +181,19 @@ def _read_clause(clause: Clause, language: Language) -> Statement:
 def _stances(clause: Clause) -> dict[str, bool]:
     stances: dict[str, bool] = {}
     is_denied, latest = False, ""
-    for mark in clause.marks:
-        if "if" in mark.tags and stances:
+    for match in clause.matches:
+        if "if" in match.tags and stances:
             break
-        is_denied = is_denied or "not" in mark.tags
-        for cue in sorted(mark.tags & CUES.keys()):
-            matter, says = CUES[cue]
+        is_denied = is_denied or "not" in match.tags
+        for cue in sorted(match.tags & CUES.keys()):
+            aspect, says = CUES[cue]
             # "We have" only leads to the real cue, and hands its denial on: "we have no fee".
-            if cue == "offers" and any(later.tags & CUES.keys() for later in clause.marks if later.first > mark.first):
+            if cue == "offers" and any(
+                later.tags & CUES.keys() for later in clause.matches if later.first > match.first
+            ):
                 continue
-            stances.setdefault(matter, says != is_denied)
-            is_denied, latest = False, matter
+            stances.setdefault(aspect, says != is_denied)
+            is_denied, latest = False, aspect
     if is_denied and latest and "offers" in clause.tags and "allowed" in stances:
         stances["allowed"] = False  # "We have no parking", "there are no refunds".
     if stances.get("allowed") is False and stances.get("free"):

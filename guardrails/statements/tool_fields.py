@@ -1,12 +1,12 @@
-"""Tool results as fields, with the true and false ones that passages leave out."""
+"""Tool results as flat fields, including the booleans that passages leave out."""
 
 from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
 from guardrails.case import ToolResult
-from guardrails.context import Review
-from guardrails.evidence.tool_results import DEEPEST, decoded
+from guardrails.context import GuardContext
+from guardrails.evidence.tool_results import DEEPEST, decode_json
 from guardrails.languages import all_languages, words_of_all_languages
 from guardrails.statements.clauses import words_of_name
 from guardrails.statements.lexicon import Lexicon, plain
@@ -19,19 +19,19 @@ class Field(NamedTuple):
     value: Any
 
 
-def trusted_calls(review: Review) -> Iterator[tuple[Origin, ToolResult]]:
+def trusted_calls(context: GuardContext) -> Iterator[tuple[Origin, ToolResult]]:
     """The calls that succeeded, newest first, and then the events' data in the same shape."""
-    for call in review.evidence.calls:
+    for call in context.evidence.calls:
         if not call.echoes_input and _succeeded(call.result):
             yield "tool", call
-    if not review.rules.strict:
-        for said in reversed(review.case.history):
-            if said.role == "event" and _succeeded(said.data):
-                yield "event", ToolResult("", {}, said.data, changes_something=False, id=said.id)
+    if not context.rules.strict:
+        for message in reversed(context.case.history):
+            if message.role == "event" and _succeeded(message.data):
+                yield "event", ToolResult("", {}, message.data, changes_something=False, id=message.id)
 
 
 def fields_of(value: Any, key: str = "", outer_key: str = "", depth: int = 0) -> Iterator[Field]:
-    value = decoded(value)
+    value = decode_json(value)
     if isinstance(value, dict):
         if depth < DEEPEST and not value.get("error"):
             for name, item in value.items():
@@ -43,8 +43,8 @@ def fields_of(value: Any, key: str = "", outer_key: str = "", depth: int = 0) ->
         yield Field(key, outer_key, value)
 
 
-def truth_of(value: Any) -> bool | None:
-    """Many tools write their flags as words: "False", "sim"."""
+def parse_flag(value: Any) -> bool | None:
+    """A value as a boolean, or None. Many tools write their flags as words: "False", "sim"."""
     if isinstance(value, bool):
         return value
     if isinstance(value, str) and len(value) < 12:
@@ -57,8 +57,8 @@ def truth_of(value: Any) -> bool | None:
 
 
 def _succeeded(result: Any) -> bool:
-    """Stricter than for values: a declined payment did nothing, though its amount may still be quoted."""
-    result = decoded(result)
+    """Whether a call did its work. Stricter than for values: a declined payment's amount may still be quoted."""
+    result = decode_json(result)
     if result is False or next(fields_of(result), None) is None:
         return False
     if isinstance(result, str):
@@ -69,16 +69,16 @@ def _succeeded(result: Any) -> bool:
 def _is_failure(key: str, value: Any) -> bool:
     name = plain(key.lower())
     if name in words_of_all_languages("fields.error"):
-        return bool(value) and truth_of(value) is not False
+        return bool(value) and parse_flag(value) is not False
     if name in words_of_all_languages("fields.success"):
-        return truth_of(value) is False or value == 0
+        return parse_flag(value) is False or value == 0
     if words_of_all_languages("flags.outcome_keys").isdisjoint(map(plain, words_of_name(key))):
         return False
     return _tells_of_failure(value) if isinstance(value, str) else type(value) is int and 400 <= value < 600
 
 
 def _tells_of_failure(text: str) -> bool:
-    return any("failed" in mark.tags for mark in _failures().marks(words_of_name(text[:100])[:8]))
+    return any("failed" in match.tags for match in _failures().matches(words_of_name(text[:100])[:8]))
 
 
 @cache

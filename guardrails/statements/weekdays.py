@@ -1,4 +1,4 @@
-"""Days of the week that a reply gives for something, where its source gives other days."""
+"""Find days of the week that a reply gives for something, where its source gives other days."""
 
 import re
 from collections.abc import Iterator
@@ -7,12 +7,12 @@ from itertools import islice
 
 from django.utils.functional import cached_property
 
-from guardrails.context import Review
-from guardrails.evidence.entries import roots_of
+from guardrails.context import GuardContext
 from guardrails.evidence.passage import Passage
-from guardrails.evidence.tool_results import counted_result
+from guardrails.evidence.tool_results import evidence_in_result
 from guardrails.statements.assertions import assertion_at, has_reservations, opening_yes
 from guardrails.text import Span, Text
+from guardrails.text.stems import roots_of
 from guardrails.values.dates import DATE
 from guardrails.values.days import dates_of, day_of, days_of
 from guardrails.values.named_days import find_named_days
@@ -53,18 +53,18 @@ class _Schedule:
         return roots_of("\n".join(texts), self.passage.language)
 
 
-def unsupported_weekdays(review: Review) -> Iterator[Span]:
-    reply = review.reply
-    if not reply.read(find_named_days):
+def find_unsupported_weekdays(context: GuardContext) -> Iterator[Span]:
+    reply = context.reply
+    if not reply.extract(find_named_days):
         return
-    check = _WeekdayCheck(review)
-    for value in reply.read(DATE.find)[:MOST_DAYS]:
+    check = _WeekdayCheck(context)
+    for value in reply.extract(DATE.find)[:MOST_DAYS]:
         if _is_stated(reply, value) and (days := check.weekdays_of(value)) and check.is_unsupported(value, days):
             yield value.start, value.end
 
 
 def _is_stated(reply: Text, value: Value) -> bool:
-    """One day, "on Mondays" or a range. A date has a source of its own, and "the weekend" is too loose."""
+    """Whether it asserts one day, "on Mondays" or a range. A date has its own source; "the weekend" is too loose."""
     day = day_of(value)
     if not day.is_relative or (value.is_tentative and day.weeks) or day.offset not in (None, 1):
         return False
@@ -82,7 +82,7 @@ def _is_stated(reply: Text, value: Value) -> bool:
 
 
 def _is_closed(text: Text, value: Value) -> bool:
-    """In "Sunday and Monday we are closed" the word comes after the list."""
+    """Whether the day is given as closed. In "Sunday and Monday we are closed" the word comes after the list."""
     start, end = text.sentence_at(value.start)
     for turn in text.language.anywhere("weekdays.turns").finditer(text.folded, start, end):
         if turn.end() <= value.start:
@@ -93,14 +93,14 @@ def _is_closed(text: Text, value: Value) -> bool:
 
 
 def _subject(text: Text, span: Span) -> frozenset[str]:
-    days = (text.folded[value.start : value.end] for value in text.read(find_named_days))
+    days = (text.folded[value.start : value.end] for value in text.extract(find_named_days))
     roots = roots_of(text.folded[slice(*span)], text.language) - roots_of(" ".join(days), text.language)
     return frozenset(root for root in roots if len(root) > 2)
 
 
 class _WeekdayCheck:
-    def __init__(self, review: Review) -> None:
-        self.reply, self.evidence, self.today = review.reply, review.evidence, review.case.today
+    def __init__(self, context: GuardContext) -> None:
+        self.reply, self.evidence, self.today = context.reply, context.evidence, context.case.today
 
     def weekdays_of(self, value: Value) -> set[int]:
         named = {day.weekday for day in days_of(value) if day.weekday is not None}
@@ -121,26 +121,26 @@ class _WeekdayCheck:
         return bool(own) and not days <= _given_by(own) and not self._is_contrast(value, own)
 
     def _is_worked_out(self, value: Value) -> bool:
-        """The day when something is ready or arrives follows from a term in days, counted in ways that vary."""
+        """Whether the day follows from a term in days, as that of a delivery does. Ways of counting them vary."""
         reply = self.reply
         sentence = reply.sentence_at(value.start)
-        lengths = [one for one in reply.read(QUANTITY.find) if sentence[0] <= one.start < sentence[1]]
-        if reply.find("time.outcomes", sentence) or reply.heading.find("time.outcomes"):
+        lengths = [one for one in reply.extract(QUANTITY.find) if sentence[0] <= one.start < sentence[1]]
+        if reply.find("time.outcomes", sentence) or reply.preceding.find("time.outcomes"):
             lengths += [fact.value for fact in self.evidence.facts(QUANTITY)]
         sizes = (quantities_of(length)[0] for length in lengths if not length.is_tentative)
         is_one_day = len(value.readings) == 1 and bool(day_of(value).weeks)
         return is_one_day and any(size.dimension == "time" and DAY <= size.amount <= 14 * DAY for size in sizes)
 
     def _is_contrast(self, value: Value, schedules: list[_Schedule]) -> bool:
-        """The reply gives the source's days in full, so this one is about what holds on the others."""
-        others = (other for other in self.reply.read(find_named_days) if not value.start <= other.start < value.end)
+        """Whether the reply gives the source's days in full, so that this one is about what holds on the others."""
+        others = (other for other in self.reply.extract(find_named_days) if not value.start <= other.start < value.end)
         stated = {day for other in others for day in self.weekdays_of(other)}
         return any(schedule.given and schedule.given <= stated for schedule in schedules)
 
     def _of_person_named(self, value: Value) -> list[_Schedule]:
         """The schedules of whoever the day's sentence names: those with the name, or just after it."""
         words = _CAPITALISED.findall(self.reply.raw, *self.reply.sentence_at(value.start))
-        names = {word for word in words if not Text(word, self.reply.language).read(find_named_days)}
+        names = {word for word in words if not Text(word, self.reply.language).extract(find_named_days)}
 
         def has_name(schedule: _Schedule) -> bool:
             text, (start, end) = schedule.passage.text, schedule.span
@@ -152,7 +152,7 @@ class _WeekdayCheck:
         """The schedules that fit the exchange far better than any that has the day."""
         reply, days = self.reply, self.weekdays_of(value)
         said = _subject(reply, reply.sentence_at(value.start))
-        asked = _subject(reply.heading, reply.heading.whole)
+        asked = _subject(reply.preceding, reply.preceding.whole)
         # A yes to their day needs a source that is about the very question.
         words = said & asked if is_asked else said | asked | _subject(reply, reply.whole)
 
@@ -179,7 +179,7 @@ class _WeekdayCheck:
             text = passage.text
             by_sentence: dict[Span, _Schedule] = {}
             spans = (Value(start, end, ()) for start, end, _ in text.phrases("weekdays.spans"))
-            for value in (*text.read(find_named_days), *spans):
+            for value in (*text.extract(find_named_days), *spans):
                 if value.readings:
                     days = {day.weekday for day in days_of(value) if day.weekday is not None}
                 else:
@@ -195,16 +195,18 @@ class _WeekdayCheck:
         """The days that a result's fields, an event or staff speak of, which are about this customer."""
         own = (passage for passage in self.evidence.passages if passage.origin != "instructions")
         values = (value for passage in own if not passage.is_in_article for value in passage.values(DATE))
-        calls = (call for call in self.evidence.calls if call.arguments and counted_result(call))
-        searched = (value for call in calls for value in Text(str(call.arguments), self.reply.language).read(DATE.find))
-        clock = Text(self.evidence.case.clock, self.reply.language).read(DATE.find)
+        calls = (call for call in self.evidence.calls if call.arguments and evidence_in_result(call))
+        searched = (
+            value for call in calls for value in Text(str(call.arguments), self.reply.language).extract(DATE.find)
+        )
+        clock = Text(self.evidence.case.clock, self.reply.language).extract(DATE.find)
         return {day for value in (*values, *searched, *clock) for day in self.weekdays_of(value)}
 
     @cached_property
     def _asked(self) -> set[int]:
-        """Those that the customer named, and those of the dates that the reply itself gives."""
+        """The weekdays that the customer named, and those of the dates that the reply itself gives."""
         theirs = (value for passage in self.evidence.customer_passages for value in passage.values(DATE))
-        dates = (value for value in self.reply.read(DATE.find) if day_of(value).day)
+        dates = (value for value in self.reply.extract(DATE.find) if day_of(value).day)
         return {day for value in (*theirs, *dates) for day in self.weekdays_of(value)}
 
 

@@ -1,4 +1,4 @@
-"""A text made ready for reading: folded without moving any position, and cut into sentences and clauses."""
+"""`Text`: a string folded for matching without moving any position, and split into sentences and clauses."""
 
 import html
 import re
@@ -76,7 +76,7 @@ def only_words(text: str) -> str:
     return text.encode().translate(_ONLY_WORDS).decode() if text.isascii() else _NOT_IN_WORD.sub(" ", text)
 
 
-def as_seen(original: str) -> tuple[str, list[int]]:
+def as_displayed(original: str) -> tuple[str, list[int]]:
     """The text as a chat shows it, and where each of its characters came from if any moved."""
     if not _MAY_BE_UNTIDY.search(original):
         return original, []
@@ -100,17 +100,17 @@ def as_seen(original: str) -> tuple[str, list[int]]:
 
 
 class Text:
-    """Positions are the same in `raw` and in `folded`."""
+    """A text to extract things from. Positions are the same in `raw` and in `folded`."""
 
     def __init__(self, original: str, expected: Language, above: str = "") -> None:
         self.original = original
-        self.raw, self._offsets = as_seen(original)
+        self.raw, self._offsets = as_displayed(original)
         self.above = above  # What it follows: the lines above it, or the question that it answers.
         self.folded = fold_in_place(self.raw)
         if "_" in self.folded or "~~" in self.folded:
             self.folded = _UNDERSCORES.sub(lambda marks: " " * len(marks[0]), self.folded)
         self.expected_language = expected
-        self._readings: dict[Callable[[Text], Any], Any] = {}
+        self._extracted: dict[Callable[[Text], Any], Any] = {}
 
     @cached_property
     def language(self) -> Language:
@@ -128,8 +128,8 @@ class Text:
         return _LETTERS.findall(self.folded, *span)
 
     def has_any(self, *keys: str) -> bool:
-        """A cheap test that rules out the phrases of these sets and tables."""
-        words, signs = self.language.traces(*keys)
+        """Whether a phrase of these sets and tables may be here: a cheap prefilter."""
+        words, signs = self.language.prefilter_words(*keys)
         return not words.isdisjoint(self._words) or (bool(signs) and any(sign in self.folded for sign in signs))
 
     def phrases(self, key: str) -> list[tuple[int, int, Any]]:
@@ -140,7 +140,7 @@ class Text:
         return [(*found.span(), meanings[found[0]]) for found in self.language.anywhere(key).finditer(self.folded)]
 
     @cached_property
-    def heading(self) -> "Text":
+    def preceding(self) -> "Text":
         return Text(self.above, self.language)
 
     @property
@@ -151,11 +151,11 @@ class Text:
         """The span in the text as it was given, before accents were composed and invisible characters dropped."""
         return (self._offsets[start], self._offsets[end]) if self._offsets else (start, end)
 
-    def read(self, reader: Callable[["Text"], Iterator[T]]) -> list[T]:
-        """What `reader` finds here. It runs once, however many guards ask."""
-        if reader not in self._readings:
-            self._readings[reader] = list(reader(self))
-        return self._readings[reader]
+    def extract(self, find: Callable[["Text"], Iterator[T]]) -> list[T]:
+        """What the extractor `find` yields for this text. It is cached, so it runs once however many guards ask."""
+        if find not in self._extracted:
+            self._extracted[find] = list(find(self))
+        return self._extracted[find]
 
     def before(self, position: int, key: str) -> re.Match[str] | None:
         """A phrase of the language's entry `key` that ends at `position`. Group 1 is the phrase without spaces."""
@@ -164,6 +164,11 @@ class Text:
     def after(self, position: int, key: str) -> re.Match[str] | None:
         """A phrase of the language's entry `key` that starts at `position`. Group 1 is the phrase without spaces."""
         return self.language.trailing(key).match(self.folded, position)
+
+    def is_joined(self, end: int, key: str, start: int) -> bool:
+        """Whether only a phrase of the entry `key` stands between two positions, as "to" does in "3 to 5"."""
+        joiner = self.after(end, key)
+        return joiner is not None and not self.folded[joiner.end() : start].strip()
 
     def find(self, key: str, span: Span | None = None) -> re.Match[str] | None:
         return self.language.anywhere(key).search(self.folded, *(span or self.whole))

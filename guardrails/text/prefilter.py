@@ -1,7 +1,7 @@
-"""Search for rare phrases at almost no cost.
+"""A prefilter that makes the search for rare phrases cheap.
 
-Python tries each alternative of an expression at each position, while RE2 reads a text once but knows no look-around.
-So RE2 first looks for a looser form of the expression, and Python runs only on the few texts that have it.
+Python tries each alternative of an expression at each position, while RE2 reads a text once but has no look-around. So
+RE2 first looks for a looser form of the expression, and Python runs only on the few texts that have it.
 """
 
 import re
@@ -21,7 +21,7 @@ _WORD_START = r"(?:^|\b|[^a-z])"
 _JOINT = "[a-z][0-9A-Z_]"
 
 
-class Sieve:
+class Prefilter:
     """Several named expressions, sought in one pass."""
 
     def __init__(self, expressions: Iterable[tuple[str, re.Pattern[str]]]) -> None:
@@ -51,13 +51,13 @@ class Sieve:
 
 
 @cache
-def sieve_for(language: Language, *keys: str) -> Sieve:
-    """For entries of a language table, which are named by their keys."""
-    return Sieve((key, language.anywhere(key)) for key in keys)
+def prefilter_for(language: Language, *keys: str) -> Prefilter:
+    """A prefilter over entries of a language table, each named by its key."""
+    return Prefilter((key, language.anywhere(key)) for key in keys)
 
 
-def phrases(language: Language, key: str, folded: str) -> Iterator[re.Match[str]]:
-    return (found for _key, found in sieve_for(language, key).matches(folded))
+def find_phrases(language: Language, key: str, folded: str) -> Iterator[re.Match[str]]:
+    return (found for _key, found in prefilter_for(language, key).matches(folded))
 
 
 def _set_of(patterns: list[str]) -> re2.Set:

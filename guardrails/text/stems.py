@@ -1,4 +1,4 @@
-"""The words that carry a text's meaning, reduced so that their forms compare equal."""
+"""Stemming: a text's content words, reduced so that their forms compare equal."""
 
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
@@ -6,8 +6,13 @@ from functools import cache, lru_cache
 import Stemmer
 
 from guardrails.languages import Language
-from guardrails.text import split_words
+from guardrails.text import fold_in_place, split_words
 from plumbing.text import fold
+
+Words = frozenset[str]
+
+ROOT_LENGTH = 5  # The stemmers leave a verb and its noun apart, more so without accents.
+LONGEST_CACHED = 4000
 
 
 @lru_cache(maxsize=20_000)
@@ -34,6 +39,19 @@ def _content_stemmer(language: Language) -> Callable[[str], str]:
         return "" if word in common or len(word) >= 40 else stem(word, language)
 
     return content_stem
+
+
+def roots_of(text: str, language: Language) -> Words:
+    """The first letters of each content stem of an unfolded text."""
+    return (_cached_roots if len(text) <= LONGEST_CACHED else _roots)(text, language)
+
+
+def _roots(text: str, language: Language) -> Words:
+    return frozenset({stem[:ROOT_LENGTH] for stem in stems_among(split_words(fold_in_place(text)), language)})
+
+
+# The same articles and rows come back on every turn.
+_cached_roots = lru_cache(maxsize=4096)(_roots)
 
 
 @cache

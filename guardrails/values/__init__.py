@@ -1,1 +1,1 @@
-"""Typed values read from text. One module a kind; `kinds` registers them."""
+"""Extraction of typed values (money, dates, phones…) from text. One module a kind; `kinds` lists them."""

@@ -7,7 +7,7 @@ from functools import cache
 from guardrails.languages import Language, words_of_all_languages
 from guardrails.text import WORD, Text
 from guardrails.values.codes import is_amount, is_example
-from guardrails.values.value import Kind, Value, key_words
+from guardrails.values.value import Value, ValueKind, key_words
 
 REACH = 60  # From a number to the name of its street.
 
@@ -17,7 +17,7 @@ _POSTCODE = re.compile(r"(?:\b[A-Z][A-Za-z]+,? |[a-z], )(\d{5})(?![\w%-]|[.,]\d|
 
 @cache
 def _forms(language: Language) -> tuple[re.Pattern[str], ...]:
-    """The number before its street, after its street, and after a word such as "room"."""
+    """The patterns of a number before its street, after its street, and after a word such as "room"."""
     sign = f"(?:{language.expression('addresses.number_signs')} ?)?"
     after, before, room = (
         language.expression(f"addresses.{key}") for key in ("streets_after", "streets_before", "rooms")
@@ -55,7 +55,7 @@ def _proper_names(text: Text, found: re.Match[str]) -> tuple[str, ...]:
 
 
 def _is_whole(text: Text, found: re.Match[str], is_room: bool) -> bool:
-    """In "quarto 2 pessoas" and "a cab for 3 to Union Square" the number counts something."""
+    """Whether the match is an address. In "quarto 2 pessoas" or "a cab for 3 to Union Square" the number counts."""
     if found.end("number") < found.end():
         return found["name"].split()[0] not in text.language.words("words.common")
     if is_room:
@@ -64,7 +64,7 @@ def _is_whole(text: Text, found: re.Match[str], is_room: bool) -> bool:
 
 
 def locate_address(claim: Value, text: Text) -> Iterator[Value]:
-    """The number must stand near a word of its street's name, or alone in a field that is no amount."""
+    """Find the claimed number near a word of its street's name, or alone in a field that is no amount."""
     number, *names = map(str, claim.readings)
     for found in re.finditer(r"(?<![\d:])\d+(?:\.\d{3})?(?![\d%]|[:.,]\d)", text.folded):
         if found[0].replace(".", "").lstrip("0") != number.lstrip("0") or is_amount(text, *found.span()):
@@ -76,6 +76,6 @@ def locate_address(claim: Value, text: Text) -> Iterator[Value]:
             yield Value(*found.span(), claim.readings)
 
 
-ADDRESS = Kind(
+ADDRESS = ValueKind(
     "address", find_addresses, lambda value: (str(value.readings[0])[-3:],), locate=locate_address, needs_number=True
 )

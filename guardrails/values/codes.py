@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from guardrails.text import Text
-from guardrails.values.value import Kind, Value
+from guardrails.values.value import Value, ValueKind
 
 LINK_REACH = 60  # From "the password" to its "is".
 
@@ -33,7 +33,12 @@ def find_passwords(text: Text) -> Iterator[Value]:
         value = _secret_at(text, link, is_announced=True) if link else None
         if value := value or _secret_at(text, cue.end(), is_announced=False):
             yield value
-    if not cues and text.above and text.heading.has_any("codes.secret_words") and text.heading.find("codes.secrets"):
+    if (
+        not cues
+        and text.above
+        and text.preceding.has_any("codes.secret_words")
+        and text.preceding.find("codes.secrets")
+    ):
         # The answer to "what is the password?" need not say the word again.
         opening = text.find("codes.answers")
         if value := _secret_at(text, opening.end() if opening else 0, is_announced=False):
@@ -84,10 +89,12 @@ def locate_ending(claim: Value, text: Text) -> Iterator[Value]:
 
 
 def locate_password(claim: Value, text: Text) -> Iterator[Value]:
-    """In "network Lobby, password x1#y2" the word "Lobby" is no password, and neither is "y2"."""
+    """Find the claimed password. In "network Lobby, password x1#y2", neither "Lobby" nor "y2" is one."""
     for match in locate_code(claim, text):
         sentence_start, sentence_end = text.sentence_at(match.start)
-        stated = next((value for value in text.read(find_passwords) if match.start < value.end <= sentence_end), None)
+        stated = next(
+            (value for value in text.extract(find_passwords) if match.start < value.end <= sentence_end), None
+        )
         if stated and stated.start <= match.start:
             if (stated.start, stated.end) == (match.start, match.end):
                 yield match
@@ -171,6 +178,8 @@ def _itself(claim: Value) -> tuple[str, ...]:
     return (str(claim.readings[0]),)
 
 
-PASSWORD = Kind("password", find_passwords, _itself, locate=locate_password, belongs_to_row=False)
-CODE_ENDING = Kind("code", find_code_endings, _itself, locate=locate_ending, belongs_to_row=False, needs_number=True)
-REFERENCE = Kind("code", find_references, _itself, locate=locate_code, belongs_to_row=False, needs_number=True)
+PASSWORD = ValueKind("password", find_passwords, _itself, locate=locate_password, belongs_to_row=False)
+CODE_ENDING = ValueKind(
+    "code", find_code_endings, _itself, locate=locate_ending, belongs_to_row=False, needs_number=True
+)
+REFERENCE = ValueKind("code", find_references, _itself, locate=locate_code, belongs_to_row=False, needs_number=True)

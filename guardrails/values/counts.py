@@ -6,10 +6,10 @@ from functools import cache
 
 from guardrails.languages import Language
 from guardrails.text import Text, fold_in_place
-from guardrails.values.fields import meaning_of
+from guardrails.values.fields import classify_field
 from guardrails.values.numbers import Numeral, find_numerals, last_digits, parse_digits, stands_alone
 from guardrails.values.quantities import QUANTITY, is_offer
-from guardrails.values.value import Kind, Label, Value
+from guardrails.values.value import Label, Value, ValueKind
 
 RESULTS = "results"  # What a search returned, which goes by any noun.
 LISTED = frozenset({RESULTS, "places", "rooms", "visits"})  # Sorts of thing that come one to a row.
@@ -18,8 +18,8 @@ _NEXT_WORDS = re.compile(r" {0,3}([a-z]+)(?: ([a-z]+))?")
 
 
 def find_counts(text: Text) -> Iterator[Value]:
-    numerals = text.read(find_numerals)
-    measured = {value.start for value in text.read(QUANTITY.find)} if numerals else ()
+    numerals = text.extract(find_numerals)
+    measured = {value.start for value in text.extract(QUANTITY.find)} if numerals else ()
     for numeral in numerals:
         if numeral.whole is not None and numeral.start not in measured and (value := _count_at(text, numeral)):
             yield value
@@ -55,12 +55,12 @@ def _nouns(language: Language) -> dict[str, str]:
     return {noun: sort for sort, nouns in sorts.items() for noun in fold_in_place(nouns).split()}
 
 
-def read_count_field(number: str, label: Label) -> Value | None:
-    meaning = meaning_of(label.key, label.outer_keys)
+def parse_count_field(number: str, label: Label) -> Value | None:
+    meaning = classify_field(label.key, label.outer_keys)
     is_total = meaning == "money" and "total" in label.key.lower()
     if not number.isdecimal() or not (meaning in ("count", "unknown") or is_total or "balance" in label.key):
         return None
     return Value(0, len(number), parse_digits(number, "."), is_tentative=meaning != "count")
 
 
-COUNT = Kind("count", find_counts, last_digits, read_count_field, needs_number=True)
+COUNT = ValueKind("count", find_counts, last_digits, parse_count_field, needs_number=True)

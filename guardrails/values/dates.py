@@ -7,10 +7,10 @@ from functools import cache
 from guardrails.languages import Language
 from guardrails.text import Text
 from guardrails.values.codes import is_example
-from guardrails.values.days import Day, day_of, days_of, is_real, keys_offered, keys_sought
+from guardrails.values.days import Day, date_claim_keys, date_fact_keys, day_of, days_of, is_real
 from guardrails.values.named_days import NAMED_DAY_TABLES, find_named_days
 from guardrails.values.numbers import find_numerals, number_in_words
-from guardrails.values.value import Kind, Value
+from guardrails.values.value import Value, ValueKind
 
 _NUMERIC = re.compile(
     r"(?<![\w/.,$#-])(?:(\d{4})([-/.])(\d\d?)\2(\d\d?)|(\d\d?)([-/.])(\d\d?)\6(\d{4}|\d\d)|(\d\d?)/(\d\d?))"
@@ -22,8 +22,8 @@ _NOT_A_DAY = r"(?![a-z\d%/]|[:.,]\d| ?[ap]\.?m\b)"
 
 
 def find_dates(text: Text) -> Iterator[Value]:
-    dates = [*_in_digits(text), *_with_month_names(text), *text.read(find_named_days)]
-    if text.read(find_numerals) or text.has_any("dates.ordinals"):
+    dates = [*_in_digits(text), *_with_month_names(text), *text.extract(find_named_days)]
+    if text.extract(find_numerals) or text.has_any("dates.ordinals"):
         dates += _without_month(text)
     for value in _joined(text, _apart(dates)) if dates else ():
         if not value.is_tentative and is_example(text, value.start):
@@ -32,7 +32,7 @@ def find_dates(text: Text) -> Iterator[Value]:
 
 
 def _apart(values: list[Value]) -> list[Value]:
-    """Of values that overlap, the one that starts first, and then the one found first."""
+    """Drop overlapping values, keeping the one that starts first, and then the one found first."""
     kept: list[Value] = []
     for value in sorted(values, key=lambda value: value.start):
         if not kept or value.start >= kept[-1].end:
@@ -67,7 +67,7 @@ def _in_digits(text: Text) -> Iterator[Value]:
 
 @cache
 def _forms(language: Language) -> tuple[re.Pattern[str], ...]:
-    """Day then month, month then day, month and year, and a day alone."""
+    """The patterns of day then month, month then day, month and year, and a day alone."""
     day, month = language.expression("dates.day"), rf"(?P<month>{language.expression('dates.months')})(?![a-z])"
     joiner = f" ?{language.expression('dates.range_joiners')} ?"
     before_year = language.expression("dates.before_year")
@@ -97,7 +97,7 @@ def _with_month_names(text: Text) -> Iterator[Value]:
 
 
 def _is_ordinary_word(text: Text, found: re.Match[str]) -> bool:
-    """As in "option 2 may suit you"."""
+    """Whether a month's name is an ordinary word, as in "option 2 may suit you"."""
     if found["month"] not in text.language.words("dates.doubtful_months") or text.raw[found.start("month")].isupper():
         return False
     if found.start("month") < found.start("day"):
@@ -107,7 +107,7 @@ def _is_ordinary_word(text: Text, found: re.Match[str]) -> bool:
 
 
 def _is_street(text: Text, position: int) -> bool:
-    """As in "Av. 9 de Julho"."""
+    """Whether a date is a street's name, as in "Av. 9 de Julho"."""
     return text.before(position - text.folded.endswith(". ", 0, position) * 2, "addresses.streets_before") is not None
 
 
@@ -198,12 +198,12 @@ def _hints(value: Value) -> tuple[str, ...]:
     return f"{day.month:02}-{day.day:02}", f"{day.day}/{day.month:02}", f"{day.month}/{day.day:02}", f"{day.day} de "
 
 
-DATE = Kind(
+DATE = ValueKind(
     "date",
     find_dates,
     _hints,
-    sought=keys_sought,
-    offered=keys_offered,
+    claim_keys=date_claim_keys,
+    fact_keys=date_fact_keys,
     needs_number=True,
     named_in=(*NAMED_DAY_TABLES, "dates.months", "dates.ordinals"),
 )

@@ -11,7 +11,7 @@ LEAP_YEAR = 2000
 
 
 class Day(NamedTuple):
-    """The year, where one is stated, is the value's unit."""
+    """The stated parts of a date. The year, where one is stated, is the value's unit."""
 
     month: int = 0
     day: int = 0
@@ -55,7 +55,7 @@ def days_of(value: Value) -> tuple[Day, ...]:
 
 
 def dates_of(value: Value, today: date | None) -> list[date]:
-    """Likeliest first."""
+    """The calendar dates that a value may mean, likeliest first."""
     return [when for day in days_of(value) for when in resolve(day, value.units, today)]
 
 
@@ -82,7 +82,7 @@ def _real(dates: list[tuple[int, int, int]]) -> list[date]:
     return [date(year, month, day) for year, month, day in dates if is_real(month, day, year)]
 
 
-def keys_sought(claim: Value, today: date | None) -> Iterator[Hashable]:
+def date_claim_keys(claim: Value, today: date | None) -> Iterator[Hashable]:
     for day in days_of(claim):
         if day.month and day.day:
             yield from ((day.month, day.day), ("day of any month", day.day))
@@ -95,7 +95,7 @@ def keys_sought(claim: Value, today: date | None) -> Iterator[Hashable]:
             yield ("month", day.month) if day.month else ("weekday", day.weekday)
 
 
-def keys_offered(fact: Value, today: date | None) -> Iterator[Hashable]:
+def date_fact_keys(fact: Value, today: date | None) -> Iterator[Hashable]:
     for day in days_of(fact):
         if day.month:
             yield from (("month", day.month), (day.month, day.day), ("day", day.day))

@@ -6,11 +6,11 @@ from typing import Literal
 from guardrails.languages import words_of_all_languages
 from guardrails.values.value import key_words
 
-Meaning = Literal["identifier", "percent", "money", "money_or_percent", "time", "count", "measure", "unknown"]
+FieldType = Literal["identifier", "percent", "money", "money_or_percent", "time", "count", "measure", "unknown"]
 
 # The first entry that shares a word with the key decides: "price_id" is an identifier, "price_per_night" is money,
 # and "total_nights" is a count.
-_ORDER: tuple[tuple[str, Meaning], ...] = (
+_ORDER: tuple[tuple[str, FieldType], ...] = (
     ("fields.identifier", "identifier"),
     ("fields.percent", "percent"),
     ("fields.money", "money"),
@@ -23,13 +23,13 @@ _ORDER: tuple[tuple[str, Meaning], ...] = (
 
 
 @lru_cache(maxsize=4096)
-def meaning_of(key: str, outer_keys: tuple[str, ...] = ()) -> Meaning:
-    """A key that says nothing ("economy", "3 horas") takes its meaning from the key above it."""
+def classify_field(key: str, outer_keys: tuple[str, ...] = ()) -> FieldType:
+    """The type of a field by its key. One that says nothing ("economy", "3 horas") takes that of the key above."""
     if not key[:1].isdigit():
         words = key_words(key)
         for entry, meaning in _ORDER:
             if not words.isdisjoint(words_of_all_languages(entry)):
                 return meaning
-    inherited = meaning_of(outer_keys[0]) if outer_keys else "unknown"
+    inherited = classify_field(outer_keys[0]) if outer_keys else "unknown"
     # A list called "rooms" does not make every number inside it a count.
     return inherited if inherited in ("percent", "money", "money_or_percent") or not key else "unknown"

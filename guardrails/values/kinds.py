@@ -1,4 +1,4 @@
-"""The kinds of value that a reply can claim."""
+"""The kinds of value, and the extraction of the values that a reply claims."""
 
 import re
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ from guardrails.values.phones import LONG_NUMBER, PHONE
 from guardrails.values.quantities import QUANTITY
 from guardrails.values.ratings import RATING
 from guardrails.values.times import TIME, may_be_length
-from guardrails.values.value import Kind, Value
+from guardrails.values.value import Value, ValueKind
 
 # Where two kinds read the same characters, the earlier one has them.
 KINDS = (
@@ -45,13 +45,15 @@ _DIGITS = re.compile(r"\d+")
 
 @dataclass(slots=True, eq=False)
 class Claim:
-    kind: Kind
+    """A value that a reply asserts, and that therefore needs a source."""
+
+    kind: ValueKind
     value: Value
 
 
 def as_length(text: Text, claim: Claim) -> Claim | None:
     """The other reading of a time such as "2h30"."""
-    lengths = text.read(QUANTITY.find) if claim.kind is TIME and may_be_length(claim.value) else []
+    lengths = text.extract(QUANTITY.find) if claim.kind is TIME and may_be_length(claim.value) else []
     return next((Claim(QUANTITY, value) for value in lengths if value.start == claim.value.start), None)
 
 
@@ -59,7 +61,7 @@ def find_claims(text: Text) -> Iterator[Claim]:
     """The values that a text asserts, in its order."""
     taken = bytearray(len(text.raw))
     claims = []
-    numbers = [numeral.start for numeral in text.read(find_numerals)]
+    numbers = [numeral.start for numeral in text.extract(find_numerals)]
     if text.has_digits:
         numbers += [digits.start() for digits in _DIGITS.finditer(text.folded)]
     has_free_number = bool(numbers)
@@ -67,7 +69,7 @@ def find_claims(text: Text) -> Iterator[Claim]:
         # A kind that is written with a number can claim nothing once every number belongs to another.
         if kind.needs_number and not has_free_number and not (kind.named_in and text.has_any(*kind.named_in)):
             continue
-        for value in text.read(kind.find):
+        for value in text.extract(kind.find):
             if not value.is_tentative and not any(taken[value.start : value.end]):
                 taken[value.start : value.end] = b"\x01" * (value.end - value.start)
                 claims.append(Claim(kind, value))

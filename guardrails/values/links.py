@@ -6,7 +6,7 @@ from datetime import date
 
 from guardrails.text import Text
 from guardrails.values.codes import is_example
-from guardrails.values.value import Kind, Value
+from guardrails.values.value import Value, ValueKind
 
 _HOST = r"(?:[^\W_][\w-]{0,62}\.){1,8}"
 _EMAIL = re.compile(rf"(?<![\w.+%-])_{{0,2}}([^\W_][\w.+%-]{{0,63}}@{_HOST}[a-zA-Z]{{2,24}})(?![^\W_])")
@@ -40,7 +40,7 @@ def find_links(text: Text) -> Iterator[Value]:
 
 
 def _trimmed(path: str) -> str:
-    """Without the punctuation, bracket or emoji that the sentence puts after a link."""
+    """The path without the punctuation, bracket or emoji that the sentence puts after a link."""
     end, unopened = len(path), path.count(")") - path.count("(")
     while end and (path[end - 1] in _TRAILING or path[end - 1] > "\u2000" or (path[end - 1] == ")" and unopened > 0)):
         unopened -= path[end - 1] == ")"
@@ -52,10 +52,10 @@ def _host(value: Value) -> tuple[str, ...]:
     return (_HOST_END.split(str(value.readings[0]), maxsplit=1)[0],)
 
 
-def _offered(fact: Value, today: date | None) -> Iterator[Hashable]:
-    """A page also vouches for its site's front page."""
+def _fact_keys(fact: Value, today: date | None) -> Iterator[Hashable]:
+    """The link and its host, since a page also supports its site's front page."""
     yield from (*fact.readings, *_host(fact))
 
 
-EMAIL = Kind("email", find_emails, lambda value: ("@",))
-LINK = Kind("link", find_links, _host, offered=_offered)
+EMAIL = ValueKind("email", find_emails, lambda value: ("@",))
+LINK = ValueKind("link", find_links, _host, fact_keys=_fact_keys)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from guardrails.text import Text
-from guardrails.values.value import Kind, Value
+from guardrails.values.value import Value, ValueKind
 
 # A Pix code has spaces, stars and often a link in it. It opens with its format and ends with a checksum.
 PIX_CODE = re.compile(r"(?<![^\W_])000201(?=\d\d)(?:(?:(?!000201\d\d\d)[^\n]){20,512}6304[\dA-Fa-f]{4}(?![^\W_]))")
@@ -50,5 +50,5 @@ def _opening(claim: Value) -> tuple[str, ...]:
     return (str(claim.readings[0])[:5],)
 
 
-PAYMENT_CODE = Kind("payment_code", find_payment_codes, _opening, belongs_to_row=False)
-LONG_CODE = Kind("code", find_long_codes, _opening, locate=locate_whole, belongs_to_row=False, needs_number=True)
+PAYMENT_CODE = ValueKind("payment_code", find_payment_codes, _opening, belongs_to_row=False)
+LONG_CODE = ValueKind("code", find_long_codes, _opening, locate=locate_whole, belongs_to_row=False, needs_number=True)

@@ -6,9 +6,9 @@ from functools import cache
 
 from guardrails.languages import all_languages, words_of_all_languages
 from guardrails.text import Text
-from guardrails.values.fields import meaning_of
+from guardrails.values.fields import classify_field
 from guardrails.values.numbers import Numeral, find_numerals, last_digits, parse_digits, stands_alone
-from guardrails.values.value import Kind, Label, Value, key_words
+from guardrails.values.value import Label, Value, ValueKind, key_words
 
 CENT = Decimal("0.01")
 SIGN_REACH = 8
@@ -17,7 +17,7 @@ LIST_LINE = 100  # A longer line is prose, not an item of a price list.
 
 
 def find_money(text: Text) -> Iterator[Value]:
-    numerals = text.read(find_numerals)
+    numerals = text.extract(find_numerals)
     priced = _with_currency(text, numerals) if numerals else {}
     covered = 0
     for index, numeral in enumerate(numerals):
@@ -33,9 +33,9 @@ def find_money(text: Text) -> Iterator[Value]:
         yield Value(start, end, (Decimal(amount),), is_tentative=True)
 
 
-def read_money_field(number: str, label: Label) -> Value | None:
+def parse_money_field(number: str, label: Label) -> Value | None:
     # Businesses name price columns after what they sell, so a key that says nothing may hold a price.
-    meaning = meaning_of(label.key, label.outer_keys)
+    meaning = classify_field(label.key, label.outer_keys)
     if meaning not in ("money", "money_or_percent", "unknown"):
         return None
     words = key_words(label.key)
@@ -83,7 +83,7 @@ def _with_currency(text: Text, numerals: list[Numeral]) -> dict[int, Value]:
 
 
 def _is_about_prices(text: Text, position: int) -> bool:
-    return bool(text.find("money.topics", text.sentence_at(position)) or text.heading.find("money.questions"))
+    return bool(text.find("money.topics", text.sentence_at(position)) or text.preceding.find("money.questions"))
 
 
 def _range_end(text: Text, numerals: list[Numeral], priced: dict[int, Value], index: int) -> Value | None:
@@ -93,15 +93,14 @@ def _range_end(text: Text, numerals: list[Numeral], priced: dict[int, Value], in
         other = priced.get(low if high == index else high)
         if not other or not numerals[high].readings[0] / 4 <= numerals[low].readings[0] < numerals[high].readings[0]:
             continue
-        joiner = text.after(numerals[low].end, "numbers.range_joiners")
-        is_joined = joiner and not text.folded[joiner.end() : numerals[high].start].strip()
+        is_joined = text.is_joined(numerals[low].end, "numbers.range_joiners", numerals[high].start)
         if is_joined and (low == index or text.after(numeral.end, "money.endings")):
             return Value(numeral.start, numeral.end, numeral.readings, other.units, other.is_tentative)
     return None
 
 
 def _without_currency(text: Text, numeral: Numeral) -> Value | None:
-    """A bare number is a claim after "it costs", and may be a price anywhere below a word such as "prices"."""
+    """A bare number as a price: a claim after "it costs", and a guess anywhere below a word such as "prices"."""
     if cents := text.after(numeral.end, "money.cents"):
         return Value(numeral.start, cents.end(), (numeral.readings[0] / 100,))
     if not text.after(numeral.end, "money.endings") or not stands_alone(text, numeral):
@@ -119,7 +118,7 @@ def _without_currency(text: Text, numeral: Numeral) -> Value | None:
 
 
 def _is_identifier(text: Text, numeral: Numeral) -> bool:
-    """As in "your order number is 5127", which may well answer a question about its price."""
+    """Whether it is a reference, as in "your order number is 5127", which may answer a question about a price."""
     digits = text.folded[numeral.start : numeral.end]
     if not digits.isdecimal() or len(digits) < 4:
         return False
@@ -127,18 +126,18 @@ def _is_identifier(text: Text, numeral: Numeral) -> bool:
 
 
 def _stands_among_prices(text: Text, numeral: Numeral) -> bool:
-    """After a word such as "prices": in the same sentence, or on a short line below it."""
+    """Whether it follows a word such as "prices": in the same sentence, or on a short line below it."""
     if text.folded.startswith(":", numeral.end):
         return False
     line_start, line_end = text.line_at(numeral.start)
     if line_end - line_start > LIST_LINE:
         return text.find("money.topics", (text.sentence_at(numeral.start)[0], numeral.start)) is not None
-    topics = text.read(_price_words)
-    return bool((topics and topics[0] < numeral.start) or text.heading.read(_price_words))
+    topics = text.extract(_price_words)
+    return bool((topics and topics[0] < numeral.start) or text.preceding.extract(_price_words))
 
 
 def _answers_how_much(text: Text, numeral: Numeral) -> bool:
-    return bool(text.above and text.before(numeral.start, "money.answers") and text.heading.find("money.questions"))
+    return bool(text.above and text.before(numeral.start, "money.answers") and text.preceding.find("money.questions"))
 
 
 def _price_words(text: Text) -> Iterator[int]:
@@ -148,12 +147,10 @@ def _price_words(text: Text) -> Iterator[int]:
 
 def _add_cents(text: Text, value: Value, following: Numeral) -> None:
     """Extend "dez reais" over "e cinquenta centavos"."""
-    joiner = text.after(value.end, "money.cents_joiners") if value.units else None
-    if not joiner or text.folded[joiner.end() : following.start].strip() or not 0 < following.readings[0] < 100:
-        return
-    if cents := text.after(following.end, "money.cents"):
+    is_joined = value.units and text.is_joined(value.end, "money.cents_joiners", following.start)
+    if is_joined and 0 < following.readings[0] < 100 and (cents := text.after(following.end, "money.cents")):
         value.readings = (value.number + following.readings[0] / 100,)
         value.end = cents.end()
 
 
-MONEY = Kind("money", find_money, last_digits, read_money_field, needs_number=True)
+MONEY = ValueKind("money", find_money, last_digits, parse_money_field, needs_number=True)

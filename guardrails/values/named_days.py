@@ -46,8 +46,7 @@ def _with_ranges(text: Text, weekdays: list[Value]) -> Iterator[Value]:
     for value, following in zip(weekdays, [*weekdays[1:], None], strict=False):
         if value.start < covered:
             continue
-        joiner = text.after(value.end, "dates.weekday_ranges")
-        if following and joiner and not text.folded[joiner.end() : following.start].strip():
+        if following and text.is_joined(value.end, "dates.weekday_ranges", following.start):
             first, last = day_of(value).weekday or 0, day_of(following).weekday or 0
             days = tuple(Day(weekday=(first + step) % 7, weeks=()) for step in range((last - first) % 7 + 1))
             covered = following.end

@@ -43,7 +43,7 @@ class _Word(Token):
 
 
 def find_numerals(text: Text) -> Iterator[Numeral]:
-    """In the order of the text. "2 mil" is one numeral."""
+    """A text's numbers, in its order. "2 mil" is one numeral."""
     numerals = list(_in_digits(text)) if text.has_digits else []
     if has_number_words(text):
         numerals = sorted([*numerals, *_in_words(text)], key=lambda numeral: numeral.start)
@@ -56,7 +56,7 @@ def find_numerals(text: Text) -> Iterator[Numeral]:
 
 @lru_cache(maxsize=4096)
 def parse_digits(digits: str, decimal_mark: str) -> tuple[Decimal, ...]:
-    """Nothing for what is no number, such as "10.03.2026"."""
+    """The numbers that the digits may mean. Empty for what is no number, such as "10.03.2026"."""
     if len(digits) > LONGEST_NUMBER:
         return ()
     if digits.isdecimal():
@@ -91,12 +91,11 @@ def range_start(text: Text, numerals: list[Numeral], index: int) -> Numeral | No
     low = numerals[index - 1] if index else None
     if not low or low.readings[0] >= numerals[index].readings[0] or numerals[index].start - low.end > 8:
         return None
-    joiner = text.after(low.end, "numbers.range_joiners")
-    return low if joiner and not text.folded[joiner.end() : numerals[index].start].strip() else None
+    return low if text.is_joined(low.end, "numbers.range_joiners", numerals[index].start) else None
 
 
 def number_in_words(words: str, language: Language) -> int:
-    """0 for what is not one number."""
+    """The number that the words spell, or 0 if they are not one number."""
     numbers = _parse_words(words, language) if words else ()
     return int(numbers[0][2]) if len(numbers) == 1 else 0
 
@@ -136,7 +135,7 @@ def _in_words(text: Text) -> Iterator[Numeral]:
 
 @cache
 def _word_runs(language: Language) -> re.Pattern[str]:
-    """text2num reads a token at a time, so it is shown only the stretches that can hold a number."""
+    """A pattern for the stretches that can hold a number. text2num is shown only those, as it reads token by token."""
     by_initial: dict[str, list[str]] = {}
     for word in sorted(_spellings(language), key=len, reverse=True):
         by_initial.setdefault(word[0], []).append(word[1:])

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from guardrails.text import Text
-from guardrails.values.fields import meaning_of
+from guardrails.values.fields import classify_field
 from guardrails.values.numbers import find_numerals, last_digits, parse_digits, range_start
-from guardrails.values.value import Kind, Label, Value
+from guardrails.values.value import Label, Value, ValueKind
 
 
 def find_percentages(text: Text) -> Iterator[Value]:
-    numerals = text.read(find_numerals)
+    numerals = text.extract(find_numerals)
     for index, numeral in enumerate(numerals):
         sign = text.after(numeral.end, "percent.signs")
         if not sign or text.folded[sign.end() : sign.end() + 1].isalnum():  # "%20" in a link is no percentage.
@@ -25,9 +25,9 @@ def find_percentages(text: Text) -> Iterator[Value]:
         yield Value(start, end, (Decimal(share),), is_tentative=True)
 
 
-def read_percent_field(number: str, label: Label) -> Value | None:
+def parse_percent_field(number: str, label: Label) -> Value | None:
     readings = parse_digits(number.lstrip("-"), ".")
-    meaning = meaning_of(label.key, label.outer_keys)
+    meaning = classify_field(label.key, label.outer_keys)
     if readings and meaning == "unknown" and readings[-1] <= 100:  # Such as "humidity" or "battery".
         return Value(0, len(number), readings[-1:], is_tentative=True)
     if not readings or meaning not in ("percent", "money_or_percent"):
@@ -36,4 +36,4 @@ def read_percent_field(number: str, label: Label) -> Value | None:
     return Value(0, len(number), (share * 100, share) if share <= 1 else (share,))
 
 
-PERCENT = Kind("percent", find_percentages, last_digits, read_percent_field, needs_number=True)
+PERCENT = ValueKind("percent", find_percentages, last_digits, parse_percent_field, needs_number=True)

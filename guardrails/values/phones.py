@@ -6,9 +6,9 @@ from datetime import date
 
 from guardrails.text import Text
 from guardrails.values.codes import is_example
-from guardrails.values.fields import meaning_of
+from guardrails.values.fields import classify_field
 from guardrails.values.numbers import find_numerals, has_number_words
-from guardrails.values.value import Kind, Label, Value
+from guardrails.values.value import Label, Value, ValueKind
 
 SHORTEST, LONGEST = 7, 20
 LONGEST_COUNTRY_CODE = 3
@@ -27,7 +27,7 @@ _PHONE_SHAPE = re.compile(r"\+.*|\(\d{2,4}\).*|(?:1-)?\d{3}[-.]\d{3}[-.]\d{4}|(?
 
 
 def find_phones(text: Text) -> Iterator[Value]:
-    for value in text.read(find_long_numbers):
+    for value in text.extract(find_long_numbers):
         is_phone = _PHONE_SHAPE.fullmatch(text.folded, value.start, value.end) or _is_announced(text, value.start)
         yield Value(value.start, value.end, value.readings, is_tentative=not is_phone or is_example(text, value.start))
 
@@ -56,9 +56,9 @@ def find_long_numbers(text: Text) -> Iterator[Value]:
 
 
 def _dictated(text: Text) -> Iterator[Value]:
-    """One digit at a time, in words."""
+    """Numbers that are spelled one digit at a time, in words."""
     digits, start, end = "", 0, 0
-    spoken = [numeral for numeral in text.read(find_numerals) if numeral.in_words and numeral.readings[0] < 10]
+    spoken = [numeral for numeral in text.extract(find_numerals) if numeral.in_words and numeral.readings[0] < 10]
     for numeral in [*spoken, None] if len(spoken) >= SHORTEST else ():
         if numeral is None or not digits or text.folded[end : numeral.start].strip(" ,-"):
             if SHORTEST <= len(digits) <= LONGEST:
@@ -72,18 +72,18 @@ def _is_announced(text: Text, position: int) -> bool:
     if text.before(position, "codes.references"):
         return False
     sentence = text.sentence_at(position)[0], position
-    return bool(text.find("contacts.phones", sentence) or text.heading.find("contacts.phones"))
+    return bool(text.find("contacts.phones", sentence) or text.preceding.find("contacts.phones"))
 
 
-def read_number_field(number: str, label: Label) -> Value | None:
+def parse_number_field(number: str, label: Label) -> Value | None:
     digits = number.replace(".", "")
-    if len(digits) >= SHORTEST and digits.isdecimal() and meaning_of(label.key, label.outer_keys) != "money":
+    if len(digits) >= SHORTEST and digits.isdecimal() and classify_field(label.key, label.outer_keys) != "money":
         return Value(0, len(number), (digits,))
     return None
 
 
-def _sought(claim: Value, today: date | None) -> Iterator[Hashable]:
-    """The reply may add the country code, or the zero for long distance."""
+def _claim_keys(claim: Value, today: date | None) -> Iterator[Hashable]:
+    """The digits, also without the country code or the zero for long distance, which a reply may add."""
     for reading in map(str, claim.readings):
         digits = reading.lstrip("+0")
         yield digits
@@ -91,8 +91,8 @@ def _sought(claim: Value, today: date | None) -> Iterator[Hashable]:
         yield from (("whole", digits[length:]) for length in range(1, added + 1))
 
 
-def _offered(fact: Value, today: date | None) -> Iterator[Hashable]:
-    """The reply may leave out the country and the area."""
+def _fact_keys(fact: Value, today: date | None) -> Iterator[Hashable]:
+    """The digits, also without the country and the area, which a reply may leave out."""
     for reading in map(str, fact.readings):
         digits = reading.lstrip("+0")
         yield digits
@@ -107,7 +107,15 @@ def _last_digits(value: Value) -> tuple[str, ...]:
     return (str(value.readings[0])[-4:],)
 
 
-PHONE = Kind("phone", find_phones, _last_digits, read_number_field, sought=_sought, offered=_offered, needs_number=True)
-LONG_NUMBER = Kind(
-    "number", find_long_numbers, _last_digits, read_number_field, belongs_to_row=False, needs_number=True
+PHONE = ValueKind(
+    "phone",
+    find_phones,
+    _last_digits,
+    parse_number_field,
+    claim_keys=_claim_keys,
+    fact_keys=_fact_keys,
+    needs_number=True,
+)
+LONG_NUMBER = ValueKind(
+    "number", find_long_numbers, _last_digits, parse_number_field, belongs_to_row=False, needs_number=True
 )

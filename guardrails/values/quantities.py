@@ -10,9 +10,9 @@ from typing import NamedTuple, cast
 
 from guardrails.languages import Language, all_languages, words_of_all_languages
 from guardrails.text import Text
-from guardrails.values.fields import meaning_of
+from guardrails.values.fields import classify_field
 from guardrails.values.numbers import Numeral, find_numerals, parse_digits, range_start
-from guardrails.values.value import Kind, Label, Value, key_words, spaced_key
+from guardrails.values.value import Label, Value, ValueKind, key_words, spaced_key
 from plumbing.text import fold
 
 HOUR, DAY = 60, 24 * 60
@@ -37,7 +37,7 @@ def quantities_of(value: Value) -> tuple[Quantity, ...]:
 
 
 def find_quantities(text: Text) -> Iterator[Value]:
-    numerals = text.read(find_numerals)
+    numerals = text.extract(find_numerals)
     covered = 0
     for index, numeral in enumerate(numerals):
         unit = _unit_after(text, numeral) if numeral.start >= covered else None
@@ -149,7 +149,7 @@ def _is_no_claim(text: Text, value: Value, first: Numeral, unit: str) -> bool:
 
 
 def _unit_in_key(key: str) -> tuple[str, Decimal] | None:
-    """The last one, so that "min_nights" is in nights. What follows "per" is not the unit."""
+    """The last unit in a key, so that "min_nights" is in nights. What follows "per" is not the unit."""
     words = fold(spaced_key(key)).split() if not key[:1].isdigit() else []
     words = list(takewhile(lambda word: word not in words_of_all_languages("fields.per"), words))
     if len(words) > 1 and words[0] == "min":
@@ -160,7 +160,7 @@ def _unit_in_key(key: str) -> tuple[str, Decimal] | None:
 
 @lru_cache(maxsize=4096)
 def _field_unit(key: str, outer_keys: tuple[str, ...]) -> tuple[str, Decimal] | None:
-    meaning = meaning_of(key, outer_keys)
+    meaning = classify_field(key, outer_keys)
     if meaning in ("identifier", "percent", "money"):
         return None
     for name in (key, *outer_keys[:1]):
@@ -175,7 +175,7 @@ def _field_unit(key: str, outer_keys: tuple[str, ...]) -> tuple[str, Decimal] | 
     return (ANY_UNIT, Decimal(1)) if meaning in ("measure", "unknown") and not is_rating else None
 
 
-def read_quantity_field(number: str, label: Label) -> Value | None:
+def parse_quantity_field(number: str, label: Label) -> Value | None:
     unit, readings = _field_unit(label.key, label.outer_keys), parse_digits(number, ".")
     if not unit or not readings:
         return None
@@ -191,7 +191,7 @@ def _equivalents(value: Value, today: date | None) -> Iterator[Hashable]:
             yield from (("time", amount * MONTH), ("time", amount / 12 * YEAR))
 
 
-def _sought(claim: Value, today: date | None) -> Iterator[Hashable]:
+def _claim_keys(claim: Value, today: date | None) -> Iterator[Hashable]:
     yield from _equivalents(claim, today)
     for dimension, amount, written in quantities_of(claim):
         yield ANY_UNIT, written
@@ -203,13 +203,13 @@ def _hints(value: Value) -> tuple[str, ...]:
     return (str(int(quantities_of(value)[0].written))[-3:],)
 
 
-QUANTITY = Kind(
+QUANTITY = ValueKind(
     "quantity",
     find_quantities,
     _hints,
-    read_quantity_field,
-    sought=_sought,
-    offered=_equivalents,
+    parse_quantity_field,
+    claim_keys=_claim_keys,
+    fact_keys=_equivalents,
     needs_number=True,
     named_in=("quantities.named",),
 )

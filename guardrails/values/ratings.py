@@ -5,9 +5,9 @@ from decimal import Decimal
 
 from guardrails.languages import words_of_all_languages
 from guardrails.text import Text
-from guardrails.values.fields import meaning_of
+from guardrails.values.fields import classify_field
 from guardrails.values.numbers import Numeral, find_numerals, last_digits, parse_digits, stands_alone
-from guardrails.values.value import Kind, Label, Value, key_words
+from guardrails.values.value import Label, Value, ValueKind, key_words
 
 HIGHEST = 10
 SCALES = (5, 10)
@@ -15,7 +15,7 @@ DECIMALS = (Decimal("0.1"), Decimal("0.01"))
 
 
 def find_ratings(text: Text) -> Iterator[Value]:
-    numerals = text.read(find_numerals)
+    numerals = text.extract(find_numerals)
     covered = 0
     for index, numeral in enumerate(numerals):
         if numeral.start < covered or numeral.readings[-1] > HIGHEST:
@@ -32,8 +32,8 @@ def find_ratings(text: Text) -> Iterator[Value]:
 
 def _scale_end(text: Text, numeral: Numeral, following: Numeral) -> int | None:
     """The end of "out of 5"."""
-    joiner = text.after(numeral.end, "ratings.out_of") if following.whole in SCALES else None
-    return following.end if joiner and not text.folded[joiner.end() : following.start].strip() else None
+    is_scale = following.whole in SCALES and text.is_joined(numeral.end, "ratings.out_of", following.start)
+    return following.end if is_scale else None
 
 
 def _is_rating(text: Text, numeral: Numeral, scale_end: int | None) -> bool:
@@ -52,16 +52,20 @@ def _is_rating(text: Text, numeral: Numeral, scale_end: int | None) -> bool:
         return True
     if text.find("money.topics", (text.clause_at(numeral.start)[0], numeral.start)):
         return False
-    return bool(text.find("ratings.topics", text.sentence_at(numeral.start)) or text.heading.find("ratings.topics"))
+    return bool(text.find("ratings.topics", text.sentence_at(numeral.start)) or text.preceding.find("ratings.topics"))
 
 
-def read_rating_field(number: str, label: Label) -> Value | None:
+def parse_rating_field(number: str, label: Label) -> Value | None:
     keys = key_words(label.key) | key_words(label.outer_keys[0] if label.outer_keys else "")
     is_rating = not keys.isdisjoint(words_of_all_languages("fields.rating"))
     readings = parse_digits(number, ".")[-1:]
-    if not readings or readings[0] > HIGHEST or not (is_rating or meaning_of(label.key, label.outer_keys) == "unknown"):
+    if (
+        not readings
+        or readings[0] > HIGHEST
+        or not (is_rating or classify_field(label.key, label.outer_keys) == "unknown")
+    ):
         return None
     return Value(0, len(number), (*readings, round(readings[0], 1)), is_tentative=not is_rating)
 
 
-RATING = Kind("rating", find_ratings, last_digits, read_rating_field, needs_number=True)
+RATING = ValueKind("rating", find_ratings, last_digits, parse_rating_field, needs_number=True)

@@ -5,9 +5,9 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
 from guardrails.text import Text
-from guardrails.values.fields import meaning_of
+from guardrails.values.fields import classify_field
 from guardrails.values.numbers import Numeral, find_numerals
-from guardrails.values.value import Kind, Label, Value
+from guardrails.values.value import Label, Value, ValueKind
 
 HALF_DAY, DAY = 12 * 60, 24 * 60
 
@@ -20,7 +20,7 @@ _ZONE_OFFSET = re.compile(r"(?::\d\d:\d\d(?:\.\d+)?|t\d\d:\d\d|utc|gmt)[+-]\Z")
 
 @dataclass(slots=True)
 class _Clock:
-    """A time in the making, and the marks around it that say it is one."""
+    """A possible time being parsed, and the marks around it that say it is one."""
 
     start: int
     end: int
@@ -35,12 +35,12 @@ class _Clock:
 
 
 def find_times(text: Text) -> Iterator[Value]:
-    numerals = text.read(find_numerals)
+    numerals = text.extract(find_numerals)
     clocks: list[_Clock] = []
     for index, numeral in enumerate(numerals):
         if not clocks or numeral.start >= clocks[-1].end:
             following = numerals[index + 1] if index + 1 < len(numerals) else None
-            if clock := _read_clock(text, numeral, following):
+            if clock := _parse_clock(text, numeral, following):
                 clocks.append(clock)
     for index, clock in enumerate(clocks):
         opens = index + 1 < len(clocks) and _is_range(text, clock, clocks[index + 1])
@@ -52,19 +52,19 @@ def find_times(text: Text) -> Iterator[Value]:
 
 
 def may_be_length(value: Value) -> bool:
-    """Nothing around it says whether it is a time of day, as in "são 2h30"."""
+    """Whether it may be a duration, as nothing around "são 2h30" says that it is a time of day."""
     return not isinstance(value.readings[-1], int)
 
 
-def read_time_field(number: str, label: Label) -> Value | None:
+def parse_time_field(number: str, label: Label) -> Value | None:
     """An hour (9) or a military time (1430) under a key such as "opens_at"."""
-    if meaning_of(label.key, label.outer_keys) != "time" or not number.isdecimal() or len(number) > 4:
+    if classify_field(label.key, label.outer_keys) != "time" or not number.isdecimal() or len(number) > 4:
         return None
     hour, minutes = divmod(int(number), 100) if len(number) > 2 else (int(number), 0)
     return Value(0, len(number), ((hour * 60 + minutes) % DAY,)) if hour <= 24 and minutes < 60 else None
 
 
-def _read_clock(text: Text, numeral: Numeral, following: Numeral | None) -> _Clock | None:
+def _parse_clock(text: Text, numeral: Numeral, following: Numeral | None) -> _Clock | None:
     if numeral.readings[0] >= 25 or _is_inside_something(text, numeral.start):
         return None
     digits = text.folded[numeral.start : numeral.end]
@@ -76,11 +76,11 @@ def _read_clock(text: Text, numeral: Numeral, following: Numeral | None) -> _Clo
     elif written := _MINUTES.match(text.folded, numeral.end):
         clock.minutes, clock.end = int(written[1] or written[2]), written.end()
         clock.has_minutes, clock.has_colon, clock.unit = True, bool(written[1]), "h" if written[2] else ""
-    _read_unit(text, clock)
+    _parse_unit(text, clock)
     if not clock.has_minutes and not dotted:
-        _read_spoken_minutes(text, clock, numeral, following)
-        _read_unit(text, clock)
-    _read_day_part(text, clock)
+        _parse_spoken_minutes(text, clock, numeral, following)
+        _parse_unit(text, clock)
+    _parse_day_part(text, clock)
     is_formal = (clock.has_colon or clock.unit == "h") and not text.language.entries["time.twelve_hour_clock"]
     clock.is_twenty_four_hour = is_formal or digits.startswith("0") or not 0 < clock.hour <= 12
     return clock
@@ -94,12 +94,12 @@ def _is_inside_something(text: Text, position: int) -> bool:
     return bool(_ZONE_OFFSET.search(before) or (_INSIDE_SOMETHING.search(before) and not _BEFORE_TIME.search(before)))
 
 
-def _read_unit(text: Text, clock: _Clock) -> None:
+def _parse_unit(text: Text, clock: _Clock) -> None:
     if unit := text.after(clock.end, "time.units"):
         clock.unit, clock.end = text.language.meanings("time.units")[unit[1]], unit.end()
 
 
-def _read_spoken_minutes(text: Text, clock: _Clock, numeral: Numeral, following: Numeral | None) -> None:
+def _parse_spoken_minutes(text: Text, clock: _Clock, numeral: Numeral, following: Numeral | None) -> None:
     """Read "e meia", "quarter to", "ten past seven", "seven thirty" and "dez e quinze"."""
     if after := text.after(clock.end, "time.fractions_after"):
         clock.minutes, clock.end = text.language.meanings("time.fractions_after")[after[1]], after.end()
@@ -114,7 +114,7 @@ def _read_spoken_minutes(text: Text, clock: _Clock, numeral: Numeral, following:
     clock.has_minutes = True
 
 
-def _read_day_part(text: Text, clock: _Clock) -> None:
+def _parse_day_part(text: Text, clock: _Clock) -> None:
     if after := text.after(clock.end, "time.day_parts"):
         clock.day_part, clock.end = text.language.meanings("time.day_parts")[after[1]], after.end()
         return
@@ -130,8 +130,7 @@ def _is_range(text: Text, first: _Clock, second: _Clock) -> bool:
         is_bare = not (first.unit or first.has_minutes or first.day_part)
         if is_bare and (first.hour >= second.hour or second.has_colon):  # "El sábado 13 a las 11:00"
             return False
-    joiner = text.after(first.end, "time.range_joiners")
-    return bool(joiner and not text.folded[joiner.end() : second.start].strip())
+    return text.is_joined(first.end, "time.range_joiners", second.start)
 
 
 def _is_plainly_time(text: Text, clock: _Clock) -> bool:
@@ -218,4 +217,4 @@ def _hours(value: Value) -> tuple[str, ...]:
     )
 
 
-TIME = Kind("time", find_times, _hours, read_time_field, needs_number=True, named_in=("time.names",))
+TIME = ValueKind("time", find_times, _hours, parse_time_field, needs_number=True, named_in=("time.names",))

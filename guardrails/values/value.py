@@ -1,4 +1,4 @@
-"""A value found in a text, and what a module must offer to add a kind of value."""
+"""`Value`, which is extracted from a text, and `ValueKind`, which each kind's module defines."""
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
@@ -42,20 +42,20 @@ class Label(NamedTuple):
     currency: str = ""  # From a "currency" field beside or above it.
 
 
-def _readings(value: Value, today: date | None) -> Iterable[Hashable]:
+def _default_keys(value: Value, today: date | None) -> Iterable[Hashable]:
     return value.readings
 
 
 @dataclass(frozen=True, slots=True)
-class Kind:
+class ValueKind:
     name: str
-    # Every value of this kind in a text.
+    # Extracts every value of this kind from a text.
     find: Callable[[Text], Iterator[Value]]
     # Characters that most spellings of a value hold. Passages that have them are read first.
     hints: Callable[[Value], tuple[str, ...]]
     # The value of a field that holds only a number, if its label allows this kind.
-    read_field: Callable[[str, Label], Value | None] | None = None
-    # Where a text states a claimed value. For kinds that are compared letter by letter and need no reading.
+    parse_field: Callable[[str, Label], Value | None] | None = None
+    # Where a text states a claimed value. For kinds that are compared letter by letter and need no parsing.
     locate: Callable[[Value, Text], Iterable[Value]] | None = None
     # Whether one row's value is wrong for another row.
     belongs_to_row: bool = True
@@ -63,15 +63,15 @@ class Kind:
     needs_number: bool = False
     # The exceptions to that: the language's tables of phrases that give such a value without a number, as "noon" does.
     named_in: tuple[str, ...] = ()
-    # A fact supports a claim when it offers a key that the claim seeks. They differ where one may say less than the
+    # A fact supports a claim when they share a key. The two functions differ where one may say less than the
     # other: "2027-03-10" supports "the 10th".
-    sought: Callable[[Value, date | None], Iterable[Hashable]] = _readings
-    offered: Callable[[Value, date | None], Iterable[Hashable]] = _readings
+    claim_keys: Callable[[Value, date | None], Iterable[Hashable]] = _default_keys
+    fact_keys: Callable[[Value, date | None], Iterable[Hashable]] = _default_keys
 
     def supporting(self, claim: Value, values: Iterable[Value], today: date | None) -> Iterator[Value]:
-        sought = set(self.sought(claim, today))
+        keys = set(self.claim_keys(claim, today))
         return (
-            value for value in values if not sought.isdisjoint(self.offered(value, today)) and value.shares_unit(claim)
+            value for value in values if not keys.isdisjoint(self.fact_keys(value, today)) and value.shares_unit(claim)
         )
 
 

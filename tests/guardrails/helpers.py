@@ -25,5 +25,5 @@ def codes_for(reply, **parts):
 def claims_in(reply, language):
     """Each claim as (kind, its text, its readings)."""
     text = Text(reply, get_language(language))
-    claims = text.read(find_claims)
+    claims = text.extract(find_claims)
     return [(claim.kind.name, reply[claim.value.start : claim.value.end], claim.value.readings) for claim in claims]

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from guardrails.case import Case, HistoryMessage, Sender, ToolResult
-from guardrails.context import Review
+from guardrails.context import GuardContext
 from guardrails.rules import Mode, Rules
 from guardrails.runner import run_guards
 from scenarios.text.stance import stance_of
@@ -194,7 +194,7 @@ def test_it_can_only_watch_and_reads_nothing_in_a_direct_chat():
         group_case("O Rui disse que perdeu uma toalha azul."), Rules(modes={"attribution": Mode.WATCH})
     )
     assert (len(watched.findings), watched.is_held) == (1, False)
-    assert Review(case_of("Rui said that it is shut.", asked="is it shut?"), Rules()).reports is None
+    assert GuardContext(case_of("Rui said that it is shut.", asked="is it shut?"), Rules()).reported_speech is None
 
 
 def test_a_flood_of_credits_is_held_unchecked():

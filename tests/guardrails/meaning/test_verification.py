@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from benchmarks.stage.checker import claim
 from guardrails.case import Case, HistoryMessage, Sender, ToolResult
 from guardrails.meaning.documents import find_words
-from guardrails.meaning.formulas import work_out
+from guardrails.meaning.formulas import evaluate_formula
 from guardrails.meaning.protocol import CheckFailed, parse_claims
 from guardrails.rules import Rules
 from guardrails.runner import run_guards
@@ -218,12 +218,12 @@ def test_a_check_that_fails_calls_a_person_unless_it_only_watches(mode, is_held)
     ],
 )
 def test_a_sum_is_repeated_only_from_amounts_with_a_source(working, result):
-    assert work_out(working, set(map(Decimal, (420, 70, 7, 1140)))) == (result and Decimal(result))
+    assert evaluate_formula(working, set(map(Decimal, (420, 70, 7, 1140)))) == (result and Decimal(result))
 
 
 @given(st.text("0123456789+-*/(). :%x=e_", max_size=30))
 def test_no_sum_gives_anything_when_nothing_has_a_source(working):
-    assert work_out(working, set()) is None
+    assert evaluate_formula(working, set()) is None
 
 
 @given(st.lists(st.text("abcÉ1", min_size=1, max_size=4), min_size=1, max_size=8), st.data())
