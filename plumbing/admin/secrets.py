@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from django import forms
+from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import models
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
@@ -49,6 +50,19 @@ class SecretsForm(forms.ModelForm):
             elif not is_renewed and self.cleaned_data.get(name) == "":
                 self.cleaned_data[name] = self._stored_secrets[name]
         return self.cleaned_data
+
+    def add_error(self, field: str | None, error: Any) -> None:
+        """Django raises if the model finds fault with a field that this person's form lacks."""
+        if field is None and hasattr(error, "error_dict"):
+            shown = {
+                name: errors for name, errors in error.error_dict.items() if name in (*self.fields, NON_FIELD_ERRORS)
+            }
+            if len(shown) < len(error.error_dict):
+                super().add_error(
+                    None, _("A setting that you are not shown is missing or wrong. Ask an administrator to correct it.")
+                )
+            error = ValidationError(shown)
+        super().add_error(field, error)
 
     def full_clean(self) -> None:
         super().full_clean()

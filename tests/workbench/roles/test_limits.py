@@ -27,6 +27,12 @@ def test_a_publisher_changes_what_an_inbox_says_and_not_where_it_sends(hotel, si
     assert "Seja breve." in read(sign_in(roles=["Editor"]), saved)
 
 
+def test_a_fault_in_a_setting_that_they_are_not_shown_is_explained(hotel, sign_in):
+    hotel.configure(secret="")  # As `restore --forget-secrets` leaves it.
+    page = submit(sign_in(roles=["Publisher"]), page_url(hotel.inbox), house_rules="Seja breve.")
+    assert ("Ask an administrator" in words(page), "Seja breve." in page.text) == (True, True)
+
+
 def test_no_filter_spells_out_what_a_page_hides(sign_in, boss, north):
     editor = sign_in(roles=["Editor"])
     for model, lookup in [
