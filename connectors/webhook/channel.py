@@ -15,7 +15,7 @@ from conversations.models import Inbox, Message
 from plumbing.diagnostics.advice import advise, is_web_page
 from plumbing.diagnostics.checks import Check, Level
 from plumbing.http import OutboundError, OutboundResponse, post_signed
-from plumbing.json_input import BadJSON, read_json
+from plumbing.json_input import read_json_object
 from plumbing.signatures import new_secret
 
 _TIMEOUT_SECONDS = 15
@@ -80,11 +80,8 @@ def _post(inbox: Inbox, outgoing: Outgoing) -> OutboundResponse:
 
 def _id_in(body: bytes) -> str:
     """A receiver may answer {"id": …} with its own id for the message, by which quotes and echoes are recognised."""
-    try:
-        answer = read_json(body)
-    except BadJSON:
-        return ""
-    return str(answer["id"]) if isinstance(answer, dict) and isinstance(answer.get("id"), str | int) else ""
+    answer = read_json_object(body)
+    return str(answer["id"]) if isinstance(answer.get("id"), str | int) else ""
 
 
 CHANNEL = Channel(

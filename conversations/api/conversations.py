@@ -80,8 +80,8 @@ class ConversationListView(ListAPIView):
         if inbox := filters.validated_data.get("inbox"):
             check_inbox(api_key, inbox)
             conversations = conversations.filter(inbox=find_inbox(inbox))
-        elif inboxes_of_key(api_key) is not None:
-            conversations = conversations.filter(inbox__in=inboxes_of_key(api_key))
+        elif (allowed := inboxes_of_key(api_key)) is not None:
+            conversations = conversations.filter(inbox__in=allowed)
         return conversations
 
 

@@ -5,7 +5,7 @@ import time
 
 from django.utils.translation import gettext as _
 
-from plumbing.json_input import BadJSON, read_json
+from plumbing.json_input import read_json_object
 from scenarios.llm.completion import UnusableAnswer
 from scenarios.llm.transport import Refusal, call, retry_once
 from scenarios.models import Provider
@@ -38,10 +38,7 @@ def _post(provider: Provider, upload: Upload, deadline: float) -> str:
             ).content
         ),
     )
-    try:
-        body = read_json(raw)
-    except BadJSON:
-        body = None
-    if not isinstance(body, dict) or not isinstance(body.get("text"), str):
+    body = read_json_object(raw)
+    if not isinstance(body.get("text"), str):
         raise UnusableAnswer(_("The answer is not a transcript. Check the base URL and the transcription model."))
     return " ".join(body["text"].replace(_SILENCE, "").split())

@@ -88,7 +88,7 @@ def unmark_wrong(request: Any, conversation: Conversation) -> None:
 
 
 def release(request: Any, conversation: Conversation) -> None:
-    has_work = approval.give_back(conversation.pk, now=timezone.now(), by=request.user)
+    has_work = approval.release_unless_taken(conversation.pk, now=timezone.now(), by=request.user)
     if conversation.mode == Inbox.Mode.PAUSED:
         messages.warning(request, _("The bot is paused in this inbox, so any message will come back to the queue."))
     elif has_work and conversation.mode == Inbox.Mode.DRAFT_ONLY:
