@@ -1,4 +1,4 @@
-"""The "Test connection" page. Its script posts each step on its own, so that it can show what it is waiting for."""
+"""The "Test connection" page. It posts each step on its own, so that it can show what it is waiting for."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -8,9 +8,8 @@ from django.contrib import admin
 from django.contrib.auth.models import User
 from django.core.exceptions import BadRequest, PermissionDenied
 from django.db.models import Model
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
-from django.template.loader import render_to_string
 from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils import timezone
@@ -76,6 +75,7 @@ def connection_test(request: Any, pk: int, model: type[Model]) -> HttpResponse:
             "title": _("Test connection"),
             "row": row,
             "doing": plan.steps[0].doing,
+            "next": {"step": 0},
             "agent_test_url": isinstance(row, Inbox) and connection_test_url(request, row.agent),
         }
         return TemplateResponse(request, "admin/connections/page.html", context)
@@ -83,8 +83,15 @@ def connection_test(request: Any, pk: int, model: type[Model]) -> HttpResponse:
     progress = _advance(request, row, plan)
     if not progress.next and not progress.has_failed:
         clear_alarm(plan.alarm, row.slug, now=timezone.now())
-    html = render_to_string("admin/connections/checks.html", {"checks": progress.checks})
-    return JsonResponse({"html": html, "doing": progress.doing, "next": progress.next or None})
+    is_trial, has_warning = "trial" in request.POST, any(check.level == Level.WARNING for check in progress.checks)
+    context = {
+        **vars(progress),
+        "is_trial": is_trial,
+        "has_failed": progress.has_failed,
+        "has_warning": has_warning,
+        "was_warned": "warned" in request.POST or (has_warning and not is_trial),  # By a check that stays on the page.
+    }
+    return TemplateResponse(request, "admin/connections/step.html", context)
 
 
 def connection_test_url(request: HttpRequest, row: Model | None) -> str:

@@ -1,10 +1,10 @@
-"""The page on which staff tick suggestions. Opening it changes nothing: its script posts the start."""
+"""The page on which staff tick suggestions. Opening it changes nothing: it then posts the start by itself."""
 
 from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils import timezone
@@ -53,9 +53,10 @@ def suggest_page(request: Any, pk: int) -> HttpResponse:
 
 @require_GET
 def progress(request: Any, pk: int) -> HttpResponse:
-    return JsonResponse(
-        _progress(current_request(_get_editable_scenario(request, pk), by=request.user, now=timezone.now()))
-    )
+    context = _progress(current_request(_get_editable_scenario(request, pk), by=request.user, now=timezone.now()))
+    if not context["is_working"]:
+        return HttpResponse(headers={"HX-Refresh": "true"})
+    return TemplateResponse(request, "admin/suggestions/progress.html", context)
 
 
 @require_POST

@@ -52,3 +52,19 @@ document.addEventListener("submit", (event) => {
   if (Date.now() - (form.dataset.sentAt ?? 0) < DOUBLE_TAP_MILLISECONDS) event.preventDefault();
   else form.dataset.sentAt = Date.now();
 });
+
+// Regions marked `data-polls` follow work on the server with htmx, and show their `data-offline` while that fails.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  const { xhr, requestConfig } = detail;
+  const isSignedOut = new URL(xhr.responseURL).pathname !== requestConfig.path; // The browser followed a redirect.
+  if (isSignedOut && requestConfig.elt.closest("[data-polls]")) Object.assign(detail, { shouldSwap: false, isError: true });
+});
+
+document.addEventListener("htmx:afterRequest", ({ target, detail }) => {
+  target.closest("[data-polls]")?.querySelector("[data-offline]").toggleAttribute("hidden", Boolean(detail.successful));
+});
+
+// Contents that read the same are left alone, since a screen reader announces each write.
+document.addEventListener("htmx:oobBeforeSwap", ({ detail }) => {
+  if (detail.fragment instanceof Element && detail.fragment.textContent === detail.target.textContent) detail.shouldSwap = false;
+});

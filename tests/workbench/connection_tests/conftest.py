@@ -37,7 +37,7 @@ def front(settings):
 
 @pytest.fixture
 def run_test(hotel, boss, front):
-    """Posts each step as the page's script does. `meanwhile` runs before each look at a trial."""
+    """Posts each step as the page does. `meanwhile` runs before each look at a trial."""
     announce_worker(now=timezone.now())
     hotel.configure(policy=Policy.objects.create(slug="no-examination", modes={"meaning": "off"}))
 
@@ -49,7 +49,7 @@ def run_test(hotel, boss, front):
                 hotel.wait(seconds)
                 Worker.objects.update(seen_at=timezone.now())
                 meanwhile()
-                step = client.post(url, fields).json()
+                step = post_step(client, url, fields)
                 of_trial = step["html"]
             else:
                 step = post_outside_a_transaction(client, url, fields)
@@ -63,12 +63,22 @@ def run_test(hotel, boss, front):
     return run_test
 
 
+def post_step(client, url, fields):
+    response = client.post(url, fields)
+    posted_next = dict(re.findall(r'type="hidden" name="(\w+)" value="(\w+)"', response.text))
+    return {
+        "html": response.text,
+        "doing": response.context["doing"],
+        "next": posted_next.keys() - {"warned"} and posted_next,
+    }
+
+
 def post_outside_a_transaction(client, url, fields):
     tests_own, depths = len(connection.atomic_blocks), set()
     hooks = http.client().event_hooks["request"]
     hooks.append(lambda request: depths.add(len(connection.atomic_blocks)))
     try:
-        step = client.post(url, fields).json()
+        step = post_step(client, url, fields)
     finally:
         hooks.pop()
     assert depths <= {0, tests_own}  # Another thread has no transaction at all.

@@ -46,7 +46,7 @@ def test_the_page_shows_progress_and_the_model_is_asked_once_outside_any_transac
     monkeypatch.setattr(
         http,
         "release_connection",
-        lambda: during.append((connection.in_atomic_block, editor.get(url(parking, "suggest-progress")).json())),
+        lambda: during.append((connection.in_atomic_block, editor.get(url(parking, "suggest-progress")).context)),
     )
     model.script = [ideas(["<b>manobrista</b>"], ["Cabe uma van?"])]
     hotel.wait()
