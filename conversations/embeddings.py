@@ -18,7 +18,7 @@ from plumbing.http import OutboundError
 from plumbing.jobs.queue import JOB_KINDS, JobKind, Lease, schedule
 from plumbing.prepared import prepared
 from plumbing.web_threads import TooManyWaiting, extra_web_thread
-from scenarios.embeddings import Embedder, QueryEmbedding, digest_of, drop_other_sizes, sync_embeddings
+from scenarios.embeddings import Embedder, QueryEmbedding, drop_other_sizes, embedding_digest, sync_embeddings
 from scenarios.knowledge.indexes import articles_in, tables_in
 from scenarios.llm.embeddings import embed
 from scenarios.llm.providers import default_provider
@@ -60,7 +60,8 @@ def _embed_query(inbox: Inbox, text: str) -> QueryEmbedding | None:
         return None
     import numpy as np
 
-    key, failing_key = f"embedding:{digest_of(provider, text)}", f"embedding-failed:{digest_of(provider, '')}"
+    key = f"embedding:{embedding_digest(provider, text)}"
+    failing_key = f"embedding-failed:{embedding_digest(provider, '')}"
     if kept := cache.get(key):
         return QueryEmbedding(provider, np.frombuffer(bytes.fromhex(kept), np.float32))
     if cache.get(failing_key):

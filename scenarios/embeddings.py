@@ -27,7 +27,7 @@ _DIGESTS_AT_ONCE = 900  # Under the fewest variables that SQLite may allow in a 
 _built: WeakKeyDictionary[Any, dict[str, Any]] = WeakKeyDictionary()
 
 
-class Vectors:
+class VectorCache:
     """The vectors of an index's texts. Its later editions share this, so that an edit fetches only what is new."""
 
     def __init__(self) -> None:
@@ -53,7 +53,7 @@ class QueryEmbedding:
 
     @property
     def model(self) -> str:
-        return digest_of(self.provider, str(len(self.vector)))
+        return embedding_digest(self.provider, str(len(self.vector)))
 
     def stored(self, texts: Collection[str]) -> dict[str, "Vector"]:
         """Those vectors of the texts that can be compared with this one."""
@@ -77,7 +77,7 @@ class QueryEmbedding:
 Embedder = Callable[[str], QueryEmbedding | None]  # May call a provider. None means that words have to do.
 
 
-def digest_of(provider: Provider, text: str) -> str:
+def embedding_digest(provider: Provider, text: str) -> str:
     return hashlib.sha256(f"{provider.base_url}\n{provider.embedding_model}\n{text}".encode()).hexdigest()[:32]
 
 
@@ -87,7 +87,7 @@ def sync_embeddings(provider: Provider, texts: Collection[str], *, seconds: floa
     Raises `OutboundError`.
     """
     deadline, rows = time.monotonic() + seconds, Embedding.objects.filter(provider=provider)
-    wanted = {digest_of(provider, text): text for text in texts}
+    wanted = {embedding_digest(provider, text): text for text in texts}
     stored = set(rows.values_list("digest", flat=True))
     for digests in _batches(stored - wanted.keys(), _DIGESTS_AT_ONCE):
         with write_transaction():
@@ -127,7 +127,7 @@ def _encoded(vector: "Vector") -> str:
 def _stored(provider: Provider, texts: Collection[str]) -> Iterator[tuple[str, "Vector"]]:
     import numpy as np
 
-    wanted = {digest_of(provider, text): text for text in texts}
+    wanted = {embedding_digest(provider, text): text for text in texts}
     for digests in _batches(wanted, _DIGESTS_AT_ONCE):
         rows = Embedding.objects.filter(provider=provider, digest__in=digests)
         for digest, vector in rows.values_list("digest", "vector"):

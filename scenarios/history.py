@@ -16,7 +16,7 @@ from scenarios.tools.definitions import waits_by_default
 Kind, Via = ScenarioChange.Kind, ScenarioChange.Via
 
 
-def compare(old: ScenarioContent | None, new: ScenarioContent) -> list[FieldChange]:
+def compare_scenarios(old: ScenarioContent | None, new: ScenarioContent) -> list[FieldChange]:
     """The fields that differ. With no `old`, everything that `new` has filled in counts as added."""
     changes = []
     for name in CONTENT_FIELDS:
@@ -55,7 +55,7 @@ def snapshot(source: ScenarioContent) -> dict[str, Any]:
     return {column: getattr(source, column) for column in columns}
 
 
-def record(
+def record_change(
     scenario: Scenario,
     kind: str,
     *,
@@ -90,6 +90,6 @@ def with_differences(changes: Sequence[ScenarioChange]) -> list[tuple[ScenarioCh
 
     def differences(change: ScenarioChange) -> list[FieldChange]:
         old = rebuilt(change.content | change.earlier) if change.earlier else None
-        return compare(old, rebuilt(change.content)) if change.content else []
+        return compare_scenarios(old, rebuilt(change.content)) if change.content else []
 
     return [(change, differences(change)) for change in changes]

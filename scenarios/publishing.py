@@ -11,8 +11,8 @@ from django.db.models import Max
 from django.utils.translation import gettext as _
 
 from plumbing.database import write_transaction
-from scenarios.editing import locked
-from scenarios.history import Kind, record
+from scenarios.editing import lock_scenario
+from scenarios.history import Kind, record_change
 from scenarios.models import Scenario, ScenarioVersion
 from scenarios.models.scenario import TRIAL_NUMBER, ScenarioContent
 from scenarios.under_test import experiment_hooks, refuse_if_under_test
@@ -38,7 +38,7 @@ def why_not_served(scenario: Scenario) -> str:
     return _("No customer gets its instructions and tools until the experiment ends.")
 
 
-def digest_of(source: ScenarioContent) -> str:
+def content_digest(source: ScenarioContent) -> str:
     content = source.content() | {"policy": source.policy_id}
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
@@ -46,17 +46,17 @@ def digest_of(source: ScenarioContent) -> str:
 def freeze_draft(scenario: Scenario, *, now: datetime) -> ScenarioVersion:
     """A frozen copy of the draft for a trial to run. It is never live, and no list of versions shows it."""
     with write_transaction():
-        copy = {"scenario": scenario, "number": TRIAL_NUMBER, "digest": digest_of(scenario)}
+        copy = {"scenario": scenario, "number": TRIAL_NUMBER, "digest": content_digest(scenario)}
         frozen = ScenarioVersion.with_trials.filter(**copy).first()
         return frozen or ScenarioVersion.with_trials.create(**copy, published_at=now, **scenario.content())
 
 
 def freeze_candidate(saved: Scenario, *, now: datetime, by: User | None, note: str) -> ScenarioVersion:
-    """A numbered version of the draft that is not made live, for an experiment. `saved` comes from `locked`."""
+    """A numbered version of the draft that is not made live, for an experiment. `saved` comes from `lock_scenario`."""
     return ScenarioVersion.objects.create(
         scenario=saved,
         number=(saved.versions.aggregate(last=Max("number"))["last"] or 0) + 1,
-        digest=digest_of(saved),
+        digest=content_digest(saved),
         note=note,
         published_at=now,
         published_by=by,
@@ -75,7 +75,7 @@ def publish(
 ) -> ScenarioVersion:
     """Freeze the saved draft and make it live. An unchanged draft makes no new version. Raises `UnderTest`."""
     with write_transaction():
-        saved = locked(scenario.pk)
+        saved = lock_scenario(scenario.pk)
         if saved.has_unpublished_changes and not despite_experiments:
             refuse_if_under_test(saved)
         scenario.live_version = _make_live(saved, Kind.PUBLISHED, now=now, by=by, note=note, via=via)
@@ -114,15 +114,15 @@ def publish_content(
     Raises `UnderTest`, or ValidationError if it uses a variable that one of the scenario's inboxes lacks.
     """
     with write_transaction():
-        saved = locked(scenario.pk)
+        saved = lock_scenario(scenario.pk)
         if problems := saved.variable_problems(content["instructions"]):
             raise ValidationError(problems)
         if not despite_experiments and (saved.live_version is None or saved.live_version.content() != content):
             refuse_if_under_test(saved)
         if saved.has_unpublished_changes and saved.content() != content:
-            record(saved, Kind.SET_ASIDE, now=now, by=by, old=saved.live_version, new=saved)
+            record_change(saved, Kind.SET_ASIDE, now=now, by=by, old=saved.live_version, new=saved)
         Scenario.objects.filter(pk=saved.pk).update(updated_at=now, **content)
-        return _make_live(locked(saved.pk), kind, now=now, by=by, note=note, via=via)
+        return _make_live(lock_scenario(saved.pk), kind, now=now, by=by, note=note, via=via)
 
 
 def _make_live(saved: Scenario, kind: str, *, now: datetime, by: User | None, note: str, via: str) -> ScenarioVersion:
@@ -131,5 +131,5 @@ def _make_live(saved: Scenario, kind: str, *, now: datetime, by: User | None, no
         return was_live
     saved.live_version = freeze_candidate(saved, now=now, by=by, note=note)
     saved.save(update_fields=["live_version"])
-    record(saved, kind, now=now, by=by, via=via, note=note, old=was_live, new=saved.live_version)
+    record_change(saved, kind, now=now, by=by, via=via, note=note, old=was_live, new=saved.live_version)
     return saved.live_version

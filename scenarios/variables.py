@@ -24,30 +24,30 @@ _LONGEST_VALUE = 2000
 _MOST_PROBLEMS = 5
 
 
-def written(name: str) -> str:
+def as_placeholder(name: str) -> str:
     return "{{ " + name + " }}"
 
 
-def names_in(text: str) -> list[str]:
+def variables_in(text: str) -> list[str]:
     return list(dict.fromkeys(name.strip() for name in _PLACEHOLDER.findall(text)))
 
 
-def uses(text: str, name: str) -> bool:
-    return name in map(fold, names_in(text))
+def uses_variable(text: str, name: str) -> bool:
+    return name in map(fold, variables_in(text))
 
 
-def fill(text: str, values: Mapping[str, str]) -> str:
+def fill_variables(text: str, values: Mapping[str, str]) -> str:
     """Capitals and accents in a name do not matter. One with no value leaves nothing, so no model ever sees it."""
     folded = {fold(name): value for name, value in values.items()}
     return _PLACEHOLDER.sub(lambda found: folded.get(fold(found[1].strip()), ""), text)
 
 
-def missing_from(text: str, defined: Iterable[str]) -> list[str]:
+def missing_variables(text: str, defined: Iterable[str]) -> list[str]:
     known = {*BUILT_IN, *map(fold, defined)}
-    return [name for name in names_in(text) if fold(name) not in known][:_MOST_PROBLEMS]
+    return [name for name in variables_in(text) if fold(name) not in known][:_MOST_PROBLEMS]
 
 
-def mistakes_in(text: str, defined: Collection[str]) -> list[str]:
+def variable_mistakes(text: str, defined: Collection[str]) -> list[str]:
     """For staff: a sentence on each variable that is misspelt or badly closed."""
     known = list(dict.fromkeys([*BUILT_IN, *defined]))
     mistakes = [
@@ -58,12 +58,14 @@ def mistakes_in(text: str, defined: Collection[str]) -> list[str]:
         gettext("%(text)s needs two braces on each side.") % {"text": single}
         for single in dict.fromkeys(_SINGLE_BRACED.findall(text))
     ]
-    for name in missing_from(text, defined):
+    for name in missing_variables(text, defined):
         if near := difflib.get_close_matches(fold(name), known, n=1) or _built_in_described_by(name):
             message = gettext("There is no variable %(variable)s. Did you mean %(known)s?")
         else:
             message = gettext("There is no variable %(variable)s. The variables are: %(known)s.")
-        mistakes.append(message % {"variable": written(name), "known": ", ".join(map(written, near or known))})
+        mistakes.append(
+            message % {"variable": as_placeholder(name), "known": ", ".join(map(as_placeholder, near or known))}
+        )
     return mistakes
 
 
@@ -73,7 +75,7 @@ def _built_in_described_by(name: str) -> list[str]:
     return [known for known, title in BUILT_IN.items() if words and words <= set(fold(str(title)).split())]
 
 
-def unfilled_in(
+def unfilled_variable_problems(
     instructions: str, inboxes: Collection[Any], *, every_inbox: Collection[Any], allowed_ids: Collection[int] | None
 ) -> list[str]:
     """What would stay unfilled in `inboxes`. A scenario that is in none yet may use the variables of any."""
@@ -85,12 +87,16 @@ def unfilled_in(
     own = gettext("The inbox “%(inbox)s” has no variable %(variable)s. Add it to that inbox's variables first.")
     other = gettext("An inbox that is not yours uses this scenario too, and has no variable %(variable)s.")
     anywhere = [*defined, *(name for inbox in every_inbox for name in inbox.variables)]
-    if missing_from(instructions, anywhere) or _HALF_CLOSED.search(instructions) or _SINGLE_BRACED.search(instructions):
-        return mistakes_in(instructions, defined)
+    if (
+        missing_variables(instructions, anywhere)
+        or _HALF_CLOSED.search(instructions)
+        or _SINGLE_BRACED.search(instructions)
+    ):
+        return variable_mistakes(instructions, defined)
     problems = (
-        (own if is_allowed(inbox) else other) % {"inbox": inbox, "variable": written(name)}
+        (own if is_allowed(inbox) else other) % {"inbox": inbox, "variable": as_placeholder(name)}
         for inbox in inboxes
-        for name in missing_from(instructions, inbox.variables)
+        for name in missing_variables(instructions, inbox.variables)
     )
     return list(dict.fromkeys(problems))
 
@@ -114,6 +120,6 @@ def _problem_with(name: str, value: str, seen: set[str]) -> str:
         return gettext("“%(name)s” is there twice.")
     if len(value) > _LONGEST_VALUE or len(value.splitlines()) > 1:
         return gettext("The value of “%(name)s” must be one line of at most %(limit)d characters.")
-    if names_in(value):
+    if variables_in(value):
         return gettext("The value of “%(name)s” cannot hold another variable.")
     return ""

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from config.demo.content import Hotel
 from conversations.models import Arm, Assignment, Experiment, Inbox
-from scenarios.editing import locked
+from scenarios.editing import lock_scenario
 from scenarios.models import Scenario
 from scenarios.publishing import freeze_candidate
 from workbench.experiments.control import create_experiment, pause, start
@@ -18,7 +18,7 @@ _SUCCESS_RATES = {Arm.A: 0.52, Arm.B: 0.76}
 def simulate_experiment(hotel: Hotel, *, now: datetime) -> None:
     """It is left paused, so visitors meet the hotel as its file describes it and are not mixed into the figures."""
     sample, inbox = hotel.experiment, Inbox.objects.get(slug=hotel.inbox_slug)
-    scenario = locked(Scenario.objects.get(slug=sample["scenario"]).pk)
+    scenario = lock_scenario(Scenario.objects.get(slug=sample["scenario"]).pk)
     experiment = Experiment(
         slug=sample["slug"],
         name=sample["name"],

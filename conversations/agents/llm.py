@@ -16,7 +16,7 @@ from conversations.agents.tool_loop import ToolLoop
 from conversations.attachments.files import File
 from plumbing.http import OutboundError, OutboundTimeout
 from scenarios.llm.providers import default_provider
-from scenarios.llm.transport import Refusal
+from scenarios.llm.transport import ProviderRefusal
 from scenarios.models import Provider
 
 logger = logging.getLogger(__name__)
@@ -95,7 +95,7 @@ def _ask(
     while True:
         try:
             reply = loop.run(provider, prompt, images, share)
-        except Refusal as refusal:
+        except ProviderRefusal as refusal:
             if refusal.is_too_long:
                 limit = int(loop.sent_size * _SHRINKING)
                 if (prompt := build()).size < loop.sent_size:

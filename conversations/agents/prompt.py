@@ -11,7 +11,7 @@ from conversations.agents.chat_history import RESULT_CHARACTERS, chat_messages, 
 from conversations.agents.images import ImageKey
 from conversations.agents.unanswered import HOW_TO_MARK
 from plumbing.text import json_line, wire_name
-from scenarios.knowledge.selection import Overview, View
+from scenarios.knowledge.selection import Overview, Selection
 from scenarios.llm.tool_schemas import wire_schema
 
 # Many chat templates refuse a second system message or drop it in silence, so the context goes in the last user's.
@@ -54,7 +54,7 @@ _CALLS_OF_THIS_RUN = "Tool calls that you have already made for this message. Th
 class Prompt:
     messages: list[dict[str, Any]]
     tools: list[dict[str, Any]]
-    view: View | None
+    view: Selection | None
     shared: list[Any]  # See `AgentRuntime.record_prompt`.
 
     @cached_property
@@ -113,7 +113,7 @@ def _build(briefing: Briefing, share: float, size: int, images: Sequence[ImageKe
     )
 
 
-def _view(briefing: Briefing, size: int) -> View | None:
+def _view(briefing: Briefing, size: int) -> Selection | None:
     if not (briefing.knowledge and size):
         return None
     asked = [text for line in (*briefing.events, *briefing.messages) for text in (line.quoted_text, line.text) if text]

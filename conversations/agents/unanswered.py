@@ -9,7 +9,7 @@ from conversations.agents.base import Briefing
 from guardrails.languages import get_language
 from guardrails.statements.rule_parser import expresses_doubt
 from guardrails.text import Text
-from scenarios.knowledge.questions import LONGEST_QUESTION, is_asking, questions_in
+from scenarios.knowledge.questions import LONGEST_QUESTION, looks_like_question, questions_in
 
 HOW_TO_MARK = (
     "When the customer asks something about the business that nothing here answers, tell them that you do not know, "
@@ -35,4 +35,4 @@ def unanswered_questions(briefing: Briefing, answer: str, marked: list[str], *, 
     if not (is_unsure or hands_off):
         return []
     questions = questions_in(briefing.text, briefing.language)
-    return [one for one in questions if is_unsure or is_asking(one, briefing.language)][:_MOST_QUESTIONS]
+    return [one for one in questions if is_unsure or looks_like_question(one, briefing.language)][:_MOST_QUESTIONS]

@@ -18,7 +18,7 @@ from guardrails.case import Case, HistoryMessage, Role, Sender, ToolResult
 from guardrails.models import Policy
 from guardrails.rules import Rules
 from plumbing.prepared import first, prepared
-from scenarios.knowledge.freshness import still_holding
+from scenarios.knowledge.freshness import fresh_calls
 from scenarios.knowledge.lookup import KNOWLEDGE_TOOLS
 from scenarios.knowledge.selection import Catalogue
 from scenarios.models import ScenarioVersion
@@ -206,7 +206,7 @@ def _fresh_tool_results(turn: Turn, now: datetime, today: date) -> tuple[list[To
             id=str(call.pk),
         )
 
-    holding = still_holding((call for call in calls if call.status == ToolCall.Status.OK), today=today)
+    holding = fresh_calls((call for call in calls if call.status == ToolCall.Status.OK), today=today)
     failed = [call for call in calls if call.status == ToolCall.Status.FAILED]
     return (
         [as_result(call, call.result) for call in reversed(holding)],

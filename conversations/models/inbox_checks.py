@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext
 
 from scenarios.models import Scenario
-from scenarios.variables import missing_from, mistakes_in, written
+from scenarios.variables import as_placeholder, missing_variables, variable_mistakes
 
 _ORIGIN = re.compile(r"https?://(\*\.)?[A-Za-z0-9.-]+(:[0-9]+)?/?")
 
@@ -32,7 +32,7 @@ def validate_origins(origins: list[str]) -> None:
 def variable_problems(
     variables: dict[str, str], house_rules: str, scenario_ids: list[int], experiments: QuerySet[Any] | None
 ) -> Iterator[str]:
-    for mistake in mistakes_in(house_rules, variables):
+    for mistake in variable_mistakes(house_rules, variables):
         yield gettext("In the house rules: %(mistake)s") % {"mistake": mistake}
     used = Scenario.objects.filter(pk__in=scenario_ids)
     message = gettext(
@@ -42,7 +42,9 @@ def variable_problems(
     if experiments is not None:  # Their arms are frozen, so they may be neither the draft nor what is live.
         texts += experiments.values_list("scenario_a__name", "version_a__instructions", "version_b__instructions")
     missing = (
-        (scenario, name) for scenario, one, other in texts for name in missing_from(f"{other or ''}\n{one}", variables)
+        (scenario, name)
+        for scenario, one, other in texts
+        for name in missing_variables(f"{other or ''}\n{one}", variables)
     )
     for scenario, name in dict.fromkeys(missing):
-        yield message % {"scenario": scenario, "variable": written(name), "name": name}
+        yield message % {"scenario": scenario, "variable": as_placeholder(name), "name": name}

@@ -1,4 +1,4 @@
-"""Keeps a tool whose system hangs from holding every thread, of the web server or of the agents' lane."""
+"""Limits a tool's concurrent calls, so that one whose system hangs cannot hold every web or job thread."""
 
 import threading
 from collections import Counter

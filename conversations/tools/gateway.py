@@ -26,7 +26,7 @@ from conversations.tools.requests import customer_asked
 from plumbing.database import is_outage, write_transaction
 from plumbing.jobs.queue import Lease, schedule
 from plumbing.text import storable, storable_json
-from scenarios.tools.arguments import argument_problem, as_meant
+from scenarios.tools.arguments import argument_problem, coerce_arguments
 from scenarios.tools.catalogue import find_tool
 from scenarios.tools.definitions import Caller, Tool, ToolError
 
@@ -142,7 +142,7 @@ def _admit(call: ToolCall, tool: Tool | None, *, is_current: bool, now: datetime
     earlier = list(ToolCall.objects.filter(attempt__turn=turn)) if is_current else []
     if tool:
         call.changes_something, call.echoes_input = tool.changes_something, tool.echoes_input
-        call.arguments = as_meant(call.arguments, tool.parameters)
+        call.arguments = coerce_arguments(call.arguments, tool.parameters)
 
     if refusal := _refusal(call, tool, earlier) if is_current else _CLOSED:
         call.status, (call.error_code, call.error) = ToolCall.Status.REFUSED, refusal

@@ -1,7 +1,7 @@
 """Whether the customer that a turn answers has asked for something."""
 
 from conversations.models import Message, Turn
-from scenarios.text.requests import Exchange, is_asking
+from scenarios.text.requests import Exchange, has_open_request
 
 _TURNS_READ = 6  # A request stands through one fewer clarifying questions than this.
 _SAID = (Message.Status.RECEIVED, Message.Status.QUEUED, Message.Status.SENT)
@@ -20,7 +20,7 @@ def customer_asked(turn: Turn) -> bool:
         quoted = [one.reply_to.text for one in batch if one.reply_to and one.reply_to.role == Message.Role.AGENT]
         exchanges.append(Exchange(quoted[-1] if quoted else bot_said, [message.text for message in batch]))
         bot_said = "\n".join(message.text for message in _of(messages, turn_id, Message.Role.AGENT))
-    return is_asking(exchanges, conversation.inbox.language, names=conversation.inbox.bot_names)
+    return has_open_request(exchanges, conversation.inbox.language, names=conversation.inbox.bot_names)
 
 
 def _of(messages: list[Message], turn_id: int, role: Message.Role) -> list[Message]:

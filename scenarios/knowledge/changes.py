@@ -10,7 +10,7 @@ from plumbing.database import write_transaction
 from scenarios.knowledge.comparison import titled_rows
 from scenarios.knowledge.edits import Edit, State, is_as_stored, state_before, without_common_rows
 from scenarios.knowledge.periods import ALWAYS, Period
-from scenarios.knowledge.table_rows import same_name
+from scenarios.knowledge.table_rows import normalize_name
 from scenarios.models import Article, KnowledgeBase, KnowledgeChange, Table
 
 KEPT_PER_BASE = 100
@@ -25,7 +25,7 @@ _FIELDS = {
 }
 
 
-class Undoing(NamedTuple):
+class UndoResult(NamedTuple):
     change: KnowledgeChange | None  # None when nothing could be taken back.
     kept: list[str]  # The names of what was left as it is, since undoing would have destroyed a later change.
 
@@ -73,13 +73,13 @@ def make_change(
     _outdate_replaced_articles(edits, now)
     history = KnowledgeChange.objects.filter(knowledge_base_id=base_id)
     history.filter(pk__in=list(history.values_list("pk", flat=True)[KEPT_PER_BASE - 1 :])).only("pk").delete()
-    stored = list(map(shrunk, edits))
+    stored = list(map(compact_edit, edits))
     return KnowledgeChange.objects.create(
         knowledge_base_id=base_id, action=action, subject=subject[:500], edits=stored, author=author, made_at=now
     )
 
 
-def shrunk(edit: Edit) -> Edit:
+def compact_edit(edit: Edit) -> Edit:
     """As it is stored."""
     before, after = edit["before"], edit["after"]
     if edit["model"] == "table" and before and after:
@@ -87,7 +87,7 @@ def shrunk(edit: Edit) -> Edit:
     return Edit(model=edit["model"], id=edit["id"], before=before, after=after)
 
 
-def undo_change(change_id: int, *, author: Any, now: datetime) -> Undoing:
+def undo_change(change_id: int, *, author: Any, now: datetime) -> UndoResult:
     """Puts back whatever still stands as the change left it. This is a change too, and can itself be undone."""
     with write_transaction():
         change = KnowledgeChange.objects.get(pk=change_id)
@@ -95,7 +95,7 @@ def undo_change(change_id: int, *, author: Any, now: datetime) -> Undoing:
         lock_bases(base_ids_of(change.edits))
         change = KnowledgeChange.objects.select_for_update().filter(pk=change_id).first() or change
         if change.is_undone:
-            return Undoing(None, [])
+            return UndoResult(None, [])
         edits, kept = _reversible(change.edits[::-1])
         assert change.knowledge_base_id is not None
         undoing = make_change(
@@ -109,7 +109,7 @@ def undo_change(change_id: int, *, author: Any, now: datetime) -> Undoing:
         if undoing:
             KnowledgeChange.objects.filter(pk=undoing.pk).update(undoes=_unless_pruned(change))
         _mark_undone(change, is_whole=not kept)
-    return Undoing(undoing, kept)
+    return UndoResult(undoing, kept)
 
 
 def base_ids_of(edits: Iterable[Edit]) -> set[int]:
@@ -126,7 +126,7 @@ def _unless_pruned(change: KnowledgeChange) -> KnowledgeChange | None:
 
 
 def _mark_undone(change: KnowledgeChange, *, is_whole: bool) -> None:
-    """Undoing an undoing brings back the change that it undid, and so on down."""
+    """Undoing an undo brings back the change that it undid, and so on down."""
     step: KnowledgeChange | None = _unless_pruned(change) if is_whole else None
     is_undone = True
     while step:
@@ -201,8 +201,8 @@ def _outdate_replaced_articles(edits: Sequence[Edit], now: datetime) -> None:
     """A dated article replaces others with its question, so lookups that quoted those are stale as well."""
     written = [edit["after"] for edit in edits if edit["model"] == "article" and edit["after"]]
     if dated := [state for state in written if Period.from_json(state) != ALWAYS]:
-        questions = {same_name(state["question"]) for state in dated}
+        questions = {normalize_name(state["question"]) for state in dated}
         neighbours = Article.objects.filter(knowledge_base__in={state["knowledge_base_id"] for state in dated})
         for pk, question in neighbours.filter(updated_at__lt=now).values_list("pk", "question"):
-            if same_name(question) in questions:
+            if normalize_name(question) in questions:
                 Article.objects.filter(pk=pk).update(updated_at=now)

@@ -1,4 +1,4 @@
-"""Whether the knowledge answers each of many questions, for the price of reading it once."""
+"""Tests whether the knowledge answers each of many questions, loading it only once."""
 
 from collections.abc import Sequence
 from datetime import date

@@ -1,4 +1,4 @@
-"""The verbs that change knowledge. Each returns the change to undo, or None if nothing was different."""
+"""Saves and deletes articles, tables and bases. Each returns the change to undo, or None if nothing was different."""
 
 from datetime import datetime
 from typing import Any

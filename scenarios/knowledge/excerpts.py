@@ -12,8 +12,8 @@ from guardrails.case import SHOWN_KNOWLEDGE, ToolResult
 from plumbing.text import json_line
 from scenarios.knowledge.lookup import article_as_json, rows_as_json
 from scenarios.knowledge.search import Entry
-from scenarios.knowledge.search.tables import IndexedRow, Listing
-from scenarios.text.analysis import reader_for
+from scenarios.knowledge.search.tables import IndexedRow, IndexedTable
+from scenarios.text.analysis import analyzer_for
 from scenarios.text.words import words
 
 _SENTENCE = re.compile(r".+?(?:[.!?]\s+|\n+|$)", re.DOTALL)
@@ -79,7 +79,7 @@ def article_line(entry: Entry) -> str:
     return json_line(article_as_json(entry))
 
 
-def table_line(table: Listing) -> str:
+def table_line(table: IndexedTable) -> str:
     about = {"table": table.name, "description": table.description, "columns": table.columns}
     return json_line({key: value for key, value in about.items() if value})
 
@@ -92,8 +92,8 @@ def best_passage(entry: Entry, query: str, language: str, characters: int) -> En
     """The article, or if it is longer the sentences around the one that shares most with the query."""
     if len(entry.answer) <= characters:
         return entry
-    stem = reader_for(language).stem
-    wanted = set(map(stem, words(query))) - set(map(stem, reader_for(language).language.function_words))
+    stem = analyzer_for(language).stem
+    wanted = set(map(stem, words(query))) - set(map(stem, analyzer_for(language).language.function_words))
     sentences = _SENTENCE.findall(entry.answer)
     start = max(range(len(sentences)), key=lambda at: len(wanted.intersection(map(stem, words(sentences[at])))))
     end, room = start + 1, characters - len(sentences[start])

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from scenarios.models import Article, KnowledgeBase, Table
 
 
-class Quoting(Protocol):
+class StoredLookup(Protocol):
     """A stored `ToolOutput`."""
 
     @property
@@ -22,10 +22,10 @@ class Quoting(Protocol):
     def holds_until(self) -> date | None: ...
 
 
-Call = TypeVar("Call", bound=Quoting)
+Call = TypeVar("Call", bound=StoredLookup)
 
 
-def still_holding(calls: Iterable[Call], *, today: date) -> list[Call]:
+def fresh_calls(calls: Iterable[Call], *, today: date) -> list[Call]:
     """The calls whose knowledge has not been edited, deleted or outdated since. `today` is the inbox's."""
     calls = [call for call in calls if call.holds_until is None or today <= call.holds_until]
     articles = last_edits(pk for call in calls for pk in call.article_ids)

@@ -10,10 +10,10 @@ from django.db.models.functions import Cast
 
 from plumbing.build_cache import BuildCache
 from plumbing.prepared import prepared
-from scenarios.embeddings import Vectors
+from scenarios.embeddings import VectorCache
 from scenarios.knowledge.search import Entry, SearchIndex
-from scenarios.knowledge.search.tables import Listing, TableIndex
-from scenarios.knowledge.table_rows import same_name
+from scenarios.knowledge.search.tables import IndexedTable, TableIndex
+from scenarios.knowledge.table_rows import normalize_name
 from scenarios.models import Article, Table
 
 # When each was last edited, by id. The latest edit alone would not do: clocks differ, so the next may look older.
@@ -24,11 +24,11 @@ Stamps = dict[int, str]
 class Articles:
     index: SearchIndex
     entries: Mapping[int, Entry] = field(default_factory=dict)  # By id, oldest first.
-    names: Mapping[int, str] = field(default_factory=dict)  # Each one's question, as `same_name` spells it.
+    names: Mapping[int, str] = field(default_factory=dict)  # Each one's question, as `normalize_name` spells it.
     by_name: Mapping[str, Sequence[Entry]] = field(default_factory=dict)
     stamps: Stamps = field(default_factory=dict)
     edited_at: Mapping[int, datetime] = field(default_factory=dict)
-    vectors: Vectors = field(default_factory=Vectors)
+    vectors: VectorCache = field(default_factory=VectorCache)
 
     def namesakes(self, entry: Entry) -> Sequence[Entry]:
         """The articles with its question, itself among them. They are the same answer on other dates."""
@@ -40,7 +40,7 @@ class Tables:
     index: TableIndex
     stamps: Stamps = field(default_factory=dict)
     edited_at: Mapping[int, datetime] = field(default_factory=dict)
-    vectors: Vectors = field(default_factory=Vectors)
+    vectors: VectorCache = field(default_factory=VectorCache)
 
 
 # An article takes about 10 kB and a row 2 kB, so each cache stays within some 200 MB.
@@ -64,7 +64,7 @@ def _read_articles(stamps: Stamps, language: str, earlier: Articles | None) -> A
     rows = Article.objects.in_bulk(stamps.keys() - unedited).values()
     read = {row.pk: Entry(row.pk, row.question, row.answer, row.phrasings, row.period) for row in rows}
     entries = {pk: read.get(pk) or earlier.entries[pk] for pk in sorted([*unedited, *read])}
-    names = {pk: same_name(entry.question) if pk in read else earlier.names[pk] for pk, entry in entries.items()}
+    names = {pk: normalize_name(entry.question) if pk in read else earlier.names[pk] for pk, entry in entries.items()}
     by_name: dict[str, list[Entry]] = {}
     for pk, name in names.items():
         by_name.setdefault(name, []).append(entries[pk])
@@ -78,7 +78,7 @@ def _read_tables(stamps: Stamps, language: str, earlier: Tables | None) -> Table
     unedited = _unedited(stamps, earlier.stamps, earlier.edited_at)
     rows = Table.objects.in_bulk(stamps.keys() - unedited).values()
     listings = [listing for listing in earlier.index.tables if listing.id in unedited]
-    listings += [Listing(row.pk, row.name, row.description, row.columns, row.read_rows()) for row in rows]
+    listings += [IndexedTable(row.pk, row.name, row.description, row.columns, row.read_rows()) for row in rows]
     edited_at = {pk: earlier.edited_at[pk] for pk in unedited} | {row.pk: row.updated_at for row in rows}
     index = TableIndex(sorted(listings, key=lambda listing: listing.id), language, earlier.index)
     return Tables(index, stamps, edited_at, earlier.vectors)

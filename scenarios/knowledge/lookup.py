@@ -11,7 +11,7 @@ from scenarios.knowledge.indexes import Articles, Tables, articles_in, tables_in
 from scenarios.knowledge.periods import Period, last_day_unchanged
 from scenarios.knowledge.search import Entry
 from scenarios.knowledge.search.tables import IndexedRow
-from scenarios.knowledge.table_rows import same_name
+from scenarios.knowledge.table_rows import normalize_name
 from scenarios.tools.definitions import ToolOutput
 
 KNOWLEDGE_TOOLS = ("faq_lookup", "table_lookup")
@@ -66,7 +66,7 @@ def look_up_rows(query: str, scope: Scope, *, table: str = "") -> ToolOutput:
     """The rows that answer `query`, under their tables' names, and which tables there are."""
     tables = tables_in(scope.bases, scope.language)
     index = tables.index
-    named = [listing for listing in index.tables if same_name(listing.name) == same_name(table)]
+    named = [listing for listing in index.tables if normalize_name(listing.name) == normalize_name(table)]
     query = query if named else f"{table} {query}".strip()
     match = index.search(query, within=named, similarities=row_similarities(query, scope, tables))
     holding = [found for found in match.rows if found.row.period.applies(scope.days, found.rivals)]

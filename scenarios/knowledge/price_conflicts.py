@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from scenarios.knowledge.periods import Period
 from scenarios.knowledge.row_names import RowName, name_rows
 from scenarios.knowledge.table_columns import amount_in, classify_columns
-from scenarios.knowledge.table_rows import Row, same_name
+from scenarios.knowledge.table_rows import Row, normalize_name
 from scenarios.models import KnowledgeBase, Table
 from scenarios.text.languages import column_kind, price_qualifiers
 
@@ -30,7 +30,7 @@ class _Prices:
         self.qualifiers = {column: price_qualifiers(table.columns[column]) for column in kinds.prices}
         labels = [column for column in (*kinds.item, *kinds.variants) if column not in kinds.prices]
         self.measures = {
-            same_name(table.columns[column]): column
+            normalize_name(table.columns[column]): column
             for column in labels
             if column not in kinds.item and column_kind(table.columns[column]) not in ("remark", "code")
         }
@@ -183,7 +183,7 @@ def _shared_days(one: _Offer, other: _Offer) -> Period:
 def _differ(one: str, other: str) -> bool:
     if amount_in(one) is not None and amount_in(other) is not None:
         return amount_in(one) != amount_in(other)
-    return bool(one and other) and same_name(one) != same_name(other)
+    return bool(one and other) and normalize_name(one) != normalize_name(other)
 
 
 def _sentence(one: _Offer, other: _Offer, our_column: int, their_column: int) -> str:

@@ -20,7 +20,9 @@ def questions_in(text: str, language: str) -> list[str]:
     """Without greetings, thanks and requests for a person. What asks nothing counts only if nothing else asks."""
     sentences = [_trimmed(sentence, language) for sentence in _SENTENCE_END.split(text[:_LONGEST_READ])]
     sentences = [sentence for sentence in sentences if words(sentence)]
-    asking = [sentence for sentence in sentences if is_asking(sentence, language) and gist_of(sentence, language)]
+    asking = [
+        sentence for sentence in sentences if looks_like_question(sentence, language) and gist_of(sentence, language)
+    ]
     if not any(gist_of(sentence, language).topics for sentence in asking):
         asking = [" ".join(sentences)]  # "I have a dog. Is that all right?"
     return [question[:LONGEST_QUESTION] for question in asking if gist_of(question, language)]
@@ -40,7 +42,7 @@ def subjects_in(text: str, language: str) -> list[Gist]:
     return [gist for side in sides if (gist := gist_of(side, language))]
 
 
-def is_asking(sentence: str, language: str) -> bool:
+def looks_like_question(sentence: str, language: str) -> bool:
     table = load_language(language)
     return "?" in sentence or not table.asking.isdisjoint(table.spell_out(words(sentence))[:3])
 

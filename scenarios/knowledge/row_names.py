@@ -11,7 +11,7 @@ from scenarios.knowledge.table_rows import Row
 
 class RowName(NamedTuple):
     columns: tuple[int, ...]
-    labels: tuple[str, ...]  # What those columns say, as `same_name` spells it.
+    labels: tuple[str, ...]  # What those columns say, as `normalize_name` spells it.
 
     def cells_of(self, row: Row, kinds: ColumnKinds) -> list[str]:
         """As staff wrote them."""

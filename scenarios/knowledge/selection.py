@@ -1,4 +1,4 @@
-"""Chooses what a model is shown of the knowledge before it is called, and reads back what is still true of that."""
+"""Selects the knowledge that goes in a model's prompt, and reads back how much of a selection still holds."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -47,7 +47,7 @@ class Overview:
 
 
 @dataclass(frozen=True)
-class View:
+class Selection:
     overview: Overview
     chosen: Excerpt  # For this message.
 
@@ -73,10 +73,10 @@ class Catalogue:
     def overview(self, size: int) -> Overview:
         return self._contents.overview(size)
 
-    def view(self, query: str, size: int, *, earlier: str = "") -> View:
+    def view(self, query: str, size: int, *, earlier: str = "") -> Selection:
         overview = self.overview(size)
         room = max(size - len(overview.text) - sum(map(len, overview.titles)), size // 4)
-        return View(overview, self.nearest(query, room, besides=overview, earlier=earlier))
+        return Selection(overview, self.nearest(query, room, besides=overview, earlier=earlier))
 
     def nearest(self, query: str, size: int, *, besides: Overview, earlier: str = "") -> Excerpt:
         """What is most like the query, of all that holds today or on the days that it names."""

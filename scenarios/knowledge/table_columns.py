@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import lru_cache
 from statistics import median
 
-from scenarios.knowledge.table_rows import Row, same_name
+from scenarios.knowledge.table_rows import Row, normalize_name
 from scenarios.text.languages import column_kind
 
 _NUMBER = r"\d{1,3}(?:[ \xa0\u202f]\d{3})+(?:[.,]\d+)?|\d+(?:[.,]\d+)*"
@@ -53,7 +53,7 @@ def label_of(text: str, *, is_price: bool = False) -> str:
     rest, count = _MONEY.subn(" ", text)
     if is_price and not count:
         rest, count = _ANY_NUMBER.subn(" ", text, count=1)
-    return same_name(rest) if count or not is_price else ""
+    return normalize_name(rest) if count or not is_price else ""
 
 
 @dataclass(frozen=True)

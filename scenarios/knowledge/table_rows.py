@@ -21,6 +21,6 @@ class Row:
         return {"cells": list(self.cells), **self.period.as_json()}
 
 
-def same_name(text: str) -> str:
+def normalize_name(text: str) -> str:
     """The text, less what people would not call a difference."""
     return " ".join(fold(text).split()).strip("¿?:*. ")

@@ -1,0 +1,1 @@
+"""The client for OpenAI-compatible providers: completions, embeddings and transcription."""

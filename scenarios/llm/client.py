@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from plumbing.http import OutboundError
 from scenarios.llm.completion import Completion, Usage, read_completion, read_usage
 from scenarios.llm.responses import to_chat_completion, to_responses_request
-from scenarios.llm.transport import Refusal, post_json, retry_once
+from scenarios.llm.transport import ProviderRefusal, post_json, retry_once
 from scenarios.llm.workarounds import (
     RESPONSES_API,
     Request,
@@ -64,7 +64,7 @@ def complete(
     def ask() -> dict[str, Any]:
         try:
             return _post_what_is_accepted(provider, request, deadline)
-        except Refusal as refusal:
+        except ProviderRefusal as refusal:
             if as_json and refusal.status == 500:
                 request["response_format"] = _ANY_JSON  # Some servers crash on a schema instead of refusing it.
             raise
@@ -87,7 +87,7 @@ def _post_what_is_accepted(provider: Provider, request: Request, deadline: float
                 body = to_chat_completion(post_json(provider, "/responses", to_responses_request(sent), deadline))
             else:
                 body = post_json(provider, "/chat/completions", sent, deadline)
-        except Refusal as refusal:
+        except ProviderRefusal as refusal:
             if refusal.is_too_long:
                 raise
             if workaround := workaround_named_in(refusal, sent, named):

@@ -23,7 +23,7 @@ class EmptyAnswer(UnusableAnswer):
     pass
 
 
-class CutShort(UnusableAnswer):
+class TruncatedAnswer(UnusableAnswer):
     """No customer may get `beginning`, but the whole items of a list in it are still good."""
 
     def __init__(self, cause: str, beginning: str) -> None:
@@ -77,7 +77,7 @@ def read_completion(body: dict[str, Any]) -> Completion:
     message = {**as_object(choice.get("message")), "role": "assistant"}
     content = _text_of(message.get("content"))
     if choice.get("finish_reason") in ("length", "content_filter", "error"):
-        raise CutShort(choice["finish_reason"], content)
+        raise TruncatedAnswer(choice["finish_reason"], content)
     if listed := as_objects(message.get("tool_calls")):
         calls = [_with_id(call, number) for number, call in enumerate(listed)]
         try:

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from plumbing.json_input import read_json_object
 from scenarios.llm.completion import UnusableAnswer
-from scenarios.llm.transport import Refusal, call, retry_once
+from scenarios.llm.transport import ProviderRefusal, call, retry_once
 from scenarios.models import Provider
 
 Upload = tuple[str, bytes, str]  # A name, the content and its media type. Endpoints go by the name's ending.
@@ -21,7 +21,7 @@ def transcribe(provider: Provider, upload: Upload, *, seconds: float) -> str:
     deadline = time.monotonic() + seconds
     try:
         return retry_once(lambda: _post(provider, upload, deadline), deadline)
-    except Refusal as refusal:
+    except ProviderRefusal as refusal:
         if refusal.blames_the_request and _TOO_SHORT.search(refusal.body):
             return ""  # A slip of the customer's thumb is no fault of the provider.
         raise

@@ -34,7 +34,7 @@ _TOO_LONG = re.compile(
 )
 
 
-class Refusal(OutboundError):
+class ProviderRefusal(OutboundError):
     """The provider answered with an error."""
 
     def __init__(self, response: httpx2.Response, provider: Provider) -> None:
@@ -67,7 +67,7 @@ def post_json(provider: Provider, path: str, body: Mapping[str, Any], deadline: 
         code = str(as_object(error).get("code"))
         status = int(code) if re.fullmatch(r"[45]\d\d", code) else 502
         request = httpx2.Request("POST", provider.base_url)
-        raise Refusal(httpx2.Response(status, text=json.dumps(error), request=request), provider)
+        raise ProviderRefusal(httpx2.Response(status, text=json.dumps(error), request=request), provider)
     return answer
 
 
@@ -103,7 +103,7 @@ def call(provider: Provider, deadline: float, ask: Callable[["OpenAI"], bytes]) 
     try:
         return ask(sdk)
     except openai.APIStatusError as refusal:
-        raise Refusal(refusal.response, provider) from None
+        raise ProviderRefusal(refusal.response, provider) from None
     except openai.APIConnectionError as failure:
         raise http.transport_error(failure.__cause__ or failure, timeout) from None
 

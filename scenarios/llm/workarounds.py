@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from scenarios.llm.transport import Refusal
+from scenarios.llm.transport import ProviderRefusal
 
 Request = dict[str, Any]
 
@@ -75,7 +75,7 @@ def apply_workarounds(request: Request, chosen: Collection[Workaround]) -> Reque
     return request
 
 
-def workaround_named_in(refusal: Refusal, sent: Request, tried: Collection[Workaround]) -> Workaround | None:
+def workaround_named_in(refusal: ProviderRefusal, sent: Request, tried: Collection[Workaround]) -> Workaround | None:
     def is_named(workaround: Workaround) -> bool:
         return workaround not in tried and bool(re.search(workaround.named_by, refusal.body, re.IGNORECASE))
 

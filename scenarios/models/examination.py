@@ -13,7 +13,7 @@ class Examination(models.Model):
 
     provider = models.ForeignKey(Provider, models.CASCADE, related_name="examinations", db_index=False)
     language = models.CharField(max_length=10)
-    digest = models.CharField(max_length=64)  # Of the model that sat it. Another has to sit it again.
+    digest = models.CharField(max_length=64)  # Of the model that was examined. Another needs a new one.
     marks = models.JSONField(default=list)  # For each question, whether it was right; null if it has yet to answer.
     error = models.TextField(blank=True)  # Why the latest sitting could not be finished.
 

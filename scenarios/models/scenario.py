@@ -14,7 +14,7 @@ from plumbing.fields import TextListField
 from scenarios.models.custom_tool import CustomTool
 from scenarios.routing.keywords import clean_keywords
 from scenarios.tools.definitions import TOOLS, waits_by_default
-from scenarios.variables import fill, unfilled_in
+from scenarios.variables import fill_variables, unfilled_variable_problems
 
 CONTENT_FIELDS = (
     "name",
@@ -156,7 +156,7 @@ class Scenario(ScenarioContent, Slugged):
             raise ValidationError({"instructions": problems})
 
     def _mentions_of_disabled_tools(self) -> list[str]:
-        words = set(re.findall(r"\w+(?:-\w+)*", fill(self.instructions, {}).lower()))
+        words = set(re.findall(r"\w+(?:-\w+)*", fill_variables(self.instructions, {}).lower()))
         message = gettext(
             "The instructions mention the tool %(name)s, which is not enabled. Enable “%(title)s”, or take the "
             "mention out."
@@ -182,7 +182,7 @@ class Scenario(ScenarioContent, Slugged):
         inbox_model: Any = self._meta.get_field("inboxes").related_model
         inboxes = self.inboxes_using() if inboxes is None else inboxes
         every_inbox = inbox_model.objects.only("variables")
-        return unfilled_in(instructions, inboxes, every_inbox=every_inbox, allowed_ids=allowed_ids)
+        return unfilled_variable_problems(instructions, inboxes, every_inbox=every_inbox, allowed_ids=allowed_ids)
 
     def check_variables(self, *, allowed_ids: Collection[int] | None = None) -> None:
         """Apart from `clean`, since a form or a file may be changing the inboxes too."""

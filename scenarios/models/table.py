@@ -6,7 +6,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from plumbing.fields import TextListField
-from scenarios.knowledge.table_rows import Row, same_name
+from scenarios.knowledge.table_rows import Row, normalize_name
 from scenarios.models.knowledge import ENDS_BEFORE_IT_STARTS, KnowledgeBase
 from scenarios.text.languages import field_headed
 
@@ -73,7 +73,7 @@ def column_problems(columns: Sequence[str]) -> Iterator[str]:
     if not 0 < len(columns) <= MOST_COLUMNS:
         yield gettext("A table has from 1 to %(limit)s columns.") % {"limit": MOST_COLUMNS}
         return
-    names = [same_name(column) or column for column in columns]
+    names = [normalize_name(column) or column for column in columns]
     for index, column in enumerate(columns):
         if not column.strip() or len(column) > LONGEST_HEADING:
             problem = gettext("Column %(number)s needs a name of up to %(limit)s characters.")

@@ -1,4 +1,4 @@
-"""What a router is built from, and what it answers."""
+"""The router's input and output types."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

@@ -13,7 +13,7 @@ _ROUNDING = 1e-4  # Anything shorter has no direction.
 _SHARE = 0.5  # Of a fused cosine. The rest is from the words.
 
 
-class Meanings:
+class DenseVectors:
     def __init__(self, matrix: Floats) -> None:
         """A blank text has a row of zeros, and stays like nothing."""
         has_text = matrix.any(axis=1, keepdims=True)
@@ -21,7 +21,7 @@ class Meanings:
         self._matrix = self._centred(matrix) * has_text
 
     @classmethod
-    def of(cls, texts: Sequence[str], vectors: Mapping[str, Floats]) -> "Meanings | None":
+    def of(cls, texts: Sequence[str], vectors: Mapping[str, Floats]) -> "DenseVectors | None":
         """None unless every text that is not blank has a vector, and all are of one length."""
         shapes = {vectors[text].shape if text in vectors else None for text in texts if text.strip()}
         if len(shapes) != 1 or (shape := shapes.pop()) is None:

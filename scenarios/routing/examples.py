@@ -5,9 +5,9 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 
 from scenarios.routing.choices import Candidate, Likeness
-from scenarios.routing.dense_vectors import Meanings, fuse
-from scenarios.routing.features import Features, feature_reader
-from scenarios.routing.sparse_vectors import Floats, Rows, Vectors
+from scenarios.routing.dense_vectors import DenseVectors, fuse
+from scenarios.routing.features import Features, feature_extractor
+from scenarios.routing.sparse_vectors import Floats, Rows, SparseVectors
 from scenarios.text.small_talk import small_talk
 
 _SHORTLIST = 5
@@ -37,7 +37,7 @@ _ROUNDS = 3
 class Classifier:
     """Tells one scenario's examples from the others': kernel ridge regression that ignores clearly negative rows."""
 
-    def __init__(self, vectors: Vectors, own: Rows, meanings: Meanings | None = None) -> None:
+    def __init__(self, vectors: SparseVectors, own: Rows, meanings: DenseVectors | None = None) -> None:
         """Given `meanings`, it learns from fused cosines, and scores only those."""
         closeness = vectors.closeness_to(own)
         if meanings:
@@ -69,7 +69,7 @@ class ExampleIndex:
 
     def __init__(self, candidates: Sequence[Candidate], language: str, vectors: Mapping[str, Floats] | None) -> None:
         self._language = language
-        self._reader = feature_reader(language)
+        self._extractor = feature_extractor(language)
         self._texts: list[str] = []
         self._rows: dict[str, Rows] = {}
         self._topics: dict[str, frozenset[str]] = {}
@@ -77,21 +77,21 @@ class ExampleIndex:
         described = []
         for candidate in candidates:
             if texts := candidate.texts:
-                features = [self._reader.read(text) for text in texts]
+                features = [self._extractor.extract(text) for text in texts]
                 self._rows[candidate.key] = np.arange(len(self._texts), len(self._texts) + len(texts))
                 self._topics[candidate.key] = frozenset().union(*(each.topics for each in features))
                 self._texts += texts
                 described += [each.subject | each.phrasing for each in features]
-        self._vectors = Vectors(described)
-        self._meanings = Meanings.of(self._texts, vectors) if vectors else None
-        self._speller = self._reader.speller(self._texts)
+        self._vectors = SparseVectors(described)
+        self._meanings = DenseVectors.of(self._texts, vectors) if vectors else None
+        self._speller = self._extractor.speller(self._texts)
         self._sure = float(np.interp(len(self._texts), [0, _ENOUGH_EXAMPLES], [_SURE_OF_FEW, _SURE]))
 
     def rank(
         self, text: str, *, without: Collection[str] = (), sticky: str | None = None, vector: Floats | None = None
     ) -> list[Likeness]:
         """The few likeliest, best first. Only the first can be sure."""
-        message = self._reader.read(text, self._speller)
+        message = self._extractor.extract(text, self._speller)
         of_subject, of_phrasing = self._vectors.cosines(message.subject, message.phrasing)
         by_words = of_subject + of_phrasing
         by_meaning = self._by_meaning(text, message, vector)

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from scenarios.knowledge.search.spelling import Speller
-from scenarios.text.analysis import reader_for
+from scenarios.text.analysis import analyzer_for
 from scenarios.text.phrases import PhraseTable
 from scenarios.text.words import words
 
@@ -35,26 +35,26 @@ class Features:
     raises_something: bool  # It asks, complains or wants something undone.
 
 
-class FeatureReader:
+class FeatureExtractor:
     def __init__(self, code: str) -> None:
-        self._reader = reader_for(code)
-        language = self._reader.language
+        self._analyzer = analyzer_for(code)
+        language = self._analyzer.language
         self._common = language.function_words | {phrase[0] for phrase in language.filler if len(phrase) == 1}
         meaningful = {*language.details, *language.not_only_small_talk}
         courtesies = [phrase for phrase in [*language.greetings, *language.thanks] if phrase not in meaningful]
         self._courtesies = PhraseTable(dict.fromkeys(courtesies, True))
 
     def speller(self, texts: Iterable[str]) -> Speller:
-        return Speller((text[:_MAX_CHARACTERS] for text in texts), self._reader)
+        return Speller((text[:_MAX_CHARACTERS] for text in texts), self._analyzer)
 
-    def read(self, text: str, speller: Speller | None = None) -> Features:
-        everything = self._reader.language.spell_out([word[:_MAX_WORD] for word in words(text[:_MAX_CHARACTERS])])
+    def extract(self, text: str, speller: Speller | None = None) -> Features:
+        everything = self._analyzer.language.spell_out([word[:_MAX_WORD] for word in words(text[:_MAX_CHARACTERS])])
         if speller:
             everything = speller.joined(everything)
             corrections = speller.corrections(everything)
             everything = [fixed for word in everything for fixed in corrections.get(word, [word])]
         said = self._without_courtesies(everything) or everything
-        stems = [self._reader.stem(word) for word in said]
+        stems = [self._analyzer.stem(word) for word in said]
         subject: dict[str, float] = {}
         phrasing = {f"{one} {other}": _NEIGHBOURS for one, other in pairwise(stems)}
         if stems:
@@ -69,12 +69,12 @@ class FeatureReader:
             for other in recent[-_NEARBY_WORDS:]:
                 subject[f"{other}+{stem}" if other < stem else f"{stem}+{other}"] = _NEARBY
             recent.append(stem)
-        reading = self._reader.read(said)
-        topics = self._reader.widened(reading.topics)
+        analysis = self._analyzer.analyze(said)
+        topics = self._analyzer.widened(analysis.topics)
         subject |= {f"#{topic}": _TOPIC for topic in sorted(topics)}
-        subject |= {f"?{aspect}": _TOPIC for aspect in sorted(reading.aspects)}
-        asks = "?" in text or bool(reading.aspects) or not self._reader.language.asking.isdisjoint(said[:1])
-        objects = reading.is_complaint or not self._reader.reversals.isdisjoint(topics)
+        subject |= {f"?{aspect}": _TOPIC for aspect in sorted(analysis.aspects)}
+        asks = "?" in text or bool(analysis.aspects) or not self._analyzer.language.asking.isdisjoint(said[:1])
+        objects = analysis.is_complaint or not self._analyzer.reversals.isdisjoint(topics)
         return Features(subject, phrasing, topics, len(said), asks or objects)
 
     def _without_courtesies(self, said: Sequence[str]) -> list[str]:
@@ -89,8 +89,8 @@ class FeatureReader:
 
 
 @lru_cache(maxsize=32)
-def feature_reader(language: str) -> FeatureReader:
-    return FeatureReader(language)
+def feature_extractor(language: str) -> FeatureExtractor:
+    return FeatureExtractor(language)
 
 
 @lru_cache(maxsize=10_000)

@@ -14,7 +14,7 @@ Rows = NDArray[np.intp]
 _UNSEEN = 0.7  # What no example has counts against every scenario, but less: much of it is names and places.
 
 
-class Vectors:
+class SparseVectors:
     def __init__(self, texts: Sequence[Mapping[str, float]]) -> None:
         numbers: dict[str, int] = defaultdict(count().__next__)
         columns = np.array([numbers[feature] for text in texts for feature in text], dtype=np.intp)

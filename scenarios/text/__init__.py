@@ -1,0 +1,1 @@
+"""Analysis of customers' words by rules and word lists. No model is called, and no table is read."""

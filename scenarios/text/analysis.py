@@ -1,4 +1,4 @@
-"""Reduce a sentence to what it is about."""
+"""Analyzes a sentence into the terms that it is about: stems, synonyms and aspects."""
 
 import threading
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,7 +14,7 @@ _LONGEST_WORD = 40
 
 
 @dataclass(frozen=True)
-class Reading:
+class Analysis:
     """In "how much is parking tomorrow?" the topic is `park`, the detail `tomorrow` and the aspect `price`."""
 
     topics: frozenset[str]
@@ -27,7 +27,7 @@ class Reading:
         return self.topics | self.details
 
 
-class Reader:
+class Analyzer:
     """A language's tables, arranged for look-up. Threads may share it."""
 
     def __init__(self, code: str) -> None:
@@ -69,7 +69,7 @@ class Reader:
         listed += [phrase for name, kinds in language.kinds.items() for phrase in (name, *kinds)]
         self.vocabulary = frozenset(word for phrase in listed for word in phrase)
 
-    def read(self, said: Sequence[str]) -> Reading:
+    def analyze(self, said: Sequence[str]) -> Analysis:
         terms: set[str] = set()
         aspects = {self._implied[word] for word in said if word in self._implied}
         for _start, term, asked in self.scan(said):
@@ -79,7 +79,7 @@ class Reader:
                 aspects |= asked
         details = set(filter(self.is_detail, terms))
         is_complaint = any(self._complaints.at(said, start)[0] for start in range(len(said)))
-        return Reading(frozenset(terms - details), frozenset(details), frozenset(aspects), is_complaint)
+        return Analysis(frozenset(terms - details), frozenset(details), frozenset(aspects), is_complaint)
 
     def scan(self, said: Sequence[str]) -> Iterator[tuple[int, str | None, frozenset[str]]]:
         """Each word or known phrase in turn: where it starts, and its term or else the aspects that it asks about."""
@@ -126,5 +126,5 @@ class Reader:
 
 
 @lru_cache(maxsize=32)
-def reader_for(code: str) -> Reader:
-    return Reader(code)
+def analyzer_for(code: str) -> Analyzer:
+    return Analyzer(code)

@@ -6,7 +6,7 @@ from functools import lru_cache
 from django.db import models
 from django.utils.translation import pgettext_lazy
 
-from scenarios.text.analysis import reader_for
+from scenarios.text.analysis import analyzer_for
 from scenarios.text.languages import load_language
 from scenarios.text.phrases import PhraseTable
 from scenarios.text.requests import is_question
@@ -50,19 +50,19 @@ def stance_of(text: str, language: str) -> Stance:
 
 def topics_of(text: str, language: str) -> dict[str, str]:
     """The terms by which the text can be found, in its order, each with the word that was written for it."""
-    reader = reader_for(language)
+    analyzer = analyzer_for(language)
     written = _WORD.findall(_NOT_WORDS.sub(" ", text[:_LONGEST_READ]))
     topics: dict[str, str] = {}
     for word in written:
-        said = reader.language.spell_out(words(word))
+        said = analyzer.language.spell_out(words(word))
         if (
             len(word) >= _SHORTEST_TOPIC
             and said
             and not small_talk(word, language)
             and not _takes_sides(said, language)
         ):
-            reading = reader.read(said)
-            for term in reading.topics | (reading.details & reader.days):
+            analysis = analyzer.analyze(said)
+            for term in analysis.topics | (analysis.details & analyzer.days):
                 topics.setdefault(term, word.lower())
         if len(topics) >= _MOST_TOPICS:
             break

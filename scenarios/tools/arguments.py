@@ -13,7 +13,7 @@ _WRITTEN_AS = {
 }
 
 
-def as_meant(value: Any, schema: Mapping[str, Any]) -> Any:
+def coerce_arguments(value: Any, schema: Mapping[str, Any]) -> Any:
     """Models write null or "" for an optional argument that they mean to leave out, and numbers in quotes."""
     branches = [schema, *schema.get("anyOf", ()), *schema.get("allOf", ())]
     if isinstance(value, dict):
@@ -21,10 +21,10 @@ def as_meant(value: Any, schema: Mapping[str, Any]) -> Any:
         required = {name for one in (schema, *schema.get("allOf", ())) for name in one.get("required", ())}
         optional = known.keys() - required
         given = {name: item for name, item in value.items() if not (name in optional and item in (None, ""))}
-        return {name: as_meant(item, known.get(name, {})) for name, item in given.items()}
+        return {name: coerce_arguments(item, known.get(name, {})) for name, item in given.items()}
     if isinstance(value, list):
         items: Any = next((branch["items"] for branch in branches if "items" in branch), {})
-        return [as_meant(item, items) for item in value]
+        return [coerce_arguments(item, items) for item in value]
     types = str([branch.get("type") for branch in branches])
     forms = [form for name, form in _WRITTEN_AS.items() if name in types and "string" not in types]
     return json.loads(value) if isinstance(value, str) and any(form.fullmatch(value) for form in forms) else value

@@ -12,7 +12,7 @@ from django.utils.translation import gettext
 from plumbing.registry import Registry
 from scenarios.models import CustomTool
 from scenarios.tools.definitions import Caller, Tool, ToolError, ToolOutput
-from scenarios.tools.response_fields import pick
+from scenarios.tools.response_fields import select_fields
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def as_tool(row: CustomTool) -> Tool:
 
 
 def trim_result(row: CustomTool, whole: Any) -> Any:
-    result = pick(whole, row.response_fields)
+    result = select_fields(whole, row.response_fields)
     limit = min(row.max_result_kilobytes * 1024, settings.MAX_TOOL_RESULT_BYTES)
     if len(json.dumps(result, ensure_ascii=False).encode(errors="replace")) > limit:
         raise ToolError(

@@ -70,7 +70,7 @@ def waits_by_default(name: str) -> bool:
 
 
 def trim_to_evidence(call: ToolResult, reply: str, language: str) -> ToolResult:
-    """As much of the call as may support this reply."""
+    """The call, with its result cut to what may support this reply."""
     tool = TOOLS.get(call.tool)
     if tool and tool.as_evidence and call.result:
         return replace(call, result=tool.as_evidence(call.result, reply, language))

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 
-def pick(result: Any, paths: Collection[str]) -> Any:
+def select_fields(result: Any, paths: Collection[str]) -> Any:
     """With no paths, or no fields to pick from, all of it."""
     return _picked(result, paths, "") if paths and isinstance(result, dict | list) else result
 

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plumbing.diff import compare_texts
-from scenarios.history import compare
+from scenarios.history import compare_scenarios
 from scenarios.models import Scenario
 
 texts = st.lists(st.sampled_from(["a", "de", "diária", " ", "  ", "\n", "\r\n", "房间", "x" * 150]), max_size=30).map(
@@ -31,8 +31,8 @@ def test_one_word_in_a_long_text_is_shown_with_a_little_around_it():
 def test_only_fields_that_differ_are_listed():
     old = Scenario(name="A", instructions="Oi", keywords=["um", "dois"], priority=1)
     new = Scenario(name="A", instructions="Oi", keywords=["dois", "três"], priority=0)
-    assert {change.name: changed(change.pieces) for change in compare(old, new)} == {
+    assert {change.name: changed(change.pieces) for change in compare_scenarios(old, new)} == {
         "keywords": [("removed", "um"), ("added", "três")],
         "priority": [("removed", "1"), ("added", "0")],
     }
-    assert [change.name for change in compare(None, new)] == ["name", "instructions", "keywords"]
+    assert [change.name for change in compare_scenarios(None, new)] == ["name", "instructions", "keywords"]

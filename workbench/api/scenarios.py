@@ -20,10 +20,10 @@ from plumbing.database import release_connection, write_transaction
 from plumbing.jobs.workers import a_worker_is_alive
 from plumbing.models import ApiKey
 from plumbing.scopes import Scope, covers
-from scenarios.editing import locked, save_draft
+from scenarios.editing import lock_scenario, save_draft
 from scenarios.history import Via
 from scenarios.models import CONTENT_FIELDS, Scenario
-from scenarios.publishing import digest_of
+from scenarios.publishing import content_digest
 from scenarios.tools.catalogue import check_new_tools
 from scenarios.under_test import refuse_if_under_test
 from workbench.experiments.api import refusals_as_conflicts
@@ -71,7 +71,7 @@ class ScenarioSerializer(serializers.ModelSerializer):
 
     def update(self, instance: Scenario, validated_data: dict[str, Any]) -> Scenario:
         with refusals_as_conflicts(), write_transaction():
-            return self._save(locked(instance.pk), validated_data)
+            return self._save(lock_scenario(instance.pk), validated_data)
 
     def _save(self, scenario: Scenario, fields: dict[str, Any]) -> Scenario:
         earlier_tools = scenario.tools
@@ -152,7 +152,7 @@ class PublishView(APIView):
             _wait_briefly(rehearse_draft(scenario, now=timezone.now()))
         try:
             publish_draft(
-                scenario, digest=digest_of(scenario), now=timezone.now(), via=Via.API, **publication.validated_data
+                scenario, digest=content_digest(scenario), now=timezone.now(), via=Via.API, **publication.validated_data
             )
         except DraftChanged:
             raise Conflict("The draft was edited while it was being rehearsed.", "draft_changed") from None

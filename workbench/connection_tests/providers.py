@@ -27,7 +27,7 @@ from plumbing.web_threads import extra_web_thread
 from scenarios.llm.client import complete
 from scenarios.llm.embeddings import embed
 from scenarios.llm.transcription import transcribe
-from scenarios.llm.transport import Refusal, list_models
+from scenarios.llm.transport import ProviderRefusal, list_models
 from scenarios.models import Provider
 
 _LISTING_SECONDS = 10
@@ -173,7 +173,7 @@ def check_images(provider: Provider) -> list[Check]:
     try:
         answer = complete(provider, [{"role": "user", "content": parts}], seconds=provider.timeout_seconds).text
     except OutboundError as error:
-        if isinstance(error, Refusal) and error.may_blame_images:
+        if isinstance(error, ProviderRefusal) and error.may_blame_images:
             return [Check(Level.FAILED, _("The provider refuses images.") + " " + remedy, str(error))]
         return [advise_on_provider(provider, error)]
     if "red" in re.findall("[a-z]+", answer.lower()):

@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from plumbing.diff import FieldChange
-from scenarios.history import compare
+from scenarios.history import compare_scenarios
 from scenarios.models import Scenario, ScenarioVersion
 from scenarios.models.scenario import ScenarioContent
 
@@ -47,7 +47,7 @@ def list_challengers(scenario: Scenario, reachable: QuerySet[Scenario]) -> list[
 
 
 def compare_arms(a: ScenarioContent | None, b: ScenarioContent) -> Differences:
-    changes = compare(a, b)
+    changes = compare_scenarios(a, b)
     return Differences(
         tested=[change for change in changes if change.name not in (*_TRIGGERS, *_NOT_SEEN_BY_CUSTOMERS)],
         in_triggers=any(change.name in _TRIGGERS for change in changes),

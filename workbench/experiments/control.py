@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from conversations.alarms import clear_alarm, raise_alarm
 from conversations.models import Alarm, Arm, Experiment, ExperimentChange, Inbox
 from plumbing.database import write_transaction
-from scenarios.editing import locked
+from scenarios.editing import lock_scenario
 from scenarios.models import ScenarioVersion
 from scenarios.publishing import freeze_candidate, publish_content
 from workbench.experiments.outcomes import outlasts_retention
@@ -37,7 +37,7 @@ def create_experiment(
     another scenario's live version, or that one's draft if it was never published.
     """
     with write_transaction():
-        held = {pk: locked(pk) for pk in sorted({experiment.scenario_a_id, experiment.scenario_b_id})}
+        held = {pk: lock_scenario(pk) for pk in sorted({experiment.scenario_a_id, experiment.scenario_b_id})}
         control, other = held[experiment.scenario_a_id], held[experiment.scenario_b_id]
         if not (control.live_version and control.enabled and experiment.inbox in control.inboxes_using()):
             text = _("“%(scenario)s” must be published, switched on and used in “%(inbox)s” before it can be tested.")
@@ -80,7 +80,7 @@ def switch_to_b(experiment: Experiment, *, now: datetime, by: User | None = None
 def back_to_a(experiment: Experiment, *, now: datetime, by: User | None = None, via: str = "") -> None:
     """End it, and give everyone A. If something else was published meanwhile, A is published again in its place."""
     with write_transaction():
-        control = locked(experiment.scenario_a_id)
+        control = lock_scenario(experiment.scenario_a_id)
         _set_status(experiment, Status.ENDED, Action.BACK_TO_A, now=now, by=by, via=via)
         if not experiment.is_a_published:
             content = (control.live_version or experiment.version_a).content() | experiment.version_a.tested_content()
@@ -112,7 +112,7 @@ def promote(
 ) -> ScenarioVersion:
     """End it, and publish B as the next version of A's scenario, in every inbox. Restoring the last one undoes that."""
     with write_transaction():
-        control = locked(experiment.scenario_a_id)
+        control = lock_scenario(experiment.scenario_a_id)
         _set_status(experiment, Status.PROMOTED, Action.PROMOTED, now=now, by=by, via=via)
         content = promoted_content(experiment)
         note = _("Promoted from the experiment “%(name)s”") % {"name": experiment}

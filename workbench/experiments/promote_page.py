@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from conversations.models import Experiment
 from plumbing.admin.display import page_url
-from scenarios.history import compare
+from scenarios.history import compare_scenarios
 from scenarios.models import ScenarioVersion
 from scenarios.under_test import UnderTest, open_experiments
 from workbench.experiments.control import promote, promoted_content
@@ -42,7 +42,7 @@ def promote_page(request: Any, experiment: Experiment) -> HttpResponse:
         "scenario": scenario,
         "results": results,
         "is_supported": results.answer == Conclusion.B_IS_BETTER and not results.is_split_wrong,
-        "changes": compare(scenario.live_version, promoted),
+        "changes": compare_scenarios(scenario.live_version, promoted),
         "is_its_own": is_its_own,
         "inboxes": scenario.inboxes_using(),
         "replaces_a_draft": scenario.has_unpublished_changes and scenario.content() != promoted.content(),

@@ -19,9 +19,9 @@ from plumbing.access import may_affect
 from plumbing.admin.accessible_choices import accessible_rows
 from plumbing.admin.display import page_url
 from plumbing.database import write_transaction
-from scenarios.editing import locked
+from scenarios.editing import lock_scenario
 from scenarios.models import Scenario, ScenarioVersion
-from scenarios.publishing import digest_of, freeze_candidate
+from scenarios.publishing import content_digest, freeze_candidate
 from scenarios.under_test import open_experiments
 from workbench.access import accessible_scenarios, get_scenario_or_404
 from workbench.experiments.challengers import Challenger, compare_arms, list_challengers
@@ -100,7 +100,7 @@ def _start(request: Any, form: StartForm, chosen: Challenger) -> bool:
 
 def _preview(request: Any, scenario: Scenario, chosen: Challenger, inboxes: list[Inbox]) -> dict[str, Any]:
     preview = {
-        "digest": digest_of(chosen.content),
+        "digest": content_digest(chosen.content),
         "differences": compare_arms(scenario.live_version, chosen.content),
         "without_a_model": [inbox for inbox in inboxes if inbox.agent.kind == "faq"],
         "known_labels": accessible_rows(request, Label).values_list("name", flat=True)[:_MOST_LABELS_OFFERED],
@@ -130,9 +130,9 @@ def _create_and_start(
                 raise ReasonNeeded(report)
             excuse = _("Started without passing the rehearsals: %(reason)s") % {"reason": reason}
     with write_transaction():
-        held = {pk: locked(pk) for pk in sorted({experiment.scenario_a_id, experiment.scenario_b_id})}
+        held = {pk: lock_scenario(pk) for pk in sorted({experiment.scenario_a_id, experiment.scenario_b_id})}
         draft = held[experiment.scenario_b_id]
-        if digest_of(version_b or draft) != digest:
+        if content_digest(version_b or draft) != digest:
             raise DraftChanged
         if excuse and draft.has_unpublished_changes:
             version_b = freeze_candidate(draft, now=now, by=by, note=excuse)

@@ -7,7 +7,7 @@ from itertools import takewhile
 from rapidfuzz.distance import OSA
 
 from plumbing.text import fold
-from scenarios.knowledge.questions import is_asking
+from scenarios.knowledge.questions import looks_like_question
 from scenarios.text.languages import load_language
 from scenarios.text.small_talk import small_talk
 from scenarios.text.words import words
@@ -69,7 +69,7 @@ class Names:
         for clause in _CLAUSE_END.split(fold(text)):
             if not self._sounds(clause) or small_talk(clause, self._language):
                 continue
-            is_short_statement = len(words(clause)) <= _MOST_WORDS and not is_asking(clause, self._language)
+            is_short_statement = len(words(clause)) <= _MOST_WORDS and not looks_like_question(clause, self._language)
             if introduction := _INTRODUCTION.search(clause):
                 following = words(clause[introduction.end() :])[:_MOST_WORDS]
                 self.add_name(" ".join(takewhile(lambda w: w in _PARTICLES or w not in self._ordinary, following)))

@@ -7,9 +7,9 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from plumbing.database import write_transaction
-from scenarios.editing import locked
+from scenarios.editing import lock_scenario
 from scenarios.models import Scenario, ScenarioVersion
-from scenarios.publishing import digest_of, publish
+from scenarios.publishing import content_digest, publish
 from workbench.models.rehearsal import RehearsalPlay
 from workbench.rehearsals.drafts import current_run, start_draft_run
 from workbench.rehearsals.reports import RunReport, build_run_report
@@ -42,8 +42,8 @@ def publish_draft(
 ) -> ScenarioVersion:
     """Publish the draft whose `digest_of` is `digest`. Unless its rehearsals have passed, that takes a `reason`."""
     with write_transaction():
-        saved = locked(scenario.pk)
-        if digest_of(saved) != digest:
+        saved = lock_scenario(scenario.pk)
+        if content_digest(saved) != digest:
             raise DraftChanged
         if saved.live_version and not saved.has_unpublished_changes:
             return saved.live_version

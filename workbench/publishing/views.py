@@ -18,9 +18,9 @@ from unfold.widgets import UnfoldAdminTextInputWidget
 from conversations.models import Inbox
 from plumbing.access import display_name
 from plumbing.admin.display import page_url
-from scenarios.history import compare
+from scenarios.history import compare_scenarios
 from scenarios.models import Scenario
-from scenarios.publishing import digest_of
+from scenarios.publishing import content_digest
 from scenarios.under_test import UnderTest, open_experiments
 from workbench.access import accessible_inboxes, get_scenario_or_404
 from workbench.publishing.action import LONGEST_NOTE, DraftChanged, ReasonNeeded, publish_draft
@@ -76,8 +76,8 @@ def publish_page(request: Any, pk: int) -> HttpResponse:
         now = timezone.now()
         run = rehearse_draft(scenario, now=now, by=request.user, afresh=is_rerun)
         context |= results_context(request, build_run_report(run, now=now)) | {
-            "digest": digest_of(scenario),
-            "changes": compare(scenario.live_version, scenario),
+            "digest": content_digest(scenario),
+            "changes": compare_scenarios(scenario.live_version, scenario),
             "inboxes": own_inboxes,
             "other_inbox_count": len(inboxes) - len(own_inboxes),
             "may_publish": may_publish,

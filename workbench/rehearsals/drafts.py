@@ -10,9 +10,9 @@ from django.db.models import Count, Max
 from conversations.models import Inbox
 from guardrails.models import Policy
 from plumbing.database import write_transaction
-from scenarios.editing import locked
+from scenarios.editing import lock_scenario
 from scenarios.models import Scenario
-from scenarios.publishing import digest_of, freeze_draft
+from scenarios.publishing import content_digest, freeze_draft
 from workbench.models.rehearsal import RehearsalRun
 from workbench.rehearsals.reports import build_run_report
 from workbench.rehearsals.runs import Obstacle, rehearsals_affected_by, start_run, stop_run
@@ -25,7 +25,7 @@ _FAILURES_VALID_FOR = timedelta(minutes=2)
 def rehearse_draft(scenario: Scenario, *, now: datetime, by: User | None = None, afresh: bool = False) -> RehearsalRun:
     """The saved draft's run: one that is still valid, or else a new one."""
     with write_transaction():
-        saved = locked(scenario.pk)
+        saved = lock_scenario(scenario.pk)
         run = current_run(saved, now)
         if run and run.finished_at:
             is_due_a_retry = (
@@ -52,7 +52,7 @@ def _conditions_digest(scenario: Scenario) -> str:
     """A digest of the draft, the rehearsals, and whatever else staff edit to change a reply."""
     inboxes = Inbox.objects.filter(pk__in=[inbox.pk for inbox in scenario.inboxes_using()]).order_by("pk")
     facts = [
-        digest_of(scenario),
+        content_digest(scenario),
         list(rehearsals_affected_by(scenario).values_list("pk", "updated_at", "scenario")),
         list(inboxes.values_list("pk", "agent", "policy", "language", "default_scenario", "house_rules", "variables")),
         [list(inbox.all_scenarios().order_by("pk").values_list("pk", "enabled", "live_version")) for inbox in inboxes],

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from plumbing.access import may_affect
 from plumbing.admin.deletion import join_names
-from scenarios.editing import bring_back, switch
+from scenarios.editing import restore_draft, set_enabled
 from scenarios.models import Scenario
 from scenarios.publishing import restore, why_not_served
 from scenarios.under_test import UnderTest
@@ -23,14 +23,14 @@ def may_change_what_is_live(user: Any, scenario: Scenario) -> bool:
 
 def enable(request: Any, scenario: Scenario) -> None:
     _require_reach(request, scenario)
-    switch(scenario, on=True, now=timezone.now(), by=request.user)
+    set_enabled(scenario, on=True, now=timezone.now(), by=request.user)
     messages.success(request, _("“%(name)s” is switched on.") % {"name": scenario})
 
 
 def disable(request: Any, scenario: Any) -> None:
     _require_reach(request, scenario)
     with with_experiment_answer(request, scenario) as despite:
-        switch(scenario, on=False, now=timezone.now(), by=request.user, despite_experiments=despite)
+        set_enabled(scenario, on=False, now=timezone.now(), by=request.user, despite_experiments=despite)
     messages.success(request, _("“%(name)s” is switched off, and gets no more messages.") % {"name": scenario})
     if inboxes := join_names(scenario.default_in.all()):
         warning = _("It is the default scenario of %(names)s, so messages that match no other now go to a person.")
@@ -71,7 +71,7 @@ def bring_draft_back(request: Any, scenario: Any) -> None:
         messages.error(request, _("This scenario has no such draft."))
         return
     try:
-        bring_back(change, now=timezone.now(), by=request.user)
+        restore_draft(change, now=timezone.now(), by=request.user)
     except ValidationError as error:
         _report(request, error)
     else:

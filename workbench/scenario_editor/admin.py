@@ -19,8 +19,8 @@ from plumbing.admin.base import PostAction, without_fields
 from plumbing.admin.deletion import PlainDeletionAdmin, join_names
 from plumbing.admin.display import list_url, page_url
 from plumbing.admin.inbox_choice import InboxChoiceAdmin, inbox_names
-from scenarios.editing import clone, save_draft, switch
-from scenarios.history import Kind, record, snapshot, with_differences
+from scenarios.editing import clone_scenario, save_draft, set_enabled
+from scenarios.history import Kind, record_change, snapshot, with_differences
 from scenarios.models import Scenario
 from scenarios.tools.catalogue import missing_tools_warning
 from scenarios.under_test import UnderTest, experiment_hooks, open_experiments
@@ -124,7 +124,7 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
 
     def save_model(self, request: Any, obj: Scenario, form: Any, change: bool) -> None:
         if apply_experiment_answer(request, form.experiments_cut_off):
-            switch(obj, on=obj.enabled, now=timezone.now(), by=request.user, despite_experiments=True)
+            set_enabled(obj, on=obj.enabled, now=timezone.now(), by=request.user, despite_experiments=True)
         save_draft(obj, now=timezone.now(), by=request.user)
 
     def save_related(self, request: Any, form: Any, formsets: Any, change: bool) -> None:
@@ -133,7 +133,7 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
         super().save_related(request, form, formsets, change)
         if change and list(inboxes.all()) != before:
             note = join_names(form.instance.inboxes_using())
-            record(form.instance, Kind.MOVED, now=timezone.now(), by=request.user, note=note)
+            record_change(form.instance, Kind.MOVED, now=timezone.now(), by=request.user, note=note)
 
     def response_add(self, request: HttpRequest, obj: Scenario, post_url_continue: Any = None) -> HttpResponse:
         return self.response_change(request, obj)
@@ -157,7 +157,7 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
         if not self.has_add_permission(request):
             raise PermissionDenied
         source = self._readable(request, str(pk))
-        copy = clone(source, now=timezone.now(), by=request.user)
+        copy = clone_scenario(source, now=timezone.now(), by=request.user)
         messages.success(
             request, gettext("This is the copy. Give it its own name and keywords before it is published.")
         )

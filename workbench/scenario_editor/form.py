@@ -6,11 +6,11 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from plumbing.admin.inbox_choice import InboxChoiceForm
-from scenarios.editing import locked
+from scenarios.editing import lock_scenario
 from scenarios.models.scenario import tidy_switches
 from scenarios.tools.catalogue import check_new_tools, tools_on_offer
 from scenarios.under_test import open_experiments
-from scenarios.variables import BUILT_IN, missing_from, written
+from scenarios.variables import BUILT_IN, as_placeholder, missing_variables
 from workbench.scenario_editor.tool_boxes import ToolBoxes, tool_choices
 from workbench.scenario_editor.under_test import ANSWER, CANCEL, END, KEEP
 
@@ -67,7 +67,7 @@ class ScenarioForm(InboxChoiceForm):
     def clean(self) -> dict[str, Any]:
         super().clean()
         typed = self.cleaned_data
-        saved = locked(self.instance.pk) if self.instance.pk else None
+        saved = lock_scenario(self.instance.pk) if self.instance.pk else None
         if "tools" in typed and "only_when_asked" in typed:
             switches = {name: name in typed["only_when_asked"] for name in typed["tools"]}
             self.instance.only_when_asked = tidy_switches(switches, typed["tools"])
@@ -124,15 +124,17 @@ class ScenarioForm(InboxChoiceForm):
         """A newly ticked inbox gets the live version at once, whatever the draft says."""
         message = gettext("The live version uses %(variable)s, which the inbox “%(inbox)s” does not have.")
         for inbox in ticked:
-            for name in missing_from(instructions, inbox.variables):
-                self.add_error("inboxes", message % {"variable": written(name), "inbox": inbox})
+            for name in missing_variables(instructions, inbox.variables):
+                self.add_error("inboxes", message % {"variable": as_placeholder(name), "inbox": inbox})
 
     def _variables(self) -> list[tuple[str, Any]]:
         """Those that every inbox of the scenario has or, until it has any, every inbox on offer."""
         inboxes = self.instance.inboxes_using() or list(getattr(self.fields.get("inboxes"), "queryset", ()))
         names = inboxes[0].variables if inboxes else {}
-        shared = [name for name in names if not any(missing_from(written(name), one.variables) for one in inboxes)]
+        shared = [
+            name for name in names if not any(missing_variables(as_placeholder(name), one.variables) for one in inboxes)
+        ]
         return [
-            *((written(name), title) for name, title in BUILT_IN.items()),
-            *((written(name), name) for name in shared),
+            *((as_placeholder(name), title) for name, title in BUILT_IN.items()),
+            *((as_placeholder(name), name) for name in shared),
         ]

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from plumbing.access import may_affect
 from plumbing.database import write_transaction
-from scenarios.editing import locked
+from scenarios.editing import lock_scenario
 from scenarios.models import Scenario
 from scenarios.under_test import experiment_hooks, open_experiments
 
@@ -44,5 +44,5 @@ def apply_experiment_answer(request: Any, experiments: Iterable[Any]) -> bool:
 def with_experiment_answer(request: Any, scenario: Scenario, *, apart_from: Any = None) -> Iterator[bool]:
     """Yields `despite_experiments`. If the change is refused, no experiment has ended."""
     with write_transaction():
-        experiments = open_experiments(locked(scenario.pk))
+        experiments = open_experiments(lock_scenario(scenario.pk))
         yield apply_experiment_answer(request, [one for one in experiments if one != apart_from])

@@ -15,7 +15,7 @@ from scenarios.knowledge.changes import lock_bases
 from scenarios.knowledge.editing import save_article
 from scenarios.knowledge.search import Entry, SearchIndex
 from scenarios.knowledge.search.gist import gist_of
-from scenarios.knowledge.table_rows import same_name
+from scenarios.knowledge.table_rows import normalize_name
 from scenarios.models import Article, KnowledgeBase, KnowledgeChange
 
 _MOST_SIMILAR = 3
@@ -74,8 +74,8 @@ def extend_article(
 
 def _needed_wordings(inbox: Inbox, article: Article, wordings: Sequence[str]) -> list[str]:
     """The wordings that would not find the article first. No more of a customer's words are kept than needed."""
-    known = {same_name(text) for text in (article.question, *article.phrasings)}
-    if not (fresh := {same_name(text): text for text in wordings if same_name(text) not in known}):
+    known = {normalize_name(text) for text in (article.question, *article.phrasings)}
+    if not (fresh := {normalize_name(text): text for text in wordings if normalize_name(text) not in known}):
         return []
     others = list(articles_of(inbox).exclude(pk=article.pk))
     own_id = article.pk or max((other.pk for other in others), default=0) + 1  # The older wins a tie.

@@ -12,7 +12,7 @@ from plumbing.admin.widgets import TickBoxes
 from scenarios.admin.knowledge.access import changeable_bases
 from scenarios.knowledge.questions import LONGEST_QUESTION
 from scenarios.knowledge.search.gist import gist_of
-from scenarios.knowledge.table_rows import same_name
+from scenarios.knowledge.table_rows import normalize_name
 from scenarios.models import Article, KnowledgeBase, Scenario
 from workbench.personal_details import PersonalDetails
 from workbench.teaching.answers import articles_of, similar_articles
@@ -117,7 +117,7 @@ class AnswerForm(PersonalDetailsForm):
 
     def _check_is_new(self, question: str, offered: list[str]) -> None:
         undated = articles_of(self.inbox).filter(valid_from=None, valid_until=None)
-        if same_name(question) in map(same_name, undated.values_list("question", flat=True)):
+        if normalize_name(question) in map(normalize_name, undated.values_list("question", flat=True)):
             raise ValidationError(gettext("An article already has this question. Update it, or reword the question."))
         if any(str(article.pk) not in offered for article, _is_editable in self.similar):
             raise ValidationError(gettext("There is a similar article. Choose what to do with it, and save again."))

@@ -6,9 +6,9 @@ from datetime import timedelta
 from itertools import dropwhile, takewhile
 
 from conversations.models import Inbox, Message, Turn
-from scenarios.knowledge.questions import is_asking, question_behind, questions_in
+from scenarios.knowledge.questions import looks_like_question, question_behind, questions_in
 from scenarios.knowledge.search.gist import gist_of
-from scenarios.text.analysis import reader_for
+from scenarios.text.analysis import analyzer_for
 from scenarios.text.small_talk import small_talk
 from scenarios.text.words import words
 from workbench.personal_details import PersonalDetails
@@ -75,12 +75,12 @@ def _rank_questions(earlier: list[Message], answer: str, quoted_id: int | None, 
     ]
     lookups = read_lookups((message.turn_id for message in written if message.turn_id), language)
     misses = list(unanswered_lookups(lookups, language))
-    answer_topics = reader_for(language).read(words(answer)).topics
+    answer_topics = analyzer_for(language).analyze(words(answer)).topics
     since_staff_spoke = list(takewhile(lambda each: not _is_from_staff(each), dropwhile(_is_from_staff, earlier)))
     found: dict[str, _Question] = {}
     for message in written:
         for question in reversed(questions_in(message.text, language)):
-            gist, asks = gist_of(question, language), is_asking(question, language)
+            gist, asks = gist_of(question, language), looks_like_question(question, language)
             missed = _lookups_for(question, message, misses, language)
             was_answered = message.turn is not None and message.turn.status == Turn.Status.ANSWERED
             was_answered |= any(each.has_found for each in _lookups_for(question, message, lookups, language))

@@ -9,7 +9,7 @@ from conversations.engine.routing import explain_route, route_in_inbox
 from conversations.models import Inbox
 from conversations.tools.builtin import look_up
 from guardrails.statements.handoff_requests import asks_for_person
-from scenarios.knowledge.table_rows import same_name
+from scenarios.knowledge.table_rows import normalize_name
 from scenarios.models import Article, Scenario, ScenarioVersion
 from scenarios.routing.choices import MAX_EXAMPLES, RouteReason
 from workbench.triggers.warnings import shortened
@@ -23,7 +23,7 @@ def article_obstacles(inbox: Inbox, article: Article, questions: Sequence[str], 
         if article.pk not in found.article_ids:
             problem = _("The bot still does not find it for “%(question)s”. Check its wording and its dates.")
             yield problem % names
-        elif same_name(first := found.result[0]["question"]) != same_name(article.question):
+        elif normalize_name(first := found.result[0]["question"]) != normalize_name(article.question):
             problem = _("For “%(question)s”, the bot finds another article first: “%(other)s”.")
             yield problem % (names | {"other": shortened(first)})
         elif route := route_in_inbox(inbox, question):

@@ -10,9 +10,9 @@ from conversations.alarms import report_bug
 from conversations.models import Inbox
 from plumbing.database import write_transaction
 from plumbing.jobs.queue import JOB_KINDS, JobKind, Lease, schedule
-from scenarios.editing import locked
+from scenarios.editing import lock_scenario
 from scenarios.models import Scenario
-from scenarios.publishing import digest_of
+from scenarios.publishing import content_digest
 from workbench.access import accessible_inboxes
 from workbench.models.suggestion import Problem, SuggestionRequest
 from workbench.triggers.suggestions import inboxes_to_preview, suggest_triggers
@@ -30,7 +30,7 @@ def register_jobs() -> None:
 
 def current_request(scenario: Scenario, *, by: User, now: datetime) -> SuggestionRequest | None:
     """The request under way, or a recently answered one about the draft as it still is."""
-    asked = SuggestionRequest.objects.filter(scenario=scenario, user=by, digest=digest_of(scenario)).first()
+    asked = SuggestionRequest.objects.filter(scenario=scenario, user=by, digest=content_digest(scenario)).first()
     if asked is None or asked.stage != Stage.DONE:
         return asked
     kept = _KEPT_AFTER_A_PROBLEM if asked.result["problem"] else _KEPT
@@ -40,12 +40,12 @@ def current_request(scenario: Scenario, *, by: User, now: datetime) -> Suggestio
 def request_suggestions(scenario: Scenario, *, inbox: Inbox | None, by: User, now: datetime) -> None:
     """Replaces the person's last answer. Asking while the same is under way costs no second call."""
     with write_transaction():
-        draft = locked(scenario.pk)
+        draft = lock_scenario(scenario.pk)
         if (asked := current_request(draft, by=by, now=now)) and asked.stage != Stage.DONE:
             return
         SuggestionRequest.objects.filter(scenario=draft, user=by).delete()
         asked = SuggestionRequest.objects.create(
-            scenario=draft, user=by, inbox=inbox, digest=digest_of(draft), updated_at=now
+            scenario=draft, user=by, inbox=inbox, digest=content_digest(draft), updated_at=now
         )
         schedule(SUGGEST_JOB, asked.pk, at=now)
 

@@ -11,9 +11,9 @@ from django.conf.locale import LANG_INFO
 from conversations.models import Inbox
 from plumbing.http import OutboundError, OutboundTimeout
 from scenarios.llm.client import complete
-from scenarios.llm.completion import CutShort, UnusableAnswer, strip_reasoning
+from scenarios.llm.completion import TruncatedAnswer, UnusableAnswer, strip_reasoning
 from scenarios.llm.providers import default_provider
-from scenarios.llm.transport import Refusal
+from scenarios.llm.transport import ProviderRefusal
 from scenarios.models import Provider, Scenario
 from workbench.models.suggestion import Problem
 from workbench.triggers.answer_parser import LONGEST_EXAMPLE, LONGEST_KEYWORD, TriggerLists, parse_trigger_lists
@@ -85,7 +85,7 @@ def _ask_one(provider: Provider, scenario: Scenario, language: str) -> TriggerLi
     whole, short = (_prompt(scenario, language, size) for size in (_CHARACTERS, _CHARACTERS_FOR_A_SMALL_MODEL))
     try:
         return _complete_and_parse(provider, whole, deadline)
-    except Refusal as refusal:
+    except ProviderRefusal as refusal:
         # Each provider has its own words for a prompt that does not fit the model.
         if not refusal.blames_the_request or short == whole:
             raise
@@ -96,7 +96,7 @@ def _complete_and_parse(provider: Provider, messages: list[dict[str, str]], dead
     seconds = deadline - time.monotonic()
     try:
         answer = complete(provider, messages, seconds=seconds, as_json=True, schema=_SCHEMA, max_tokens=_MOST_TOKENS)
-    except CutShort as cut:
+    except TruncatedAnswer as cut:
         ideas = parse_trigger_lists(strip_reasoning(cut.beginning), is_cut_short=True)
         if ideas is None:
             raise
@@ -130,7 +130,7 @@ def _problem(error: OutboundError) -> Problem:
         return Problem.TIMEOUT
     if isinstance(error, UnusableAnswer):
         return Problem.UNUSABLE
-    if not isinstance(error, Refusal):
+    if not isinstance(error, ProviderRefusal):
         return Problem.UNREACHABLE
     if error.status in (401, 402, 403):
         return Problem.KEY_REFUSED

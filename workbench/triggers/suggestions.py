@@ -13,7 +13,7 @@ from django.utils.text import Truncator
 from conversations.models import Inbox, Message
 from plumbing.database import write_transaction
 from plumbing.text import storable
-from scenarios.editing import locked, save_draft
+from scenarios.editing import lock_scenario, save_draft
 from scenarios.models import Scenario
 from scenarios.routing.choices import Candidate
 from scenarios.routing.keywords import clean_keywords
@@ -147,7 +147,7 @@ def add_triggers(
     keywords = clean_keywords(map(storable, keywords))
     examples = [line for example in examples if (line := " ".join(storable(example).split()))]
     with write_transaction():
-        draft = locked(scenario.pk)
+        draft = lock_scenario(scenario.pk)
         keywords = new_keywords(keywords, draft.keywords, language)
         examples = new_examples(examples, draft.examples, language)
         draft.keywords += keywords

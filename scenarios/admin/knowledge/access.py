@@ -1,4 +1,4 @@
-"""Whose knowledge it is to see, and to change."""
+"""Which knowledge bases a person may see or change, and which changes they may undo."""
 
 from typing import Any
 

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from plumbing.spreadsheets.sheet import normalize_text
 from scenarios.knowledge.periods import Period
-from scenarios.knowledge.table_rows import Row, same_name
+from scenarios.knowledge.table_rows import Row, normalize_name
 from scenarios.models.table import MOST_COLUMNS, in_row, validate_grid
 
 
@@ -79,7 +79,7 @@ class GridField(forms.Field):
 
 def _item_key(row: Row) -> str:
     """Short, since the page carries one for each item."""
-    return hashlib.sha256(same_name(row.cells[0]).encode()).hexdigest()[:12]
+    return hashlib.sha256(normalize_name(row.cells[0]).encode()).hexdigest()[:12]
 
 
 def _row(record: dict[str, Any], number: int) -> Row:

@@ -33,7 +33,7 @@ from scenarios.knowledge.importing.table_match import (
     table_to_update,
 )
 from scenarios.knowledge.importing.tables import plan_table
-from scenarios.knowledge.table_rows import same_name
+from scenarios.knowledge.table_rows import normalize_name
 from scenarios.models import Article, Table
 
 _NEW_TABLE = "new"
@@ -63,7 +63,7 @@ class Preview:
         """The file's headings that go into a column of another name."""
         taken = [(entry["column"].heading, entry["role"]) for entry in self.columns if entry["role"].startswith(COLUMN)]
         names = [(heading, role.removeprefix(COLUMN)) for heading, role in taken if heading]
-        return [(heading, name) for heading, name in names if same_name(heading) != same_name(name)]
+        return [(heading, name) for heading, name in names if normalize_name(heading) != normalize_name(name)]
 
     @property
     def questions(self) -> list[dict[str, Any]]:
@@ -138,8 +138,8 @@ def _guess_table(form: TableFileForm, options: Options, tables: list[Table]) -> 
         name = typed or file_name or _("Table")
         return name, table_named(name, tables) if typed else table_to_update(options.layout, name, tables)
     # A sheet's tables often list the same items, as for two seasons, and one must not overwrite another.
-    others = {same_name(part.title) for part in options.parts} - {same_name(options.part.title)}
-    tables = sorted((t for t in tables if same_name(t.name) not in others), key=lambda table: table.name != typed)
+    others = {normalize_name(part.title) for part in options.parts} - {normalize_name(options.part.title)}
+    tables = sorted((t for t in tables if normalize_name(t.name) not in others), key=lambda table: table.name != typed)
     for part in options.parts[: options.part_number - 1]:
         taken = table_to_update(find_layout(part.sheet), part.title, tables)
         tables = [table for table in tables if table is not taken]
@@ -147,9 +147,9 @@ def _guess_table(form: TableFileForm, options: Options, tables: list[Table]) -> 
 
 
 def _unused_name(name: str, tables: list[Table]) -> str:
-    taken = {same_name(table.name) for table in tables}
+    taken = {normalize_name(table.name) for table in tables}
     names = (name, *(f"{name[:190]} {number}" for number in range(2, len(tables) + 2)))
-    return next(each for each in names if same_name(each) not in taken)
+    return next(each for each in names if normalize_name(each) not in taken)
 
 
 def _as_stored_now(table: Table) -> Table:
@@ -165,7 +165,7 @@ def _choices(titles: dict[str, str]) -> dict[str, str]:
 
 def _table_choices(table: Table, name: str) -> dict[str, str]:
     titles = {column_role(stored): stored for stored in table.columns}
-    if same_name(name) not in map(same_name, table.columns):
+    if normalize_name(name) not in map(normalize_name, table.columns):
         titles[column_role(name)] = _("New column “%(name)s”") % {"name": name}
     return _choices(titles | {role: field_titles()[role] for role in DATE_ROLES})
 

@@ -19,7 +19,7 @@ from plumbing.admin.inbox_choice import InboxChoiceAdmin, InboxChoiceForm, used_
 from plumbing.admin.secrets import SecretsAdmin
 from plumbing.text import storable
 from scenarios.admin.key_form import SecretHeadersForm
-from scenarios.admin.tools.manual_call import ArgumentsForm, try_tool
+from scenarios.admin.tools.manual_call import ArgumentsForm, call_manually
 from scenarios.admin.tools.parameter_rows import ParametersField
 from scenarios.models import CustomTool
 from scenarios.tools.catalogue import find_scenarios_using_tool
@@ -146,6 +146,6 @@ class CustomToolAdmin(InboxChoiceAdmin, SecretsAdmin, PlainDeletionAdmin):
             "opts": self.opts,
             "tool": tool,
             "form": form,
-            "tried": try_tool(tool, form.arguments, form.caller) if form.is_valid() else None,
+            "tried": call_manually(tool, form.arguments, form.caller) if form.is_valid() else None,
         }
         return TemplateResponse(request, "admin/scenarios/customtool/test.html", context)

@@ -128,7 +128,7 @@ class Field:
 
 
 @dataclass
-class Tried:
+class CallReport:
     milliseconds: int = 0
     result: str = ""
     error: ToolError | None = None
@@ -136,8 +136,8 @@ class Tried:
     fields: list[Field] = field(default_factory=list)
 
 
-def try_tool(tool: CustomTool, arguments: dict[str, Any], caller: Caller) -> Tried:
-    tried, began = Tried(), time.monotonic()
+def call_manually(tool: CustomTool, arguments: dict[str, Any], caller: Caller) -> CallReport:
+    tried, began = CallReport(), time.monotonic()
     try:
         whole = storable_json(TOOL_KINDS[tool.kind].call(tool, arguments, caller))
         tried.fields, tried.warning = _fields(tool, whole), _warning(tool, whole)

@@ -12,9 +12,9 @@ from scenarios.knowledge.changes import edit_of
 from scenarios.knowledge.comparison import shown_article
 from scenarios.knowledge.export import field_titles
 from scenarios.knowledge.importing.layout import Layout
-from scenarios.knowledge.importing.plan import Item, Plan, pair
+from scenarios.knowledge.importing.plan import Item, Plan, pair_items
 from scenarios.knowledge.importing.records import DATE_ROLES, SKIP, Record, Records
-from scenarios.knowledge.table_rows import same_name
+from scenarios.knowledge.table_rows import normalize_name
 from scenarios.models import Article, KnowledgeBase
 from scenarios.models.table import in_row
 from scenarios.text.languages import field_headed
@@ -52,11 +52,11 @@ def plan_articles(base: KnowledgeBase, records: Records, *, replace: bool) -> Pl
     if len(records.rows) > MOST_ARTICLES:
         return Plan(problems=[_("A file may hold up to %(limit)s articles.") % {"limit": MOST_ARTICLES}])
     stored = list(base.articles.all())
-    incoming = [Item(same_name(row.texts["question"]), row.period, row.texts["answer"]) for row in records.rows]
-    pairs = pair(
+    incoming = [Item(normalize_name(row.texts["question"]), row.period, row.texts["answer"]) for row in records.rows]
+    pairs = pair_items(
         incoming,
         [
-            Item(same_name(normalize_text(article.question)), article.period, normalize_text(article.answer))
+            Item(normalize_name(normalize_text(article.question)), article.period, normalize_text(article.answer))
             for article in stored
         ],
         ignore_dates=replace or set(DATE_ROLES).isdisjoint(records.roles),

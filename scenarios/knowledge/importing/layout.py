@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from plumbing.spreadsheets.sheet import EMPTY, Cell, Line, Sheet, column_letter
 from scenarios.knowledge.table_columns import has_currency, is_amount, is_bare_number
-from scenarios.knowledge.table_rows import same_name
+from scenarios.knowledge.table_rows import normalize_name
 from scenarios.text.languages import column_kind, field_headed, price_qualifiers, stands_for_a_price
 
 _LINES_SEARCHED = 30
@@ -52,7 +52,7 @@ def find_layout(sheet: Sheet, *, heading_row: int | None = None, expected: Colle
     """`expected` are headings that would be no surprise: those of the tables that the file may update."""
     top = [line for line in sheet.lines[:_LINES_SEARCHED] if line.texts]
     if heading_row is None:
-        heading_row = _heading_row(top, set(map(same_name, expected)))
+        heading_row = _heading_row(top, set(map(normalize_name, expected)))
     stack = _heading_lines(sheet.lines, heading_row)
     headings = _joined(stack, heading_row)
     # Reports repeat their headings on every page, and draw rules with dashes.
@@ -87,7 +87,7 @@ def _has_one_title(lines: list[Line]) -> bool:
 
 def _heading_row(lines: list[Line], expected: set[str]) -> int:
     for line in lines:
-        known = {text for text in line.texts if same_name(text) in expected or field_headed(text)}
+        known = {text for text in line.texts if normalize_name(text) in expected or field_headed(text)}
         if len(known) > 1:
             return line.number
         if len(line.texts) > 1 and any(map(has_currency, line.texts[1:])):

@@ -53,7 +53,7 @@ def import_knowledge(
         return make_change(plan.edits, action=action, subject=file_name, base_id=base.pk, author=author, now=now)
 
 
-def pair(incoming: Sequence[Item], stored: Sequence[Item], *, ignore_dates: bool) -> dict[int, int]:
+def pair_items(incoming: Sequence[Item], stored: Sequence[Item], *, ignore_dates: bool) -> dict[int, int]:
     """The stored item that each incoming one updates, by position. The same name on other dates is a new item."""
     likenesses: list[Callable[[Item], Hashable]] = [
         lambda item: item,

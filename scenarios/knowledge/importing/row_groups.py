@@ -1,4 +1,4 @@
-"""Gives each row what the sheet says only once for several: its section, or the name on the row above."""
+"""Copies onto each row what the sheet states once for a group: a section's title, or the name on the row above."""
 
 import re
 from collections import Counter
@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from plumbing.spreadsheets.sheet import EMPTY, Cell, Line
 from scenarios.knowledge.importing.layout import Column, Layout
 from scenarios.knowledge.table_columns import has_currency, is_amount
-from scenarios.knowledge.table_rows import same_name
+from scenarios.knowledge.table_rows import normalize_name
 from scenarios.models import Table
 from scenarios.text.languages import column_kind, field_headed
 
@@ -72,7 +72,7 @@ def _titles(layout: Layout, lone: dict[int, str], naming: Column, stored_items: 
     rows = [line for line in layout.lines if line.number not in lone]
     numbers = {line.number for line in layout.lines}
     names = [line.at(naming.index) for line in rows if line.at(naming.index)]
-    repeats = max(Counter((same_name(line.texts[0]), len(line.texts)) for line in rows).values()) > 1
+    repeats = max(Counter((normalize_name(line.texts[0]), len(line.texts)) for line in rows).values()) > 1
     if stored_items >= set(lone.values()) and not repeats:
         return {}
     mostly_upper = sum(cell.text.isupper() for cell in names) * 2 > len(names)
@@ -114,8 +114,8 @@ def _with_sections(layout: Layout, titles: dict[int, str], columns: list[Column]
     if not any(line.at(columns[0].index) for line in lines):  # The titles have a column to themselves.
         own = [replace(column, derived=sections) if column is columns[0] else column for column in layout.columns]
         return replace(layout, columns=own, lines=lines, above=above)
-    taken = {same_name(column.heading) for column in layout.columns}
-    heading = _("Section") if same_name(_("Section")) not in taken else _("Group")
+    taken = {normalize_name(column.heading) for column in layout.columns}
+    heading = _("Section") if normalize_name(_("Section")) not in taken else _("Group")
     section = Column(SECTION_COLUMN, heading, next(iter(titles.values())), False, sections)
     at = layout.columns.index(columns[0]) + 1
     return replace(layout, columns=[*layout.columns[:at], section, *layout.columns[at:]], lines=lines, above=above)

@@ -8,7 +8,7 @@ from itertools import pairwise
 from plumbing.spreadsheets.sheet import EMPTY, Line, Sheet
 from scenarios.knowledge.importing.layout import Column, Layout, find_layout
 from scenarios.knowledge.table_columns import has_currency, is_amount
-from scenarios.knowledge.table_rows import same_name
+from scenarios.knowledge.table_rows import normalize_name
 from scenarios.text.languages import column_kind, stands_for_a_price
 
 _MOST_TABLES = 30
@@ -47,7 +47,7 @@ def _cut(sheet: Sheet, number: int, *, is_last: bool) -> tuple[Sheet, Sheet]:
 def _next_table(layout: Layout) -> int | None:
     """The line on which another table starts, with its title."""
     lines, has_data = layout.lines, False
-    headings = set(map(same_name, layout.headings.texts))
+    headings = set(map(normalize_name, layout.headings.texts))
     amounts: set[int] = set()  # The columns that have held one so far.
     for position, (line, below) in enumerate(pairwise(lines)):
         if len(texts := line.texts) < 2:
@@ -79,7 +79,7 @@ def _is_headings(line: Line, below: Line, headings: set[str], amounts: set[int],
         return False
     numeric = _amount_columns(below)
     over_amounts = {text for index in numeric if not stands_for_a_price(text := line.at(index).text)}
-    if any(same_name(text) in headings or column_kind(text) == "price" for text in over_amounts):
+    if any(normalize_name(text) in headings or column_kind(text) == "price" for text in over_amounts):
         return has_gap or bool(amounts)
     if over_amounts:
         return has_gap or (len(over_amounts) > 1 and bool(amounts))
@@ -87,7 +87,7 @@ def _is_headings(line: Line, below: Line, headings: set[str], amounts: set[int],
     figures = [line.at(index).text for index, cell in enumerate(below.cells) if _HAS_DIGIT.search(cell.text)]
     is_over_figures = sum(not stands_for_a_price(text) and not _HAS_DIGIT.search(text) for text in figures) > 1
     is_bold = all(cell.is_bold for cell in line.cells if cell) and not all(cell.is_bold for cell in below.cells if cell)
-    is_known = same_name(line.texts[0]) in headings or all(map(column_kind, line.texts))
+    is_known = normalize_name(line.texts[0]) in headings or all(map(column_kind, line.texts))
     return has_gap and (is_over_figures or is_known or is_bold)
 
 

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from scenarios.knowledge.importing.layout import Column, Layout
 from scenarios.knowledge.importing.records import DATE_ROLES, SKIP
 from scenarios.knowledge.table_columns import classify_columns, is_amount, price_columns
-from scenarios.knowledge.table_rows import Row, same_name
+from scenarios.knowledge.table_rows import Row, normalize_name
 from scenarios.models import Table
 from scenarios.text.languages import column_kind, field_headed, price_qualifiers
 
@@ -21,7 +21,7 @@ def column_role(name: str) -> str:
 
 
 def table_named(name: str, tables: Sequence[Table]) -> Table | None:
-    namesakes = (table for table in tables if same_name(table.name) == same_name(name))
+    namesakes = (table for table in tables if normalize_name(table.name) == normalize_name(name))
     return min(namesakes, key=lambda table: table.name != name, default=None)
 
 
@@ -35,16 +35,18 @@ def table_to_update(layout: Layout, name: str, tables: Sequence[Table]) -> Table
 
 def _table_with_same_items(layout: Layout, tables: Sequence[Table]) -> Table | None:
     """The one that shares the most items with the file, if those are at least half of either's."""
-    headings = {same_name(column.heading) for column in layout.columns}
+    headings = {normalize_name(column.heading) for column in layout.columns}
     in_file = [
         _values(layout, column, len(layout.lines)) for column in layout.columns[:4] if not is_amount(column.sample)
     ]
 
     def likeness(table: Table) -> tuple[int, int]:
         rows = table.read_rows()
-        items = {same_name(row.cells[at]) for at in classify_columns(table.columns, rows).item[-1:] for row in rows}
+        items = {
+            normalize_name(row.cells[at]) for at in classify_columns(table.columns, rows).item[-1:] for row in rows
+        }
         shared = (len(items & values) for values in in_file if len(items & values) * 2 >= min(len(items), len(values)))
-        return max(shared, default=0), len(headings.intersection(map(same_name, table.columns)))
+        return max(shared, default=0), len(headings.intersection(map(normalize_name, table.columns)))
 
     best = max(((likeness(table), table) for table in tables), key=lambda pair: pair[0], default=None)
     return best[1] if best and best[0][0] else None
@@ -62,15 +64,15 @@ def new_column_names(layout: Layout) -> dict[int, str]:
 
 def guess_table_roles(layout: Layout, table: Table) -> dict[int, str]:
     """A column whose role is "" is asked about."""
-    stored, names = {same_name(name): name for name in table.columns}, new_column_names(layout)
+    stored, names = {normalize_name(name): name for name in table.columns}, new_column_names(layout)
     roles, unmatched = {}, []
     for column in layout.columns:
         if column.is_hidden or (not column.heading and layout.headings.cells):
             roles[column.index] = SKIP if column.is_hidden else ""
         elif (field := field_headed(column.heading)) in DATE_ROLES:
             roles[column.index] = field
-        elif column.heading and same_name(column.heading) in stored:
-            roles[column.index] = column_role(stored.pop(same_name(column.heading)))
+        elif column.heading and normalize_name(column.heading) in stored:
+            roles[column.index] = column_role(stored.pop(normalize_name(column.heading)))
         else:
             roles[column.index] = column_role(names[column.index])
             unmatched.append(column)
@@ -85,7 +87,7 @@ def _renamed(layout: Layout, table: Table, unmatched: list[Column], missing: lis
     naming = [column for column in layout.columns if not column.is_hidden and column not in file_prices][:1]
 
     def share_values(column: Column, name: str) -> bool:
-        ours = {same_name(row.cells[table.columns.index(name)]) for row in rows} - {""}
+        ours = {normalize_name(row.cells[table.columns.index(name)]) for row in rows} - {""}
         theirs = _values(layout, column, len(layout.lines))
         return name not in stored_prices and len(ours & theirs) * 2 >= min(len(ours), len(theirs)) > 0
 
@@ -120,7 +122,7 @@ def _renamed(layout: Layout, table: Table, unmatched: list[Column], missing: lis
 
 
 def _values(layout: Layout, column: Column, count: int) -> set[str]:
-    return set(map(same_name, {column.cell_in(line).text for line in layout.lines[:count]})) - {""}
+    return set(map(normalize_name, {column.cell_in(line).text for line in layout.lines[:count]})) - {""}
 
 
 def _price_columns(layout: Layout) -> list[Column]:

@@ -11,7 +11,7 @@ from plumbing.spreadsheets.sheet import normalize_text
 from scenarios.knowledge.changes import edit_of
 from scenarios.knowledge.comparison import row_titles, shown_row
 from scenarios.knowledge.importing.notices import table_notices
-from scenarios.knowledge.importing.plan import Item, Plan, pair
+from scenarios.knowledge.importing.plan import Item, Plan, pair_items
 from scenarios.knowledge.importing.records import DATE_ROLES, Records
 from scenarios.knowledge.importing.table_match import COLUMN, column_role
 from scenarios.knowledge.periods import ALWAYS
@@ -107,7 +107,7 @@ def _pair_rows(
         [Item(name, row.period, row.cells) for row, name in zip(*side, strict=True)]
         for side in zip(sides, names, strict=True)
     )
-    return pair(incoming, stored, ignore_dates=ignore_dates)
+    return pair_items(incoming, stored, ignore_dates=ignore_dates)
 
 
 def _unclear_updates(

@@ -1,4 +1,4 @@
-"""What a question comes down to, so that two wordings of it can be told to be one."""
+"""A question's key terms, by which two wordings of it are recognised as the same."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from rapidfuzz.distance import OSA
 
 from scenarios.knowledge.search.query import parse_query
 from scenarios.knowledge.search.spelling import Speller
-from scenarios.text.analysis import reader_for
+from scenarios.text.analysis import analyzer_for
 
 _LONGEST_READ = 1000
 _SHORTEST_MISSPELT = 5  # Of a stem.
@@ -42,12 +42,14 @@ class Gist:
 
 
 def gist_of(text: str, language: str) -> Gist:
-    reader = reader_for(language)
-    questions = parse_query(text[:_LONGEST_READ], reader, _speller(language)).questions
+    analyzer = analyzer_for(language)
+    questions = parse_query(text[:_LONGEST_READ], analyzer, _speller(language)).questions
     topics = frozenset(term for question in questions for term in question.topics)
     aspects = frozenset(aspect for question in questions for aspect in question.aspects)
     details = frozenset(term for question in questions for term in question.details if not term[0].isdigit())
-    return Gist(topics, topics or details | aspects, (aspects & reader.strict_aspects) | (topics & reader.reversals))
+    return Gist(
+        topics, topics or details | aspects, (aspects & analyzer.strict_aspects) | (topics & analyzer.reversals)
+    )
 
 
 def _is_same(term: str, other: str) -> bool:
@@ -61,4 +63,4 @@ def _is_same(term: str, other: str) -> bool:
 
 @lru_cache(maxsize=32)
 def _speller(language: str) -> Speller:
-    return Speller([], reader_for(language))
+    return Speller([], analyzer_for(language))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from scenarios.text.analysis import Reader
+from scenarios.text.analysis import Analyzer
 
 
 @dataclass(frozen=True)
@@ -21,11 +21,11 @@ class Mention:
         return any(ours and theirs and ours != theirs for ours, theirs in sides)
 
 
-def mentions_in(said: Sequence[str], reader: Reader) -> list[Mention]:
-    language = reader.language
+def mentions_in(said: Sequence[str], analyzer: Analyzer) -> list[Mention]:
+    language = analyzer.language
     run = [
-        (said[start], term if term and not reader.is_detail(term) else None)
-        for start, term, _aspects in reader.scan(said)
+        (said[start], term if term and not analyzer.is_detail(term) else None)
+        for start, term, _aspects in analyzer.scan(said)
         if term or said[start] not in language.binders
     ]
     topics = [None, *(topic for _word, topic in run), None]
@@ -39,7 +39,7 @@ def mentions_in(said: Sequence[str], reader: Reader) -> list[Mention]:
     return mentions
 
 
-def agrees(asked: Mention, texts: Iterable[Sequence[str]], reader: Reader) -> bool:
+def agrees(asked: Mention, texts: Iterable[Sequence[str]], analyzer: Analyzer) -> bool:
     """One of the texts names the topic, and not as another thing of its kind."""
-    mentions = (mention for said in texts for mention in mentions_in(said, reader))
+    mentions = (mention for said in texts for mention in mentions_in(said, analyzer))
     return any(mention.topic == asked.topic and not mention.is_rival_of(asked) for mention in mentions)

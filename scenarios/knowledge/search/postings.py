@@ -12,7 +12,7 @@ Postings = Mapping[str, Sequence[int]]  # The texts that have each term, once fo
 Terms = Mapping[int, Iterable[str]]  # By text.
 
 
-def revised(postings: Postings, removed: Terms, added: Terms) -> Postings:
+def update_postings(postings: Postings, removed: Terms, added: Terms) -> Postings:
     touched: dict[str, array[int]] = defaultdict(lambda: array("q"))
     for number, terms in added.items():
         for term in terms:
@@ -26,7 +26,7 @@ def revised(postings: Postings, removed: Terms, added: Terms) -> Postings:
     return result
 
 
-def recounted(
+def update_counts(
     counts: Mapping[Item, int], removed: Iterable[Item], added: Iterable[Item]
 ) -> tuple[dict[Item, int], set[Item], set[Item]]:
     """The new counts, what is no longer among them, and what was not before."""
@@ -43,7 +43,7 @@ def recounted(
     )
 
 
-def regrouped(
+def update_groups(
     groups: Mapping[str, list[str]], gone: Mapping[str, Iterable[str]], new: Mapping[str, Iterable[str]]
 ) -> dict[str, list[str]]:
     """Sorted lists of words by key. `gone` and `new` give each word's keys."""

@@ -10,9 +10,9 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
-from scenarios.knowledge.search.postings import Postings, regrouped, revised
+from scenarios.knowledge.search.postings import Postings, update_groups, update_postings
 from scenarios.knowledge.search.similarity import closeness
-from scenarios.text.analysis import Reader
+from scenarios.text.analysis import Analyzer
 
 _SATURATION = 1.2  # BM25's usual k1 and b.
 _LENGTH_PENALTY = 0.75
@@ -29,14 +29,14 @@ class Ranking:
     def __init__(
         self,
         texts: Mapping[int, Sequence[str]],
-        reader: Reader,
+        analyzer: Analyzer,
         earlier: "Ranking | None" = None,
         removed: Mapping[int, Sequence[str]] | None = None,
     ) -> None:
         """Ranks `texts`, and those of an `earlier` ranking that were not `removed`."""
-        self._reader, removed = reader, removed or {}
+        self._analyzer, removed = analyzer, removed or {}
         before = earlier._postings if earlier else {}
-        self._postings: Postings = revised(before, removed, texts)
+        self._postings: Postings = update_postings(before, removed, texts)
         self._lengths: dict[int, int] = dict(earlier._lengths) if earlier else {}
         for number in removed:
             del self._lengths[number]
@@ -45,7 +45,7 @@ class Ranking:
         gone = {term for terms in removed.values() for term in terms if term not in self._postings}
         came = {term for terms in texts.values() for term in terms if term not in before}
         pieces = ({term: _pieces(term) for term in terms} for terms in (gone, came))
-        self._with_piece: dict[str, list[str]] = regrouped(earlier._with_piece if earlier else {}, *pieces)
+        self._with_piece: dict[str, list[str]] = update_groups(earlier._with_piece if earlier else {}, *pieces)
 
     def best(self, said: Sequence[str], limit: int, cosines: Mapping[int, float]) -> list[int]:
         """Only texts with some likeness, in words or in meaning. The two count equally."""
@@ -57,7 +57,7 @@ class Ranking:
 
     def _scores(self, said: Sequence[str]) -> dict[int, float]:
         wanted: dict[str, float] = {}
-        for term in list(dict.fromkeys(_terms(said, self._reader)))[:_MAX_TERMS]:
+        for term in list(dict.fromkeys(_terms(said, self._analyzer)))[:_MAX_TERMS]:
             for known, share in self._lookalikes(term):
                 wanted[known] = max(wanted.get(known, 0), share)
         scores: dict[int, float] = defaultdict(float)
@@ -80,17 +80,17 @@ class Ranking:
         return [(known, overlap**2) for overlap, known in nearest if overlap >= _LEAST_OVERLAP]
 
 
-def ranked_terms(title: Sequence[str], body: Sequence[str], reader: Reader) -> tuple[str, ...]:
+def ranked_terms(title: Sequence[str], body: Sequence[str], analyzer: Analyzer) -> tuple[str, ...]:
     """A text as `Ranking` takes it, from its words."""
-    return tuple(map(sys.intern, [*_terms(title, reader) * _TITLE_WEIGHT, *_terms(body, reader)]))
+    return tuple(map(sys.intern, [*_terms(title, analyzer) * _TITLE_WEIGHT, *_terms(body, analyzer)]))
 
 
-def _terms(said: Sequence[str], reader: Reader) -> list[str]:
+def _terms(said: Sequence[str], analyzer: Analyzer) -> list[str]:
     terms = []
-    for start, term, aspects in reader.scan(said):
+    for start, term, aspects in analyzer.scan(said):
         if term:
             terms.append(term)
-            if general := reader.general.get(term):
+            if general := analyzer.general.get(term):
                 terms.append(general)
         else:
             terms += [f"?{aspect}" for aspect in sorted(aspects)] or [f"-{said[start]}"]

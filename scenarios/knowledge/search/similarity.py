@@ -1,4 +1,4 @@
-"""What the cosines between a query's embedding and those of some texts say, whichever model made them.
+"""Judges the cosine similarity between a query's embedding and some texts', whichever model made them.
 
 One model gives unrelated texts 0.1 and another 0.8, so a cosine alone says nothing. What counts is its lead: how much
 of the way it goes from the cosines behind it to 1.
@@ -25,7 +25,7 @@ def closeness(cosines: Mapping[int, float], count: int = 0) -> dict[int, float]:
     return {number: (cosines[number] - floor) / (top - floor) for number in nearest if cosines[number] > floor}
 
 
-def standing_out(cosines: Mapping[int, float], subject_of: Callable[[int], Hashable]) -> tuple[list[int], float]:
+def find_clear_nearest(cosines: Mapping[int, float], subject_of: Callable[[int], Hashable]) -> tuple[list[int], float]:
     """The texts on the nearest subject and their lead, if that is clear. A subject alone has nothing to lead."""
     subjects: dict[Hashable, list[int]] = {}
     for number in sorted(cosines, key=cosines.__getitem__, reverse=True):

@@ -7,8 +7,8 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from plumbing.text import fold
-from scenarios.knowledge.search.postings import recounted, regrouped
-from scenarios.text.analysis import Reader
+from scenarios.knowledge.search.postings import update_counts, update_groups
+from scenarios.text.analysis import Analyzer
 from scenarios.text.words import words
 
 _HYPHENATED = re.compile(r"\b([^\W\d]+)[-‐](\w+)")
@@ -23,26 +23,26 @@ _MAX_CORRECTIONS = 40
 
 class Speller:
     def __init__(
-        self, texts: Iterable[str], reader: Reader, earlier: "Speller | None" = None, removed: Iterable[str] = ()
+        self, texts: Iterable[str], analyzer: Analyzer, earlier: "Speller | None" = None, removed: Iterable[str] = ()
     ) -> None:
         """Knows the words of `texts`, and those of an `earlier` speller's texts that were not `removed`."""
-        self._reader = reader
+        self._analyzer = analyzer
         old, new = "\n".join(removed), "\n".join(texts)
         known, stems, pairs, by_initial = (
             (earlier._known, earlier._stems, earlier._pairs, earlier._by_initial) if earlier else ({}, {}, {}, {})
         )
-        said = words(new) if earlier else [*reader.vocabulary, *words(new)]
+        said = words(new) if earlier else [*analyzer.vocabulary, *words(new)]
         self._known: dict[str, int]
-        self._known, gone, came = recounted(known, words(old), said)
-        self._stems: dict[str, int] = recounted(stems, map(reader.stem, gone), map(reader.stem, came))[0]
+        self._known, gone, came = update_counts(known, words(old), said)
+        self._stems: dict[str, int] = update_counts(stems, map(analyzer.stem, gone), map(analyzer.stem, came))[0]
         hyphenated = (_HYPHENATED.findall(fold(text)) for text in (old, new))
-        self._pairs: dict[tuple[str, str], int] = recounted(pairs, *hyphenated)[0]
+        self._pairs: dict[tuple[str, str], int] = update_counts(pairs, *hyphenated)[0]
         self._parts = {first + second: (first, second) for first, second in sorted(self._pairs)}
-        self._by_initial: dict[str, list[str]] = regrouped(by_initial, _initials(gone), _initials(came))
+        self._by_initial: dict[str, list[str]] = update_groups(by_initial, _initials(gone), _initials(came))
 
     def corrections(self, said: Iterable[str]) -> dict[str, Sequence[str]]:
         """What to read in place of each unknown word that is close to a known one."""
-        unknown = [word for word in dict.fromkeys(said) if self._reader.stem(word) not in self._stems]
+        unknown = [word for word in dict.fromkeys(said) if self._analyzer.stem(word) not in self._stems]
         return {word: self._parts.get(word) or [self._nearest(word)] for word in unknown[:_MAX_CORRECTIONS]}
 
     def unhyphenated(self, text: str) -> str:
@@ -59,7 +59,7 @@ class Speller:
         result: list[str] = []
         for word in said:
             first = result[-1] if result else ""
-            is_split = first.isalpha() and first not in self._reader.language.function_words
+            is_split = first.isalpha() and first not in self._analyzer.language.function_words
             if is_split and first + word in self._known and not {first, word} <= self._known.keys():
                 result[-1] += word
             else:
@@ -70,7 +70,7 @@ class Speller:
         for repeat in (r"\1", r"\1\1"):
             if (short := _STRETCHED.sub(repeat, word)) in self._known:
                 return short
-        for small, plain in self._reader.language.diminutives.items():
+        for small, plain in self._analyzer.language.diminutives.items():
             if word.endswith(small) and (base := word.removesuffix(small) + plain) in self._known:
                 return base
         if len(word) < _SHORTEST_CORRECTED or not word.isalpha():
@@ -86,7 +86,7 @@ class Speller:
         if len(typed) != len(known):
             return max(len(typed), len(known)) > _SHORTEST_CORRECTED + 1 or set(typed) == set(known)
         differing = [frozenset(pair) for pair in zip(typed, known, strict=True) if pair[0] != pair[1]]
-        return len(differing) == 2 or differing[0] in self._reader.language.sound_alikes
+        return len(differing) == 2 or differing[0] in self._analyzer.language.sound_alikes
 
 
 def _initials(known: Iterable[str]) -> dict[str, str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from scenarios.text.languages import LANGUAGES
 from scenarios.text.requests.grammar import Grammar, grammar_for, grammar_of
-from scenarios.text.requests.speech_acts import REQUESTS, is_request, last_move, readable, sentences_of
+from scenarios.text.requests.speech_acts import REQUESTS, is_request, last_speech_act, own_words, sentences_of
 from scenarios.text.small_talk import small_talk
 
 _YES_IN_EMOJI = frozenset("👍👌✅🙏")
@@ -17,21 +17,21 @@ class Exchange:
     customer_said: Sequence[str]  # One batch.
 
 
-def is_asking(exchanges: Sequence[Exchange], language: str, *, names: Sequence[str] = ()) -> bool:
+def has_open_request(exchanges: Sequence[Exchange], language: str, *, names: Sequence[str] = ()) -> bool:
     """Whether a request stands after the last of these, which are one customer's, oldest first."""
     stands = False
     for exchange in exchanges:
         if not exchange.customer_said:
             stands = False
-        elif move := last_move(exchange.customer_said, language, names=names):
-            stands = move in REQUESTS
+        elif act := last_speech_act(exchange.customer_said, language, names=names):
+            stands = act in REQUESTS
         else:
             stands = _answers(exchange, language, names, follows_a_request=stands)
     return stands
 
 
 def accepts_an_offer(exchange: Exchange, language: str, *, names: Sequence[str] = ()) -> bool:
-    bot_said, text = readable(exchange.bot_said), readable("\n".join(exchange.customer_said))
+    bot_said, text = own_words(exchange.bot_said), own_words("\n".join(exchange.customer_said))
     bots = grammar_for(bot_said, language)
     is_offered = any(bots.within("offer", bots.spell(one)) for one in _prompts(bot_said, bots))
     return is_offered and _accepts(text, _unnamed(text, grammar_for(text, language), names))
@@ -44,7 +44,7 @@ def answers_the_bot(exchange: Exchange, language: str, *, names: Sequence[str] =
 
 def _answers(exchange: Exchange, language: str, names: Sequence[str], *, follows_a_request: bool) -> bool:
     """Whether words that ask nothing by themselves accept an offer, or give what a request was lacking."""
-    bot_said, text = readable(exchange.bot_said), readable("\n".join(exchange.customer_said))
+    bot_said, text = own_words(exchange.bot_said), own_words("\n".join(exchange.customer_said))
     bots, customers = grammar_for(bot_said, language), grammar_for(text, language)
     prompts = _prompts(bot_said, bots)
     offers = [said for said in map(bots.spell, prompts) if bots.within("offer", said)]

@@ -1,4 +1,4 @@
-"""Reads one message, clause by clause. The last clause that asks, or takes a request back, decides."""
+"""Finds a message's speech acts, clause by clause. The last clause that asks, or takes a request back, decides."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -17,43 +17,43 @@ _CLAUSE_END = re.compile(r"[,;:()¿¡\u2600-\U0001faff]| [-–—]+ ")
 _QUESTION_MARKS = str.maketrans(dict.fromkeys("？❓❔", "?"))
 
 
-class Move(Enum):
+class SpeechAct(Enum):
     ASKS = auto()  # A question.
     ORDERS = auto()  # An order, a wish or a search box's query.
     WITHDRAWS = auto()
 
 
-REQUESTS = (Move.ASKS, Move.ORDERS)
-_ANYWHERE = (("asks_anywhere", Move.ASKS), ("orders_anywhere", Move.ORDERS))
+REQUESTS = (SpeechAct.ASKS, SpeechAct.ORDERS)
+_ANYWHERE = (("asks_anywhere", SpeechAct.ASKS), ("orders_anywhere", SpeechAct.ORDERS))
 
 
 def is_request(text: str, language: str, *, names: Sequence[str] = ()) -> bool:
     """Whether the text, taken alone, asks a question or asks for something. `names` are the bot's."""
-    return last_move([text], language, names=names) in REQUESTS
+    return last_speech_act([text], language, names=names) in REQUESTS
 
 
 def is_question(text: str, language: str) -> bool:
     """Narrower than a request: "turn right at the church" and "I want a blue one" are none."""
-    return Move.ASKS in _moves([text], language, ())
+    return SpeechAct.ASKS in _acts([text], language, ())
 
 
-def last_move(texts: Sequence[str], language: str, *, names: Sequence[str] = ()) -> Move | None:
-    return next(reversed(_moves(texts, language, names)), None)
+def last_speech_act(texts: Sequence[str], language: str, *, names: Sequence[str] = ()) -> SpeechAct | None:
+    return next(reversed(_acts(texts, language, names)), None)
 
 
-def _moves(texts: Sequence[str], language: str, names: Sequence[str]) -> list[Move]:
-    text = readable("\n".join(texts))
+def _acts(texts: Sequence[str], language: str, names: Sequence[str]) -> list[SpeechAct]:
+    text = own_words("\n".join(texts))
     grammar = grammar_for(text, language)
     spelled_names = [name for name in map(grammar.spell, names) if name]
-    moves = []
+    acts = []
     for sentence in sentences_of(text):
         clauses = [_unaddressed(grammar.spell(part), spelled_names) for part in _CLAUSE_END.split(sentence)]
         if clauses := list(filter(None, clauses)):
-            moves += _moves_of(clauses, grammar, has_question_mark="?" in sentence or "¿" in sentence)
-    return moves
+            acts += _acts_of(clauses, grammar, has_question_mark="?" in sentence or "¿" in sentence)
+    return acts
 
 
-def readable(text: str) -> str:
+def own_words(text: str) -> str:
     """Less what is not the writer's own speech, and the middle of a very long text."""
     if len(text) > 2 * _READ_AT_EACH_END:
         text = f"{text[:_READ_AT_EACH_END]}\n{text[-_READ_AT_EACH_END:]}"
@@ -71,18 +71,18 @@ def _unaddressed(clause: str, names: Sequence[str]) -> str:
     return clause
 
 
-def _moves_of(clauses: list[str], grammar: Grammar, *, has_question_mark: bool) -> list[Move]:
+def _acts_of(clauses: list[str], grammar: Grammar, *, has_question_mark: bool) -> list[SpeechAct]:
     has_tag = len(clauses) > 1 and grammar.is_all("tag", clauses[-1])
-    moves = [move for clause in clauses[: -1 if has_tag else None] if (move := _move_of_clause(clause, grammar))]
+    acts = [act for clause in clauses[: -1 if has_tag else None] if (act := _act_of_clause(clause, grammar))]
     if has_question_mark and _is_a_real_question(clauses, grammar):
         # "No need to search, right?" still takes it back, but "never mind, and the bus?" asks anew.
-        is_taken_back = Move.WITHDRAWS in moves and (
-            grammar.within("tag", clauses[-1]) or _move_of_clause(clauses[-1], grammar) == Move.WITHDRAWS
+        is_taken_back = SpeechAct.WITHDRAWS in acts and (
+            grammar.within("tag", clauses[-1]) or _act_of_clause(clauses[-1], grammar) == SpeechAct.WITHDRAWS
         )
-        return [Move.WITHDRAWS if is_taken_back else Move.ASKS]
-    if not moves and len(clauses) > 1 and any(grammar.is_all("please", clause) for clause in clauses):
-        return [Move.ORDERS]
-    return moves
+        return [SpeechAct.WITHDRAWS if is_taken_back else SpeechAct.ASKS]
+    if not acts and len(clauses) > 1 and any(grammar.is_all("please", clause) for clause in clauses):
+        return [SpeechAct.ORDERS]
+    return acts
 
 
 def _is_a_real_question(clauses: list[str], grammar: Grammar) -> bool:
@@ -95,7 +95,7 @@ def _is_a_real_question(clauses: list[str], grammar: Grammar) -> bool:
     return not (grammar.within("tag", clauses[-1]) and grammar.within("opinion", whole))
 
 
-def _move_of_clause(clause: str, grammar: Grammar) -> Move | None:
+def _act_of_clause(clause: str, grammar: Grammar) -> SpeechAct | None:
     stems = list(_stems(clause, grammar))
     if any(grammar.is_all("rhetorical", stem) for stem in stems):
         return None
@@ -103,22 +103,22 @@ def _move_of_clause(clause: str, grammar: Grammar) -> Move | None:
         if withdrawal := grammar.opens("withdraws", stem):
             # Chats leave commas out: "never mind just tell me the time".
             rest = stem[withdrawal.end() :]
-            return next((move for name, move in _ANYWHERE if grammar.within(name, rest)), Move.WITHDRAWS)
+            return next((act for name, act in _ANYWHERE if grammar.within(name, rest)), SpeechAct.WITHDRAWS)
         if grammar.opens("only_looks_like_asking", stem):
             break
         if grammar.opens("asks", stem):
-            return Move.ASKS
+            return SpeechAct.ASKS
         if grammar.opens("orders", stem) or _is_an_order_or_a_query(stem, grammar):
-            return _move_within(clause, grammar) or Move.ORDERS  # "I want to know" is a question.
-    return _move_within(clause, grammar)
+            return _act_within(clause, grammar) or SpeechAct.ORDERS  # "I want to know" is a question.
+    return _act_within(clause, grammar)
 
 
-def _move_within(clause: str, grammar: Grammar) -> Move | None:
+def _act_within(clause: str, grammar: Grammar) -> SpeechAct | None:
     if grammar.is_all("please", clause):  # Alone, it asks only beside another clause.
         return None
-    for name, move in (*_ANYWHERE, ("please", Move.ORDERS)):
+    for name, act in (*_ANYWHERE, ("please", SpeechAct.ORDERS)):
         if (found := grammar.within(name, clause)) and not grammar.within("reports", clause[: found.start()]):
-            return move
+            return act
     return None
 
 

@@ -1,4 +1,4 @@
-"""The values that a call takes: who gives each, and where in the request it goes."""
+"""An HTTP tool's parameters: who gives each, and where in the request it goes."""
 
 import re
 from collections.abc import Iterable, Iterator

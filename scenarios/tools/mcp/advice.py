@@ -1,4 +1,4 @@
-"""What to change when a server cannot be used."""
+"""Advice for an administrator when an MCP server cannot be used."""
 
 from django.utils.translation import gettext as _
 

@@ -11,7 +11,7 @@ from scenarios.models import CustomTool
 from scenarios.tools.custom import ToolKind
 from scenarios.tools.definitions import Caller, ToolError
 from scenarios.tools.mcp.advice import advise_on
-from scenarios.tools.mcp.schemas import plain_schema
+from scenarios.tools.mcp.schemas import sanitize_schema
 
 _LONGEST_ERROR = 1000
 
@@ -61,4 +61,4 @@ def _as_data(text: str) -> Any:
 
 
 # A schema from a configuration file has not been through an import, so it is made plain here too.
-KIND = ToolKind(parameters=lambda row: plain_schema(row.input_schema), call=_call)
+KIND = ToolKind(parameters=lambda row: sanitize_schema(row.input_schema), call=_call)

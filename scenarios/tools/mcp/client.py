@@ -40,7 +40,7 @@ def list_tools(server: McpServer) -> list[dict[str, Any]]:
         message = f"The server lists more than {_MOST_TOOLS} tools or {_MOST_PAGES} pages of them."
         raise OutboundError(message, is_permanent=True)
 
-    return [_plain(tool, server) for tool in _Visit(server, every_page, _SECONDS_TO_LIST).make()]
+    return [_plain(tool, server) for tool in _Connection(server, every_page, _SECONDS_TO_LIST).run()]
 
 
 def call_tool(
@@ -51,7 +51,7 @@ def call_tool(
     async def call(client: Client) -> types.CallToolResult:
         return await client.call_tool(name, arguments, meta=cast(types.RequestParamsMeta, meta))
 
-    return _plain(_Visit(server, call, seconds).make(), server)
+    return _plain(_Connection(server, call, seconds).run(), server)
 
 
 def _plain(answer: types.Tool | types.CallToolResult, server: McpServer) -> dict[str, Any]:
@@ -62,7 +62,7 @@ def _plain(answer: types.Tool | types.CallToolResult, server: McpServer) -> dict
         raise OutboundError(str(error), is_permanent=True, may_have_arrived=True) from None
 
 
-class _Visit(Generic[Result]):
+class _Connection(Generic[Result]):
     def __init__(self, server: McpServer, work: Callable[[Client], Awaitable[Result]], seconds: float) -> None:
         self._server, self._work, self._seconds = server, work, seconds
         self._scrub = Scrubber(server.headers.values())
@@ -70,12 +70,12 @@ class _Visit(Generic[Result]):
         self._is_connected = False
         self._results: list[Result] = []
 
-    def make(self) -> Result:
+    def run(self) -> Result:
         release_connection()
         try:
             anyio.run(self._run)
         except Exception as error:
-            if not self._results:  # Otherwise only the goodbye failed.
+            if not self._results:  # Otherwise only closing the session failed.
                 failure = self._explain(error)
                 failure.may_have_arrived &= self._is_connected
                 raise failure from None

@@ -1,4 +1,4 @@
-"""Sets what a server offers beside what was imported from it, and brings over what an administrator picks."""
+"""Compares the tools that a server offers with those imported from it, and imports those that are picked."""
 
 import hashlib
 import json
@@ -13,7 +13,7 @@ from plumbing.database import write_transaction
 from plumbing.text import WIRE_NAME_LENGTH, wire_name
 from scenarios.models import CustomTool, McpServer
 from scenarios.tools.catalogue import find_tool
-from scenarios.tools.mcp.schemas import plain_schema
+from scenarios.tools.mcp.schemas import sanitize_schema
 
 _LONGEST_NAME = 200
 _LONGEST_DESCRIPTION = 4000
@@ -51,7 +51,7 @@ class Offer:
         """What the server has changed since the import."""
         if self.tool is None:
             return []
-        changes = _changes_of_parameters(plain_schema(self.tool.input_schema), self.schema)
+        changes = _changes_of_parameters(sanitize_schema(self.tool.input_schema), self.schema)
         if self.has_new_description:
             changes.append(_("The description changed."))
         if self.is_no_longer_read_only:
@@ -104,7 +104,7 @@ def _offer(entry: dict[str, Any], tool: CustomTool | None, server: McpServer) ->
         name=name,
         title=title[:_LONGEST_NAME],
         description=description[:_LONGEST_DESCRIPTION],
-        schema=plain_schema(entry["inputSchema"]),
+        schema=sanitize_schema(entry["inputSchema"]),
         is_read_only=annotations.get("readOnlyHint") is True,
         tool=tool,
         imported_as=server.imported_as.get(name, {}) if tool else {},

@@ -1,4 +1,4 @@
-"""Rewrites a stranger's JSON Schema as one that is safe to check arguments with.
+"""Rewrites an untrusted JSON Schema as one that is safe to check arguments with.
 
 The result has no reference to follow and no pattern to run. It may accept more than the original, never less: the
 server checks its own arguments too.
@@ -38,7 +38,7 @@ _COPIED: dict[str, Callable[[Any], bool]] = {
 }
 
 
-def plain_schema(schema: Any) -> dict[str, Any]:
+def sanitize_schema(schema: Any) -> dict[str, Any]:
     plain = _Rewriter(schema).rewrite(schema, depth=0, following=frozenset({"#"}))
     return {**plain, "type": "object", "properties": plain.get("properties", {})}
 

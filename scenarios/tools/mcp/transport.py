@@ -12,7 +12,7 @@ from plumbing import http
 
 Result = TypeVar("Result")
 
-_SECONDS_TO_SAY_GOODBYE = 1.0
+_SECONDS_TO_END_SESSION = 1.0
 
 
 class Transport(httpx2.AsyncBaseTransport):
@@ -64,7 +64,7 @@ class Transport(httpx2.AsyncBaseTransport):
     def _end_session(self, request: httpx2.Request) -> None:
         """A courtesy, whose failure takes nothing from the answer."""
         with suppress(http.OutboundError, httpx2.HTTPError):
-            self._send(request, _SECONDS_TO_SAY_GOODBYE).close()
+            self._send(request, _SECONDS_TO_END_SESSION).close()
 
 
 class _Body(httpx2.AsyncByteStream):

@@ -1,4 +1,4 @@
-"""How much of a stranger's page may support a reply."""
+"""Trims web search results to the parts that may support a reply."""
 
 from collections.abc import Iterator, Mapping, Sequence
 

@@ -10,7 +10,7 @@ import pytest
 from conversations.agents.prompt import split_context
 from conversations.models import Attempt
 from scenarios.models import Provider
-from scenarios.tools.arguments import as_meant
+from scenarios.tools.arguments import coerce_arguments
 from scenarios.tools.definitions import TOOLS
 from tests.conversations.agents.conftest import API_KEY
 from tests.support.hotel import make_scenario
@@ -219,4 +219,4 @@ def test_a_blank_optional_argument_was_left_out(hotel, model, blank):
     ],
 )
 def test_a_quoted_number_is_a_number_where_nothing_else_could_be_meant(kind, given, meant):
-    assert as_meant({"x": given}, {"properties": {"x": kind}, "required": ["x"]}) == {"x": meant}
+    assert coerce_arguments({"x": given}, {"properties": {"x": kind}, "required": ["x"]}) == {"x": meant}

@@ -16,7 +16,7 @@ from scenarios.llm.client import complete
 from scenarios.llm.completion import read_usage
 from scenarios.llm.tool_schemas import wire_schema
 from scenarios.models import Provider
-from scenarios.tools.mcp.schemas import plain_schema
+from scenarios.tools.mcp.schemas import sanitize_schema
 from tests.support.peers import Answer, completion
 
 pytestmark = pytest.mark.one_database
@@ -262,7 +262,7 @@ def test_alternatives_at_the_top_of_a_schema_become_one_object():
         "required": ["by", "id"],
     }
     by_tags = {"properties": {"by": {"const": "tags"}, "tags": {"type": "array"}}, "required": ["by", "tags"]}
-    assert wire_schema(plain_schema({"oneOf": [by_id, by_tags]})) == {
+    assert wire_schema(sanitize_schema({"oneOf": [by_id, by_tags]})) == {
         "type": "object",
         "required": ["by"],
         "properties": {
@@ -295,6 +295,6 @@ def test_any_imported_schema_goes_out_in_a_form_that_openai_and_gemini_take(sche
         assert "items" in part or "array" not in part.get("type", ())
         return part
 
-    sent = json.loads(json.dumps(wire_schema(plain_schema(schema))), object_hook=check)
+    sent = json.loads(json.dumps(wire_schema(sanitize_schema(schema))), object_hook=check)
     Draft202012Validator.check_schema(sent)
     assert (sent["type"], {"anyOf", "allOf", "oneOf", "enum"} & sent.keys()) == ("object", set())

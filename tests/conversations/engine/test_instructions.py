@@ -11,7 +11,7 @@ from conversations.models import Inbox
 from guardrails.case import Case
 from guardrails.rules import DEFAULT_RULES
 from guardrails.runner import run_guards
-from scenarios.variables import fill, mistakes_in
+from scenarios.variables import fill_variables, variable_mistakes
 from tests.support.hotel import make_scenario
 from tests.workbench.configuration.commands import bakery, load, refusal
 
@@ -74,8 +74,8 @@ def test_the_standard_rules_neither_hold_an_honest_reply_nor_support_a_rule(lang
 
 @given(st.lists(st.sampled_from(["{", "}", "{{", "}}", " ", "today", "x", '"', "\n"]), max_size=12).map("".join))
 def test_text_that_passes_the_check_loses_nothing_when_filled(text):
-    if not mistakes_in(text, ["x"]):
-        filled = fill(text, {"x": "x", "today": "today"})
+    if not variable_mistakes(text, ["x"]):
+        filled = fill_variables(text, {"x": "x", "today": "today"})
         assert [c for c in filled if c not in "{} \n"] == [c for c in text if c not in "{} \n"]
 
 

@@ -12,7 +12,7 @@ from plumbing.build_cache import BuildCache
 from scenarios.knowledge.indexes import articles_in
 from scenarios.knowledge.search import Entry, SearchIndex
 from scenarios.knowledge.search import index as article_search
-from scenarios.knowledge.search.tables import Listing, TableIndex
+from scenarios.knowledge.search.tables import IndexedTable, TableIndex
 from scenarios.knowledge.table_rows import Row
 from scenarios.models import Article
 
@@ -43,7 +43,7 @@ def test_rows_are_found_after_any_edits_as_in_a_new_index(edits, query):
     tables, index = {}, None
     for pk, heading, rows in edits:
         kept = tables[pk].rows[1:] if pk in tables else []
-        tables[pk] = Listing(pk, f"Lista {pk}", "", ["Item", heading], [*kept, *rows])
+        tables[pk] = IndexedTable(pk, f"Lista {pk}", "", ["Item", heading], [*kept, *rows])
         index = TableIndex(tables.values(), "pt", index)
         assert found(index) == found(TableIndex(tables.values(), "pt"))
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from conversations.models import Finding, ToolCall
 from scenarios.knowledge.editing import delete_knowledge, save_article, save_table
-from scenarios.knowledge.freshness import has_changed_since, still_holding
+from scenarios.knowledge.freshness import fresh_calls, has_changed_since
 from scenarios.knowledge.periods import Period
 from scenarios.knowledge.table_rows import Row
 from scenarios.models import Article
@@ -114,7 +114,7 @@ def test_articles_hold_by_the_inboxs_calendar_and_so_do_results(hotel, base, pri
         return [found["answer"] for found in look_up(asking(hotel), "faq_lookup", query="tem estacionamento?")]
 
     def holding():
-        return still_holding(ToolCall.objects.all(), today=timezone.localdate(timezone=hotel.inbox.zone))
+        return fresh_calls(ToolCall.objects.all(), today=timezone.localdate(timezone=hotel.inbox.zone))
 
     day = date(2030, 3, 13)
     base.articles.create(question="Tem garagem?", answer="Fechada para obras.", valid_from=day, valid_until=day)
@@ -137,7 +137,7 @@ def test_a_result_is_stale_once_what_it_quoted_changes(hotel, base, prices):
     hotel.skip(1)
 
     def holding():
-        return [call.arguments["query"] for call in still_holding(ToolCall.objects.all(), today=before.date())]
+        return [call.arguments["query"] for call in fresh_calls(ToolCall.objects.all(), today=before.date())]
 
     assert save_table(prices, author=None, now=timezone.now()) is None
     assert (holding(), has_changed_since(hotel.inbox.knowledge.all(), before)) == (["casal", "barco", "garagem"], False)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from scenarios.knowledge.search import Entry, SearchIndex
-from scenarios.knowledge.search.tables import Listing, TableIndex
+from scenarios.knowledge.search.tables import IndexedTable, TableIndex
 from scenarios.knowledge.table_rows import Row
 
 INN = [
@@ -20,7 +20,7 @@ INN = [
 ]
 ARTICLES = SearchIndex(INN, "pt")
 NAMES = ["Clareamento a laser", "Limpeza simples", "Extração", "Check-in antecipado", "Restauração"]
-PRICES = Listing(1, "Tratamentos", "", ["Nome", "Preço"], [Row((name, "R$ 90,00")) for name in NAMES])
+PRICES = IndexedTable(1, "Tratamentos", "", ["Nome", "Preço"], [Row((name, "R$ 90,00")) for name in NAMES])
 ROWS = TableIndex([PRICES], "pt")
 
 
@@ -135,8 +135,8 @@ def test_what_is_embedded_is_short_and_has_no_prices():
     text = Entry(1, "Pergunta", "resposta " * 900, ["outra forma"] * 900).text
     assert len(text) <= 1500
     assert "resposta" in text
-    same_name = replace(PRICES, rows=[Row(("Canal", "R$ 500")), Row(("Canal", "R$ 700"))])
-    assert set(TableIndex([same_name], "pt").texts) == {"Tratamentos: Canal"}
+    normalize_name = replace(PRICES, rows=[Row(("Canal", "R$ 500")), Row(("Canal", "R$ 700"))])
+    assert set(TableIndex([normalize_name], "pt").texts) == {"Tratamentos: Canal"}
 
 
 def test_search_and_ranking_do_not_load_numpy():

@@ -6,7 +6,7 @@ from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scenarios.knowledge.changes import edit_of, shrunk, state_of, undo_change
+from scenarios.knowledge.changes import compact_edit, edit_of, state_of, undo_change
 from scenarios.knowledge.comparison import compare_edits
 from scenarios.knowledge.editing import save_table
 from scenarios.knowledge.edits import is_as_stored, state_before
@@ -33,7 +33,7 @@ def test_a_stored_edit_reads_and_undoes_as_the_whole_one_would(old, new, column)
         Table(pk=1, name="Quartos", columns=["Quarto", "Diária"], rows=old),
         Table(pk=1, name="Quartos", columns=["Quarto", column], rows=new),
     )
-    stored = json.loads(json.dumps(shrunk(whole)))
+    stored = json.loads(json.dumps(compact_edit(whole)))
     assert compare_edits([stored]) == compare_edits([whole])
     assert state_before(stored, whole["after"]) == whole["before"]
     assert is_as_stored(whole["after"], stored["after"])

@@ -14,7 +14,7 @@ from scenarios.http_calls.headers import Scrubber
 from scenarios.tools.arguments import argument_problem
 from scenarios.tools.http.parameters import Parameter, parameter_problems
 from scenarios.tools.http.urls import UnsafeValue, build_url, url_problems
-from scenarios.tools.response_fields import fields_in, pick
+from scenarios.tools.response_fields import fields_in, select_fields
 from tests.support.peers import running_peer
 
 quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)
@@ -94,11 +94,11 @@ def test_secrets_are_taken_out_however_they_are_quoted():
 def test_picking_goes_through_lists_and_keeps_each_item_whole():
     result = {"rooms": [{"name": "A", "rate": {"night": 9, "cost": 4}}, {"name": "B", "rate": None}], "a.b": 1, "c": 2}
     assert list(fields_in(result)) == ["rooms.name", "rooms.rate.night", "rooms.rate.cost", "rooms.rate", "a.b", "c"]
-    assert pick(result, ["rooms.name", "rooms.rate.night", "a.b", "gone"]) == {
+    assert select_fields(result, ["rooms.name", "rooms.rate.night", "a.b", "gone"]) == {
         "rooms": [{"name": "A", "rate": {"night": 9}}, {"name": "B", "rate": None}],
         "a.b": 1,
     }
-    assert pick(result, []) == result
+    assert select_fields(result, []) == result
 
 
 def test_a_schema_cannot_make_roteiro_fetch_an_address():

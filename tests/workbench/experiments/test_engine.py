@@ -5,7 +5,7 @@ from django.utils import timezone
 from conversations.experiments import schedule_watch
 from conversations.models import Alarm, Assignment, Contact, Experiment
 from plumbing.models import ApiKey
-from scenarios.editing import switch
+from scenarios.editing import set_enabled
 from scenarios.models import Scenario
 from scenarios.publishing import publish, restore
 from scenarios.under_test import UnderTest
@@ -55,7 +55,7 @@ def test_a_scenario_under_test_is_frozen_and_names_its_experiment(hotel):
     experiment = make_experiment(hotel, weight_a=0)
     booking = Scenario.objects.get(slug="booking")
     Scenario.objects.filter(pk=booking.pk).update(instructions="Outro texto.")
-    for refused in (lambda: do(publish, booking), lambda: switch(booking, on=False, now=timezone.now())):
+    for refused in (lambda: do(publish, booking), lambda: set_enabled(booking, on=False, now=timezone.now())):
         with pytest.raises(UnderTest, match="tone"):
             refused()
     with pytest.raises(ValidationError, match="already testing"):

@@ -12,7 +12,7 @@ from django.core.exceptions import ValidationError
 
 from conversations.models.experiment import MAX_WEIGHT
 from guardrails.models import Policy
-from scenarios.editing import locked
+from scenarios.editing import lock_scenario
 from scenarios.models import CONTENT_FIELDS, Scenario, ScenarioVersion
 from scenarios.models.scenario import LOADED_NOTE
 from scenarios.publishing import freeze_candidate
@@ -95,7 +95,7 @@ def resolve_arm(arm: Values, place: Place, *, stored: Values | None, means_the_d
 
 def freeze_arm(arm: Values, *, now: datetime) -> ScenarioVersion:
     """A version with the arm's content. The scenario's draft is left alone."""
-    scenario = locked(Scenario.objects.get(slug=arm["scenario"]).pk)
+    scenario = lock_scenario(Scenario.objects.get(slug=arm["scenario"]).pk)
     content = (scenario.live_version or scenario).content() | _as_fields(arm["content"])
     for version in filter(None, [scenario.live_version, *scenario.versions.order_by("-number")]):
         if version.content() == content:

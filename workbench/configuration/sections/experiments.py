@@ -6,7 +6,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 
 from conversations.models import Experiment, ExperimentChange
-from scenarios.editing import locked
+from scenarios.editing import lock_scenario
 from scenarios.history import Via
 from workbench.configuration.keys import Key, Values, parse_boolean
 from workbench.configuration.problems import BadValue, Place
@@ -108,7 +108,7 @@ class Experiments(Section[Experiment]):
         """End the experiment. Returns whether it was open, and what choice of staff's that undid."""
         if not (row := self.rows().filter(slug=slug, ended_at=None).first()):
             return False, ""
-        locked(row.scenario_a_id)  # Before the experiment's own lock, as when promoting.
+        lock_scenario(row.scenario_a_id)  # Before the experiment's own lock, as when promoting.
         undone = _stop_in_force(row) if row.status == Status.ALL_B else ""
         try:
             control.end(row, now=now, via=Via.FILE)

@@ -1,7 +1,7 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from scenarios.editing import save_draft, switch
+from scenarios.editing import save_draft, set_enabled
 from scenarios.history import Via
 from scenarios.models import CONTENT_FIELDS, Scenario, ScenarioVersion
 from scenarios.models.scenario import LOADED_NOTE
@@ -42,7 +42,7 @@ class Scenarios(Section[Scenario]):
 
     def save(self, row: Scenario, values: Values, changed: Collection[str], *, now: datetime) -> None:
         if _PUBLISHED_KEYS.isdisjoint(changed):
-            switch(row, on=row.enabled, now=now, via=Via.FILE)  # The row's other fields may hold a draft.
+            set_enabled(row, on=row.enabled, now=now, via=Via.FILE)  # The row's other fields may hold a draft.
             return
         save_draft(row, now=now, via=Via.FILE)
         if not values["draft"]:

@@ -10,7 +10,7 @@ from django.core.exceptions import ValidationError
 from conversations.models import ToolCall
 from plumbing.admin.display import list_url, page_url
 from scenarios.models import CustomTool, McpServer
-from tests.connectors.mcp.upstreams import SHOP_KEY, listed, running_shop, speaking_mcp
+from tests.scenarios.tools.mcp.upstreams import SHOP_KEY, listed, running_shop, speaking_mcp
 from tests.support.hotel import make_scenario
 from tests.support.peers import HANG, Answer, running_peer
 

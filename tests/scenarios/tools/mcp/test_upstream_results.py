@@ -1,6 +1,6 @@
 """An imported tool's result is held to the same rules as that of a call to the business's own API."""
 
-from tests.connectors.mcp.test_upstream import outcome_of, peer, server, text
+from tests.scenarios.tools.mcp.test_upstream import outcome_of, peer, server, text
 
 __all__ = ["peer", "server"]
 

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
-from scenarios.tools.mcp.schemas import plain_schema
+from scenarios.tools.mcp.schemas import sanitize_schema
 
 KEYWORDS = st.sampled_from(
     "type required enum const properties items prefixItems anyOf oneOf allOf not additionalProperties "  # noqa: SIM905
@@ -17,32 +17,32 @@ ANYTHING = st.recursive(
 
 
 def accepts(schema, arguments):
-    return Draft202012Validator(plain_schema(schema)).is_valid(arguments)
+    return Draft202012Validator(sanitize_schema(schema)).is_valid(arguments)
 
 
 @settings(max_examples=30)
 @given(st.dictionaries(KEYWORDS, ANYTHING, max_size=5), ANYTHING)
 def test_any_schema_becomes_one_that_is_valid_and_stays_as_it_is(schema, value):
-    plain = plain_schema({**schema, "properties": {"a": schema}})
+    plain = sanitize_schema({**schema, "properties": {"a": schema}})
     Draft202012Validator.check_schema(plain)
     assert accepts(plain, {"a": value}) in (True, False)
-    assert plain_schema(plain) == plain
+    assert sanitize_schema(plain) == plain
 
 
 def test_references_are_written_out_and_remote_or_circular_ones_allow_anything():
     room = {"type": "object", "required": ["beds"], "properties": {"next": {"$ref": "#/$defs/a~1room"}}}
     properties = {"room": {"$ref": "#/$defs/a~1room", "description": "D"}, "far": {"$ref": "other.json#/x"}}
-    plain = plain_schema({"$defs": {"a/room": room}, "properties": properties})
+    plain = sanitize_schema({"$defs": {"a/room": room}, "properties": properties})
     assert plain["properties"] == {"room": {**room, "properties": {"next": {}}, "description": "D"}, "far": {}}
 
 
 def test_references_that_multiply_stay_small():
     definitions = {str(level): {"anyOf": [{"$ref": f"#/$defs/{level + 1}"}] * 50} for level in range(50)}
-    assert len(json.dumps(plain_schema({"$defs": definitions, "properties": {"a": {"$ref": "#/$defs/0"}}}))) < 50_000
+    assert len(json.dumps(sanitize_schema({"$defs": definitions, "properties": {"a": {"$ref": "#/$defs/0"}}}))) < 50_000
 
 
 def test_a_pattern_is_told_to_the_agent_and_never_run():
-    plain = plain_schema({"properties": {"a": {"type": "string", "pattern": r"^\p{L}+$"}}})
+    plain = sanitize_schema({"properties": {"a": {"type": "string", "pattern": r"^\p{L}+$"}}})
     assert plain["properties"]["a"] == {"type": "string", "description": r"Must match the pattern ^\p{L}+$"}
 
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scenarios.text.languages import LANGUAGES
-from scenarios.text.requests import Exchange, is_asking, is_request
+from scenarios.text.requests import Exchange, has_open_request, is_request
 from scenarios.text.stance import stance_of
 
 OFFER = "Não sei. Quer que eu pesquise?"
@@ -80,7 +80,7 @@ def test_the_bot_s_name_may_open_a_request_without_a_comma():
     ],
 )
 def test_a_message_after_the_bot_s(language, exchanges, expected):
-    assert is_asking(exchanges, language) is expected
+    assert has_open_request(exchanges, language) is expected
 
 
 @given(st.text(), st.sampled_from(LANGUAGES))
@@ -90,8 +90,8 @@ def test_whatever_came_before_the_last_word_stands(text, language):
         "en": ("What is the price?", "Never mind."),
         "es": ("¿Cuál es el precio?", "Olvídalo."),
     }[language]
-    assert is_asking([Exchange(text, [text, asks])], language)
-    assert not is_asking([Exchange(text, [asks, withdraws])], language)
+    assert has_open_request([Exchange(text, [text, asks])], language)
+    assert not has_open_request([Exchange(text, [asks, withdraws])], language)
 
 
 def test_a_group_s_message_asks_without_a_question_mark():
