@@ -96,10 +96,16 @@ def _missing_sqlite_file() -> Path | None:
 
 def _report_no_database(command: str, problem: str) -> None:
     advice = "Run this in Roteiro's folder, or check ROTEIRO_DATA_DIR and DATABASE_URL."
-    if command in NEEDS_DATABASE:
+    if command in NEEDS_DATABASE or (command == "dump" and _is_in_the_wrong_folder()):
         sys.exit(f"{problem} {advice}")
-    if command == "dump":
+    if command == "dump":  # An empty data folder has an empty configuration.
         print(problem, advice, file=sys.stderr)
+
+
+def _is_in_the_wrong_folder() -> bool:
+    """Nothing names a data folder or a database, and the default folder is not here: as under cron, with no `cd`."""
+    env = read_environment()
+    return not (env.str("ROTEIRO_DATA_DIR", "") or env.str("DATABASE_URL", "") or data_folder(env).exists())
 
 
 @contextmanager

@@ -30,3 +30,15 @@ def test_tables_that_hold_nothing_are_not_passed_off_as_a_backup(installation):
     done = installation.run("backup", "saved.gz", check=False)
     assert (done.returncode, "The database is empty" in done.stderr) == (1, True)
     assert not (installation.folder / "saved.gz").exists()
+
+
+@pytest.mark.one_database
+def test_a_dump_in_the_wrong_folder_fails_and_prints_no_configuration(installation):
+    installation.remove_data_folder()
+    del installation.env["ROTEIRO_DATA_DIR"]
+    done = installation.run("dump", check=False)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "Run this in Roteiro's folder" in done.stderr
+
+    (installation.folder / "data").mkdir()
+    assert installation.run("dump").stdout == "format: 1\n"
