@@ -15,6 +15,7 @@ class Erasure(models.Model):
 
     subject = models.CharField(max_length=16, choices=Subject)
     subject_id = models.BigIntegerField()  # Our own row's number, with which to erase it again in a restored backup.
+    subject_created_at = models.DateTimeField(null=True)  # Tells it from another of that number. 0.1.0 kept none.
     inbox = models.ForeignKey(Inbox, models.SET_NULL, null=True, related_name="+")
     by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     api_key = models.ForeignKey(ApiKey, models.SET_NULL, null=True, related_name="+")

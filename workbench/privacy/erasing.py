@@ -30,7 +30,7 @@ from workbench.privacy.removal import remove_conversation
 _READERS_AWAITED_MS = 1000
 
 
-def erase_contact(contact: Contact, *, now: datetime, by: User | ApiKey) -> Erasure:
+def erase_contact(contact: Contact, *, now: datetime, by: User | ApiKey | None) -> Erasure:
     """One conversation at a time, and the contact last, so that an erasure which was cut short can be asked again."""
     extent = extent_of_contact(contact)
     while True:
@@ -52,7 +52,7 @@ def erase_contact(contact: Contact, *, now: datetime, by: User | ApiKey) -> Eras
         return erasure
 
 
-def erase_conversation(conversation: Conversation, *, now: datetime, by: User | ApiKey) -> Erasure:
+def erase_conversation(conversation: Conversation, *, now: datetime, by: User | ApiKey | None) -> Erasure:
     extent = extent_of_conversation(conversation)
     with write_transaction():
         remove_rehearsals(conversation.rehearsals.all(), now=now)
@@ -78,11 +78,12 @@ def _remove_from(conversation_id: int, contact: Contact, now: datetime) -> None:
 
 
 def _record(
-    subject: Erasure.Subject, row: Contact | Conversation, extent: Extent, now: datetime, by: User | ApiKey
+    subject: Erasure.Subject, row: Contact | Conversation, extent: Extent, now: datetime, by: User | ApiKey | None
 ) -> Erasure:
     return Erasure.objects.create(
         subject=subject,
         subject_id=row.pk,
+        subject_created_at=row.created_at,
         inbox_id=row.inbox_id,
         by=None if isinstance(by, ApiKey) else by,
         api_key=by if isinstance(by, ApiKey) else None,

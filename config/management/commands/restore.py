@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from config.operations.backups.archive import BackupError
 from config.operations.backups.restore import restore_backup
+from plumbing.admin.display import page_url
 
 
 class Command(BaseCommand):
@@ -17,7 +18,11 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", help="A file from `roteiro backup`, or - for standard input.")
-        parser.add_argument("--replace", action="store_true", help="Erase what the database holds.")
+        parser.add_argument(
+            "--replace",
+            action="store_true",
+            help="Replace what the database holds. Its erasures and revoked keys stay so.",
+        )
         parser.add_argument(
             "--resume",
             action="store_true",
@@ -43,5 +48,12 @@ class Command(BaseCommand):
         self.stdout.write(f"Restored {restored.rows:,} rows, saved by Roteiro {header.release} at {header.made_at}.")
         if restored.passed_to_staff:
             self.stdout.write(f"Conversations that were being answered, now in the queue: {restored.passed_to_staff}.")
+        if count := restored.erased_again.count:
+            self.stdout.write(f"Contacts and conversations erased since the backup, and now erased again: {count}.")
+        if unsure := restored.erased_again.unsure:
+            advice = "Rows with these numbers were erased under 0.1.0. Erase each again if it is the same customer:"
+            self.stdout.write("\n  ".join([advice, *map(page_url, unsure)]))
+        if names := restored.revoked_again:
+            self.stdout.write(f"API keys revoked since the backup, and now revoked again: {', '.join(names)}.")
         if restored.forgotten_secrets:
             self.stdout.write("\n  ".join(["Enter these secrets again:", *restored.forgotten_secrets]))

@@ -12,6 +12,7 @@ from django.db import DatabaseError, DataError, IntegrityError, connection, tran
 from django.db.models import Model
 
 from config.operations.backups.archive import Archive, BackupError, Header, Row, Section
+from config.operations.backups.erasures import ErasedAgain, erase_again, read_erasures, read_revoked_keys, revoke_again
 from config.operations.backups.rows import columns_of, write_rows
 from config.operations.backups.save import holds_data
 from config.operations.backups.schema import Schema, our_tables, upgrade
@@ -34,6 +35,8 @@ class Restored:
     rows: int
     forgotten_secrets: list[str]
     passed_to_staff: int
+    revoked_again: list[str]
+    erased_again: ErasedAgain
 
 
 def restore_backup(
@@ -42,30 +45,35 @@ def restore_backup(
     archive = Archive(file)
     # SQLite can alter tables only with its foreign keys off, and can turn them off only outside a transaction.
     with setup_lock(), connection.constraint_checks_disabled(), transaction.atomic():
-        _drop_tables(replace=replace, now=now)
+        _check_may_replace(replace=replace, now=now)
+        revoked_keys, erasures = read_revoked_keys(), read_erasures()
+        _drop_tables()
         schema = Schema(archive.header.migrations)
         schema.create()
         forgotten = fill_tables(schema.models(), archive, forget_secrets=forget_secrets)
         upgrade()
         ContentType.objects.clear_cache()
         call_command("migrate", verbosity=0, interactive=False, skip_checks=True)  # For new permissions and roles.
+        revoked, erased = revoke_again(revoked_keys), erase_again(erasures, now=now)
         passed_to_staff = 0 if resume else pass_unfinished_work_to_staff(now=now)
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
             cursor.execute("ANALYZE")  # Or its first queries would be planned for empty tables.
         else:
             cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-    return Restored(archive.header, archive.row_count, forgotten, passed_to_staff)
+    return Restored(archive.header, archive.row_count, forgotten, passed_to_staff, revoked, erased)
 
 
-def _drop_tables(*, replace: bool, now: datetime) -> None:
-    tables = our_tables()
-    if Worker._meta.db_table in tables and live_workers(now=now).exists():
+def _check_may_replace(*, replace: bool, now: datetime) -> None:
+    if Worker._meta.db_table in our_tables() and live_workers(now=now).exists():
         raise BackupError("Roteiro is running on this database. Stop every process; after a crash, wait 30 s.")
     if not replace and holds_data():
         raise BackupError("This database is not empty. To erase what it holds and restore over it, add --replace.")
+
+
+def _drop_tables() -> None:
     with connection.schema_editor() as editor:
-        for table in tables:
+        for table in our_tables():
             editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
 
 
