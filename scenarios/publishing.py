@@ -1,4 +1,4 @@
-"""Publishes a draft, restores an earlier version, and says whether customers get what is published."""
+"""Publishes a draft as a new live version, or restores an earlier one."""
 
 import hashlib
 import json
@@ -15,27 +15,7 @@ from scenarios.editing import lock_scenario
 from scenarios.history import Kind, record_change
 from scenarios.models import Scenario, ScenarioVersion
 from scenarios.models.scenario import TRIAL_NUMBER, ScenarioContent
-from scenarios.under_test import experiment_hooks, refuse_if_under_test
-
-
-def is_served(scenario: Scenario) -> bool:
-    """Whether any customer can get it. A page calls it "live" only then."""
-    if scenario.live_version is None or not scenario.enabled:
-        return False
-    return len(experiment_hooks().withholding(scenario)) < len(scenario.inboxes_using())
-
-
-def why_not_served(scenario: Scenario) -> str:
-    """For a published scenario. Empty if all of its inboxes get the published version."""
-    if not scenario.enabled:
-        return _("This scenario is switched off, so it gets no messages.")
-    if not scenario.inboxes_using():
-        return _("No inbox uses this scenario, so it gets no messages.")
-    if not experiment_hooks().withholding(scenario):
-        return ""
-    if is_served(scenario):
-        return _("In an inbox with an experiment, customers do not get its instructions and tools until that ends.")
-    return _("No customer gets its instructions and tools until the experiment ends.")
+from scenarios.under_test import refuse_if_under_test
 
 
 def content_digest(source: ScenarioContent) -> str:

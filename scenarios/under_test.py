@@ -1,32 +1,15 @@
 """Refuses to publish or switch off a scenario that is in an open experiment, unless the caller overrides that."""
 
-from datetime import datetime
-from typing import Any, Protocol
+from collections.abc import Callable
+from typing import Any
 
-from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
-from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from plumbing.registry import Registry
 
-
-class ExperimentHooks(Protocol):
-    """What this package needs of experiments, which belong to a package above it."""
-
-    def involving(self, scenario: Any) -> QuerySet[Any]:
-        """Those with the scenario as either arm, ended or not. It may be an `OuterRef`."""
-
-    def withholding(self, scenario: Any) -> list[Any]:
-        """The open ones in whose inbox no customer gets the published instructions and tools."""
-
-    def scenario_ids_with_tool(self, slug: str) -> set[int]:
-        """The scenarios of each open one that has the tool in either arm."""
-
-    def end(self, experiment: Any, *, now: datetime, by: User) -> None: ...
-
-
-EXPERIMENT_HOOKS: Registry[ExperimentHooks] = Registry()
+# Each gives a scenario's open experiments, which belong to a package above this one.
+EXPERIMENT_FINDERS: Registry[Callable[[Any], list[Any]]] = Registry()
 
 
 class UnderTest(ValidationError):
@@ -37,14 +20,6 @@ class UnderTest(ValidationError):
         self.experiments = experiments
 
 
-def experiment_hooks() -> ExperimentHooks:
-    return EXPERIMENT_HOOKS["experiments"]
-
-
-def open_experiments(scenario: Any) -> list[Any]:
-    return list(experiment_hooks().involving(scenario).filter(ended_at=None).order_by("pk"))
-
-
 def refuse_if_under_test(scenario: Any) -> None:
-    if experiments := open_experiments(scenario):
+    if experiments := [one for find in EXPERIMENT_FINDERS.values() for one in find(scenario)]:
         raise UnderTest(scenario, experiments)

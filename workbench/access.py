@@ -9,7 +9,7 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
 from conversations.models import Inbox
-from plumbing.access import filter_accessible
+from plumbing.access import filter_accessible, may_affect
 from scenarios.models import Scenario
 
 
@@ -30,3 +30,8 @@ def accessible_inboxes(user: Any, *, using: Scenario | None = None) -> QuerySet[
 
 def may_see(request: HttpRequest, model: type[Model]) -> bool:
     return admin.site.get_model_admin(model).has_view_or_change_permission(request)
+
+
+def may_change_what_is_live(user: Any, scenario: Scenario) -> bool:
+    inbox_ids = [inbox.pk for inbox in scenario.inboxes_using()]
+    return user.has_perm("scenarios.publish_scenario") and may_affect(user, inbox_ids)

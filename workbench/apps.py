@@ -8,10 +8,11 @@ class WorkbenchConfig(AppConfig):
 
     def ready(self) -> None:
         from scenarios.models.custom_tool import TOOL_DEPENDENTS
-        from scenarios.under_test import EXPERIMENT_HOOKS
+        from scenarios.tools.catalogue import TOOL_USE_FINDERS
+        from scenarios.under_test import EXPERIMENT_FINDERS
         from workbench.alerts import jobs as alert_jobs
         from workbench.experiments import jobs as experiment_jobs
-        from workbench.experiments.hooks import ScenarioExperiments
+        from workbench.experiments.under_test import open_experiments, scenario_ids_testing_tool
         from workbench.privacy import jobs as privacy_jobs
         from workbench.rehearsals import jobs as rehearsal_jobs
         from workbench.rehearsals.expectations import why_tool_must_stay
@@ -19,5 +20,6 @@ class WorkbenchConfig(AppConfig):
 
         for jobs in (alert_jobs, experiment_jobs, privacy_jobs, rehearsal_jobs, trigger_jobs):
             jobs.register_jobs()
-        EXPERIMENT_HOOKS.register("experiments", ScenarioExperiments())
+        EXPERIMENT_FINDERS.register("experiments", open_experiments)
+        TOOL_USE_FINDERS.register("experiments", scenario_ids_testing_tool)
         TOOL_DEPENDENTS.register("rehearsals", why_tool_must_stay)

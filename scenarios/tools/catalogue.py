@@ -1,6 +1,6 @@
 """Finds tools by name and by inbox, among the built-in ones and the rows that an administrator added."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -12,11 +12,13 @@ from django.db.models import Q
 from django.dispatch import receiver
 from django.utils.translation import gettext
 
+from plumbing.registry import Registry
 from scenarios.models import CustomTool, Scenario
 from scenarios.tools.custom import as_tool
 from scenarios.tools.definitions import TOOLS, Tool
-from scenarios.under_test import experiment_hooks
 
+# Each takes a tool's slug, and gives the ids of scenarios that run it in a version that is neither draft nor live.
+TOOL_USE_FINDERS: Registry[Callable[[str], set[int]]] = Registry()
 _request = Local()
 
 
@@ -76,7 +78,7 @@ def find_scenarios_using_tool(slug: str) -> list[Scenario]:
     """In the draft, in the live version, or in a version that an open experiment is trying."""
     rows = Scenario.objects.values_list("pk", "tools", "live_version__tools")
     holding = {pk for pk, drafted, live in rows if slug in (*drafted, *(live or ()))}
-    return list(Scenario.objects.filter(pk__in=holding | experiment_hooks().scenario_ids_with_tool(slug)))
+    return list(Scenario.objects.filter(pk__in=holding.union(*(find(slug) for find in TOOL_USE_FINDERS.values()))))
 
 
 def why_scenarios_need_tool(slug: str) -> str:

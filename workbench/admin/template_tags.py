@@ -11,10 +11,10 @@ from conversations.admin.records import status_badge
 from conversations.alarms import work_problem
 from guardrails.admin.verdicts import source_list, with_faults
 from plumbing.outages import disk_warning
-from scenarios.publishing import is_served, why_not_served
 from scenarios.tools.catalogue import tool_title
 from workbench.connection_tests.views import connection_test_url
 from workbench.desk.badges import label_badge
+from workbench.experiments.serving import is_served, why_not_served
 from workbench.playground.views import panel_form
 from workbench.policies.try_a_reply import TrialForm
 from workbench.triggers.warnings import trigger_warnings

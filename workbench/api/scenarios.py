@@ -28,8 +28,8 @@ from scenarios.tools.catalogue import check_new_tools
 from scenarios.under_test import refuse_if_under_test
 from workbench.experiments.api import refusals_as_conflicts
 from workbench.models.rehearsal import RehearsalRun
-from workbench.publishing.action import LONGEST_NOTE, DraftChanged, ReasonNeeded, publish_draft
-from workbench.rehearsals.drafts import rehearse_draft
+from workbench.publishing.action import LONGEST_NOTE, publish_draft
+from workbench.rehearsals.drafts import DraftChanged, ReasonNeeded, rehearse_draft
 from workbench.rehearsals.reports import RunReport, RunStatus
 
 _WAIT_SECONDS = 20

@@ -18,13 +18,13 @@ from conversations.models import Experiment
 from plumbing.admin.base import PostAction
 from plumbing.admin.deletion import PlainDeletionAdmin
 from plumbing.admin.display import badge, page_url
+from workbench.access import may_change_what_is_live
 from workbench.experiments import control
 from workbench.experiments.forms import SharesForm
 from workbench.experiments.promote_page import promote_page
 from workbench.experiments.results_page import results_page
 from workbench.experiments.start_page import choose_scenario_page
 from workbench.experiments.status import status_badge, with_safety_stops
-from workbench.scenario_editor.actions import may_change_what_is_live
 
 
 def _button(name: str, verb: Callable[..., None], done: StrOrPromise) -> PostAction:

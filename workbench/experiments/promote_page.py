@@ -14,12 +14,13 @@ from conversations.models import Experiment
 from plumbing.admin.display import page_url
 from scenarios.history import compare_scenarios
 from scenarios.models import ScenarioVersion
-from scenarios.under_test import UnderTest, open_experiments
+from scenarios.under_test import UnderTest
+from workbench.access import may_change_what_is_live
 from workbench.experiments.control import promote, promoted_content
 from workbench.experiments.results import compute_results
+from workbench.experiments.serving import report_publication
 from workbench.experiments.statistics import Conclusion
-from workbench.scenario_editor.actions import may_change_what_is_live, report_publication
-from workbench.scenario_editor.under_test import experiment_question, with_experiment_answer
+from workbench.experiments.under_test import experiment_question, open_experiments, with_experiment_answer
 
 
 def promote_page(request: Any, experiment: Experiment) -> HttpResponse:

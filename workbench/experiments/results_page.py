@@ -13,6 +13,7 @@ from conversations.models import Arm, Experiment, ExperimentChange
 from plumbing.access import display_name
 from scenarios.history import Kind, Via
 from scenarios.models import ScenarioVersion
+from workbench.access import may_change_what_is_live
 from workbench.dashboard.formats import format_number
 from workbench.experiments.challengers import compare_arms
 from workbench.experiments.forms import SharesForm
@@ -20,7 +21,6 @@ from workbench.experiments.results import ExperimentResults, compute_results
 from workbench.experiments.statistics import Comparison, Conclusion
 from workbench.experiments.status import status_badge
 from workbench.experiments.trend import compute_trend
-from workbench.scenario_editor.actions import may_change_what_is_live
 
 _TONES = {Conclusion.B_IS_BETTER: "good", Conclusion.A_IS_BETTER: "warning"}
 _UNKNOWN = "-"

@@ -22,13 +22,12 @@ from plumbing.database import write_transaction
 from scenarios.editing import lock_scenario
 from scenarios.models import Scenario, ScenarioVersion
 from scenarios.publishing import content_digest, freeze_candidate
-from scenarios.under_test import open_experiments
 from workbench.access import accessible_scenarios, get_scenario_or_404
 from workbench.experiments.challengers import Challenger, compare_arms, list_challengers
 from workbench.experiments.control import create_experiment, start
 from workbench.experiments.forms import StartForm
-from workbench.publishing.action import DraftChanged, ReasonNeeded
-from workbench.rehearsals.drafts import rehearse_draft
+from workbench.experiments.under_test import open_experiments
+from workbench.rehearsals.drafts import DraftChanged, ReasonNeeded, rehearse_draft
 from workbench.rehearsals.reports import build_run_report
 from workbench.rehearsals.results_page import results_context
 

@@ -157,7 +157,7 @@ class RehearsalPlay(models.Model):
     is_baseline = models.BooleanField(default=False)  # Played only to be shown beside a draft's replies.
     trial = models.ForeignKey(Conversation, models.SET_NULL, null=True, related_name="+")
     status = models.CharField(max_length=16, choices=Status, default=Status.WAITING)
-    exchanges: Any = models.JSONField(default=list)  # Of `observing.Exchange`.
+    exchanges: Any = models.JSONField(default=list)  # Of `exchanges.Exchange`.
     checks: Any = models.JSONField(default=list)  # Of `expectations.Check`.
     obstacle = models.CharField(max_length=32, blank=True)  # Why it could not run.
     error = models.TextField(blank=True)  # The agent's or provider's own words, for administrators.

@@ -11,22 +11,10 @@ from scenarios.editing import lock_scenario
 from scenarios.models import Scenario, ScenarioVersion
 from scenarios.publishing import content_digest, publish
 from workbench.models.rehearsal import RehearsalPlay
-from workbench.rehearsals.drafts import current_run, start_draft_run
-from workbench.rehearsals.reports import RunReport, build_run_report
+from workbench.rehearsals.drafts import DraftChanged, ReasonNeeded, current_run, start_draft_run
+from workbench.rehearsals.reports import build_run_report
 
 LONGEST_NOTE = 500
-
-
-class DraftChanged(Exception):
-    """The saved draft is no longer the one that the caller saw."""
-
-
-class ReasonNeeded(Exception):
-    """The rehearsals have not passed, and no reason was given for going ahead."""
-
-    def __init__(self, report: RunReport) -> None:
-        super().__init__(report.summary)
-        self.report = report
 
 
 def publish_draft(

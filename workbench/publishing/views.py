@@ -21,14 +21,14 @@ from plumbing.admin.display import page_url
 from scenarios.history import compare_scenarios
 from scenarios.models import Scenario
 from scenarios.publishing import content_digest
-from scenarios.under_test import UnderTest, open_experiments
-from workbench.access import accessible_inboxes, get_scenario_or_404
-from workbench.publishing.action import LONGEST_NOTE, DraftChanged, ReasonNeeded, publish_draft
-from workbench.rehearsals.drafts import rehearse_draft
+from scenarios.under_test import UnderTest
+from workbench.access import accessible_inboxes, get_scenario_or_404, may_change_what_is_live
+from workbench.experiments.serving import report_publication
+from workbench.experiments.under_test import experiment_question, open_experiments, with_experiment_answer
+from workbench.publishing.action import LONGEST_NOTE, publish_draft
+from workbench.rehearsals.drafts import DraftChanged, ReasonNeeded, rehearse_draft
 from workbench.rehearsals.reports import build_run_report
 from workbench.rehearsals.results_page import results_context
-from workbench.scenario_editor.actions import may_change_what_is_live, report_publication
-from workbench.scenario_editor.under_test import experiment_question, with_experiment_answer
 from workbench.triggers.warnings import keywords_taken
 
 _PUBLISH = "scenarios.publish_scenario"

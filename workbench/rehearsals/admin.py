@@ -20,8 +20,9 @@ from django.views.decorators.http import require_POST
 from conversations.models import Conversation
 from plumbing.access import filter_accessible
 from plumbing.admin.base import without_fields
-from plumbing.admin.deletion import PlainDeletionAdmin
+from plumbing.admin.deletion import PlainDeletionAdmin, join_names
 from plumbing.admin.display import badge, list_url, page_url, readable_field
+from scenarios.tools.catalogue import tool_title
 from workbench.access import accessible_inboxes, may_see
 from workbench.models.rehearsal import Rehearsal, RehearsalPlay
 from workbench.privacy.rehearsals import remove_rehearsals
@@ -29,7 +30,6 @@ from workbench.rehearsals.capture import NothingToRehearse, save_rehearsal
 from workbench.rehearsals.forms import RehearsalForm
 from workbench.rehearsals.results_page import TONES
 from workbench.rehearsals.runs import run_rehearsals
-from workbench.scenario_editor.versions import tool_titles
 
 _PLAYS_SHOWN = 5
 
@@ -148,7 +148,7 @@ class RehearsalAdmin(PlainDeletionAdmin):
 
     @admin.display(description=_("uses these tools"))
     def tool_list(self, rehearsal: Rehearsal) -> str:
-        return tool_titles(rehearsal.tools)
+        return join_names(map(tool_title, rehearsal.tools)) or "-"
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         if context["original"]:

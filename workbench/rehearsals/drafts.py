@@ -14,12 +14,24 @@ from scenarios.editing import lock_scenario
 from scenarios.models import Scenario
 from scenarios.publishing import content_digest, freeze_draft
 from workbench.models.rehearsal import RehearsalRun
-from workbench.rehearsals.reports import build_run_report
+from workbench.rehearsals.reports import RunReport, build_run_report
 from workbench.rehearsals.runs import Obstacle, rehearsals_affected_by, start_run, stop_run
 
 _RESULTS_VALID_FOR = timedelta(hours=1)
 # Long enough to be read. After it, asking again tries again, since the provider may be back.
 _FAILURES_VALID_FOR = timedelta(minutes=2)
+
+
+class DraftChanged(Exception):
+    """The saved draft is no longer the one that the caller saw."""
+
+
+class ReasonNeeded(Exception):
+    """The rehearsals have not passed, and no reason was given for going ahead."""
+
+    def __init__(self, report: RunReport) -> None:
+        super().__init__(report.summary)
+        self.report = report
 
 
 def rehearse_draft(scenario: Scenario, *, now: datetime, by: User | None = None, afresh: bool = False) -> RehearsalRun:

@@ -7,18 +7,14 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from plumbing.access import may_affect
 from plumbing.admin.deletion import join_names
 from scenarios.editing import restore_draft, set_enabled
 from scenarios.models import Scenario
-from scenarios.publishing import restore, why_not_served
+from scenarios.publishing import restore
 from scenarios.under_test import UnderTest
-from workbench.scenario_editor.under_test import with_experiment_answer
-
-
-def may_change_what_is_live(user: Any, scenario: Scenario) -> bool:
-    inbox_ids = [inbox.pk for inbox in scenario.inboxes_using()]
-    return user.has_perm("scenarios.publish_scenario") and may_affect(user, inbox_ids)
+from workbench.access import may_change_what_is_live
+from workbench.experiments.serving import report_publication
+from workbench.experiments.under_test import with_experiment_answer
 
 
 def enable(request: Any, scenario: Scenario) -> None:
@@ -55,14 +51,6 @@ def restore_version(request: Any, scenario: Scenario) -> None:
     report_publication(request, scenario, text % {"old": old.number, "new": new.number})
     if had_a_draft:
         messages.info(request, _("The unpublished draft is kept in the history, where you can bring it back."))
-
-
-def report_publication(request: Any, scenario: Scenario, text: str) -> None:
-    scenario.refresh_from_db()
-    if caveat := why_not_served(scenario):
-        messages.warning(request, f"{text} {caveat}")
-    else:
-        messages.success(request, text)
 
 
 def bring_draft_back(request: Any, scenario: Any) -> None:

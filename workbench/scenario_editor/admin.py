@@ -23,12 +23,17 @@ from scenarios.editing import clone_scenario, save_draft, set_enabled
 from scenarios.history import Kind, record_change, snapshot, with_differences
 from scenarios.models import Scenario
 from scenarios.tools.catalogue import missing_tools_warning
-from scenarios.under_test import UnderTest, experiment_hooks, open_experiments
+from scenarios.under_test import UnderTest
+from workbench.access import may_change_what_is_live
+from workbench.experiments.under_test import (
+    apply_experiment_answer,
+    experiment_question,
+    experiments_involving,
+    open_experiments,
+)
 from workbench.scenario_editor import actions
-from workbench.scenario_editor.actions import may_change_what_is_live
 from workbench.scenario_editor.columns import columns_for
 from workbench.scenario_editor.form import ScenarioForm
-from workbench.scenario_editor.under_test import apply_experiment_answer, experiment_question
 from workbench.scenario_editor.versions import READ_ONLY_CONTENT, ReadsContent, with_was_live
 
 _VERSIONS_SHOWN = 5
@@ -72,7 +77,7 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
         return [path("<int:pk>/clone/", view, name="scenarios_scenario_clone"), *super().get_urls()]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Scenario]:
-        experiments = experiment_hooks().involving(OuterRef("pk"))
+        experiments = experiments_involving(OuterRef("pk"))
         return (
             super()
             .get_queryset(request)
@@ -185,7 +190,7 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
             return gettext("It is the default scenario of %(names)s. Choose another there first.") % {"names": inboxes}
         if row.versions.filter(turns__isnull=False).exists():
             return gettext("It has answered customers, and their conversations refer to it. Switch it off instead.")
-        if experiment_hooks().involving(row).exists():
+        if experiments_involving(row).exists():
             return gettext("An experiment refers to it. End and delete the experiment first, or switch it off instead.")
         return ""
 

@@ -14,8 +14,8 @@ from plumbing.admin.deletion import join_names
 from plumbing.admin.display import badge
 from plumbing.admin.inbox_choice import used_in_column
 from scenarios.models import Scenario
-from scenarios.publishing import is_served
-from workbench.scenario_editor.actions import may_change_what_is_live
+from workbench.access import may_change_what_is_live
+from workbench.experiments.serving import is_served
 
 
 @admin.display(description=_("live version"))

@@ -9,10 +9,9 @@ from plumbing.admin.inbox_choice import InboxChoiceForm
 from scenarios.editing import lock_scenario
 from scenarios.models.scenario import tidy_switches
 from scenarios.tools.catalogue import check_new_tools, tools_on_offer
-from scenarios.under_test import open_experiments
 from scenarios.variables import BUILT_IN, as_placeholder, missing_variables
+from workbench.experiments.under_test import ANSWER, CANCEL, END, KEEP, open_experiments
 from workbench.scenario_editor.tool_boxes import ToolBoxes, tool_choices
-from workbench.scenario_editor.under_test import ANSWER, CANCEL, END, KEEP
 
 _ROWS = {"description": 2, "instructions": 20, "keywords": 4, "exclusions": 2, "examples": 6}
 _USUAL_TOOLS = ["faq_lookup", "table_lookup", "handoff"]

@@ -15,7 +15,7 @@ from scenarios.models import ScenarioVersion
 from scenarios.models.history import ScenarioChange
 from scenarios.models.scenario import ScenarioContent
 from scenarios.tools.catalogue import tool_title
-from workbench.scenario_editor.actions import may_change_what_is_live
+from workbench.access import may_change_what_is_live
 
 _LISTS = ["keyword_list", "exclusion_list", "example_list", "tool_list"]
 READ_ONLY_CONTENT = ["name", "description", "instructions", *_LISTS, "priority", "policy"]
