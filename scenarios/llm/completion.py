@@ -10,7 +10,7 @@ from plumbing.http import OutboundError
 from plumbing.json_input import BadJSON, read_json
 
 _REASONING_TAG = re.compile(r"<(/?)(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
-_FENCE = re.compile(r"```(?:json)?(.*?)```", re.DOTALL | re.IGNORECASE)
+_FENCE = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)  # Greedy, so that two blocks are refused.
 _MOST_TOKENS = 10_000_000
 
 
@@ -127,6 +127,7 @@ def _read_call(call: dict[str, Any]) -> RequestedCall:
 
 
 def _read_fenced_json(text: str) -> Any:
+    """Never repaired: a tool would run with half its arguments, and a cut-off verdict would pass a reply."""
     try:
         return read_json(text)
     except BadJSON:
