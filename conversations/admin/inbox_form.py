@@ -37,7 +37,9 @@ class InboxForm(SecretsForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self._settings = [setting for setting in CHANNELS.settings_without_column() if setting.name in self.fields]
-        self.initial |= {one.name: one.read(self.instance) for one in self._settings if one.name not in self._secrets}
+        for setting in self._settings:
+            if setting.name not in self._secrets:
+                self.initial[setting.name] = setting.read(self.instance)
         if "channel" in self.fields:
             names = {name: [setting.name for setting in channel.settings] for name, channel in CHANNELS.items()}
             show_only_for(self, "channel", names)
