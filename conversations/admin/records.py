@@ -9,7 +9,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from conversations.models import Attempt, Delivery, Message, ToolCall, Turn
-from guardrails.admin.verdicts import source_list
+from guardrails.verdict_html import source_list
 from plumbing.access import allowed_inbox_ids
 from plumbing.admin.base import RecordAdmin
 from plumbing.admin.display import Tone, badge, link, links, page_url, readable, readable_field

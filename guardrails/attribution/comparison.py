@@ -74,7 +74,7 @@ class Comparison:
     def _expressed(self) -> set[str]:
         """The attributed terms that the named member expressed, in all their messages."""
         posts = [post for post in self.own if post.is_question] if self._only_answered() else self.own
-        return set().union(*map(self._terms_expressed_by, posts))
+        return set().union(*map(self._terms_of, posts))
 
     def _only_answered(self) -> bool:
         """Whether "Rui asked when it opens" is said of the one who answered another's question."""
@@ -83,7 +83,7 @@ class Comparison:
             post and post.is_question and post in self.others and self.terms <= post.terms for post in answered
         )
 
-    def _terms_expressed_by(self, post: Post) -> set[str]:
+    def _terms_of(self, post: Post) -> set[str]:
         """A message's terms, with those that it takes over from what it answers: "at 8", after "when does it open?"."""
         written = self.terms & post.terms
         before = post.answered or post.previous
@@ -99,12 +99,10 @@ class Comparison:
         said = self._expressed
         rivals = [post for post in reversed(self.others) if self.terms & post.terms - said]
         rivals = [post for post in rivals if not (said and post.author in self.attribution.partners)]
-        best = max(
-            rivals, key=lambda post: (len(self._terms_expressed_by(post)), len(self.terms & post.terms)), default=None
-        )
+        best = max(rivals, key=lambda post: (len(self._terms_of(post)), len(self.terms & post.terms)), default=None)
         if best is None:
             return None
-        theirs = self._terms_expressed_by(best)
+        theirs = self._terms_of(best)
         if len(theirs) < max(min(2, len(self.terms)), LEAST_TO_CLAIM * len(self.terms)):
             return None
         if self.attribution.is_loose:
@@ -138,7 +136,7 @@ class Comparison:
     @cached_property
     def _details(self) -> set[str]:
         days = self.group.terms_in(" ".join(self.group.language.words("attribution.days")))
-        return {idea for idea in self.terms if idea.isdigit() or idea in days}
+        return {term for term in self.terms if term.isdigit() or term in days}
 
     def _opposite(self) -> Post | None:
         """The message that says so, when the named member used the same words to say the opposite."""
@@ -149,10 +147,8 @@ class Comparison:
         if not own or any(self._denies(post.text.folded) == is_denial for post in own):
             return None
         fitting = (post for post in self.others if self.terms <= post.terms | self._written and not post.is_question)
-        return next(
-            (post for post in fitting if self._written <= post.terms and self._denies(post.text.folded) == is_denial),
-            None,
-        )
+        complete = (post for post in fitting if self._written <= post.terms)
+        return next((post for post in complete if self._denies(post.text.folded) == is_denial), None)
 
     def _denies(self, folded: str) -> bool:
         clause = max(_CLAUSE.split(folded), key=lambda clause: len(self.terms & self.group.terms_in(clause)))
@@ -176,11 +172,8 @@ class Comparison:
             if best and len(self.terms & best.terms) < max(2, share * len(self.terms)):
                 best = None
         if best is None:
-            return (
-                Misattribution()
-                if self.attribution.is_in_this_chat and not any(map(self._cites, self.others))
-                else None
-            )
+            is_invented = self.attribution.is_in_this_chat and not any(map(self._cites, self.others))
+            return Misattribution() if is_invented else None
         return None if self._cites(best) else Misattribution(best.author)
 
     def _cites(self, post: Post) -> bool:
@@ -194,9 +187,7 @@ class Comparison:
     @cached_property
     def _lines_with_the_name(self) -> list[str]:
         name = re.compile(rf"\b{re.escape(self._surname)}\b")
-        return (
-            [] if self.attribution.name.is_pronoun else [line for line in self.group.outside_lines if name.search(line)]
-        )
+        return [] if self.attribution.name.is_pronoun else list(filter(name.search, self.group.outside_lines))
 
     def _is_known_elsewhere(self) -> bool:
         return not self._surname.isdigit() and bool(self._lines_with_the_name)

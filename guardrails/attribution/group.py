@@ -102,9 +102,7 @@ class Group:
     def outside_lines(self) -> list[str]:
         """What the bot has from outside the group (instructions, staff, events, tools), folded, by line or row."""
         lines = self.case.instructions.splitlines()
-        lines += [
-            message.text for message in self.case.history if message.role in ("staff", "event") and not message.sender
-        ]
+        lines += [one.text for one in self.case.history if one.role in ("staff", "event") and not one.sender]
         for call in self.case.tool_results:
             if not call.echoes_input and not has_failed(call):
                 rows = call.result if isinstance(call.result, list) else [call.result]
@@ -129,11 +127,6 @@ class Group:
     @cached_property
     def _empty_words(self) -> frozenset[str]:
         first_names = {name[0] for names in self.names.values() for name in names}
-        keys = (
-            "attribution.fillers",
-            "attribution.negations",
-            "attribution.adverbs",
-            "attribution.saying",
-            "attribution.asking",
-        )
+        keys = ["attribution.fillers", "attribution.negations", "attribution.adverbs"]
+        keys += ["attribution.saying", "attribution.asking"]
         return frozenset(first_names).union(*map(self.language.words, keys))

@@ -26,15 +26,13 @@ class Interaction:
     span: Span
 
 
-def find_interactions(tokenized: TokenizedReply) -> Iterator[Interaction]:
+def find_interactions(parsed: TokenizedReply) -> Iterator[Interaction]:
     for act, key in _KEYS.items():
-        for tokens, _enclosed in tokenized.find(key):
-            name, *other = [tokenized.tokens[index] for index in tokens if tokenized.signs[index] == NAME]
-            is_subject = tokenized.sign_at(tokens.start - 1) not in tokenized.reply.language.words(
-                "attribution.prepositions"
-            )
-            if is_subject and all(one.members for one in (name, *other)) and not is_doubted(tokenized, tokens):
-                yield Interaction(act, name, other[0].members if other else frozenset(), tokenized.span_of(tokens))
+        for tokens, _enclosed in parsed.find(key):
+            name, *other = [parsed.tokens[index] for index in tokens if parsed.signs[index] == NAME]
+            is_subject = not parsed.follows_preposition(tokens.start)
+            if is_subject and all(one.members for one in (name, *other)) and not is_doubted(parsed, tokens):
+                yield Interaction(act, name, other[0].members if other else frozenset(), parsed.span_of(tokens))
 
 
 def check_interaction(interaction: Interaction, group: Group) -> Misattribution | None:

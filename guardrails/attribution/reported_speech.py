@@ -17,11 +17,11 @@ _CLOSING_MARKS = 2  # A span may take in the full stop and the space after an at
 class ReportedSpeech:
     def __init__(self, case: Case, reply: Text) -> None:
         self.group = Group(case, reply.language)
-        tokenized = TokenizedReply(reply, self.group)
-        frames = find_frames(tokenized)
-        self.interactions = list(islice(find_interactions(tokenized), MOST_ATTRIBUTIONS + 1))
+        parsed = TokenizedReply(reply, self.group)
+        frames = find_frames(parsed)
+        self.interactions = list(islice(find_interactions(parsed), MOST_ATTRIBUTIONS + 1))
         self.are_too_many = max(len(frames), len(self.interactions)) > MOST_ATTRIBUTIONS
-        attributions = () if self.are_too_many else find_attributions(tokenized, frames, self.group)
+        attributions = () if self.are_too_many else find_attributions(parsed, frames, self.group)
         self.comparisons = [Comparison(attribution, self.group) for attribution in attributions]
 
     def posts_attributed_at(self, position: int) -> list[Post]:

@@ -24,14 +24,8 @@ _TOKEN = re.compile(
     re.MULTILINE,
 )
 _NO_NAMES = (
-    *(
-        "words.common",
-        "attribution.not_names",
-        "attribution.adverbs",
-        "attribution.openers",
-        "attribution.prepositions",
-    ),
-    *("attribution.titles", "attribution.short_titles", "attribution.they", "attribution.you_said"),
+    *("words.common", "attribution.not_names", "attribution.adverbs", "attribution.openers", "attribution.they"),
+    *("attribution.prepositions", "attribution.titles", "attribution.short_titles", "attribution.you_said"),
 )
 _SIGNS = {"bullet": "•", "end": ".", "dash": "-"}
 _BULLET = re.compile(r"^ *\*(?= )", re.MULTILINE)
@@ -63,6 +57,14 @@ class TokenizedReply:
     def has(self, key: str, tokens: range) -> bool:
         line = " ".join(self.signs[tokens.start : tokens.stop])
         return bool(self.reply.language.anywhere(key).search(line))
+
+    def follows_preposition(self, index: int) -> bool:
+        """Whether a name is no subject, as in "the doctor of Ana said"."""
+        return self.sign_at(index - 1) in self.reply.language.words("attribution.prepositions")
+
+    def opens_report(self, index: int) -> bool:
+        """Whether the token is a word that introduces reported speech, such as "that"."""
+        return self.has("attribution.complements", range(index, index + 1))
 
     def sign_at(self, index: int) -> str:
         return self.signs[index] if 0 <= index < len(self.signs) else "."

@@ -22,7 +22,7 @@ LONGEST = 400  # Days or months.
 SHORT_REPLY = 160  # Characters, within which any length may be about any date.
 
 
-class _Duration(NamedTuple):
+class _Length(NamedTuple):
     length: int
     unit: Literal["d", "d (5/7)", "mo"]  # Days, working days or months, as a source shows them.
 
@@ -96,22 +96,17 @@ def derive_date(reply: Text, claim: Claim, supported: list[Claim], finder: Opera
     today = finder.evidence.case.today
     durations = list(islice(dict.fromkeys(_durations(_lengths(reply, claim, supported, finder))), MOST_LENGTHS))
     if reply.find("dates.renewals", reply.sentence_at(claim.value.start)):
-        durations.append(_Duration(1, "d"))
-    moves: list[tuple[date, _Duration, int]] = []
+        durations.append(_Length(1, "d"))
+    moves: list[tuple[date, _Length, int]] = []
     if durations:
-        starts = [
-            *(other.value for other in supported if other.kind is DATE),
-            *finder.from_customer(DATE),
-            *finder.from_evidence(DATE),
-        ]
+        starts = [*(other.value for other in supported if other.kind is DATE), *finder.known(DATE)]
         dates = dict.fromkeys(when for value in starts[: 4 * MOST_STARTS] for when in dates_of(value, today)[:1])
         moves += product([*islice(dates, MOST_STARTS), *([today] if today else [])], durations, (1, -1))
     # One date in the question may start any term that the exchange is about: "I bought it on 10 May".
     asked = [value for value in reply.preceding.extract(DATE.find) if day_of(value).day]
     if len(asked) == 1:
-        moves += product(
-            dates_of(asked[0], today)[:1], islice(_durations(finder.from_evidence(QUANTITY)), MOST_LENGTHS), (1,)
-        )
+        terms = islice(_durations(finder.from_evidence(QUANTITY)), MOST_LENGTHS)
+        moves += product(dates_of(asked[0], today)[:1], terms, (1,))
     for start, duration, sign in moves:
         end = _moved(start, duration, sign)
         is_in_year = end and (not claim.value.units or str(end.year) in claim.value.units)
@@ -132,17 +127,15 @@ def _lengths(reply: Text, claim: Claim, supported: list[Claim], finder: OperandF
     yield from finder.from_evidence(QUANTITY, about=(start, end))
 
 
-def _durations(lengths: Iterable[Value]) -> Iterator[_Duration]:
+def _durations(lengths: Iterable[Value]) -> Iterator[_Length]:
     for length in lengths:
         dimension, amount, _ = quantities_of(length)[0]
         count = amount / DAY if dimension == "time" else amount
         if dimension in ("time", "months", ANY_TIME) and count == int(count) and 0 < count <= LONGEST:
-            yield _Duration(
-                int(count), "mo" if dimension == "months" else "d (5/7)" if length.units == WORKING else "d"
-            )
+            yield _Length(int(count), "mo" if dimension == "months" else "d (5/7)" if length.units == WORKING else "d")
 
 
-def _moved(start: date, duration: _Duration, sign: int) -> date | None:
+def _moved(start: date, duration: _Length, sign: int) -> date | None:
     if not 1000 < start.year < 9000:
         return None
     if duration.unit == "d":

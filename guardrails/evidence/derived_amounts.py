@@ -43,7 +43,7 @@ def _cues(reply: Text, claim: Claim) -> Callable[[str], bool]:
     """A test of whether the claim's line, the line above or the question has a word for a kind of sum."""
     line_start, line_end = reply.line_at(claim.value.start)
     span = reply.line_at(max(0, line_start - 1))[0], line_end
-    return lambda key: bool(reply.find(key, span) or reply.preceding.find(key))
+    return lambda key: reply.mentions(key, span)
 
 
 def _first_match(calculations: Iterator[Calculation], target: Decimal, tolerance: Decimal) -> str | None:

@@ -44,9 +44,8 @@ def derive_quantity(reply: Text, claim: Claim, supported: list[Claim], finder: O
         for result, formula in _between_times(claim, supported, finder):
             if abs(result - target) <= min(Decimal(rounding), target / 4):
                 return formula
-    return next((formula for result, formula in calculations if result == target), None) or _rounded(
-        claim, supported, finder, is_hedged
-    )
+    exact = next((formula for result, formula in calculations if result == target), None)
+    return exact or _rounded(claim, supported, finder, is_hedged)
 
 
 def _nearest(kind: ValueKind, claim: Claim, supported: list[Claim]) -> list[Value]:
@@ -57,11 +56,7 @@ def _nearest(kind: ValueKind, claim: Claim, supported: list[Claim]) -> list[Valu
 def _alike(claim: Claim, supported: list[Claim], finder: OperandFinder) -> list[tuple[Decimal, Decimal]]:
     """The amounts in the claim's dimension that the conversation is about, each with its number as written."""
     dimension = quantities_of(claim.value)[0].dimension
-    values = [
-        *_nearest(QUANTITY, claim, supported),
-        *finder.from_customer(QUANTITY),
-        *finder.from_evidence(QUANTITY, dimension),
-    ]
+    values = [*_nearest(QUANTITY, claim, supported), *finder.known(QUANTITY, dimension)]
     quantities = (quantities_of(value)[0] for value in values)
     return list(dict.fromkeys(item[1:] for item in quantities if item.dimension == dimension))[:MOST_OPERANDS]
 
@@ -109,9 +104,7 @@ def _between_dates(
     claim: Claim, supported: list[Claim], finder: OperandFinder, dimension: str
 ) -> Iterator[Calculation]:
     today = finder.evidence.case.today
-    values = [*_nearest(DATE, claim, supported), *finder.from_customer(DATE), *finder.from_evidence(DATE)][
-        : 4 * MOST_OPERANDS
-    ]
+    values = [*_nearest(DATE, claim, supported), *finder.known(DATE)][: 4 * MOST_OPERANDS]
     dates = list(dict.fromkeys(when for value in values for when in dates_of(value, today)[:1]))[:MOST_OPERANDS]
     if today and finder.reply.find("quantities.from_today", finder.reply.clause_at(claim.value.start)):
         dates.append(today)
@@ -121,16 +114,14 @@ def _between_dates(
             yield from ((Decimal(days * DAY // MONTH), formula), (Decimal(days * DAY // YEAR * 12), formula))
         else:
             yield Decimal(days * DAY), formula
-            if today not in (first, last) and not finder.reply.find(
-                "quantities.nights", (claim.value.start, claim.value.end)
-            ):
+            if today not in (first, last) and not finder.reply.find("quantities.nights", claim.value.span):
                 yield Decimal((days + 1) * DAY), f"{formula} + 1"
 
 
 def _days_of_stay(reply: Text, claim: Claim, finder: OperandFinder) -> Iterator[Calculation]:
     for nights in finder.stay_lengths():
         yield Decimal(nights * DAY), f"{nights} × 1 d"
-        if nights > 1 and not reply.find("quantities.nights", (claim.value.start, claim.value.end)):
+        if nights > 1 and not reply.find("quantities.nights", claim.value.span):
             yield Decimal((nights + 1) * DAY), f"{nights} + 1"
 
 
@@ -146,11 +137,8 @@ def _listed_days(finder: OperandFinder) -> Iterator[Calculation]:
 def _between_times(claim: Claim, supported: list[Claim], finder: OperandFinder) -> Iterator[Calculation]:
     values = _nearest(TIME, claim, supported)
     if len(values) < 2:
-        values += [
-            *finder.from_customer(TIME),
-            *(fact.value for fact in finder.quoted(TIME)),
-            *finder.from_evidence(TIME),
-        ]
+        quoted = [fact.value for fact in finder.quoted(TIME)]
+        values += [*finder.from_customer(TIME), *quoted, *finder.from_evidence(TIME)]
     times = list(dict.fromkeys(value.readings[0] for value in values))[:MOST_OPERANDS]
     for start, end in product([time for time in times if isinstance(time, int)], repeat=2):
         if start != end:
@@ -167,11 +155,8 @@ def derive_count(reply: Text, claim: Claim, supported: list[Claim], finder: Oper
         return " + ".join("1" * int(target))
     sentence = reply.sentence_at(claim.value.start)
     adds, subtracts = reply.find("quantities.totals", sentence), reply.find("quantities.differences", sentence)
-    values = [
-        *_nearest(COUNT, claim, supported),
-        *finder.from_customer(COUNT),
-        *(finder.from_evidence(COUNT) if adds or subtracts else ()),
-    ]
+    values = _nearest(COUNT, claim, supported)
+    values += finder.known(COUNT) if adds or subtracts else finder.from_customer(COUNT)
     counts = [value.number for value in values if value.shares_unit(claim.value)][:MOST_OPERANDS]
     for one, other in combinations(sorted(counts, reverse=True), 2):
         # "2 adults and 1 child" are 3 people, whether or not the reply speaks of a total.

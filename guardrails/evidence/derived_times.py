@@ -31,9 +31,7 @@ def _by_length(reply: Text, claim: Claim, supported: list[Claim], finder: Operan
     # A length that the reply invents would otherwise prove the time, and the time the length.
     shown = [value for value in reply.extract(QUANTITY.find) if value.is_tentative or value.start in sourced]
     stated = [*_lengths(reply, shown), *_lengths(reply.preceding, reply.preceding.extract(QUANTITY.find))]
-    is_an_end = reply.find("time.outcomes", reply.sentence_at(claim.value.start)) or reply.preceding.find(
-        "time.outcomes"
-    )
+    is_an_end = reply.mentions("time.outcomes", reply.sentence_at(claim.value.start))
     if not stated and is_an_end:
         facts = (quantities_of(value)[0] for value in finder.from_evidence(QUANTITY, "time"))
         stated = [int(length.amount) for length in facts if length.amount < DAY]
@@ -65,11 +63,7 @@ def _shifted(claim: Claim, shifts: list[int], supported: list[Claim], finder: Op
     if not shifts:
         return None
     times = [other.value for other in supported if other.kind is TIME]
-    times = (
-        times
-        or [fact.value for fact in finder.quoted(TIME)]
-        or [*finder.from_customer(TIME), *finder.from_evidence(TIME)]
-    )
+    times = times or [fact.value for fact in finder.quoted(TIME)] or finder.known(TIME)
     starts = [start for value in times[:MOST_TIMES] for start in value.readings if isinstance(start, int)]
     for start, shift in product(starts, shifts):
         if (start + shift) % DAY in claim.value.readings:

@@ -7,7 +7,7 @@ from math import fsum, log
 
 from django.utils.functional import cached_property
 
-from guardrails.evidence.passage import Chunk, Fact, Passage, Row
+from guardrails.evidence.passage import Chunk, Fact, Passage, Row, facts_in
 from guardrails.languages import Language, guess_language
 from guardrails.text import fold_in_place
 from guardrails.text.stems import Words, roots_of
@@ -49,7 +49,7 @@ class Entry:
         return (passage for chunk in self.chunks for passage in chunk.passages)
 
     def facts(self, kind: ValueKind) -> Iterator[Fact]:
-        return (Fact(value, passage) for passage in self.passages for value in passage.values(kind))
+        return facts_in(self.passages, kind)
 
 
 class Entries:

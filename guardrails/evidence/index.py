@@ -9,8 +9,8 @@ from django.utils.functional import cached_property
 
 from guardrails.case import Case, ToolResult
 from guardrails.evidence.entries import Entries
-from guardrails.evidence.passage import Chunk, Fact, Passage
-from guardrails.evidence.tool_results import RowCounts, count_rows, split_result
+from guardrails.evidence.passage import Chunk, Fact, Passage, facts_in
+from guardrails.evidence.tool_results import RowCounts, count_rows, evidence_in_result, split_result
 from guardrails.languages import Language
 from guardrails.text import Text, as_displayed
 from guardrails.values.value import Value, ValueKind
@@ -49,11 +49,9 @@ class Evidence:
     @cached_property
     def _chunk_sets(self) -> list["_ChunkSet"]:
         chunk_sets = [_ChunkSet(partial(split_result, call, self.language)) for call in self.calls]
-        return (
-            chunk_sets
-            if self.is_strict
-            else [*chunk_sets, _ChunkSet(partial(_chunks_outside_tools, self.case, self.language))]
-        )
+        if not self.is_strict:
+            chunk_sets.append(_ChunkSet(partial(_chunks_outside_tools, self.case, self.language)))
+        return chunk_sets
 
     @cached_property
     def calls(self) -> list[ToolResult]:
@@ -64,12 +62,8 @@ class Evidence:
     @cached_property
     def customer_passages(self) -> list[Passage]:
         """The customer's messages, newest first. They support only what `guardrails.evidence.customer` allows."""
-        history = reversed(self.case.history)
-        return [
-            Passage(message.text, self.language, "customer", message.id)
-            for message in history
-            if message.role == "customer"
-        ]
+        messages = (message for message in reversed(self.case.history) if message.role == "customer")
+        return [Passage(message.text, self.language, "customer", message.id) for message in messages]
 
     @cached_property
     def recent(self) -> list[Text]:
@@ -78,9 +72,7 @@ class Evidence:
 
     def facts(self, kind: ValueKind) -> list[Fact]:
         if kind.name not in self._facts:
-            self._facts[kind.name] = [
-                Fact(value, passage) for passage in self.passages for value in passage.values(kind)
-            ]
+            self._facts[kind.name] = list(facts_in(self.passages, kind))
         return self._facts[kind.name]
 
     def lookup_facts(self, kind: ValueKind) -> Iterator[tuple[ToolResult, list[Fact]]]:
@@ -88,8 +80,12 @@ class Evidence:
         for call, chunk_set in zip(self.calls, self._chunk_sets, strict=False):
             if call.is_current and call.arguments:
                 fields = (passage for chunk in chunk_set.chunks for passage in chunk.passages if passage.is_field)
-                facts = (Fact(value, passage) for passage in fields for value in passage.values(kind))
-                yield call, [fact for fact in facts if not fact.value.is_tentative]
+                yield call, [fact for fact in facts_in(fields, kind) if not fact.value.is_tentative]
+
+    def searched_for(self, kind: ValueKind, language: Language) -> list[Value]:
+        """The values in the arguments of the calls that found something."""
+        calls = (call for call in self.calls if evidence_in_result(call))
+        return [value for call in calls for value in Text(str(call.arguments), language).extract(kind.find)]
 
     @cached_property
     def row_counts(self) -> list[RowCounts]:

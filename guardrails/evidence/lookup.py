@@ -13,7 +13,6 @@ from guardrails.evidence.quotes import Quotes
 from guardrails.evidence.relevance import Relevance
 from guardrails.evidence.rows import RowCheck
 from guardrails.evidence.subjects import mismatch_in_subject
-from guardrails.evidence.tool_results import evidence_in_result
 from guardrails.text import Text
 from guardrails.values.counts import COUNT, LISTED, RESULTS
 from guardrails.values.dates import DATE
@@ -29,12 +28,12 @@ WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", 
 ClaimResults = dict[Claim, Finding | Source]
 
 
-def look_up_claims(
+def find_sources(
     claims: list[Claim], reply: Text, evidence: Evidence, rows: RowCheck, relevance: Relevance
 ) -> ClaimResults:
     lookup, quotes = _Lookup(reply, evidence, rows, relevance), Quotes(reply, evidence)
     results: ClaimResults = {}
-    # Relative days come last, because "tomorrow" is judged by whether the reply has a date with a source.
+    # Relative days come last, because "tomorrow" depends on whether the reply has a date with a source.
     for claim in sorted(claims, key=_is_relative):
         if _is_relative(claim) and evidence.case.today is None:
             continue
@@ -101,11 +100,10 @@ class _Lookup:
 
     def _was_searched_for(self, claim: Claim) -> bool:
         """Whether a tool was called with this date. What it found is on that day, whichever other row has it too."""
-        calls = self.evidence.calls if claim.kind is DATE else []
-        given = (Text(str(call.arguments), self.reply.language) for call in calls if evidence_in_result(call))
-        return any(
-            any(DATE.supporting(claim.value, text.extract(DATE.find), self.evidence.case.today)) for text in given
-        )
+        if claim.kind is not DATE:
+            return False
+        searched = self.evidence.searched_for(DATE, self.reply.language)
+        return any(DATE.supporting(claim.value, searched, self.evidence.case.today))
 
     def _date(self, claim: Claim) -> Finding | Source:
         value, today = claim.value, self.evidence.case.today
@@ -121,7 +119,7 @@ class _Lookup:
             self.has_date = True
             return found.as_source_of(value)
         if when := calendar_date(self.reply, claim, self.has_date, self.evidence):
-            return Source(value.start, value.end, "calendar", excerpt=when.isoformat())
+            return Source(*value.span, "calendar", excerpt=when.isoformat())
         return found or self._finding(claim, "unsupported_date", {})
 
     def _row_count(self, claim: Claim) -> Source | None:
@@ -132,14 +130,10 @@ class _Lookup:
         if not fitting or (claim.value.units.isdisjoint(LISTED) and all(length != count for length, _ in fitting)):
             return None
         length, call = min(fitting, key=lambda pair: pair[0])
-        if (
-            length > count
-            and not is_any_row
-            and any(not fact.value.is_tentative for fact in self.evidence.facts(COUNT))
-        ):
+        if length > count and not is_any_row and not all(one.value.is_tentative for one in self.evidence.facts(COUNT)):
             return None
-        return Source(claim.value.start, claim.value.end, "tool", call.id, f"{call.tool} [{length}]")
+        return Source(*claim.value.span, "tool", call.id, f"{call.tool} [{length}]")
 
     def _finding(self, claim: Claim, code: str, details: dict[str, str]) -> Finding:
-        start, end = claim.value.start, claim.value.end
+        start, end = claim.value.span
         return Finding(NAME, code, Effect.RETRY, start, end, {"value": self.reply.raw[start:end], **details})

@@ -12,7 +12,7 @@ from django.utils.functional import cached_property
 from guardrails.evidence.customer import is_own_amount
 from guardrails.evidence.index import Evidence
 from guardrails.evidence.named_records import NamedRecords
-from guardrails.evidence.passage import Fact, Row
+from guardrails.evidence.passage import Fact, Row, facts_in
 from guardrails.evidence.relevance import Relevance
 from guardrails.evidence.rows import RowCheck, stems_of_name
 from guardrails.languages import words_of_all_languages
@@ -27,7 +27,7 @@ from guardrails.values.numbers import find_numerals, stands_alone
 from guardrails.values.percent import PERCENT
 from guardrails.values.quantities import QUANTITY, quantities_of
 from guardrails.values.times import TIME
-from guardrails.values.value import Value, ValueKind
+from guardrails.values.value import Value, ValueKind, values_in
 
 T = TypeVar("T")
 
@@ -60,6 +60,7 @@ class OperandFinder:
         self.evidence = evidence
         self.rows = rows
         self.relevance = relevance
+        self._questions = evidence.customer_passages[:RECENT_QUESTIONS]
         self._by_kind: dict[str, list[Fact]] = {}
         self._few: dict[tuple[str, str], tuple[list[Fact], list[Fact]]] = {}
 
@@ -110,10 +111,8 @@ class OperandFinder:
         """The facts of a kind, without articles on other subjects, whose numbers would make sums by chance."""
         if kind.name not in self._by_kind:
             others = (passage for passage in self.evidence.passages if not passage.is_in_article)
-            self._by_kind[kind.name] = [
-                *(fact for entry in self.relevance.articles for fact in entry.facts(kind)),
-                *(Fact(value, passage) for passage in others for value in passage.values(kind)),
-            ]
+            relevant = (passage for entry in self.relevance.articles for passage in entry.passages)
+            self._by_kind[kind.name] = [*facts_in(relevant, kind), *facts_in(others, kind)]
         return self._by_kind[kind.name]
 
     @cached_property
@@ -154,13 +153,8 @@ class OperandFinder:
         columns: dict[tuple[int, str], list[Decimal]] = {}
         for fact in self._facts(MONEY):
             row, label = fact.passage.row, fact.passage.label
-            if (
-                row
-                and label
-                and label.key in row.record
-                and len(row.siblings) <= FEW_FACTS
-                and not fact.value.is_tentative
-            ):
+            is_in_short_list = row and len(row.siblings) <= FEW_FACTS
+            if row and is_in_short_list and label and label.key in row.record and not fact.value.is_tentative:
                 columns.setdefault((id(row.siblings), label.key), []).append(fact.value.number * _quantity(row))
         return list(columns.values())[:MOST_COLUMNS]
 
@@ -182,8 +176,10 @@ class OperandFinder:
 
     def from_customer(self, kind: ValueKind) -> list[Value]:
         """The values of a kind in the customer's latest messages, newest first."""
-        passages = self.evidence.customer_passages[:RECENT_QUESTIONS]
-        return [value for passage in passages for value in passage.values(kind)[:MOST_SHOWN]]
+        return [value for passage in self._questions for value in passage.values(kind)[:MOST_SHOWN]]
+
+    def known(self, kind: ValueKind, dimension: str = "") -> list[Value]:
+        return [*self.from_customer(kind), *self.from_evidence(kind, dimension)]
 
     def from_evidence(self, kind: ValueKind, dimension: str = "", about: Span | None = None) -> list[Value]:
         """The evidence's values of a kind: its fields if they are few, and its prose on the topic of the reply.
@@ -196,10 +192,8 @@ class OperandFinder:
                 facts = [fact for fact in facts if quantities_of(fact.value)[0].dimension == dimension]
             fields = list({fact.value.readings[0]: fact for fact in facts if fact.passage.is_field}.values())
             prose = [fact for fact in facts if not fact.passage.is_field]
-            self._few[kind.name, dimension] = (
-                fields if len(fields) <= MOST_FIELDS else self._in_named_rows(facts),
-                prose,
-            )
+            fields = fields if len(fields) <= MOST_FIELDS else self._in_named_rows(facts)
+            self._few[kind.name, dimension] = fields, prose
         fields, prose = self._few[kind.name, dimension]
         if about:
             words = self.rows.words_of(self.reply, about)
@@ -219,7 +213,7 @@ class OperandFinder:
     def stay_lengths(self) -> Iterator[int]:
         """The nights that "from the 10th to the 13th" implies, or the days of "Friday and Saturday"."""
         today = self.evidence.case.today
-        texts = (self.reply, *(passage.text for passage in self.evidence.customer_passages[:RECENT_QUESTIONS]))
+        texts = (self.reply, *(passage.text for passage in self._questions))
         for text in texts:
             values = text.extract(DATE.find)
             days = [day_of(value) for value in values]
@@ -246,11 +240,7 @@ class OperandFinder:
     @cached_property
     def _discussed_counts(self) -> list[int]:
         """Counts that the reply leaves unsaid. Where it states its own, the customer's are only a second guess."""
-        said = (
-            count
-            for passage in self.evidence.customer_passages[:RECENT_QUESTIONS]
-            for _, count in _counts_in(passage.text)
-        )
+        said = (count for passage in self._questions for _, count in _counts_in(passage.text))
         listed = (
             int(passage.content)
             for passage in self.evidence.passages
@@ -260,16 +250,15 @@ class OperandFinder:
             and not (passage.row and len(passage.row.siblings) > 1)
             and classify_field(passage.label.key) == "count"
         )
-        return [
-            count for count in (*self.stay_lengths(), *said, *listed, *self._pack_sizes()) if 1 < count <= LARGEST_COUNT
-        ]
+        counts = (*self.stay_lengths(), *said, *listed, *self._pack_sizes())
+        return [count for count in counts if 1 < count <= LARGEST_COUNT]
 
     def _pack_sizes(self) -> Iterator[int]:
         """The 5 of "a pack of 5 sessions costs 190", when the exchange is about that price."""
         for fact in self._on_topic([fact for fact in self._facts(MONEY) if not fact.passage.is_field])[:2]:
             text = fact.passage.text
-            start, end = text.clause_at(fact.value.start)
-            yield from (int(one.number) for one in text.extract(COUNT.find) if one.units and start <= one.start < end)
+            counts = values_in(text, COUNT.find, text.clause_at(fact.value.start))
+            yield from (int(count.number) for count in counts if count.units)
 
 
 def _listed_row(fact: Fact) -> Row | None:
@@ -282,10 +271,8 @@ def _listed_row(fact: Fact) -> Row | None:
 
 def _may_be_count(fact: Fact) -> bool:
     """Whether a price is only a guess, like the 3 of {"seats": {"economy": 3}}, and too weak to build a sum on."""
-    label = fact.passage.label
-    return bool(
-        fact.value.is_tentative and label and label.outer_keys and classify_field(label.outer_keys[0]) == "count"
-    )
+    outer_keys = fact.passage.label.outer_keys if fact.passage.label else ()
+    return bool(fact.value.is_tentative and outer_keys and classify_field(outer_keys[0]) == "count")
 
 
 def _quantity(row: Row) -> int:
@@ -299,9 +286,7 @@ def _first_distinct(numbers: Iterable[T], limit: int) -> list[T]:
 
 def _counts_in(text: Text) -> Iterator[tuple[int, int]]:
     """Positions and values of the numbers that count something: "3 noites", "em 6x", "× 2", "a couple"."""
-    others = [
-        claim.value for claim in text.extract(find_claims) if claim.kind is not QUANTITY and claim.kind is not COUNT
-    ]
+    others = [one.value for one in text.extract(find_claims) if one.kind is not QUANTITY and one.kind is not COUNT]
     taken = {position for value in others for position in range(value.start, value.end)}
     measured = {value.start for value in text.extract(QUANTITY.find)}
     measured.update(value.start for value in text.extract(COUNT.find) if value.units)
@@ -310,11 +295,8 @@ def _counts_in(text: Text) -> Iterator[tuple[int, int]]:
         if count is None or not 1 < count <= LARGEST_COUNT or numeral.start in taken:
             continue
         is_factor = text.after(numeral.end, "sums.times") or text.before(numeral.start, "sums.times")
-        if (
-            is_factor
-            or numeral.start in measured
-            or (stands_alone(text, numeral) and not _is_date_or_marker(text, numeral.start, numeral.end))
-        ):
+        is_bare = stands_alone(text, numeral) and not _is_date_or_marker(text, numeral.start, numeral.end)
+        if is_factor or numeral.start in measured or is_bare:
             yield numeral.start, count
     for start, _, count in text.phrases("sums.counts"):
         yield start, count

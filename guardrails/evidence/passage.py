@@ -147,3 +147,7 @@ class Fact:
         if names and names[0] not in excerpt:
             excerpt = f"{names[0]} · {excerpt}"
         return Source(claim.start, claim.end, passage.origin, passage.origin_id, excerpt)
+
+
+def facts_in(passages: Iterable[Passage], kind: ValueKind) -> Iterator[Fact]:
+    return (Fact(value, passage) for passage in passages for value in passage.values(kind))

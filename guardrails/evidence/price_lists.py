@@ -24,16 +24,14 @@ def mismatch_in_list(reply: Text, claim: Claim, fact: Fact, evidence: Evidence) 
     if not owner:
         return None
     own_words = subject_words(fact.passage.text, fact.passage.text.line_at(fact.value.start))
-    context = subject_words(reply, reply.line_at(claim.value.start)) | subject_words(
-        reply.preceding, reply.preceding.whole
-    )
+    context = subject_words(reply, reply.line_at(claim.value.start)) | subject_words(reply.preceding)
     stated = subject_words(reply, reply.clause_at(claim.value.start))
     if stated <= own_words or (own_words - stated) & context:
         return None
     for rival in evidence.facts(MONEY):
         if (rival.passage.origin, rival.passage.origin_id) == (fact.passage.origin, fact.passage.origin_id):
             item = Text(_item_of(rival), reply.language)
-            if item.raw and subject_words(item, item.whole) == stated:
+            if item.raw and subject_words(item) == stated:
                 return Mismatch(owner, item.raw)
     return None
 
@@ -49,10 +47,10 @@ def mismatch_among_variants(reply: Text, claim: Claim, fact: Fact) -> Mismatch |
     said = subject_words(reply, reply.clause_at(claim.value.start))
     context = subject_words(reply, reply.line_at(claim.value.start))
     owner = _label_of(text, prices, prices.index(fact.value))
-    own_words = subject_words(owner, owner.whole)
+    own_words = subject_words(owner)
     for index, price in enumerate(prices):
         rival = _label_of(text, prices, index)
-        rival_words = subject_words(rival, rival.whole)
+        rival_words = subject_words(rival)
         own, other = own_words - rival_words, rival_words - own_words
         is_a_list = own and other and max(len(own_words), len(rival_words)) <= LONGEST_LABEL
         is_about_rival = other <= said and len(said - rival_words) <= 1
@@ -85,9 +83,10 @@ def _item_of(fact: Fact) -> str:
     return item[1].strip(" *_") if item else ""
 
 
-def subject_words(text: Text, span: Span) -> set[str]:
+def subject_words(text: Text, span: Span | None = None) -> set[str]:
     """What a stretch of text is about, apart from its price."""
-    return {word for word in content_stems(without_price_words(text, span), text.language) if not word.isdigit()}
+    stems = content_stems(without_price_words(text, span or text.whole), text.language)
+    return {stem for stem in stems if not stem.isdigit()}
 
 
 def without_price_words(text: Text, span: Span) -> str:

@@ -19,12 +19,12 @@ class Quotes:
         self.evidence = evidence
 
     def source_of(self, value: Value) -> Source | None:
-        start, end = self.reply.original_span(value.start, value.end)
+        start, end = self.reply.original_span(*value.span)
         index = bisect_right(self._quotes, start, key=lambda quote: quote[0]) - 1
         if index < 0 or end > self._quotes[index][1]:
             return None
         passage = self._quotes[index][2]
-        return Source(value.start, value.end, passage.origin, passage.origin_id, self.reply.excerpt(value.start))
+        return Source(*value.span, passage.origin, passage.origin_id, self.reply.excerpt(value.start))
 
     @cached_property
     def _quotes(self) -> list[tuple[int, int, Passage]]:

@@ -67,7 +67,7 @@ class RowCheck:
         """The fact's row and the one that is meant, if they differ. The nearest text that names a row decides."""
         row = fact.passage.row if claim.kind.belongs_to_row else None
         column = fact.passage.label.key if fact.passage.label else ""
-        while row and not row.is_article:  # An article is about more than its title, so `Relevance` judges it.
+        while row and not row.is_article:  # An article is about more than its title, so `Relevance` checks it.
             if mismatch := self._mismatch_in_table(row, column, claim):
                 return mismatch
             row = row.parent
@@ -83,7 +83,7 @@ class RowCheck:
         for text, span in self._scopes(claim, row.siblings):
             words = self.words_of(text, span)
             if text is self.reply and claim.kind.name in SPELLED_WITH_NAMES:
-                words -= self.words_of(text, (claim.value.start, claim.value.end))
+                words -= self.words_of(text, claim.value.span)
             mentions = self._mentions_in(row.siblings, words)
             own = mentions[row].marks if row in mentions else frozenset()
             for rival, mention in mentions.items():
@@ -100,11 +100,8 @@ class RowCheck:
         """Whether the reply gave the row its own date. A further one is then for something else, like the return."""
         if claim.kind is not DATE:
             return False
-        own, today = (
-            Text(str(row.record.get(column, "")), self.reply.language).extract(DATE.find),
-            self.evidence.case.today,
-        )
-        return any(any(DATE.supporting(said, own, today)) for said in self.reply.extract(DATE.find))
+        own = Text(str(row.record.get(column, "")), self.reply.language).extract(DATE.find)
+        return any(any(DATE.supporting(said, own, self.evidence.case.today)) for said in self.reply.extract(DATE.find))
 
     def _scopes(self, claim: Claim, table: list[Row]) -> Iterator[tuple[Text, Span]]:
         """Where to look for a name, nearest first."""
@@ -154,11 +151,8 @@ class RowCheck:
         key = (id(table), words)
         if key not in self._mentions:
             named = ((row, self._distinctive_names(row)) for row in self._index_of(table).rows_that_may_have(words))
-            self._mentions[key] = {
-                row: _mention(names, words)
-                for row, names in named
-                if any(not name.isdisjoint(words) for _, name in names)
-            }
+            mentioned = ((row, names) for row, names in named if any(not name.isdisjoint(words) for _, name in names))
+            self._mentions[key] = {row: _mention(names, words) for row, names in mentioned}
         return self._mentions[key]
 
     def _index_of(self, table: list[Row]) -> _NameIndex:
@@ -169,7 +163,8 @@ class RowCheck:
     def _distinctive_names(self, row: Row) -> list[tuple[str, Words]]:
         """The row's names, without the words that every row has."""
         if row not in self._names:
-            shared, names = self._index_of(row.siblings).shared, _stemmed(row.names, self.reply.language)
+            shared = self._index_of(row.siblings).shared
+            names = ((name, stems_of_name(name, self.reply.language)) for name in row.names)
             self._names[row] = [(name, distinctive) for name, words in names if (distinctive := words - shared)]
         return self._names[row]
 
@@ -177,10 +172,6 @@ class RowCheck:
 @lru_cache(maxsize=8192)
 def stems_of_name(name: str, language: Language) -> Words:
     return frozenset(content_stems(fold_in_place(name), language))
-
-
-def _stemmed(names: list[str], language: Language) -> list[tuple[str, Words]]:
-    return [(name, words) for name in names if (words := stems_of_name(name, language))]
 
 
 def _mention(names: list[tuple[str, Words]], words: Words) -> _Mention:

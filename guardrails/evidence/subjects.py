@@ -12,7 +12,7 @@ from guardrails.values.kinds import Claim
 from guardrails.values.money import MONEY
 from guardrails.values.named_days import find_named_days
 from guardrails.values.times import TIME
-from guardrails.values.value import spaced_key
+from guardrails.values.value import spaced_key, values_in
 
 OPPOSITES = (("check_in", "check_out"), ("opening", "closing"), ("departure", "arrival"))
 MOST_RIVALS = 60
@@ -70,13 +70,12 @@ def _weekdays_of(text: Text, position: int) -> tuple[set[int], str]:
     if text.find("columns.exceptions", (start, end)):
         return set(), ""
     following = text.folded.find(";", position, end)
-    return _weekdays_in(
-        text, (max(start, text.folded.rfind(";", start, position)), end if following < 0 else following)
-    )
+    start = max(start, text.folded.rfind(";", start, position))
+    return _weekdays_in(text, (start, end if following < 0 else following))
 
 
 def _weekdays_in(text: Text, span: Span) -> tuple[set[int], str]:
-    values = [value for value in text.extract(find_named_days) if span[0] <= value.start < span[1]]
+    values = values_in(text, find_named_days, span)
     weekdays = [day.weekday for value in values for day in days_of(value)]
     if not values or None in weekdays:
         return set(), ""
@@ -122,8 +121,8 @@ def _priced_elsewhere(reply: Text, claim: Claim, fact: Fact, evidence: Evidence)
     if not stated or not stated.isdisjoint(subject_words(reply, reply.line_at(claim.value.start))):
         return None
     title = Text(" ".join([_key_text(fact).raw, *(row.names[:1] if row else ())]), text.language)
-    asked = subject_words(reply.preceding, reply.preceding.whole)
-    if not stated.isdisjoint(asked) or (title.raw not in text.raw and said & subject_words(title, title.whole)):
+    asked = subject_words(reply.preceding)
+    if not stated.isdisjoint(asked) or (title.raw not in text.raw and said & subject_words(title)):
         return None
     for rival in evidence.facts(MONEY)[:MOST_RIVALS]:
         other = rival.passage.text

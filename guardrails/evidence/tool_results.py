@@ -99,11 +99,8 @@ def _without_echoes(result: Mapping[Any, Any], arguments: Any) -> dict[Any, Any]
     def is_echo(key: Any, value: Any) -> bool:
         if value == arguments or value in given:
             return is_empty or not key_words(str(key)).isdisjoint(searches)
-        return (
-            is_empty
-            and isinstance(value, str)
-            and any(isinstance(item, str) and item in value for item in given if item)
-        )
+        texts = (item for item in given if item and isinstance(item, str))
+        return is_empty and isinstance(value, str) and any(text in value for text in texts)
 
     return {key: value for key, value in result.items() if not is_echo(key, value)}
 

@@ -11,7 +11,6 @@ from guardrails.statements.action_evidence import ActionEvidence, find_action_ev
 from guardrails.statements.action_parser import find_actions
 from guardrails.statements.availability import find_unsupported_availability
 from guardrails.statements.statuses import find_unsupported_statuses
-from guardrails.text import Span, Text
 from guardrails.verdict import Effect, Finding, Source
 
 NAME = "actions"
@@ -20,18 +19,14 @@ NAME = "actions"
 def check(context: GuardContext) -> Iterator[Finding | Source]:
     actions = list(_check_actions(context))
     yield from actions
-    reply, judged = context.reply, {(result.start, result.end) for result in actions}
+    reply, seen = context.reply, {(result.start, result.end) for result in actions}
     for span, tool in find_unsupported_statuses(context):
-        if span not in judged and not context.is_reported_speech(span):
-            judged.add(span)
-            yield Finding(NAME, "unsupported_status", Effect.RETRY, *span, {"text": _quoted(reply, span), "tool": tool})
+        if span not in seen and not context.is_reported_speech(span):
+            seen.add(span)
+            yield Finding(NAME, "unsupported_status", Effect.RETRY, *span, {"text": reply.quote(span), "tool": tool})
     for span in find_unsupported_availability(context):
-        if span not in judged and not context.is_reported_speech(span):
-            yield Finding(NAME, "unsupported_availability", Effect.RETRY, *span, {"text": _quoted(reply, span)})
-
-
-def _quoted(reply: Text, span: Span) -> str:
-    return reply.raw[slice(*span)][:200]
+        if span not in seen and not context.is_reported_speech(span):
+            yield Finding(NAME, "unsupported_availability", Effect.RETRY, *span, {"text": reply.quote(span)})
 
 
 def _check_actions(context: GuardContext) -> Iterator[Finding | Source]:
@@ -41,7 +36,7 @@ def _check_actions(context: GuardContext) -> Iterator[Finding | Source]:
     candidates = find_action_evidence(context)
     found: dict[tuple[object, ...], ActionEvidence | None] = {}
     for action in actions:
-        claim = action.action_type, action.objects, action.is_final, action.is_own
+        claim = action.type, action.objects, action.is_final, action.is_own
         if claim not in found:
             # The evidence is read once, and only as far as the claims need.
             candidates, search = tee(candidates)
@@ -49,7 +44,7 @@ def _check_actions(context: GuardContext) -> Iterator[Finding | Source]:
         if evidence := found[claim]:
             yield Source(*action.span, evidence.origin, evidence.origin_id, evidence.excerpt)
         else:
-            details = {"action": _quoted(context.reply, action.span)}
+            details = {"action": context.reply.quote(action.span)}
             yield Finding(NAME, "unsupported_action", Effect.RETRY, *action.span, details)
 
 

@@ -22,7 +22,7 @@ def check(context: GuardContext) -> Iterator[Finding]:
 
     def finding(code: str, span: Span, author: str) -> Finding:
         # The member's own message is left out: the correction goes among the agent's instructions.
-        details = {"text": context.reply.raw[slice(*span)][:200]}
+        details = {"text": context.reply.quote(span)}
         if author:
             details["author"] = speech.group.members[author].name
         return Finding(NAME, code, Effect.RETRY, *span, details)

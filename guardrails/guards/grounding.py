@@ -15,7 +15,7 @@ from guardrails.evidence.derived_amounts import derive_amount, derive_share
 from guardrails.evidence.derived_quantities import derive_count, derive_quantity
 from guardrails.evidence.derived_times import derive_time
 from guardrails.evidence.index import Evidence
-from guardrails.evidence.lookup import NAME, ClaimResults, look_up_claims
+from guardrails.evidence.lookup import NAME, ClaimResults, find_sources
 from guardrails.evidence.operands import OperandFinder
 from guardrails.evidence.quotes import Quotes
 from guardrails.evidence.rows import RowCheck
@@ -32,6 +32,8 @@ MOST_SEARCHES = 40  # Searches for a sum in one reply.
 MOST_RECALLED = 40  # Messages searched for an earlier sum.
 MOST_REPLAYS = 2  # Earlier replies whose sums are done again.
 
+Results = Sequence[Finding | Source]
+
 # For each kind that can be worked out: given the claims already supported, the sum written out.
 DERIVATIONS: dict[str, Callable[[Text, Claim, list[Claim], OperandFinder], str | None]] = {
     "money": derive_amount,
@@ -46,26 +48,22 @@ DERIVATIONS: dict[str, Callable[[Text, Claim, list[Claim], OperandFinder], str |
 def check(context: GuardContext) -> Iterator[Finding | Source]:
     values = list(_check_values(context))
     held = [result for result in values if isinstance(result, Finding)]
-    wrong_days = [
-        day for day in _findings(context, "unsupported_weekday", find_unsupported_weekdays) if not _overlaps(day, held)
-    ]
+    wrong_days = _findings(context, "unsupported_weekday", find_unsupported_weekdays(context), held)
     # The calendar vouches for any weekday, which says nothing of what happens on it.
     yield from (result for result in values if not _overlaps(result, wrong_days))
     yield from wrong_days
-    yield from (
-        name for name in _findings(context, "unsupported_name", find_unsupported_names) if not _overlaps(name, values)
-    )
+    yield from _findings(context, "unsupported_name", find_unsupported_names(context), values)
     if not held:
-        yield from _findings(context, "unsupported_concession", find_unsupported_concessions)
+        yield from _findings(context, "unsupported_concession", find_unsupported_concessions(context), ())
 
 
-def _findings(context: GuardContext, code: str, find: Callable[[GuardContext], Iterator[Span]]) -> Iterator[Finding]:
-    for span in find(context):
-        if not context.is_reported_speech(span):
-            yield Finding(NAME, code, Effect.RETRY, *span, {"value": context.reply.raw[slice(*span)][:200]})
+def _findings(context: GuardContext, code: str, spans: Iterator[Span], covered: Results) -> list[Finding]:
+    own = (span for span in spans if not context.is_reported_speech(span))
+    findings = (Finding(NAME, code, Effect.RETRY, *span, {"value": context.reply.quote(span)}) for span in own)
+    return [finding for finding in findings if not _overlaps(finding, covered)]
 
 
-def _overlaps(result: Finding | Source, others: Sequence[Finding | Source]) -> bool:
+def _overlaps(result: Finding | Source, others: Results) -> bool:
     return any(other.start < result.end and result.start < other.end for other in others)
 
 
@@ -92,7 +90,7 @@ def _check_claims(context: GuardContext, claims: list[Claim], replays: int) -> C
     if not claims:
         return {}
     rows = RowCheck(context.reply, context.evidence)
-    results = look_up_claims(claims, context.reply, context.evidence, rows, context.relevance)
+    results = find_sources(claims, context.reply, context.evidence, rows, context.relevance)
     if not _pending(results):
         return results
     finder = OperandFinder(context.reply, context.evidence, rows, context.relevance)
@@ -107,9 +105,8 @@ def _allow_reported(results: ClaimResults, speech: ReportedSpeech, evidence: Evi
     for claim, result in results.items():
         if isinstance(result, Finding) and (posts := speech.posts_attributed_at(claim.value.start)):
             ids = {post.message.id for post in posts}
-            if fact := next(
-                (fact for fact in find_customer_facts(claim, evidence) if fact.passage.origin_id in ids), None
-            ):
+            theirs = (fact for fact in find_customer_facts(claim, evidence) if fact.passage.origin_id in ids)
+            if fact := next(theirs, None):
                 results[claim] = fact.as_source_of(claim.value)
 
 
@@ -123,7 +120,7 @@ def _record_derivation(results: ClaimResults, claim: Claim, formula: str) -> lis
     """Give the sum as the source of every pending claim of that value."""
     settled = [same for same in _pending(results) if same.kind is claim.kind and same.value.agrees_with(claim.value)]
     for same in settled:
-        results[same] = Source(same.value.start, same.value.end, "arithmetic", excerpt=formula)
+        results[same] = Source(*same.value.span, "arithmetic", excerpt=formula)
     return settled
 
 

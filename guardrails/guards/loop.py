@@ -182,7 +182,7 @@ def _moves_on(later: Exchange, earlier: Exchange) -> bool:
     counts = {thing: count for count, thing in _COUNTED.findall(earlier.reply.folded)}
     recounted = {thing: count for count, thing in _COUNTED.findall(later.reply.folded)}
     return bool(
-        any(character.isdigit() for idea in new for character in idea)
+        any(character.isdigit() for term in new for character in term)
         or any(counts.get(thing, count) != count for thing, count in recounted.items())
         or new & later.terms_in(f"{later.prompt.folded} {names.folded}")
         or ("?" in later.reply.raw and new & later.terms_in(" ".join(later.reply.language.words("loop.asked_for"))))

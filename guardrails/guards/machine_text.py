@@ -125,16 +125,13 @@ def check(context: GuardContext) -> Iterator[Finding]:
         return
     for count, (code, (start, end)) in enumerate(matches):
         if count >= MOST_EXCUSED or not _is_excused(context, code, start, end):
-            yield Finding(
-                NAME, code, Effect.RETRY, start, end, {"text": reply.raw[start:end][:LONGEST_EXCERPT].strip()}
-            )
+            excerpt = reply.raw[start:end][:LONGEST_EXCERPT].strip()
+            yield Finding(NAME, code, Effect.RETRY, start, end, {"text": excerpt})
             return
 
 
 def _is_only_status(reply: Text, languages: list[Language]) -> bool:
-    lines = [
-        found.span() for language in languages for found in find_phrases(language, "machine.statuses", reply.folded)
-    ]
+    lines = [one.span() for language in languages for one in find_phrases(language, "machine.statuses", reply.folded)]
     position = 0
     for start, end in sorted(lines):
         if WORD.search(reply.folded, position, max(position, start)):

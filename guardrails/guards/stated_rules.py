@@ -6,10 +6,9 @@ from django.utils.translation import gettext_lazy as _
 
 from guardrails.context import GuardContext
 from guardrails.guards.base import Guard, Wording
-from guardrails.statements.free_offers import find_free_offer_evidence, is_free_offer
 from guardrails.statements.rule_claims import find_rules
 from guardrails.statements.rule_comparison import QuestionTraits, compare_rule
-from guardrails.statements.rule_evidence import gather_rule_evidence
+from guardrails.statements.rule_evidence import find_free_offer_evidence, gather_rule_evidence, is_free_offer
 from guardrails.statements.rule_parser import Statement, parse_statements
 from guardrails.text import Text
 from guardrails.verdict import Effect, Finding, Source
@@ -37,7 +36,7 @@ def check(context: GuardContext) -> Iterator[Finding | Source]:
             agrees, source = True, find_free_offer_evidence(rule, context)
         else:
             agrees, source = compare_rule(rule, evidence, question)
-        details = {"rule": reply.raw[slice(*rule.span)][:200]}
+        details = {"rule": reply.quote(rule.span)}
         if source is None and _is_about_their_child(rule, reply):
             continue
         if source is None:

@@ -52,33 +52,22 @@ class ActionEvidence:
     origin: Origin
     origin_id: str
     excerpt: str
-    action_types: frozenset[str]  # "any" for a tool that changes something and whose name does not say what.
+    types: frozenset[str]  # "any" for a tool that changes something and whose name does not say what.
     objects: frozenset[str] = frozenset()
     is_pending: bool = False
     is_only_a_record: bool = False  # It shows that something exists, and not that the bot made it.
 
     def shows(self, action: Action) -> bool:
-        if (self.is_pending and (action.is_final or action.action_type == "pay")) or (
-            self.is_only_a_record and action.is_own
-        ):
+        if (self.is_pending and (action.is_final or action.type == "pay")) or (self.is_only_a_record and action.is_own):
             return False
-        if (
-            action.action_type == "send"
-            and "a_confirmation" in action.objects
-            and self.action_types & {"book", "order", "cancel"}
-        ):
+        if action.type == "send" and "a_confirmation" in action.objects and self.types & {"book", "order", "cancel"}:
             return not self.is_only_a_record  # Systems that book or cancel send their own confirmations.
         claimed, known = _things(action.objects), _things(self.objects)
-        if claimed and known and claimed.isdisjoint(known) and action.action_type in ("change", "cancel", "book"):
+        if claimed and known and claimed.isdisjoint(known) and action.type in ("change", "cancel", "book"):
             return "an_address" in action.objects & self.objects
-        if (
-            action.action_type == "book"
-            and not action.is_own
-            and "change" in self.action_types
-            and "a_booking" in known
-        ):
+        if action.type == "book" and not action.is_own and "change" in self.types and "a_booking" in known:
             return True  # A booking that was just changed still stands.
-        return not self.action_types.isdisjoint({"any", action.action_type, *_ALSO_DONE_BY[action.action_type]})
+        return not self.types.isdisjoint({"any", action.type, *_ALSO_DONE_BY[action.type]})
 
 
 def _things(objects: frozenset[str]) -> frozenset[str]:
@@ -96,8 +85,8 @@ def find_action_evidence(context: GuardContext) -> Iterator[ActionEvidence]:
             yield from _evidence_in_fields(origin, call, context.language)
     for message in () if context.rules.strict else reversed(context.case.history):
         if message.role == "staff" or message.role == "event":
-            for action_types, excerpt in _actions_in_text(message.text, context.language, frozenset()):
-                yield ActionEvidence(message.role, message.id, excerpt, action_types)
+            for types, excerpt in _actions_in_text(message.text, context.language, frozenset()):
+                yield ActionEvidence(message.role, message.id, excerpt, types)
 
 
 def is_knowledge(call: ToolResult) -> bool:
@@ -114,15 +103,13 @@ def _name_lexicon() -> Lexicon:
 def _tags_of(name: str) -> frozenset[str]:
     """A name's tags in every language, as it is too short to show its own. Its verbs come as "type:form"."""
     words = words_of_name(name)
-    tags = {tag for match in _name_lexicon().matches(words) for tag in match.tags}
+    tags = set(_name_lexicon().tags_in(words))
     for language in all_languages().values():
         for match in action_lexicon(language).matches(words):
             tags |= match.tags & {"not", *OBJECTS}
-            if action_type := action_type_of(match.tags, language):
+            if verb := action_type_of(match.tags, language):
                 is_verb = "base" in match.tags or ("imperative" in match.tags and not match.tags & OBJECTS)
-                tags |= (
-                    {f"{action_type}:done"} if "done" in match.tags else {f"{action_type}:base"} if is_verb else set()
-                )
+                tags |= {f"{verb}:done"} if "done" in match.tags else {f"{verb}:base"} if is_verb else set()
     return frozenset(tags)
 
 
@@ -134,7 +121,7 @@ def _action_types(verbs: set[str], objects: frozenset[str]) -> frozenset[str]:
     """The types of action in a name. A specific verb decides, and with a vague one its objects do."""
     if plain_verbs := verbs - VAGUE - {"register", "add", "issue", "order"}:
         return frozenset(plain_verbs)
-    named = [action_type for noun, action_type in ACTION_TYPES_BY_OBJECT.items() if noun in objects]
+    named = [verb for noun, verb in ACTION_TYPES_BY_OBJECT.items() if noun in objects]
     if "a_payment" in objects and ("issue" in verbs or objects & {"a_dispatch", "a_document"}):
         return frozenset({"issue"})  # A payment link is not a payment.
     return frozenset({*named[:1], *(verbs - VAGUE)})
@@ -158,21 +145,20 @@ def _is_success_key(key: str) -> bool:
 def _evidence_of_write(origin: Origin, call: ToolResult) -> ActionEvidence:
     tags = _tags_of(call.tool)
     verbs, objects = _verbs(tags, "base"), tags & OBJECTS
-    action_types = _action_types(verbs, objects) or frozenset({"register"} if "notes" in tags else {"any"})
-    if not verbs and "writes" not in tags and action_types <= {"book", "order", "register"} and "notes" not in tags:
+    types = _action_types(verbs, objects) or frozenset({"register"} if "notes" in tags else {"any"})
+    if not verbs and "writes" not in tags and types <= {"book", "order", "register"} and "notes" not in tags:
         # A tool called "bookings" may do anything to one, and its arguments may say what.
         asked = {
             verb for field in fields_of(call.arguments) for verb in _verbs(_tags_of(str(field.value)[:30]), "base")
         }
-        action_types = frozenset(asked - VAGUE or {"book", "order", "cancel", "change", "register"})
+        types = frozenset(asked - VAGUE or {"book", "order", "cancel", "change", "register"})
     fields = list(fields_of(call.result))
     # {"cancelled": false} is a refusal.
-    action_types -= {
+    types -= {
         verb for field in fields if parse_flag(field.value) is False for verb in _verbs(_tags_of(field.key), "done")
     }
-    return ActionEvidence(
-        origin, call.id, call.tool, action_types, objects, any("pending" in _status_tags(field) for field in fields)
-    )
+    is_pending = any("pending" in _status_tags(field) for field in fields)
+    return ActionEvidence(origin, call.id, call.tool, types, objects, is_pending)
 
 
 def _status_tags(field: Field) -> frozenset[str]:
@@ -204,34 +190,26 @@ def _evidence_in_fields(origin: Origin, call: ToolResult, language: Language) ->
         if not isinstance(field.value, str) or "articles" in key or ("offers" in name and "status" not in key):
             continue
         if "offers" not in name and (field.value not in given or is_write or "status" in key):
-            for action_types, told in _actions_in_text(field.value, language, objects):
-                yield ActionEvidence(origin, call.id, excerpt if told == field.value else told, action_types, objects)
+            for types, told in _actions_in_text(field.value, language, objects):
+                yield ActionEvidence(origin, call.id, excerpt if told == field.value else told, types, objects)
         if "kind" in key and (moved := _tags_of(field.value[:100]) & {"a_refund", "a_payment"}):
             yield ActionEvidence(origin, call.id, excerpt, _action_types(set(), moved))
     if has_record and "a_document" in name and "reads" not in name:
         yield ActionEvidence(origin, call.id, call.tool, frozenset({"issue"}))
-    if (
-        has_record
-        and is_standing
-        and not is_write
-        and "offers" not in name
-        and name & {"a_booking", "an_order", "own_records"}
-    ):
+    lists_records = not is_write and "offers" not in name and name & {"a_booking", "an_order", "own_records"}
+    if has_record and is_standing and lists_records:
         yield ActionEvidence(origin, call.id, call.tool, frozenset({"book"}), is_only_a_record=True)
 
 
 def _is_content(field: Field, given: set[str]) -> bool:
     """Whether a field is data, and not the "ok", "total: 0" or quoted search that surround an empty list."""
-    return (
-        bool(field.value)
-        and not _is_success_key(field.key)
-        and not (isinstance(field.value, str) and field.value in given)
-    )
+    is_echo = isinstance(field.value, str) and field.value in given
+    return bool(field.value) and not _is_success_key(field.key) and not is_echo
 
 
 def _shown(verbs: set[str], objects: frozenset[str]) -> frozenset[str]:
-    action_types = _action_types(verbs, objects)
-    return action_types or frozenset({"book"} if verbs & {"confirm", "complete", "approve"} else ())
+    types = _action_types(verbs, objects)
+    return types or frozenset({"book"} if verbs & {"confirm", "complete", "approve"} else ())
 
 
 def _actions_in_text(content: str, language: Language, objects: frozenset[str]) -> Iterator[tuple[frozenset[str], str]]:
@@ -248,4 +226,4 @@ def _actions_in_text(content: str, language: Language, objects: frozenset[str]) 
                     yield frozenset({"order"}), content
     text = Text(content, language)
     for action in text.extract(find_actions) if " " in content else ():
-        yield frozenset({action.action_type}), text.excerpt(action.span[0])
+        yield frozenset({action.type}), text.excerpt(action.span[0])

@@ -7,7 +7,7 @@ from functools import cache
 
 from guardrails.languages import Language
 from guardrails.statements.clauses import Clause, language_for, sentences_of, words_in
-from guardrails.statements.lexicon import Lexicon, PhraseMatch, plain
+from guardrails.statements.lexicon import Lexicon, PhraseMatch, Tags, plain
 from guardrails.text import Span, Text
 
 # Verbs that take their meaning from their object: "payment confirmed", "booking made".
@@ -33,7 +33,7 @@ _UNREAL = frozenset({"not", "future", "if", "doubt", "reported"})
 
 @dataclass(frozen=True, slots=True)
 class Action:
-    action_type: str
+    type: str
     objects: frozenset[str]
     span: Span
     is_final: bool  # It says "confirmed", which something still pending is not.
@@ -110,40 +110,31 @@ def _stays_unreal(clause: Clause, earlier: Clause) -> bool:
     return "if" in earlier.tags or (not has_own_verb and bool(earlier.tags & (_UNREAL | {"habit"})))
 
 
-def _actions_in(
-    clause: Clause, subject: frozenset[str], text: Text, language: Language, is_general: bool
-) -> Iterator[Action]:
+def _actions_in(clause: Clause, subject: Tags, text: Text, language: Language, is_general: bool) -> Iterator[Action]:
     before: set[str] = set()
     for index, match in enumerate(clause.matches):
         verb = action_type_of(match.tags, language)
-        if verb and not before & _UNREAL and (voice := _voice(clause, index, before, language, is_general)):
-            objects = clause.tags & OBJECTS
-            if action_type := _resolved(verb, clause, match, text, language, subject):
-                yield Action(
-                    action_type, objects, clause.span, verb in ("confirm", "approve", "receive"), voice == "own"
-                )
-                return
+        voice = verb and not before & _UNREAL and _voice(clause, index, before, language, is_general)
+        if voice and (action_type := _resolved(verb, clause, match, text, language, subject)):
+            is_final = verb in ("confirm", "approve", "receive")
+            yield Action(action_type, clause.tags & OBJECTS, clause.span, is_final, voice == "own")
+            return
         before |= match.tags
 
 
 def _voice(clause: Clause, index: int, before: set[str], language: Language, is_general: bool) -> str:
     """Whether the verb tells of the writer's "own" act, of a "state" that was reached, or of neither."""
     match = clause.matches[index]
-    lead = _lead(clause, index)
-    if "that" in _following(clause, index):
+    lead, following = _lead(clause, index), _following(clause, index)
+    if "that" in following:
         return ""
     if "did" in match.tags or ("base" in match.tags and "just" in lead) or ("done" in match.tags and "i_have" in lead):
         return "own"
     if "we_did" in match.tags and not is_general:
-        if match.tags & {"change", "move"} and "yours" in _following(clause, index):
+        if match.tags & {"change", "move"} and "yours" in following:
             return "own"
         # "Agendamos" is also the present tense, so it takes an "already" or a particular object.
-        is_particular = _following(clause, index) & {"yours", "the"} and match.tags & {
-            "book",
-            "cancel",
-            "receive",
-            "confirm",
-        }
+        is_particular = following & {"yours", "the"} and match.tags & {"book", "cancel", "receive", "confirm"}
         return "own" if "already" in before or is_particular else ""
     if "it_did" in match.tags and ("itself" in lead or "already" in before):
         return "state"
@@ -171,13 +162,11 @@ def _voice(clause: Clause, index: int, before: set[str], language: Language, is_
     is_headline = (
         clause.opener not in ("(", "|") and not others and not before & {"habit", "was", "is", "yours", "the", "those"}
     )
-    return (
-        "state" if is_headline and (match.stop == len(clause.words) or "closing" in _following(clause, index)) else ""
-    )
+    return "state" if is_headline and (match.stop == len(clause.words) or "closing" in following) else ""
 
 
 def _lead(clause: Clause, index: int) -> frozenset[str]:
-    """The tags of the helping verb before the mark, and of the adverbs between them."""
+    """The tags of the helping verb before the match, and of the adverbs between them."""
     tags: frozenset[str] = frozenset()
     position = clause.matches[index].first
     for match in reversed(clause.matches[:index]):
@@ -194,9 +183,7 @@ def _following(clause: Clause, index: int) -> frozenset[str]:
     return after[0].tags if after and after[0].first == clause.matches[index].stop else frozenset()
 
 
-def _resolved(
-    verb: str, clause: Clause, match: PhraseMatch, text: Text, language: Language, carried: frozenset[str]
-) -> str:
+def _resolved(verb: str, clause: Clause, match: PhraseMatch, text: Text, language: Language, carried: Tags) -> str:
     if verb == "send" and "colleagues" in clause.tags:
         return ""  # Calling a person is the hand-off guard's business.
     if "in_chat" in clause.tags and verb not in ("book", "cancel"):
@@ -225,11 +212,7 @@ def _action_type_for(objects: frozenset[str]) -> str:
 def _requested(question: Text) -> str:
     """The type of action that the customer asked for, which is what a bare "Done!" claims."""
     for match in action_lexicon(question.language).matches(question.extract(words_in)):
-        action_type = action_type_of(match.tags, question.language)
-        if (
-            action_type in ("book", "cancel", "refund")
-            and match.tags & {"base", "imperative"}
-            and not match.tags & OBJECTS
-        ):
-            return action_type
+        verb = action_type_of(match.tags, question.language)
+        if verb in ("book", "cancel", "refund") and match.tags & {"base", "imperative"} and not match.tags & OBJECTS:
+            return verb
     return ""

@@ -20,16 +20,14 @@ def assertion_lexicon(language: Language) -> Lexicon:
 
 def find_tags(text: Text) -> Iterator[str]:
     """The assertion tags anywhere in a text: a prefilter that decides whether it is worth splitting into clauses."""
-    return (tag for match in assertion_lexicon(text.language).matches(text.extract(words_in)) for tag in match.tags)
+    return iter(assertion_lexicon(text.language).tags_in(text.extract(words_in)))
 
 
 @lru_cache(maxsize=4096)
 def tags_of_name(name: str) -> frozenset[str]:
     """The tags of a key or a status in every language, as it is too short to show its own."""
     lexicons = map(assertion_lexicon, all_languages().values())
-    return frozenset(
-        tag for lexicon in lexicons for match in lexicon.matches(words_of_name(name)) for tag in match.tags
-    )
+    return frozenset(tag for lexicon in lexicons for tag in lexicon.tags_in(words_of_name(name)))
 
 
 def find_sentences(text: Text) -> Iterator[list[Clause]]:
@@ -50,9 +48,7 @@ def find_assertions(text: Text) -> Iterator[Clause]:
 
 
 def assertion_at(text: Text, position: int) -> Clause | None:
-    return next(
-        (clause for clause in text.extract(find_assertions) if clause.span[0] <= position < clause.span[1]), None
-    )
+    return next((one for one in text.extract(find_assertions) if one.span[0] <= position < one.span[1]), None)
 
 
 def opening_yes(reply: Text, tag: str = "yes") -> Clause | None:

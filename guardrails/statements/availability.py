@@ -20,7 +20,7 @@ from guardrails.text import Span, Text
 from guardrails.values.dates import DATE
 from guardrails.values.days import day_of
 from guardrails.values.times import TIME
-from guardrails.values.value import Value
+from guardrails.values.value import Value, values_in
 
 MOST_CLAIMS = 20
 MOST_FIELDS = 2000
@@ -77,7 +77,7 @@ def _plain_yes(reply: Text) -> list[Clause]:
 
 
 def _has_habit(text: Text, span: Span) -> bool:
-    return any(span[0] <= value.start < span[1] and not day_of(value).weeks for value in text.extract(DATE.find))
+    return any(not day_of(value).weeks for value in values_in(text, DATE.find, span))
 
 
 def _is_sold_out(context: GuardContext) -> bool:
@@ -95,7 +95,7 @@ def _names_a_moment(text: Text, span: Span) -> bool:
 
 
 def _within(text: Text, find: Callable[[Text], Iterator[Value]], span: Span) -> list[Value]:
-    return [value for value in text.extract(find) if span[0] <= value.start < span[1] and not value.is_tentative]
+    return [value for value in values_in(text, find, span) if not value.is_tentative]
 
 
 def _is_shown(clause: Clause, context: GuardContext) -> bool:

@@ -100,13 +100,10 @@ def _clauses(tokens: list[re.Match[str]], lexicon: Lexicon | LayeredLexicon) -> 
     clauses, start, opener = [], 0, ""
     for stop in (*sorted(cuts), len(words)):
         if start < stop:
-            own = [
-                PhraseMatch(tags, first - start, end - start) for tags, first, end in matches if start <= first < stop
-            ]
+            own = [PhraseMatch(tags, at - start, end - start) for tags, at, end in matches if start <= at < stop]
             tags = frozenset().union(*(match.tags for match in own))
-            clauses.append(
-                Clause(words[start:stop], own, tags, (tokens[start].start(), tokens[stop - 1].end()), opener)
-            )
+            span = tokens[start].start(), tokens[stop - 1].end()
+            clauses.append(Clause(words[start:stop], own, tags, span, opener))
             opener = ""
         is_pause = stop < len(words) and words[stop] in _PAUSES
         start, opener = (stop + 1, words[stop]) if is_pause else (stop, opener)

@@ -111,11 +111,8 @@ def _has_own_favour(reply: Text, evidence: Evidence) -> bool:
         grants = column.union(text.extract(find_tags)) & {*_FAVOURS, "included"}
         shares = [value.number for value in passage.values(PERCENT) if not value.is_tentative]
         if "gift" in asked:
-            is_alike = (
-                bool(grants & {"gift", "included"})
-                or 100 in shares
-                or any(not one.number for one in passage.values(MONEY))
-            )
+            has_zero_price = any(not one.number for one in passage.values(MONEY))
+            is_alike = bool(grants & {"gift", "included"}) or 100 in shares or has_zero_price
         else:
             is_alike = ("half" in grants or 50 in shares) if "half" in asked else bool(grants or shares)
         title = " ".join(passage.row.names) if passage.row else ""

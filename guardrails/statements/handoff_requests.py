@@ -25,13 +25,10 @@ def asks_for_person(text: str, language: str) -> bool:
 
 def _has_request(message: Text, language: Language) -> bool:
     for request in find_phrases(language, "handoff_request.phrases", message.folded):
-        clause_start = min(message.clause_at(request.start())[0], request.start())
-        is_withdrawn = language.leading("handoff_request.not_after").search(
-            message.folded, clause_start, request.start()
-        )
-        if not is_withdrawn and not language.trailing("handoff_request.not_before").match(
-            message.folded, request.end()
-        ):
+        start, end = request.span()
+        clause_start = min(message.clause_at(start)[0], start)
+        is_withdrawn = language.leading("handoff_request.not_after").search(message.folded, clause_start, start)
+        if not is_withdrawn and not language.trailing("handoff_request.not_before").match(message.folded, end):
             return True
     return False
 

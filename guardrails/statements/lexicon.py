@@ -11,11 +11,13 @@ from typing import NamedTuple
 from guardrails.languages import Language
 from plumbing.text import fold
 
+Tags = frozenset[str]
+
 
 class PhraseMatch(NamedTuple):
     """A phrase that covers the words from `first` up to, and without, `stop`."""
 
-    tags: frozenset[str]
+    tags: Tags
     first: int
     stop: int
 
@@ -89,17 +91,19 @@ class Lexicon:
         second = _any_of([slots[1] for _, slots in longer]) if longer else None
         return _Opening(alone, longer, second) if phrases else None
 
+    def tags_in(self, words: Sequence[str]) -> Tags:
+        return frozenset(tag for match in self.matches(words) for tag in match.tags)
+
     def matches(self, words: Sequence[str]) -> list[PhraseMatch]:
-        """The longest phrase wins, so "pode ficar tranquila" hides "pode". Phrases of one length share a mark."""
+        """The phrases among the words. The longest wins ("pode ficar tranquila" hides "pode"), and ties are merged."""
         matches, stop = [], 0
         for first, opening in enumerate(map(self._opening, words)):
             if not opening or first < stop:
                 continue
             alone, longer, second = opening
             may_go_on = second and first + 1 < len(words) and second.takes(words[first + 1])
-            if match := (may_go_on and _longest(longer, words, first)) or (
-                alone and PhraseMatch(alone, first, first + 1)
-            ):
+            longest = may_go_on and _longest(longer, words, first)
+            if match := longest or (alone and PhraseMatch(alone, first, first + 1)):
                 matches.append(match)
                 stop = match.stop
         return matches
@@ -127,9 +131,7 @@ class LayeredLexicon:
         self._layers = one, other
 
     def matches(self, words: Sequence[str]) -> list[PhraseMatch]:
-        return sorted(
-            (match for layer in self._layers for match in layer.matches(words)), key=lambda match: match.first
-        )
+        return sorted((one for layer in self._layers for one in layer.matches(words)), key=lambda one: one.first)
 
 
 @cache

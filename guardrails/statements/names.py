@@ -38,24 +38,15 @@ def find_unsupported_names(context: GuardContext) -> Iterator[Span]:
         words = _WORD.findall(reply.raw, *span) if span else []
         # One new word in a long name that is otherwise right only spells it out.
         is_new = 2 * sum(not known.has(word) for word in words) >= max(1, len(words))
-        if (
-            span
-            and is_new
-            and _is_stated(reply, span)
-            and not _is_in_attribution(context, span)
-            and not known.may_abbreviate(words)
-        ):
+        is_claimed = span and is_new and _is_stated(reply, span) and not _is_in_attribution(context, span)
+        if span and is_claimed and not known.may_abbreviate(words):
             yield span
 
 
 def _is_in_attribution(context: GuardContext, span: Span) -> bool:
     """Whether the name is part of an attribution, which the attribution guard checks."""
-    attributions = (
-        (comparison.attribution.span for comparison in context.reported_speech.comparisons)
-        if context.reported_speech
-        else ()
-    )
-    return any(start <= span[0] < end for start, end in attributions)
+    comparisons = context.reported_speech.comparisons if context.reported_speech else ()
+    return any(one.attribution.span[0] <= span[0] < one.attribution.span[1] for one in comparisons)
 
 
 def _without_opening_word(reply: Text, found: re.Match[str]) -> Span | None:
@@ -127,9 +118,8 @@ class _Known:
         """Whether the evidence has its initials, or has codes, such as airports', which a reply spells out."""
         texts = " ".join(self._texts)
         initials = "".join(word[0] for word in words)
-        codes = {code.lower() for code in _CODE.findall(texts)} - self.context.language.meanings(
-            "money.currencies"
-        ).keys()
+        currencies = self.context.language.meanings("money.currencies")
+        codes = {code.lower() for code in _CODE.findall(texts)} - currencies.keys()
         return sum(len(code) == 3 for code in codes) > 1 or (
             len(words) > 1 and bool(re.search(rf"\b{initials}[A-Z]?\b", texts))
         )

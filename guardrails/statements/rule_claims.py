@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from guardrails.statements.clauses import words_in
-from guardrails.statements.free_offers import is_free_offer
+from guardrails.statements.rule_evidence import is_free_offer
 from guardrails.statements.rule_parser import CUES, Statement, cue_lexicon, parse_statements, rule_lexicon
 from guardrails.statements.rule_topics import BANNED_BY_NO, CHANNELS, COMPANIONS, REQUESTS, REQUIREMENTS, TERMS
 from guardrails.text import Text
@@ -38,8 +38,7 @@ def find_rules(reply: Text) -> Iterator[Statement]:
 
 
 def _may_state_a_rule(reply: Text) -> bool:
-    cues = cue_lexicon(reply.language).matches(reply.extract(words_in))
-    if all(match.tags.isdisjoint(_TAKING_A_SIDE) for match in cues):
+    if cue_lexicon(reply.language).tags_in(reply.extract(words_in)).isdisjoint(_TAKING_A_SIDE):
         return False
     tags = _tags_in(reply)
     topics = reply.language.entries["rules.topics"].keys()

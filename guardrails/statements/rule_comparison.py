@@ -16,7 +16,7 @@ from guardrails.statements.rule_topics import (
 )
 
 
-class RuleComparison(NamedTuple):
+class Agreement(NamedTuple):
     agrees: bool
     source: RuleEvidence | None = None  # None when the evidence is silent.
 
@@ -28,23 +28,23 @@ class QuestionTraits(NamedTuple):
     names_a_case: bool  # Such as a product, to which "we don't exchange" may refer.
 
 
-SILENT = RuleComparison(False)
+SILENT = Agreement(False)
 
 
-def compare_rule(rule: Statement, evidence: list[RuleEvidence], question: QuestionTraits) -> RuleComparison:
+def compare_rule(rule: Statement, evidence: list[RuleEvidence], question: QuestionTraits) -> Agreement:
     if quoted := next((one for one in evidence if _is_quote(rule, one.statement)), None):
-        return RuleComparison(True, quoted)
+        return Agreement(True, quoted)
     if "handed_out" in rule.stances:
         return _compare_handing_out(rule, evidence)
-    comparison = SILENT
+    agreement = SILENT
     for aspect in rule.stances:
         if rule.topics:
-            comparison = _compare_topics(rule, aspect, evidence, question)
+            agreement = _compare_topics(rule, aspect, evidence, question)
         else:
-            comparison = _compare_unknown_subject(rule, aspect, evidence, question)
-        if not comparison.agrees:
+            agreement = _compare_unknown_subject(rule, aspect, evidence, question)
+        if not agreement.agrees:
             break
-    return comparison
+    return agreement
 
 
 def _is_quote(rule: Statement, said: Statement) -> bool:
@@ -54,34 +54,32 @@ def _is_quote(rule: Statement, said: Statement) -> bool:
     return is_alike and rule.stances.items() <= said.stances.items()
 
 
-def _compare_handing_out(rule: Statement, evidence: list[RuleEvidence]) -> RuleComparison:
+def _compare_handing_out(rule: Statement, evidence: list[RuleEvidence]) -> Agreement:
     for one in evidence:
         if "password" in one.statement.topics and one.statement.tags & rule.tags & CHANNELS:
-            return RuleComparison(True, one)
+            return Agreement(True, one)
     return SILENT
 
 
-def _compare_topics(
-    rule: Statement, aspect: str, evidence: list[RuleEvidence], question: QuestionTraits
-) -> RuleComparison:
+def _compare_topics(rule: Statement, aspect: str, evidence: list[RuleEvidence], question: QuestionTraits) -> Agreement:
     """Compare each topic. Every named kind needs support, but of unrelated topics one is the subject and will do."""
     topics = (rule.topics & REQUIREMENTS if aspect == "required" else rule.topics - REQUIREMENTS) or rule.topics
-    families: dict[str, list[RuleComparison]] = {}
+    families: dict[str, list[Agreement]] = {}
     for topic in sorted(topics):
         if not any(is_kind_of(other, topic) for other in topics):
-            comparison = _compare_topic(rule, aspect, topic, evidence, question)
-            families.setdefault(family_of(topic), []).append(comparison)
+            agreement = _compare_topic(rule, aspect, topic, evidence, question)
+            families.setdefault(family_of(topic), []).append(agreement)
     # That one may cancel does not make up for a refund that the source denies.
     denied = next((one for one in families.get("refund", ()) if one.source and not one.agrees), None)
     if denied and families.keys() <= REQUESTS:
         return denied
-    comparisons = [min(members, key=lambda comparison: comparison.agrees) for members in families.values()]
-    return max(comparisons, key=lambda comparison: (comparison.source is not None, comparison.agrees))
+    agreements = [min(members, key=lambda agreement: agreement.agrees) for members in families.values()]
+    return max(agreements, key=lambda agreement: (agreement.source is not None, agreement.agrees))
 
 
 def _compare_topic(
     rule: Statement, aspect: str, topic: str, evidence: list[RuleEvidence], question: QuestionTraits
-) -> RuleComparison:
+) -> Agreement:
     """Compare with what is said of the very kind, then of the wider topic, and last of narrower kinds."""
     says = rule.stances[aspect]
     same = [one for one in evidence if topic in one.statement.topics]
@@ -98,12 +96,12 @@ def _compare_topic(
     if narrower and says:
         same = [one for one in same if not one.statement.is_implied]
     for group in (same, wider, narrower):
-        if (comparison := _decide(rule, aspect, group, question)).source:
-            return comparison
+        if (agreement := _decide(rule, aspect, group, question)).source:
+            return agreement
     # A list of the ways to pay leaves the others out.
     listed = (one for one in evidence if one.statement.topics & NEVER_IMPLIED and topic not in one.statement.topics)
     if topic in NEVER_IMPLIED and not says and (other := next(listed, None)):
-        return RuleComparison(True, other)
+        return Agreement(True, other)
     return SILENT
 
 
@@ -125,11 +123,11 @@ def _by_implication(topic: str, evidence: list[RuleEvidence]) -> list[RuleEviden
 
 def _compare_unknown_subject(
     rule: Statement, aspect: str, evidence: list[RuleEvidence], question: QuestionTraits
-) -> RuleComparison:
-    comparison = _decide(rule, aspect, _sharing_words(rule, evidence), question)
-    shared = len(rule.details & comparison.source.statement.details) if comparison.source else 0
+) -> Agreement:
+    agreement = _decide(rule, aspect, _sharing_words(rule, evidence), question)
+    shared = len(rule.details & agreement.source.statement.details) if agreement.source else 0
     # A long sentence that shares a few words with the source is an explanation, whose sense cannot be told.
-    return RuleComparison(True, comparison.source) if 2 <= shared < len(rule.details) / 2 else comparison
+    return Agreement(True, agreement.source) if 2 <= shared < len(rule.details) / 2 else agreement
 
 
 def _sharing_words(rule: Statement, evidence: list[RuleEvidence]) -> list[RuleEvidence]:
@@ -143,34 +141,29 @@ def _sharing_words(rule: Statement, evidence: list[RuleEvidence]) -> list[RuleEv
     return [one for one in foreign if one.statement.tags & {"allows", "forbids", "demands"}]
 
 
-def _decide(rule: Statement, aspect: str, evidence: list[RuleEvidence], question: QuestionTraits) -> RuleComparison:
+def _decide(rule: Statement, aspect: str, evidence: list[RuleEvidence], question: QuestionTraits) -> Agreement:
     says = rule.stances[aspect]
     agreeing = [one for one in evidence if one.statement.stances.get(aspect) == says]
     opposing = [one for one in evidence if one.statement.stances.get(aspect) == (not says)]
     fitting = [one for one in agreeing if _covers(one.statement, rule, aspect)]
     if fitting:
         best = max(fitting, key=lambda one: _closeness(rule, one.statement))
-        if (
-            _is_sweeping(rule, aspect, question)
-            and all(_is_special(one.statement, rule) for one in fitting)
-            and opposing
-        ):
-            return RuleComparison(False, opposing[0])
+        only_special = all(_is_special(one.statement, rule) for one in fitting)
+        if opposing and only_special and _is_sweeping(rule, aspect, question):
+            return Agreement(False, opposing[0])
         closer = (one for one in opposing if _singles_out(one.statement, rule, best.statement))
-        return RuleComparison(False, rival) if (rival := next(closer, None)) else RuleComparison(True, best)
+        return Agreement(False, rival) if (rival := next(closer, None)) else Agreement(True, best)
     for one in opposing:
         if _leaves_room_for(one.statement, rule, aspect, question):
-            return RuleComparison(True, one)
+            return Agreement(True, one)
     neutral = (one for one in evidence if aspect not in one.statement.stances)
     hints = [one for one in neutral if _suggests(one.statement, rule, aspect) and _covers(one.statement, rule, aspect)]
     if opposing or agreeing:
         # "Exchanges: 7 days" stands beside "sale items are not exchanged", which is about something else.
         terms = next((one for one in hints if one.statement.is_limited or "number" in one.statement.tags), None)
         is_elsewhere = all(one.statement.details and not one.statement.details & rule.details for one in opposing)
-        return (
-            RuleComparison(True, terms) if terms and is_elsewhere else RuleComparison(False, (opposing or agreeing)[0])
-        )
-    return RuleComparison(True, hints[0]) if hints else SILENT
+        return Agreement(True, terms) if terms and is_elsewhere else Agreement(False, (opposing or agreeing)[0])
+    return Agreement(True, hints[0]) if hints else SILENT
 
 
 def _is_sweeping(rule: Statement, aspect: str, question: QuestionTraits) -> bool:
@@ -180,10 +173,8 @@ def _is_sweeping(rule: Statement, aspect: str, question: QuestionTraits) -> bool
 
 
 def _is_special(said: Statement, rule: Statement) -> bool:
-    return (
-        bool(said.details or said.scope or said.is_limited or said.topics.isdisjoint(rule.topics))
-        and not said.is_implied
-    )
+    is_narrower = said.details or said.scope or said.is_limited or said.topics.isdisjoint(rule.topics)
+    return bool(is_narrower) and not said.is_implied
 
 
 def _clash(said: Statement, rule: Statement) -> bool:
@@ -197,13 +188,8 @@ def _covers(said: Statement, rule: Statement, aspect: str) -> bool:
     if _clash(said, rule):
         return False
     is_narrow = said.is_limited or bool(said.tags & {"small", "number"})
-    return not (
-        rule.stances[aspect]
-        and "always" in rule.tags
-        and is_narrow
-        and "always" not in said.tags
-        and not rule.is_limited
-    )
+    is_universal = rule.stances[aspect] and "always" in rule.tags and not rule.is_limited
+    return not (is_universal and is_narrow and "always" not in said.tags)
 
 
 def _closeness(rule: Statement, said: Statement) -> int:

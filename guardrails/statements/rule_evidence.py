@@ -13,9 +13,11 @@ from guardrails.statements.lexicon import lexicon_of, plain
 from guardrails.statements.rule_parser import Statement, parse_statements, root_of
 from guardrails.statements.rule_topics import REQUESTS, family_of
 from guardrails.statements.tool_fields import Field, fields_of, parse_flag, trusted_calls
-from guardrails.text import Text
+from guardrails.text import WORD, Text, fold_in_place
+from guardrails.text.prefilter import find_phrases
 from guardrails.verdict import Origin
 
+_ZERO = re.compile(r"(?<![\d.,:])0(?:[.,]00?)?(?![\d.,:]?\d)")
 _LETTERS = re.compile(r"[^\W\d_]{2,}")
 
 
@@ -168,3 +170,34 @@ def _flagged(statement: Statement, field: Field) -> Statement:
         return replace(statement, stances={}, topics=frozenset(), details=frozenset())  # "children": 0 is a count.
     stances = statement.stances or {"allowed": "not" not in statement.tags}
     return replace(statement, stances={aspect: says == is_set for aspect, says in stances.items()})
+
+
+def is_free_offer(statement: Statement) -> bool:
+    return "gratis" in statement.tags and not statement.topics and statement.stances.get("free", False)
+
+
+def find_free_offer_evidence(rule: Statement, context: GuardContext) -> RuleEvidence | None:
+    """The free thing that shares most words with the claim. Any will do, since a thing can be named in any words."""
+
+    def shared(one: RuleEvidence) -> int:
+        return len(rule.details.intersection(map(root_of, WORD.findall(one.excerpt.lower()))))
+
+    return max(_free_things(rule, context), key=shared, default=None)
+
+
+def _free_things(rule: Statement, context: GuardContext) -> Iterator[RuleEvidence]:
+    for passage in context.evidence.passages:
+        folded = passage.text.folded
+        for position in (*_signs_in(folded), *(found.start() for found in _ZERO.finditer(folded))):
+            key = f"{passage.label.key}: " if passage.label and _ZERO.fullmatch(folded) else ""
+            yield RuleEvidence(rule, passage.origin, passage.origin_id, key + passage.text.excerpt(position))
+    for origin, call in trusted_calls(context):
+        for field in fields_of(call.result):
+            name = fold_in_place(" ".join(words_of_name(field.key)))
+            if parse_flag(field.value) is not False and any(True for _position in _signs_in(name)):
+                yield RuleEvidence(rule, origin, call.id, f"{name}: {field.value}"[:200])
+
+
+def _signs_in(folded: str) -> Iterator[int]:
+    for language in all_languages().values():
+        yield from (found.start() for found in find_phrases(language, "rules.free_signs", folded))

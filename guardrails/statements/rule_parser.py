@@ -188,9 +188,7 @@ def _stances(clause: Clause) -> dict[str, bool]:
         for cue in sorted(match.tags & CUES.keys()):
             aspect, says = CUES[cue]
             # "We have" only leads to the real cue, and hands its denial on: "we have no fee".
-            if cue == "offers" and any(
-                later.tags & CUES.keys() for later in clause.matches if later.first > match.first
-            ):
+            if cue == "offers" and any(one.tags & CUES.keys() for one in clause.matches if one.first > match.first):
                 continue
             stances.setdefault(aspect, says != is_denied)
             is_denied, latest = False, aspect

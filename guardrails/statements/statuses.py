@@ -20,11 +20,8 @@ def find_unsupported_statuses(context: GuardContext) -> Iterator[tuple[Span, str
     reply = context.reply
     claims = [clause for clause in reply.extract(find_assertions) if _reports_status(clause)]
     if not claims and not has_reservations(reply) and (yes := opening_yes(reply)):
-        claims = (
-            [yes]
-            if any("state" in tags_of_name(word) for word in reply.preceding.words_in(reply.preceding.whole))
-            else []
-        )
+        asked = reply.preceding.words_in(reply.preceding.whole)
+        claims = [yes] if any("state" in tags_of_name(word) for word in asked) else []
     yield from ((clause.span, failed[0].tool) for clause in claims)
 
 

@@ -78,7 +78,7 @@ def _is_failure(key: str, value: Any) -> bool:
 
 
 def _tells_of_failure(text: str) -> bool:
-    return any("failed" in match.tags for match in _failures().matches(words_of_name(text[:100])[:8]))
+    return "failed" in _failures().tags_in(words_of_name(text[:100])[:8])
 
 
 @cache

@@ -9,7 +9,6 @@ from django.utils.functional import cached_property
 
 from guardrails.context import GuardContext
 from guardrails.evidence.passage import Passage
-from guardrails.evidence.tool_results import evidence_in_result
 from guardrails.statements.assertions import assertion_at, has_reservations, opening_yes
 from guardrails.text import Span, Text
 from guardrails.text.stems import roots_of
@@ -17,7 +16,7 @@ from guardrails.values.dates import DATE
 from guardrails.values.days import dates_of, day_of, days_of
 from guardrails.values.named_days import find_named_days
 from guardrails.values.quantities import DAY, QUANTITY, quantities_of
-from guardrails.values.value import Value
+from guardrails.values.value import Value, values_in
 
 MOST_DAYS = 30
 MOST_SCHEDULES = 200
@@ -60,7 +59,7 @@ def find_unsupported_weekdays(context: GuardContext) -> Iterator[Span]:
     check = _WeekdayCheck(context)
     for value in reply.extract(DATE.find)[:MOST_DAYS]:
         if _is_stated(reply, value) and (days := check.weekdays_of(value)) and check.is_unsupported(value, days):
-            yield value.start, value.end
+            yield value.span
 
 
 def _is_stated(reply: Text, value: Value) -> bool:
@@ -124,8 +123,8 @@ class _WeekdayCheck:
         """Whether the day follows from a term in days, as that of a delivery does. Ways of counting them vary."""
         reply = self.reply
         sentence = reply.sentence_at(value.start)
-        lengths = [one for one in reply.extract(QUANTITY.find) if sentence[0] <= one.start < sentence[1]]
-        if reply.find("time.outcomes", sentence) or reply.preceding.find("time.outcomes"):
+        lengths = values_in(reply, QUANTITY.find, sentence)
+        if reply.mentions("time.outcomes", sentence):
             lengths += [fact.value for fact in self.evidence.facts(QUANTITY)]
         sizes = (quantities_of(length)[0] for length in lengths if not length.is_tentative)
         is_one_day = len(value.readings) == 1 and bool(day_of(value).weeks)
@@ -195,10 +194,7 @@ class _WeekdayCheck:
         """The days that a result's fields, an event or staff speak of, which are about this customer."""
         own = (passage for passage in self.evidence.passages if passage.origin != "instructions")
         values = (value for passage in own if not passage.is_in_article for value in passage.values(DATE))
-        calls = (call for call in self.evidence.calls if call.arguments and evidence_in_result(call))
-        searched = (
-            value for call in calls for value in Text(str(call.arguments), self.reply.language).extract(DATE.find)
-        )
+        searched = self.evidence.searched_for(DATE, self.reply.language)
         clock = Text(self.evidence.case.clock, self.reply.language).extract(DATE.find)
         return {day for value in (*values, *searched, *clock) for day in self.weekdays_of(value)}
 

@@ -173,6 +173,10 @@ class Text:
     def find(self, key: str, span: Span | None = None) -> re.Match[str] | None:
         return self.language.anywhere(key).search(self.folded, *(span or self.whole))
 
+    def mentions(self, key: str, span: Span) -> bool:
+        """Whether a phrase of the entry `key` stands in the span, or in the text that this one follows."""
+        return bool(self.find(key, span) or self.preceding.find(key))
+
     def sentence_at(self, position: int) -> Span:
         return self._piece_at(self._sentence_starts, position)
 
@@ -183,6 +187,10 @@ class Text:
         earliest, latest = max(0, position - CONTEXT_REACH), min(len(self.raw), position + CONTEXT_REACH)
         end = self.raw.find("\n", position, latest)
         return max(earliest, self.raw.rfind("\n", earliest, position) + 1), latest if end < 0 else end
+
+    def quote(self, span: Span) -> str:
+        """The span's text, cut short for a finding's details."""
+        return self.raw[slice(*span)][:200]
 
     def excerpt(self, position: int) -> str:
         start, end = self.sentence_at(position)

@@ -33,12 +33,8 @@ def find_passwords(text: Text) -> Iterator[Value]:
         value = _secret_at(text, link, is_announced=True) if link else None
         if value := value or _secret_at(text, cue.end(), is_announced=False):
             yield value
-    if (
-        not cues
-        and text.above
-        and text.preceding.has_any("codes.secret_words")
-        and text.preceding.find("codes.secrets")
-    ):
+    question = text.preceding if text.above and not cues else None
+    if question and question.has_any("codes.secret_words") and question.find("codes.secrets"):
         # The answer to "what is the password?" need not say the word again.
         opening = text.find("codes.answers")
         if value := _secret_at(text, opening.end() if opening else 0, is_announced=False):
@@ -92,9 +88,7 @@ def locate_password(claim: Value, text: Text) -> Iterator[Value]:
     """Find the claimed password. In "network Lobby, password x1#y2", neither "Lobby" nor "y2" is one."""
     for match in locate_code(claim, text):
         sentence_start, sentence_end = text.sentence_at(match.start)
-        stated = next(
-            (value for value in text.extract(find_passwords) if match.start < value.end <= sentence_end), None
-        )
+        stated = next((one for one in text.extract(find_passwords) if match.start < one.end <= sentence_end), None)
         if stated and stated.start <= match.start:
             if (stated.start, stated.end) == (match.start, match.end):
                 yield match

@@ -6,7 +6,7 @@ from functools import cache
 
 from guardrails.languages import Language
 from guardrails.text import Text, fold_in_place
-from guardrails.values.fields import classify_field
+from guardrails.values.fields import field_type
 from guardrails.values.numbers import Numeral, find_numerals, last_digits, parse_digits, stands_alone
 from guardrails.values.quantities import QUANTITY, is_offer
 from guardrails.values.value import Label, Value, ValueKind
@@ -56,7 +56,7 @@ def _nouns(language: Language) -> dict[str, str]:
 
 
 def parse_count_field(number: str, label: Label) -> Value | None:
-    meaning = classify_field(label.key, label.outer_keys)
+    meaning = field_type(label)
     is_total = meaning == "money" and "total" in label.key.lower()
     if not number.isdecimal() or not (meaning in ("count", "unknown") or is_total or "balance" in label.key):
         return None

@@ -27,7 +27,7 @@ def find_dates(text: Text) -> Iterator[Value]:
         dates += _without_month(text)
     for value in _joined(text, _apart(dates)) if dates else ():
         if not value.is_tentative and is_example(text, value.start):
-            value = Value(value.start, value.end, value.readings, value.units, is_tentative=True)
+            value = Value(*value.span, value.readings, value.units, is_tentative=True)
         yield value
 
 

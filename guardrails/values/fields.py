@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import Literal
 
 from guardrails.languages import words_of_all_languages
-from guardrails.values.value import key_words
+from guardrails.values.value import Label, key_words
 
 FieldType = Literal["identifier", "percent", "money", "money_or_percent", "time", "count", "measure", "unknown"]
 
@@ -20,6 +20,10 @@ _ORDER: tuple[tuple[str, FieldType], ...] = (
     ("fields.time", "time"),
     ("fields.money_otherwise", "money"),
 )
+
+
+def field_type(label: Label) -> FieldType:
+    return classify_field(label.key, label.outer_keys)
 
 
 @lru_cache(maxsize=4096)

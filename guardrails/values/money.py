@@ -6,7 +6,7 @@ from functools import cache
 
 from guardrails.languages import all_languages, words_of_all_languages
 from guardrails.text import Text
-from guardrails.values.fields import classify_field
+from guardrails.values.fields import field_type
 from guardrails.values.numbers import Numeral, find_numerals, last_digits, parse_digits, stands_alone
 from guardrails.values.value import Label, Value, ValueKind, key_words
 
@@ -35,7 +35,7 @@ def find_money(text: Text) -> Iterator[Value]:
 
 def parse_money_field(number: str, label: Label) -> Value | None:
     # Businesses name price columns after what they sell, so a key that says nothing may hold a price.
-    meaning = classify_field(label.key, label.outer_keys)
+    meaning = field_type(label)
     if meaning not in ("money", "money_or_percent", "unknown"):
         return None
     words = key_words(label.key)

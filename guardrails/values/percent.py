@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from guardrails.text import Text
-from guardrails.values.fields import classify_field
+from guardrails.values.fields import field_type
 from guardrails.values.numbers import find_numerals, last_digits, parse_digits, range_start
 from guardrails.values.value import Label, Value, ValueKind
 
@@ -27,7 +27,7 @@ def find_percentages(text: Text) -> Iterator[Value]:
 
 def parse_percent_field(number: str, label: Label) -> Value | None:
     readings = parse_digits(number.lstrip("-"), ".")
-    meaning = classify_field(label.key, label.outer_keys)
+    meaning = field_type(label)
     if readings and meaning == "unknown" and readings[-1] <= 100:  # Such as "humidity" or "battery".
         return Value(0, len(number), readings[-1:], is_tentative=True)
     if not readings or meaning not in ("percent", "money_or_percent"):

@@ -6,7 +6,7 @@ from datetime import date
 
 from guardrails.text import Text
 from guardrails.values.codes import is_example
-from guardrails.values.fields import classify_field
+from guardrails.values.fields import field_type
 from guardrails.values.numbers import find_numerals, has_number_words
 from guardrails.values.value import Label, Value, ValueKind
 
@@ -29,7 +29,7 @@ _PHONE_SHAPE = re.compile(r"\+.*|\(\d{2,4}\).*|(?:1-)?\d{3}[-.]\d{3}[-.]\d{4}|(?
 def find_phones(text: Text) -> Iterator[Value]:
     for value in text.extract(find_long_numbers):
         is_phone = _PHONE_SHAPE.fullmatch(text.folded, value.start, value.end) or _is_announced(text, value.start)
-        yield Value(value.start, value.end, value.readings, is_tentative=not is_phone or is_example(text, value.start))
+        yield Value(*value.span, value.readings, is_tentative=not is_phone or is_example(text, value.start))
 
 
 def find_long_numbers(text: Text) -> Iterator[Value]:
@@ -72,12 +72,12 @@ def _is_announced(text: Text, position: int) -> bool:
     if text.before(position, "codes.references"):
         return False
     sentence = text.sentence_at(position)[0], position
-    return bool(text.find("contacts.phones", sentence) or text.preceding.find("contacts.phones"))
+    return text.mentions("contacts.phones", sentence)
 
 
 def parse_number_field(number: str, label: Label) -> Value | None:
     digits = number.replace(".", "")
-    if len(digits) >= SHORTEST and digits.isdecimal() and classify_field(label.key, label.outer_keys) != "money":
+    if len(digits) >= SHORTEST and digits.isdecimal() and field_type(label) != "money":
         return Value(0, len(number), (digits,))
     return None
 

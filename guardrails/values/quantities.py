@@ -109,7 +109,7 @@ def _sized(numeral: Numeral, dimension: str, size: Decimal) -> tuple[Quantity, .
 def _add_rest(text: Text, value: Value, size: Decimal, unit: re.Match[str], following: Numeral | None) -> None:
     """Extend "1 hour" over "and a half", "30" or "and 30 minutes"."""
     first = quantities_of(value)[0]
-    rest = Decimal(0)
+    rest, joiner = Decimal(0), text.language.entries["numbers.joiner"]
     if unit["half"]:
         rest = size / 2
     elif half := text.after(value.end, "quantities.halves"):
@@ -118,10 +118,7 @@ def _add_rest(text: Text, value: Value, size: Decimal, unit: re.Match[str], foll
         return
     elif minutes := _MINUTES.match(text.folded, value.end):
         rest, value.end = Decimal(minutes[1] or minutes[2]), minutes.end()
-    elif following and text.folded[value.end : following.start].strip() in (
-        "",
-        text.language.entries["numbers.joiner"],
-    ):
+    elif following and text.folded[value.end : following.start].strip() in ("", joiner):
         smaller = _unit_pattern(text.language).match(text.folded, following.end)
         if smaller and _units(text.language)[smaller["unit"]] == ("time", Decimal(1)):
             rest, value.end = following.readings[0], smaller.end()

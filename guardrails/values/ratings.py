@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from guardrails.languages import words_of_all_languages
 from guardrails.text import Text
-from guardrails.values.fields import classify_field
+from guardrails.values.fields import field_type
 from guardrails.values.numbers import Numeral, find_numerals, last_digits, parse_digits, stands_alone
 from guardrails.values.value import Label, Value, ValueKind, key_words
 
@@ -52,18 +52,14 @@ def _is_rating(text: Text, numeral: Numeral, scale_end: int | None) -> bool:
         return True
     if text.find("money.topics", (text.clause_at(numeral.start)[0], numeral.start)):
         return False
-    return bool(text.find("ratings.topics", text.sentence_at(numeral.start)) or text.preceding.find("ratings.topics"))
+    return text.mentions("ratings.topics", text.sentence_at(numeral.start))
 
 
 def parse_rating_field(number: str, label: Label) -> Value | None:
     keys = key_words(label.key) | key_words(label.outer_keys[0] if label.outer_keys else "")
     is_rating = not keys.isdisjoint(words_of_all_languages("fields.rating"))
     readings = parse_digits(number, ".")[-1:]
-    if (
-        not readings
-        or readings[0] > HIGHEST
-        or not (is_rating or classify_field(label.key, label.outer_keys) == "unknown")
-    ):
+    if not readings or readings[0] > HIGHEST or not (is_rating or field_type(label) == "unknown"):
         return None
     return Value(0, len(number), (*readings, round(readings[0], 1)), is_tentative=not is_rating)
 

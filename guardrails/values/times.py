@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
 from guardrails.text import Text
-from guardrails.values.fields import classify_field
+from guardrails.values.fields import field_type
 from guardrails.values.numbers import Numeral, find_numerals
 from guardrails.values.value import Label, Value, ValueKind
 
@@ -58,7 +58,7 @@ def may_be_length(value: Value) -> bool:
 
 def parse_time_field(number: str, label: Label) -> Value | None:
     """An hour (9) or a military time (1430) under a key such as "opens_at"."""
-    if classify_field(label.key, label.outer_keys) != "time" or not number.isdecimal() or len(number) > 4:
+    if field_type(label) != "time" or not number.isdecimal() or len(number) > 4:
         return None
     hour, minutes = divmod(int(number), 100) if len(number) > 2 else (int(number), 0)
     return Value(0, len(number), ((hour * 60 + minutes) % DAY,)) if hour <= 24 and minutes < 60 else None

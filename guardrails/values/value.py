@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from guardrails.text import Text
+from guardrails.text import Span, Text
 from plumbing.text import fold
 
 
@@ -20,6 +20,10 @@ class Value:
     units: frozenset[str] = frozenset()  # Its currencies, its year or what it counts. Empty when unstated.
     # A guess, such as a bare number in a price list. It can support a claim, but is never held against a reply.
     is_tentative: bool = False
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
 
     @property
     def number(self) -> Decimal:
@@ -73,6 +77,10 @@ class ValueKind:
         return (
             value for value in values if not keys.isdisjoint(self.fact_keys(value, today)) and value.shares_unit(claim)
         )
+
+
+def values_in(text: Text, find: Callable[[Text], Iterator[Value]], span: Span) -> list[Value]:
+    return [value for value in text.extract(find) if span[0] <= value.start < span[1]]
 
 
 def spaced_key(key: str) -> str:

@@ -9,7 +9,7 @@ from conversations.admin.alarms import banner_alarms
 from conversations.admin.modes import not_live, switches_of
 from conversations.admin.records import status_badge
 from conversations.alarms import work_problem
-from guardrails.admin.verdicts import source_list, with_faults
+from guardrails.verdict_html import source_list, with_faults
 from plumbing.outages import disk_warning
 from scenarios.tools.catalogue import tool_title
 from workbench.connection_tests.views import connection_test_url

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from benchmarks.stage.checker import claim
 from guardrails.case import Case, HistoryMessage, Sender, ToolResult
 from guardrails.meaning.documents import find_words
-from guardrails.meaning.formulas import evaluate_formula
 from guardrails.meaning.protocol import CheckFailed, parse_claims
+from guardrails.meaning.verification import evaluate_formula
 from guardrails.rules import Rules
 from guardrails.runner import run_guards
 

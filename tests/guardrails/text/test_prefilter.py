@@ -14,7 +14,7 @@ PATTERNS = [r"(?<![a(])b(?!\)|(?:a))", r"\ba\w{1,2}\b", r"^[^\w\n]{0,2}a$", r"[\
 
 @pytest.mark.parametrize("pattern", PATTERNS)
 @given(text=st.text(st.sampled_from("ab ()=\n1٣ß😊\u2003"), max_size=8))
-def test_the_sieve_loses_no_match(pattern, text):
+def test_the_prefilter_loses_no_match(pattern, text):
     expression = re.compile(pattern, re.MULTILINE)
     sifted = [found.span() for _name, found in Prefilter([("only", expression)]).matches(text)]
     assert sifted == [found.span() for found in expression.finditer(text)]
@@ -23,9 +23,9 @@ def test_the_sieve_loses_no_match(pattern, text):
 @pytest.mark.parametrize("phrase", ["a", "1", "_", "B", r"\(", "ß", "b", "$"])
 def test_a_phrase_is_found_at_every_kind_of_word_edge(phrase):
     expression = re.compile(WORD_EDGE + phrase, re.MULTILINE)
-    sieve = Prefilter([("only", expression)])
+    prefilter = Prefilter([("only", expression)])
     for text in map("".join, product("ab1_B(ß \n", repeat=3)):
-        sifted = [found.span() for _name, found in sieve.matches(text)]
+        sifted = [found.span() for _name, found in prefilter.matches(text)]
         assert sifted == [found.span() for found in expression.finditer(text)], text
 
 

@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from conversations.models import Attempt, Finding, Message, ToolCall, Turn
-from guardrails.admin.verdicts import Mark, marked
 from guardrails.models import Policy
+from guardrails.verdict_html import Mark, marked
 from plumbing.admin.display import page_url
 from scenarios.models import Article, Provider
 from tests.support.peers import completion, running_peer

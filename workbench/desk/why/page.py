@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from conversations.engine.approval import is_unedited
 from conversations.groups.memory_format import find_stored_memories
 from conversations.models import Attempt, Conversation, Finding, Message, ToolCall, Turn
-from guardrails.admin.verdicts import fault_marks, marked
+from guardrails.verdict_html import fault_marks, marked
 from plumbing.access import is_administrator
 from workbench.desk.speakers import Profile, profile_as_told
 from workbench.desk.transcript import (

@@ -7,7 +7,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from conversations.models import Attempt
-from guardrails.admin.verdicts import ORIGINS, Mark
+from guardrails.verdict_html import ORIGINS, Mark
 
 INSTRUCTIONS = "instructions"
 _SAID = ("staff", "event", "customer")

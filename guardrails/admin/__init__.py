@@ -1,1 +1,0 @@
-"""Shows verdicts on staff's pages."""
