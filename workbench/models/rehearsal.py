@@ -158,7 +158,7 @@ class RehearsalPlay(models.Model):
     trial = models.ForeignKey(Conversation, models.SET_NULL, null=True, related_name="+")
     status = models.CharField(max_length=16, choices=Status, default=Status.WAITING)
     exchanges: Any = models.JSONField(default=list)  # Of `exchanges.Exchange`.
-    checks: Any = models.JSONField(default=list)  # Of `expectations.Check`.
+    checks: Any = models.JSONField(default=list)  # Of `expectations.Expectation`.
     obstacle = models.CharField(max_length=32, blank=True)  # Why it could not run.
     error = models.TextField(blank=True)  # The agent's or provider's own words, for administrators.
 
