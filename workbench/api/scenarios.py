@@ -177,13 +177,13 @@ def _wait_briefly(run: RehearsalRun) -> None:
 
 def _refuse(report: RunReport, *, may_read_customers: bool) -> Response:
     failures = [result for result in report.results if result.problems]
-    is_running = report.standing == RunStatus.RUNNING
+    is_running = report.status == RunStatus.RUNNING
     sentences = [
         report.summary,
         *(f"{result.play.rehearsal.slug}: {' '.join(result.problems)}" for result in failures),
         "Ask again shortly." if is_running else "To publish anyway, give a `reason`.",
     ]
-    body = error_body(_CODES.get(report.standing, "rehearsals_not_run"), " ".join(sentences))
+    body = error_body(_CODES.get(report.status, "rehearsals_not_run"), " ".join(sentences))
     body["error"]["rehearsals"] = [
         result.as_json() | ({} if may_read_customers or not result.play.rehearsal.is_private else _WITHHELD)
         for result in failures

@@ -15,7 +15,7 @@ from scenarios.editing import lock_scenario
 from scenarios.models import Scenario
 from workbench.experiments import control
 
-ANSWER = "experiments"  # The name of the radio buttons in `admin/scenario_editor/under_test_choice.html`.
+ANSWER = "experiments"  # The name of the radio buttons in `admin/experiments/under_test_choice.html`.
 END, KEEP, CANCEL = "end", "keep", "cancel"
 
 

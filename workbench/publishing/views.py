@@ -85,7 +85,7 @@ def publish_page(request: Any, pk: int) -> HttpResponse:
             "question": may_publish and experiment_question(request, open_experiments(scenario)),
             "publishers": [] if may_publish else _publishers(inboxes),
         }
-    return TemplateResponse(request, "admin/rehearsals/publish.html", context)
+    return TemplateResponse(request, "admin/publishing/page.html", context)
 
 
 def _publish(request: Any, scenario: Scenario, form: PublicationForm) -> bool:

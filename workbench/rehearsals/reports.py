@@ -89,7 +89,7 @@ class RehearsalResult:
 @dataclass(frozen=True)
 class RunReport:
     run: RehearsalRun
-    standing: RunStatus
+    status: RunStatus
     results: list[RehearsalResult]
 
     @property
@@ -105,18 +105,18 @@ class RunReport:
 
     @property
     def has_passed(self) -> bool:
-        return self.standing == RunStatus.PASSED
+        return self.status == RunStatus.PASSED
 
     @property
     def is_open(self) -> bool:
-        return self.standing in (RunStatus.RUNNING, RunStatus.STALLED)
+        return self.status in (RunStatus.RUNNING, RunStatus.STALLED)
 
     @property
     def summary(self) -> str:
         total, failed, not_run = len(self.results), self.counts[Status.FAILED], self.counts[Status.NOT_RUN]
-        if self.standing == RunStatus.RUNNING:
+        if self.status == RunStatus.RUNNING:
             return _("Rehearsing: %(done)d of %(total)d done.") % {"done": self.finished_count, "total": total}
-        if self.standing == RunStatus.STALLED:
+        if self.status == RunStatus.STALLED:
             return _("The rehearsals cannot run, because no worker is running.")
         if self.has_passed and failed:
             sentence = ngettext(
@@ -140,9 +140,9 @@ def build_run_report(run: RehearsalRun, *, now: datetime) -> RunReport:
     results = [RehearsalResult(play, baselines.get(play.rehearsal_id)) for play in plays if not play.is_baseline]
     statuses = {result.play.status for result in results if not result.is_anothers_failure}
     if any(play.status in RehearsalPlay.OPEN for play in plays):
-        standing = RunStatus.RUNNING if a_worker_is_alive(now=now) else RunStatus.STALLED
+        status = RunStatus.RUNNING if a_worker_is_alive(now=now) else RunStatus.STALLED
     elif Status.FAILED in statuses:
-        standing = RunStatus.FAILED
+        status = RunStatus.FAILED
     else:
-        standing = RunStatus.NOT_RUN if Status.NOT_RUN in statuses else RunStatus.PASSED
-    return RunReport(run, standing, results)
+        status = RunStatus.NOT_RUN if Status.NOT_RUN in statuses else RunStatus.PASSED
+    return RunReport(run, status, results)

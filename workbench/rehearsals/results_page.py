@@ -41,7 +41,7 @@ def results_context(request: HttpRequest, report: RunReport) -> dict[str, Any]:
     shown.sort(key=lambda result: (result.play.status != RehearsalPlay.Status.FAILED, not result.problems))
     return {
         "report": report,
-        "tone": TONES.get(report.standing, "info"),
+        "tone": TONES.get(report.status, "info"),
         "cards": [_card(result) for result in shown],
         "hidden_count": len(report.results) - len(shown),
         "shows_inboxes": len({result.play.rehearsal.inbox_id for result in shown}) > 1,

@@ -48,7 +48,7 @@ def suggest_page(request: Any, pk: int) -> HttpResponse:
             "found": with_samples(asked.result, accessible_inboxes(request.user) if may_read else Inbox.objects.none()),
             "problem": problem and Problem(problem),
         }
-    return TemplateResponse(request, "admin/suggestions/page.html", context)
+    return TemplateResponse(request, "admin/triggers/suggestions/page.html", context)
 
 
 @require_GET
@@ -56,7 +56,7 @@ def progress(request: Any, pk: int) -> HttpResponse:
     context = _progress(current_request(_get_editable_scenario(request, pk), by=request.user, now=timezone.now()))
     if not context["is_working"]:
         return HttpResponse(headers={"HX-Refresh": "true"})
-    return TemplateResponse(request, "admin/suggestions/progress.html", context)
+    return TemplateResponse(request, "admin/triggers/suggestions/progress.html", context)
 
 
 @require_POST

@@ -75,7 +75,7 @@ def _plan_plays(scenarios: list[Scenario], inboxes: list[Inbox], *, is_live: boo
 def _as_json(report: RunReport) -> str:
     counts = {status: report.counts[status] for status in _STATUS_WORDS}
     results = [result.as_json() | {"error": result.play.error} for result in report.results]
-    return json.dumps({"status": report.standing, **counts, "results": results}, ensure_ascii=False, indent=2)
+    return json.dumps({"status": report.status, **counts, "results": results}, ensure_ascii=False, indent=2)
 
 
 def _as_lines(report: RunReport) -> Iterator[str]:
