@@ -38,13 +38,13 @@ def look_now() -> None:
     work_changed.set()
 
 
-class Messenger:
+class WakeupPublisher:
     """Publishes from a thread of its own, so that no request or job ever waits for Redis."""
 
     def __init__(self) -> None:
         self._to_wake: set[str] = set()
         self._changed = threading.Condition()
-        threading.Thread(target=self._publish, name="messenger", daemon=True).start()
+        threading.Thread(target=self._publish, name="wakeup-publisher", daemon=True).start()
 
     def wake(self, queue: str) -> None:
         with self._changed:

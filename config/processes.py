@@ -39,9 +39,9 @@ def run_until_stopped(
     # often as by default, since a request's cycles can hold a whole table.
     gc.set_threshold(10_000, 2, 2)
     if settings.REDIS_URL:
-        from config.celery import Messenger
+        from config.celery import WakeupPublisher
 
-        wakeups.remote_wakers.append(Messenger().wake)
+        wakeups.remote_wakers.append(WakeupPublisher().wake)
     runner = Runner(lanes=lanes)
     runner.start()
     connection.close()

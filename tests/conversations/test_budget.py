@@ -1,3 +1,4 @@
+# ruff: noqa: F811
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -8,6 +9,8 @@ from django.utils import timezone
 from conversations.budget import OverBudget, reserve_for_recording, spent_today
 from conversations.engine.trials import say_in_trial, start_trial
 from conversations.models import Alarm, Conversation, Inbox, Message, TokenCount
+from tests.conversations.agents.conftest import model  # noqa: F401
+from tests.conversations.attachments.conftest import ears  # noqa: F401
 from tests.conversations.attachments.helpers import PNG, heard, photo, voice
 from tests.support.peers import completion
 from tests.workbench.admin.pages import page_url, submit

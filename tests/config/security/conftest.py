@@ -1,2 +1,0 @@
-from tests.conversations.agents.conftest import model  # noqa: F401
-from tests.conversations.attachments.conftest import ears  # noqa: F401
