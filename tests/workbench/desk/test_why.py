@@ -11,6 +11,7 @@ from django.utils.html import strip_tags
 from hypothesis import given
 from hypothesis import strategies as st
 
+from conversations.channels.formatting import render
 from conversations.models import Attempt, Finding, Message, ToolCall, Turn
 from guardrails.models import Policy
 from guardrails.verdict_html import Mark, marked
@@ -18,6 +19,7 @@ from plumbing.admin.display import page_url
 from scenarios.models import Article, Provider
 from tests.support.peers import completion, running_peer
 from tests.workbench.admin.pages import words
+from workbench.desk.marked_reply import to_plain_text
 
 pytestmark = pytest.mark.one_database
 
@@ -143,3 +145,64 @@ def test_marks_cover_their_spans_and_leave_the_text_as_it_was(text, spans):
     faulty = {index for start, end, is_link in spans if not is_link for index in range(start, min(end, len(text)))}
     shown = unescape(strip_tags("".join(re.findall("<mark .*?</mark>", html))))
     assert shown == "".join(text[index] for index in sorted(faulty))
+
+
+def test_a_reply_is_shown_without_its_markdown_and_marked_in_the_same_places(hotel, boss):
+    chat = hotel.chat()
+    chat.say("quero reservar")
+    chat.reply("**Atenção:** custa **R$ 999**.")
+    chat.tool("faq_lookup", query="quanto custa a diária?")
+    chat.reply("**Valores:**\n* A diária custa **R$ 240,00**\n* O _sinal_ é de R$ 90.")
+
+    page = why(boss)
+    assert "Valores: • A diária custa R$ 240,00 • O sinal é de R$ 90" in words(page)
+    assert links_to_sources(page).keys() == {"R$ 240,00", "R$ 90"}
+    for shown in (page, boss.get(page_url(chat.row))):
+        assert re.search(r"Atenção: custa <mark[^>]*>R\$ 999</mark>\.", shown.text)
+
+
+@pytest.mark.parametrize(
+    ("markdown", "typed", "text", "shown"),
+    [
+        ("É **10%** hoje", "**10%**", "É 10% hoje", "10%"),
+        ("**Check-in:** 14h, **não 14h**", "não 14h", "Check-in: 14h, não 14h", "não 14h"),
+        ("**Temos:**\n* um **spa**\n* bar", "* um **spa**", "Temos:\n• um spa\n• bar", "um spa"),
+        ("Oi. Custa **R$ 5**. **Não** há taxa.", "Custa **R$ 5**.", "Oi. Custa R$ 5. Não há taxa.", "Custa R$ 5."),
+        ("Custa **R$ 5**/noite ou _R$ 9_!", "R$ 5", "Custa R$ 5/noite ou R$ 9!", "R$ 5"),
+        ("# Preço\n**R$ 5**", "# Preço\n**R$ 5**", "Preço\nR$ 5", "Preço\nR$ 5"),
+        (
+            "**Veja** https://a.example/b_c",
+            "https://a.example/b_c",
+            "Veja https://a.example/b_c",
+            "https://a.example/b_c",
+        ),
+        (
+            "**um** [dois](https://a.example)",
+            "dois](h",
+            "**um** [dois](https://a.example)",
+            "dois](h",
+        ),  # It has no exact place in the plain text.
+    ],
+)
+def test_a_mark_follows_its_words_into_the_plain_text(markdown, typed, text, shown):
+    start = markdown.index(typed)
+    plain, [mark] = to_plain_text(markdown, [Mark(start, start + len(typed), "")])
+
+    assert (plain, plain[mark.start : mark.end]) == (text, shown)
+
+
+@given(
+    st.lists(
+        st.sampled_from(["**", "_", "`", "\n", "\n* ", "# ", " ", "a", "7", "&amp;", "[b](http://c.d)", "\u3003"])
+    ),
+    st.lists(st.tuples(st.integers(0, 40), st.integers(0, 40)), max_size=4),
+)
+def test_no_mark_ever_lands_on_other_words(parts, spans):
+    markdown, marks = "".join(parts), [Mark(*sorted(span), "") for span in spans]
+    text, moved = to_plain_text(markdown, marks)
+
+    assert text in (markdown, render(markdown, "plain"))
+    for old, new in zip(marks, moved, strict=True):
+        assert re.findall("[a-z0-9]", markdown[old.start : old.end]) == re.findall(
+            "[a-z0-9]", text[new.start : new.end]
+        )

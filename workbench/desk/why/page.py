@@ -1,6 +1,6 @@
 """Gathers everything that "Why?" shows, in a fixed number of queries."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from operator import attrgetter
 from typing import Any
@@ -16,6 +16,7 @@ from conversations.groups.memory_format import find_stored_memories
 from conversations.models import Attempt, Conversation, Finding, Message, ToolCall, Turn
 from guardrails.verdict_html import fault_marks, marked
 from plumbing.access import is_administrator
+from workbench.desk.marked_reply import to_plain_text
 from workbench.desk.speakers import Profile, profile_as_told
 from workbench.desk.transcript import (
     BATCHED,
@@ -148,11 +149,13 @@ def _within(turn: Turn, rows: QuerySet[Any]) -> list[Any]:
 
 
 def _try(attempt: Attempt, calls: list[Call], facts: list[Fact], request: HttpRequest) -> Try:
-    marks = [*fault_marks([*attempt.objections, *attempt.remarks]), *(fact.mark for fact in facts)]
+    faults = fault_marks([*attempt.objections, *attempt.remarks])
+    text, marks = to_plain_text(attempt.reply_text, [*faults, *(fact.mark for fact in facts)])
+    moved = zip(facts, marks[len(faults) :], strict=True)
     return Try(
         attempt=attempt,
-        reply=marked(attempt.reply_text, marks),
-        facts=facts,
+        reply=marked(text, marks),
+        facts=[replace(fact, value=text[mark.start : mark.end]) for fact, mark in moved],
         calls=[call for call in calls if call.row.attempt_id == attempt.pk],
         checks=checks_of(attempt),
         status_lines=[finding for finding in attempt.findings.all() if finding.is_about_a_status_line],
