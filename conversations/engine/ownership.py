@@ -226,7 +226,7 @@ def close_turn(conversation: Conversation, status: Turn.Status, *, now: datetime
 
 def unbatch(turn: Turn) -> None:
     """Put a turn's messages back to wait for the next one."""
-    batch = turn.messages.filter(role__in=[Message.Role.CUSTOMER, Message.Role.EVENT])
+    batch = turn.messages.filter(role__in=Message.BATCHED)
     batch.exclude(status__in=Message.WITHDRAWN).update(status=Message.Status.WAITING, turn=None)
 
 

@@ -34,6 +34,7 @@ class Message(Searchable):
         REPLACED = "replaced", _("Replaced by an edit")
         DELETED = "deleted", _("Message deleted")
 
+    BATCHED = (Role.CUSTOMER, Role.EVENT)  # The roles that a turn answers.
     WITHDRAWN = (Status.REPLACED, Status.DELETED)  # Staff can still read these. No agent or guard does.
 
     uid = models.UUIDField(default=uuid.uuid4, editable=False)

@@ -1,4 +1,4 @@
-"""The parts of the admin that look across every package."""
+"""Registers the workbench's admins, and holds the home page, the menu and the template tags."""
 
 from workbench.alerts import admin as alerts
 from workbench.desk import admin as desk
@@ -6,7 +6,17 @@ from workbench.desk import labels
 from workbench.experiments import admin as experiments
 from workbench.policies import admin as policies
 from workbench.rehearsals import admin as rehearsals
-from workbench.roles import groups, users
+from workbench.roles import role_admin, user_admin
 from workbench.scenario_editor import admin as scenario_editor
 
-__all__ = ["alerts", "desk", "experiments", "groups", "labels", "policies", "rehearsals", "scenario_editor", "users"]
+__all__ = [
+    "alerts",
+    "desk",
+    "experiments",
+    "labels",
+    "policies",
+    "rehearsals",
+    "role_admin",
+    "scenario_editor",
+    "user_admin",
+]

@@ -1,1 +1,1 @@
-"""Tells people outside the admin that something needs them."""
+"""Alerts by e-mail or webhook, for when a customer is waiting or something fails."""

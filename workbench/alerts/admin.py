@@ -21,7 +21,7 @@ from plumbing.admin.display import badge, elapsed, page_url, readable
 from plumbing.admin.secrets import SecretsAdmin, SecretsForm
 from plumbing.admin.widgets import TickBoxes, all_or_some_field, show_only_for
 from plumbing.diagnostics.public_address import Exposure, exposure_of
-from workbench.alerts.recipients import drop_stale_alarms, send_test, start_alerting
+from workbench.alerts.recipients import clear_stale_alarms, send_test, start_alerting
 from workbench.alerts.transports import NotSent, Problem
 from workbench.models.alert import AlertRecipient, Topic
 
@@ -62,7 +62,7 @@ class RecipientForm(SecretsForm):
         return cleaned
 
 
-def try_recipient(request: HttpRequest, recipient: AlertRecipient) -> None:
+def send_test_alert(request: HttpRequest, recipient: AlertRecipient) -> None:
     if not admin.site.get_model_admin(AlertRecipient).has_change_permission(request, recipient):
         raise PermissionDenied
     try:
@@ -94,7 +94,7 @@ class AlertRecipientAdmin(SecretsAdmin, SharedAdmin, PlainDeletionAdmin):
         (_("Advanced"), {"classes": ["collapse"], "fields": ["slug"]}),
     ]
     change_form_outer_before_template = "admin/alerts/recipient.html"
-    post_actions = (PostAction("test", try_recipient),)
+    post_actions = (PostAction("test", send_test_alert),)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[AlertRecipient]:
         return super().get_queryset(request).prefetch_related(Prefetch("inboxes", accessible_rows(request, Inbox)))
@@ -132,7 +132,7 @@ class AlertRecipientAdmin(SecretsAdmin, SharedAdmin, PlainDeletionAdmin):
 
     def delete_model(self, request: HttpRequest, obj: Any) -> None:
         super().delete_model(request, obj)
-        drop_stale_alarms(now=timezone.now())
+        clear_stale_alarms(now=timezone.now())
 
     def response_post_save_add(self, request: HttpRequest, obj: AlertRecipient) -> HttpResponse:
         """Its own page has the button that sends a test."""

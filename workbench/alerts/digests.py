@@ -1,4 +1,4 @@
-"""Words one message from several situations, in the language that is active."""
+"""A digest: one alert message about several situations, in the active language."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -41,7 +41,7 @@ def write_digest(digest_id: str, situations: list[Situation], *, now: datetime) 
     return Digest(digest_id, f"[Roteiro] {'; '.join(headings)}", "\n\n".join(paragraphs), items)
 
 
-def write_test(digest_id: str, recipient: AlertRecipient) -> Digest:
+def write_test_digest(digest_id: str, recipient: AlertRecipient) -> Digest:
     lines = [_("This is a test from Roteiro. You will be told here when:")]
     lines += [f"• {topic.label}" for topic in Topic if topic in recipient.topics]
     lines += _link_line(reverse("admin:workbench_alertrecipient_change", args=[recipient.pk]))

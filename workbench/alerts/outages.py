@@ -19,12 +19,12 @@ from plumbing.database import release_connection
 from plumbing.outages import storage_problem
 from workbench.alerts.digests import write_digest
 from workbench.alerts.situations import Situation
-from workbench.alerts.transports import NotSent, send
+from workbench.alerts.transports import NotSent, send_digest
 from workbench.models.alert import AlertRecipient, Topic
 
 logger = logging.getLogger(__name__)
 
-_SECONDS_BETWEEN_LOOKS = 15
+_INTERVAL_SECONDS = 15
 _TIME_TO_RESTART = timedelta(seconds=45)
 _REMINDER_SECONDS = 3600
 
@@ -38,10 +38,10 @@ class OutageAlerts:
         self._failing_since: datetime | None = None
 
     def start(self) -> None:
-        threading.Thread(target=self._watch, name="outage-alerts", daemon=True).start()
+        threading.Thread(target=self._run, name="outage-alerts", daemon=True).start()
 
-    def look(self, *, now: datetime) -> None:
-        """An outage must last a while to be news."""
+    def check(self, *, now: datetime) -> None:
+        """Send what is due, once an outage has lasted longer than a restart takes."""
         self._failing_since = (self._failing_since or now) if storage_problem() else None
         if self._failing_since is None or now - self._failing_since >= _TIME_TO_RESTART:
             self.send_due(now=now)
@@ -53,11 +53,11 @@ class OutageAlerts:
         for recipient in self._recipients:
             with translation.override(recipient.locale):
                 try:
-                    self._tell(recipient, now)
+                    self._send_if_due(recipient, now)
                 except NotSent as failure:
                     logger.warning("Could not alert %s about the database (%s)", recipient.slug, failure.problem)
 
-    def _tell(self, recipient: AlertRecipient, now: datetime) -> None:
+    def _send_if_due(self, recipient: AlertRecipient, now: datetime) -> None:
         marker = settings.DATA_DIR / f"outage-alert-{recipient.pk}"
         told_at = max(self._told_at.get(recipient.pk, 0), _modified_at(marker))
         problem = storage_problem()
@@ -72,19 +72,19 @@ class OutageAlerts:
             self._told_at.pop(recipient.pk, None)
             marker.unlink(missing_ok=True)
 
-    def _watch(self) -> None:
+    def _run(self) -> None:
         while True:
             try:
-                self.look(now=timezone.now())
+                self.check(now=timezone.now())
                 release_connection()
             except Exception:
                 logger.exception("Could not look for an outage")
-            time.sleep(_SECONDS_BETWEEN_LOOKS)
+            time.sleep(_INTERVAL_SECONDS)
 
 
 def _send(recipient: AlertRecipient, text: str, *, is_over: bool, now: datetime) -> None:
     situation = Situation(Topic.STALLED, "storage", text, reverse("admin:index"), is_over=is_over)
-    send(recipient, write_digest(str(uuid.uuid4()), [situation], now=now))
+    send_digest(recipient, write_digest(str(uuid.uuid4()), [situation], now=now))
 
 
 def _modified_at(path: Path) -> float:

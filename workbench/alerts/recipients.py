@@ -9,8 +9,8 @@ from conversations.alarms import clear_alarm, raise_alarm
 from conversations.models import Alarm
 from plumbing.database import write_transaction
 from plumbing.jobs.queue import schedule
-from workbench.alerts.digests import write_test
-from workbench.alerts.transports import NotSent, send
+from workbench.alerts.digests import write_test_digest
+from workbench.alerts.transports import NotSent, send_digest
 from workbench.models.alert import AlertRecipient
 
 ALERT_JOB = "alert"
@@ -20,15 +20,15 @@ _WORKING = {"failures": 0, "retry_at": None, "problem": "", "problem_detail": ""
 
 
 def start_alerting(recipient: AlertRecipient, *, now: datetime) -> None:
-    """Call this after saving one. Its settings may have been corrected, so what is unsent is tried at once."""
-    _store(recipient, **_WORKING)
-    drop_stale_alarms(now=now)
+    """Schedule a saved recipient's job at once, since its settings may have been corrected."""
+    _update_recipient(recipient, **_WORKING)
+    clear_stale_alarms(now=now)
     if recipient.enabled:
         schedule(ALERT_JOB, recipient.pk, at=now, owner_id=recipient.pk)
 
 
-def drop_stale_alarms(*, now: datetime) -> None:
-    """Those about recipients that have been edited or deleted."""
+def clear_stale_alarms(*, now: datetime) -> None:
+    """Clear the alarms about recipients that have been edited or deleted."""
     failing = AlertRecipient.objects.filter(failures__gt=0).values("slug")
     for alarm in Alarm.objects.filter(kind=Alarm.Kind.ALERTS, cleared_at=None).exclude(subject__in=failing):
         clear_alarm(alarm.kind, alarm.subject, now=now, is_dismissal=True)
@@ -37,26 +37,26 @@ def drop_stale_alarms(*, now: datetime) -> None:
 def send_test(recipient: AlertRecipient, *, now: datetime) -> None:
     """Raises `NotSent`. A test starts no quiet period, and raises no alarm: someone is looking at the result."""
     with translation.override(recipient.locale):
-        digest = write_test(str(uuid.uuid4()), recipient)
+        digest = write_test_digest(str(uuid.uuid4()), recipient)
     try:
-        send(recipient, digest)
+        send_digest(recipient, digest)
     except NotSent as failure:
-        _store(recipient, problem=failure.problem, problem_detail=failure.detail)
+        _update_recipient(recipient, problem=failure.problem, problem_detail=failure.detail)
         raise
     record_success(recipient, now=now, is_test=True)
 
 
 def record_success(recipient: AlertRecipient, *, now: datetime, is_test: bool = False) -> None:
-    _store(recipient, **_WORKING, **({} if is_test else {"sent_at": now}))
+    _update_recipient(recipient, **_WORKING, **({} if is_test else {"sent_at": now}))
     clear_alarm(Alarm.Kind.ALERTS, recipient.slug, now=now)
 
 
 def record_failure(recipient: AlertRecipient, failure: NotSent, *, now: datetime) -> None:
-    """It never gives up: what is unsent is worked out afresh for each try, so nothing piles up."""
+    """Set the next try. There is always one: what is unsent is worked out afresh each time, so nothing piles up."""
     failures = recipient.failures + 1
     pause = _PAUSES_SECONDS[min(failures, len(_PAUSES_SECONDS)) - 1]
     retry_at = now + timedelta(seconds=min(max(pause, failure.retry_after or 0), _PAUSES_SECONDS[-1]))
-    is_stored = _store(
+    is_stored = _update_recipient(
         recipient, failures=failures, retry_at=retry_at, problem=failure.problem, problem_detail=failure.detail
     )
     if is_stored and failures >= _FAILURES_BEFORE_AN_ALARM:
@@ -64,7 +64,7 @@ def record_failure(recipient: AlertRecipient, failure: NotSent, *, now: datetime
             raise_alarm(Alarm.Kind.ALERTS, recipient.slug, f"{failure.problem.label}\n{failure.detail}", now=now)
 
 
-def _store(recipient: AlertRecipient, **values: object) -> bool:
-    """Only these fields, since an administrator may be editing the rest. False if it has been deleted."""
+def _update_recipient(recipient: AlertRecipient, **values: object) -> bool:
+    """Save only these fields, since an administrator may be editing the rest. False if it has been deleted."""
     with write_transaction():
         return bool(AlertRecipient.objects.filter(pk=recipient.pk).update(**values))

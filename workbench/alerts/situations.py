@@ -1,4 +1,4 @@
-"""What needs a person now. It is read from the state, so nothing that changes the state has to remember to tell."""
+"""Situations that need a person. They are read from the state, so no code that changes it has to raise an alert."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ _TIME_TO_RESTART = timedelta(seconds=50)  # After a restart, work is late for a 
 
 @dataclass(frozen=True)
 class Situation:
-    """Nothing in it was written by a customer, or quotes an error."""
+    """One thing to alert about. Nothing in it was written by a customer, or quotes an error."""
 
     topic: Topic
     key: str  # The same for as long as it lasts, and different if it happens again.
@@ -29,11 +29,11 @@ class Situation:
     conversation: int | None = None
     reason: str | None = None
     is_over: bool = False
-    is_kept_for_later: bool = False
+    is_deferred: bool = False
     must_last: timedelta = timedelta(0)
 
 
-def situations_for(recipient: AlertRecipient, *, now: datetime) -> list[Situation]:
+def find_situations(recipient: AlertRecipient, *, now: datetime) -> list[Situation]:
     inboxes = list(Inbox.objects.all() if recipient.has_every_inbox else recipient.inboxes.all())
     found = [*_waits(recipient, inboxes, now), *_faults(recipient, inboxes)]
     if problem := work_problem(now=now):
@@ -45,8 +45,8 @@ def situations_for(recipient: AlertRecipient, *, now: datetime) -> list[Situatio
     return [situation for situation in found if situation.topic in recipient.topics]
 
 
-def recovery_from(alert: Alert) -> Situation | None:
-    """The good news about something that is no longer among the situations. Being dismissed is not a recovery."""
+def find_recovery(alert: Alert) -> Situation | None:
+    """The notice that an alert's situation is over. Dismissing an alarm is not a recovery."""
     if alert.topic == Topic.STALLED:
         text = _("Roteiro is keeping up with its work again.")
         return Situation(Topic.STALLED, alert.key, text, reverse("admin:index"), is_over=True)
@@ -107,5 +107,5 @@ def _waits(recipient: AlertRecipient, inboxes: list[Inbox], now: datetime) -> It
                     inbox=inbox.slug,
                     conversation=conversation.pk,
                     reason=reason,
-                    is_kept_for_later=inbox.pk in kept,
+                    is_deferred=inbox.pk in kept,
                 )

@@ -51,7 +51,7 @@ class NotSent(Exception):
         self.detail = storable(" ".join(detail.split()))[:300]
 
 
-def send(recipient: AlertRecipient, digest: Digest) -> None:
+def send_digest(recipient: AlertRecipient, digest: Digest) -> None:
     (_send_email if recipient.kind == AlertRecipient.Kind.EMAIL else _post_webhook)(recipient, digest)
 
 
@@ -92,7 +92,7 @@ def _send_email(recipient: AlertRecipient, digest: Digest) -> None:
         EmailMessage(digest.subject, digest.text, to=[recipient.email], headers=headers, connection=server).send()
     except (OSError, ValueError) as error:
         problem = _mail_problem(error)
-        raise NotSent(problem, "" if isinstance(error, UnicodeError) else _said(error)) from None
+        raise NotSent(problem, "" if isinstance(error, UnicodeError) else _error_text(error)) from None
     finally:
         with suppress(OSError):  # A message that was accepted is sent, however the goodbye goes.
             server.close()
@@ -112,7 +112,7 @@ def _mail_problem(error: Exception) -> Problem:
     return Problem.MAIL_REFUSED if is_an_answer else Problem.MAIL_UNREACHABLE
 
 
-def _said(error: Exception) -> str:
+def _error_text(error: Exception) -> str:
     if isinstance(error, smtplib.SMTPRecipientsRefused):
         error = smtplib.SMTPResponseException(*next(iter(error.recipients.values())))
     if isinstance(error, smtplib.SMTPResponseException):

@@ -18,16 +18,15 @@ from plumbing.admin.search import KeySearchAdmin
 from plumbing.search.keys import keys_of_search
 from plumbing.search.queries import has_keys
 from workbench.desk import queue
-from workbench.desk.bulk_actions import act_on_ticked
+from workbench.desk.bulk_actions import run_bulk_action
 from workbench.desk.chat_page import ChatPage
 from workbench.desk.contacts import nameless_contacts
 from workbench.desk.figure_filter import FigureFilter
-from workbench.desk.queue_export import export
-from workbench.desk.queue_page import page_context
+from workbench.desk.queue_export import export_queue
+from workbench.desk.queue_page import queue_context
 from workbench.desk.search import find_conversations
 from workbench.privacy.admin import ConversationErasureAdmin
 
-_TEMPLATES = "admin/desk"
 _CHARACTERS_READ = 2000
 
 
@@ -39,7 +38,7 @@ def _newest_text(among: QuerySet[Message], *, with_speaker: bool = False) -> Sub
 
 
 def _last_words() -> Case:
-    """A group that is waiting shows what it asked, and not the talk that has gone on since."""
+    """The text to preview. A group that is waiting shows what it asked, and not the talk since."""
     said = Message.objects.filter(role=Message.Role.CUSTOMER).exclude(status__in=Message.WITHDRAWN)
     asked = said.filter(Q(status=Message.Status.WAITING) | Q(turn__isnull=False))
     is_group = Q(kind=Conversation.Kind.GROUP)
@@ -105,15 +104,15 @@ class ConversationAdmin(ConversationErasureAdmin, ChatPage, KeySearchAdmin):
         title = _("Waiting for a person") if request.GET.get("waiting") else _("Conversations")
         response = super().changelist_view(request, {"title": title, **(extra_context or {})})
         if isinstance(response, TemplateResponse) and (context := response.context_data) and "cl" in context:
-            context.update(page_context(request, context["cl"]))
+            context.update(queue_context(request, context["cl"]))
             if "Roteiro-Refresh" in request.headers:
-                response.template_name = f"{_TEMPLATES}/change_list_refresh.html"
+                response.template_name = "admin/desk/change_list_refresh.html"
         return response
 
     def bulk_view(self, request: HttpRequest) -> HttpResponse:
         if not self.may(request, "change"):
             raise PermissionDenied
-        act_on_ticked(request)
+        run_bulk_action(request)
         wanted = request.POST.get("next", "")
         is_ours = url_has_allowed_host_and_scheme(wanted, allowed_hosts=None)
         return HttpResponseRedirect(wanted if is_ours else queue.queue_url())
@@ -127,7 +126,7 @@ class ConversationAdmin(ConversationErasureAdmin, ChatPage, KeySearchAdmin):
         if not self.has_view_permission(request):
             raise PermissionDenied
         try:
-            return export(request, self.get_changelist_instance(request).queryset)
+            return export_queue(request, self.get_changelist_instance(request).queryset)
         except IncorrectLookupParameters:
             messages.error(request, _("That filter is not valid, so nothing was downloaded."))
             return HttpResponseRedirect(list_url(Conversation))

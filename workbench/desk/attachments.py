@@ -33,8 +33,8 @@ def attachments_of(message: Message) -> list[Attachment]:
     return [_attachment(message, index, given) for index, given in enumerate(message.attachments)]
 
 
-def inline_file(request: HttpRequest, conversation: Conversation) -> HttpResponse:
-    """Under its real type and a name of ours. Only pictures and sound open in the browser, so nothing in it runs."""
+def serve_inline_file(request: HttpRequest, conversation: Conversation) -> HttpResponse:
+    """The file, under its real type and our name. Only pictures and sound open in the browser, so none runs."""
     if not (asked := re.fullmatch(r"([0-9]{1,18})-([0-9]{1,3})", request.GET.get("id", ""))):
         return HttpResponseBadRequest()
     message, index = get_object_or_404(conversation.messages, pk=asked[1]), int(asked[2])
@@ -53,7 +53,7 @@ def inline_file(request: HttpRequest, conversation: Conversation) -> HttpRespons
 
 
 def _attachment(message: Message, index: int, given: Mapping[str, Any]) -> Attachment:
-    """A channel may put anything in these."""
+    """One attachment to show. A channel may put anything in `given`."""
     icon, name = _icon_and_name(given)
     facts = (given.get(key) for key in ("caption", "phone", "latitude", "longitude"))
     return Attachment(

@@ -1,4 +1,4 @@
-"""How a conversation stands, as its list and its page both show it."""
+"""Badges for a conversation's state, wait, labels and assignee, shared by the queue and the chat page."""
 
 from django.contrib import admin
 from django.utils import timezone

@@ -1,4 +1,4 @@
-"""Does one thing to every conversation that is ticked in the list."""
+"""Bulk actions on the conversations that are ticked in the queue."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -43,7 +43,7 @@ def tick_value(conversation: Conversation, last_message_id: int | None) -> str:
     return f"{conversation.pk}:{conversation.assignee_id or ''}:{last_message_id or ''}"
 
 
-def act_on_ticked(request: Any) -> None:
+def run_bulk_action(request: Any) -> None:
     try:
         ticks = _ticked(request)
         step, done_words = _chosen_step(request)

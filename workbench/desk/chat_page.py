@@ -1,12 +1,14 @@
 """A conversation's own page, the updates that its script asks for, a group's speakers, and "Why?"."""
 
+import hashlib
 from collections.abc import Callable
+from datetime import datetime
 from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed, HttpResponseRedirect
 from django.shortcuts import get_object_or_404
 from django.template.response import TemplateResponse
@@ -16,19 +18,21 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from conversations.engine.approval import editable_text
-from conversations.models import Conversation, Label
+from conversations.engine.trials import is_answering
+from conversations.models import Attempt, Conversation, Inbox, Label, Turn
+from plumbing.access import display_name
 from plumbing.admin.accessible_choices import accessible_rows
 from plumbing.admin.base import BaseAdmin, PostAction
 from plumbing.admin.display import page_url
 from plumbing.text import storable
-from workbench.desk.attachments import inline_file
-from workbench.desk.chat_state import chat_state, fingerprint
-from workbench.desk.queue import conversations_of, queue_url
-from workbench.desk.speakers import speakers_page
-from workbench.desk.staff_actions import STAFF_ACTIONS, Refused, attendants_of, whole_number
+from workbench.desk import transcript
+from workbench.desk.attachments import serve_inline_file
+from workbench.desk.badges import state_and_reason, wait
+from workbench.desk.queue import WAITING, conversations_of, queue_url
+from workbench.desk.speakers import latest_speakers_context, speakers_context
+from workbench.desk.staff_actions import STAFF_ACTIONS, ActionRefused, attendants_of, id_or_zero
 from workbench.desk.why.page import explain_turn
 
-_TEMPLATES = "admin/desk"
 _MOST_LABELS_OFFERED = 100
 _LONGEST_SEARCH = 100
 
@@ -37,14 +41,14 @@ class ChatPage(BaseAdmin):
     post_actions = STAFF_ACTIONS
 
     def get_urls(self) -> list[URLPattern]:
-        def reading(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+        def read_only(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
             return self.admin_site.admin_view(require_safe(view))
 
         return [
-            path("<int:pk>/updates/", reading(self.updates_view), name="conversations_conversation_updates"),
-            path("<int:pk>/why/<int:turn_pk>/", reading(self.why_view), name="conversations_conversation_why"),
-            path("<int:pk>/speakers/", reading(self.speakers_view), name="conversations_conversation_speakers"),
-            path("<int:pk>/file/", reading(self.file_view), name="conversations_conversation_file"),
+            path("<int:pk>/updates/", read_only(self.updates_view), name="conversations_conversation_updates"),
+            path("<int:pk>/why/<int:turn_pk>/", read_only(self.why_view), name="conversations_conversation_why"),
+            path("<int:pk>/speakers/", read_only(self.speakers_view), name="conversations_conversation_speakers"),
+            path("<int:pk>/file/", read_only(self.file_view), name="conversations_conversation_file"),
             *super().get_urls(),
         ]
 
@@ -53,32 +57,32 @@ class ChatPage(BaseAdmin):
         readable = self._readable(request)
         if request.method not in ("GET", "HEAD"):
             return HttpResponseNotAllowed(["GET", "HEAD"])
-        if (conversation := readable.filter(pk=whole_number(object_id)).first()) is None:
+        if (conversation := readable.filter(pk=id_or_zero(object_id)).first()) is None:
             return self._get_obj_does_not_exist_redirect(request, self.opts, object_id)
-        return self._chat(request, conversation, editing=whole_number(request.GET.get("edit")))
+        return self._chat(request, conversation, editing=id_or_zero(request.GET.get("edit")))
 
     def updates_view(self, request: HttpRequest, pk: int) -> HttpResponse:
         conversation = get_object_or_404(self._readable(request), pk=pk)
         if "seen" in request.GET and request.GET["seen"] == fingerprint(conversation, now=timezone.now()):
             return HttpResponse(status=204)
-        return TemplateResponse(request, f"{_TEMPLATES}/updates.html", self._state(request, conversation))
+        return TemplateResponse(request, "admin/desk/updates.html", self._state(request, conversation))
 
     def file_view(self, request: HttpRequest, pk: int) -> HttpResponse:
-        return inline_file(request, get_object_or_404(self._readable(request), pk=pk))
+        return serve_inline_file(request, get_object_or_404(self._readable(request), pk=pk))
 
     def speakers_view(self, request: HttpRequest, pk: int) -> HttpResponse:
         if (conversation := self._readable(request).filter(pk=pk).first()) is None:
             return self._get_obj_does_not_exist_redirect(request, self.opts, str(pk))
         if not conversation.is_group:
             return HttpResponseRedirect(page_url(conversation))
-        found = speakers_page(
+        found = speakers_context(
             conversation,
             search=request.GET.get("q", "").strip()[:_LONGEST_SEARCH],
-            number=whole_number(request.GET.get("speaker")),
+            number=id_or_zero(request.GET.get("speaker")),
             page_number=request.GET.get("page"),
         )
         context = {**self._frame(request, conversation), **found, "title": _("Speakers"), "conversation": conversation}
-        return TemplateResponse(request, f"{_TEMPLATES}/speakers.html", context)
+        return TemplateResponse(request, "admin/desk/speakers.html", context)
 
     def why_view(self, request: HttpRequest, pk: int, turn_pk: int) -> HttpResponse:
         if (conversation := self._readable(request).filter(pk=pk).first()) is None:
@@ -96,7 +100,7 @@ class ChatPage(BaseAdmin):
             "why": explain_turn(turn, request),
             "may_act": self.may(request, "change"),
         }
-        return TemplateResponse(request, f"{_TEMPLATES}/why/page.html", context)
+        return TemplateResponse(request, "admin/desk/why/page.html", context)
 
     def _action_view(self, action: PostAction) -> Callable[..., HttpResponse]:
         """The page's script is answered with updates. Without it, a refusal draws the page with what was typed."""
@@ -106,7 +110,7 @@ class ChatPage(BaseAdmin):
             is_from_script = request.headers.get("X-Requested-With") == "chat"
             try:
                 response, is_refused = act(request, pk=pk), False
-            except Refused as refusal:
+            except ActionRefused as refusal:
                 messages.error(request, str(refusal))
                 is_refused = True
             if not (is_refused or (is_from_script and self._was_done(request, response))):
@@ -114,21 +118,19 @@ class ChatPage(BaseAdmin):
             conversation = get_object_or_404(self._readable(request), pk=pk)
             if is_from_script:
                 context = {**self._state(request, conversation), "notices": messages.get_messages(request)}
-                return TemplateResponse(
-                    request, f"{_TEMPLATES}/updates.html", context, status=409 if is_refused else 200
-                )
-            editing = whole_number(request.POST.get("attempt")) if action.name == "send_edited" else 0
+                return TemplateResponse(request, "admin/desk/updates.html", context, status=409 if is_refused else 200)
+            editing = id_or_zero(request.POST.get("attempt")) if action.name == "send_edited" else 0
             typed = {action.name: storable(request.POST.get("text") or request.POST.get("label", ""))}
             return self._chat(request, conversation, editing=editing, typed=typed)
 
         return view
 
     def _was_done(self, request: HttpRequest, response: HttpResponse) -> bool:
-        """Someone who is signed out is redirected too."""
+        """Whether the action ran. A redirect alone does not say: someone who is signed out gets one too."""
         return response.status_code == 302 and self.admin_site.has_permission(request)
 
     def _readable(self, request: HttpRequest) -> QuerySet[Conversation]:
-        """Without the columns that the list adds to each row."""
+        """The conversations that they may open, without the columns that the list adds to each row."""
         if not self.has_view_permission(request):
             raise PermissionDenied
         return conversations_of(request.user).select_related("inbox", "contact", "assignee")
@@ -137,7 +139,7 @@ class ChatPage(BaseAdmin):
         return {**self.admin_site.each_context(request), "opts": self.opts, "original": conversation}
 
     def _state(self, request: HttpRequest, conversation: Conversation) -> dict[str, Any]:
-        before = whole_number(request.GET.get("before")) or None
+        before = id_or_zero(request.GET.get("before")) or None
         state = chat_state(conversation, request.user, before=before, now=timezone.now())
         return {**state, "may_act": self.may(request, "change"), "queue_url": queue_url()}
 
@@ -161,4 +163,53 @@ class ChatPage(BaseAdmin):
             "known_labels": accessible_rows(request, Label).values_list("name", flat=True)[:_MOST_LABELS_OFFERED],
             "longest_text": settings.MAX_MESSAGE_CHARACTERS,
         }
-        return TemplateResponse(request, f"{_TEMPLATES}/chat.html", context)
+        return TemplateResponse(request, "admin/desk/chat.html", context)
+
+
+def fingerprint(conversation: Conversation, *, now: datetime) -> str:
+    """A hash that changes when the page would. It includes the minute, so waits and all else are soon fresh too."""
+    latest = transcript.newest_first(conversation.pk).values_list("pk", "status", "transcript_due_at")[
+        : transcript.PAGE_SIZE
+    ]
+    running = Attempt.objects.filter(turn__conversation=conversation, turn__status=Turn.Status.OPEN)
+    facts = (
+        (conversation.state, conversation.triage_reason, conversation.assignee_id, conversation.mode),
+        list(latest),
+        list(running.values_list("pk", "status")),
+        sorted(conversation.labellings.values_list("pk", flat=True)),
+        conversation.inbox.channel_type.reply_warning(conversation, now),
+        now.replace(second=0, microsecond=0),
+    )
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+
+
+def chat_state(conversation: Conversation, user: Any, *, before: int | None, now: datetime) -> dict[str, Any]:
+    # Taken first, so that a change made while the rest is read is found by the next poll.
+    seen = fingerprint(conversation, now=now)
+    page = transcript.read_transcript(conversation, before=before)
+    holder = conversation.assignee if conversation.state == Conversation.State.HUMAN else None
+    return {
+        "conversation": conversation,
+        "fingerprint": seen,
+        "transcript": page,
+        "is_latest_page": before is None,
+        "state": state_and_reason(conversation),
+        "wait": wait(conversation),
+        "awaits_approval": conversation.awaits_approval,
+        "is_mine": holder == user,
+        "colleague": display_name(holder) if holder and holder != user else "",
+        "is_live": conversation.mode == Inbox.Mode.LIVE,
+        "is_paused": conversation.mode == Inbox.Mode.PAUSED,
+        "is_answering": conversation.state == Conversation.State.BOT and is_answering(conversation.pk),
+        "window_warning": conversation.inbox.channel_type.reply_warning(conversation, now),
+        "labellings": conversation.labellings.select_related("tag").order_by("pk"),
+        "next_waiting": None if conversation.waiting_since else _next_waiting(user),
+        **latest_speakers_context(conversation),
+    }
+
+
+def _next_waiting(user: Any) -> Conversation | None:
+    """The conversation that has waited longest, leaving out those that a colleague has."""
+    is_free = Q(state=Conversation.State.TRIAGE) | Q(assignee=None) | Q(assignee=user)
+    waiting = conversations_of(user).filter(WAITING, is_free)
+    return waiting.select_related("contact").order_by("waiting_since", "pk").first()

@@ -18,7 +18,7 @@ MOST_ROWS = 10_000
 _LONGEST_TEXT = 500
 
 
-def export(request: HttpRequest, conversations: QuerySet[Any]) -> HttpResponse:
+def export_queue(request: HttpRequest, conversations: QuerySet[Any]) -> HttpResponse:
     return download(f"{_('Conversations')} {timezone.localdate()}", _rows(request, conversations), format="csv")
 
 

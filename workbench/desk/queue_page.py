@@ -34,7 +34,7 @@ class Tab:
         return "?" + "&".join(f"{name}={value}" for name, value in self.parameters.items())
 
 
-def page_context(request: Any, changelist: Any) -> dict[str, Any]:
+def queue_context(request: Any, changelist: Any) -> dict[str, Any]:
     counts = (
         conversations_of(request.user)
         .filter(WITH_STAFF)

@@ -22,7 +22,7 @@ _STATEMENTS_OF_ONE = 20
 
 
 @dataclass(frozen=True)
-class Remark:
+class ShownStatement:
     stance: str
     tone: str
     text: str
@@ -31,11 +31,11 @@ class Remark:
 
 
 @dataclass(frozen=True)
-class Profile:
+class SpeakerProfile:
     name: str
     former_names: list[str]
     topics: list[str]
-    remarks: list[Remark]
+    remarks: list[ShownStatement]
     speaker: Speaker | None = None
 
 
@@ -43,7 +43,7 @@ def latest_speakers(conversation: Conversation) -> QuerySet[Speaker]:
     return conversation.speakers.select_related("contact").order_by("-spoke_at", "-pk")
 
 
-def speakers_in_brief(conversation: Conversation) -> dict[str, Any]:
+def latest_speakers_context(conversation: Conversation) -> dict[str, Any]:
     if not conversation.is_group:
         return {}
     return {
@@ -52,7 +52,9 @@ def speakers_in_brief(conversation: Conversation) -> dict[str, Any]:
     }
 
 
-def speakers_page(conversation: Conversation, *, search: str, number: int, page_number: str | None) -> dict[str, Any]:
+def speakers_context(
+    conversation: Conversation, *, search: str, number: int, page_number: str | None
+) -> dict[str, Any]:
     """Everyone, those whom a search finds, or the one speaker with this `number` at greater length."""
     speakers = latest_speakers(conversation)
     if number:
@@ -68,20 +70,20 @@ def speakers_page(conversation: Conversation, *, search: str, number: int, page_
     return {"page": page, "profiles": profiles, "search": search, "is_one": bool(number)}
 
 
-def profile_of(speaker: Speaker, conversation: Conversation, *, latest: int = _STATEMENTS_IN_A_LIST) -> Profile:
+def profile_of(speaker: Speaker, conversation: Conversation, *, latest: int = _STATEMENTS_IN_A_LIST) -> SpeakerProfile:
     memory = load_memory(speaker, latest=latest)
     described = describe_memory(memory, conversation.inbox)
     remarks = [_remark(one, row.pk) for one, row in zip(described["statements"], memory.statements, strict=True)]
-    return Profile(speaker.label, speaker.former_labels, memory.topics, remarks, speaker)
+    return SpeakerProfile(speaker.label, speaker.former_labels, memory.topics, remarks, speaker)
 
 
-def profile_as_told(memory: MemoryData) -> Profile:
+def profile_from_prompt(memory: MemoryData) -> SpeakerProfile:
     """From a stored prompt, in which retention may have left gaps."""
     remarks = [_remark(statement) for statement in memory["statements"] if isinstance(statement, dict)]
-    return Profile(memory["name"], memory["former_names"], memory["topics"], remarks)
+    return SpeakerProfile(memory["name"], memory["former_names"], memory["topics"], remarks)
 
 
-def _remark(statement: dict[str, Any], message_id: int | None = None) -> Remark:
+def _remark(statement: dict[str, Any], message_id: int | None = None) -> ShownStatement:
     stance = str(statement.get("stance"))
     try:
         at = datetime.fromisoformat(str(statement.get("at")))
@@ -89,7 +91,7 @@ def _remark(statement: dict[str, Any], message_id: int | None = None) -> Remark:
         at = None
     tones: dict[str, str] = {Stance.AGREED: "good", Stance.DISAGREED: "warning", Stance.ASKED: "info"}
     words = _in_words(stance, statement.get("answers"))
-    return Remark(words, tones.get(stance, "plain"), statement.get("text", ""), at, message_id)
+    return ShownStatement(words, tones.get(stance, "plain"), statement.get("text", ""), at, message_id)
 
 
 def _in_words(stance: str, answered: str | None) -> str:

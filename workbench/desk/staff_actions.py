@@ -27,8 +27,8 @@ from workbench.desk.colleagues import colleagues_of
 EVENT_WAS_WAITING = gettext_lazy("Resolved. A business event was waiting, so the bot is dealing with it now.")
 
 
-class Refused(Exception):
-    """Nothing was done. It reads as the reason, and whatever was typed goes back to its writer."""
+class ActionRefused(Exception):
+    """Nothing was done. Its text is the reason, and whatever was typed goes back to its writer."""
 
 
 def take(request: Any, conversation: Conversation) -> None:
@@ -37,10 +37,10 @@ def take(request: Any, conversation: Conversation) -> None:
 
 
 def pass_to(request: Any, conversation: Conversation) -> None:
-    """To a colleague, or to oneself to take over from one."""
-    person = attendants_of(request, conversation).get(whole_number(request.POST.get("to")))
+    """Assign it to a colleague, or to oneself to take over from one."""
+    person = attendants_of(request, conversation).get(id_or_zero(request.POST.get("to")))
     if person is None:
-        raise Refused(_("Choose someone who answers customers in this inbox."))
+        raise ActionRefused(_("Choose someone who answers customers in this inbox."))
     ownership.assign(conversation.pk, person, now=timezone.now())
     if person == request.user:
         messages.success(request, _("The conversation is yours. The bot stays quiet until you give it back."))
@@ -51,7 +51,7 @@ def pass_to(request: Any, conversation: Conversation) -> None:
 def reply(request: Any, conversation: Conversation) -> None:
     text, now = _typed_text(request), timezone.now()
     with locked(conversation.pk, now=now) as current:
-        if not _has_arrived(request, current, Message.Role.STAFF, text):
+        if not _is_already_sent(request, current, Message.Role.STAFF, text):
             ownership.check_not_taken(current, request.user)
             ownership.reply_as_staff(current.pk, text, now=now, by=request.user)
 
@@ -59,7 +59,7 @@ def reply(request: Any, conversation: Conversation) -> None:
 def note(request: Any, conversation: Conversation) -> None:
     text, now = _typed_text(request), timezone.now()
     with locked(conversation.pk, now=now) as current:
-        if not _has_arrived(request, current, Message.Role.NOTE, text):
+        if not _is_already_sent(request, current, Message.Role.NOTE, text):
             ownership.add_note(current.pk, text, now=now, by=request.user)
 
 
@@ -72,7 +72,7 @@ def send_edited(request: Any, conversation: Conversation) -> None:
     attempt = _chosen_attempt(request, conversation, Attempt.Status.DRAFTED, Attempt.Status.HELD)
     text, now = _typed_text(request), timezone.now()
     with locked(conversation.pk, now=now) as current:
-        if not _has_arrived(request, current, *approval.role_and_text(attempt, text)):
+        if not _is_already_sent(request, current, *approval.role_and_text(attempt, text)):
             approval.send_reply(attempt, text, now=now, by=request.user)
 
 
@@ -106,8 +106,8 @@ def resolve(request: Any, conversation: Conversation) -> None:
     now = timezone.now()
     with locked(conversation.pk, now=now) as current:
         ownership.check_not_taken(current, request.user)
-        if (last_seen := whole_number(request.POST.get("last_seen"))) and has_customer_written(current, last_seen):
-            raise Refused(_("The customer has just written again. Read that before you resolve."))
+        if (last_seen := id_or_zero(request.POST.get("last_seen"))) and has_customer_written(current, last_seen):
+            raise ActionRefused(_("The customer has just written again. Read that before you resolve."))
         has_events = ownership.resolve(current.pk, now=now, by=request.user)
     if has_events:
         messages.info(request, EVENT_WAS_WAITING)
@@ -116,14 +116,14 @@ def resolve(request: Any, conversation: Conversation) -> None:
 
 
 def has_customer_written(conversation: Conversation, last_seen_id: int) -> bool:
-    """If the conversation were resolved now, nobody would ever answer that message."""
+    """Whether there is a newer customer message, which nobody would answer if it were resolved now."""
     newer = conversation.messages.filter(pk__gt=last_seen_id, role=Message.Role.CUSTOMER)
     return newer.exclude(status__in=Message.WITHDRAWN).exists()
 
 
 def retry(request: Any, conversation: Conversation) -> None:
     failed = conversation.deliveries.filter(status=Delivery.Status.FAILED)
-    if delivery := failed.filter(pk=whole_number(request.POST.get("delivery"))).first():
+    if delivery := failed.filter(pk=id_or_zero(request.POST.get("delivery"))).first():
         retry_delivery(delivery, now=timezone.now())
         messages.success(request, _("Sending it again."))
     else:
@@ -134,7 +134,7 @@ def add_label(request: Any, conversation: Conversation) -> None:
     try:
         labels.add_label(conversation, request.POST.get("label", ""), source=ConversationLabel.Source.STAFF)
     except ValidationError as error:
-        raise Refused(" ".join(error.messages)) from None
+        raise ActionRefused(" ".join(error.messages)) from None
 
 
 def remove_label(request: Any, conversation: Conversation) -> None:
@@ -146,54 +146,54 @@ def attendants_of(request: Any, conversation: Conversation) -> dict[int, User]:
     return {person.pk: person.user for person in colleagues_of(request) if person.works_in(conversation.inbox_id)}
 
 
-def whole_number(typed: str | None) -> int:
-    """Zero, which is no row's id, for anything that is not one."""
+def id_or_zero(typed: str | None) -> int:
+    """The id that was typed, or zero, which no row has."""
     return as_id(typed) or 0
 
 
 def _typed_text(request: Any) -> str:
     text = storable(request.POST.get("text", "")).replace("\r\n", "\n").strip()
     if not text:
-        raise Refused(_("Write something first."))
+        raise ActionRefused(_("Write something first."))
     if len(text) > (limit := settings.MAX_MESSAGE_CHARACTERS):
-        raise Refused(_("That is too long. The limit is %(limit)d characters.") % {"limit": limit})
+        raise ActionRefused(_("That is too long. The limit is %(limit)d characters.") % {"limit": limit})
     return text
 
 
 def _unseen(request: Any, conversation: Conversation) -> QuerySet[Message]:
     """The messages that were not yet on the page when the button was pressed."""
-    last_seen = whole_number(request.POST.get("last_seen"))
+    last_seen = id_or_zero(request.POST.get("last_seen"))
     return conversation.messages.filter(pk__gt=last_seen) if last_seen else Message.objects.none()
 
 
-def _has_arrived(request: Any, conversation: Conversation, role: Message.Role, text: str) -> bool:
-    """A phone that lost the answer to a send tries it again, and the customer must not get it twice."""
+def _is_already_sent(request: Any, conversation: Conversation, role: Message.Role, text: str) -> bool:
+    """Whether this is a repeat. A phone that lost the response sends again, and the customer must get it once."""
     return _unseen(request, conversation).filter(role=role, user=request.user, text=text).exists()
 
 
 def _chosen_attempt(request: Any, conversation: Conversation, *statuses: Attempt.Status) -> Attempt:
     attempts = Attempt.objects.filter(turn__conversation=conversation, status__in=statuses).defer("prompt")
-    if attempt := attempts.select_related("turn").filter(pk=whole_number(request.POST.get("attempt"))).first():
+    if attempt := attempts.select_related("turn").filter(pk=id_or_zero(request.POST.get("attempt"))).first():
         return attempt
-    raise Refused(_("That reply of the bot's is no longer here."))
+    raise ActionRefused(_("That reply of the bot's is no longer here."))
 
 
-def _in_plain_words(run: Callable[[Any, Conversation], None]) -> Callable[[Any, Conversation], None]:
+def _explain_refusals(run: Callable[[Any, Conversation], None]) -> Callable[[Any, Conversation], None]:
     @wraps(run)
     def explained(request: Any, conversation: Conversation) -> None:
         try:
             run(request, conversation)
         except ownership.AlreadyTaken as taken:
             reason = _("%(name)s already has this conversation. To work on it yourself, take over first.")
-            raise Refused(reason % {"name": display_name(taken.assignee)}) from None
+            raise ActionRefused(reason % {"name": display_name(taken.assignee)}) from None
         except approval.NoLongerSendable:
-            raise Refused(_("Nothing was sent: someone has already dealt with that reply.")) from None
+            raise ActionRefused(_("Nothing was sent: someone has already dealt with that reply.")) from None
 
     return explained
 
 
 STAFF_ACTIONS = tuple(
-    PostAction(run.__name__, _in_plain_words(run))
+    PostAction(run.__name__, _explain_refusals(run))
     for run in (
         *(take, pass_to, release, resolve),
         *(reply, note, retry, approve, send_edited, mark_wrong, unmark_wrong),

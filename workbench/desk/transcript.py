@@ -16,11 +16,10 @@ from plumbing.access import display_name
 from workbench.desk.attachments import Attachment, attachments_of
 
 PAGE_SIZE = 50
-BATCHED = (Message.Role.CUSTOMER, Message.Role.EVENT)
 
 
 @dataclass(frozen=True)
-class Unsent:
+class UnsentAttempt:
     """What the bot did that never became a message: a held reply, a draft, or a silence."""
 
     attempt: Attempt
@@ -51,7 +50,7 @@ class Bubble:
     is_handoff: bool  # Roteiro's own note about a turn.
     remarks: list[Finding]  # What guards that only watch said of it.
     tested_in: Turn | None  # The turn that wrote it, if that was in an experiment.
-    unsent: list[Unsent]  # Of the turns that began after this message.
+    unsent: list[UnsentAttempt]  # Of the turns that began after this message.
     changes: list[StateChange]  # Those made after it.
 
     @property
@@ -83,9 +82,9 @@ class Transcript:
 
 
 def newest_first(conversation_id: int) -> QuerySet[Message]:
-    """Given an equality, PostgreSQL may look for a long conversation's end by walking back through everyone's messages.
+    """A conversation's messages, newest first, filtered by a range so that only the index on both columns serves.
 
-    Only the index on the conversation and the id can give a range of conversations in this order.
+    Given an equality, PostgreSQL may look for a long conversation's end by walking back through everyone's messages.
     """
     rows = Message.objects.filter(conversation__gte=conversation_id, conversation__lte=conversation_id)
     return rows.order_by("-conversation_id", "-pk")
@@ -149,7 +148,7 @@ def author_of(message: Message, conversation: Conversation) -> str:
 
 
 def quoted_author_of(message: Message, conversation: Conversation) -> str:
-    """Only in a group: between two, it goes without saying."""
+    """The quoted message's author, in a group only: between two people it is obvious."""
     if not (conversation.is_group and message.reply_to):
         return ""
     speaker = _speaker_of(message.reply_to, conversation)
@@ -162,7 +161,7 @@ def _speaker_of(message: Message, conversation: Conversation) -> Speaker | None:
 
 
 def displayed_text(message: Message) -> str:
-    """As the customer reads it, less the transcripts of voice notes, which are shown beside those."""
+    """The text as the customer reads it, less the transcripts of voice notes, which are shown beside those."""
     return message.typed_text if message.is_literal else render(message.text, "plain")
 
 
@@ -188,15 +187,15 @@ def _attempts(conversation: Conversation, messages: list[Message], started_on_pa
 
 
 def _has_batch(turn_column: str) -> Exists:
-    return Exists(Message.objects.filter(turn=OuterRef(turn_column), role__in=BATCHED))
+    return Exists(Message.objects.filter(turn=OuterRef(turn_column), role__in=Message.BATCHED))
 
 
 def _place_unsent(
     conversation: Conversation, attempts: list[Any], messages: list[Message], following: Message | None
-) -> dict[int, list[Unsent]]:
-    """A turn follows its batch. One whose batch was put back for a later turn has only its time to go by."""
-    batch_ends = {message.turn_id: message for message in messages if message.role in BATCHED}
-    if following and following.role in BATCHED:
+) -> dict[int, list[UnsentAttempt]]:
+    """Unsent attempts by the message that they follow: their batch's last or, if it was put back, by time."""
+    batch_ends = {message.turn_id: message for message in messages if message.role in Message.BATCHED}
+    if following and following.role in Message.BATCHED:
         batch_ends.pop(following.turn_id, None)  # It ends on the next page.
     last_tries = {attempt.turn_id: attempt for attempt in attempts}
     sendable_ids = set(sendable_attempts(conversation).values_list("pk", flat=True))
@@ -205,7 +204,7 @@ def _place_unsent(
         turn = attempt.turn
         if after := batch_ends.get(turn.pk) if attempt.has_batch else _last_before(messages, turn.started_at):
             is_last_try = attempt is last_tries[turn.pk]
-            placed[after.pk].append(Unsent(attempt, is_last_try, attempt.pk in sendable_ids, attempt.sent_text))
+            placed[after.pk].append(UnsentAttempt(attempt, is_last_try, attempt.pk in sendable_ids, attempt.sent_text))
     return placed
 
 
@@ -217,7 +216,7 @@ def _is_unsent(attempt: Attempt) -> bool:
 
 
 def _place_changes(conversation: Conversation, messages: list[Message], on_page: Q) -> dict[int, list[StateChange]]:
-    """A move to triage is told by its note or its draft, and the return after an approval by the approved reply."""
+    """State changes by the message that they follow, less those that a note, a draft or an approved reply shows."""
     approvals = {message.created_at for message in messages if message.turn_id and message.user_id}
     moves = conversation.state_changes.filter(on_page).exclude(state=Conversation.State.TRIAGE)
     placed = defaultdict(list)

@@ -16,19 +16,24 @@ from plumbing.access import is_administrator
 from plumbing.admin.base import BaseAdmin
 from plumbing.admin.display import list_url
 from workbench.models.erasure import Erasure
-from workbench.privacy.erasing import erase_contact, erase_conversation
-from workbench.privacy.holdings import extent_of_contact, extent_of_conversation, own_and_shared, rehearsals_from
+from workbench.privacy.erasure import erase_contact, erase_conversation
+from workbench.privacy.inventory import (
+    count_contact_data,
+    count_conversation_data,
+    rehearsals_from,
+    split_own_and_shared,
+)
 
 
 class ErasureAdmin(BaseAdmin):
-    """Django's own view would write the person's name into the admin's log, and hold one long transaction."""
+    """Replaces Django's delete view, which would log the person's name and hold one long transaction."""
 
     erasure_template: str
 
     def erase(self, request: Any, row: Any) -> Erasure:
         raise NotImplementedError
 
-    def what_goes(self, request: HttpRequest, row: Any) -> dict[str, Any]:
+    def confirmation_context(self, request: HttpRequest, row: Any) -> dict[str, Any]:
         raise NotImplementedError
 
     def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
@@ -40,7 +45,7 @@ class ErasureAdmin(BaseAdmin):
             erasure = self.erase(request, row)
             messages.success(request, _("Erased for good. This is erasure number %(number)s.") % {"number": erasure.pk})
             return redirect(list_url(self.model))
-        context = {**self.admin_site.each_context(request), "object": row, **self.what_goes(request, row)}
+        context = {**self.admin_site.each_context(request), "object": row, **self.confirmation_context(request, row)}
         return TemplateResponse(request, self.erasure_template, context)
 
 
@@ -58,12 +63,12 @@ class ContactErasureAdmin(ErasureAdmin):
     def erase(self, request: Any, row: Contact) -> Erasure:
         return erase_contact(row, now=timezone.now(), by=request.user)
 
-    def what_goes(self, request: HttpRequest, row: Contact) -> dict[str, Any]:
-        own, _shared = own_and_shared(row)
+    def confirmation_context(self, request: HttpRequest, row: Contact) -> dict[str, Any]:
+        own, _shared = split_own_and_shared(row)
         namesakes = self.get_queryset(request).filter(external_id=row.external_id).exclude(pk=row.pk)
         return {
             "title": _("Erase this person's data"),
-            "extent": extent_of_contact(row),
+            "counts": count_contact_data(row),
             "rehearsals": rehearsals_from(row, own),
             "is_waiting": any(conversation.waiting_since for conversation in own),
             "elsewhere": namesakes.select_related("inbox"),
@@ -76,10 +81,10 @@ class ConversationErasureAdmin(ErasureAdmin):
     def erase(self, request: Any, row: Conversation) -> Erasure:
         return erase_conversation(row, now=timezone.now(), by=request.user)
 
-    def what_goes(self, request: HttpRequest, row: Conversation) -> dict[str, Any]:
+    def confirmation_context(self, request: HttpRequest, row: Conversation) -> dict[str, Any]:
         return {
             "title": _("Erase this conversation"),
-            "extent": extent_of_conversation(row),
+            "counts": count_conversation_data(row),
             "rehearsals": row.rehearsals.all(),
             "is_waiting": bool(row.waiting_since),
         }

@@ -15,8 +15,8 @@ from conversations.models import Contact
 from plumbing.models import ApiKey
 from plumbing.scopes import Scope
 from workbench.models.erasure import Erasure
-from workbench.privacy.erasing import erase_contact
-from workbench.privacy.exporting import export_contact
+from workbench.privacy.erasure import erase_contact
+from workbench.privacy.export import export_contact
 
 _TAGS = ["contacts"]
 
@@ -41,7 +41,7 @@ class ErasureSerializer(serializers.ModelSerializer):
         fields = ["id", "at", "conversations", "messages", "rehearsals"]
 
 
-def exported(contact: Contact) -> Any:
+def serialize_export(contact: Contact) -> Any:
     return ContactExportSerializer(export_contact(contact, now=timezone.now())).data
 
 
@@ -59,7 +59,7 @@ class ExportView(APIView):
     )
     def get(self, request: Request, inbox: str, id: str) -> Response:
         """`id` is the `sender.id` of their messages. It holds no instructions, internal address or token."""
-        return Response(exported(_find_contact(inbox, id)), headers={"Cache-Control": "no-store"})
+        return Response(serialize_export(_find_contact(inbox, id)), headers={"Cache-Control": "no-store"})
 
 
 class EraseView(APIView):

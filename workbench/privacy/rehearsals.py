@@ -1,4 +1,4 @@
-"""Rehearsals made from customers' words, with their results and the trials that played them."""
+"""Removes rehearsals made from customers' words, with their results and the trials that played them."""
 
 from datetime import datetime
 
@@ -8,32 +8,32 @@ from conversations.engine.lock import locked
 from conversations.models import Conversation
 from plumbing.database import write_transaction
 from workbench.models.rehearsal import Rehearsal, RehearsalRun, RehearsalTrial
-from workbench.privacy.leftovers import drop_history
 from workbench.privacy.removal import remove_conversation
+from workbench.privacy.unlinked_rows import delete_history
 
 
 def remove_rehearsals(rehearsals: QuerySet[Rehearsal], *, now: datetime) -> None:
     if not (ids := list(rehearsals.values_list("pk", flat=True))):
         return
     with write_transaction():
-        _hold_runs()
+        _lock_open_runs()
         _remove_trials(RehearsalTrial.objects.filter(rehearsal__in=ids), now)
-        drop_history(Rehearsal, ids)
+        delete_history(Rehearsal, ids)
         Rehearsal.objects.filter(pk__in=ids).delete()
 
 
 def detach_rehearsal(rehearsal: Rehearsal, *, now: datetime) -> None:
     """Keep one that staff have cleared of personal data, without what remains of it from before they did."""
     with write_transaction():
-        _hold_runs()
+        _lock_open_runs()
         _remove_trials(rehearsal.trials.filter(conversation__created_at__lt=rehearsal.updated_at), now)
         rehearsal.plays.filter(run__started_at__lt=F("rehearsal__updated_at")).delete()
-        drop_history(Rehearsal, [rehearsal.pk])
+        delete_history(Rehearsal, [rehearsal.pk])
         Rehearsal.objects.filter(pk=rehearsal.pk).update(source_contact=None, source_conversation=None, said_at=None)
 
 
-def _hold_runs() -> None:
-    """So that none starts another trial meanwhile. A run takes its locks in this order too."""
+def _lock_open_runs() -> None:
+    """Lock them, so that none starts another trial meanwhile. A run takes its locks in this order too."""
     list(RehearsalRun.objects.select_for_update(no_key=True).filter(finished_at=None).order_by("pk").values("pk"))
 
 

@@ -11,14 +11,12 @@ from django.db.models import Exists, Model, OuterRef, QuerySet
 from conversations.attachments.kinds import without_files
 from conversations.groups.memory_format import truncate_quote
 from conversations.models import Attempt, Conversation, Delivery, Message, ToolCall, Turn
-from workbench.privacy.leftovers import blank_alarms, drop_history
-from workbench.privacy.traces import Traces, strings_in
-
-BATCHED = (Message.Role.CUSTOMER, Message.Role.EVENT)
+from workbench.privacy.redaction import Redactor, strings_in
+from workbench.privacy.unlinked_rows import blank_alarms, delete_history
 
 
 @dataclass(frozen=True)
-class Removed:
+class RemovedPart:
     """What later rows of the conversation may still quote."""
 
     texts: list[str]
@@ -37,13 +35,13 @@ def remove_conversation(conversation: Conversation, *, now: datetime) -> None:
     # The engine's lock still lets others add a row that points here, such as a label. This one does not.
     Conversation.with_trials.select_for_update().filter(pk=conversation.pk).exists()
     blank_alarms(conversation, Attempt.objects.filter(turn__conversation=conversation), conversation.deliveries, now)
-    drop_history(Conversation, [conversation.pk])
+    delete_history(Conversation, [conversation.pk])
     conversation.delete()
 
 
 def turns_holding(conversation: Conversation, messages: Collection[Message]) -> set[int]:
     """Those whose batch has one of the messages, and those that had one before it was put back for a later turn."""
-    batched = [message for message in messages if message.role in BATCHED]
+    batched = [message for message in messages if message.role in Message.BATCHED]
     found = {message.turn_id for message in batched if message.turn_id}
     if batched:
         later = turns_without_a_batch(conversation).filter(started_at__gte=min(m.created_at for m in batched))
@@ -56,19 +54,19 @@ def turns_holding(conversation: Conversation, messages: Collection[Message]) -> 
 
 
 def turns_without_a_batch(conversation: Conversation) -> QuerySet[Turn]:
-    return conversation.turns.exclude(Exists(Message.objects.filter(turn=OuterRef("pk"), role__in=BATCHED)))
+    return conversation.turns.exclude(Exists(Message.objects.filter(turn=OuterRef("pk"), role__in=Message.BATCHED)))
 
 
 def remove_part(
     conversation: Conversation, messages: Collection[Message], turn_ids: Collection[int], *, now: datetime
-) -> Removed:
+) -> RemovedPart:
     message_ids = {message.pk for message in messages}
     attempts = Attempt.objects.filter(turn__in=turn_ids)
     calls = list(ToolCall.objects.filter(attempt__turn__in=turn_ids))
     quoting = conversation.messages.filter(reply_to__in=message_ids).exclude(pk__in=message_ids)
-    removed = Removed(
+    removed = RemovedPart(
         texts=[
-            *words_of(messages),
+            *texts_of(messages),
             *attempts.values_list("reply_text", flat=True),
             *quoting.values_list("quoted_text", flat=True),
             *(text for call in calls for text in _data_of(call)),
@@ -86,15 +84,15 @@ def remove_part(
     return removed
 
 
-def cut_from_rows(traces: Traces, rows: QuerySet, *fields: str) -> None:
+def redact_rows(redactor: Redactor, rows: QuerySet, *fields: str) -> None:
     model: type[Model] = rows.model
     for pk, *values in list(rows.values_list("pk", *fields)):
         pairs = zip(fields, values, strict=True)
-        if changed := {field: traces.cut_from(value) for field, value in pairs if traces.are_in(value)}:
+        if changed := {field: redactor.redact(value) for field, value in pairs if redactor.matches(value)}:
             model._default_manager.filter(pk=pk).update(**changed)
 
 
-def words_of(messages: Iterable[Message]) -> Iterator[str]:
+def texts_of(messages: Iterable[Message]) -> Iterator[str]:
     for message in messages:
         if message.role != Message.Role.SYSTEM:  # A notice is the same for everyone.
             yield from (message.text, message.typed_text, message.quoted_text, *_copies(message.data))

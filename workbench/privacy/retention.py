@@ -13,26 +13,26 @@ from conversations.prompts.storage import delete_unused_pieces
 from conversations.tools import who_said
 from plumbing.database import write_transaction
 from workbench.models.rehearsal import Rehearsal
-from workbench.privacy.copies import Copies
-from workbench.privacy.labels import drop_abandoned_labels
-from workbench.privacy.leftovers import drop_history
+from workbench.privacy.group_memory import misattributed_quotes, remove_from_memory
+from workbench.privacy.labels import delete_abandoned_labels
+from workbench.privacy.prompt_copies import PromptCopies
 from workbench.privacy.rehearsals import detach_rehearsal, remove_rehearsals
 from workbench.privacy.removal import (
-    Removed,
-    cut_from_rows,
+    RemovedPart,
+    redact_rows,
     remove_conversation,
     remove_part,
     turns_holding,
     turns_without_a_batch,
 )
-from workbench.privacy.speakers import forget, miscredited
-from workbench.privacy.sweeping import schedule_sweep
+from workbench.privacy.sweep import schedule_sweep
+from workbench.privacy.unlinked_rows import delete_history
 
 BATCH_SIZE = 200
 _BATCHES_IN_A_RUN = 50
 _FEWEST_REMEMBERED = 100  # More than the agent remembers today, in case it once remembered more.
-_BREATHER = timedelta(seconds=1)
-SOONEST_AGAIN = timedelta(hours=1)
+_PAUSE_BETWEEN_RUNS = timedelta(seconds=1)
+MIN_INTERVAL = timedelta(hours=1)
 
 
 def apply_retention(inbox: Inbox, *, now: datetime) -> datetime:
@@ -41,13 +41,13 @@ def apply_retention(inbox: Inbox, *, now: datetime) -> datetime:
     period = timedelta(days=inbox.retention_days)
     for done, _batch in enumerate(_batches(inbox, now - period, now), start=1):
         if done == _BATCHES_IN_A_RUN:
-            return now + _BREATHER
+            return now + _PAUSE_BETWEEN_RUNS
     starts = [
         inbox.conversations.aggregate(first=Min("created_at"))["first"],
         inbox.rehearsals.aggregate(first=Min("said_at"))["first"],
         inbox.contacts.filter(no_bot=False).aggregate(first=Min("created_at"))["first"],
     ]
-    return max(min(filter(None, [*starts, now])) + period, now + SOONEST_AGAIN)
+    return max(min(filter(None, [*starts, now])) + period, now + MIN_INTERVAL)
 
 
 def _batches(inbox: Inbox, cutoff: datetime, now: datetime) -> Iterator[None]:
@@ -67,7 +67,7 @@ def _batches(inbox: Inbox, cutoff: datetime, now: datetime) -> Iterator[None]:
     while _remove_idle_contacts(inbox, cutoff):
         yield
     with write_transaction():
-        drop_abandoned_labels()
+        delete_abandoned_labels()
 
 
 def _with_an_old_part(inbox: Inbox, cutoff: datetime) -> QuerySet[Conversation]:
@@ -78,8 +78,8 @@ def _with_an_old_part(inbox: Inbox, cutoff: datetime) -> QuerySet[Conversation]:
 
 def _trim(conversation_id: int, cutoff: datetime, now: datetime, *, is_group: bool) -> bool:
     """Remove one batch. Says whether there was anything to remove."""
-    foreseen = _foresee(conversation_id, cutoff, now) if is_group else None
-    clean_ids = foreseen.attempts_with_none(conversation_id, now=now) if foreseen else set()
+    predicted = _dry_run_batch(conversation_id, cutoff, now) if is_group else None
+    clean_ids = predicted.find_clean_attempts(conversation_id, now=now) if predicted else set()
     with locked(conversation_id, now=now) as conversation:
         old, is_all = _old_messages(conversation, cutoff)
         if is_all:
@@ -87,18 +87,18 @@ def _trim(conversation_id: int, cutoff: datetime, now: datetime, *, is_group: bo
         elif old:
             copies = _remove_batch(conversation, old, now)
             suspects = set(_attempts_that_may_quote(conversation, copies.removed).values_list("pk", flat=True))
-            copies.cut_from_attempts(suspects - clean_ids if copies == foreseen else suspects, now=now)
+            copies.redact_attempts(suspects - clean_ids if copies == predicted else suspects, now=now)
             delete_unused_pieces(conversation_id)
             schedule_sweep()
             if conversation.is_group:
                 lookups = conversation.tool_calls.filter(tool=who_said.TOOL.name)
-                cut_from_rows(copies.traces, lookups, "arguments", "result")
+                redact_rows(copies.redactor, lookups, "arguments", "result")
                 findings = Finding.objects.filter(attempt__turn__conversation=conversation)
-                cut_from_rows(copies.traces, findings, "details")
+                redact_rows(copies.redactor, findings, "details")
         return is_all or bool(old)
 
 
-def _foresee(conversation_id: int, cutoff: datetime, now: datetime) -> Copies | None:
+def _dry_run_batch(conversation_id: int, cutoff: datetime, now: datetime) -> PromptCopies | None:
     """Removes the next batch and undoes that, so that a group's many prompts can be searched outside its lock."""
     with locked_without_saving(conversation_id) as conversation, transaction.atomic():
         old, is_all = _old_messages(conversation, cutoff)
@@ -116,10 +116,10 @@ def _old_messages(conversation: Conversation, cutoff: datetime) -> tuple[list[Me
     return old, len(old) == len(oldest) and needed_since is None
 
 
-def _remove_batch(conversation: Conversation, old: list[Message], now: datetime) -> Copies:
+def _remove_batch(conversation: Conversation, old: list[Message], now: datetime) -> PromptCopies:
     until = old[-1].created_at
     emptied = turns_without_a_batch(conversation).filter(started_at__lte=until).values_list("pk", flat=True)
-    forgotten = forget(conversation, old)
+    forgotten = remove_from_memory(conversation, old)
     removed = remove_part(conversation, old, turns_holding(conversation, old) | set(emptied), now=now)
     conversation.deliveries.filter(message=None, queued_at__lte=until).delete()
     conversation.state_changes.filter(at__lt=until).delete()
@@ -128,8 +128,8 @@ def _remove_batch(conversation: Conversation, old: list[Message], now: datetime)
     if conversation.is_group and conversation.contact in gone:
         conversation.contact = None
     names = {name for contact in gone for name in (contact.name, contact.external_id)}
-    quoted = miscredited(conversation, forgotten.names) if forgotten.names else set()
-    return Copies(removed, forgotten, quoted, names)
+    quoted = misattributed_quotes(conversation, forgotten.names) if forgotten.names else set()
+    return PromptCopies(removed, forgotten, quoted, names)
 
 
 def _needed_since(conversation: Conversation) -> datetime | None:
@@ -150,8 +150,8 @@ def _needed_since(conversation: Conversation) -> datetime | None:
     return min(filter(None, moments), default=None)
 
 
-def _attempts_that_may_quote(conversation: Conversation, removed: Removed) -> QuerySet[Attempt]:
-    """A prompt repeats the history, recent tool results and whatever its messages quote."""
+def _attempts_that_may_quote(conversation: Conversation, removed: RemovedPart) -> QuerySet[Attempt]:
+    """Those whose prompt may repeat it: as history, as a recent tool result, or as a message's quote."""
     attempts = Attempt.objects.filter(turn__conversation=conversation)
     if conversation.is_group:  # Its memory reaches back any distance.
         return attempts
@@ -177,6 +177,6 @@ def _remove_idle_contacts(inbox: Inbox, cutoff: datetime) -> bool:
     with write_transaction():
         list(Contact.objects.select_for_update().filter(pk__in=found).order_by("pk").values("pk"))
         still_idle = list(idle.filter(pk__in=found).values_list("pk", flat=True))
-        drop_history(Contact, still_idle)
+        delete_history(Contact, still_idle)
         Contact.objects.filter(pk__in=still_idle).delete()
     return True

@@ -19,8 +19,8 @@ from conversations.models import Attempt, Contact, Message, TriageReason, Turn
 from plumbing.access import filter_accessible, is_administrator
 from scenarios.text.stance import Stance
 from workbench.models.erasure import Erasure
-from workbench.privacy.api import exported
-from workbench.privacy.exporting import export_contact
+from workbench.privacy.api import serialize_export
+from workbench.privacy.export import export_contact
 
 _ERASURES_A_PAGE = 50
 
@@ -32,9 +32,9 @@ def export_page(request: HttpRequest, pk: int) -> HttpResponse:
     contact = get_object_or_404(filter_accessible(Contact.objects.all(), request.user, ["inbox"]), pk=pk)
     wanted = request.GET.get("download")
     if wanted == "json":
-        body = JSONRenderer().render(exported(contact), renderer_context={"indent": 2})
+        body = JSONRenderer().render(serialize_export(contact), renderer_context={"indent": 2})
         return _download(body, "application/json", f"contact-{pk}.json")
-    context = {"title": _("Copy of personal data"), "contact": contact, "export": _in_words(contact)}
+    context = {"title": _("Copy of personal data"), "contact": contact, "export": _export_with_labels(contact)}
     if wanted == "html":
         page = render_to_string("admin/privacy/export_file.html", context)
         return _download(page.encode(), "text/html; charset=utf-8", f"contact-{pk}.html")
@@ -55,7 +55,7 @@ def _download(body: bytes, content_type: str, name: str) -> HttpResponse:
     return HttpResponse(body, content_type, headers={"Content-Disposition": content_disposition_header(True, name)})
 
 
-def _in_words(contact: Contact) -> dict[str, Any]:
+def _export_with_labels(contact: Contact) -> dict[str, Any]:
     export = export_contact(contact, now=timezone.now())
     for conversation in (*export["conversations"], *export["shared_conversations"]):
         for message in conversation["messages"]:

@@ -19,7 +19,7 @@ class Role:
     permissions: frozenset[str] | None  # None is every permission.
 
 
-def _may(verbs: str, *models: str) -> frozenset[str]:
+def _permissions(verbs: str, *models: str) -> frozenset[str]:
     return frozenset(model.replace(".", f".{verb}_") for model in models for verb in verbs.split())
 
 
@@ -28,22 +28,24 @@ _TRIAGE = ("conversations.conversation", "conversations.contact", "conversations
 _BOTS_WORK = ("conversations.message", "conversations.turn", "conversations.attempt", "conversations.toolcall")
 
 _EDITING = (
-    _may("view add change", "scenarios.scenario")
-    | _may("view add change delete", "workbench.rehearsal")
-    | _may("view", "scenarios.scenarioversion", "guardrails.policy", "conversations.inbox", "conversations.experiment")
-    | _may("view", *_KNOWLEDGE, *_TRIAGE, *_BOTS_WORK)
+    _permissions("view add change", "scenarios.scenario")
+    | _permissions("view add change delete", "workbench.rehearsal")
+    | _permissions(
+        "view", "scenarios.scenarioversion", "guardrails.policy", "conversations.inbox", "conversations.experiment"
+    )
+    | _permissions("view", *_KNOWLEDGE, *_TRIAGE, *_BOTS_WORK)
 )
 _PUBLISHING = (
-    _may("publish delete", "scenarios.scenario")
-    | _may("add change delete", *_KNOWLEDGE, "guardrails.policy")
-    | _may("change", "conversations.inbox")
+    _permissions("publish delete", "scenarios.scenario")
+    | _permissions("add change delete", *_KNOWLEDGE, "guardrails.policy")
+    | _permissions("change", "conversations.inbox")
 )
 
 ATTENDANT = Role(
     "Attendant",
     pgettext_lazy("role", "Attendant"),
     _("Answers the customers who are waiting for a person, and looks after contacts and labels."),
-    _may("view change", *_TRIAGE) | _may("add", "conversations.label"),
+    _permissions("view change", *_TRIAGE) | _permissions("add", "conversations.label"),
 )
 EDITOR = Role(
     "Editor",
@@ -67,7 +69,7 @@ ROLES = {role.name: role for role in (ATTENDANT, EDITOR, PUBLISHER, ADMINISTRATO
 
 
 def sync_roles(*, using: str = DEFAULT_DB_ALIAS, apps: Any = installed_apps, **signal: Any) -> None:
-    """A permission that does not exist is passed over, since a database may be migrated only part of the way."""
+    """Create or update the groups. A missing permission is skipped, since a database may be only partly migrated."""
     try:
         groups, permissions = (apps.get_model("auth", name).objects.using(using) for name in ("Group", "Permission"))
     except LookupError:

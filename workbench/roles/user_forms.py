@@ -13,7 +13,7 @@ from conversations.models import Inbox
 from plumbing.access import allowed_inbox_ids
 from plumbing.admin.widgets import TickBoxes, all_or_some_field, show_only_for
 from workbench.roles.definitions import ADMINISTRATOR, ROLES
-from workbench.roles.people import in_order, is_last_administrator, role_names
+from workbench.roles.membership import is_last_administrator, role_names, sort_role_names
 
 LAST_ADMINISTRATOR = _("This is the last administrator of all the inboxes. Make someone else one first.")
 _PASSWORD_ADVICE = _("At least 8 characters. Not only digits, not a common password, and unlike the person's name.")
@@ -22,7 +22,7 @@ _PASSWORD_ADVICE = _("At least 8 characters. Not only digits, not a common passw
 def role_choices() -> list[tuple[str, str]]:
     return [
         (name, format_html("{}<small>{}</small>", ROLES[name].title, ROLES[name].summary) if name in ROLES else name)
-        for name in in_order(Group.objects.values_list("name", flat=True))
+        for name in sort_role_names(Group.objects.values_list("name", flat=True))
     ]
 
 

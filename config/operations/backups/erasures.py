@@ -13,7 +13,7 @@ from config.operations.backups.schema import our_tables
 from conversations.models import Contact, Conversation, Inbox
 from plumbing.models import ApiKey
 from workbench.models.erasure import Erasure
-from workbench.privacy.erasing import erase_contact, erase_conversation
+from workbench.privacy.erasure import erase_contact, erase_conversation
 
 Values = dict[str, Any]
 

@@ -16,7 +16,7 @@ from tests.config.operations.test_backups import backup, using
 from tests.releases.kept import FOLDERS, SECRET_KEY
 from tests.releases.test_upgrades import unpacked
 from workbench.models.erasure import Erasure
-from workbench.privacy.erasing import erase_contact, erase_conversation
+from workbench.privacy.erasure import erase_contact, erase_conversation
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from connectors.captain.classification import RESEND_PREFIX
 from conversations.models import Alarm
-from workbench.privacy.erasing import erase_conversation
+from workbench.privacy.erasure import erase_conversation
 
 LINE = 'thread_id: "{attempt_id}"'
 DAY = 24 * 3600

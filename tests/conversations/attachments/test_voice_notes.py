@@ -13,7 +13,7 @@ from scenarios.models import Provider
 from tests.conversations.attachments.helpers import OGG, heard, inline, voice
 from tests.support.peers import Answer, completion
 from tests.workbench.privacy.helpers import ZELIA, contact, erase, tables_holding
-from workbench.privacy.exporting import export_contact
+from workbench.privacy.export import export_contact
 
 
 def begin_transcription(*, held_for=30):

@@ -6,7 +6,7 @@ from django.utils import timezone
 from conversations.engine.lock import locked
 from conversations.models import Contact, Statement
 from tests.conversations.groups.test_speaking import asked
-from workbench.privacy.groups import remove_speaker
+from workbench.privacy.group_erasure import remove_speaker
 
 OFFER, QUESTION = "Quer que eu pesquise?", "Para qual dia?"
 

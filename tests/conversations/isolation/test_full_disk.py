@@ -91,14 +91,14 @@ def test_the_server_alerts_when_it_cannot_even_read_and_again_when_it_is_over(ho
     (alerts := OutageAlerts()).look(now=timezone.now())
     record_outage(OperationalError())
     with connection.execute_wrapper(refuse):
-        alerts.look(now=timezone.now())
+        alerts.check(now=timezone.now())
         assert texts(hook) == []
         for _ in range(3):
             hotel.skip(60)
-            alerts.look(now=timezone.now())
+            alerts.check(now=timezone.now())
     record_recovery()
     for _ in range(2):
-        alerts.look(now=timezone.now())
+        alerts.check(now=timezone.now())
     assert texts(hook) == ["The database is not storing anything", "Roteiro is storing messages again."]
 
 

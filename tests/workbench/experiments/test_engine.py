@@ -13,7 +13,7 @@ from tests.support.hotel import make_scenario
 from tests.workbench.experiments.helpers import arm_heard, make_experiment
 from workbench.experiments import control
 from workbench.experiments.results import compute_results
-from workbench.privacy.erasing import erase_conversation
+from workbench.privacy.erasure import erase_conversation
 
 AN_HOUR = 3600
 

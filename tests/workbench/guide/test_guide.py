@@ -8,7 +8,7 @@ from django.conf import settings
 from django.test import Client
 from django.urls import reverse
 
-from workbench.guide.rendering import render_guide, source_of
+from workbench.guide.views import guide_path, render_guide
 
 pytestmark = pytest.mark.one_database
 
@@ -16,7 +16,7 @@ PICTURE = r"!\[(.*?)\]\((.*?)\)"
 
 
 def text_of(language):
-    return source_of(language).read_text(encoding="utf-8")
+    return guide_path(language).read_text(encoding="utf-8")
 
 
 def buttons_in(language):
@@ -35,7 +35,7 @@ def test_any_member_of_staff_reads_it_in_their_language_with_its_contents_and_pi
 
     pictures = re.findall(PICTURE, text_of(language))
     addresses = re.findall(rf'<img src="(\S+/{language}/\S+)" alt="[^"]+"', page)
-    files = [(source_of(language).parent / link).resolve() for _, link in pictures]
+    files = [(guide_path(language).parent / link).resolve() for _, link in pictures]
     assert sorted(files) == sorted(files[0].parent.iterdir())
     for address, file in zip(addresses, files, strict=True):
         served = reader.get(address)

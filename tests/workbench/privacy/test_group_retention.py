@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from conversations.models import Attempt, Message
 from tests.workbench.privacy.helpers import BRUNO, DAY, ZELIA, tables_holding
-from workbench.privacy.copies import Copies
+from workbench.privacy.prompt_copies import PromptCopies
 from workbench.privacy.retention import apply_retention
 
 
@@ -24,27 +24,27 @@ def group(hotel):
 
 
 def after_the_search(monkeypatch, happen):
-    search = Copies.attempts_with_none
+    search = PromptCopies.find_clean_attempts
 
     def interrupted(copies, conversation_id, *, now):
         clean_ids = search(copies, conversation_id, now=now)
         happen()
         return clean_ids
 
-    monkeypatch.setattr(Copies, "attempts_with_none", interrupted)
+    monkeypatch.setattr(PromptCopies, "find_clean_attempts", interrupted)
 
 
 def test_only_the_prompts_that_quote_the_batch_are_read_under_the_lock(hotel, group, monkeypatch):
     quoting, clean = Attempt.objects.order_by("pk")
     Attempt.objects.filter(pk=clean.pk).update(prompt={"instructions": "Seja breve."})
-    changes, depth, read_under_the_lock = Copies._changes, len(connection.atomic_blocks), []
+    changes, depth, read_under_the_lock = PromptCopies._changes, len(connection.atomic_blocks), []
 
     def watched(copies, row):
         if len(connection.atomic_blocks) > depth:
             read_under_the_lock.append(row["pk"])
         return changes(copies, row)
 
-    monkeypatch.setattr(Copies, "_changes", watched)
+    monkeypatch.setattr(PromptCopies, "_changes", watched)
     apply_retention(hotel.inbox, now=timezone.now())
     assert read_under_the_lock == [quoting.pk]
     assert tables_holding() == set()

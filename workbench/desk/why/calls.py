@@ -59,22 +59,22 @@ _OTHER_PROBLEM = _("The tool did not work.")
 
 
 @dataclass(frozen=True)
-class Quoted:
+class KnowledgeLink:
     row: Any  # An article or a table.
     is_edited_since: bool
 
 
 @dataclass(frozen=True)
-class Cited:
+class CitedKnowledge:
     anchor: str
     excerpts: list[str]
-    quoted: Quoted | None  # None if it is gone, or not theirs to open.
+    quoted: KnowledgeLink | None  # None if it is gone, or not theirs to open.
 
 
 @dataclass(frozen=True)
-class Call:
+class ShownCall:
     row: ToolCall
-    quoted: list[Quoted]
+    quoted: list[KnowledgeLink]
 
     @property
     def arguments(self) -> Any:
@@ -104,17 +104,17 @@ class Call:
         return value
 
 
-def describe_calls(calls: list[ToolCall], request: HttpRequest) -> list[Call]:
+def describe_calls(calls: list[ToolCall], request: HttpRequest) -> list[ShownCall]:
     articles = _openable(request, Article, (pk for call in calls for pk in call.article_ids))
     tables = _openable(request, Table, (pk for call in calls for pk in call.table_ids))
     described = []
     for call in calls:
         rows = [*map(articles.get, call.article_ids), *map(tables.get, call.table_ids)]
-        described.append(Call(call, [Quoted(row, row.updated_at > call.started_at) for row in rows if row]))
+        described.append(ShownCall(call, [KnowledgeLink(row, row.updated_at > call.started_at) for row in rows if row]))
     return described
 
 
-def cited_knowledge(attempts: list[Attempt], request: HttpRequest) -> list[Cited]:
+def cited_knowledge(attempts: list[Attempt], request: HttpRequest) -> list[CitedKnowledge]:
     """The articles and tables that were in view and that a reply drew on, with their words as they were then."""
     excerpts: dict[str, list[str]] = defaultdict(list)
     for source in (source for attempt in attempts for source in attempt.sources if source["origin"] == "knowledge"):
@@ -125,12 +125,12 @@ def cited_knowledge(attempts: list[Attempt], request: HttpRequest) -> list[Cited
         if (ids := [int(anchor.rpartition("-")[2]) for anchor in excerpts if anchor.startswith(kind)])
         for pk, row in _openable(request, model, ids).items()
     }
-    quoted = {anchor: Quoted(row, row.updated_at > attempts[0].created_at) for anchor, row in rows.items()}
-    return [Cited(anchor, _longest(texts), quoted.get(anchor)) for anchor, texts in excerpts.items()]
+    quoted = {anchor: KnowledgeLink(row, row.updated_at > attempts[0].created_at) for anchor, row in rows.items()}
+    return [CitedKnowledge(anchor, _longest(texts), quoted.get(anchor)) for anchor, texts in excerpts.items()]
 
 
 def _longest(texts: list[str]) -> list[str]:
-    """Several guards quote the same sentence, each at its own length."""
+    """The texts that no other contains: several guards quote the same sentence, each at its own length."""
     return [text for text in dict.fromkeys(texts) if not any(text != other and text in other for other in texts)]
 
 

@@ -21,21 +21,21 @@ _NOT_RUN = {
 
 
 @dataclass(frozen=True)
-class Check:
+class GuardResult:
     title: str
     verdict: str
     tone: Tone
     findings: list[Finding]
 
 
-def checks_of(attempt: Attempt) -> list[Check]:
-    """Those with something to say come first."""
+def guard_results(attempt: Attempt) -> list[GuardResult]:
+    """A result for each guard that ran, those with findings first."""
     findings = [finding for finding in attempt.findings.all() if not finding.is_about_a_status_line]
     ran = {*attempt.guard_modes, *(finding.guard for finding in findings)}
     checks = []
     for name in [*(name for name in GUARDS if name in ran), *sorted(ran - GUARDS.keys())]:
         own = [finding for finding in findings if finding.guard == name]
-        checks.append(Check(guard_title(name), *_verdict(attempt, attempt.guard_modes.get(name), own), own))
+        checks.append(GuardResult(guard_title(name), *_verdict(attempt, attempt.guard_modes.get(name), own), own))
     return sorted(checks, key=lambda check: not check.findings)
 
 

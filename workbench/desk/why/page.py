@@ -17,9 +17,8 @@ from conversations.models import Attempt, Conversation, Finding, Message, ToolCa
 from guardrails.verdict_html import fault_marks, marked
 from plumbing.access import is_administrator
 from workbench.desk.marked_reply import to_plain_text
-from workbench.desk.speakers import Profile, profile_as_told
+from workbench.desk.speakers import SpeakerProfile, profile_from_prompt
 from workbench.desk.transcript import (
-    BATCHED,
     Attachment,
     attachments_of,
     author_of,
@@ -29,14 +28,14 @@ from workbench.desk.transcript import (
     with_authors,
 )
 from workbench.desk.why import sources, summary
-from workbench.desk.why.calls import Call, Cited, cited_knowledge, describe_calls
-from workbench.desk.why.checks import Check, checks_of
-from workbench.desk.why.prompts import Part, prompt_parts
-from workbench.desk.why.sources import Fact
+from workbench.desk.why.calls import CitedKnowledge, ShownCall, cited_knowledge, describe_calls
+from workbench.desk.why.checks import GuardResult, guard_results
+from workbench.desk.why.prompts import PromptPart, prompt_parts
+from workbench.desk.why.sources import SourcedValue
 
 
 @dataclass(frozen=True)
-class Said:
+class ShownMessage:
     message: Message
     author: str
     quoted_author: str
@@ -48,14 +47,14 @@ class Said:
 
 
 @dataclass(frozen=True)
-class Try:
+class ShownAttempt:
     attempt: Attempt
     reply: str  # As HTML, with its faults and values marked.
-    facts: list[Fact]
-    calls: list[Call]
-    checks: list[Check]
+    facts: list[SourcedValue]
+    calls: list[ShownCall]
+    checks: list[GuardResult]
     status_lines: list[Finding]
-    prompt: list[Part]
+    prompt: list[PromptPart]
     took: str
 
 
@@ -63,21 +62,23 @@ class Try:
 class Explanation:
     outcome: str
     steps: list[str]
-    batch: list[Said]
-    memory: list[Profile] | None  # As the agent was last given it. None outside a group, or if no prompt is kept.
-    tries: list[Try]
-    sent: list[Said]  # What the customer was sent: a reply, a notice, or staff's version of a draft.
-    sent_instead: Said | None  # The reply that the customer was sent, if it is not the bot's last as it stands.
+    batch: list[ShownMessage]
+    memory: (
+        list[SpeakerProfile] | None
+    )  # As the agent was last given it. None outside a group, or if no prompt is kept.
+    tries: list[ShownAttempt]
+    sent: list[ShownMessage]  # What the customer was sent: a reply, a notice, or staff's version of a draft.
+    sent_instead: ShownMessage | None  # The reply that the customer was sent, if it is not the bot's last as it stands.
     notes: list[Message]
-    earlier_calls: list[Call]
-    earlier_messages: list[Said]
+    earlier_calls: list[ShownCall]
+    earlier_messages: list[ShownMessage]
     from_instructions: list[str]
-    from_knowledge: list[Cited]
+    from_knowledge: list[CitedKnowledge]
     waited: str  # For the customer to finish typing.
     took: str
 
     @property
-    def last_reply(self) -> Try | None:
+    def last_reply(self) -> ShownAttempt | None:
         return next((one for one in reversed(self.tries) if one.reply), None)
 
     @property
@@ -97,11 +98,11 @@ def explain_turn(turn: Turn, request: HttpRequest) -> Explanation:
     findings = Prefetch("findings", Finding.objects.select_related("marked_wrong_by"))
     attempts = list(turn.attempts.select_related("provider").prefetch_related(findings))
     attempt_ids = [attempt.pk for attempt in attempts]
-    call_rows = _within(
+    call_rows = _of_same_conversation(
         turn, ToolCall.objects.filter(Q(attempt__in=attempt_ids) | Q(pk__in=sources.cited_calls(attempts)))
     )
     related = with_authors(Message.objects.all(), turn.conversation)
-    messages = _within(turn, related.filter(Q(turn=turn) | Q(pk__in=sources.cited_messages(attempts))))
+    messages = _of_same_conversation(turn, related.filter(Q(turn=turn) | Q(pk__in=sources.cited_messages(attempts))))
 
     calls = describe_calls(call_rows, request)
     knowledge = cited_knowledge(attempts, request)
@@ -114,23 +115,28 @@ def explain_turn(turn: Turn, request: HttpRequest) -> Explanation:
     members = None
     if turn.conversation.is_group:
         members = {str(message.pk): author_of(message, turn.conversation) for message in messages}
-    tries = [_try(attempt, calls, sources.facts_of(attempt, anchors, members), request) for attempt in attempts]
+    tries = [
+        _show_attempt(attempt, calls, sources.sourced_values(attempt, anchors, members), request)
+        for attempt in attempts
+    ]
     own = [message for message in messages if message.turn_id == turn.pk]
-    batch = [message for message in own if message.role in BATCHED]
-    sent = [message for message in own if message.role not in (*BATCHED, Message.Role.NOTE)]
+    batch = [message for message in own if message.role in Message.BATCHED]
+    sent = [message for message in own if message.role not in (*Message.BATCHED, Message.Role.NOTE)]
     answer = next((message for message in reversed(sent) if message.role != Message.Role.SYSTEM), None)
     instructed = (fact for one in tries for fact in one.facts if fact.source == sources.INSTRUCTIONS)
     return Explanation(
         outcome=summary.outcome_of(turn, attempts, answer),
         steps=summary.steps_of(turn, attempts, [call for call in call_rows if call.attempt_id in attempt_ids]),
-        batch=[_said(message, turn.conversation) for message in batch],
+        batch=[_show_message(message, turn.conversation) for message in batch],
         memory=_memory(attempts) if turn.conversation.is_group else None,
         tries=tries,
-        sent=[_said(message, turn.conversation) for message in sent],
-        sent_instead=_said(answer, turn.conversation) if answer and _differs(answer, attempts) else None,
+        sent=[_show_message(message, turn.conversation) for message in sent],
+        sent_instead=_show_message(answer, turn.conversation) if answer and _differs(answer, attempts) else None,
         notes=list(filter(is_handoff_note, own)),
         earlier_calls=[call for call in calls if call.row.attempt_id not in attempt_ids],
-        earlier_messages=[_said(message, turn.conversation) for message in messages if message.turn_id != turn.pk],
+        earlier_messages=[
+            _show_message(message, turn.conversation) for message in messages if message.turn_id != turn.pk
+        ],
         from_instructions=list(dict.fromkeys(fact.excerpt for fact in instructed)),
         from_knowledge=knowledge,
         waited=_duration(batch[0].created_at if batch else None, turn.started_at),
@@ -143,35 +149,37 @@ def _differs(answer: Message, attempts: list[Attempt]) -> bool:
     return last is not None and not is_unedited(last, answer.text)
 
 
-def _within(turn: Turn, rows: QuerySet[Any]) -> list[Any]:
-    """Checked here, so that the database is not tempted to read through a long conversation."""
+def _of_same_conversation(turn: Turn, rows: QuerySet[Any]) -> list[Any]:
+    """The rows of the turn's conversation. Filtered here, or the database might read through a long one."""
     return sorted((row for row in rows.order_by() if row.conversation_id == turn.conversation_id), key=attrgetter("pk"))
 
 
-def _try(attempt: Attempt, calls: list[Call], facts: list[Fact], request: HttpRequest) -> Try:
+def _show_attempt(
+    attempt: Attempt, calls: list[ShownCall], facts: list[SourcedValue], request: HttpRequest
+) -> ShownAttempt:
     faults = fault_marks([*attempt.objections, *attempt.remarks])
     text, marks = to_plain_text(attempt.reply_text, [*faults, *(fact.mark for fact in facts)])
     moved = zip(facts, marks[len(faults) :], strict=True)
-    return Try(
+    return ShownAttempt(
         attempt=attempt,
         reply=marked(text, marks),
         facts=[replace(fact, value=text[mark.start : mark.end]) for fact, mark in moved],
         calls=[call for call in calls if call.row.attempt_id == attempt.pk],
-        checks=checks_of(attempt),
+        checks=guard_results(attempt),
         status_lines=[finding for finding in attempt.findings.all() if finding.is_about_a_status_line],
         prompt=prompt_parts(attempt, is_for_administrator=is_administrator(request.user)),
         took=_duration(attempt.started_at, attempt.finished_at),
     )
 
 
-def _said(message: Message, conversation: Conversation) -> Said:
+def _show_message(message: Message, conversation: Conversation) -> ShownMessage:
     authors = author_of(message, conversation), quoted_author_of(message, conversation)
-    return Said(message, *authors, attachments_of(message))
+    return ShownMessage(message, *authors, attachments_of(message))
 
 
-def _memory(attempts: list[Attempt]) -> list[Profile] | None:
+def _memory(attempts: list[Attempt]) -> list[SpeakerProfile] | None:
     prompt = next((attempt.prompt for attempt in reversed(attempts) if attempt.prompt), None)
-    return list(map(profile_as_told, find_stored_memories(prompt))) if prompt else None
+    return list(map(profile_from_prompt, find_stored_memories(prompt))) if prompt else None
 
 
 def _duration(start: datetime | None, end: datetime | None) -> str:

@@ -14,7 +14,7 @@ _SAID = ("staff", "event", "customer")
 
 
 @dataclass(frozen=True)
-class Fact:
+class SourcedValue:
     start: int
     end: int
     value: str
@@ -38,14 +38,14 @@ def cited_messages(attempts: Iterable[Attempt]) -> set[int]:
 
 
 def origin_of(source: Mapping[str, Any], members: Mapping[str, str] | None) -> str:
-    """In words. In a group, `members` has the author of each message by its id."""
+    """Where a value came from, in words. In a group, `members` has the author of each message by its id."""
     if members is None or source["origin"] != "customer":
         return str(ORIGINS.get(source["origin"], source["origin"]))
     name = members.get(source.get("origin_id", ""))
     return _("written by %(name)s") % {"name": name} if name else _("written by a member of the group")
 
 
-def facts_of(attempt: Attempt, anchors: Collection[str], members: Mapping[str, str] | None) -> list[Fact]:
+def sourced_values(attempt: Attempt, anchors: Collection[str], members: Mapping[str, str] | None) -> list[SourcedValue]:
     facts = []
     claims = [source for source in attempt.sources if source.get("is_claim")]
     shown = [source for source in attempt.sources if not any(_repeats(source, claim) for claim in claims)]
@@ -54,7 +54,7 @@ def facts_of(attempt: Attempt, anchors: Collection[str], members: Mapping[str, s
         wanted = _anchor(origin, source.get("origin_id", ""))
         if value := attempt.reply_text[start:end]:
             facts.append(
-                Fact(
+                SourcedValue(
                     start=start,
                     end=end,
                     value=value,

@@ -1,4 +1,4 @@
-"""Rows that may quote a conversation and have no link to it."""
+"""Clears the admin's log and alarms, which may quote a conversation and have no foreign key to it."""
 
 import re
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ from django.contrib.contenttypes.models import ContentType
 from django.db.models import Model, QuerySet
 
 from conversations.models import Alarm, Attempt, Conversation
-from workbench.privacy.traces import GAP
+from workbench.privacy.redaction import GAP
 
 _LONGEST_CALL = timedelta(minutes=2)
 _STATUS = re.compile(r"HTTP \d+\. ")
@@ -22,12 +22,12 @@ def history_of(model: type[Model], ids: Iterable[int]) -> QuerySet[LogEntry]:
     return LogEntry.objects.filter(content_type=kind, object_id__in=[str(pk) for pk in ids])
 
 
-def drop_history(model: type[Model], ids: Iterable[int]) -> None:
+def delete_history(model: type[Model], ids: Iterable[int]) -> None:
     history_of(model, ids).delete()
 
 
 def blank_alarms(conversation: Conversation, attempts: QuerySet[Attempt], deliveries: Any, now: datetime) -> None:
-    """A refusal may quote any part of the request, so an alarm last seen during one of these loses its details."""
+    """Blank the details of alarms last seen during these calls, since an error may quote any of the request."""
     quoting_nobody = (
         Alarm.Kind.BUG,
         Alarm.Kind.BUDGET,

@@ -1,4 +1,4 @@
-"""Finds text that is being removed where it was copied into other text, such as a prompt."""
+"""Finds and redacts removed text where it was copied into other text, such as a prompt."""
 
 import json
 import re
@@ -19,8 +19,8 @@ _RARE_LINE_BREAK = re.compile("[\x85\u2028\u2029]")
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 
 
-class Traces:
-    """A short text, such as "yes", counts only as a whole line or value. A name counts wherever it is a word."""
+class Redactor:
+    """Finds texts and names. A short text, such as "yes", counts only as a whole line or value; a name, as a word."""
 
     def __init__(self, texts: Iterable[str], names: Iterable[str] = ()) -> None:
         whole = {text.strip() for text in texts} - {""}
@@ -31,27 +31,27 @@ class Traces:
         # The default is a table that takes hundreds of bytes for each character of a pattern.
         self._finder = AhoCorasick(self._patterns, implementation=Implementation.ContiguousNFA)
 
-    def are_in(self, value: Any) -> bool:
+    def matches(self, value: Any) -> bool:
         return any(self.spans(text) for text in strings_in(value))
 
-    def cut_from(self, value: Any) -> Any:
-        """The text or JSON with a gap for each trace."""
+    def redact(self, value: Any) -> Any:
+        """The text or JSON with a gap for each match."""
         if isinstance(value, dict):
-            return {key: item if key in _STRUCTURE else self.cut_from(item) for key, item in value.items()}
+            return {key: item if key in _STRUCTURE else self.redact(item) for key, item in value.items()}
         if isinstance(value, list):
-            return [self.cut_from(item) for item in value]
+            return [self.redact(item) for item in value]
         if not isinstance(value, str):
-            return GAP if self.are_in(value) else value
+            return GAP if self.matches(value) else value
         for start, end in reversed(self.spans(value)):
             value = value[:start] + GAP + value[end:]
         return value
 
     def spans(self, text: str) -> list[tuple[int, int]]:
-        """In order, with those that overlap joined."""
-        matches = self._finder.find_matches_as_indexes(text, overlapping=True)
+        """The matches in order, with those that overlap joined."""
+        found = self._finder.find_matches_as_indexes(text, overlapping=True)
         spans: list[tuple[int, int]] = []
         for start, end in sorted(
-            (start, end) for index, start, end in matches if self._counts(index, text, start, end)
+            (start, end) for index, start, end in found if self._is_match(index, text, start, end)
         ):
             if spans and start <= spans[-1][1]:
                 spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
@@ -59,7 +59,7 @@ class Traces:
                 spans.append((start, end))
         return spans
 
-    def _counts(self, index: int, text: str, start: int, end: int) -> bool:
+    def _is_match(self, index: int, text: str, start: int, end: int) -> bool:
         before, after = text[max(start - 2, 0) : start], text[end : end + 1]
         if self._patterns[index] in self._anywhere:
             return end - start >= _DISTINCTIVE_LENGTH or not (before[-1:].isalnum() or after.isalnum())
@@ -86,7 +86,7 @@ def identifiers_in(texts: Iterable[str]) -> Iterator[str]:
 
 
 def _as_written(texts: set[str]) -> set[str]:
-    """A prompt may hold JSON, in which quotes and line breaks are escaped, and escaped again at each depth."""
+    """The texts with their JSON-escaped forms, since a prompt may hold JSON, escaped again at each depth."""
     for _depth in range(_DEEPEST_JSON):
         escaped = {json.dumps(text, ensure_ascii=False)[1:-1] for text in texts}
         texts = texts | escaped | {_RARE_LINE_BREAK.sub(lambda found: json.dumps(found[0])[1:-1], t) for t in escaped}

@@ -18,8 +18,8 @@ from plumbing.admin.deletion import PlainDeletionAdmin, join_names
 from plumbing.admin.display import readable
 from plumbing.admin.widgets import TickBoxes
 from workbench.roles.definitions import ROLES
-from workbench.roles.leaving import requeue_and_report
-from workbench.roles.people import role_title
+from workbench.roles.membership import role_title
+from workbench.roles.offboarding import requeue_and_report
 
 _VERBS = {"view": _("see"), "add": _("add"), "change": _("change"), "delete": _("delete"), "publish": _("publish")}
 
@@ -36,7 +36,7 @@ def _verb(permission: Permission) -> str:
     return str(_VERBS.get(permission.codename.partition("_")[0], permission.name))
 
 
-def _idle_verbs(model_admin: object) -> tuple[str, ...]:
+def _unusable_verbs(model_admin: object) -> tuple[str, ...]:
     """What nobody may do to these rows, whatever their permissions."""
     if getattr(model_admin, "model", None) is Experiment:  # The right to publish scenarios controls them.
         return ("add", "change", "delete")
@@ -50,7 +50,7 @@ def _offered_permissions() -> QuerySet[Permission]:
     for model, model_admin in admin.site._registry.items():
         if not getattr(model_admin, "for_administrators", False):
             app, name = model._meta.app_label, model._meta.model_name
-            idle = [f"{verb}_{name}" for verb in _idle_verbs(model_admin)]
+            idle = [f"{verb}_{name}" for verb in _unusable_verbs(model_admin)]
             useful |= Q(content_type__app_label=app, content_type__model=name) & ~Q(codename__in=idle)
     return Permission.objects.filter(useful).select_related("content_type")
 

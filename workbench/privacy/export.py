@@ -13,9 +13,9 @@ from conversations.models import Assignment, Attempt, Contact, Conversation, Mes
 from guardrails.guards import leak
 from scenarios.models import ScenarioVersion
 from workbench.models.rehearsal import Rehearsal
-from workbench.privacy.holdings import own_and_shared, rehearsals_from
-from workbench.privacy.leftovers import history_of
-from workbench.privacy.traces import GAP, Traces
+from workbench.privacy.inventory import rehearsals_from, split_own_and_shared
+from workbench.privacy.redaction import GAP, Redactor
+from workbench.privacy.unlinked_rows import history_of
 
 _URL_OR_TOKEN = re.compile(r"""\b[a-z]{2,10}://[^\s"<>]+|\b[0-9a-f]{32}\.[\w-]{20,}""", re.IGNORECASE)
 _SECRET_NAME = re.compile("token|secret|password|authorization|api_?key", re.IGNORECASE)
@@ -25,7 +25,7 @@ _SEEN = (Message.Status.SENT, Message.Status.RECEIVED, Message.Status.WAITING, *
 
 
 def export_contact(contact: Contact, *, now: datetime) -> dict[str, Any]:
-    own, shared = own_and_shared(contact)
+    own, shared = split_own_and_shared(contact)
     censor = _Censor(contact, own)
     changes = history_of(Contact, [contact.pk]).order_by("pk")
     return {
@@ -40,7 +40,7 @@ def export_contact(contact: Contact, *, now: datetime) -> dict[str, Any]:
         },
         "experiments": [_assignment(one) for one in contact.assignments.select_related("experiment").order_by("pk")],
         "conversations": [_conversation(conversation, censor) for conversation in own],
-        "shared_conversations": [_their_lines(conversation, contact, censor) for conversation in shared],
+        "shared_conversations": [_shared_conversation(conversation, contact, censor) for conversation in shared],
         "rehearsals": [_rehearsal(rehearsal) for rehearsal in rehearsals_from(contact, own)],
     }
 
@@ -52,14 +52,14 @@ class _Censor:
         versions = ScenarioVersion.objects.filter(turns__conversation__in=conversations).distinct()
         written = [contact.inbox.house_rules_in_force, *versions.values_list("instructions", flat=True)]
         sentences = (sentence for text in written for sentence in _SENTENCE_END.split(text))
-        self._instructions = Traces(sentence for sentence in sentences if len(sentence) >= _SHORTEST_INSTRUCTION)
+        self._instructions = Redactor(sentence for sentence in sentences if len(sentence) >= _SHORTEST_INSTRUCTION)
 
     def __call__(self, value: Any) -> Any:
         if isinstance(value, dict):
             return {name: GAP if _SECRET_NAME.search(name) else self(item) for name, item in value.items()}
         if isinstance(value, list):
             return [self(item) for item in value]
-        return _URL_OR_TOKEN.sub(GAP, self._instructions.cut_from(value)) if isinstance(value, str) else value
+        return _URL_OR_TOKEN.sub(GAP, self._instructions.redact(value)) if isinstance(value, str) else value
 
 
 def _assignment(assignment: Assignment) -> dict[str, Any]:
@@ -82,18 +82,18 @@ def _conversation(conversation: Conversation, censor: _Censor) -> dict[str, Any]
         "started_at": conversation.created_at,
         "state": conversation.state,
         "labels": sorted(conversation.labellings.values_list("tag__name", flat=True)),
-        "messages": [_message(message, censor) | _context_of(message, censor) for message in messages],
+        "messages": [_message(message, censor) | _context_fields(message, censor) for message in messages],
         "turns": [_turn(turn, censor) for turn in turns],
     }
 
 
-def _their_lines(conversation: Conversation, contact: Contact, censor: _Censor) -> dict[str, Any]:
-    """Quotes, answers and the bot's work may all hold another member's words, and a group's id their number."""
+def _shared_conversation(conversation: Conversation, contact: Contact, censor: _Censor) -> dict[str, Any]:
+    """Only their messages. Quotes and the bot's work may hold another member's words, and a group's id a number."""
     speaker = conversation.speakers.filter(contact=contact).first()
     messages = conversation.messages.filter(sender=contact).select_related("statement")
     return {
         "speaker": _speaker(speaker) if speaker else None,
-        "messages": [_message(message, censor) | _remembered_of(message) for message in messages],
+        "messages": [_message(message, censor) | _statement_fields(message) for message in messages],
     }
 
 
@@ -101,8 +101,8 @@ def _speaker(speaker: Speaker) -> dict[str, Any]:
     return {"name": speaker.label, "former_names": speaker.former_labels, "topics": load_memory(speaker).topics}
 
 
-def _remembered_of(message: Message) -> dict[str, Any]:
-    """Without whom it answered, which is another member's name."""
+def _statement_fields(message: Message) -> dict[str, Any]:
+    """Its stance and topics, without whom it answered, which is another member's name."""
     statement = getattr(message, "statement", None)
     return {"stance": statement.stance, "topics": list(statement.topics.values())} if statement else {}
 
@@ -118,7 +118,7 @@ def _message(message: Message, censor: _Censor) -> dict[str, Any]:
     }
 
 
-def _context_of(message: Message, censor: _Censor) -> dict[str, Any]:
+def _context_fields(message: Message, censor: _Censor) -> dict[str, Any]:
     return {
         "quote": message.quote,
         "data": censor(message.data),
@@ -145,7 +145,7 @@ def _attempt(attempt: Attempt, censor: _Censor) -> dict[str, Any]:
         "status": attempt.status,
         "provider": str(attempt.provider or ""),
         "model": attempt.model,
-        "prompt": censor(_spoken_in(attempt.prompt or {})),
+        "prompt": censor(_conversation_lines(attempt.prompt or {})),
         "reply": _("(Left out: it may show the business's instructions.)")
         if leak.NAME in guards
         else censor(attempt.reply_text),
@@ -154,7 +154,7 @@ def _attempt(attempt: Attempt, censor: _Censor) -> dict[str, Any]:
     }
 
 
-def _spoken_in(prompt: dict[str, Any]) -> list[dict[str, str]]:
+def _conversation_lines(prompt: dict[str, Any]) -> list[dict[str, str]]:
     """The lines of the conversation in a webhook's or a model's prompt. The rest of it is the business's."""
     lines = [*prompt.get("history", []), *prompt.get("messages", [])]
     return [

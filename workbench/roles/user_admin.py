@@ -13,8 +13,8 @@ from plumbing.access import is_limited
 from plumbing.admin.base import without_fields
 from plumbing.admin.deletion import PlainDeletionAdmin, join_names
 from plumbing.admin.display import badge, link
-from workbench.roles.leaving import end_sessions, requeue_and_report
-from workbench.roles.people import is_last_administrator, managed_by, role_names, role_title, set_access
+from workbench.roles.membership import is_last_administrator, role_names, role_title, set_access, users_managed_by
+from workbench.roles.offboarding import end_sessions, requeue_and_report
 from workbench.roles.user_forms import LAST_ADMINISTRATOR, NewPasswordForm, NewUserForm, UserForm
 
 _ACCESS = ["roles", "reach", "inboxes"]
@@ -60,7 +60,7 @@ class UserAdmin(PlainDeletionAdmin, auth_admin.UserAdmin):  # type: ignore[misc]
 
     def get_queryset(self, request: Any) -> QuerySet[User]:
         users = super().get_queryset(request).select_related("inbox_limit")
-        return managed_by(request.user, users).prefetch_related("groups", "inbox_limit__inboxes")
+        return users_managed_by(request.user, users).prefetch_related("groups", "inbox_limit__inboxes")
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         who = ["first_name", "username", *(["password_link"] if obj else ["password1", "password2"])]

@@ -1,4 +1,4 @@
-"""Cuts a batch that retention has removed out of the prompts that stay."""
+"""Redacts, in the prompts that stay, the copies of a batch that retention has removed."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -10,34 +10,34 @@ from conversations.groups.memory_format import rewrite_stored_memories
 from conversations.models import Attempt, Turn
 from conversations.models.prompt import unpack_prompts
 from conversations.prompts.storage import replace_prompt
-from workbench.privacy.removal import Removed
-from workbench.privacy.speakers import Forgotten
-from workbench.privacy.traces import Traces
+from workbench.privacy.group_memory import RemovedMemory
+from workbench.privacy.redaction import Redactor
+from workbench.privacy.removal import RemovedPart
 
 _ATTEMPTS_AT_ONCE = 100
 
 
 @dataclass(frozen=True)
-class Copies:
-    """What to look for. Two that are equal find the same."""
+class PromptCopies:
+    """The removed things that prompts may quote. Two that are equal redact the same."""
 
-    removed: Removed
-    forgotten: Forgotten
-    miscredited: set[str]
+    removed: RemovedPart
+    forgotten: RemovedMemory
+    misattributed_quotes: set[str]
     senders: set[str]  # The names and ids of those who have no message left.
 
     @cached_property
-    def traces(self) -> Traces:
+    def redactor(self) -> Redactor:
         names = self.forgotten.names
-        return Traces([*self.removed.texts, *self.miscredited, *names], self.senders | names)
+        return Redactor([*self.removed.texts, *self.misattributed_quotes, *names], self.senders | names)
 
-    def attempts_with_none(self, conversation_id: int, *, now: datetime) -> set[int]:
-        """It needs no lock, since it passes over any that may still be written to."""
+    def find_clean_attempts(self, conversation_id: int, *, now: datetime) -> set[int]:
+        """The ids of attempts with no copy. It needs no lock, since it skips any that may still be written to."""
         past = Attempt.objects.filter(turn__conversation=conversation_id, deadline__lt=now)
         ids = set(past.exclude(turn__status=Turn.Status.OPEN).values_list("pk", flat=True))
         return ids - {pk for pk, _cleaned in self._cleaned(ids)}
 
-    def cut_from_attempts(self, ids: Collection[int], *, now: datetime) -> None:
+    def redact_attempts(self, ids: Collection[int], *, now: datetime) -> None:
         """Call this under the conversation's lock."""
         for pk, cleaned in self._cleaned(ids):
             if "prompt" in cleaned:
@@ -58,8 +58,8 @@ class Copies:
     def _changes(self, before: dict[str, Any]) -> dict[str, Any]:
         forgotten, is_removed = self.forgotten, self.removed.is_origin_of
         prompt = (
-            rewrite_stored_memories(before["prompt"], forgotten.taken_from) if forgotten.topics else before["prompt"]
+            rewrite_stored_memories(before["prompt"], forgotten.filter_memory) if forgotten.topics else before["prompt"]
         )
-        after = self.traces.cut_from({"prompt": prompt, "correction": before["correction"], "error": before["error"]})
+        after = self.redactor.redact({"prompt": prompt, "correction": before["correction"], "error": before["error"]})
         after["sources"] = [{**one, "excerpt": ""} if is_removed(one) else one for one in before["sources"]]
         return {name: value for name, value in after.items() if value != before[name]}

@@ -1,4 +1,4 @@
-"""What a group's memory has copied into later prompts. Call these under the conversation's lock."""
+"""Removes messages from a group's memory, and finds what prompts copied of it. Call under the conversation's lock."""
 
 import re
 from collections import defaultdict
@@ -15,11 +15,11 @@ _NAMESAKE_NUMBER = re.compile(r" \(\d+\)$")
 
 
 @dataclass(frozen=True)
-class Forgotten:
+class RemovedMemory:
     names: set[str]  # Of the speakers of whom nothing is left.
     topics: dict[str, set[str]]  # For each label, what only the removed messages were about.
 
-    def taken_from(self, memory: MemoryData) -> MemoryData | None:
+    def filter_memory(self, memory: MemoryData) -> MemoryData | None:
         if memory["name"] in self.topics and memory["name"] in self.names:
             return None
         gone = self.topics.get(memory["name"], set())
@@ -36,13 +36,13 @@ def names_of(speaker: Speaker) -> set[str]:
     return names
 
 
-def miscredited(conversation: Conversation, names: Collection[str]) -> set[str]:
+def misattributed_quotes(conversation: Conversation, names: Collection[str]) -> set[str]:
     """Parts of replies that were held for giving these people's words to somebody else."""
     held = Finding.objects.filter(attempt__turn__conversation=conversation, guard=attribution.NAME)
     return {details["text"] for details in held.values_list("details", flat=True) if details.get("author") in names}
 
 
-def forget(conversation: Conversation, messages: Collection[Message]) -> Forgotten:
+def remove_from_memory(conversation: Conversation, messages: Collection[Message]) -> RemovedMemory:
     """Take the messages out of the memory, and with them each speaker who has said nothing else."""
     statements = Statement.objects.filter(message__in=messages)
     said: dict[Speaker, set[tuple[str, str]]] = defaultdict(set)
@@ -62,4 +62,4 @@ def forget(conversation: Conversation, messages: Collection[Message]) -> Forgott
     )
     names = {name for speaker in silent for name in names_of(speaker)}
     silent.delete()
-    return Forgotten(names, topics)
+    return RemovedMemory(names, topics)

@@ -1,4 +1,4 @@
-"""After something has been removed, one job a day clears away the shared pieces and search keys that it left."""
+"""The daily job that deletes the shared prompt pieces and search keys that a removal has left."""
 
 from datetime import datetime, time, timedelta
 from typing import Any
@@ -16,7 +16,7 @@ SWEEP_JOB = "sweep_removed"
 
 
 def schedule_sweep(**signal: Any) -> None:
-    """After the commit, so that removals do not queue for the job's row."""
+    """Schedule it after the commit, so that removals do not queue for the job's row."""
     transaction.on_commit(_schedule)
 
 
@@ -27,7 +27,7 @@ def sweep(lease: Lease) -> None:
 
 
 def _schedule() -> None:
-    """For a set hour, which later removals cannot put off."""
+    """Schedule it for a set hour, which later removals cannot put off."""
     now = timezone.now()
     with autocommit_writes():
         schedule(SWEEP_JOB, 0, at=datetime.combine(now.date() + timedelta(days=1), time(), now.tzinfo))

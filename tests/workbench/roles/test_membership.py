@@ -13,7 +13,7 @@ from plumbing.models import ApiKey
 from scenarios.models import Scenario
 from tests.workbench.admin.pages import press, read, submit, words
 from workbench.roles.definitions import ROLES
-from workbench.roles.people import role_names
+from workbench.roles.membership import role_names
 
 pytestmark = pytest.mark.one_database
 

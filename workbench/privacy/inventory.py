@@ -9,7 +9,7 @@ from workbench.models.rehearsal import Rehearsal
 
 
 @dataclass(frozen=True)
-class Extent:
+class StoredCounts:
     conversations: int
     messages: int
     rehearsals: int
@@ -17,7 +17,7 @@ class Extent:
 
 
 def conversations_with(contact: Contact) -> QuerySet[Conversation]:
-    """In a direct conversation that the business began, only the channel's id says who it is with."""
+    """Every conversation that they are in. One that the business began names them only by the channel's id."""
     ids = {
         *contact.conversations.values_list("pk", flat=True),
         *contact.messages.order_by().values_list("conversation", flat=True).distinct(),
@@ -27,13 +27,13 @@ def conversations_with(contact: Contact) -> QuerySet[Conversation]:
 
 
 def theirs_alone(contact: Contact) -> Q:
-    """A conversation in which another customer wrote is shared, whatever the channel called it."""
+    """A filter for their own conversations. One in which another customer wrote is shared, whatever its kind."""
     written = Message.objects.filter(conversation=OuterRef("pk"), role=Message.Role.CUSTOMER, sender__isnull=False)
     others = written.exclude(sender=contact)
     return _named_after(contact) | (Q(kind=Conversation.Kind.DIRECT, contact=contact) & ~Q(Exists(others)))
 
 
-def own_and_shared(contact: Contact) -> tuple[list[Conversation], list[Conversation]]:
+def split_own_and_shared(contact: Contact) -> tuple[list[Conversation], list[Conversation]]:
     conversations = conversations_with(contact)
     own = list(conversations.filter(theirs_alone(contact)))
     return own, list(conversations.exclude(pk__in=[conversation.pk for conversation in own]))
@@ -43,9 +43,9 @@ def rehearsals_from(contact: Contact, own: list[Conversation]) -> QuerySet[Rehea
     return Rehearsal.objects.filter(Q(source_contact=contact) | Q(source_conversation__in=own))
 
 
-def extent_of_contact(contact: Contact) -> Extent:
-    own, shared = own_and_shared(contact)
-    return Extent(
+def count_contact_data(contact: Contact) -> StoredCounts:
+    own, shared = split_own_and_shared(contact)
+    return StoredCounts(
         conversations=len(own),
         messages=Message.objects.filter(conversation__in=own).count()
         + contact.messages.filter(conversation__in=shared).count(),
@@ -54,8 +54,10 @@ def extent_of_contact(contact: Contact) -> Extent:
     )
 
 
-def extent_of_conversation(conversation: Conversation) -> Extent:
-    return Extent(conversations=1, messages=conversation.messages.count(), rehearsals=conversation.rehearsals.count())
+def count_conversation_data(conversation: Conversation) -> StoredCounts:
+    return StoredCounts(
+        conversations=1, messages=conversation.messages.count(), rehearsals=conversation.rehearsals.count()
+    )
 
 
 def _named_after(contact: Contact) -> Q:

@@ -12,35 +12,35 @@ from plumbing.database import write_transaction
 from plumbing.key_rotation import lasting_digest
 from workbench.alerts.digests import write_digest
 from workbench.alerts.recipients import record_failure, record_success
-from workbench.alerts.situations import Situation, recovery_from, situations_for
-from workbench.alerts.transports import NotSent, send
+from workbench.alerts.situations import Situation, find_recovery, find_situations
+from workbench.alerts.transports import NotSent, send_digest
 from workbench.models.alert import Alert, AlertRecipient
 
 _ROWS_AT_ONCE = 500
-News = dict[int, Situation]  # By the id of its `Alert`.
+Pending = dict[int, Situation]  # By the id of its `Alert`.
 
 
-def tell(recipient: AlertRecipient, *, now: datetime) -> None:
-    """At least once: a process that dies between sending and recording sends the same digest again."""
-    if not _may_be_told(recipient, now):
+def send_pending_alerts(recipient: AlertRecipient, *, now: datetime) -> None:
+    """Send one digest, at least once: a process that dies between sending and recording sends it again."""
+    if not _may_send(recipient, now):
         return
     with translation.override(recipient.locale):
-        if not (news := _gather_news(recipient, now)):
+        if not (pending := _find_pending(recipient, now)):
             return
-        digest = write_digest(_digest_id(news), list(news.values()), now=now)
+        digest = write_digest(_digest_id(pending), list(pending.values()), now=now)
     try:
-        send(recipient, digest)
+        send_digest(recipient, digest)
     except NotSent as failure:
         record_failure(recipient, failure, now=now)
         return
     with write_transaction():
         record_success(recipient, now=now)
-        for alerts in _in_batches([pk for pk, situation in news.items() if not situation.is_over]):
+        for alerts in _in_batches([pk for pk, situation in pending.items() if not situation.is_over]):
             alerts.update(is_told=True)
-        _forget([pk for pk, situation in news.items() if situation.is_over])
+        _delete_alerts([pk for pk, situation in pending.items() if situation.is_over])
 
 
-def _may_be_told(recipient: AlertRecipient, now: datetime) -> bool:
+def _may_send(recipient: AlertRecipient, now: datetime) -> bool:
     is_quiet = recipient.sent_at and not _has_passed(timedelta(minutes=recipient.quiet_minutes), recipient.sent_at, now)
     return not is_quiet and (recipient.retry_at or now) <= now
 
@@ -49,23 +49,25 @@ def _has_passed(wait: timedelta, since: datetime, now: datetime) -> bool:
     return now - since >= wait or is_in_the_future(since, now=now)
 
 
-def _gather_news(recipient: AlertRecipient, now: datetime) -> News:
-    current = {(str(each.topic), each.key): each for each in situations_for(recipient, now=now)}
-    alerts = _note(recipient, list(current), now)
-    news = {}
+def _find_pending(recipient: AlertRecipient, now: datetime) -> Pending:
+    current = {(str(each.topic), each.key): each for each in find_situations(recipient, now=now)}
+    alerts = _record_alerts(recipient, list(current), now)
+    pending = {}
     for identity, situation in current.items():
         alert = alerts.pop(identity, None)
-        is_ripe = alert and _has_passed(situation.must_last, alert.noticed_at, now) and not situation.is_kept_for_later
-        if alert and is_ripe and not alert.is_told:
-            news[alert.pk] = situation
+        is_due = alert and _has_passed(situation.must_last, alert.noticed_at, now) and not situation.is_deferred
+        if alert and is_due and not alert.is_told:
+            pending[alert.pk] = situation
     for past in alerts.values():
-        if past.is_told and past.topic in recipient.topics and (recovery := recovery_from(past)):
-            news[past.pk] = recovery
-    _forget([past.pk for past in alerts.values() if past.pk not in news])
-    return news
+        if past.is_told and past.topic in recipient.topics and (recovery := find_recovery(past)):
+            pending[past.pk] = recovery
+    _delete_alerts([past.pk for past in alerts.values() if past.pk not in pending])
+    return pending
 
 
-def _note(recipient: AlertRecipient, identities: list[tuple[str, str]], now: datetime) -> dict[tuple[str, str], Alert]:
+def _record_alerts(
+    recipient: AlertRecipient, identities: list[tuple[str, str]], now: datetime
+) -> dict[tuple[str, str], Alert]:
     """The recipient's alerts, with one added for each situation that is new."""
     alerts = {(alert.topic, alert.key): alert for alert in recipient.alerts.all()}
     if unseen := [identity for identity in identities if identity not in alerts]:
@@ -77,13 +79,13 @@ def _note(recipient: AlertRecipient, identities: list[tuple[str, str]], now: dat
     return alerts
 
 
-def _digest_id(news: News) -> str:
-    """A retry with the same news keeps its id. With other news it must not, or the receiver would drop it."""
-    content = repr(sorted((pk, situation.key, situation.is_over) for pk, situation in news.items()))
+def _digest_id(pending: Pending) -> str:
+    """An id that a retry keeps. It changes with the content, or the receiver would drop the new digest."""
+    content = repr(sorted((pk, situation.key, situation.is_over) for pk, situation in pending.items()))
     return str(uuid.UUID(lasting_digest("roteiro.alerts", content)[:32], version=4))
 
 
-def _forget(ids: list[int]) -> None:
+def _delete_alerts(ids: list[int]) -> None:
     for alerts in _in_batches(ids):
         with write_transaction():
             alerts.delete()

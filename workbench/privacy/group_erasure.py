@@ -8,70 +8,72 @@ from django.db.models import Q, QuerySet
 from conversations.engine.ownership import escalate
 from conversations.models import Attempt, Contact, Conversation, Delivery, Finding, Label, Message, TriageReason, Turn
 from conversations.prompts.storage import delete_unused_pieces
-from workbench.privacy.labels import drop_unused_labels
-from workbench.privacy.leftovers import blank_alarms, drop_history
-from workbench.privacy.removal import BATCHED, Removed, cut_from_rows, remove_part, turns_holding, words_of
-from workbench.privacy.speakers import miscredited, names_of
-from workbench.privacy.sweeping import schedule_sweep
-from workbench.privacy.traces import Traces, identifiers_in
+from workbench.privacy.group_memory import misattributed_quotes, names_of
+from workbench.privacy.labels import delete_unused_labels
+from workbench.privacy.redaction import Redactor, identifiers_in
+from workbench.privacy.removal import RemovedPart, redact_rows, remove_part, texts_of, turns_holding
+from workbench.privacy.sweep import schedule_sweep
+from workbench.privacy.unlinked_rows import blank_alarms, delete_history
 
-_BLOT = "•"
+_MASK = "•"
 _ABOUT_PEOPLE = (Message.Role.NOTE, Message.Role.EVENT)
 
 
 def remove_speaker(conversation: Conversation, contact: Contact, *, now: datetime) -> None:
     theirs = list(conversation.messages.filter(sender=contact))
-    words = set(words_of(theirs)) - {message.quoted_text for message in theirs}  # A quote is someone else's.
+    words = set(texts_of(theirs)) - {message.quoted_text for message in theirs}  # A quote is someone else's.
     speakers = conversation.speakers.filter(contact=contact)
     called = {name for speaker in speakers for name in names_of(speaker)}
     names = [contact.name, contact.external_id, *called, *identifiers_in(words)]
-    words |= miscredited(conversation, called)
-    personal = Traces(words | called, names)  # A very short name counts only as a whole value.
+    words |= misattributed_quotes(conversation, called)
+    personal = Redactor(words | called, names)  # A very short name counts only as a whole value.
     since = min([contact.created_at, *(message.created_at for message in theirs)])
     later = conversation.messages.filter(created_at__gte=since)
 
     going = {message.pk: message for message in theirs}
-    going |= {m.pk: m for m in later.filter(role__in=_ABOUT_PEOPLE) if personal.are_in([m.text, m.data])}
+    going |= {m.pk: m for m in later.filter(role__in=_ABOUT_PEOPLE) if personal.matches([m.text, m.data])}
     turn_ids = turns_holding(conversation, going.values()) | _turn_to_start_again(conversation)
-    going |= {m.pk: m for m in conversation.messages.filter(turn__in=turn_ids).exclude(role__in=BATCHED)}
-    needs_a_person = _put_others_back(conversation, turn_ids, going.keys())
+    going |= {m.pk: m for m in conversation.messages.filter(turn__in=turn_ids).exclude(role__in=Message.BATCHED)}
+    needs_a_person = _requeue_others_messages(conversation, turn_ids, going.keys())
     removed = remove_part(conversation, going.values(), turn_ids, now=now)
     speakers.delete()
 
     # The channel did not say whose words these are.
     unattributed = later.filter(reply_to=None).exclude(quoted_text="")
-    everything = Traces([*called, *words, *removed.texts, *unattributed.values_list("quoted_text", flat=True)], names)
+    everything = Redactor([*called, *words, *removed.texts, *unattributed.values_list("quoted_text", flat=True)], names)
     unattributed.update(quoted_text="")
     attempts = Attempt.objects.filter(turn__conversation=conversation, created_at__gte=since)
     _clean_attempts(conversation, attempts, removed, personal, everything, now)
     delete_unused_pieces(conversation.pk)
     schedule_sweep()
-    cut_from_rows(personal, later.exclude(role=Message.Role.CUSTOMER), "text")
-    cut_from_rows(
+    redact_rows(personal, later.exclude(role=Message.Role.CUSTOMER), "text")
+    redact_rows(
         personal, later.filter(reply_to__isnull=False).exclude(reply_to__role=Message.Role.CUSTOMER), "quoted_text"
     )
-    cut_from_rows(personal, conversation.deliveries.filter(queued_at__gte=since), "text", "error")
-    cut_from_rows(personal, conversation.tool_calls.filter(started_at__gte=since), "arguments", "result", "error")
-    cut_from_rows(personal, Finding.objects.filter(attempt__in=attempts), "details")
-    _take_labels_off(conversation, removed.label_names, personal)
+    redact_rows(personal, conversation.deliveries.filter(queued_at__gte=since), "text", "error")
+    redact_rows(personal, conversation.tool_calls.filter(started_at__gte=since), "arguments", "result", "error")
+    redact_rows(personal, Finding.objects.filter(attempt__in=attempts), "details")
+    _remove_labels(conversation, removed.label_names, personal)
     if conversation.contact_id == contact.pk:
         conversation.contact = None
-        drop_history(Conversation, [conversation.pk])
+        delete_history(Conversation, [conversation.pk])
     if needs_a_person:
         escalate(conversation.pk, TriageReason.TOOL_INTERRUPTED, now=now)
 
 
 def _turn_to_start_again(conversation: Conversation) -> set[int]:
-    """Its agent has been told their words. One that has acted is left to finish, or it might act twice."""
+    """The open turn, whose agent has their words. One that has acted is left to finish, or it might act twice."""
     return {turn.pk for turn in conversation.turns.filter(status=Turn.Status.OPEN) if not turn.changes().exists()}
 
 
-def _put_others_back(conversation: Conversation, turn_ids: set[int], going: Collection[int]) -> bool:
-    """Whoever loses an unsent answer gets another. Says whether that takes a person, since something was done."""
+def _requeue_others_messages(conversation: Conversation, turn_ids: set[int], going: Collection[int]) -> bool:
+    """Requeue messages that lose an unsent answer. True if a tool has acted, so that a person must answer."""
     unsent = Q(messages__role=Message.Role.AGENT, messages__status=Message.Status.QUEUED)
     needs_a_person = False
     for turn in conversation.turns.filter(Q(status=Turn.Status.OPEN) | unsent, pk__in=turn_ids).distinct():
-        others = turn.messages.filter(role__in=BATCHED).exclude(Q(pk__in=going) | Q(status__in=Message.WITHDRAWN))
+        others = turn.messages.filter(role__in=Message.BATCHED).exclude(
+            Q(pk__in=going) | Q(status__in=Message.WITHDRAWN)
+        )
         if turn.changes().filter(echoes_input=False).exists():
             needs_a_person |= others.exists()
         else:
@@ -82,46 +84,46 @@ def _put_others_back(conversation: Conversation, turn_ids: set[int], going: Coll
 def _clean_attempts(
     conversation: Conversation,
     attempts: QuerySet[Attempt],
-    removed: Removed,
-    personal: Traces,
-    everything: Traces,
+    removed: RemovedPart,
+    personal: Redactor,
+    everything: Redactor,
     now: datetime,
 ) -> None:
-    """A prompt goes whole, since it may call them by a name that they no longer use."""
+    """Redact the attempts. A prompt is deleted whole, since it may have a name that they no longer use."""
     blank_alarms(conversation, attempts, conversation.deliveries.filter(message__turn__attempts__in=attempts), now)
     for pk in list(attempts.values_list("pk", flat=True)):
         attempt = Attempt.objects.get(pk=pk)
         borrowed = [(source["start"], source["end"]) for source in attempt.sources if removed.is_origin_of(source)]
         spans = personal.spans(attempt.reply_text) + borrowed
-        if not (spans or everything.are_in([attempt.prompt, attempt.correction, attempt.error, attempt.sources])):
+        if not (spans or everything.matches([attempt.prompt, attempt.correction, attempt.error, attempt.sources])):
             continue
         if borrowed:
-            values = Traces([], [attempt.reply_text[start:end] for start, end in borrowed])
-            cut_from_rows(values, Message.objects.filter(turn=attempt.turn_id, role=Message.Role.AGENT), "text")
-            cut_from_rows(values, Delivery.objects.filter(message__turn=attempt.turn_id), "text")
+            values = Redactor([], [attempt.reply_text[start:end] for start, end in borrowed])
+            redact_rows(values, Message.objects.filter(turn=attempt.turn_id, role=Message.Role.AGENT), "text")
+            redact_rows(values, Delivery.objects.filter(message__turn=attempt.turn_id), "text")
         Attempt.objects.filter(pk=pk).update(
             prompt=None,
             error="",
-            correction=everything.cut_from(attempt.correction),
-            reply_text=_blotted(attempt.reply_text, spans),
+            correction=everything.redact(attempt.correction),
+            reply_text=_mask_spans(attempt.reply_text, spans),
             sources=[
-                {**source, "excerpt": personal.cut_from(source["excerpt"])}
+                {**source, "excerpt": personal.redact(source["excerpt"])}
                 for source in attempt.sources
                 if not removed.is_origin_of(source)
             ],
         )
 
 
-def _blotted(text: str, spans: Iterable[tuple[int, int]]) -> str:
-    """The length stays, since findings and sources point into the text."""
+def _mask_spans(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """Mask the spans. The length stays, since findings and sources point into the text."""
     for start, end in spans:
-        text = text[:start] + _BLOT * (end - start) + text[end:]
+        text = text[:start] + _MASK * (end - start) + text[end:]
     return text
 
 
-def _take_labels_off(conversation: Conversation, by_their_turns: set[str], personal: Traces) -> None:
+def _remove_labels(conversation: Conversation, by_their_turns: set[str], personal: Redactor) -> None:
     on_it = conversation.labellings.values_list("tag__name", flat=True)
-    naming_them = {name for name in on_it if personal.are_in(name)}
+    naming_them = {name for name in on_it if personal.matches(name)}
     names = by_their_turns | naming_them
     conversation.labellings.filter(tag__slug__in=[Label.slugify(name) for name in names]).delete()
-    drop_unused_labels(naming_them)
+    delete_unused_labels(naming_them)

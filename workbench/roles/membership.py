@@ -18,17 +18,17 @@ def role_title(name: str) -> str:
 def role_names(user: User) -> list[str]:
     """A superuser, such as the one that the first start makes, is an administrator without being in the group."""
     names = {group.name for group in user.groups.all()} | ({ADMINISTRATOR.name} if user.is_superuser else set())
-    return in_order(names)
+    return sort_role_names(names)
 
 
-def in_order(names: Iterable[str]) -> list[str]:
+def sort_role_names(names: Iterable[str]) -> list[str]:
     """The standard roles from the least to the most powerful, then the business's own."""
     given = set(names)
     return [*(name for name in ROLES if name in given), *sorted(given - ROLES.keys())]
 
 
 def set_access(user: User, *, roles: Iterable[str], inboxes: Iterable[Inbox] | None) -> None:
-    """With `inboxes` None, the person reaches every inbox."""
+    """Set their roles and inboxes. With `inboxes` None, the person reaches every inbox."""
     roles = list(roles)
     user.groups.set(Group.objects.filter(name__in=roles))
     if inboxes is None:
@@ -41,8 +41,8 @@ def set_access(user: User, *, roles: Iterable[str], inboxes: Iterable[Inbox] | N
     user.save(update_fields=["is_superuser", "is_staff"])
 
 
-def managed_by(administrator: User, users: QuerySet[User]) -> QuerySet[User]:
-    """Whoever can set a person's password can become them, so a limited administrator gets nobody who reaches more."""
+def users_managed_by(administrator: User, users: QuerySet[User]) -> QuerySet[User]:
+    """The users who reach no more than the administrator, since whoever can set a password can become them."""
     if (allowed := allowed_inbox_ids(administrator)) is None:
         return users
     others = Inbox.objects.exclude(pk__in=allowed)
@@ -51,7 +51,7 @@ def managed_by(administrator: User, users: QuerySet[User]) -> QuerySet[User]:
 
 
 def is_last_administrator(user: User) -> bool:
-    """Of those who can sign in and reach every inbox."""
+    """Whether no other administrator can sign in and reach every inbox."""
     if connection.in_atomic_block:  # Or two of them could remove each other at the same moment.
         list(Group.objects.select_for_update().filter(name=ADMINISTRATOR.name))
     unlimited = Q(is_superuser=True) | Q(groups__name=ADMINISTRATOR.name, inbox_limit=None)

@@ -12,29 +12,29 @@ from plumbing.database import write_transaction
 from plumbing.models import ApiKey
 from plumbing.search.sqlite_index import purge_deleted_keys
 from workbench.models.erasure import Erasure
-from workbench.privacy.groups import remove_speaker
-from workbench.privacy.holdings import (
-    Extent,
+from workbench.privacy.group_erasure import remove_speaker
+from workbench.privacy.inventory import (
+    StoredCounts,
     conversations_with,
-    extent_of_contact,
-    extent_of_conversation,
-    own_and_shared,
+    count_contact_data,
+    count_conversation_data,
     rehearsals_from,
+    split_own_and_shared,
     theirs_alone,
 )
-from workbench.privacy.labels import drop_abandoned_labels, drop_unused_labels, labels_naming
-from workbench.privacy.leftovers import drop_history
+from workbench.privacy.labels import delete_abandoned_labels, delete_unused_labels, labels_naming
 from workbench.privacy.rehearsals import remove_rehearsals
 from workbench.privacy.removal import remove_conversation
+from workbench.privacy.unlinked_rows import delete_history
 
 _READERS_AWAITED_MS = 1000
 
 
 def erase_contact(contact: Contact, *, now: datetime, by: User | ApiKey | None) -> Erasure:
     """One conversation at a time, and the contact last, so that an erasure which was cut short can be asked again."""
-    extent = extent_of_contact(contact)
+    counts = count_contact_data(contact)
     while True:
-        own, shared = own_and_shared(contact)
+        own, shared = split_own_and_shared(contact)
         remove_rehearsals(rehearsals_from(contact, own), now=now)
         for conversation in own + shared:
             with suppress(Conversation.DoesNotExist):
@@ -44,25 +44,25 @@ def erase_contact(contact: Contact, *, now: datetime, by: User | ApiKey | None) 
             row.select_for_update().exists()
             if conversations_with(contact).exists() or contact.rehearsals.exists():
                 continue  # They wrote again meanwhile.
-            drop_history(Contact, [contact.pk])
+            delete_history(Contact, [contact.pk])
             row.delete()
-            drop_abandoned_labels()
-            erasure = _record(Erasure.Subject.CONTACT, contact, extent, now, by)
-        _clear_sqlite_remains()
+            delete_abandoned_labels()
+            erasure = _record(Erasure.Subject.CONTACT, contact, counts, now, by)
+        _purge_sqlite()
         return erasure
 
 
 def erase_conversation(conversation: Conversation, *, now: datetime, by: User | ApiKey | None) -> Erasure:
-    extent = extent_of_conversation(conversation)
+    counts = count_conversation_data(conversation)
     with write_transaction():
         remove_rehearsals(conversation.rehearsals.all(), now=now)
         with suppress(Conversation.DoesNotExist), locked(conversation.pk, now=now) as held:
             labels = labels_naming(held.contact, held) if held.contact else []
             remove_conversation(held, now=now)
-            drop_unused_labels(labels)
-        drop_abandoned_labels()
-        erasure = _record(Erasure.Subject.CONVERSATION, conversation, extent, now, by)
-    _clear_sqlite_remains()
+            delete_unused_labels(labels)
+        delete_abandoned_labels()
+        erasure = _record(Erasure.Subject.CONVERSATION, conversation, counts, now, by)
+    _purge_sqlite()
     return erasure
 
 
@@ -74,11 +74,11 @@ def _remove_from(conversation_id: int, contact: Contact, now: datetime) -> None:
         else:
             conversation.labellings.filter(tag__name__in=labels).delete()
             remove_speaker(conversation, contact, now=now)
-        drop_unused_labels(labels)
+        delete_unused_labels(labels)
 
 
 def _record(
-    subject: Erasure.Subject, row: Contact | Conversation, extent: Extent, now: datetime, by: User | ApiKey | None
+    subject: Erasure.Subject, row: Contact | Conversation, counts: StoredCounts, now: datetime, by: User | ApiKey | None
 ) -> Erasure:
     return Erasure.objects.create(
         subject=subject,
@@ -87,14 +87,14 @@ def _record(
         inbox_id=row.inbox_id,
         by=None if isinstance(by, ApiKey) else by,
         api_key=by if isinstance(by, ApiKey) else None,
-        conversations=extent.conversations + extent.shared_conversations,
-        messages=extent.messages,
-        rehearsals=extent.rehearsals,
+        conversations=counts.conversations + counts.shared_conversations,
+        messages=counts.messages,
+        rehearsals=counts.rehearsals,
         at=now,
     )
 
 
-def _clear_sqlite_remains() -> None:
+def _purge_sqlite() -> None:
     purge_deleted_keys()
     _empty_sqlite_log()
 

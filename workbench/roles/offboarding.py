@@ -20,13 +20,13 @@ from plumbing.admin.display import link, list_url
 
 
 def end_sessions(user: User) -> None:
-    """Django only ignores the sessions of someone who is switched off, so switching them on would revive those."""
+    """Delete their sessions. Django only ignores an inactive user's, so switching them on would revive those."""
     theirs = [row.pk for row in Session.objects.all() if row.get_decoded().get(SESSION_KEY) == str(user.pk)]
     Session.objects.filter(pk__in=theirs).delete()
 
 
 def requeue_conversations(user: User, *, now: datetime) -> int:
-    """Those that the person holds and may no longer answer. Returns how many."""
+    """Requeue those that the person holds and may no longer answer. Returns how many."""
     held = Conversation.objects.filter(state=Conversation.State.HUMAN, assignee=user)
     if user.is_active and user.is_staff and user.has_perm("conversations.change_conversation"):
         allowed = allowed_inbox_ids(user)
@@ -42,7 +42,7 @@ def requeue_conversations(user: User, *, now: datetime) -> int:
 
 
 def requeue_and_report(request: HttpRequest, user: User) -> None:
-    """Django caches a person's permissions, so `user` must have been read after the change."""
+    """Requeue, and say so on the page. Read `user` after the change, since Django caches permissions."""
     if count := requeue_conversations(user, now=timezone.now()):
         text = ngettext(
             "%(name)s had %(count)d conversation, which is now waiting for someone else.",
