@@ -123,3 +123,11 @@ def test_a_tools_label_is_an_experiments_goal_though_the_agents_own_are_not(hote
 def test_built_in_tools_cost_no_query(db, django_assert_num_queries):
     with django_assert_num_queries(0):
         assert [tool.name for tool in find_tools(["handoff", "faq_lookup"])] == ["handoff", "faq_lookup"]
+
+
+@pytest.mark.parametrize(("charset", "encoding"), [("ISO-8859-1", "latin-1"), ("made-up", "utf-8"), ("", "utf-8-sig")])
+def test_an_answer_is_read_in_its_stated_charset_or_else_as_utf_8(make_tool, api, chat, charset, encoding):
+    make_tool()
+    api.script = [Answer(200, '{"item": "pão"}'.encode(encoding), {"Content-Type": f"text/plain; charset={charset}"})]
+    chat.say("oi")
+    assert chat.tool("orders").json()["result"] == {"item": "pão"}
