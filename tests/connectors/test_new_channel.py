@@ -31,6 +31,7 @@ from tests.support.machine import wait_for
 from tests.support.peers import Answer, running_peer
 from tests.workbench.admin.pages import open_form, submit, words
 from tests.workbench.configuration.commands import bakery, dump, load, refusal
+from workbench.configuration.sections import SECTIONS
 
 ACCESS_TOKEN = "tok-never-shown"
 QUESTION = {"id": "m1", "from": "ana", "text": "Que horas abre?"}
@@ -45,6 +46,8 @@ def installed():
         importlib.reload(config.urls)
         clear_url_caches()
         get_app_template_dirs.cache_clear()
+        for section in SECTIONS:
+            vars(section).clear()  # Its cached keys.
 
     app = AppConfig.create("tests.connectors.toy_chat")
     app.apps, app.models = apps, {}

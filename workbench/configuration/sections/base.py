@@ -35,7 +35,7 @@ class Section(Generic[Row]):
         slug, name = replace(keys.pop("slug"), is_required=True), replace(keys.pop("name"), is_required=False)
         return {"slug": slug, "name": name, **keys}
 
-    @property
+    @cached_property
     def keys(self) -> dict[str, Key]:
         return self.field_keys | self.extra_keys
 

@@ -28,7 +28,7 @@ class Inboxes(Section[Inbox]):
             if any(one.name.startswith(f"{name}_") for one in channel.settings)
         )
 
-    @property
+    @cached_property
     def keys(self) -> dict[str, Key]:
         return super().keys | {
             one.name: field_key(one.field) for one in CHANNELS.settings_without_column() if one.field
