@@ -106,7 +106,7 @@ class ConversationAdmin(ConversationErasureAdmin, ChatPage, KeySearchAdmin):
         if isinstance(response, TemplateResponse) and (context := response.context_data) and "cl" in context:
             context.update(queue_context(request, context["cl"]))
             if "Roteiro-Refresh" in request.headers:
-                response.template_name = "admin/desk/change_list_refresh.html"
+                response.template_name = "admin/desk/queue_refresh.html"
         return response
 
     def bulk_view(self, request: HttpRequest) -> HttpResponse:
