@@ -9,12 +9,11 @@ from conversations.admin.alarms import banner_alarms
 from conversations.admin.modes import not_live, switches_of
 from conversations.admin.records import status_badge
 from conversations.alarms import work_problem
-from guardrails.verdict_html import source_list
+from guardrails.verdict_html import source_list, with_faults
 from plumbing.outages import disk_warning
 from scenarios.tools.catalogue import tool_title
 from workbench.connection_tests.views import connection_test_url
 from workbench.desk.badges import label_badge
-from workbench.desk.marked_reply import with_faults
 from workbench.experiments.serving import is_served, why_not_served
 from workbench.playground.views import panel_form
 from workbench.policies.try_a_reply import TrialForm

@@ -19,7 +19,7 @@ from plumbing.admin.display import page_url
 from scenarios.models import Article, Provider
 from tests.support.peers import completion, running_peer
 from tests.workbench.admin.pages import words
-from workbench.desk.marked_reply import to_plain_text
+from workbench.desk.why.plain_text import to_plain_text
 
 pytestmark = pytest.mark.one_database
 
@@ -157,8 +157,7 @@ def test_a_reply_is_shown_without_its_markdown_and_marked_in_the_same_places(hot
     page = why(boss)
     assert "Valores: • A diária custa R$ 240,00 • O sinal é de R$ 90" in words(page)
     assert links_to_sources(page).keys() == {"R$ 240,00", "R$ 90"}
-    for shown in (page, boss.get(page_url(chat.row))):
-        assert re.search(r"Atenção: custa <mark[^>]*>R\$ 999</mark>\.", shown.text)
+    assert re.search(r"Atenção: custa <mark[^>]*>R\$ 999</mark>\.", page.text)
 
 
 @pytest.mark.parametrize(

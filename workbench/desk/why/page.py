@@ -16,7 +16,6 @@ from conversations.groups.memory_format import find_stored_memories
 from conversations.models import Attempt, Conversation, Finding, Message, ToolCall, Turn
 from guardrails.verdict_html import fault_marks, marked
 from plumbing.access import is_administrator
-from workbench.desk.marked_reply import to_plain_text
 from workbench.desk.speakers import SpeakerProfile, profile_from_prompt
 from workbench.desk.transcript import (
     Attachment,
@@ -30,6 +29,7 @@ from workbench.desk.transcript import (
 from workbench.desk.why import sources, summary
 from workbench.desk.why.calls import CitedKnowledge, ShownCall, cited_knowledge, describe_calls
 from workbench.desk.why.checks import GuardResult, guard_results
+from workbench.desk.why.plain_text import to_plain_text
 from workbench.desk.why.prompts import PromptPart, prompt_parts
 from workbench.desk.why.sources import SourcedValue
 
