@@ -30,6 +30,13 @@ def read_json(raw: bytes | str) -> Any:
     return storable_json(value)
 
 
+def read_json_or_raw(raw: bytes | str) -> Any:
+    try:
+        return read_json(raw)
+    except BadJSON:
+        return raw
+
+
 def read_loose_json(text: str) -> Any:
     """Parse a model's nearly-JSON, amid prose or not, or raise `BadJSON`. Several values come as a list.
 
@@ -44,10 +51,7 @@ def read_loose_json(text: str) -> Any:
 
 def read_json_object(raw: bytes | str) -> dict[str, Any]:
     """The fields of a JSON object. Empty for anything else."""
-    try:
-        value = read_json(raw)
-    except BadJSON:
-        return {}
+    value = read_json_or_raw(raw)
     return value if isinstance(value, dict) else {}
 
 

@@ -28,19 +28,15 @@ Call = TypeVar("Call", bound=StoredLookup)
 def fresh_calls(calls: Iterable[Call], *, today: date) -> list[Call]:
     """The calls whose knowledge has not been edited, deleted or outdated since. `today` is the inbox's."""
     calls = [call for call in calls if call.holds_until is None or today <= call.holds_until]
-    articles = last_edits(pk for call in calls for pk in call.article_ids)
+    quoted_articles = Article.objects.filter(pk__in={pk for call in calls for pk in call.article_ids})
     quoted_tables = Table.objects.filter(pk__in={pk for call in calls for pk in call.table_ids})
-    tables = dict(quoted_tables.values_list("pk", "updated_at"))
+    articles, tables = (dict(rows.values_list("pk", "updated_at")) for rows in (quoted_articles, quoted_tables))
 
     def is_unedited(call: Call) -> bool:
         edits = [*map(articles.get, call.article_ids), *map(tables.get, call.table_ids)]
         return all(edited_at is not None and edited_at <= call.started_at for edited_at in edits)
 
     return list(filter(is_unedited, calls))
-
-
-def last_edits(article_ids: Iterable[int]) -> dict[int, datetime]:
-    return dict(Article.objects.filter(pk__in=set(article_ids)).values_list("pk", "updated_at"))
 
 
 def has_changed_since(bases: QuerySet[KnowledgeBase], moment: datetime) -> bool:

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from plumbing import http
 from plumbing.http import OutboundError, OutboundTimeout
-from plumbing.json_input import BadJSON, read_json
+from plumbing.json_input import BadJSON, read_json, read_json_or_raw
 from scenarios.http_calls.headers import Scrubber, parse_headers
 from scenarios.llm.completion import UnusableAnswer, as_object, as_objects, first_choice
 from scenarios.models import Provider
@@ -56,10 +56,7 @@ class ProviderRefusal(OutboundError):
 def post_json(provider: Provider, path: str, body: Mapping[str, Any], deadline: float) -> dict[str, Any]:
     # The SDK's typed methods would take longer to walk through the messages than sending them does.
     raw = call(provider, deadline, lambda sdk: sdk.post(path, body=body, cast_to=bytes, options=_ONLY_THIS_KEY))
-    try:
-        answer = read_json(raw)
-    except BadJSON:
-        answer = None
+    answer = read_json_or_raw(raw)
     if not isinstance(answer, dict):
         raise UnusableAnswer(_("The answer is not a model provider's. Check the base URL: it usually ends in /v1."))
     # Once its model has started, OpenRouter can no longer change the status, so it puts the real one in the body.

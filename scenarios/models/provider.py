@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from plumbing.base_models import Named
 from plumbing.fields import EncryptedField, EncryptedUrlField, NamedTextsField, validate_http_url
-from plumbing.json_input import BadJSON, read_json
+from plumbing.json_input import read_json_or_raw
 from plumbing.registry import Registry
 from scenarios.http_calls.headers import validate_header_lines
 
@@ -24,15 +24,8 @@ def validate_extra_parameters(parameters: dict[str, str]) -> None:
     for name, text in parameters.items():
         if name in _SET_BY_ROTEIRO:
             raise ValidationError(gettext("Roteiro sets “%(name)s” itself."), params={"name": name})
-        if text.startswith(("{", "[")) and _json_or_text(text) == text:
+        if text.startswith(("{", "[")) and read_json_or_raw(text) == text:
             raise ValidationError(gettext("The value of “%(name)s” is not valid JSON."), params={"name": name})
-
-
-def _json_or_text(text: str) -> Any:
-    try:
-        return read_json(text)
-    except BadJSON:
-        return text
 
 
 class ProviderQuerySet(models.QuerySet["Provider"]):
@@ -128,4 +121,4 @@ class Provider(Named):
 
     @property
     def request_parameters(self) -> dict[str, Any]:
-        return {name: _json_or_text(text) for name, text in self.extra_parameters.items()}
+        return {name: read_json_or_raw(text) for name, text in self.extra_parameters.items()}

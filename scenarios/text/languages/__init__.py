@@ -6,13 +6,12 @@ each key.
 
 import re
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from typing import Any
 
-from scenarios.text.plurals import Plurals
 from scenarios.text.words import words
 
 Phrase = tuple[str, ...]
@@ -31,6 +30,38 @@ class Aspect:
 
     def is_shown_in(self, folded: str) -> bool:
         return bool(self.shown_by and self.shown_by.search(folded))
+
+
+@dataclass(frozen=True)
+class Plurals:
+    """Singular and plural by spelling rules that staff can predict."""
+
+    endings: Sequence[tuple[str, str]]  # Singular, plural.
+    irregular: Mapping[str, str]  # Each form to the other.
+    not_plural: frozenset[str]  # Words that only look like the plural of another.
+    function_words: frozenset[str]
+
+    @cached_property
+    def forms(self) -> Callable[[str], frozenset[str]]:
+        return lru_cache(maxsize=5000)(self._forms)
+
+    def _forms(self, word: str) -> frozenset[str]:
+        """The word with its possible plurals and singulars. Some are not real words, and so never meet anything."""
+        forms = {word, self.irregular.get(word, word)}
+        for one, many in self.endings:
+            if word.endswith(one) and self._is_pair(word, plural := word.removesuffix(one) + many):
+                forms.add(plural)
+            if word.endswith(many) and self._is_pair(singular := word.removesuffix(many) + one, word):
+                forms.add(singular)
+        return frozenset(forms)
+
+    def _is_pair(self, singular: str, plural: str) -> bool:
+        if plural in self.not_plural:
+            return False
+        # Articles agree with their noun ("da diária", "das diárias"), but "on" is not the singular of "ons".
+        if singular in self.function_words or plural in self.function_words:
+            return singular in self.function_words and plural in self.function_words
+        return len(singular) > 1 and singular[-1].isalpha()
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from django.utils.translation import gettext
 
 from plumbing import http
 from plumbing.diagnostics.advice import advise
-from plumbing.json_input import BadJSON, read_json
+from plumbing.json_input import read_json_or_raw
 from plumbing.url_secrets import tokens_in
 from scenarios.http_calls.headers import Scrubber, parse_headers
 from scenarios.models import CustomTool
@@ -72,10 +72,7 @@ def _values_by_location(tool: CustomTool, arguments: dict[str, Any], caller: Cal
 def _result(answer: http.OutboundResponse) -> Any:
     if not (text := answer.body.decode(answer.charset, errors="replace").removeprefix("\ufeff").strip()):
         return {"ok": True}  # An empty result would not count as proof that something was done.
-    try:
-        return read_json(text)
-    except BadJSON:
-        return text
+    return read_json_or_raw(text)
 
 
 def _advice(error: http.OutboundError, tool: CustomTool) -> str:

@@ -1,12 +1,11 @@
 """A tool that was imported from an MCP server."""
 
-from contextlib import suppress
 from typing import Any
 
 from django.utils.translation import gettext as _
 
 from plumbing.http import OutboundError
-from plumbing.json_input import BadJSON, read_json
+from plumbing.json_input import read_json_or_raw
 from scenarios.models import CustomTool
 from scenarios.tools.custom import ToolKind
 from scenarios.tools.definitions import Caller, ToolError
@@ -54,10 +53,7 @@ def _text_of(block: dict[str, Any]) -> str:
 
 def _as_data(text: str) -> Any:
     """Older servers put JSON in their text. As data, the checks can tell one item's price from another's."""
-    if text.lstrip().startswith(("{", "[")):
-        with suppress(BadJSON):
-            return read_json(text)
-    return text
+    return read_json_or_raw(text) if text.lstrip().startswith(("{", "[")) else text
 
 
 # A schema from a configuration file has not been through an import, so it is made plain here too.

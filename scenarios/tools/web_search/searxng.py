@@ -9,7 +9,7 @@ from django.utils.text import Truncator
 
 from plumbing import http
 from plumbing.fields import validate_http_url
-from plumbing.json_input import BadJSON, read_json
+from plumbing.json_input import read_json_or_raw
 from scenarios.tools.definitions import ToolError
 
 MOST_PAGES = 5
@@ -47,11 +47,9 @@ def _ask(parameters: dict[str, Any]) -> dict[str, Any]:
     url = f"{settings.SEARXNG_URL}/search?{urlencode(parameters)}"
     try:
         body = http.request("GET", url, headers={"Accept": "application/json"}, timeout=_TIMEOUT_SECONDS).body
-        answer = read_json(body.decode(errors="replace"))
     except http.OutboundError as error:
         raise _failure(_CAUSES.get(error.status, str(error))) from None
-    except BadJSON:
-        raise _failure(_NOT_SEARXNG) from None
+    answer = read_json_or_raw(body.decode(errors="replace"))
     if not isinstance(answer, dict) or not isinstance(answer.get("results"), list):
         raise _failure(_NOT_SEARXNG)
     return answer
