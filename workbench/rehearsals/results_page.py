@@ -30,9 +30,7 @@ def run_page(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_safe
 def run_progress(request: HttpRequest, pk: int) -> HttpResponse:
-    context = _open_run(request, pk)
-    status = 200 if context["report"].is_open else 286  # On which htmx stops polling.
-    return TemplateResponse(request, "admin/rehearsals/results.html", context, status=status)
+    return TemplateResponse(request, "admin/rehearsals/results.html", _open_run(request, pk))
 
 
 def results_context(request: HttpRequest, report: RunReport) -> dict[str, Any]:

@@ -88,7 +88,7 @@ def test_the_server_alerts_when_it_cannot_even_read_and_again_when_it_is_over(ho
         raise OperationalError
 
     add_recipient(hook)
-    (alerts := OutageAlerts()).look(now=timezone.now())
+    (alerts := OutageAlerts()).check(now=timezone.now())
     record_outage(OperationalError())
     with connection.execute_wrapper(refuse):
         alerts.check(now=timezone.now())

@@ -17,6 +17,7 @@ pytestmark = pytest.mark.browser
 def visit(hotel, boss, live_server, open_page):
     announce_worker(now=timezone.now())
     page = open_page("about:blank")
+    page.clock.install()
     page.context.add_cookies([{"name": "sessionid", "value": boss.cookies["sessionid"].value, "url": live_server.url}])
 
     def visit(name, row):
@@ -44,11 +45,14 @@ def test_a_run_is_followed_through_an_outage_to_its_end(hotel, publish_page):
     expect(warning).to_be_hidden()
     expect(page.locator(".r-result")).not_to_have_attribute("open", "")
 
-    with page.expect_response(lambda response: response.status == 286):
-        hotel.wait(60)
+    hotel.wait(60)
     expect(page.get_by_role("button", name="Publish", exact=True)).to_be_visible()
     expect(page.get_by_role("button", name="Rehearse again")).to_be_visible()
     expect(page.locator(".r-result")).to_contain_text("Passed")
+
+    page.evaluate("document.addEventListener('htmx:beforeRequest', () => (window.hasPolled = true))")
+    page.clock.run_for(3000)
+    assert not page.evaluate("window.hasPolled")
 
 
 def test_a_run_s_page_says_when_the_session_has_ended(publish_page):
