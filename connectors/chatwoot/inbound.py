@@ -1,14 +1,18 @@
 """Applies one webhook to its conversation: all of it or none, so that no turn can start in between."""
 
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from typing import Literal
 
+from django.core.exceptions import ValidationError
 from django.db import IntegrityError
+from django.db.models import Max, Q
 
 from connectors.chatwoot import echoes, statuses
-from connectors.chatwoot.labels import sync_labels
 from connectors.chatwoot.payloads import UNSUPPORTED, Author, Event, EventMessage
+from connectors.chatwoot.statuses import LONGEST_LAG
+from connectors.chatwoot.text import label_title
 from connectors.chatwoot.window import record_reply_window
 from conversations.attachments.kinds import transcript_of
 from conversations.channels.base import Incoming
@@ -16,7 +20,8 @@ from conversations.engine.edits import delete_message, edit_message
 from conversations.engine.intake import accept_message, find_received
 from conversations.engine.lock import locked
 from conversations.engine.voice_notes import start_transcription
-from conversations.models import Contact, Conversation, Inbox, Message
+from conversations.labels import add_label, remove_label
+from conversations.models import Contact, Conversation, ConversationLabel, Delivery, Inbox, Label, Message
 from conversations.models.chatwoot import ChatwootConversation
 from plumbing.database import write_transaction
 from plumbing.text import storable_json
@@ -29,6 +34,7 @@ _ROLES = {
     Author.PHONE: Message.Role.STAFF,
     Author.NOTE: Message.Role.NOTE,
 }
+_SIGNALS = (Delivery.Kind.LABEL, Delivery.Kind.UNLABEL)
 
 
 def apply_event(inbox: Inbox, event: Event, *, now: datetime) -> EventResult:
@@ -203,3 +209,22 @@ def _store_as_history(conversation: Conversation, posted: EventMessage, now: dat
         attachments=posted.attachments,
         created_at=now,
     )
+
+
+def sync_labels(conversation: Conversation, remote: ChatwootConversation, titles: list[str], now: datetime) -> None:
+    """Follow Chatwoot's labels, under the lock. Only differences count: an older Chatwoot never gets ours."""
+    changed, remote.labels = set(titles) ^ set(remote.labels), titles
+    if not changed:
+        return
+    signals = conversation.deliveries.filter(kind__in=_SIGNALS)
+    on_their_way = signals.filter(Q(status=Delivery.Status.QUEUED) | Q(tried_at__gt=now - LONGEST_LAG))
+    ours = {(kind, label_title(name)) for kind, name in on_their_way.values_list("kind", "text")}
+    last_id = signals.aggregate(last=Max("pk"))["last"] or 0
+    names = {label_title(name): name for name in Label.objects.values_list("name", flat=True)}
+    for title in sorted(changed - {label_title(conversation.inbox.triage_label_name)}):
+        if title in titles and (Delivery.Kind.LABEL, title) not in ours:
+            with suppress(ValidationError):  # Too long to be one of ours.
+                add_label(conversation, names.get(title, title), source=ConversationLabel.Source.STAFF)
+        elif title not in titles and (Delivery.Kind.UNLABEL, title) not in ours:
+            remove_label(conversation, names.get(title, title))
+    signals.filter(pk__gt=last_id).delete()  # Chatwoot needs no telling.

@@ -8,21 +8,23 @@ from django.db import models
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.loader import render_to_string
 from django.utils import timezone, translation
+from django.utils.dates import WEEKDAYS
+from django.utils.formats import date_format
 from django.utils.html import format_html_join
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from conversations.admin.hours import closed_date_list, week_list
 from conversations.admin.inbox_form import InboxForm
 from conversations.admin.modes import HOLD_BACK, MODE_ACTIONS, may_hold_back, switch_of
 from conversations.budget import update_budget_alarm
 from conversations.channels import CHANNELS
 from conversations.checking.checkers import why_meaning_is_unchecked
+from conversations.hours.notation import DAYS, Closure
 from conversations.models import Agent, Inbox
 from plumbing.access import is_administrator, is_limited
 from plumbing.admin.base import without_fields
 from plumbing.admin.deletion import PlainDeletionAdmin
-from plumbing.admin.display import page_url, readable_field
+from plumbing.admin.display import page_url, readable, readable_field
 from plumbing.admin.secrets import SecretsAdmin
 from plumbing.admin.widgets import TickBoxes
 from plumbing.fields import secret_fields
@@ -47,6 +49,24 @@ _HOURS = _(
     "back, and the wait does not count towards being overdue."
 )
 _AS_TEXT = {"variables": "variable_list", "business_hours": "week_list", "closed_dates": "closed_date_list"}
+
+
+@admin.display(description=_("business hours"))
+def week_list(inbox: Inbox) -> str:
+    if not inbox.business_hours:
+        return gettext("Open all day")
+    hours = (inbox.business_hours.get(day) or gettext("Closed") for day in DAYS)
+    return readable(dict(zip(map(str, WEEKDAYS.values()), hours, strict=True)))
+
+
+@admin.display(description=_("closed dates"))
+def closed_date_list(inbox: Inbox) -> str:
+    return readable([_in_words(closure) for closure in inbox.hours.closures])
+
+
+def _in_words(closure: Closure) -> str:
+    style = "MONTH_DAY_FORMAT" if closure.is_yearly else "DATE_FORMAT"
+    return " – ".join(date_format(day, style) for day in dict.fromkeys([closure.first, closure.last]))
 
 
 def site_address(request: HttpRequest) -> str:

@@ -2,7 +2,7 @@ from conversations.models.agent import Agent
 from conversations.models.alarm import Alarm
 from conversations.models.captain import CaptainCallback, CaptainDispatch
 from conversations.models.chatwoot import ChatwootConversation, ChatwootWebhooks
-from conversations.models.conversation import Contact, Conversation, StateChange, TriageReason
+from conversations.models.conversation import Contact, Conversation, StateChange, TriageReason, Trial
 from conversations.models.delivery import Delivery
 from conversations.models.experiment import Arm, Assignment, Experiment, ExperimentChange
 from conversations.models.inbox import Inbox
@@ -12,7 +12,6 @@ from conversations.models.message import Message
 from conversations.models.prompt import PromptPiece
 from conversations.models.speaker import NameWord, Speaker, Statement, Topic
 from conversations.models.token_count import TokenCount
-from conversations.models.trial import Trial
 from conversations.models.turn import Attempt, Finding, ToolCall, Turn
 
 __all__ = [

@@ -11,7 +11,7 @@ from conversations.models.label import ConversationLabel
 from conversations.models.real import RealManager, protect_real
 from plumbing.fields import sparse_index
 from plumbing.search.fields import Searchable, SearchableQuerySet, SearchIndex, SearchKeysField
-from scenarios.models import Scenario
+from scenarios.models import Scenario, ScenarioVersion
 
 EXTERNAL_ID_LENGTH = 255
 
@@ -184,3 +184,20 @@ class StateChange(models.Model):
 
     def __str__(self) -> str:
         return self.get_state_display()
+
+
+class Trial(models.Model):
+    """The settings of a conversation that staff play. It runs on the real engine, but is not delivered or counted."""
+
+    conversation = models.OneToOneField(Conversation, models.CASCADE, primary_key=True, related_name="trial")
+    # Stands in for its scenario's live version. With none, the trial meets what customers meet.
+    draft = models.ForeignKey(ScenarioVersion, models.SET_NULL, null=True, related_name="+")
+    skips_routing = models.BooleanField(default=False)  # The draft answers whatever is said.
+    may_change_things = models.BooleanField(default=False)
+    by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"Trial {self.pk}"

@@ -20,8 +20,7 @@ from conversations.engine.ownership import escalate, note_reason
 from conversations.engine.tokens import find_attempt
 from conversations.labels import add_label
 from conversations.models import Attempt, Conversation, ConversationLabel, Inbox, ToolCall, TriageReason
-from conversations.tools.concurrency import limit_concurrent_calls
-from conversations.tools.health import record_tool_failure, record_tool_success
+from conversations.tools.health import limit_concurrent_calls, record_tool_failure, record_tool_success
 from conversations.tools.requests import customer_asked
 from plumbing.database import is_outage, write_transaction
 from plumbing.jobs.queue import Lease, schedule

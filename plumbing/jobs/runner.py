@@ -18,7 +18,7 @@ from plumbing.clock import is_in_the_future, record_time
 from plumbing.database import autocommit_writes, is_outage, release_connection, unflushed_writes
 from plumbing.fair_shares import may_take_thread
 from plumbing.jobs import queue
-from plumbing.jobs.due import claimable_at, find_due_jobs, find_lapsed_jobs
+from plumbing.jobs.queue import claimable_at, find_due_jobs, find_lapsed_jobs
 from plumbing.jobs.wakeups import POLL, lanes_run_here, starters, work_changed
 from plumbing.jobs.workers import announce_worker
 from plumbing.models import Job, Worker

@@ -21,7 +21,7 @@ from workbench.desk import queue
 from workbench.desk.bulk_actions import run_bulk_action
 from workbench.desk.chat_page import ChatPage
 from workbench.desk.contacts import nameless_contacts
-from workbench.desk.figure_filter import FigureFilter
+from workbench.desk.queue import FigureFilter
 from workbench.desk.queue_export import export_queue
 from workbench.desk.queue_page import queue_context
 from workbench.desk.search import find_conversations

@@ -3,10 +3,14 @@
 from datetime import datetime
 from typing import Any
 
+from django.contrib import admin
+from django.contrib.admin.options import IncorrectLookupParameters
+from django.core.exceptions import PermissionDenied
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
 
 from conversations.models import Conversation, Inbox, Label, TriageReason, Turn
 from plumbing.access import filter_accessible
@@ -14,6 +18,8 @@ from plumbing.admin.accessible_choices import accessible_rows
 from plumbing.admin.display import list_url
 from plumbing.admin.filters import ChoiceFilter, RowFilter
 from scenarios.models import Scenario
+from workbench.dashboard.figures import PARAMETER, FigureSelection
+from workbench.dashboard.query_plans import as_subquery
 from workbench.desk.colleagues import colleagues_of
 
 WITH_STAFF = Q(state__in=[Conversation.State.TRIAGE, Conversation.State.HUMAN])
@@ -110,3 +116,27 @@ class AssigneeFilter(ChoiceFilter):
 
     def condition(self, value: str) -> Q:
         return WITH_STAFF & Q(assignee={"me": self.request.user.pk, "nobody": None}.get(value, value))
+
+
+class FigureFilter(admin.SimpleListFilter):
+    """The conversations behind a dashboard figure. Only its links set this, so there is one choice."""
+
+    title = _("figure from the home page")
+    parameter_name = PARAMETER
+    ids: set[int] | None = None
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        if not (text := self.value()):
+            return []
+        try:
+            selection = FigureSelection.read(text, list(filter_accessible(Inbox.objects.all(), request.user, ["pk"])))
+        except ValueError as error:
+            raise IncorrectLookupParameters(error) from error
+        if not selection.figure.is_for(request.user):
+            raise PermissionDenied
+        self.ids = selection.conversation_ids()
+        count = ngettext("%(count)s conversation", "%(count)s conversations", len(self.ids)) % {"count": len(self.ids)}
+        return [(text, f"{selection.title} · {count}")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Conversation]) -> QuerySet[Conversation]:
+        return queryset if self.ids is None else queryset.filter(pk__in=as_subquery(self.ids))

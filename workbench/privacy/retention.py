@@ -1,21 +1,26 @@
 """Removes what is older than an inbox's retention period, a small batch at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cached_property
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, Min, OuterRef, Q, QuerySet, Subquery
 
 from conversations.engine.lock import locked, locked_without_saving
+from conversations.groups.memory_format import rewrite_stored_memories
 from conversations.models import Attempt, Contact, Conversation, Delivery, Finding, Inbox, Message, ToolCall, Turn
-from conversations.prompts.storage import delete_unused_pieces
+from conversations.models.prompt import unpack_prompts
+from conversations.prompts.storage import delete_unused_pieces, replace_prompt
 from conversations.tools import who_said
 from plumbing.database import write_transaction
 from workbench.models.rehearsal import Rehearsal
-from workbench.privacy.group_memory import misattributed_quotes, remove_from_memory
+from workbench.privacy.group_memory import RemovedMemory, misattributed_quotes, remove_from_memory
 from workbench.privacy.labels import delete_abandoned_labels
-from workbench.privacy.prompt_copies import PromptCopies
+from workbench.privacy.redaction import Redactor
 from workbench.privacy.rehearsals import detach_rehearsal, remove_rehearsals
 from workbench.privacy.removal import (
     RemovedPart,
@@ -28,11 +33,60 @@ from workbench.privacy.removal import (
 from workbench.privacy.sweep import schedule_sweep
 from workbench.privacy.unlinked_rows import delete_history
 
+_ATTEMPTS_AT_ONCE = 100
 BATCH_SIZE = 200
 _BATCHES_IN_A_RUN = 50
 _FEWEST_REMEMBERED = 100  # More than the agent remembers today, in case it once remembered more.
 _PAUSE_BETWEEN_RUNS = timedelta(seconds=1)
 MIN_INTERVAL = timedelta(hours=1)
+
+
+@dataclass(frozen=True)
+class PromptCopies:
+    """Redacts, in the prompts that stay, the copies of a removed batch. Two that are equal redact the same."""
+
+    removed: RemovedPart
+    forgotten: RemovedMemory
+    misattributed_quotes: set[str]
+    senders: set[str]  # The names and ids of those who have no message left.
+
+    @cached_property
+    def redactor(self) -> Redactor:
+        names = self.forgotten.names
+        return Redactor([*self.removed.texts, *self.misattributed_quotes, *names], self.senders | names)
+
+    def find_clean_attempts(self, conversation_id: int, *, now: datetime) -> set[int]:
+        """The ids of attempts with no copy. It needs no lock, since it skips any that may still be written to."""
+        past = Attempt.objects.filter(turn__conversation=conversation_id, deadline__lt=now)
+        ids = set(past.exclude(turn__status=Turn.Status.OPEN).values_list("pk", flat=True))
+        return ids - {pk for pk, _cleaned in self._cleaned(ids)}
+
+    def redact_attempts(self, ids: Collection[int], *, now: datetime) -> None:
+        """Call this under the conversation's lock."""
+        for pk, cleaned in self._cleaned(ids):
+            if "prompt" in cleaned:
+                replace_prompt(pk, cleaned.pop("prompt"), now=now)
+            if cleaned:
+                Attempt.objects.filter(pk=pk).update(**cleaned)
+
+    def _cleaned(self, ids: Collection[int]) -> Iterator[tuple[int, dict[str, Any]]]:
+        """Each attempt that holds a copy, with the fields that must change."""
+        in_order = sorted(ids)
+        for start in range(0, len(in_order), _ATTEMPTS_AT_ONCE):
+            some = Attempt.objects.filter(pk__in=in_order[start : start + _ATTEMPTS_AT_ONCE])
+            rows = list(some.values("pk", "prompt", "correction", "error", "sources"))
+            for row, prompt in zip(rows, unpack_prompts([row["prompt"] for row in rows]), strict=True):
+                if changed := self._changes({**row, "prompt": prompt}):
+                    yield row["pk"], changed
+
+    def _changes(self, before: dict[str, Any]) -> dict[str, Any]:
+        forgotten, is_removed = self.forgotten, self.removed.is_origin_of
+        prompt = (
+            rewrite_stored_memories(before["prompt"], forgotten.filter_memory) if forgotten.topics else before["prompt"]
+        )
+        after = self.redactor.redact({"prompt": prompt, "correction": before["correction"], "error": before["error"]})
+        after["sources"] = [{**one, "excerpt": ""} if is_removed(one) else one for one in before["sources"]]
+        return {name: value for name, value in after.items() if value != before[name]}
 
 
 def apply_retention(inbox: Inbox, *, now: datetime) -> datetime:

@@ -7,9 +7,12 @@ from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.db.models import Exists, OuterRef, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.template.loader import get_template
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.utils import timezone
+from django.utils.html import format_html
+from django.utils.text import Truncator
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
@@ -17,14 +20,15 @@ from django.views.decorators.http import require_POST
 from plumbing.access import is_limited, may_affect
 from plumbing.admin.base import PostAction, without_fields
 from plumbing.admin.deletion import PlainDeletionAdmin, join_names
-from plumbing.admin.display import list_url, page_url
-from plumbing.admin.inbox_choice import InboxChoiceAdmin, inbox_names
+from plumbing.admin.display import badge, list_url, page_url
+from plumbing.admin.inbox_choice import InboxChoiceAdmin, inbox_names, used_in_column
 from scenarios.editing import clone_scenario, save_draft, set_enabled
 from scenarios.history import Kind, record_change, snapshot, with_differences
 from scenarios.models import Scenario
 from scenarios.tools.catalogue import missing_tools_warning
 from scenarios.under_test import UnderTest
 from workbench.access import may_change_what_is_live
+from workbench.experiments.serving import is_served
 from workbench.experiments.under_test import (
     apply_experiment_answer,
     experiment_question,
@@ -32,7 +36,6 @@ from workbench.experiments.under_test import (
     open_experiments,
 )
 from workbench.scenario_editor import actions
-from workbench.scenario_editor.columns import columns_for
 from workbench.scenario_editor.form import ScenarioForm
 from workbench.scenario_editor.versions import READ_ONLY_CONTENT, ReadsContent, with_was_live
 
@@ -220,3 +223,42 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
         if (scenario := self.get_object(request, pk)) is None:
             raise Http404
         return scenario
+
+
+@admin.display(description=_("live version"))
+def live(scenario: Any) -> str:
+    under_test = badge(_("Being tested"), "info") if scenario.is_under_test else ""
+    return format_html("{} {}", _live_badge(scenario), under_test)
+
+
+def _live_badge(scenario: Any) -> str:
+    if scenario.live_version is None:
+        return badge(_("Never published"))
+    if not scenario.enabled:
+        return badge(_("Switched off"))
+    if scenario.is_under_test and not is_served(scenario):
+        return badge(gettext("Version %(number)s, not in use") % {"number": scenario.live_version.number}, "warning")
+    return badge(gettext("Version %(number)s") % {"number": scenario.live_version.number}, "good")
+
+
+@admin.display(description=_("draft"))
+def draft(scenario: Scenario) -> str:
+    return badge(_("Unpublished changes"), "warning") if scenario.has_unpublished_changes else gettext("No changes")
+
+
+@admin.display(description=_("keywords"))
+def keyword_list(scenario: Scenario) -> str:
+    return Truncator(join_names(scenario.keywords[:40])).chars(80) or "-"
+
+
+def columns_for(request: Any) -> list[str | Callable[[Scenario], str]]:
+    user, template = request.user, get_template("admin/scenario_editor/row_buttons.html")
+    may = {verb: user.has_perm(f"scenarios.{verb}_scenario") for verb in ("add", "change", "publish")}
+
+    @admin.display(description=_("actions"))
+    def buttons(scenario: Scenario) -> str:
+        context = {"scenario": scenario, "may": may, "may_switch": may_change_what_is_live(user, scenario)}
+        return template.render(context | {"here": request.get_full_path()})
+
+    used_in = used_in_column(user, Scenario.inboxes_using)
+    return ["name", live, draft, keyword_list, used_in, *([buttons] if any(may.values()) else [])]

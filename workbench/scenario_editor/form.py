@@ -1,7 +1,9 @@
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.utils.html import format_html
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -9,12 +11,30 @@ from plumbing.admin.inbox_choice import InboxChoiceForm
 from scenarios.editing import lock_scenario
 from scenarios.models.scenario import tidy_switches
 from scenarios.tools.catalogue import check_new_tools, tools_on_offer
+from scenarios.tools.definitions import TOOLS, Tool, waits_by_default
 from scenarios.variables import BUILT_IN, as_placeholder, missing_variables
 from workbench.experiments.under_test import ANSWER, CANCEL, END, KEEP, open_experiments
-from workbench.scenario_editor.tool_boxes import ToolBoxes, tool_choices
 
 _ROWS = {"description": 2, "instructions": 20, "keywords": 4, "exclusions": 2, "examples": 6}
 _USUAL_TOOLS = ["faq_lookup", "table_lookup", "handoff"]
+
+
+def tool_choices(tools: Iterable[Tool]) -> list[tuple[str, str]]:
+    """With each tool's own name, since instructions refer to it by that."""
+    label = "{}<small>{} ({})</small>"
+    return [(tool.name, format_html(label, tool.title, tool.summary, tool.name)) for tool in tools]
+
+
+class ToolBoxes(forms.CheckboxSelectMultiple):
+    template_name = "roteiro/widgets/tool_boxes.html"
+    switches: Mapping[str, bool] = {}  # A tool that is not here shows its default.
+
+    def create_option(self, name: str, value: Any, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        built_in = TOOLS.get(value)
+        return super().create_option(name, value, *args, **kwargs) | {
+            "only_when_asked": self.switches.get(value, waits_by_default(value)),
+            "warning": built_in.why_not_ready() if built_in and built_in.why_not_ready else "",
+        }
 
 
 class InstructionsWidget(forms.Textarea):

@@ -21,10 +21,6 @@ _LISTS = ["keyword_list", "exclusion_list", "example_list", "tool_list"]
 READ_ONLY_CONTENT = ["name", "description", "instructions", *_LISTS, "priority", "policy"]
 
 
-def tool_titles(tools: list[str]) -> str:
-    return join_names(map(tool_title, tools)) or "-"
-
-
 def with_was_live(versions: QuerySet[ScenarioVersion]) -> QuerySet[Any]:
     """A version that was frozen for an experiment has a number, but no publication in the history."""
     return versions.annotate(was_live=Exists(ScenarioChange.objects.filter(version=OuterRef("pk"))))

@@ -9,16 +9,21 @@ from django.contrib.contenttypes.models import ContentType
 from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import DatabaseError, DataError, IntegrityError, connection, transaction
-from django.db.models import Model
+from django.db.models import Model, Q
+from django.utils import translation
+from django.utils.translation import gettext as _
 
 from config.operations.backups.archive import Archive, BackupError, Header, Row, Section
 from config.operations.backups.erasures import ErasedAgain, erase_again, read_erasures, read_revoked_keys, revoke_again
 from config.operations.backups.rows import columns_of, write_rows
 from config.operations.backups.save import holds_data
 from config.operations.backups.schema import Schema, our_tables, upgrade
-from config.operations.backups.unfinished_work import pass_unfinished_work_to_staff
 from config.operations.stored_secrets import can_decrypt, describe_secret
 from config.setup_lock import setup_lock
+from conversations.engine import outbox
+from conversations.engine.lock import locked
+from conversations.engine.ownership import escalate
+from conversations.models import Conversation, Delivery, Message, TriageReason, Turn
 from plumbing.fields import encrypted_fields
 from plumbing.jobs.workers import live_workers
 from plumbing.models import Worker
@@ -118,3 +123,30 @@ def _with_readable_secrets(section: Section, model: type[Model], forgotten: list
 
 def _first_line(error: Exception) -> str:
     return str(error).partition("\n")[0]
+
+
+def pass_unfinished_work_to_staff(*, now: datetime) -> int:
+    """It was probably finished after the backup, and could answer or book twice. Returns how many conversations."""
+    queued = Delivery.objects.filter(status=Delivery.Status.QUEUED)
+    queued.exclude(kind=Delivery.Kind.MESSAGE).update(status=Delivery.Status.CANCELLED)
+    waiting = Message.objects.filter(status=Message.Status.WAITING)
+    unfinished = Conversation.objects.filter(
+        Q(pk__in=queued.values("conversation"))
+        | Q(pk__in=Turn.objects.filter(status=Turn.Status.OPEN).values("conversation"))
+        | Q(pk__in=waiting.values("conversation"), state=Conversation.State.BOT)
+    )
+    conversation_ids = list(unfinished.values_list("pk", flat=True))
+    for conversation_id in conversation_ids:
+        _pass_to_staff(conversation_id, now)
+    return len(conversation_ids)
+
+
+def _pass_to_staff(conversation_id: int, now: datetime) -> None:
+    with locked(conversation_id, now=now) as conversation, translation.override(conversation.inbox.locale):
+        detail = _("Roteiro was restored from a backup. The customer may have been answered already: check first.")
+        unsent = list(outbox.queued(conversation).values_list("message_id", flat=True))
+        outbox.queued(conversation).update(status=Delivery.Status.FAILED, error=detail)
+        outbox.update_message_statuses(unsent)
+        reason = TriageReason.DELIVERY_UNSURE if unsent else TriageReason.TOO_OLD
+        escalate(conversation_id, reason, now=now, detail=detail, notify=False)
+        outbox.cancel(outbox.queued(conversation).filter(kind=Delivery.Kind.MESSAGE))  # "Our team is away".

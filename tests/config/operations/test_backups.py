@@ -19,11 +19,10 @@ from django.db.utils import ConnectionHandler
 from django.utils import timezone
 
 from config.operations.backups.archive import Archive, BackupError, Header, Section, write_archive
-from config.operations.backups.restore import fill_tables, restore_backup
+from config.operations.backups.restore import fill_tables, pass_unfinished_work_to_staff, restore_backup
 from config.operations.backups.rows import columns_of, read_rows
 from config.operations.backups.save import LEFT_OUT, save_backup
 from config.operations.backups.schema import Schema
-from config.operations.backups.unfinished_work import pass_unfinished_work_to_staff
 from conversations.api_keys import create_api_key
 from conversations.models import Agent, Conversation, Inbox, Label, Message
 from plumbing.jobs.workers import announce_worker

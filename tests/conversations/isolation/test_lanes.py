@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from conversations.models import Agent, Inbox, ToolCall
 from plumbing.fair_shares import may_take_thread
 from plumbing.jobs import queue
-from plumbing.jobs.due import find_due_jobs
+from plumbing.jobs.queue import find_due_jobs
 from plumbing.jobs.runner import Runner
 from plumbing.models import Job
 from scenarios.models import CustomTool, Provider

@@ -91,11 +91,11 @@ def test_the_newest_matches_of_what_is_filtered_come_first_and_the_page_says_tha
 def test_postgresql_can_answer_a_search_from_its_index(hotel):
     if connection.vendor != "postgresql":
         pytest.skip("Only PostgreSQL has this index.")
-    with CaptureQueriesContext(connection) as queries:
+    with CaptureQueriesContext(connection) as captured:
         queries.newest_matches(Message, keys_of_search("reserva"), among=Message.objects.all())
     with connection.cursor() as cursor:
         cursor.execute("SET LOCAL enable_seqscan = off")
-        cursor.execute("EXPLAIN " + next(query["sql"] for query in queries if "LATERAL" in query["sql"]))
+        cursor.execute("EXPLAIN " + next(query["sql"] for query in captured if "LATERAL" in query["sql"]))
         assert "message_search" in str(cursor.fetchall())
 
 

@@ -6,8 +6,7 @@ from django.utils import timezone
 
 from conversations.models import Attempt, Message
 from tests.workbench.privacy.helpers import BRUNO, DAY, ZELIA, tables_holding
-from workbench.privacy.prompt_copies import PromptCopies
-from workbench.privacy.retention import apply_retention
+from workbench.privacy.retention import PromptCopies, apply_retention
 
 
 @pytest.fixture

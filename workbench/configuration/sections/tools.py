@@ -3,7 +3,7 @@ from dataclasses import asdict
 from typing import Any
 
 from plumbing.json_input import BadJSON, read_json
-from scenarios.models import CustomTool
+from scenarios.models import CustomTool, McpServer
 from scenarios.tools.http.parameters import Location, Type
 from workbench.configuration.keys import (
     SECRET_HEADERS,
@@ -27,6 +27,11 @@ _PARAMETER_KEYS = {
     "location": Key(choice_parser(Location.values), Location.QUERY.value),
     "choices": Key(parse_texts, []),
 }
+
+
+class McpServers(Section[McpServer]):
+    name = "mcp_servers"
+    model = McpServer
 
 
 def _parse_parameters(raw: Any, place: Place) -> list[Values]:

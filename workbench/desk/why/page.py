@@ -10,12 +10,19 @@ from django.http import HttpRequest
 from django.utils.formats import number_format
 from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from conversations.engine.approval import is_unedited
 from conversations.groups.memory_format import find_stored_memories
 from conversations.models import Attempt, Conversation, Finding, Message, ToolCall, Turn
+from guardrails.guards import GUARDS
+from guardrails.guards.meaning import UNCHECKED
+from guardrails.reasons import guard_title
+from guardrails.rules import Mode
+from guardrails.verdict import Effect
 from guardrails.verdict_html import fault_marks, marked
 from plumbing.access import is_administrator
+from plumbing.admin.display import Tone
 from workbench.desk.speakers import SpeakerProfile, profile_from_prompt
 from workbench.desk.transcript import (
     Attachment,
@@ -28,10 +35,52 @@ from workbench.desk.transcript import (
 )
 from workbench.desk.why import sources, summary
 from workbench.desk.why.calls import CitedKnowledge, ShownCall, cited_knowledge, describe_calls
-from workbench.desk.why.checks import GuardResult, guard_results
 from workbench.desk.why.plain_text import to_plain_text
 from workbench.desk.why.prompts import PromptPart, prompt_parts
 from workbench.desk.why.sources import SourcedValue
+
+_NOT_RUN = {
+    "no_model": gettext_lazy("Not run: no approved model"),
+    "not_needed": gettext_lazy("Not needed: only courtesies or whole articles"),
+    "already_held": gettext_lazy("Not needed: the reply was already held"),
+}
+
+
+@dataclass(frozen=True)
+class GuardResult:
+    title: str
+    verdict: str
+    tone: Tone
+    findings: list[Finding]
+
+
+def guard_results(attempt: Attempt) -> list[GuardResult]:
+    """A result for each guard that ran, those with findings first."""
+    findings = [finding for finding in attempt.findings.all() if not finding.is_about_a_status_line]
+    ran = {*attempt.guard_modes, *(finding.guard for finding in findings)}
+    checks = []
+    for name in [*(name for name in GUARDS if name in ran), *sorted(ran - GUARDS.keys())]:
+        own = [finding for finding in findings if finding.guard == name]
+        checks.append(GuardResult(guard_title(name), *_verdict(attempt, attempt.guard_modes.get(name), own), own))
+    return sorted(checks, key=lambda check: not check.findings)
+
+
+def _verdict(attempt: Attempt, mode: str | None, findings: list[Finding]) -> tuple[str, Tone]:
+    if any(finding.code == UNCHECKED for finding in findings):
+        return _("Could not be run"), "bad"
+    if any(finding.is_objection for finding in findings):
+        if attempt.status == Attempt.Status.HELD:
+            return _("Held the reply"), "bad"
+        return _("Objected, but it was sent") if attempt.status == Attempt.Status.FLAGGED else _("Objected"), "warning"
+    if any(finding.effect == Effect.HAND_OFF for finding in findings):
+        return _("Asked for a person"), "warning"
+    if findings:
+        return _("Only watching: not held") if mode == Mode.WATCH else _("Only recorded"), "warning"
+    if mode in _NOT_RUN:
+        return str(_NOT_RUN[mode]), "warning" if mode == "no_model" else "plain"
+    if mode == Mode.OFF:
+        return _("Was switched off"), "plain"
+    return _("Passed (only watching)") if mode == Mode.WATCH else _("Passed this check"), "good"
 
 
 @dataclass(frozen=True)
