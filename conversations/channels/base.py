@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, TypeAlias
 
 from django.core.exceptions import ValidationError
@@ -18,6 +18,8 @@ _Inbox: TypeAlias = Any
 _InboxForm: TypeAlias = Any
 _Conversation: TypeAlias = Any
 _Message: TypeAlias = Any
+
+NEVER_CLOSES = datetime.max.replace(tzinfo=UTC)  # See `Channel.window_closes_at`.
 
 _NEW_ADDRESS_WARNING = _(
     "No message will arrive until you give the new address to the channel, and to any program that uses "
@@ -55,6 +57,16 @@ class Outgoing:
     refers_to: str = ""  # The channel's id of the message that this answers or reacts to.
 
 
+@dataclass(frozen=True)
+class MessageTemplate:
+    """A message that the channel has approved, and so takes outside the reply window."""
+
+    name: str
+    language: str  # The channel's own code, such as "pt_BR".
+    text: str  # With each blank as `{{1}}` or `{{first_name}}`.
+    parameters: Sequence[str] = ()  # The blanks' names, such as "1" or "first_name", in the order that they are sent.
+
+
 @dataclass(frozen=True, kw_only=True)
 class Channel:
     title: StrOrPromise
@@ -67,6 +79,15 @@ class Channel:
     drops_repeats: bool = True
     gap_seconds: float = 0  # Between two messages, where quick ones could overtake each other.
     own_url: Callable[[_Inbox], str] = lambda inbox: ""  # Attachments may come from this host even if it is private.
+
+    # Writing first, or late. Each is None for a channel that has no such thing.
+    # When it starts to refuse all but templates. Gives None if the customer has never opened the window, and
+    # `NEVER_CLOSES` for a conversation that has none. Makes no call.
+    window_closes_at: Callable[[_Conversation], datetime | None] | None = None
+    list_templates: Callable[[_Inbox], list[MessageTemplate]] | None = (
+        None  # The approved ones. Raises `OutboundError`.
+    )
+    normalize_address: Callable[[str], str] | None = None  # A typed number as a contact's id. Raises `ValidationError`.
 
     # Settings.
     settings: tuple[Setting, ...] = ()  # In the form's order.
@@ -99,6 +120,12 @@ class Channel:
     reply_warning: Callable[[_Conversation, datetime], str] = lambda conversation, now: ""  # Why one would not arrive.
     # A delivery's error in words for staff who are not shown the error itself. Empty if there are none.
     explain_failure: Callable[[str], str] = lambda error: ""
+
+    def is_window_closed(self, conversation: _Conversation, now: datetime) -> bool:
+        if self.window_closes_at is None:
+            return False
+        closes_at = self.window_closes_at(conversation)
+        return closes_at is None or closes_at <= now
 
     def find_problems(self, inbox: _Inbox) -> dict[str, str]:
         """What is wrong with the inbox's settings, by setting."""
