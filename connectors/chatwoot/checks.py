@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from django.utils import formats, timezone
 from django.utils.translation import gettext as _
 
 from connectors.chatwoot.client import NotChatwoot, call_api, explain_refusal, is_closed_to_bots
 from connectors.chatwoot.signatures import Refusal
 from conversations.models import Inbox
-from conversations.models.chatwoot import ChatwootWebhooks
+from conversations.webhook_status import check_last_webhook, format_time, read_webhook_status
 from plumbing.diagnostics.checks import Check, Level
 from plumbing.http import OutboundError
 
@@ -25,18 +24,15 @@ def check_webhooks(inbox: Inbox) -> list[Check]:
     """From what is stored, with no call."""
     if not inbox.secret:
         return [Check(Level.FAILED, str(Refusal.NO_SECRET.label))]
-    latest = ChatwootWebhooks.objects.filter(inbox=inbox).first() or ChatwootWebhooks()
     found = []
-    if latest.accepted_at:
-        text = _("Chatwoot last reached this inbox on %(time)s.") % {"time": _format_time(latest.accepted_at, inbox)}
+    if accepted_at := read_webhook_status(inbox).accepted_at:
+        text = _("Chatwoot last reached this inbox on %(time)s.") % {"time": format_time(accepted_at, inbox)}
         found.append(Check(Level.OK, text))
-    if latest.last_was_refused:
-        text = _(
-            "The last webhook, on %(time)s, was refused. %(reason)s If you have mended that, send another message: "
-            "this notice stays until one is accepted. Chatwoot opens each conversation whose webhook is refused, so "
-            "mark those as pending to give them back to the bot."
-        ) % {"time": _format_time(latest.refused_at, inbox), "reason": Refusal(latest.refusal).label}
-        found.append(Check(Level.FAILED, text))
+    advice = _(
+        "Chatwoot opens each conversation whose webhook is refused, so mark those as pending to give them back to "
+        "the bot."
+    )
+    found += check_last_webhook(inbox, Refusal, advice=advice)
     silence = _(
         "Nothing has come from Chatwoot yet. Choose the bot in the settings of Chatwoot's inbox, and send that inbox "
         "a message. For a private address, Chatwoot needs SAFE_FETCH_ALLOW_PRIVATE_NETWORK=true."
@@ -76,7 +72,3 @@ def _probe(inbox: Inbox, method: str, path: str, body: Any = None) -> OutboundEr
     except OutboundError as error:
         return error
     return None
-
-
-def _format_time(moment: Any, inbox: Inbox) -> str:
-    return formats.date_format(timezone.localtime(moment, inbox.zone), "SHORT_DATETIME_FORMAT")

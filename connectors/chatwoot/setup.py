@@ -70,7 +70,7 @@ def _has_conversations_of_another_account(inbox: Inbox) -> bool:
 
 
 def setup_context(inbox: Inbox, site: str) -> dict[str, Any]:
-    return {"webhook_url": _webhook_url(inbox, site), "webhooks": check_webhooks(inbox)}
+    return {"webhook_url": _webhook_url(inbox, site), "arrivals": check_webhooks(inbox)}
 
 
 def present_new_secret(inbox: Inbox, site: str) -> dict[str, str]:

@@ -1,10 +1,10 @@
 """The view for Chatwoot's webhooks. It only stores: Chatwoot waits 5 s, then takes the bot off."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.utils import timezone, translation
+from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
@@ -12,14 +12,12 @@ from connectors.chatwoot.inbound import apply_event
 from connectors.chatwoot.payloads import BadPayload, read_event
 from connectors.chatwoot.signatures import Refusal, verify_webhook
 from conversations.models import Inbox
-from conversations.models.chatwoot import ChatwootWebhooks
+from conversations.webhook_status import record_acceptance, refuse_webhook
 from plumbing.api.errors import error_body
-from plumbing.database import write_transaction
 from plumbing.json_input import BadJSON, read_json
 from plumbing.text import storable
 
 _HTTP_STATUSES = {Refusal.WRONG_ACCOUNT: 403, Refusal.TOO_LARGE: 413, Refusal.UNREADABLE: 400}
-_RECORDED_EVERY = timedelta(seconds=10)
 
 
 @csrf_exempt
@@ -40,25 +38,9 @@ def webhook(request: HttpRequest, slug: str) -> HttpResponse:
     if event and event.account_id not in (None, inbox.chatwoot_account_id):
         return _refuse(inbox, Refusal.WRONG_ACCOUNT, now)
     result = apply_event(inbox, event, now=now) if event else "ignored"
-    _record_acceptance(inbox, now)
+    record_acceptance(inbox, now=now)
     return JsonResponse({"status": result})
 
 
 def _refuse(inbox: Inbox, refusal: Refusal, now: datetime, detail: str = "") -> HttpResponse:
-    """Anyone can cause a refusal, so it raises no alarm, stores none of their text, and seldom writes."""
-    if not ChatwootWebhooks.objects.filter(inbox=inbox, refusal=refusal, refused_at__gt=now - _RECORDED_EVERY).exists():
-        _record(inbox, refused_at=now, refusal=refusal)
-    with translation.override("en"):
-        message = f"The webhook is refused. {refusal.label} {detail}".strip()
-    return JsonResponse(error_body(refusal.value, message), status=_HTTP_STATUSES.get(refusal, 401))
-
-
-def _record_acceptance(inbox: Inbox, now: datetime) -> None:
-    latest = ChatwootWebhooks.objects.filter(inbox=inbox, accepted_at__gt=now - _RECORDED_EVERY).first()
-    if latest is None or latest.last_was_refused:
-        _record(inbox, accepted_at=now)
-
-
-def _record(inbox: Inbox, **facts: object) -> None:
-    with write_transaction():
-        ChatwootWebhooks.objects.update_or_create(inbox=inbox, defaults=facts)
+    return refuse_webhook(inbox, refusal, now=now, status=_HTTP_STATUSES.get(refusal, 401), detail=detail)

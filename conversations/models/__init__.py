@@ -1,7 +1,7 @@
 from conversations.models.agent import Agent
 from conversations.models.alarm import Alarm
 from conversations.models.captain import CaptainCallback, CaptainDispatch
-from conversations.models.chatwoot import ChatwootConversation, ChatwootWebhooks
+from conversations.models.chatwoot import ChatwootConversation
 from conversations.models.conversation import Contact, Conversation, StateChange, TriageReason, Trial
 from conversations.models.delivery import Delivery
 from conversations.models.experiment import Arm, Assignment, Experiment, ExperimentChange
@@ -13,6 +13,7 @@ from conversations.models.prompt import PromptPiece
 from conversations.models.speaker import NameWord, Speaker, Statement, Topic
 from conversations.models.token_count import TokenCount
 from conversations.models.turn import Attempt, Finding, ToolCall, Turn
+from conversations.models.webhook_status import WebhookStatus
 
 __all__ = [
     "Agent",
@@ -24,7 +25,6 @@ __all__ = [
     "CaptainCallback",
     "CaptainDispatch",
     "ChatwootConversation",
-    "ChatwootWebhooks",
     "Contact",
     "Conversation",
     "ConversationLabel",
@@ -47,4 +47,5 @@ __all__ = [
     "TriageReason",
     "Trial",
     "Turn",
+    "WebhookStatus",
 ]

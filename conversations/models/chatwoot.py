@@ -3,7 +3,6 @@
 from django.db import models
 
 from conversations.models.conversation import Conversation
-from conversations.models.inbox import Inbox
 
 
 class ChatwootConversation(models.Model):
@@ -33,22 +32,3 @@ class ChatwootConversation(models.Model):
     @property
     def expected_status(self) -> str:
         return str(self.asked[-1]) if self.asked else self.status
-
-
-class ChatwootWebhooks(models.Model):
-    """How an inbox's latest webhooks fared. Chatwoot shows a refusal to nobody: it just takes the bot off."""
-
-    inbox = models.OneToOneField(Inbox, models.CASCADE, primary_key=True, related_name="+")
-    accepted_at = models.DateTimeField(null=True)
-    refused_at = models.DateTimeField(null=True)
-    refusal = models.CharField(max_length=32, blank=True)
-
-    class Meta:
-        default_permissions = ()
-
-    def __str__(self) -> str:
-        return self.refusal
-
-    @property
-    def last_was_refused(self) -> bool:
-        return self.refused_at is not None and (self.accepted_at is None or self.refused_at > self.accepted_at)

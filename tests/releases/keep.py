@@ -45,7 +45,7 @@ def fill_the_other_tables(branch):
         "conversations.CaptainDispatch": {"inbox": inbox, "sent_at": now},
         "conversations.CaptainCallback": {"inbox": inbox, "signature": "s", "characters": 9, "received_at": now},
         "conversations.ChatwootConversation": {"conversation": conversation},
-        "conversations.ChatwootWebhooks": {"inbox": inbox},
+        "conversations.WebhookStatus": {"inbox": inbox},
         "conversations.TokenCount": {"inbox": inbox, "day": now.date(), "tokens": 1234},
         "workbench.Alert": {"recipient": branch[AlertRecipient], "topic": "stalled", "key": "k", "noticed_at": now},
         "workbench.Erasure": {"subject": "contact", "subject_id": 999, "at": now}
