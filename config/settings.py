@@ -34,6 +34,9 @@ MAX_JSON_DEPTH = whole_number(env, "ROTEIRO_MAX_JSON_DEPTH", 64)
 MAX_TOOL_RESULT_BYTES = whole_number(env, "ROTEIRO_MAX_TOOL_RESULT_BYTES", 256 * 1024)
 # Admin forms are percent-encoded, which takes up to 12 bytes for a character.
 DATA_UPLOAD_MAX_MEMORY_SIZE = max(4 * 1024 * 1024, MAX_REQUEST_BYTES + 12 * MAX_INSTRUCTION_CHARACTERS)
+# For a route that takes a file. A photo may come larger than it is kept, and the form around it takes some room.
+MAX_UPLOAD_BYTES = 25 * 1024 * 1024
+MAX_UPLOAD_REQUEST_BYTES = MAX_UPLOAD_BYTES + 256 * 1024
 
 globals().update(mail_settings(env.str("EMAIL_URL", ""), env.str("ROTEIRO_EMAIL_FROM", "")))
 
@@ -100,6 +103,7 @@ MIDDLEWARE = [
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "plumbing.request_limits.UploadLimitMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",

@@ -26,8 +26,8 @@ def listen(application: Any, host: str, port: int, *, threads: int) -> Any:
             threads=threads,
             connection_limit=CONNECTION_LIMIT,
             asyncore_use_poll=True,
-            # Well over the API's own limit, so that the API is what refuses, in its usual format.
-            max_request_body_size=8 * settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
+            # Well over the limit of any route, so that the route is what refuses, in its usual format.
+            max_request_body_size=settings.MAX_UPLOAD_BYTES + 2 * settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
             clear_untrusted_proxy_headers=False,  # ROTEIRO_PROXIES decides whether they are believed.
             ident="Roteiro",
         )

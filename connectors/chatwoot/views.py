@@ -2,7 +2,6 @@
 
 from datetime import datetime
 
-from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
@@ -15,6 +14,7 @@ from conversations.models import Inbox
 from conversations.webhook_status import record_acceptance, refuse_webhook
 from plumbing.api.errors import error_body
 from plumbing.json_input import BadJSON, read_json
+from plumbing.request_limits import is_too_large
 from plumbing.text import storable
 
 _HTTP_STATUSES = {Refusal.WRONG_ACCOUNT: 403, Refusal.TOO_LARGE: 413, Refusal.UNREADABLE: 400}
@@ -26,8 +26,7 @@ def webhook(request: HttpRequest, slug: str) -> HttpResponse:
     now = timezone.now()
     if (inbox := Inbox.objects.filter(slug=storable(slug), channel="chatwoot").first()) is None:
         return JsonResponse(error_body("not_found", f"There is no Chatwoot inbox called {slug!r}."), status=404)
-    length = request.headers.get("Content-Length", "")
-    if length.isdecimal() and int(length) > settings.MAX_REQUEST_BYTES:
+    if is_too_large(request):
         return _refuse(inbox, Refusal.TOO_LARGE, now)
     if refusal := verify_webhook(inbox, request, now=now):
         return _refuse(inbox, refusal, now)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import IO, Any
 
-from django.conf import settings
+from django.http import HttpRequest
 from rest_framework.exceptions import ParseError
 from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.parsers import BaseParser
@@ -12,12 +12,12 @@ from rest_framework.request import Request
 
 from plumbing.api.errors import TooLarge
 from plumbing.json_input import BadJSON, read_json
+from plumbing.request_limits import is_too_large, request_limit
 
 
-def read_body(request: Request) -> bytes:
-    length = request.headers.get("Content-Length", "")
-    if length.isdecimal() and int(length) > settings.MAX_REQUEST_BYTES:
-        raise TooLarge(f"The request is over the limit of {settings.MAX_REQUEST_BYTES} bytes.")
+def read_body(request: HttpRequest) -> bytes:
+    if is_too_large(request):
+        raise TooLarge(f"The request is over the limit of {request_limit(request)} bytes.")
     return request.body
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any
 
+from django.conf import settings
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
@@ -13,6 +14,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from plumbing.admin.display import list_url
+from plumbing.request_limits import limit_request_size
 from scenarios.admin.knowledge.access import price_conflicts_of
 from scenarios.admin.knowledge.import_forms import FileForm, Options, TableFileForm
 from scenarios.admin.knowledge.undoable import ask_for_a_base, with_undo_button
@@ -80,6 +82,7 @@ class Preview:
         return [dict(zip(("field", "legend", "answers", "is_yes"), each, strict=True)) for each in questions]
 
 
+@limit_request_size(settings.MAX_UPLOAD_REQUEST_BYTES)
 def import_articles(request: HttpRequest) -> HttpResponse:
     def preview(form: FileForm, posted: Any) -> Preview:
         base, options = form.cleaned_data["knowledge_base"], Options(posted, form.sheet)
@@ -98,6 +101,7 @@ def import_articles(request: HttpRequest) -> HttpResponse:
     return _import(request, Article, FileForm, preview, _("Import articles"))
 
 
+@limit_request_size(settings.MAX_UPLOAD_REQUEST_BYTES)
 def import_table(request: HttpRequest) -> HttpResponse:
     return _import(request, Table, TableFileForm, _table_preview, _("Import a table"))
 
