@@ -47,12 +47,14 @@ class OutboundError(Exception):
         retry_after: float | None = None,
         status: int | None = None,
         may_have_arrived: bool = False,
+        is_about_one_message: bool = False,
     ) -> None:
         super().__init__(storable(message))
         self.is_permanent = is_permanent
         self.retry_after = retry_after
         self.status = status  # None when there was no answer.
         self.may_have_arrived = may_have_arrived  # The far end may have acted on the request all the same.
+        self.is_about_one_message = is_about_one_message  # Or about its recipient: the far end works for the others.
 
 
 class OutboundTimeout(OutboundError):

@@ -43,6 +43,8 @@ class Incoming:
     mentions_bot: bool = False
     attachments: Sequence[Mapping[str, Any]] = ()
     is_automatic: bool = False  # A machine sent it, such as an out-of-office reply.
+    is_from_phone: bool = False  # With the role "staff": the business's phone sent it, typed by a person or not.
+    sent_at: datetime | None = None  # By the channel's clock.
     edited_at: datetime | None = None  # For an edit, by the channel's clock. One older than the last is dropped.
 
 

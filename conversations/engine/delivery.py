@@ -1,6 +1,9 @@
 """Sends a conversation's outbox, in order and at least once."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime, timedelta
+from uuid import UUID
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -71,12 +74,64 @@ def retry_delivery(delivery: Delivery, *, now: datetime) -> None:
         outbox.wake_outbox(conversation, at=now)
 
 
-def report_failure(delivery: Delivery, error: str, *, now: datetime) -> None:
-    """The channel took a message, and now says that the customer did not get it."""
-    with locked(delivery.conversation_id, now=now) as conversation:
-        taken = conversation.deliveries.filter(pk=delivery.pk).exclude(status=Delivery.Status.FAILED)
-        if taken.update(status=Delivery.Status.FAILED, error=storable(error), may_have_arrived=False):
-            _fail(conversation, delivery, TriageReason.DELIVERY_FAILED, storable(error), now)
+def find_delivery(inbox: Inbox, *, external_id: str = "", uid: str = "") -> Delivery | None:
+    """By our id for it, or else by the channel's. Either may be any text."""
+    with suppress(ValueError):
+        if delivery := first(_by_uid(inbox.pk, UUID(uid))):
+            return delivery
+    return first(_by_external_id(inbox.pk, _storable_id(external_id))) if external_id else None
+
+
+def confirm_delivery(delivery: Delivery, external_id: str, *, now: datetime, was_received: bool = False) -> None:
+    """A status or an echo proves that it left or, with `was_received`, that the customer's device has it."""
+    if delivery.was_received:
+        return
+    with _locked_delivery(delivery) as current:
+        if current:
+            outbox.record_echo(current, _storable_id(external_id), now=now, was_received=was_received)
+
+
+def report_failure(delivery: Delivery, error: OutboundError | str, *, now: datetime, external_id: str = "") -> None:
+    """The channel took a message, and now says that the customer did not get the copy with this `external_id`.
+
+    An `OutboundError` is treated as if the send had raised it. A text is a permanent failure of this message alone.
+    """
+    if isinstance(error, str):
+        error = OutboundError(error, is_permanent=True, is_about_one_message=True)
+    with _locked_delivery(delivery) as current:
+        if current is None or current.was_received:
+            return
+        copy_id = _storable_id(external_id) or current.external_id
+        if current.has_failed_as(copy_id):
+            return
+        row = Delivery.objects.filter(pk=current.pk)
+        row.update(failed_ids=[*(current.failed_ids or []), copy_id])
+        if current.status == Delivery.Status.SENT and current.external_id not in ("", copy_id):
+            return  # Another copy has left.
+        row.update(external_id=copy_id, was_echoed=False, may_have_arrived=False)
+        if current.status != Delivery.Status.CANCELLED:
+            row.update(status=Delivery.Status.QUEUED)
+            with locked(current.conversation_id, now=now) as conversation:
+                _retry_or_fail(conversation, current, error, now, may_have_arrived=False)
+                outbox.update_message_statuses([current.message_id])
+                outbox.wake_outbox(conversation, at=now)
+
+
+@contextmanager
+def _locked_delivery(delivery: Delivery) -> Iterator[Delivery | None]:
+    """The delivery as it is now, under its conversation's lock. None if it has been erased."""
+    with ExitStack() as stack:
+        while current := first(_by_pk(delivery.pk)):  # A merge of two contacts may have moved it.
+            with suppress(Conversation.DoesNotExist):
+                conversation = stack.enter_context(locked_without_saving(current.conversation_id))
+                if current := first(_by_pk(delivery.pk)):
+                    current.conversation = conversation
+                break
+        yield current
+
+
+def _storable_id(external_id: str) -> str:
+    return storable(external_id)[:EXTERNAL_ID_LENGTH]
 
 
 def _take_next(lease: Lease, now: datetime) -> Delivery | None:
@@ -91,7 +146,7 @@ def _take_next(lease: Lease, now: datetime) -> Delivery | None:
         while delivery := first(_head_of_outbox(conversation.pk)):
             delivery.conversation = conversation
             echo_due_at = _echo_due_at(delivery, conversation.inbox)
-            if now - delivery.queued_at > conversation.inbox.max_age:
+            if now - delivery.queued_at > conversation.inbox.max_age and not echo_due_at:
                 _fail(conversation, delivery, TriageReason.TOO_OLD, delivery.error, now)
             elif (due_at := echo_due_at or _due_at(delivery, conversation, now)) > now:
                 outbox.wake_outbox(conversation, at=due_at)
@@ -126,40 +181,61 @@ def _echo_due_at(delivery: Delivery, inbox: Inbox) -> datetime | None:
 
 
 def _record_success(delivery: Delivery, external_id: str, now: datetime) -> None:
-    with locked_without_saving(delivery.conversation_id) as conversation:
-        if not _mark_sent(delivery.pk):
-            return  # Erased on its way, or already reported as failed.
-        if external_id:
-            unechoed = Delivery.objects.filter(pk=delivery.pk, was_echoed=False)
-            unechoed.update(external_id=external_id[:EXTERNAL_ID_LENGTH])
-        outbox.update_message_statuses([delivery.message_id])
+    external_id, is_marked = _storable_id(external_id), False
+    with suppress(Conversation.DoesNotExist), locked_without_saving(delivery.conversation_id):
+        if is_marked := bool(_mark_sent(delivery.pk, external_id)):
+            outbox.update_message_statuses([delivery.message_id])
+    if not (is_marked or _mark_sent_after_report(delivery, external_id, now)):
+        return
     if delivery.kind == Delivery.Kind.MESSAGE:  # A channel may skip a signal, which then proves nothing.
-        was_alarmed = clear_alarm(Alarm.Kind.CHANNEL, conversation.inbox.slug, now=now)
-        if was_alarmed or delivery.tries > 1:
-            bring_forward(outbox.DELIVER_JOB, owner_id=conversation.inbox_id, now=now)
+        inbox = delivery.conversation.inbox
+        if clear_alarm(Alarm.Kind.CHANNEL, inbox.slug, now=now) or delivery.tries > 1:
+            bring_forward(outbox.DELIVER_JOB, owner_id=inbox.pk, now=now)
+
+
+def _mark_sent_after_report(delivery: Delivery, external_id: str, now: datetime) -> bool:
+    """A report, an erasure or a merge overtook the send's answer. Says whether it counts as sent."""
+    with _locked_delivery(delivery) as current:
+        if current is None or current.has_failed_as(external_id) or (current.failed_ids and not external_id):
+            return False
+        if current.status != Delivery.Status.SENT:
+            outbox.record_echo(current, external_id, now=now)
+        return True
 
 
 def _record_failure(lease: Lease, delivery: Delivery, error: OutboundError, now: datetime) -> bool:
     """Says whether the outbox now waits to try again."""
     with locked(delivery.conversation_id, now=now) as conversation:
         still_queued = outbox.queued(conversation).filter(pk=delivery.pk)
-        if not (lease.is_held() and still_queued.exists()):
-            return False
+        if not (lease.is_held() and still_queued.filter(may_have_arrived=True).exists()):
+            return False  # It was cancelled, or a report has settled this try.
         if delivery.kind in _TRIED_ONCE:
             still_queued.update(status=Delivery.Status.CANCELLED, error=str(error))
             return False
-        if error.is_permanent or (delivery.tries >= _FEWEST_TRIES and now - delivery.queued_at >= _TRIED_FOR):
-            raise_alarm(Alarm.Kind.CHANNEL, conversation.inbox.slug, str(error), now=now)
-            _fail(conversation, delivery, TriageReason.DELIVERY_FAILED, str(error), now)
-            return False
-        # The delivery holds the earliest that it may go, and only the job backs off, so it can be brought forward.
-        earliest = now + timedelta(seconds=min(max(_PAUSES_SECONDS[0], error.retry_after or 0), _LONGEST_PAUSE_SECONDS))
-        still_queued.update(error=str(error), may_have_arrived=error.may_have_arrived, next_try_at=earliest)
-        retry_at = max(earliest, now + timedelta(seconds=_PAUSES_SECONDS[: delivery.tries][-1]))
-        outbox.wake_outbox(conversation, at=retry_at)
-        if retry_at - delivery.queued_at > _LATE:
-            _report_outage(conversation.inbox, str(error), now)
-        return True
+        return _retry_or_fail(conversation, delivery, error, now, may_have_arrived=error.may_have_arrived)
+
+
+def _retry_or_fail(
+    conversation: Conversation, delivery: Delivery, error: OutboundError, now: datetime, *, may_have_arrived: bool
+) -> bool:
+    """For a queued delivery. Says whether it stays queued."""
+    inbox, row = conversation.inbox, Delivery.objects.filter(pk=delivery.pk)
+    delivery.may_have_arrived = may_have_arrived
+    row.update(error=str(error), may_have_arrived=may_have_arrived)
+    is_final = error.is_permanent or (delivery.tries >= _FEWEST_TRIES and now - delivery.queued_at >= _TRIED_FOR)
+    if is_final and not _echo_due_at(delivery, inbox):
+        if not error.is_about_one_message:
+            raise_alarm(Alarm.Kind.CHANNEL, inbox.slug, str(error), now=now)
+        _fail(conversation, delivery, TriageReason.DELIVERY_FAILED, str(error), now)
+        return False
+    # The delivery holds the earliest that it may go, and only the job backs off, so it can be brought forward.
+    earliest = now + timedelta(seconds=min(max(_PAUSES_SECONDS[0], error.retry_after or 0), _LONGEST_PAUSE_SECONDS))
+    row.update(next_try_at=earliest)
+    retry_at = max(earliest, now + timedelta(seconds=_PAUSES_SECONDS[: max(delivery.tries, 1)][-1]))
+    outbox.wake_outbox(conversation, at=retry_at)
+    if retry_at - delivery.queued_at > _LATE and not error.is_about_one_message:
+        _report_outage(inbox, str(error), now)
+    return True
 
 
 def _report_outage(inbox: Inbox, error: str, now: datetime) -> None:
@@ -202,8 +278,25 @@ def _head_of_outbox(conversation_id: int) -> QuerySet[Delivery]:
     )[:1]
 
 
+@prepared
+def _by_pk(delivery_id: int) -> QuerySet[Delivery]:
+    return Delivery.objects.filter(pk=delivery_id)
+
+
+@prepared
+def _by_uid(inbox_id: int, uid: UUID) -> QuerySet[Delivery]:
+    return Delivery.objects.filter(uid=uid, conversation__inbox=inbox_id).order_by()
+
+
+@prepared
+def _by_external_id(inbox_id: int, external_id: str) -> QuerySet[Delivery]:
+    # Excluding the empty id lets SQLite use the partial index.
+    named = Delivery.objects.filter(external_id=external_id).exclude(external_id="")
+    return named.filter(conversation__inbox=inbox_id).order_by()
+
+
 @prepared_write
-def _mark_sent(delivery_id: int) -> None:
-    """Even if it was cancelled on its way, the customer has it."""
-    taken = Delivery.objects.filter(pk=delivery_id).exclude(status=Delivery.Status.FAILED)
-    taken.update(status=Delivery.Status.SENT, may_have_arrived=False, error="")
+def _mark_sent(delivery_id: int, external_id: str) -> None:
+    """Unless a report has settled this try. Even if it was cancelled on its way, the customer has it."""
+    under_way = Delivery.objects.filter(pk=delivery_id, may_have_arrived=True)
+    under_way.update(status=Delivery.Status.SENT, may_have_arrived=False, error="", external_id=external_id)

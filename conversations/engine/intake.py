@@ -68,6 +68,7 @@ def _accept(inbox: Inbox, incoming: Incoming, now: datetime) -> bool:
                     attachments=storable_json(incoming.attachments),
                     mentions_bot=incoming.mentions_bot,
                     edited_at=incoming.edited_at,
+                    sent_at=incoming.sent_at and min(incoming.sent_at, now),
                     created_at=now,
                     **_quote_fields(conversation, incoming),
                 )

@@ -118,11 +118,17 @@ def cancel(deliveries: QuerySet[Delivery]) -> None:
         update_message_statuses(message_ids)
 
 
-def record_echo(delivery: Delivery, external_id: str, *, now: datetime) -> None:
-    """The channel reports a delivery of ours back. That proves that it arrived, whatever the send itself said."""
+def record_echo(delivery: Delivery, external_id: str, *, now: datetime, was_received: bool = False) -> None:
+    """The channel reports a delivery of ours back. That proves that it left, whatever the send itself said.
+
+    Reports come in any order, so a copy's failure outweighs its leaving, and its arrival outweighs both.
+    """
+    if delivery.was_received or (delivery.has_failed_as(external_id) and not was_received):
+        return
     row = Delivery.objects.filter(pk=delivery.pk)
-    row.update(was_echoed=True, external_id=external_id)
-    if row.filter(may_have_arrived=True).update(status=Delivery.Status.SENT, may_have_arrived=False, error=""):
+    row.update(was_echoed=True, was_received=was_received, external_id=external_id or delivery.external_id)
+    if delivery.status != Delivery.Status.SENT:
+        row.update(status=Delivery.Status.SENT, may_have_arrived=False, error="")
         update_message_statuses([delivery.message_id])
         wake_outbox(delivery.conversation, at=now)
 

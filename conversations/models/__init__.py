@@ -2,6 +2,7 @@ from conversations.models.agent import Agent
 from conversations.models.alarm import Alarm
 from conversations.models.captain import CaptainCallback, CaptainDispatch
 from conversations.models.chatwoot import ChatwootConversation
+from conversations.models.contact_alias import ContactAlias
 from conversations.models.conversation import Contact, Conversation, StateChange, TriageReason, Trial
 from conversations.models.delivery import Delivery
 from conversations.models.experiment import Arm, Assignment, Experiment, ExperimentChange
@@ -26,6 +27,7 @@ __all__ = [
     "CaptainDispatch",
     "ChatwootConversation",
     "Contact",
+    "ContactAlias",
     "Conversation",
     "ConversationLabel",
     "Delivery",

@@ -46,6 +46,9 @@ class Delivery(models.Model):
     external_id = models.CharField(_("id in the channel"), max_length=EXTERNAL_ID_LENGTH, blank=True)
     was_echoed = models.BooleanField(default=False)  # The channel reported it back, which it does only once.
     may_have_arrived = models.BooleanField(default=False)  # The last try is under way, or ended with no clear answer.
+    was_received = models.BooleanField(default=False, db_default=False)  # The customer's device has it.
+    # The channel's ids of the copies that it took and then failed to deliver. Null, and not empty, for none.
+    failed_ids = models.JSONField(null=True)
     tries = models.PositiveSmallIntegerField(_("tries"), default=0)
     error = models.TextField(_("last error"), blank=True)
     queued_at = models.DateTimeField(_("queued"))
@@ -56,7 +59,16 @@ class Delivery(models.Model):
         ordering = ["pk"]
         verbose_name = _("delivery")
         verbose_name_plural = _("deliveries")
-        indexes = [models.Index(fields=["conversation", "id"], condition=Q(status="queued"), name="delivery_queued")]
+        indexes = [
+            models.Index(fields=["conversation", "id"], condition=Q(status="queued"), name="delivery_queued"),
+            models.Index(fields=["uid"], name="delivery_by_uid"),
+            models.Index(fields=["external_id"], condition=~Q(external_id=""), name="delivery_by_external_id"),
+        ]
 
     def __str__(self) -> str:
         return Truncator(self.text).chars(60) or self.get_kind_display()
+
+    def has_failed_as(self, external_id: str) -> bool:
+        """Whether the channel has reported this copy as failed. A report with no id is about whichever it was."""
+        failed = self.failed_ids or []
+        return external_id in failed or ("" in failed and self.status == self.Status.FAILED)

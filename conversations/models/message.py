@@ -65,6 +65,7 @@ class Message(Searchable):
     mentions_bot = models.BooleanField(default=False)
     is_edit = models.BooleanField(default=False, db_default=False, editable=False)  # It replaced an earlier message.
     edited_at = models.DateTimeField(null=True, editable=False)  # By the channel's clock, if the channel said.
+    sent_at = models.DateTimeField(null=True, editable=False)  # Likewise, and never later than `created_at`.
     # The turn whose batch holds this message, or the turn that wrote it.
     turn = models.ForeignKey(Turn, models.SET_NULL, verbose_name=_("turn"), null=True, related_name="messages")
     created_at = models.DateTimeField(_("time"))
