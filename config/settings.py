@@ -11,6 +11,7 @@ from config.mail import mail_settings
 from config.operations.logs import logging_settings
 from config.operations.secret_key import find_secret_keys
 from config.security import SIGN_IN_SETTINGS, address_settings, proxy_count
+from config.storage import file_types, storage_settings
 
 django_stubs_ext.monkeypatch()
 
@@ -30,13 +31,17 @@ globals().update(address_settings(env, PUBLIC_URL), **SIGN_IN_SETTINGS)
 MAX_REQUEST_BYTES = whole_number(env, "ROTEIRO_MAX_REQUEST_BYTES", 1024 * 1024)
 MAX_MESSAGE_CHARACTERS = whole_number(env, "ROTEIRO_MAX_MESSAGE_CHARACTERS", 20_000)
 MAX_INSTRUCTION_CHARACTERS = whole_number(env, "ROTEIRO_MAX_INSTRUCTION_CHARACTERS", 100_000)
+MAX_FILE_BYTES = whole_number(env, "ROTEIRO_MAX_FILE_BYTES", 25 * 1024 * 1024)
 MAX_JSON_DEPTH = whole_number(env, "ROTEIRO_MAX_JSON_DEPTH", 64)
 MAX_TOOL_RESULT_BYTES = whole_number(env, "ROTEIRO_MAX_TOOL_RESULT_BYTES", 256 * 1024)
 # Admin forms are percent-encoded, which takes up to 12 bytes for a character.
 DATA_UPLOAD_MAX_MEMORY_SIZE = max(4 * 1024 * 1024, MAX_REQUEST_BYTES + 12 * MAX_INSTRUCTION_CHARACTERS)
 # For a route that takes a file. A photo may come larger than it is kept, and the form around it takes some room.
-MAX_UPLOAD_BYTES = 25 * 1024 * 1024
+MAX_UPLOAD_BYTES = max(25 * 1024 * 1024, MAX_FILE_BYTES)
 MAX_UPLOAD_REQUEST_BYTES = MAX_UPLOAD_BYTES + 256 * 1024
+
+STORAGES = storage_settings(env, DATA_DIR)
+FILE_TYPES = file_types(env)
 
 globals().update(mail_settings(env.str("EMAIL_URL", ""), env.str("ROTEIRO_EMAIL_FROM", "")))
 

@@ -7,6 +7,7 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 from config import error_views
 from config.operations import probes
 from conversations.api.urls import urlpatterns as conversation_routes
+from conversations.attachments.views import serve_public_file
 from workbench.api.urls import urlpatterns as workbench_routes
 from workbench.policies.try_a_reply import try_a_reply
 
@@ -22,6 +23,7 @@ urlpatterns = [
     path("", include("connectors.urls")),
     path("api/v1/", include((api_routes, "api"))),
     re_path("^api/", error_views.no_such_route),
+    path("files/<uuid:uid>", serve_public_file, name="public-file"),
     *probes.urlpatterns,
     path("i18n/", include("django.conf.urls.i18n")),
     path("admin/try-a-reply/", admin.site.admin_view(try_a_reply), name="try-a-reply"),

@@ -1,3 +1,6 @@
+import uuid
+from typing import Any
+
 from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
@@ -99,3 +102,31 @@ class ApiKey(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class StoredFile(models.Model):
+    """A file whose bytes are in the default storage. It is deleted once no row has a foreign key to it."""
+
+    uid = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
+    name = models.CharField(max_length=200)  # Its ending agrees with `media_type`.
+    media_type = models.CharField(max_length=100)  # Detected from the bytes.
+    size = models.PositiveBigIntegerField()
+    storage_id = models.UUIDField()  # See `plumbing.file_storage`.
+    created_at = models.DateTimeField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def kind(self) -> str:
+        """One of "image", "audio", "video" and "document"."""
+        family = self.media_type.partition("/")[0]
+        return family if family in ("image", "audio", "video") else "document"
+
+    def as_attachment(self, caption: str = "") -> dict[str, Any]:
+        """The file as it appears in `Message.attachments`."""
+        described = {"name": self.name, "media_type": self.media_type, "size": self.size}
+        return {"type": self.kind, "file": str(self.uid), **described, **({"caption": caption} if caption else {})}

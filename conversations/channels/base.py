@@ -81,6 +81,9 @@ class Channel:
     drops_repeats: bool = True
     gap_seconds: float = 0  # Between two messages, where quick ones could overtake each other.
     own_url: Callable[[_Inbox], str] = lambda inbox: ""  # Attachments may come from this host even if it is private.
+    # For media that need a token: the bytes of an attachment that has a "media_id", given the most bytes and seconds.
+    # Raises `AnswerTooLarge`, or another `OutboundError`, which is tried again unless it is permanent.
+    download: Callable[[_Inbox, Mapping[str, Any], int, float], bytes] | None = None
 
     # Writing first, or late. Each is None for a channel that has no such thing.
     # When it starts to refuse all but templates. Gives None if the customer has never opened the window, and

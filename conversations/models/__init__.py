@@ -9,7 +9,7 @@ from conversations.models.experiment import Arm, Assignment, Experiment, Experim
 from conversations.models.inbox import Inbox
 from conversations.models.inbox_limit import ApiKeyLimit, InboxLimit
 from conversations.models.label import ConversationLabel, Label
-from conversations.models.message import Message
+from conversations.models.message import Message, MessageFile
 from conversations.models.prompt import PromptPiece
 from conversations.models.speaker import NameWord, Speaker, Statement, Topic
 from conversations.models.token_count import TokenCount
@@ -38,6 +38,7 @@ __all__ = [
     "InboxLimit",
     "Label",
     "Message",
+    "MessageFile",
     "NameWord",
     "PromptPiece",
     "Speaker",

@@ -10,6 +10,7 @@ from conversations.attachments.kinds import join_transcripts
 from conversations.models.conversation import EXTERNAL_ID_LENGTH, Contact, Conversation
 from conversations.models.turn import Turn
 from plumbing.fields import sparse_index
+from plumbing.models import StoredFile
 from plumbing.search.fields import Searchable, SearchableQuerySet, SearchIndex, SearchKeysField
 
 
@@ -117,3 +118,17 @@ class Message(Searchable):
         if self.reply_to:
             return "" if self.reply_to.is_withdrawn else self.reply_to.text
         return self.quoted_text
+
+
+class MessageFile(models.Model):
+    """Keeps a stored file for as long as the message that it came or went with."""
+
+    message = models.ForeignKey(Message, models.CASCADE, related_name="files", db_index=False)
+    file = models.ForeignKey(StoredFile, models.PROTECT, related_name="message_files")
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(fields=["message", "file"], name="message_file_once")]
+
+    def __str__(self) -> str:
+        return f"{self.message_id} {self.file_id}"

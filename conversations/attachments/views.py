@@ -1,0 +1,19 @@
+"""The public address of a file that the business sends."""
+
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.views.decorators.http import require_safe
+
+from conversations.models import Message
+from plumbing.file_sweep import unused_files
+from plumbing.files import file_response
+from plumbing.models import StoredFile
+
+
+@require_safe
+def serve_public_file(request: HttpRequest, uid: UUID) -> HttpResponse:
+    """An unused file may be a customer's that is about to be linked, or has just been erased."""
+    files = StoredFile.objects.exclude(message_files__message__role=Message.Role.CUSTOMER)
+    return file_response(get_object_or_404(files.exclude(pk__in=unused_files().filter(uid=uid)), uid=uid), request)
