@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
+from conversations.channels.parts import Part
 from conversations.channels.settings import Setting
 from plumbing.diagnostics.checks import Check
 from plumbing.signatures import validate_secret
@@ -57,6 +58,7 @@ class Outgoing:
     text: str = ""  # Also a note, a label or an emoji.
     reason: str = ""
     refers_to: str = ""  # The channel's id of the message that this answers or reacts to.
+    part: Part | None = None  # One that the channel `carries`, with its texts formatted. `text` is its plain text.
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,8 @@ class Channel:
     # Sending.
     prepare: Callable[[_Inbox, _Message], list[str]]  # The texts to send, in order: see `formatting.render_parts`.
     send: Callable[[_Inbox, Outgoing], str]  # Returns the channel's id for it, or "". Raises `OutboundError`.
+    # Whether `send` takes this part, whose texts are already formatted. If not, it is given the part's plain text.
+    carries: Callable[[_Inbox, Part], bool] = lambda inbox, part: False
     signals: frozenset[str] = frozenset()  # The kinds of `Delivery` that it takes besides messages.
     # Whether it knows a repeat by its id. If not, what may have arrived is never sent again unless staff ask.
     drops_repeats: bool = True

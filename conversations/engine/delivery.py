@@ -268,6 +268,7 @@ def _outgoing(delivery: Delivery) -> Outgoing:
         text=delivery.text,
         reason=delivery.reason,
         refers_to=delivery.refers_to,
+        part=delivery.part,
     )
 
 

@@ -1,5 +1,6 @@
 """A conversation's state changes, between the bot, triage, a person and resolved."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from django.contrib.auth.models import User
@@ -8,6 +9,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from conversations import log_events
+from conversations.channels.parts import Part
 from conversations.engine import outbox
 from conversations.engine.lock import locked, open_attempt
 from conversations.engine.notices import write_away_notice, write_notice
@@ -143,10 +145,12 @@ def note_staff_answer(conversation: Conversation, *, now: datetime, by: User | N
     _stop_waiting(conversation)
 
 
-def reply_as_staff(conversation_id: int, text: str, *, now: datetime, by: User | None) -> Message:
+def reply_as_staff(
+    conversation_id: int, text: str, *, now: datetime, by: User | None, parts: Sequence[Part] = ()
+) -> Message:
     with locked(conversation_id, now=now) as conversation:
         note_staff_answer(conversation, now=now, by=by)
-        return outbox.queue_message(conversation, Message.Role.STAFF, storable(text), now=now, user=by)
+        return outbox.queue_message(conversation, Message.Role.STAFF, storable(text), now=now, user=by, parts=parts)
 
 
 def add_note(

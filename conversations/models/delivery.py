@@ -5,6 +5,7 @@ from django.db.models import Q
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
+from conversations.channels.parts import Part, part_from_json
 from conversations.models.conversation import EXTERNAL_ID_LENGTH, Conversation, TriageReason
 from conversations.models.message import Message
 
@@ -40,6 +41,8 @@ class Delivery(models.Model):
     )
     refers_to = models.CharField(max_length=EXTERNAL_ID_LENGTH, blank=True)  # The message that it answers or reacts to.
     text = models.TextField(_("text as sent"), blank=True)
+    part_data = models.JSONField(null=True, editable=False)  # See `part`.
+    part_index = models.PositiveSmallIntegerField(null=True, editable=False)  # In `Message.parts`, carried or not.
     reason = models.CharField(_("reason"), max_length=32, choices=TriageReason, blank=True)
     status = models.CharField(_("status"), max_length=16, choices=Status, default=Status.QUEUED)
     is_from_staff = models.BooleanField(default=False)  # Staff wrote it or asked for it, so it goes out in any state.
@@ -72,3 +75,8 @@ class Delivery(models.Model):
         """Whether the channel has reported this copy as failed. A report with no id is about whichever it was."""
         failed = self.failed_ids or []
         return external_id in failed or ("" in failed and self.status == self.Status.FAILED)
+
+    @property
+    def part(self) -> Part | None:
+        """What the channel is given in place of `text`, if it carries that."""
+        return part_from_json(self.part_data) if self.part_data else None

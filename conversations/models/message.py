@@ -7,6 +7,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from conversations.attachments.kinds import join_transcripts
+from conversations.channels.parts import Part, join_plain_text, part_from_json
 from conversations.models.conversation import EXTERNAL_ID_LENGTH, Contact, Conversation
 from conversations.models.turn import Turn
 from plumbing.fields import sparse_index
@@ -56,6 +57,11 @@ class Message(Searchable):
     )
     text = models.TextField(_("text"), blank=True)  # A customer's ends with the transcripts of its voice notes.
     attachments = models.JSONField(_("attachments"), default=list, blank=True)
+    # What the business sent after the text: see `parts`. The files among them are in `attachments` too.
+    part_data = models.JSONField(null=True, editable=False)
+    chosen_option = models.TextField(
+        blank=True, db_default="", default="", editable=False
+    )  # If the text is its number.
     # Set while its voice notes are being transcribed: a turn waits for them until then.
     transcript_due_at = models.DateTimeField(null=True, editable=False)
     data = models.JSONField(_("event data"), null=True, blank=True)
@@ -107,6 +113,19 @@ class Message(Searchable):
     def is_literal(self) -> bool:
         """Only the bot's replies and the notices are Markdown."""
         return self.role not in (self.Role.AGENT, self.Role.SYSTEM)
+
+    @property
+    def parts(self) -> list[Part]:
+        return [part_from_json(stored) for stored in self.part_data or ()]
+
+    @property
+    def plain_text(self) -> str:
+        """The text and the parts, as a channel that carries only text would show them."""
+        return join_plain_text(self.text, self.parts)
+
+    @property
+    def meant_text(self) -> str:
+        return self.chosen_option or self.text
 
     @property
     def typed_text(self) -> str:

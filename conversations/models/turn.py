@@ -6,6 +6,7 @@ from django.db.models import Q
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from conversations.channels.parts import Part, join_wording, part_from_json
 from conversations.models.agent import Agent
 from conversations.models.conversation import Conversation, TriageReason
 from conversations.models.experiment import Arm, Experiment
@@ -119,7 +120,8 @@ class Attempt(models.Model):
     check_tokens = models.PositiveIntegerField(_("tokens in and out that the check took"), default=0)
 
     reply_type = models.CharField(_("kind of answer"), max_length=16, blank=True)  # Empty until the agent answers.
-    reply_text = models.TextField(_("reply"), blank=True)
+    reply_text = models.TextField(_("reply"), blank=True)  # What the guards judged: it ends with its parts' words.
+    part_data = models.JSONField(null=True, editable=False)
     sources = models.JSONField(_("sources"), default=list, blank=True)
     # Each guard's mode when it judged the reply, since a policy may change. Empty if nothing was judged.
     # For a meaning check that was on and did not run, why not.
@@ -144,6 +146,14 @@ class Attempt(models.Model):
     @property
     def is_open(self) -> bool:
         return self.status in self.OPEN
+
+    @property
+    def parts(self) -> list[Part]:
+        return [part_from_json(stored) for stored in self.part_data or ()]
+
+    @property
+    def text_before_parts(self) -> str:
+        return self.reply_text.removesuffix(join_wording("", self.parts)).rstrip()
 
     @property
     def objections(self) -> list["Finding"]:
