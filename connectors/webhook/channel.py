@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations.channels.base import Channel, Outgoing
 from conversations.channels.formatting import render_parts
+from conversations.channels.parts import TemplatePart, describe_part
 from conversations.channels.settings import MESSAGING_APP_SETTINGS, Setting
 from conversations.models import Inbox, Message
 from plumbing.diagnostics.advice import advise, is_web_page
@@ -67,6 +68,8 @@ def _post(inbox: Inbox, outgoing: Outgoing) -> OutboundResponse:
     }
     if outgoing.type == "message":
         payload |= {"author": outgoing.author, "text": outgoing.text}
+        if outgoing.part:
+            payload["parts"] = [describe_part(outgoing.part)]
         if outgoing.refers_to:
             payload["reply_to"] = {"id": outgoing.refers_to}
     elif outgoing.type == "handoff":
@@ -88,6 +91,7 @@ CHANNEL = Channel(
     title=_("Signed webhook"),
     prepare=prepare,
     send=send,
+    carries=lambda inbox, part: not isinstance(part, TemplatePart),
     signals=frozenset({"handoff", "typing", "reaction"}),
     own_url=attrgetter("delivery_url"),
     settings=(
