@@ -78,6 +78,7 @@ INSTALLED_APPS = [
     "workbench",
     "connectors.webhook",
     "connectors.webchat",
+    "connectors.whatsapp_cloud",
     "connectors.chatwoot",
     "connectors.hermes",
     "connectors.captain",

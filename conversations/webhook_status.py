@@ -26,13 +26,18 @@ def record_acceptance(inbox: Inbox, *, now: datetime) -> None:
         _record(inbox, accepted_at=now)
 
 
-def refuse_webhook(
-    inbox: Inbox, refusal: TextChoices, *, now: datetime, status: int = 401, detail: str = ""
-) -> JsonResponse:
+def record_refusal(inbox: Inbox, refusal: TextChoices, *, now: datetime) -> None:
     """Anyone can cause a refusal, so it raises no alarm, stores none of their text, and seldom writes."""
     latest = read_webhook_status(inbox)
     if latest.refusal != refusal or not _is_recent(latest.refused_at, now):
         _record(inbox, refused_at=now, refusal=refusal)
+
+
+def refuse_webhook(
+    inbox: Inbox, refusal: TextChoices, *, now: datetime, status: int = 401, detail: str = ""
+) -> JsonResponse:
+    """Records the refusal, and gives the answer to send."""
+    record_refusal(inbox, refusal, now=now)
     with translation.override("en"):
         message = f"The webhook is refused. {refusal.label} {detail}".strip()
     return JsonResponse(error_body(refusal.value, message), status=status)

@@ -48,6 +48,7 @@ class OutboundError(Exception):
         status: int | None = None,
         may_have_arrived: bool = False,
         is_about_one_message: bool = False,
+        answer: str = "",
     ) -> None:
         super().__init__(storable(message))
         self.is_permanent = is_permanent
@@ -55,6 +56,7 @@ class OutboundError(Exception):
         self.status = status  # None when there was no answer.
         self.may_have_arrived = may_have_arrived  # The far end may have acted on the request all the same.
         self.is_about_one_message = is_about_one_message  # Or about its recipient: the far end works for the others.
+        self.answer = answer  # The whole body of a refusal, to parse. It may quote a secret, so never show it.
 
 
 class OutboundTimeout(OutboundError):
@@ -113,6 +115,14 @@ def json_body(payload: Any) -> bytes:
     return json.dumps(payload, ensure_ascii=False).encode()
 
 
+def multipart_body(
+    fields: Mapping[str, str], files: Mapping[str, tuple[str, bytes, str]]
+) -> tuple[bytes, dict[str, str]]:
+    """A form's body and its header. Each file is a name, its bytes and their media type."""
+    encoded = httpx2.Request("POST", "/", data=fields, files=files)
+    return encoded.read(), {"Content-Type": encoded.headers["Content-Type"]}
+
+
 def request(
     method: str,
     url: str,
@@ -123,9 +133,9 @@ def request(
     secret: str | Callable[[str], str] = "",
     max_bytes: int | None = None,
 ) -> OutboundResponse:
-    """A body is JSON. Anything but a 2xx raises `OutboundError`, whose message has `secret` taken out.
+    """Anything but a 2xx raises `OutboundError`, whose message has `secret` taken out.
 
-    For several secrets, pass a function that takes them out of a text.
+    A body is JSON unless `headers` say otherwise. For several secrets, pass a function that takes them out of a text.
     """
     if timeout <= 0:  # The caller's deadline passed while this process was frozen or overloaded.
         raise OutboundTimeout(0, may_have_arrived=False)
@@ -204,6 +214,7 @@ def status_error(response: httpx2.Response, *, secret: str | Callable[[str], str
         retry_after=_seconds_until(response.headers.get("Retry-After", ""), timezone.now()),
         status=status,
         may_have_arrived=status in _GAVE_UP_MIDWAY,
+        answer=response.text,
     )
 
 

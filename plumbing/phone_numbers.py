@@ -3,6 +3,8 @@
 import re
 
 import phonenumbers
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
 
 _WRITTEN_NUMBER = re.compile(r"\+?(\(?[0-9][0-9 ().-]{6,})(?:@(?:s\.whatsapp\.net|c\.us))?")
 # WhatsApp still uses forms that these countries have dropped. `phonenumbers` knows them only as invalid.
@@ -49,3 +51,10 @@ def parse_phone_number(typed: str) -> str | None:
     except phonenumbers.NumberParseException:
         return None
     return digits if phonenumbers.is_valid_number(number) else None
+
+
+def normalize_phone_number(typed: str) -> str:
+    """`parse_phone_number`, for a form. Raises `ValidationError`."""
+    if digits := parse_phone_number(typed):
+        return digits
+    raise ValidationError(_("Type the whole number, with its country's code, such as +55 31 99000-0001."))

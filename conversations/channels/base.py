@@ -84,6 +84,7 @@ class Channel:
     # Whether it knows a repeat by its id. If not, what may have arrived is never sent again unless staff ask.
     drops_repeats: bool = True
     gap_seconds: float = 0  # Between two messages, where quick ones could overtake each other.
+    splits_for_pacing: Callable[[_Inbox], bool] = lambda inbox: True  # Where each message is billed, it may not.
     own_url: Callable[[_Inbox], str] = lambda inbox: ""  # Attachments may come from this host even if it is private.
     # For media that need a token: the bytes of an attachment that has a "media_id", given the most bytes and seconds.
     # Raises `AnswerTooLarge`, or another `OutboundError`, which is tried again unless it is permanent.

@@ -105,7 +105,7 @@ def _format_text(message: Message, text: str) -> list[str]:
 def _paced(conversation: Conversation, texts: list[str], *, since: datetime, now: datetime) -> list[Delivery]:
     """The time that the agent took counts as typing. The web chat shows a reply only when it is whole."""
     shows_typing = supports_signal(conversation, Delivery.Kind.TYPING)
-    if shows_typing and len(texts) == 1:
+    if shows_typing and len(texts) == 1 and conversation.inbox.channel_type.splits_for_pacing(conversation.inbox):
         texts = pacing.split_into_bubbles(texts[0])
     timed, at = [], since
     for text in texts:
