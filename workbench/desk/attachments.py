@@ -30,6 +30,8 @@ class Attachment:
 
 
 def attachments_of(message: Message) -> list[Attachment]:
+    if message.part_data:
+        return []  # A reply's files are drawn with its other parts.
     return [_attachment(message, index, given) for index, given in enumerate(message.attachments)]
 
 
