@@ -80,6 +80,7 @@ INSTALLED_APPS = [
     "connectors.webchat",
     "connectors.whatsapp_cloud",
     "connectors.chatwoot",
+    "connectors.evolution",
     "connectors.hermes",
     "connectors.captain",
     "connectors.mcp",

@@ -105,6 +105,7 @@ class FakeEvolution:
         self.groups: dict[str, Group] = {}
         self.unknown_numbers: set[str] = set()
         self.sends_to_lids = True  # Some versions say that a LID does not exist.
+        self.keeps_lids = False  # 2.3 writes the number over the LID in a direct message. 2.4 gives both.
         self.needs_licence = False
         self.faults = deque[Fault]()
         self.choose_fault: Callable[[], Fault | None] = lambda: None
@@ -114,6 +115,7 @@ class FakeEvolution:
         self.requests: list[Received] = []
         self.qr_count, self._pairing_number = 0, ""
         self._stored: dict[str, Json] = {}
+        self._lids: dict[str, str] = {}  # By number. Statuses name a chat by its LID.
         self._media: dict[str, bytes] = {}
         self._closing = threading.Event()
 
@@ -136,7 +138,8 @@ class FakeEvolution:
             key |= {"remoteJid": group.jid, "participant": person.group_jid}
             key |= {"participantAlt": person.jid} if person.lid and person.number else {}
         elif person.lid and person.number:
-            key |= {"remoteJidAlt": f"{person.lid}@lid"}
+            key |= {"remoteJidAlt": f"{person.lid}@lid" if self.keeps_lids else person.jid}
+            self._lids[person.jid] = person.group_jid
         context: Json = {"mentionedJid": [one.group_jid for one in mentioning]} if mentioning else {}
         if quoting:
             context |= {"stanzaId": quoting, "quotedMessage": self._stored[quoting]["message"]}
@@ -163,7 +166,8 @@ class FakeEvolution:
 
     def report_status(self, message_id: str, status: str) -> None:
         key = self._stored[message_id]["key"]
-        update = {"keyId": message_id, "remoteJid": key["remoteJid"], "fromMe": key["fromMe"], "status": status}
+        chat = self._lids.get(key["remoteJid"], key["remoteJid"])
+        update = {"keyId": message_id, "remoteJid": chat, "fromMe": key["fromMe"], "status": status}
         self.emit("messages.update", {**update, "messageId": secrets.token_hex(12)})
 
     def add_group(self, subject: str, *members: Person) -> Group:
@@ -236,6 +240,7 @@ class FakeEvolution:
             ("POST", "webhook", "set"): self._set_webhook,
             ("POST", "chat", "sendPresence"): self._send_presence,
             ("POST", "chat", "getBase64FromMediaMessage"): self._get_media,
+            ("POST", "chat", "findMessages"): self._find_messages,
             ("GET", "group", "participants"): self._participants,
             ("GET", "group", "fetchAllGroups"): self._all_groups,
             **{("POST", "message", action): self._send for action in _REQUIRED if action != "sendPresence"},
@@ -304,6 +309,10 @@ class FakeEvolution:
         groups = self.groups.values()
         return Answer(200, [{"id": one.jid, "subject": one.subject, "size": len(one.members) + 1} for one in groups])
 
+    def _find_messages(self, action: str, body: Json) -> Answer:
+        found = self._stored.get(body["where"]["key"]["id"])
+        return Answer(200, {"messages": {"total": int(bool(found)), "records": [found] if found else []}})
+
     def _get_media(self, action: str, body: Json) -> Answer:
         message_id = body.get("message", {}).get("key", {}).get("id")
         if message_id not in self._media:
@@ -344,7 +353,7 @@ class FakeEvolution:
         jid = number if "@" in number else f"{number}@s.whatsapp.net"
         digits, _, server = jid.partition("@")
         if server == "g.us" and jid not in self.groups:
-            raise _Refusal(400, ["Error: Group not found"])
+            raise _Refusal(400, ["[object Object]"])
         is_refused_lid = server == "lid" and not self.sends_to_lids
         if is_refused_lid or digits in self.unknown_numbers or not digits.isdecimal():
             raise _Refusal(400, [{"exists": False, "jid": jid, "number": number}])
@@ -410,6 +419,7 @@ def _content(action: str, body: Json) -> Json:
 
 
 def _post(url: str, body: bytes, headers: dict[str, str]) -> int:
+    assert urlsplit(url).hostname in ("127.0.0.1", "localhost"), "Webhooks are posted only on loopback."
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     try:
         with opener.open(urllib.request.Request(url, body, headers), timeout=30) as response:

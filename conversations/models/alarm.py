@@ -15,6 +15,7 @@ class Alarm(models.Model):
         AGENT = "agent", _("An agent is failing")
         TOOL = "tool", _("A tool keeps failing")
         CHANNEL = "channel", _("Messages are not reaching a channel")
+        DISCONNECTED = "disconnected", _("An inbox's phone is disconnected, so no message arrives or leaves")
         BUDGET = "budget", _("The bot has reached its daily limit, so customers go to a person")
         BUG = "bug", _("Roteiro had an internal error")
         ALERTS = "alerts", _("Alerts are not reaching someone")

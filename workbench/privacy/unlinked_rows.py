@@ -31,6 +31,7 @@ def blank_alarms(conversation: Conversation, attempts: QuerySet[Attempt], delive
     quoting_nobody = (
         Alarm.Kind.BUG,
         Alarm.Kind.BUDGET,
+        Alarm.Kind.DISCONNECTED,
         Alarm.Kind.EXPERIMENT,
         Alarm.Kind.UNNAMED_TURN,
         Alarm.Kind.STRAY_REPLY,

@@ -96,6 +96,8 @@ PAGES = {
     "admin:scenarios_table_import": PUBLISHERS,
     "admin:workbench_alertrecipient_test": ADMINISTRATORS,
     "admin:workbench_rehearsal_run": EDITORS,
+    "evolution-groups": (ADMINISTRATORS, Inbox),
+    "evolution-steps": (ADMINISTRATORS, Inbox),
     "try-a-reply": EDITORS,
     "workbench:gap-answer": (PUBLISHERS, ToolCall),
     "workbench:gap-article": (PUBLISHERS, ToolCall),

@@ -1,0 +1,1 @@
+"""WhatsApp through Evolution API, which links to a phone as WhatsApp Web does."""

@@ -1,0 +1,136 @@
+"""Applies the webhooks about messages, edits and deletions. Each function says whether it changed anything."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from connectors.evolution import jids
+from connectors.evolution.content import Body, read_body
+from connectors.evolution.mentions import resolve_mentions
+from connectors.evolution.payloads import Context, Deletion, Edit, Event, Key, MessageData
+from connectors.evolution.settings import is_chosen_group
+from conversations.channels.base import Incoming
+from conversations.contact_ids import find_contact_id, resolve_contact_id
+from conversations.engine.delivery import find_delivery
+from conversations.engine.edits import delete_message, edit_message
+from conversations.engine.intake import accept_message
+from conversations.models import Conversation, Inbox, Message
+
+_CHANGEABLE_FOR = timedelta(days=3)  # WhatsApp lets a message be deleted for about two, and edited for 15 minutes.
+_LONGEST_EMOJI = 32
+
+
+def apply_message(inbox: Inbox, event: Event, now: datetime) -> bool:
+    data = MessageData.read(event.data)
+    key, own_number = data.key, jids.to_contact_id(event.sender)
+    is_group = jids.is_group(key.remote_jid)
+    person_ids = _speaker_ids(key) if is_group else chat_ids(key)
+    if is_group:
+        is_wanted = is_chosen_group(inbox, key.remote_jid) and bool(person_ids or key.from_me)
+    else:
+        is_wanted = bool(person_ids) and own_number not in person_ids  # The owner's notes to themselves.
+    reaction = data.message.reaction_message if data.message else None
+    body = _read_reaction(inbox, data) if reaction else read_body(data.message, key.id)
+    if not is_wanted or body.is_empty:
+        return False
+
+    is_own_in_group = is_group and key.from_me
+    person_id = "" if is_own_in_group else resolve_contact_id(inbox, person_ids, now=now, sent_at=data.sent_at)
+    context = body.context or data.context_info or Context()
+    mentions_bot = False
+    if is_group:
+        body, mentions_bot = resolve_mentions(inbox, key.remote_jid, body, context.mentioned_jid, own_number=own_number)
+    # Evolution fills in a missing name with digits, and names the business in what its phone sends.
+    has_name = not (key.from_me or data.push_name.isdecimal())
+    incoming = Incoming(
+        id=key.id,
+        conversation_id=key.remote_jid if is_group else person_id,
+        kind=Conversation.Kind.GROUP if is_group else Conversation.Kind.DIRECT,
+        sender_id=(own_number or "phone") if key.from_me else person_id,
+        sender_name=data.push_name.strip() if has_name else "",
+        role=Message.Role.STAFF if key.from_me else Message.Role.CUSTOMER,
+        is_from_phone=key.from_me,
+        text=body.text,
+        attachments=body.attachments,
+        reply_to_id=reaction.key.id if reaction else context.stanza_id,
+        quoted_text=_read_quote(context),
+        mentions_bot=mentions_bot,
+        is_automatic=reaction is not None,  # It is shown, and never answered.
+        sent_at=data.sent_at,
+    )
+    return accept_message(inbox, incoming, now=now)
+
+
+def apply_edit(inbox: Inbox, event: Event, now: datetime) -> bool:
+    edit = Edit.read(event.data)
+    if edit.key is None or (body := read_body(edit.edited_message, edit.key.id)).is_empty:
+        return False
+    if (old := _find_recent_message(inbox, edit.key, now)) is None or old.sender is None:
+        return False
+    chat, mentions_bot = old.conversation, False
+    if chat.is_group and body.context:
+        own_number = jids.to_contact_id(event.sender)
+        mentioned = body.context.mentioned_jid
+        body, mentions_bot = resolve_mentions(inbox, chat.external_id, body, mentioned, own_number=own_number)
+    incoming = Incoming(
+        id=old.external_id,
+        conversation_id=chat.external_id,
+        kind=chat.kind,
+        sender_id=old.sender.external_id,
+        role=old.role,
+        text=body.words,
+        mentions_bot=mentions_bot,
+        edited_at=edit.edited_at,
+    )
+    return edit_message(inbox, incoming, now=now)
+
+
+def apply_deletion(inbox: Inbox, event: Event, now: datetime) -> bool:
+    deletion = Deletion.read(event.data)
+    key = deletion.key or deletion
+    message = _find_recent_message(inbox, key, now)
+    conversation_id = message.conversation.external_id if message else find_conversation_id(inbox, key)
+    return bool(conversation_id) and delete_message(inbox, conversation_id, key.id, now=now)
+
+
+def chat_ids(key: Key) -> Sequence[str]:
+    """The ids of the other person in a direct chat. Empty for any other kind of chat."""
+    if not jids.to_contact_id(key.remote_jid):
+        return []
+    return jids.to_contact_ids(key.remote_jid, key.remote_jid_alt, "" if key.from_me else key.sender_pn)
+
+
+def find_conversation_id(inbox: Inbox, key: Key) -> str:
+    """Empty for a person who is not known here, and for a group that was not chosen."""
+    if jids.is_group(key.remote_jid):
+        return key.remote_jid if is_chosen_group(inbox, key.remote_jid) else ""
+    return next(filter(None, (find_contact_id(inbox, one) for one in chat_ids(key))), "")
+
+
+def _speaker_ids(key: Key) -> Sequence[str]:
+    return jids.to_contact_ids(key.participant, key.participant_alt, key.participant_pn)
+
+
+def _read_reaction(inbox: Inbox, data: MessageData) -> Body:
+    """Only a customer's reaction to something that Roteiro sent is kept."""
+    assert data.message
+    reaction = data.message.reaction_message
+    if reaction and not data.key.from_me and find_delivery(inbox, external_id=reaction.key.id):
+        return Body(reaction.text[:_LONGEST_EMOJI])
+    return Body()
+
+
+def _read_quote(context: Context) -> str:
+    """The quoted words or, for someone who tapped an advert, the advert's."""
+    if advert := context.external_ad_reply:
+        return "\n".join(filter(None, [advert.title, advert.body]))[:1000]
+    return read_body(context.quoted_message, context.stanza_id).words
+
+
+def _find_recent_message(inbox: Inbox, key: Key, now: datetime) -> Message | None:
+    """By its id. An edit does not say which direct chat it is in, and a deletion may give a LID that is not known."""
+    chats = inbox.conversations.filter(kind=Conversation.Kind.DIRECT, last_message_at__gte=now - _CHANGEABLE_FOR)
+    if jids.is_group(key.remote_jid):
+        chats = inbox.conversations.filter(external_id=find_conversation_id(inbox, key))
+    # Excluding the empty id lets SQLite use the partial index.
+    named = Message.objects.filter(conversation__in=chats.values("pk"), external_id=key.id).exclude(external_id="")
+    return named.select_related("conversation", "sender").first()
