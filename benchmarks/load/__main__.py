@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-from benchmarks.load import crowd, growth, intake, lateness, memory, turns, workers
+from benchmarks.load import crowd, growth, intake, lateness, memory, turns, whatsapp_intake, workers
 from benchmarks.load.figure import Figure, print_figures
 from benchmarks.stage.postgres import running_postgres
 
@@ -22,6 +22,7 @@ def main() -> None:
     options = parser.parse_args()
     measures: dict[str, Callable[[str], list[Figure]]] = {
         "intake": intake.measure,
+        "whatsapp_intake": whatsapp_intake.measure,
         "turn": partial(turns.beside_nemo, nemo_python=options.nemo),
         "checked": partial(turns.checked_beside_nemo, nemo_python=options.nemo),
         "articles": growth.articles,
