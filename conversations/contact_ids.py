@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 from django.db import IntegrityError
 from django.db.models import Q, QuerySet
 
+from conversations.engine.contact_merge import merge_contacts
 from conversations.models import Contact, ContactAlias, Conversation, Inbox
 from plumbing.database import write_transaction
 from plumbing.phone_numbers import comparable_id, spellings
@@ -19,8 +20,9 @@ _CLOCK_STEP = timedelta(seconds=1)  # Of a channel's clock. Within one, the last
 
 
 def resolve_contact_id(inbox: Inbox, ids: Sequence[str], *, now: datetime, sent_at: datetime | None = None) -> str:
-    """The id under which the person's contact and direct conversation are stored. It makes the contact if need be.
+    """The id under which the person's contact and direct conversation are stored.
 
+    It makes the contact if there is none, and merges them if there are several.
     `ids` are all one person's, and empty ones are skipped. `sent_at` keeps a late message's ids from becoming the
     latest. Call it outside any conversation's lock.
     """
@@ -40,10 +42,16 @@ def resolve_contact_id(inbox: Inbox, ids: Sequence[str], *, now: datetime, sent_
 
 def find_contact_id(inbox: Inbox, external_id: str) -> str | None:
     """The id under which its owner is stored, if they are."""
-    if alias := first(_aliases_beside(inbox.pk, comparable_id(external_id))):
-        return alias.contact.external_id
+    if stored_id := find_alias_owner_id(inbox, external_id):
+        return stored_id
     contact = first(_find_contacts(inbox, [external_id]))
     return contact.external_id if contact else None
+
+
+def find_alias_owner_id(inbox: Inbox, external_id: str) -> str | None:
+    """`find_contact_id` in one prepared query, for ids that `resolve_contact_id` has seen."""
+    alias = first(_aliases_beside(inbox.pk, comparable_id(external_id)))
+    return alias.contact.external_id if alias else None
 
 
 def contact_ids_of(inbox: Inbox, external_id: str) -> list[str]:
@@ -53,21 +61,36 @@ def contact_ids_of(inbox: Inbox, external_id: str) -> list[str]:
 
 def _record_ids(inbox: Inbox, received: dict[str, str], used_at: datetime, now: datetime) -> str:
     with write_transaction():
-        if contacts := _find_contacts(inbox, list(received.values())):
-            contact = contacts[0]
+        contacts = _find_contacts(inbox, list(received.values()))
+        if len(contacts) > 1:
+            contact = merge_contacts(contacts, now=now)
+        elif contacts:
+            contact = Contact.objects.select_for_update(no_key=True).get(pk=contacts[0].pk)
         else:
             stored_id = min(received.values(), key=lambda one: (not one.isdigit(), one))
-            contact = insert(Contact(inbox=inbox, external_id=stored_id, created_at=now))
+            ids = _known_ids(sorted(received.values(), key=comparable_id))
+            contact = insert(Contact(inbox=inbox, external_id=stored_id, known_ids=ids, created_at=now))
         aliases = {alias.key: alias for alias in contact.aliases.all()} if contacts else {}
         latest = max((alias.used_since for alias in aliases.values()), default=None)
         if latest and latest - _CLOCK_STEP < used_at <= latest:
             used_at = latest + timedelta.resolution
-        for key, external_id in sorted(received.items()):  # In one order, so that two callers cannot deadlock.
+        # A contact that was stored by other means has no alias for its own id yet.
+        used = {comparable_id(one.external_id): (one.external_id, one.created_at) for one in contacts}
+        used = {key: (one, min(at, used_at - _CLOCK_STEP)) for key, (one, at) in used.items() if key not in aliases}
+        used |= {key: (one, used_at) for key, one in received.items()}
+        for key, (external_id, at) in sorted(used.items()):  # In one order, so that two callers cannot deadlock.
             if (alias := aliases.get(key)) is None:
-                insert(ContactAlias(contact=contact, inbox=inbox, key=key, external_id=external_id, used_since=used_at))
-            elif alias.used_since <= used_at:
-                contact.aliases.filter(pk=alias.pk).update(external_id=external_id, used_since=used_at)
+                insert(ContactAlias(contact=contact, inbox=inbox, key=key, external_id=external_id, used_since=at))
+            elif alias.used_since <= at:
+                contact.aliases.filter(pk=alias.pk).update(external_id=external_id, used_since=at)
+        if contacts:
+            contact.known_ids = _known_ids(list(contact.aliases.values_list("external_id", flat=True)))
+            contact.save(update_fields=["known_ids"])
         return contact.external_id
+
+
+def _known_ids(ids: list[str]) -> str:
+    return "\n".join(dict.fromkeys([*ids, *(spelling for one in ids for spelling in spellings(one))]))
 
 
 def _find_contacts(inbox: Inbox, ids: list[str]) -> list[Contact]:

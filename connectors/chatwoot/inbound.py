@@ -195,6 +195,7 @@ def _incoming(conversation: Conversation, posted: EventMessage, role: str) -> In
         reply_to_id=posted.reply_to_id,
         attachments=posted.attachments,
         is_automatic=posted.is_automatic,
+        is_from_phone=posted.author == Author.PHONE,
         edited_at=posted.edited_at,
     )
 

@@ -18,6 +18,7 @@ RESULT_CHARACTERS = 24_000
 
 _RECENT = timedelta(hours=1)
 _LONGEST_FACT = 1000  # Of an attachment. A longer value may be a thumbnail or the file itself.
+_CAPTION_START = 60
 _LONGEST_CAPTION = 4096  # History's limit counts only the messages' text.
 _ABOUT_SPEAKERS = "[What you remember of the members who matter now, some of it from before the messages above:]"
 _TO_ANSWER = "[Answer this:]"
@@ -113,7 +114,10 @@ def _attachment_notes(line: BriefingMessage, shown: Sequence[ImageKey]) -> list[
 def _attachment_note(attachment: Attachment, line: BriefingMessage, image_number: int | None) -> str:
     facts = {key: value for key, value in attachment.items() if key != "url" and len(str(value)) <= _LONGEST_FACT}
     if isinstance(written := attachment.get("caption"), str):
-        facts["caption"] = Truncator(written).chars(_LONGEST_CAPTION)
+        # Where the text has it, its start is enough to say which file it belongs to.
+        facts["caption"] = Truncator(written).chars(
+            _CAPTION_START if written.strip() in line.text else _LONGEST_CAPTION
+        )
     if image_number:
         return f"[Image {image_number}, shown to you: {json_line(facts)}]"
     if transcript_of(attachment) and line.role == "customer":  # Its words are in the line's text.

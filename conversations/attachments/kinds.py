@@ -37,6 +37,18 @@ def join_transcripts(attachments: Iterable[Attachment]) -> str:
     return "\n".join(filter(None, map(transcript_of, attachments)))
 
 
+def caption_of(attachment: Attachment) -> str:
+    return _text(attachment, "caption").strip()
+
+
+def with_captions(text: str, attachments: Iterable[Attachment]) -> str:
+    """A message's text holds its captions, so that whatever reads text reads them too."""
+    for caption in filter(None, map(caption_of, attachments)):
+        if f"\n{caption}\n" not in f"\n{text.strip()}\n":
+            text = f"{text}\n{caption}" if text else caption
+    return text
+
+
 def without_files(attachments: Iterable[Attachment]) -> list[Attachment]:
     """The attachments less any inline file, for what is copied again and again: history and recorded prompts."""
     return [{**one, "url": None} if is_inline(one) else one for one in attachments]

@@ -9,7 +9,7 @@ from conversations.channels.formatting import render
 from conversations.engine import outbox
 from conversations.engine.lock import locked
 from conversations.engine.ownership import await_approval, check_not_taken, escalate, note_staff_answer, release, take
-from conversations.models import Attempt, Conversation, Delivery, Inbox, Message, TriageReason
+from conversations.models import Attempt, Conversation, Delivery, Inbox, Message, TriageReason, Turn
 from guardrails.verdict import Effect
 from plumbing.database import write_transaction
 from plumbing.text import storable
@@ -25,6 +25,8 @@ def hold_for_staff(conversation: Conversation, *, now: datetime) -> None:
     """For a conversation that the bot has, in an inbox that is not live."""
     if conversation.mode == Inbox.Mode.PAUSED:
         escalate(conversation.pk, TriageReason.PAUSED, now=now)
+    elif conversation.triage_contact_ids:  # Approving a draft would take the members who wait out of the queue.
+        escalate(conversation.pk, TriageReason(conversation.triage_reason), now=now, notify=False)
     else:
         await_approval(conversation.pk, now=now)
 
@@ -39,7 +41,7 @@ def withdraw_unapproved(conversation: Conversation, *, now: datetime) -> None:
     unsaid = Message.objects.filter(pk__in=message_ids, status=Message.Status.CANCELLED)
     passed = [Attempt.Status.ACCEPTED, Attempt.Status.HANDED_OFF]
     Attempt.objects.filter(turn__in=unsaid.values("turn"), status__in=passed).update(status=Attempt.Status.DRAFTED)
-    if conversation.state == Conversation.State.BOT:
+    if conversation.is_bot_active:
         hold_for_staff(conversation, now=now)
 
 
@@ -48,17 +50,22 @@ def sendable_attempts(conversation: Conversation) -> QuerySet[Attempt]:
     if not conversation.is_with_staff:
         return Attempt.objects.none()
     # No turn starts while staff have it, so these are among the last, and a long history need not be read.
-    latest = conversation.turns.order_by("-started_at").values_list("pk", "episode")[:_LATEST_TURNS]
+    turns = conversation.turns.order_by("-started_at").values_list("pk", "episode")
+    latest = list(turns[:_LATEST_TURNS])
+    by_the_bot = Q(role=Message.Role.AGENT, turn__gte=OuterRef("turn"))
+    if conversation.is_group:  # Where the bot may have gone on answering other members.
+        latest += turns.filter(status=Turn.Status.ESCALATED, episode=conversation.episode)[:_LATEST_TURNS]
+        by_the_bot &= Q(turn=OuterRef("turn")) | Q(turn__speaker=OuterRef("turn__speaker"))
     turn_ids = [pk for pk, episode in latest if episode == conversation.episode]
     first_id = min(Message.objects.filter(turn__in=turn_ids).order_by().values_list("pk", flat=True), default=0)
     answers = Message.objects.filter(
-        Q(role=Message.Role.STAFF, created_at__gt=OuterRef("finished_at"))
-        | Q(role=Message.Role.AGENT, turn__gte=OuterRef("turn")),
+        Q(role=Message.Role.STAFF, created_at__gt=OuterRef("finished_at")) | by_the_bot,
         conversation=conversation,
         pk__gte=first_id,
     ).exclude(status=Message.Status.CANCELLED)
     unsent = [Attempt.Status.HELD, Attempt.Status.DRAFTED]
-    return Attempt.objects.filter(turn__in=turn_ids, status__in=unsent, sent_at=None).exclude(Exists(answers))
+    held = Attempt.objects.filter(turn__in=turn_ids, status__in=unsent, sent_at=None)
+    return held.exclude(turn__status=Turn.Status.OPEN).exclude(Exists(answers))
 
 
 def release_unless_taken(conversation_id: int, *, now: datetime, by: User) -> bool:

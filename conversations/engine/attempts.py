@@ -16,7 +16,7 @@ from conversations.engine.agent_runtime import AttemptRuntime
 from conversations.engine.briefing import build_briefing
 from conversations.engine.context import load_context
 from conversations.engine.lock import locked, open_attempt
-from conversations.engine.ownership import escalate
+from conversations.engine.ownership import escalate_turn
 from conversations.engine.replies import submit_reply
 from conversations.engine.routing import apply_route
 from conversations.engine.turns import RUN_JOB, route_by_meaning, schedule_attempt
@@ -165,7 +165,7 @@ def _pause_after(error: OutboundError, attempt: Attempt, agent: Agent) -> float 
 def _fail(attempt: Attempt, reason: TriageReason, error: str, now: datetime) -> None:
     attempt.status, attempt.error, attempt.finished_at = Attempt.Status.FAILED, error, now
     attempt.save(update_fields=["status", "error", "finished_at"])
-    escalate(attempt.turn.conversation_id, reason, now=now)
+    escalate_turn(attempt.turn, reason, now=now)
 
 
 @contextmanager

@@ -117,7 +117,7 @@ def _line(message: Message, context: TurnContext) -> BriefingMessage:
         id=message.public_id,
         role=message.role,
         text=message.text,
-        sent_at=message.created_at.astimezone(context.now.tzinfo),
+        sent_at=message.written_at.astimezone(context.now.tzinfo),
         sender_id=message.sender.external_id if message.sender else "",
         sender_name=message.sender.name if message.sender else "",
         attachments=message.attachments,

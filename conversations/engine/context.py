@@ -14,6 +14,7 @@ from conversations.engine.instructions import Instructions, render_instructions
 from conversations.engine.knowledge import ShownKnowledge, catalogue_for, shown_knowledge
 from conversations.groups.memory_search import Memory, find_relevant_memories, find_statements_for_reply
 from conversations.models import Agent, Conversation, Inbox, Message, Statement, ToolCall, Turn
+from conversations.models.message import in_written_order
 from guardrails.case import Case, HistoryMessage, Role, Sender, ToolResult
 from guardrails.models import Policy
 from guardrails.rules import Rules
@@ -181,8 +182,8 @@ def load_context(turn_id: int, *, now: datetime) -> TurnContext:
         conversation=conversation,
         inbox=inbox,
         version=turn.version,
-        batch=batch(turn.pk),
-        history=history(conversation.pk, turn.pk)[::-1],
+        batch=in_written_order(batch(turn.pk)),
+        history=in_written_order(history(conversation.pk, turn.pk)[::-1]),
         tool_results=results,
         now=now,
         failed_calls=failed,

@@ -112,7 +112,7 @@ def report_failure(delivery: Delivery, error: OutboundError | str, *, now: datet
         if current.status != Delivery.Status.CANCELLED:
             row.update(status=Delivery.Status.QUEUED)
             with locked(current.conversation_id, now=now) as conversation:
-                _retry_or_fail(conversation, current, error, now, may_have_arrived=False)
+                _retry_or_fail(conversation, current, error, now, is_report=True)
                 outbox.update_message_statuses([current.message_id])
                 outbox.wake_outbox(conversation, at=now)
 
@@ -212,16 +212,16 @@ def _record_failure(lease: Lease, delivery: Delivery, error: OutboundError, now:
         if delivery.kind in _TRIED_ONCE:
             still_queued.update(status=Delivery.Status.CANCELLED, error=str(error))
             return False
-        return _retry_or_fail(conversation, delivery, error, now, may_have_arrived=error.may_have_arrived)
+        return _retry_or_fail(conversation, delivery, error, now, is_report=False)
 
 
 def _retry_or_fail(
-    conversation: Conversation, delivery: Delivery, error: OutboundError, now: datetime, *, may_have_arrived: bool
+    conversation: Conversation, delivery: Delivery, error: OutboundError, now: datetime, *, is_report: bool
 ) -> bool:
     """For a queued delivery. Says whether it stays queued."""
     inbox, row = conversation.inbox, Delivery.objects.filter(pk=delivery.pk)
-    delivery.may_have_arrived = may_have_arrived
-    row.update(error=str(error), may_have_arrived=may_have_arrived)
+    delivery.may_have_arrived = error.may_have_arrived and not is_report
+    row.update(error=str(error), may_have_arrived=delivery.may_have_arrived)
     is_final = error.is_permanent or (delivery.tries >= _FEWEST_TRIES and now - delivery.queued_at >= _TRIED_FOR)
     if is_final and not _echo_due_at(delivery, inbox):
         if not error.is_about_one_message:
@@ -230,8 +230,9 @@ def _retry_or_fail(
         return False
     # The delivery holds the earliest that it may go, and only the job backs off, so it can be brought forward.
     earliest = now + timedelta(seconds=min(max(_PAUSES_SECONDS[0], error.retry_after or 0), _LONGEST_PAUSE_SECONDS))
-    row.update(next_try_at=earliest)
     retry_at = max(earliest, now + timedelta(seconds=_PAUSES_SECONDS[: max(delivery.tries, 1)][-1]))
+    is_an_outage = not (is_report or error.is_about_one_message)  # Only then does another's success bode well.
+    row.update(next_try_at=earliest if is_an_outage else retry_at)
     outbox.wake_outbox(conversation, at=retry_at)
     if retry_at - delivery.queued_at > _LATE and not error.is_about_one_message:
         _report_outage(inbox, str(error), now)
@@ -252,7 +253,8 @@ def _fail(conversation: Conversation, delivery: Delivery, reason: TriageReason, 
     outbox.queued(conversation).filter(_with_its_parts(delivery)).update(status=Delivery.Status.FAILED, error=error)
     outbox.update_message_statuses([delivery.message_id])
     if delivery.message and delivery.message.role != Message.Role.SYSTEM:
-        escalate(conversation.pk, reason, now=now)
+        turn = delivery.message.turn
+        escalate(conversation.pk, reason, now=now, member=turn.speaker if turn else None)
 
 
 def _with_its_parts(delivery: Delivery) -> Q:

@@ -10,6 +10,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from conversations.attachments.kinds import with_captions
 from conversations.channels.base import Incoming
 from conversations.engine import outbox
 from conversations.engine.group_messages import process_group_message
@@ -66,7 +67,7 @@ def delete_message(inbox: Inbox, conversation_id: str, message_id: str, *, now: 
             return False
         turns = _turns_that_read(conversation, message)
         _withdraw(message, Message.Status.DELETED)
-        _retract_replies(conversation, turns, now, awaits_answer=False)
+        _retract_replies(conversation, message, turns, now, awaits_answer=False)
         return True
     return False
 
@@ -80,7 +81,8 @@ def _replace(conversation: Conversation, old: Message, edit: Incoming, now: date
     is_anothers = conversation.is_group and old.sender and old.sender.external_id != edit.sender_id
     if old.is_withdrawn or is_late or (is_anothers and old.role == Message.Role.CUSTOMER):
         return False
-    text, attachments = storable(edit.text), storable_json(edit.attachments)
+    attachments = storable_json(edit.attachments)
+    text = with_captions(storable(edit.text), attachments or _kept_attachments(old))
     if text == old.typed_text and _as_received(attachments) in ([], _as_received(old.attachments)):
         return False
 
@@ -103,7 +105,7 @@ def _replace(conversation: Conversation, old: Message, edit: Incoming, now: date
     )
     conversation.messages.filter(reply_to=old).update(reply_to=new, quoted_text="")
     _process_new_text(conversation, new, old, was_for_the_bot=was_for_the_bot, now=now)
-    _retract_replies(conversation, turns, now, awaits_answer=True)
+    _retract_replies(conversation, old, turns, now, awaits_answer=True)
     return True
 
 
@@ -117,7 +119,8 @@ def _process_new_text(
             expect_answer(conversation, now=now)
             new.status = Message.Status.WAITING
             new.save(update_fields=["status"])
-            send_away_notice(conversation, now=now)
+            if not conversation.bot_answers(new.sender_id):
+                send_away_notice(conversation, now=now)
         if new.attachments:
             start_transcription(new, now=now)
         conversation.last_message_at = now
@@ -139,7 +142,8 @@ def _as_received(attachments: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 def _kept_attachments(old: Message) -> list[dict[str, Any]]:
     """Where a caption was all that the message said, the edit's text replaces it."""
-    outdated = {"transcript_error"} if old.typed_text else {"transcript_error", "caption"}
+    has_own_text = old.typed_text not in ("", with_captions("", old.attachments))
+    outdated = {"transcript_error"} if has_own_text else {"transcript_error", "caption"}
     return [{key: value for key, value in one.items() if key not in outdated} for one in old.attachments]
 
 
@@ -151,15 +155,17 @@ def _turns_that_read(conversation: Conversation, message: Message) -> QuerySet[T
     return turns.filter(speaker__contact=message.sender_id) if conversation.is_group else turns
 
 
-def _retract_replies(conversation: Conversation, turns: QuerySet[Turn], now: datetime, *, awaits_answer: bool) -> None:
+def _retract_replies(
+    conversation: Conversation, message: Message, turns: QuerySet[Turn], now: datetime, *, awaits_answer: bool
+) -> None:
     """Drop whatever those turns have not yet said. What a tool has done, only a person can put right."""
     is_under_way = turns.filter(status=Turn.Status.OPEN).exists()
     if tools := _tools_that_acted(turns, since=now - _ACTIONS_REVIEWED_FOR):
-        _ask_staff_to_review(conversation, ", ".join(tools), now, notify=awaits_answer or is_under_way)
+        _ask_staff_to_review(conversation, message, ", ".join(tools), now, notify=awaits_answer or is_under_way)
     elif conversation.awaits_approval:
         if turns.filter(episode=conversation.episode, triage_reason=TriageReason.NEEDS_APPROVAL).exists():
             release(conversation.pk, now=now)  # Which drops the draft, and has its batch answered again.
-    elif conversation.state == Conversation.State.BOT:
+    elif conversation.bot_answers(message.sender_id):
         if is_under_way and (turn := close_turn(conversation, Turn.Status.STALE, now=now)):
             unbatch(turn)
         _cancel_unsent_replies(conversation, turns)
@@ -171,15 +177,18 @@ def _tools_that_acted(turns: QuerySet[Turn], *, since: datetime) -> list[str]:
     return sorted({tool_title(name) for name in done.values_list("tool", flat=True)})
 
 
-def _ask_staff_to_review(conversation: Conversation, tools: str, now: datetime, *, notify: bool) -> None:
+def _ask_staff_to_review(
+    conversation: Conversation, message: Message, tools: str, now: datetime, *, notify: bool
+) -> None:
     reason = TriageReason.MESSAGE_CHANGED
     if conversation.awaits_approval:
         release(conversation.pk, now=now)
-    if conversation.is_with_staff:
+    if conversation.is_with_staff and not conversation.bot_answers(message.sender_id):
         note_reason(conversation, reason, tools, now=now)
         conversation.waiting_since = conversation.waiting_since or now
     else:
-        escalate(conversation.pk, reason, now=now, detail=tools, notify=notify)
+        member = conversation.speakers.filter(contact=message.sender_id).first()
+        escalate(conversation.pk, reason, now=now, detail=tools, notify=notify, member=member)
 
 
 def _cancel_unsent_replies(conversation: Conversation, turns: QuerySet[Turn]) -> None:

@@ -19,7 +19,8 @@ def process_group_message(message: Message, speaker: Speaker, *, now: datetime) 
         expect_answer(message.conversation, now=now)
         message.status = Message.Status.WAITING
         message.save(update_fields=["status"])
-        send_away_notice(message.conversation, now=now)
+        if not message.conversation.bot_answers(message.sender_id):
+            send_away_notice(message.conversation, now=now)
 
 
 def _may_be_answered(message: Message, speaker: Speaker) -> bool:
@@ -46,7 +47,7 @@ def _continues_a_request(message: Message, statement: Statement) -> bool:
     """People call the bot once and put the question in the next message, or answer it, unless they turn to another."""
     conversation = message.conversation
     turns_to_another = statement.answers and statement.answers.speaker_id != statement.speaker_id
-    if turns_to_another or conversation.is_with_staff:
+    if turns_to_another or (conversation.is_with_staff and not conversation.bot_answers(message.sender_id)):
         return False
     return (
         conversation.messages.filter(status=Message.Status.WAITING, sender=message.sender).exists()

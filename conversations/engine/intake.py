@@ -2,18 +2,22 @@
 
 import re
 from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import IntegrityError
 from django.db.models import Q, QuerySet
 
+from conversations.attachments.kinds import with_captions
 from conversations.channels.base import Incoming
 from conversations.channels.markdown_escaping import escape_markdown
+from conversations.contact_ids import find_alias_owner_id
 from conversations.engine.group_messages import process_group_message
 from conversations.engine.lock import insert_locked, locked
 from conversations.engine.outbox import record_echo
 from conversations.engine.ownership import escalate, expect_answer, note_staff_answer, release, send_away_notice
+from conversations.engine.phone_messages import process_phone_message, recheck_phone_messages
 from conversations.engine.voice_notes import start_transcription
 from conversations.groups.memory_index import index_message
 from conversations.groups.speakers import record_speaker
@@ -24,6 +28,7 @@ from plumbing.prepared import first, insert, prepared
 from plumbing.text import storable, storable_json
 
 _ECHO_WINDOW = timedelta(minutes=1)  # Short, since staff may well type the same greeting themselves.
+_UNSETTLED_ECHO_WINDOW = timedelta(minutes=30)  # A send that timed out may leave much later.
 _UUID = re.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
@@ -39,8 +44,11 @@ def accept_message(inbox: Inbox, incoming: Incoming, *, now: datetime) -> bool:
 def _accept(inbox: Inbox, incoming: Incoming, now: datetime) -> bool:
     is_from_business = incoming.role != Message.Role.CUSTOMER or is_own_number(inbox, incoming.sender_id)
     with write_transaction():
-        sender = _find_sender(inbox, incoming, now)
+        known = first(_contacts(inbox.pk, incoming.sender_id))
         stored = first(_conversations(inbox.pk, incoming.conversation_id))
+        if not (known and stored) and (current := _with_current_ids(inbox, incoming, known)) != incoming:
+            return _accept(inbox, current, now)
+        sender = _record_sender(inbox, known, incoming, now)
         customer = None if is_from_business else sender
         with (
             locked(stored.pk, now=now)
@@ -55,7 +63,7 @@ def _accept(inbox: Inbox, incoming: Incoming, now: datetime) -> bool:
                 conversation.contact_id = conversation.contact_id or sender.pk
             if awaits_answer := not (is_from_business or conversation.is_group or incoming.is_automatic):
                 expect_answer(conversation, now=now)
-            elif incoming.role == Message.Role.STAFF:
+            elif incoming.role == Message.Role.STAFF and not incoming.is_from_phone:
                 note_staff_answer(conversation, now=now)
             message = insert(
                 Message(
@@ -64,7 +72,7 @@ def _accept(inbox: Inbox, incoming: Incoming, now: datetime) -> bool:
                     role=incoming.role,
                     status=Message.Status.WAITING if awaits_answer else Message.Status.RECEIVED,
                     sender=sender,
-                    text=storable(incoming.text),
+                    text=storable(with_captions(incoming.text, incoming.attachments)),
                     attachments=storable_json(incoming.attachments),
                     mentions_bot=incoming.mentions_bot,
                     edited_at=incoming.edited_at,
@@ -77,6 +85,10 @@ def _accept(inbox: Inbox, incoming: Incoming, now: datetime) -> bool:
                 start_transcription(message, now=now)
             if incoming.role == Message.Role.NOTE:
                 return True
+            if incoming.is_from_phone:
+                process_phone_message(message, now=now)
+            elif awaits_answer:
+                recheck_phone_messages(message, now=now)
             if conversation.is_group:
                 speaker = record_speaker(conversation, sender, incoming.sender_name, now=now)
                 if incoming.is_automatic:
@@ -128,9 +140,24 @@ def _create_conversation(
     return insert_locked(new, now=now)
 
 
-def _find_sender(inbox: Inbox, incoming: Incoming, now: datetime) -> Contact:
+def _with_current_ids(inbox: Inbox, incoming: Incoming, sender: Contact | None) -> Incoming:
+    """Their contact may have been merged into another since the connector looked up its id."""
+    unknown = set() if sender else {incoming.sender_id}
+    if incoming.kind == Conversation.Kind.DIRECT and incoming.role != Message.Role.CUSTOMER:
+        unknown.add(incoming.conversation_id)
+    elif sender and sender.known_ids and incoming.conversation_id == incoming.sender_id:
+        unknown.add(incoming.sender_id)
+    current = {one: find_alias_owner_id(inbox, one) or one for one in unknown}
+    return replace(
+        incoming,
+        sender_id=current.get(incoming.sender_id, incoming.sender_id),
+        conversation_id=current.get(incoming.conversation_id, incoming.conversation_id),
+    )
+
+
+def _record_sender(inbox: Inbox, sender: Contact | None, incoming: Incoming, now: datetime) -> Contact:
     name = storable(incoming.sender_name)[:200]
-    if (sender := first(_contacts(inbox.pk, incoming.sender_id))) is None:
+    if sender is None:
         return insert(Contact(inbox=inbox, external_id=incoming.sender_id, name=name, created_at=now))
     if name and name != sender.name:
         sender.name = name
@@ -166,9 +193,12 @@ def _absorb_echo(conversation: Conversation, incoming: Incoming, now: datetime) 
         return False
     echoed = find_sent(conversation, incoming.id)
     if echoed is None and not incoming.attachments:
-        recent = conversation.deliveries.filter(
-            kind=Delivery.Kind.MESSAGE, was_echoed=False, tried_at__gte=now - _ECHO_WINDOW
-        )
+        sent_at = min(incoming.sent_at or now, now)
+        unsettled = Q(may_have_arrived=True, tried_at__gte=sent_at - _UNSETTLED_ECHO_WINDOW)
+        sent = Q(status=Delivery.Status.SENT, tried_at__gte=sent_at - _ECHO_WINDOW)
+        if incoming.is_from_phone:  # One that has another id from the channel is another message.
+            sent &= Q(external_id="")
+        recent = conversation.deliveries.filter(unsettled | sent, kind=Delivery.Kind.MESSAGE, was_echoed=False)
         # What staff typed may have been sent as escaped Markdown, and come back as the customer read it.
         spellings = (incoming.text.split(), escape_markdown(incoming.text).split())
         echoed = next((delivery for delivery in recent if delivery.text.split() in spellings), None)

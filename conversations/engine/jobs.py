@@ -5,6 +5,7 @@ from conversations.embeddings import register_embedding_job
 from conversations.engine.attempts import give_up_attempt, run_attempt
 from conversations.engine.delivery import deliver, give_up_delivery
 from conversations.engine.outbox import DELIVER_JOB
+from conversations.engine.phone_messages import GREETINGS_JOB, recognise_greetings
 from conversations.engine.timer import TIMER_JOB
 from conversations.engine.timer_job import give_up_timer, run_timer
 from conversations.engine.turns import RUN_JOB
@@ -18,6 +19,7 @@ from plumbing.jobs.queue import JOB_KINDS, JobKind
 def register_jobs() -> None:
     JOB_KINDS.register(TIMER_JOB, JobKind("timers", run_timer, give_up_timer, Conversation))
     JOB_KINDS.register(WATCH_JOB, JobKind("timers", watch_call))
+    JOB_KINDS.register(GREETINGS_JOB, JobKind("timers", recognise_greetings))
     JOB_KINDS.register(RUN_JOB, JobKind("agents", run_attempt, give_up_attempt, Attempt))
     JOB_KINDS.register(TRANSCRIBE_JOB, JobKind("agents", run_transcription, give_up_transcription, Message))
     JOB_KINDS.register(DELIVER_JOB, JobKind("deliveries", deliver, give_up_delivery, Conversation))

@@ -87,7 +87,8 @@ def _is_after_hours(conversation: Conversation, now: datetime) -> bool:
 
 def _was_told(conversation: Conversation, now: datetime) -> bool:
     """Every notice that is written after hours says when staff are back."""
-    notices = conversation.messages.filter(role=Message.Role.SYSTEM).exclude(status=Message.Status.CANCELLED)
+    notices = conversation.messages.filter(role=Message.Role.SYSTEM)
+    notices = notices.exclude(status__in=[Message.Status.CANCELLED, Message.Status.RECEIVED])  # Or the phone's own.
     told_at, hours = notices.values_list("created_at", flat=True).last(), conversation.inbox.hours
     return told_at is not None and hours.next_open(told_at) == hours.next_open(now)
 

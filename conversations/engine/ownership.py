@@ -15,7 +15,17 @@ from conversations.engine.lock import locked, open_attempt
 from conversations.engine.notices import write_away_notice, write_notice
 from conversations.engine.timer import is_idle
 from conversations.labels import add_label, remove_label
-from conversations.models import Attempt, Conversation, ConversationLabel, Delivery, Message, TriageReason, Turn
+from conversations.models import (
+    Attempt,
+    Conversation,
+    ConversationLabel,
+    Delivery,
+    Inbox,
+    Message,
+    Speaker,
+    TriageReason,
+    Turn,
+)
 from plumbing.prepared import first, prepared, save_fields
 from plumbing.text import storable
 from scenarios.knowledge.freshness import has_changed_since
@@ -29,6 +39,8 @@ _NOT_ANSWERED_AGAIN = {
     TriageReason.LOOP,
     TriageReason.NO_BOT,
 }
+# In a group, these would stop the next member's turn as well.
+_ABOUT_EVERYONE = {TriageReason.PAUSED, TriageReason.OVER_BUDGET}
 
 
 class AlreadyTaken(Exception):
@@ -40,19 +52,36 @@ class AlreadyTaken(Exception):
 
 
 def escalate(
-    conversation_id: int, reason: TriageReason, *, now: datetime, detail: str = "", notify: bool = True
-) -> None:
-    """Call a person: one triage item, one note, and one notice unless the customer has been told already."""
+    conversation_id: int,
+    reason: TriageReason,
+    *,
+    now: datetime,
+    detail: str = "",
+    notify: bool = True,
+    member: Speaker | None = None,
+) -> bool:
+    """Call a person: one triage item, one note, and one notice unless the customer has been told already.
+
+    If it is about one `member` of a group, the bot goes on answering the others. False if a person was called already.
+    """
     with locked(conversation_id, now=now) as conversation:
-        if conversation.state == State.TRIAGE:
-            return
-        was_with_bot = conversation.state == State.BOT
-        turn = _enter_triage(conversation, reason, now)
-        note_reason(conversation, reason, detail, now=now, turn=turn)
+        if reason in _ABOUT_EVERYONE or conversation.mode != Inbox.Mode.LIVE or conversation.state == State.HUMAN:
+            member = None
+        was_with_bot = conversation.bot_answers(member.contact_id if member else None)
+        if conversation.state == State.TRIAGE and not was_with_bot:
+            return False
+        turn = _enter_triage(conversation, reason, now, member)
+        note_reason(conversation, reason, f"{member or ''}\n{detail}".strip(), now=now, turn=turn)
         if was_with_bot:
             _notify_customer(conversation, turn, reason, now, announces_handoff=notify)
         _notify_staff(conversation, turn, reason, detail, now)
         outbox.queue_signal(conversation, Delivery.Kind.HANDOFF, now=now, reason=reason)
+        return True
+
+
+def escalate_turn(turn: Turn, reason: TriageReason, *, now: datetime, detail: str = "", notify: bool = True) -> bool:
+    """`escalate`, for something that concerns only whoever this turn answers."""
+    return escalate(turn.conversation_id, reason, now=now, detail=detail, notify=notify, member=turn.speaker)
 
 
 def await_approval(conversation_id: int, *, now: datetime) -> None:
@@ -72,9 +101,14 @@ def note_reason(
         add_note(conversation.pk, f"{reason.label}.\n{detail}".strip(), now=now, turn=turn)
 
 
-def _enter_triage(conversation: Conversation, reason: TriageReason, now: datetime) -> Turn | None:
-    turn = close_turn(conversation, Turn.Status.ESCALATED, now=now, reason=reason)
+def _enter_triage(
+    conversation: Conversation, reason: TriageReason, now: datetime, member: Speaker | None = None
+) -> Turn | None:
+    is_anothers = member and conversation.turns.filter(status=Turn.Status.OPEN).exclude(speaker=member).exists()
+    turn = None if is_anothers else close_turn(conversation, Turn.Status.ESCALATED, now=now, reason=reason)
+    waiting = [*(conversation.triage_contact_ids or []), member.contact_id] if member else None
     _move(conversation, State.TRIAGE, now=now, reason=reason)
+    conversation.triage_contact_ids = waiting
     conversation.triage_reason = reason
     conversation.waiting_since = conversation.waiting_since or now
     return turn
@@ -178,6 +212,8 @@ def release(conversation_id: int, *, now: datetime, by: User | None = None) -> b
                 _leave_staff(conversation)
                 _reopen_unanswered_batches(conversation)
             conversation.episode += 1
+            if conversation.triage_contact_ids:  # It may be answering another member.
+                conversation.turns.filter(status=Turn.Status.OPEN).update(episode=conversation.episode)
             _move(conversation, State.BOT, now=now, by=by)
             outbox.queue_signal(conversation, Delivery.Kind.RELEASE, now=now)
         return conversation.messages.filter(status=Message.Status.WAITING).exists()
@@ -235,7 +271,7 @@ def unbatch(turn: Turn) -> None:
 
 
 def _move(conversation: Conversation, state: State, *, now: datetime, reason: str = "", by: User | None = None) -> None:
-    conversation.state, conversation.state_since = state, now
+    conversation.state, conversation.state_since, conversation.triage_contact_ids = state, now, None
     conversation.state_changes.create(state=state, reason=reason, by=by, at=now)
 
 
@@ -263,10 +299,18 @@ def _leave_staff(conversation: Conversation) -> None:
 
 
 def _reopen_unanswered_batches(conversation: Conversation) -> None:
-    for turn in conversation.turns.filter(episode=conversation.episode).order_by("-pk").iterator():
-        if not _needs_answering_again(turn):
+    """From the latest turn back to one that was answered: in a group, for each member."""
+    turns = conversation.turns.filter(episode=conversation.episode).exclude(status=Turn.Status.OPEN)
+    answered = set()
+    for turn in turns.order_by("-pk").iterator():
+        if turn.speaker_id in answered:
+            continue
+        if _needs_answering_again(turn):
+            unbatch(turn)
+        elif conversation.is_group:
+            answered.add(turn.speaker_id)
+        else:
             return
-        unbatch(turn)
 
 
 def _needs_answering_again(turn: Turn) -> bool:

@@ -17,7 +17,7 @@ from conversations.engine import outbox
 from conversations.engine.approval import hold_for_staff
 from conversations.engine.context import TurnContext, load_context
 from conversations.engine.lock import locked, open_attempt
-from conversations.engine.ownership import add_note, close_turn, escalate, unbatch
+from conversations.engine.ownership import add_note, close_turn, escalate_turn, unbatch
 from conversations.engine.reply_check import judge_reply
 from conversations.engine.timer import waiting_messages
 from conversations.engine.tokens import without_tokens
@@ -125,13 +125,13 @@ def _decide(
 ) -> tuple[Attempt.Status, ReplyOutcome]:
     turn = attempt.turn
     if reply.type == ReplyType.ERROR:
-        escalate(conversation.pk, TriageReason.AGENT_ERROR, now=now)
+        escalate_turn(turn, TriageReason.AGENT_ERROR, now=now)
         return Attempt.Status.FAILED, ReplyOutcome.ESCALATED
     if reply.type == ReplyType.SILENT:
         close_turn(conversation, Turn.Status.SILENT, now=now)
         return Attempt.Status.ACCEPTED, ReplyOutcome.ACCEPTED
     if now - turn.started_at > conversation.inbox.max_age:
-        escalate(conversation.pk, TriageReason.TOO_OLD, now=now)
+        escalate_turn(turn, TriageReason.TOO_OLD, now=now)
         return Attempt.Status.FAILED, ReplyOutcome.ESCALATED
 
     if reply.type == ReplyType.HANDOFF:
@@ -140,7 +140,7 @@ def _decide(
         if is_sent:
             outbox.queue_message(conversation, Message.Role.AGENT, reply.text, now=now, turn=turn)
         is_announced = is_sent and (not reply.needs_notice or verdict.has(Effect.HAND_OFF))
-        escalate(conversation.pk, TriageReason.AGENT_HANDOFF, now=now, detail=reply.reason, notify=not is_announced)
+        escalate_turn(turn, TriageReason.AGENT_HANDOFF, now=now, detail=reply.reason, notify=not is_announced)
         return Attempt.Status.HELD if verdict.is_held else Attempt.Status.HANDED_OFF, ReplyOutcome.ESCALATED
 
     if _is_overtaken(conversation, turn, context.batch):
@@ -160,7 +160,7 @@ def _decide(
         # A promise has told the customer that someone will come. A repeat has not.
         is_promise = calling != {loop.NAME}
         reason = TriageReason.PROMISED_TO_CHECK if is_promise else TriageReason.LOOP
-        escalate(conversation.pk, reason, now=now, notify=not is_promise)
+        escalate_turn(turn, reason, now=now, notify=not is_promise)
         return Attempt.Status.FLAGGED if verdict.is_held else Attempt.Status.HANDED_OFF, ReplyOutcome.ESCALATED
     close_turn(conversation, Turn.Status.ANSWERED, now=now)
     return Attempt.Status.FLAGGED if verdict.is_held else Attempt.Status.ACCEPTED, ReplyOutcome.ACCEPTED
@@ -187,7 +187,7 @@ def _hold(
             return None
     # On drafts only, every reply waits for staff, and the customer is not told about this one either.
     notify = conversation.mode != Inbox.Mode.DRAFT_ONLY
-    escalate(conversation.pk, _reason_for(verdict), now=now, detail=_objections(conversation, verdict), notify=notify)
+    escalate_turn(attempt.turn, _reason_for(verdict), now=now, detail=_objections(conversation, verdict), notify=notify)
     return ReplyOutcome.ESCALATED
 
 

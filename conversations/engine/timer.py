@@ -39,12 +39,16 @@ def set_timer(conversation: Conversation, attempt: Attempt | None, *, now: datet
 
 def next_timer(conversation: Conversation, attempt: Attempt | None, *, now: datetime) -> Timer | None:
     """`attempt` is the open one."""
-    if conversation.state == Conversation.State.BOT:
+    if conversation.is_bot_active:
         if attempt:
             return Timer(Wait.FOR_AGENT, _attempt_check(attempt, conversation))
         if timer := _batch_timer(conversation, now):
             return timer
-    elif conversation.state == Conversation.State.RESOLVED or conversation.waiting_since:
+    if (
+        conversation.state == Conversation.State.RESOLVED
+        or conversation.triage_contact_ids
+        or conversation.waiting_since
+    ):
         return None  # A customer who is waiting for a person never drops out of the queue.
     return Timer(Wait.FOR_IDLENESS, idle_at(conversation))
 
@@ -76,7 +80,8 @@ def _batch_timer(conversation: Conversation, now: datetime) -> Timer | None:
     """In a group, each speaker's messages are a batch of their own."""
     batches: dict[int | None, list[Message]] = {}
     for message in waiting_messages(conversation.pk):
-        batches.setdefault(message.sender_id if conversation.is_group else None, []).append(message)
+        if conversation.bot_answers(message.sender_id):
+            batches.setdefault(message.sender_id if conversation.is_group else None, []).append(message)
     timers = [_timer_of(conversation, batch, sender_id, now) for sender_id, batch in batches.items()]
     return min(timers, key=attrgetter("until"), default=None)
 

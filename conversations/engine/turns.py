@@ -8,9 +8,10 @@ from conversations import log_events
 from conversations.embeddings import providers_that_embed
 from conversations.engine.lock import insert_attempt
 from conversations.engine.outbox import acknowledge
-from conversations.engine.ownership import escalate
+from conversations.engine.ownership import escalate_turn
 from conversations.engine.routing import apply_route, route_batch
 from conversations.models import Attempt, Conversation, Inbox, Message, Speaker, TriageReason, Turn
+from conversations.models.message import in_written_order
 from guardrails.statements.handoff_requests import asks_for_person
 from plumbing.jobs.queue import schedule
 from plumbing.prepared import first, insert, prepared, save_fields
@@ -28,7 +29,7 @@ _MENU_TURNS_SEARCHED = 8
 
 def start_turn(conversation: Conversation, batch: list[Message], *, sender_id: int | None, now: datetime) -> Turn:
     """In a group, the turn answers one sender, and only that sender's earlier turns bear on it."""
-    speaker = None
+    speaker, batch = None, in_written_order(batch)
     if conversation.is_group:
         speaker = conversation.speakers.filter(contact=sender_id).first()
         recent = list(_of_episode(conversation.pk, conversation.episode).filter(speaker=speaker)[:_MENU_TURNS_SEARCHED])
@@ -55,7 +56,7 @@ def start_turn(conversation: Conversation, batch: list[Message], *, sender_id: i
         message.status, message.turn = Message.Status.RECEIVED, turn
         save_fields(message, "status", "turn_id")
     if reason:
-        escalate(conversation.pk, reason, now=now, notify=reason != TriageReason.NO_BOT)
+        escalate_turn(turn, reason, now=now, notify=reason != TriageReason.NO_BOT)
     else:
         acknowledge(conversation, batch, now=now)
         queue_attempt(turn, number=1, now=now)
@@ -103,9 +104,13 @@ def _reason_for_a_person(conversation: Conversation, batch: list[Message], now: 
         return TriageReason.CUSTOMER_ASKED
     if conversation.mode == Inbox.Mode.PAUSED:
         return TriageReason.PAUSED
-    if now - max(batch[-1].created_at, conversation.state_since) > conversation.inbox.max_age:
-        return TriageReason.TOO_OLD
-    return None
+    return TriageReason.TOO_OLD if all(_is_too_old(conversation, message, now) for message in batch) else None
+
+
+def _is_too_old(conversation: Conversation, message: Message, now: datetime) -> bool:
+    """Giving a conversation back to the bot asks it to answer, however long the message has waited."""
+    was_given_back = message.created_at < conversation.state_since
+    return now - (conversation.state_since if was_given_back else message.written_at) > conversation.inbox.max_age
 
 
 def _turns_this_hour(conversation: Conversation, speaker: Speaker | None, now: datetime) -> int:

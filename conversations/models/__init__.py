@@ -10,6 +10,7 @@ from conversations.models.inbox import Inbox
 from conversations.models.inbox_limit import ApiKeyLimit, InboxLimit
 from conversations.models.label import ConversationLabel, Label
 from conversations.models.message import Message, MessageFile
+from conversations.models.phone_message import PhoneMessage
 from conversations.models.prompt import PromptPiece
 from conversations.models.speaker import NameWord, Speaker, Statement, Topic
 from conversations.models.token_count import TokenCount
@@ -40,6 +41,7 @@ __all__ = [
     "Message",
     "MessageFile",
     "NameWord",
+    "PhoneMessage",
     "PromptPiece",
     "Speaker",
     "StateChange",

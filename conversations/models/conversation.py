@@ -59,7 +59,9 @@ class Contact(Searchable):
     )
     created_at = models.DateTimeField(_("first seen"))
     is_trial = models.BooleanField(default=False, editable=False)
-    search_keys = SearchKeysField(sources=["name", "external_id"], options={"shortest_number": 4})
+    # Its aliases, the latest first, and then their other spellings. One to a line, for searching and redacting.
+    known_ids = models.TextField(default="", db_default="", editable=False)
+    search_keys = SearchKeysField(sources=["name", "external_id", "known_ids"], options={"shortest_number": 4})
 
     objects = RealContactManager()
     with_trials = SearchableQuerySet["Contact"].as_manager()
@@ -73,6 +75,15 @@ class Contact(Searchable):
 
     def __str__(self) -> str:
         return self.name or gettext("Customer %(number)s") % {"number": self.pk}
+
+    @property
+    def all_ids(self) -> list[str]:
+        return list(dict.fromkeys([*self.known_ids.splitlines(), self.external_id]))
+
+    @property
+    def shown_id(self) -> str:
+        """Their latest phone number, if one is known."""
+        return next(filter(str.isdigit, self.all_ids), self.external_id)
 
 
 class Conversation(models.Model):
@@ -110,6 +121,8 @@ class Conversation(models.Model):
         db_index=False,
     )
     waiting_since = models.DateTimeField(_("waiting for a person since"), null=True)
+    # In a group in triage, the members who wait for a person while the bot answers the rest. Null if it answers none.
+    triage_contact_ids = models.JSONField(null=True, editable=False)
 
     # Each return to the bot starts a new episode, and loops and turns are counted within one.
     episode = models.PositiveIntegerField(default=1)
@@ -150,6 +163,18 @@ class Conversation(models.Model):
     @property
     def is_with_staff(self) -> bool:
         return self.state in (self.State.TRIAGE, self.State.HUMAN)
+
+    @property
+    def is_bot_active(self) -> bool:
+        """Whether the bot answers anybody here."""
+        return self.state == self.State.BOT or bool(self.triage_contact_ids)
+
+    def bot_answers(self, contact_id: int | None) -> bool:
+        return self.is_bot_active and contact_id not in (self.triage_contact_ids or ())
+
+    @property
+    def waiting_members(self) -> list[str]:
+        return list(self.speakers.filter(contact__in=self.triage_contact_ids or ()).values_list("label", flat=True))
 
     @property
     def awaits_approval(self) -> bool:

@@ -1,4 +1,8 @@
 import uuid
+from collections.abc import Iterable
+from datetime import datetime
+from itertools import groupby
+from operator import attrgetter
 
 from django.conf import settings
 from django.db import models
@@ -55,7 +59,7 @@ class Message(Searchable):
         related_name="+",
         db_index=False,
     )
-    text = models.TextField(_("text"), blank=True)  # A customer's ends with the transcripts of its voice notes.
+    text = models.TextField(_("text"), blank=True)  # With captions, and last a customer's voice notes' transcripts.
     attachments = models.JSONField(_("attachments"), default=list, blank=True)
     # What the business sent after the text: see `parts`. The files among them are in `attachments` too.
     part_data = models.JSONField(null=True, editable=False)
@@ -106,13 +110,17 @@ class Message(Searchable):
         return self.external_id or str(self.uid)
 
     @property
+    def written_at(self) -> datetime:
+        return self.sent_at or self.created_at
+
+    @property
     def is_withdrawn(self) -> bool:
         return self.status in self.WITHDRAWN
 
     @property
     def is_literal(self) -> bool:
         """Only the bot's replies and the notices are Markdown."""
-        return self.role not in (self.Role.AGENT, self.Role.SYSTEM)
+        return self.role not in (self.Role.AGENT, self.Role.SYSTEM) or self.status == self.Status.RECEIVED
 
     @property
     def parts(self) -> list[Part]:
@@ -137,6 +145,12 @@ class Message(Searchable):
         if self.reply_to:
             return "" if self.reply_to.is_withdrawn else self.reply_to.text
         return self.quoted_text
+
+
+def in_written_order(messages: Iterable[Message]) -> list[Message]:
+    """Sorts each run of messages that have the channel's time. Its clock is never compared with ours."""
+    runs = groupby(messages, lambda message: message.sent_at is not None)
+    return [one for is_timed, run in runs for one in (sorted(run, key=attrgetter("sent_at")) if is_timed else run)]
 
 
 class MessageFile(models.Model):

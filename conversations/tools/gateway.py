@@ -16,7 +16,7 @@ from conversations import log_events
 from conversations.agents.base import ToolOutcome
 from conversations.alarms import report_bug
 from conversations.engine.lock import locked
-from conversations.engine.ownership import escalate, note_reason
+from conversations.engine.ownership import escalate_turn, note_reason
 from conversations.engine.tokens import find_attempt
 from conversations.labels import add_label
 from conversations.models import Attempt, Conversation, ConversationLabel, Inbox, ToolCall, TriageReason
@@ -122,9 +122,8 @@ def watch_call(lease: Lease) -> None:
 def _ask_staff_to_check(call: ToolCall, now: datetime) -> None:
     with locked(call.conversation_id, now=now) as conversation:
         reason = TriageReason.TOOL_INTERRUPTED
-        if conversation.state != Conversation.State.TRIAGE:
-            escalate(conversation.pk, reason, now=now, detail=call.tool)
-        else:  # Whatever brought it to triage, this matters more.
+        if not escalate_turn(call.attempt.turn, reason, now=now, detail=call.tool):
+            # Whatever brought it to triage, this matters more.
             conversation.triage_reason = reason
             note_reason(conversation, reason, call.tool, now=now)
 
@@ -155,7 +154,7 @@ def _admit(call: ToolCall, tool: Tool | None, *, is_current: bool, now: datetime
         schedule(WATCH_JOB, call.pk, at=now + _PRESUMED_DEAD_AFTER)
     # The first call over a limit is a warning, which leaves the agent free to answer.
     if call.error_code == OVER_LIMIT and any(other.error_code == OVER_LIMIT for other in earlier):
-        escalate(call.conversation_id, TriageReason.TOOL_LIMIT, now=now, detail=call.tool)
+        escalate_turn(call.attempt.turn, TriageReason.TOOL_LIMIT, now=now, detail=call.tool)
 
 
 def _refusal(call: ToolCall, tool: Tool | None, earlier: list[ToolCall]) -> tuple[str, str] | None:

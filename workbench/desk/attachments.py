@@ -14,7 +14,14 @@ from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
 from conversations.attachments.files import AttachmentProblem, UnreadableAttachment, read_inline
-from conversations.attachments.kinds import attachment_url, is_image, is_inline, is_voice_note, transcript_of
+from conversations.attachments.kinds import (
+    attachment_url,
+    caption_of,
+    is_image,
+    is_inline,
+    is_voice_note,
+    transcript_of,
+)
 from conversations.models import Conversation, Message
 from plumbing.fields import validate_http_url
 
@@ -57,7 +64,9 @@ def serve_inline_file(request: HttpRequest, conversation: Conversation) -> HttpR
 def _attachment(message: Message, index: int, given: Mapping[str, Any]) -> Attachment:
     """One attachment to show. A channel may put anything in `given`."""
     icon, name = _icon_and_name(given)
-    facts = (given.get(key) for key in ("caption", "phone", "latitude", "longitude"))
+    facts = [given.get(key) for key in ("phone", "latitude", "longitude")]
+    if caption_of(given) not in message.text:
+        facts.insert(0, caption_of(given))
     return Attachment(
         icon=icon,
         name=str(name),

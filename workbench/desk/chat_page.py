@@ -200,7 +200,7 @@ def chat_state(conversation: Conversation, user: Any, *, before: int | None, now
         "colleague": display_name(holder) if holder and holder != user else "",
         "is_live": conversation.mode == Inbox.Mode.LIVE,
         "is_paused": conversation.mode == Inbox.Mode.PAUSED,
-        "is_answering": conversation.state == Conversation.State.BOT and is_answering(conversation.pk),
+        "is_answering": conversation.is_bot_active and is_answering(conversation.pk),
         "window_warning": conversation.inbox.channel_type.reply_warning(conversation, now),
         "labellings": conversation.labellings.select_related("tag").order_by("pk"),
         "next_waiting": None if conversation.waiting_since else _next_waiting(user),

@@ -25,10 +25,10 @@ class ContactAdmin(ContactErasureAdmin, KeySearchAdmin):
     introduction = _("Everyone who has written. Open a contact to stop the bot from answering them.")
     when_empty = _("Each person appears here the first time that they write to an inbox.")
     inbox_paths = ("inbox",)
-    list_display = ["who", "external_id", "inbox", "answered_by"]
+    list_display = ["who", "number", "inbox", "answered_by"]
     list_select_related = ["inbox"]
     list_filter = ["no_bot", "inbox"]
-    fields = ["no_bot", "name", "external_id", "inbox", "created_at", "conversation_links"]
+    fields = ["no_bot", "name", "numbers", "inbox", "created_at", "conversation_links"]
     readonly_fields = fields[1:]  # The channel supplies these, and would overwrite an edit.
 
     def find(self, rows: QuerySet[Any], search: str) -> tuple[QuerySet[Any], bool]:
@@ -38,6 +38,14 @@ class ContactAdmin(ContactErasureAdmin, KeySearchAdmin):
     @admin.display(description=_("name"))
     def who(self, contact: Contact) -> str:
         return str(contact)
+
+    @admin.display(description=_("number or id"), ordering="external_id")
+    def number(self, contact: Contact) -> str:
+        return contact.shown_id
+
+    @admin.display(description=_("number or id"))
+    def numbers(self, contact: Contact) -> str:
+        return ", ".join(contact.aliases.values_list("external_id", flat=True)) or contact.external_id
 
     @admin.display(description=_("answered by"))
     def answered_by(self, contact: Contact) -> str:

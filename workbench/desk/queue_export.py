@@ -49,7 +49,7 @@ def _rows(request: HttpRequest, conversations: QuerySet[Any]) -> Iterator[list[V
 def _id_of(conversation: Any) -> str:
     if conversation.is_group:
         return conversation.external_id
-    return conversation.contact.external_id if conversation.contact else ""
+    return conversation.contact.shown_id if conversation.contact else ""
 
 
 def _local(time: datetime | None) -> datetime | None:

@@ -43,16 +43,18 @@ class PersonalDetails:
         messages = Message.objects.filter(conversation__in=conversations).exclude(role=Message.Role.NOTE)
         if only:
             messages = messages.filter(Q(sender=only) | ~Q(role=Message.Role.CUSTOMER))
-        rows = messages.order_by("-pk").values_list("role", "sender__name", "sender__external_id", "text")
+        rows = messages.order_by("-pk").values_list(
+            "role", "sender__name", "sender__external_id", "sender__known_ids", "text"
+        )
         self._names = Names(inbox.language, _business_words(inbox))
         written, asked = set(), ""
-        for role, name, external_id, text in reversed(list(rows[:_MESSAGES_READ])):
+        for role, name, external_id, known_ids, text in reversed(list(rows[:_MESSAGES_READ])):
             if role != Message.Role.CUSTOMER:
                 asked = text
                 continue
             self._names.add_name(name or "")
             self._names.read_message(text[:_CHARACTERS_READ], in_answer_to=asked)
-            written |= {text, external_id or ""}
+            written |= {text, external_id or "", *(known_ids or "").splitlines()}
             asked = ""
         self._identifiers = Identifiers(written, inbox.language)
 

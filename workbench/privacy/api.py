@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from conversations.api.auth import find_inbox
+from conversations.contact_ids import find_alias_owner_id
 from conversations.models import Contact
 from plumbing.models import ApiKey
 from plumbing.scopes import Scope
@@ -28,7 +29,9 @@ def _objects(help_text: str) -> serializers.ListField:
 class ContactExportSerializer(serializers.Serializer):
     exported_at = serializers.DateTimeField()
     inbox = serializers.DictField(help_text="`name` and `retention_days`.")
-    contact = serializers.DictField(help_text="`id`, `name`, `first_seen_at`, `no_bot` and staff's `changes`.")
+    contact = serializers.DictField(
+        help_text="`id`, all their `ids`, `name`, `first_seen_at`, `no_bot` and staff's `changes`."
+    )
     experiments = _objects("Those that they were in: `name`, `arm`, `assigned_at` and what came of it.")
     conversations = _objects("Theirs alone: `id`, `started_at`, `state`, `labels`, `messages` and `turns`.")
     shared_conversations = _objects("Groups: the `speaker` that the bot knew, and the `messages` that they wrote.")
@@ -46,7 +49,9 @@ def serialize_export(contact: Contact) -> Any:
 
 
 def _find_contact(inbox: str, external_id: str) -> Contact:
-    if contact := find_inbox(inbox).contacts.filter(external_id=external_id).first():
+    found = find_inbox(inbox)
+    stored_id = find_alias_owner_id(found, external_id) or external_id
+    if contact := found.contacts.filter(external_id=stored_id).first():
         return contact
     raise Http404(f"The inbox {inbox!r} has no contact {external_id!r}.")
 

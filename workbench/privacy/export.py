@@ -33,6 +33,7 @@ def export_contact(contact: Contact, *, now: datetime) -> dict[str, Any]:
         "inbox": {"name": contact.inbox.name, "retention_days": contact.inbox.retention_days},
         "contact": {
             "id": contact.external_id,
+            "ids": list(contact.aliases.values_list("external_id", flat=True)) or [contact.external_id],
             "name": contact.name,
             "first_seen_at": contact.created_at,
             "no_bot": contact.no_bot,

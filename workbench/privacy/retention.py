@@ -181,7 +181,7 @@ def _remove_batch(conversation: Conversation, old: list[Message], now: datetime)
     gone = list(senders.exclude(Exists(conversation.messages.filter(sender=OuterRef("pk")))))
     if conversation.is_group and conversation.contact in gone:
         conversation.contact = None
-    names = {name for contact in gone for name in (contact.name, contact.external_id)}
+    names = {name for contact in gone for name in (contact.name, *contact.all_ids)}
     quoted = misattributed_quotes(conversation, forgotten.names) if forgotten.names else set()
     return PromptCopies(removed, forgotten, quoted, names)
 

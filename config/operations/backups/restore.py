@@ -134,6 +134,7 @@ def pass_unfinished_work_to_staff(*, now: datetime) -> int:
         Q(pk__in=queued.values("conversation"))
         | Q(pk__in=Turn.objects.filter(status=Turn.Status.OPEN).values("conversation"))
         | Q(pk__in=waiting.values("conversation"), state=Conversation.State.BOT)
+        | Q(pk__in=waiting.values("conversation"), triage_contact_ids__isnull=False)
     )
     conversation_ids = list(unfinished.values_list("pk", flat=True))
     for conversation_id in conversation_ids:
