@@ -8,7 +8,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from django.db import IntegrityError
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from conversations.engine.contact_merge import merge_contacts
 from conversations.models import Contact, ContactAlias, Conversation, Inbox
@@ -26,9 +26,7 @@ def resolve_contact_id(inbox: Inbox, ids: Sequence[str], *, now: datetime, sent_
     `ids` are all one person's, and empty ones are skipped. `sent_at` keeps a late message's ids from becoming the
     latest. Call it outside any conversation's lock.
     """
-    received = {comparable_id(one): one for one in reversed(ids) if one}
-    if not received:
-        raise ValueError("A contact needs at least one id.")
+    received = _by_key(ids)
     known = _aliases_beside(inbox.pk, next(iter(received)))
     if {alias.external_id for alias in known[: len(received)]} == set(received.values()):
         return known[0].contact.external_id
@@ -59,18 +57,41 @@ def contact_ids_of(inbox: Inbox, external_id: str) -> list[str]:
     return [alias.external_id for alias in _aliases_beside(inbox.pk, comparable_id(external_id))] or [external_id]
 
 
+def is_new_person(inbox: Inbox, ids: Sequence[str]) -> bool:
+    return not _find_contact_pks(inbox, list(_by_key(ids).values()))
+
+
+def choose_stored_id(ids: Sequence[str]) -> str:
+    """For a new person. A phone number is preferred."""
+    return min(_by_key(ids).values(), key=lambda one: (not one.isdigit(), one))
+
+
+def insert_contact(inbox: Inbox, ids: Sequence[str], *, name: str = "", used_at: datetime, now: datetime) -> Contact:
+    """Store a new person, inside a transaction. Raises `IntegrityError` if one of the ids is somebody's already."""
+    received = dict(sorted(_by_key(ids).items()))  # In one order, so that two callers cannot deadlock.
+    known_ids = _known_ids(list(received.values()))
+    contact = Contact(inbox=inbox, external_id=choose_stored_id(ids), name=name, known_ids=known_ids, created_at=now)
+    insert(contact)
+    for key, external_id in received.items():
+        insert(ContactAlias(contact=contact, inbox=inbox, key=key, external_id=external_id, used_since=used_at))
+    return contact
+
+
+def _by_key(ids: Sequence[str]) -> dict[str, str]:
+    if not (received := {comparable_id(one): one for one in reversed(ids) if one}):
+        raise ValueError("A contact needs at least one id.")
+    return received
+
+
 def _record_ids(inbox: Inbox, received: dict[str, str], used_at: datetime, now: datetime) -> str:
     with write_transaction():
-        contacts = _find_contacts(inbox, list(received.values()))
+        if not (contacts := _find_contacts(inbox, list(received.values()))):
+            return insert_contact(inbox, list(received.values()), used_at=used_at, now=now).external_id
         if len(contacts) > 1:
             contact = merge_contacts(contacts, now=now)
-        elif contacts:
-            contact = Contact.objects.select_for_update(no_key=True).get(pk=contacts[0].pk)
         else:
-            stored_id = min(received.values(), key=lambda one: (not one.isdigit(), one))
-            ids = _known_ids(sorted(received.values(), key=comparable_id))
-            contact = insert(Contact(inbox=inbox, external_id=stored_id, known_ids=ids, created_at=now))
-        aliases = {alias.key: alias for alias in contact.aliases.all()} if contacts else {}
+            contact = Contact.objects.select_for_update(no_key=True).get(pk=contacts[0].pk)
+        aliases = {alias.key: alias for alias in contact.aliases.all()}
         latest = max((alias.used_since for alias in aliases.values()), default=None)
         if latest and latest - _CLOCK_STEP < used_at <= latest:
             used_at = latest + timedelta.resolution
@@ -83,9 +104,8 @@ def _record_ids(inbox: Inbox, received: dict[str, str], used_at: datetime, now: 
                 insert(ContactAlias(contact=contact, inbox=inbox, key=key, external_id=external_id, used_since=at))
             elif alias.used_since <= at:
                 contact.aliases.filter(pk=alias.pk).update(external_id=external_id, used_since=at)
-        if contacts:
-            contact.known_ids = _known_ids(list(contact.aliases.values_list("external_id", flat=True)))
-            contact.save(update_fields=["known_ids"])
+        contact.known_ids = _known_ids(list(contact.aliases.values_list("external_id", flat=True)))
+        contact.save(update_fields=["known_ids"])
         return contact.external_id
 
 
@@ -94,11 +114,22 @@ def _known_ids(ids: list[str]) -> str:
 
 
 def _find_contacts(inbox: Inbox, ids: list[str]) -> list[Contact]:
-    """A contact that was stored by other means has no aliases yet."""
-    aliased = ContactAlias.objects.filter(inbox=inbox, key__in=map(comparable_id, ids)).values_list("contact")
-    written = [*ids, *(spelling for one in ids for spelling in spellings(one))]
-    stored = inbox.contacts.filter(external_id__in=written).values_list("pk")
-    return list(Contact.objects.filter(Q(pk__in=aliased.order_by().union(stored))).order_by("pk"))
+    pks = _find_contact_pks(inbox, ids)
+    return list(Contact.objects.filter(pk__in=pks).order_by("pk")) if pks else []
+
+
+def _find_contact_pks(inbox: Inbox, ids: list[str]) -> list[int]:
+    """A contact that was stored by other means has no aliases yet, and may be under any spelling."""
+    written = list(dict.fromkeys([*ids, *(spelling for one in ids for spelling in spellings(one))]))
+    written += written[:1] * (-len(written) % 3)  # The query takes three: a number's two spellings and a second id.
+    return [pk for start in range(0, len(written), 3) for (pk,) in _owners(inbox.pk, *written[start : start + 3])]
+
+
+@prepared
+def _owners(inbox_id: int, one: str, two: str, three: str) -> QuerySet[ContactAlias, tuple[int]]:
+    aliased = ContactAlias.objects.filter(inbox=inbox_id, key__in=[one, two, three]).order_by().values_list("contact")
+    stored = Contact.objects.filter(inbox=inbox_id, external_id__in=[one, two, three]).order_by().values_list("pk")
+    return aliased.union(stored, all=True)
 
 
 @prepared

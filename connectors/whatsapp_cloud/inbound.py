@@ -32,7 +32,7 @@ from conversations.channels.base import Incoming
 from conversations.contact_ids import find_contact_id, resolve_contact_id
 from conversations.engine.delivery import confirm_delivery, find_delivery, report_failure
 from conversations.engine.edits import delete_message, edit_message
-from conversations.engine.intake import accept_message
+from conversations.engine.intake import accept_direct_message, accept_message
 from conversations.models import Inbox
 from plumbing.database import is_outage
 
@@ -106,25 +106,36 @@ def _apply_message(inbox: Inbox, message: Message, chat: _Chat, now: datetime) -
     elif message.type == "edit":
         edit = Edit.model_validate(message.content)
         kind = str(edit.message.get("type"))
-        incoming = _to_incoming(inbox, message, chat, read_content(kind, edit.message.get(kind)), now)
-        edit_message(inbox, replace(incoming, id=edit.original_message_id, edited_at=message.sent_at), now=now)
+        incoming = _to_incoming(message, chat, read_content(kind, edit.message.get(kind)))
+        incoming = replace(incoming, id=edit.original_message_id, edited_at=message.sent_at)
+        edit_message(inbox, _addressed(inbox, incoming, chat, now), now=now)
     elif message.type == "reaction":  # It joins the history, and is not answered.
         reaction = Reaction.model_validate(message.content)
         if reaction.emoji and not chat.is_from_phone and _find_customer(inbox, chat.ids):
-            incoming = _to_incoming(inbox, message, chat, Content(reaction.emoji), now)
-            accept_message(inbox, replace(incoming, reply_to_id=reaction.message_id, is_automatic=True), now=now)
+            incoming = _to_incoming(message, chat, Content(reaction.emoji))
+            incoming = replace(incoming, reply_to_id=reaction.message_id, is_automatic=True)
+            accept_direct_message(inbox, chat.ids, incoming, now=now)
     else:
-        content = read_content(message.type, message.content)
-        accept_message(inbox, _to_incoming(inbox, message, chat, content, now), now=now)
+        incoming = _to_incoming(message, chat, read_content(message.type, message.content))
+        if chat.is_from_phone:
+            accept_message(inbox, _addressed(inbox, incoming, chat, now), now=now)
+        else:
+            accept_direct_message(inbox, chat.ids, incoming, now=now)
 
 
-def _to_incoming(inbox: Inbox, message: Message, chat: _Chat, content: Content, now: datetime) -> Incoming:
-    customer = resolve_contact_id(inbox, chat.ids, now=now, sent_at=message.sent_at)
+def _addressed(inbox: Inbox, incoming: Incoming, chat: _Chat, now: datetime) -> Incoming:
+    customer = resolve_contact_id(inbox, chat.ids, now=now, sent_at=incoming.sent_at)
+    sender = (incoming.sender_id or PHONE_NUMBER_ID.read(inbox)) if chat.is_from_phone else customer
+    return replace(incoming, conversation_id=customer, sender_id=sender)
+
+
+def _to_incoming(message: Message, chat: _Chat, content: Content) -> Incoming:
+    """With the sender as received, and no conversation yet."""
     advertisement = message.referral
     return Incoming(
         id=message.id,
-        conversation_id=customer,
-        sender_id=(message.sender or PHONE_NUMBER_ID.read(inbox)) if chat.is_from_phone else customer,
+        conversation_id="",
+        sender_id=message.sender,
         sender_name=chat.name,
         role="staff" if chat.is_from_phone else "customer",
         is_from_phone=chat.is_from_phone,

@@ -1,6 +1,7 @@
 """Stores what arrives from a channel or from the business, once, and decides whether it awaits an answer."""
 
 import re
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -12,7 +13,13 @@ from django.db.models import Q, QuerySet
 from conversations.attachments.kinds import with_captions
 from conversations.channels.base import Incoming
 from conversations.channels.markdown_escaping import escape_markdown
-from conversations.contact_ids import find_alias_owner_id
+from conversations.contact_ids import (
+    choose_stored_id,
+    find_alias_owner_id,
+    insert_contact,
+    is_new_person,
+    resolve_contact_id,
+)
 from conversations.engine.group_messages import process_group_message
 from conversations.engine.lock import insert_locked, locked
 from conversations.engine.outbox import record_echo
@@ -41,14 +48,31 @@ def accept_message(inbox: Inbox, incoming: Incoming, *, now: datetime) -> bool:
     return _accept(inbox, incoming, now)
 
 
-def _accept(inbox: Inbox, incoming: Incoming, now: datetime) -> bool:
+def accept_direct_message(inbox: Inbox, ids: Sequence[str], incoming: Incoming, *, now: datetime) -> bool:
+    """`accept_message`, for a customer who has these ids, in their own chat. It fills in the sender and conversation.
+
+    It does what `resolve_contact_id` would, but stores a new person and their message in one transaction.
+    """
+    if is_new_person(inbox, ids):
+        stored_id = choose_stored_id(ids)
+        with suppress(IntegrityError):  # Another message of theirs may be arriving too.
+            return _accept(inbox, replace(incoming, sender_id=stored_id, conversation_id=stored_id), now, new_ids=ids)
+    stored_id = resolve_contact_id(inbox, ids, now=now, sent_at=incoming.sent_at)
+    return accept_message(inbox, replace(incoming, sender_id=stored_id, conversation_id=stored_id), now=now)
+
+
+def _accept(inbox: Inbox, incoming: Incoming, now: datetime, new_ids: Sequence[str] = ()) -> bool:
     is_from_business = incoming.role != Message.Role.CUSTOMER or is_own_number(inbox, incoming.sender_id)
     with write_transaction():
-        known = first(_contacts(inbox.pk, incoming.sender_id))
-        stored = first(_conversations(inbox.pk, incoming.conversation_id))
-        if not (known and stored) and (current := _with_current_ids(inbox, incoming, known)) != incoming:
-            return _accept(inbox, current, now)
-        sender = _record_sender(inbox, known, incoming, now)
+        if new_ids:
+            used_at = min(incoming.sent_at or now, now)
+            sender, stored = insert_contact(inbox, new_ids, name=_sender_name(incoming), used_at=used_at, now=now), None
+        else:
+            known = first(_contacts(inbox.pk, incoming.sender_id))
+            stored = first(_conversations(inbox.pk, incoming.conversation_id))
+            if not (known and stored) and (current := _with_current_ids(inbox, incoming, known)) != incoming:
+                return _accept(inbox, current, now)
+            sender = _record_sender(inbox, known, incoming, now)
         customer = None if is_from_business else sender
         with (
             locked(stored.pk, now=now)
@@ -156,13 +180,17 @@ def _with_current_ids(inbox: Inbox, incoming: Incoming, sender: Contact | None) 
 
 
 def _record_sender(inbox: Inbox, sender: Contact | None, incoming: Incoming, now: datetime) -> Contact:
-    name = storable(incoming.sender_name)[:200]
+    name = _sender_name(incoming)
     if sender is None:
         return insert(Contact(inbox=inbox, external_id=incoming.sender_id, name=name, created_at=now))
     if name and name != sender.name:
         sender.name = name
         sender.save(update_fields=["name"])
     return sender
+
+
+def _sender_name(incoming: Incoming) -> str:
+    return storable(incoming.sender_name)[:200]
 
 
 def find_received(conversation: Conversation, external_id: str) -> Message | None:
