@@ -41,6 +41,7 @@ MAX_UPLOAD_BYTES = max(25 * 1024 * 1024, MAX_FILE_BYTES)
 MAX_UPLOAD_REQUEST_BYTES = MAX_UPLOAD_BYTES + 256 * 1024
 
 STORAGES = storage_settings(env, DATA_DIR)
+INBOX_FILE_BYTES_PER_DAY = whole_number(env, "ROTEIRO_INBOX_FILE_BYTES_PER_DAY", 1024**3, least=0)
 FILE_TYPES = file_types(env)
 
 globals().update(mail_settings(env.str("EMAIL_URL", ""), env.str("ROTEIRO_EMAIL_FROM", "")))

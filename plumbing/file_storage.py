@@ -4,15 +4,20 @@ Each `StoredFile` names an empty marker, which lies in the storage that took its
 the marker has another folder or bucket than the rest, so it refuses to write, and never reports a file as deleted.
 """
 
+import os
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from django.core.files.base import ContentFile
-from django.core.files.storage import Storage, storages
+from django.core.files.storage import FileSystemStorage, Storage, storages
+from django.db import connection
 
 from plumbing.database import release_connection
 from plumbing.models import StoredFile
+from plumbing.outages import MEGABYTE, reserved_bytes
 
 
 class StorageError(Exception):
@@ -40,6 +45,21 @@ def current_storage_id() -> uuid.UUID:
     return storage_id
 
 
+def require_room(size: int) -> None:
+    """Files never take the last of a disk, which messages may need."""
+    if folder := storage_folder():
+        with _storage():
+            usage = shutil.disk_usage(folder if folder.exists() else folder.parent)
+        if usage.free - size < reserved_bytes(usage.total):
+            raise StorageError(f"Only {usage.free // MEGABYTE} MB are free on the disk of {folder}. Make room.")
+
+
+def storage_folder() -> Path | None:
+    """None for a bucket."""
+    storage = storages["default"]
+    return Path(storage.location) if isinstance(storage, FileSystemStorage) else None
+
+
 def require_marker(storage_id: uuid.UUID) -> None:
     with _storage() as storage:
         if not storage.exists(_marker_path(storage_id)):
@@ -47,13 +67,11 @@ def require_marker(storage_id: uuid.UUID) -> None:
 
 
 def write_marker(storage_id: uuid.UUID) -> None:
-    with _storage() as storage:
-        storage.save(_marker_path(storage_id), ContentFile(b""))
+    _write(_marker_path(storage_id), b"")
 
 
 def write_bytes(uid: uuid.UUID, content: bytes) -> None:
-    with _storage() as storage:
-        storage.save(path_of(uid), ContentFile(content))
+    _write(path_of(uid), content)
 
 
 def read_bytes(file: StoredFile) -> bytes:
@@ -82,8 +100,19 @@ def _marker_path(storage_id: uuid.UUID) -> str:
     return f"markers/{storage_id.hex}"
 
 
+def _write(path: str, content: bytes) -> None:
+    with _storage() as storage:
+        storage.save(path, ContentFile(content))
+        if folder := storage_folder():  # Or a power cut could keep the row and lose the bytes.
+            with (folder / path).open("r+b") as written:
+                os.fsync(written.fileno())
+
+
 @contextmanager
 def _storage() -> Iterator[Storage]:
+    # Django marks the transaction that wraps a test.
+    if not all(getattr(block, "_from_testcase", False) for block in connection.atomic_blocks):
+        raise RuntimeError("The storage may be remote, so it must not be called inside a transaction.")
     release_connection()
     try:
         yield storages["default"]

@@ -14,7 +14,7 @@ from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 
 from plumbing.database import write_transaction
-from plumbing.file_storage import FileMissing, StorageError, current_storage_id, read_bytes, write_bytes
+from plumbing.file_storage import FileMissing, StorageError, current_storage_id, read_bytes, require_room, write_bytes
 from plumbing.file_sweep import LINK_WITHIN, schedule_file_sweep
 from plumbing.file_types import COMMON_IMAGES, ENDINGS, detect_media_type, with_true_ending
 from plumbing.models import StoredFile
@@ -24,13 +24,16 @@ logger = logging.getLogger(__name__)
 _LONGEST_NAME = 150
 
 
-def save_file(content: bytes, *, name: str, now: datetime, allowed: Collection[str] = ENDINGS) -> StoredFile:
+def save_file(
+    content: bytes, *, name: str, now: datetime, allowed: Collection[str] = ENDINGS, source: str = ""
+) -> StoredFile:
     """Store a file of one of the `allowed` media types. Link it to a row within `LINK_WITHIN`, or it is deleted.
 
     Raises `ValidationError` in plain words, with the code "empty", "too_large", "refused_type" or "storage_failed".
     """
     media_type = validate_file(content, name=name, allowed=allowed)
     try:
+        require_room(len(content))
         storage_id = current_storage_id()
         with write_transaction():  # The row comes first, so that a crash leaves no bytes that the sweep cannot find.
             file = StoredFile.objects.create(
@@ -38,6 +41,7 @@ def save_file(content: bytes, *, name: str, now: datetime, allowed: Collection[s
                 media_type=media_type,
                 size=len(content),
                 storage_id=storage_id,
+                source=source,
                 created_at=now,
             )
             schedule_file_sweep(file.pk, at=now + LINK_WITHIN)

@@ -112,10 +112,14 @@ class StoredFile(models.Model):
     media_type = models.CharField(max_length=100)  # Detected from the bytes.
     size = models.PositiveBigIntegerField()
     storage_id = models.UUIDField()  # See `plumbing.file_storage`.
+    source = models.CharField(
+        max_length=32, blank=True, default=""
+    )  # Whose quota it counts against. Empty for our own.
     created_at = models.DateTimeField()
 
     class Meta:
         default_permissions = ()
+        indexes = [models.Index(fields=["source", "created_at"], name="stored_file_by_source")]
 
     def __str__(self) -> str:
         return self.name

@@ -57,7 +57,12 @@ def low_disk_bytes() -> int | None:
         usage = shutil.disk_usage(Path(connection.settings_dict["NAME"]).parent)
     except OSError:  # The folder is missing, which the database's own error says.
         return None
-    return usage.free if usage.free < max(min(_LOW_BYTES, usage.total * _LOW_SHARE), 10 * _FULL_BYTES) else None
+    return usage.free if usage.free < reserved_bytes(usage.total) else None
+
+
+def reserved_bytes(disk_size: int) -> float:
+    """A disk with less than this free is nearly full."""
+    return max(min(_LOW_BYTES, disk_size * _LOW_SHARE), 10 * _FULL_BYTES)
 
 
 def is_disk_full(error: Exception | None = None) -> bool:

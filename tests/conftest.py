@@ -1,5 +1,6 @@
 import gc
 import os
+import re
 import shutil
 from contextlib import nullcontext
 from datetime import UTC, datetime
@@ -209,3 +210,17 @@ def open_page(browser):
     for context in contexts:
         context.close()
     assert errors == []
+
+
+@pytest.fixture(autouse=True)
+def no_outside_attachments(monkeypatch):
+    """Every attachment is fetched, and tests give some a made-up address. Off this machine, the file is gone."""
+    from conversations.attachments import fetching
+    from plumbing.http import OutboundError
+
+    def download(url, *, real=fetching.download, **options):
+        if not re.match(r"http://(127\.0\.0\.1|localhost):[0-9]+(/|$)", url):
+            raise OutboundError("HTTP 410.", is_permanent=True, status=410)
+        return real(url, **options)
+
+    monkeypatch.setattr(fetching, "download", download)

@@ -17,6 +17,7 @@ from connectors.chatwoot.window import record_reply_window
 from conversations.attachments.kinds import transcript_of
 from conversations.channels.base import Incoming
 from conversations.engine.edits import delete_message, edit_message
+from conversations.engine.incoming_files import process_attachments
 from conversations.engine.intake import accept_message, find_received
 from conversations.engine.lock import locked
 from conversations.engine.voice_notes import start_transcription
@@ -165,7 +166,7 @@ def _add_late_files(message: Message, posted: EventMessage, now: datetime) -> bo
         return False
     message.attachments = storable_json(posted.attachments)
     message.save(update_fields=["attachments"])
-    start_transcription(message, now=now)
+    process_attachments(message, now=now)
     return True
 
 

@@ -16,7 +16,8 @@ from conversations.agents.base import (
     ReplyType,
 )
 from conversations.agents.reply_format import ReplySerializer
-from conversations.attachments.kinds import without_files
+from conversations.attachments.kinds import attachment_url, without_files
+from conversations.attachments.links import with_attempt_links
 from conversations.models import Agent
 from plumbing.api.errors import describe_errors
 from plumbing.http import OutboundError, post_signed
@@ -27,6 +28,7 @@ def run(agent: Agent, briefing: Briefing, runtime: AgentRuntime) -> Reply | None
     payload = dispatch_payload(briefing)
     recorded = payload | {"messages": [_without_files(line) for line in briefing.messages]}
     del recorded["token"]
+    payload |= {key: _with_links(payload[key], briefing) for key in ("messages", "history")}
     runtime.record_prompt(recorded, shared=[*briefing.instruction_parts, *payload["tools"]])
     answer = post_signed(
         agent.url, payload, secret=agent.secret, webhook_id=briefing.id, timeout=runtime.seconds_left()
@@ -88,6 +90,11 @@ def _without_files(line: BriefingMessage) -> dict[str, Any]:
     return _message(line) | {"attachments": without_files(line.attachments)}
 
 
+def _with_links(lines: list[dict[str, Any]], briefing: Briefing) -> list[dict[str, Any]]:
+    """The links are credentials, so the recorded prompt has none."""
+    return [line | {"attachments": with_attempt_links(line["attachments"], briefing.id)} for line in lines]
+
+
 def _parse_reply(body: bytes) -> Reply | None:
     """Any body without a reply's `type` is a mere acknowledgement."""
     answer = read_json_object(body)
@@ -105,4 +112,5 @@ KIND = AgentKind(
     required_fields=("url", "secret"),
     optional_fields=("mcp_key", *CHECK_FIELDS, *MEMORY_FIELDS),
     calls_back=True,
+    needs_file=lambda agent, attachment: not attachment_url(attachment),
 )

@@ -17,7 +17,7 @@ from rest_framework.views import APIView
 from conversations.api.auth import find_inbox
 from conversations.api.key_auth import ApiKeyAuthentication, route_arguments
 from conversations.api.serializers import ReceiptSerializer, receipt_response
-from conversations.attachments.kinds import join_transcripts
+from conversations.attachments.kinds import join_transcripts, without_stored_file
 from conversations.channels.base import Incoming
 from conversations.engine.edits import delete_message, edit_message
 from conversations.engine.intake import accept_message
@@ -114,7 +114,7 @@ def _to_incoming(fields: dict[str, Any]) -> Incoming:
         reply_to_id=quote.get("id") or "",
         quoted_text=quote.get("text") or "",
         mentions_bot=fields["mentions_bot"],
-        attachments=fields["attachments"] or [],
+        attachments=[without_stored_file(one) for one in fields["attachments"] or []],
         is_automatic=fields["automatic"],
         edited_at=fields["edited_at"] if fields["edited"] else None,
     )

@@ -50,7 +50,6 @@ class Briefing:
     tools_url: str
     inbox: str
     language: str
-    channel_url: str  # Attachments may come from this host even if it is private. Never passed on.
     conversation_id: str
     conversation_kind: str
     is_trial: bool
@@ -171,6 +170,8 @@ class AgentKind:
     backs_off: bool = False  # It says in `retry_after` when to run it again, within the one deadline.
     calls_back: bool = False  # Whether more may come after `run` has returned.
     answers_once: bool = False  # Its first reply is its last, so a status line is held and nothing more is awaited.
+    # Whether a turn should wait for this attachment to be kept. Voice notes are awaited for their transcripts anyway.
+    needs_file: Callable[[Any, Mapping[str, Any]], bool] = lambda agent, attachment: False
     read_reply: Callable[[Reply], Reply] | None = None  # Takes the agent's own markers out, before the guards judge.
     check: Callable[[Any], list[Check]] | None = None  # What "Test connection" can tell before it plays a turn.
 

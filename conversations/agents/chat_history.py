@@ -7,11 +7,12 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
+from django.utils import translation
 from django.utils.text import Truncator
 
 from conversations.agents.base import Briefing, BriefingMessage
 from conversations.agents.images import ImageKey
-from conversations.attachments.kinds import Attachment, is_image, is_voice_note, transcript_of
+from conversations.attachments.kinds import Attachment, file_error, is_image, is_voice_note, transcript_of
 from plumbing.text import json_line
 
 RESULT_CHARACTERS = 24_000
@@ -20,6 +21,7 @@ _RECENT = timedelta(hours=1)
 _LONGEST_FACT = 1000  # Of an attachment. A longer value may be a thumbnail or the file itself.
 _CAPTION_START = 60
 _LONGEST_CAPTION = 4096  # History's limit counts only the messages' text.
+_PLUMBING = ("url", "file", "file_error", "media_id", "size")
 _ABOUT_SPEAKERS = "[What you remember of the members who matter now, some of it from before the messages above:]"
 _TO_ANSWER = "[Answer this:]"
 
@@ -112,12 +114,17 @@ def _attachment_notes(line: BriefingMessage, shown: Sequence[ImageKey]) -> list[
 
 
 def _attachment_note(attachment: Attachment, line: BriefingMessage, image_number: int | None) -> str:
-    facts = {key: value for key, value in attachment.items() if key != "url" and len(str(value)) <= _LONGEST_FACT}
+    facts = {
+        key: value for key, value in attachment.items() if key not in _PLUMBING and len(str(value)) <= _LONGEST_FACT
+    }
     if isinstance(written := attachment.get("caption"), str):
         # Where the text has it, its start is enough to say which file it belongs to.
         facts["caption"] = Truncator(written).chars(
             _CAPTION_START if written.strip() in line.text else _LONGEST_CAPTION
         )
+    if problem := file_error(attachment):
+        with translation.override("en"):
+            facts["not_received_because"] = str(problem.label)
     if image_number:
         return f"[Image {image_number}, shown to you: {json_line(facts)}]"
     if transcript_of(attachment) and line.role == "customer":  # Its words are in the line's text.

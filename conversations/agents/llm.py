@@ -10,10 +10,10 @@ from django.core.cache import cache
 from django.utils.translation import gettext, gettext_lazy
 
 from conversations.agents.base import CHECK_FIELDS, MEMORY_FIELDS, AgentKind, AgentRuntime, Briefing, Reply
-from conversations.agents.images import ImageKey, fetch_images
+from conversations.agents.images import ImageKey, read_images
 from conversations.agents.prompt import Prompt, build_prompt
 from conversations.agents.tool_loop import ToolLoop
-from conversations.attachments.files import File
+from conversations.attachments.kinds import Attachment, is_image
 from plumbing.http import OutboundError, OutboundTimeout
 from scenarios.llm.providers import default_provider
 from scenarios.llm.transport import ProviderRefusal
@@ -37,12 +37,10 @@ class Settings(Protocol):
 
 
 def run(agent: Settings, briefing: Briefing, runtime: AgentRuntime) -> Reply | None:
-    first = agent.provider or default_provider()
-    providers = list(dict.fromkeys(filter(None, [first, agent.chat_fallback])))
-    if not providers:
+    if not (providers := _providers(agent)):
         raise OutboundError(gettext("No model provider is set up."), is_permanent=True)
 
-    images = memoize(lambda: fetch_images(briefing, seconds=runtime.seconds_left() / 4))
+    images = memoize(lambda: read_images(briefing, seconds=runtime.seconds_left() / 4))
     loop, failures = ToolLoop(briefing, runtime), dict[Provider, OutboundError]()
     for provider in providers:
         try:
@@ -67,6 +65,14 @@ def run(agent: Settings, briefing: Briefing, runtime: AgentRuntime) -> Reply | N
     raise OutboundError(summary, is_permanent=True)
 
 
+def needs_file(agent: Settings, attachment: Attachment) -> bool:
+    return is_image(attachment) and any(provider.accepts_images for provider in _providers(agent))
+
+
+def _providers(agent: Settings) -> list[Provider]:
+    return list(dict.fromkeys(filter(None, [agent.provider or default_provider(), agent.chat_fallback])))
+
+
 def _report(failures: dict[Provider, OutboundError], runtime: AgentRuntime) -> None:
     for provider, error in failures.items():
         runtime.report_provider(provider, str(error))
@@ -81,7 +87,7 @@ def _pause_after(errors: list[OutboundError], agent: Settings, seconds_left: flo
 
 
 def _ask(
-    agent: Settings, briefing: Briefing, provider: Provider, loop: ToolLoop, images: dict[ImageKey, File], share: float
+    agent: Settings, briefing: Briefing, provider: Provider, loop: ToolLoop, images: dict[ImageKey, str], share: float
 ) -> Reply | None:
     """Runs the tool loop, with a shorter prompt each time that the provider finds it too long. Caches what fitted."""
     key = "prompt-limit:" + hashlib.sha256(f"{provider.base_url} {provider.model}".encode()).hexdigest()
@@ -120,4 +126,5 @@ KIND = AgentKind(
     help_texts={"checker": gettext_lazy("Leave it empty to have the provider that writes them check them too.")},
     checks_with_own_provider=True,
     backs_off=True,
+    needs_file=needs_file,
 )

@@ -11,7 +11,6 @@ from conversations.agents.base import AgentRuntime, Briefing, Reply, ReplyType, 
 from conversations.agents.images import ImageKey, with_images
 from conversations.agents.prompt import Prompt
 from conversations.agents.unanswered import extract_unanswered_marks, unanswered_questions
-from conversations.attachments.files import File
 from plumbing.http import OutboundError
 from plumbing.text import json_line, wire_name
 from scenarios.knowledge.excerpts import Excerpt
@@ -47,7 +46,7 @@ class ToolLoop:
         self._has_searched = False
 
     def run(
-        self, provider: Provider, prompt: Prompt, images: dict[ImageKey, File], share_of_time: float
+        self, provider: Provider, prompt: Prompt, images: dict[ImageKey, str], share_of_time: float
     ) -> Reply | None:
         """None if the attempt has closed. The gateway's cap on calls closes one whose model never answers."""
         self._runtime.record_prompt({"messages": prompt.messages, "tools": prompt.tools}, shared=prompt.shared)

@@ -8,6 +8,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.response import Response
 
+from conversations.attachments.links import with_api_links
 from conversations.models import (
     Arm,
     Attempt,
@@ -52,11 +53,16 @@ class MessageSerializer(serializers.ModelSerializer):
     id = serializers.CharField(source="public_id")
     sender = ContactSerializer(allow_null=True)
     reply_to = serializers.SerializerMethodField()
+    attachments = serializers.SerializerMethodField()
     edited = serializers.BooleanField(source="is_edit", help_text="It took the place of a message that is `replaced`.")
 
     class Meta:
         model = Message
         fields = ["id", "role", "sender", "text", "reply_to", "attachments", "status", "edited", "created_at"]
+
+    @extend_schema_field(serializers.ListField(child=serializers.DictField()))
+    def get_attachments(self, message: Message) -> Any:
+        return with_api_links(message.attachments, message.conversation.inbox.slug) if message.attachments else []
 
     @extend_schema_field(RepliedToSerializer(allow_null=True))
     def get_reply_to(self, message: Message) -> Any:

@@ -1,7 +1,7 @@
 from django.urls import path, register_converter
 from django.urls.converters import StringConverter
 
-from conversations.api import attempts, conversations, inboxes
+from conversations.api import attempts, conversations, files, inboxes
 
 
 class ForeignName(StringConverter):
@@ -22,6 +22,8 @@ urlpatterns = [
     path(f"{_CONVERSATION}/labels", conversations.LabelsView.as_view()),
     path(f"{_CONVERSATION}/events", conversations.EventsView.as_view()),
     path(_CONVERSATION, conversations.ConversationView.as_view()),
+    path("inboxes/<slug:inbox>/files/<uuid:file>", files.FileView.as_view(), name="file"),
+    path("attempts/<uuid:attempt>/files/<uuid:file>", files.AttemptFileView.as_view(), name="attempt-file"),
     path("conversations", conversations.ConversationListView.as_view()),
     path("attempts/<uuid:attempt>/reply", attempts.ReplyView.as_view(), name="attempt-reply"),
     path("attempts/<uuid:attempt>/tools/<foreign:name>", attempts.ToolView.as_view()),

@@ -1,10 +1,15 @@
 """An attachment's stated kind, URL and transcript. A channel may put anything in one, so no shape is trusted."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
+from urllib.parse import unquote
+
+from conversations.attachments.problems import FileProblem
 
 Attachment = Mapping[str, Any]
 
+_UID = re.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _VOICE_TYPES = {"audio", "voice", "ptt"}
 _IMAGE_TYPES = {"image", "photo", "sticker"}
 _UNSPECIFIC_TYPES = {"", "file", "document", "application"}
@@ -22,6 +27,27 @@ def is_image(attachment: Attachment) -> bool:
 
 def attachment_url(attachment: Attachment) -> str:
     return _text(attachment, "url")
+
+
+def file_uid(attachment: Attachment) -> str:
+    """That of its `StoredFile`, or "". A channel may use the same key for something of its own, such as a name."""
+    return uid if _UID.fullmatch(uid := _text(attachment, "file")) else ""
+
+
+def file_error(attachment: Attachment) -> FileProblem | None:
+    problem = _text(attachment, "file_error")
+    return FileProblem(problem) if problem in FileProblem.values else None
+
+
+def stated_name(attachment: Attachment) -> str:
+    in_url = "" if is_inline(attachment) else unquote(attachment_url(attachment).partition("?")[0].rpartition("/")[2])
+    return _text(attachment, "name") or in_url
+
+
+def without_stored_file(attachment: Attachment) -> dict[str, Any]:
+    """Less what only Roteiro may say of it, for an attachment from outside."""
+    ours = {"file_error", "file_url", *(["file"] if file_uid(attachment) else [])}
+    return {key: value for key, value in attachment.items() if key not in ours}
 
 
 def is_inline(attachment: Attachment) -> bool:

@@ -14,6 +14,6 @@ from plumbing.models import StoredFile
 
 @require_safe
 def serve_public_file(request: HttpRequest, uid: UUID) -> HttpResponse:
-    """An unused file may be a customer's that is about to be linked, or has just been erased."""
-    files = StoredFile.objects.exclude(message_files__message__role=Message.Role.CUSTOMER)
+    """Never one that came from a channel, nor one whose last message has just been erased."""
+    files = StoredFile.objects.filter(source="").exclude(message_files__message__role=Message.Role.CUSTOMER)
     return file_response(get_object_or_404(files.exclude(pk__in=unused_files().filter(uid=uid)), uid=uid), request)

@@ -38,7 +38,6 @@ def build_briefing(attempt: Attempt, agent: Agent, context: TurnContext) -> Brie
         tools_url=reply_url.removesuffix("reply") + "tools",
         inbox=context.inbox.slug,
         language=context.inbox.language,
-        channel_url=context.inbox.channel_type.own_url(context.inbox),
         conversation_id=context.conversation.external_id,
         conversation_kind=context.conversation.kind,
         is_trial=context.conversation.is_trial,

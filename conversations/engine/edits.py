@@ -10,10 +10,11 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from conversations.attachments.kinds import with_captions
+from conversations.attachments.kinds import file_uid, with_captions
 from conversations.channels.base import Incoming
 from conversations.engine import outbox
 from conversations.engine.group_messages import process_group_message
+from conversations.engine.incoming_files import process_attachments
 from conversations.engine.intake import accept_message, find_received, find_sent
 from conversations.engine.lock import locked
 from conversations.engine.ownership import (
@@ -25,7 +26,6 @@ from conversations.engine.ownership import (
     send_away_notice,
     unbatch,
 )
-from conversations.engine.voice_notes import start_transcription
 from conversations.groups.memory_index import unindex_message
 from conversations.models import Conversation, Inbox, Message, ToolCall, TriageReason, Turn
 from conversations.own_numbers import is_own_number
@@ -83,7 +83,7 @@ def _replace(conversation: Conversation, old: Message, edit: Incoming, now: date
         return False
     attachments = storable_json(edit.attachments)
     text = with_captions(storable(edit.text), attachments or _kept_attachments(old))
-    if text == old.typed_text and _as_received(attachments) in ([], _as_received(old.attachments)):
+    if text == old.typed_text and (not attachments or _are_the_same(attachments, old.attachments)):
         return False
 
     turns, external_id = _turns_that_read(conversation, old), old.external_id
@@ -121,9 +121,9 @@ def _process_new_text(
             new.save(update_fields=["status"])
             if not conversation.bot_answers(new.sender_id):
                 send_away_notice(conversation, now=now)
-        if new.attachments:
-            start_transcription(new, now=now)
         conversation.last_message_at = now
+    if new.attachments:
+        process_attachments(new, now=now, edited=old)
     if conversation.is_group and (statement := getattr(old, "statement", None)):
         process_group_message(new, statement.speaker, now=now)
 
@@ -131,13 +131,22 @@ def _process_new_text(
 def _withdraw(message: Message, status: Message.Status) -> None:
     message.status, message.transcript_due_at = status, None
     if status == Message.Status.REPLACED:
-        message.external_id = ""
-    message.save(update_fields=["status", "transcript_due_at", "external_id"])
+        message.external_id, message.files_due_at = "", None
+    message.save(update_fields=["status", "transcript_due_at", "files_due_at", "external_id"])
     unindex_message(message)
 
 
-def _as_received(attachments: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    return [{key: value for key, value in one.items() if not key.startswith("transcript")} for one in attachments]
+def _are_the_same(received: list[dict[str, Any]], stored: list[dict[str, Any]]) -> bool:
+    """Apart from what keeping and transcribing have added."""
+    if len(received) != len(stored):
+        return False
+    for new, old in zip(received, stored, strict=True):
+        added = {"transcript", "transcript_error", "file_error"}
+        if file_uid(old):
+            added |= {"file", "media_type", "size", *(key for key in ("type", "name") if not new.get(key))}
+        if any(new.get(key) != old.get(key) for key in (new.keys() | old.keys()) - added):
+            return False
+    return True
 
 
 def _kept_attachments(old: Message) -> list[dict[str, Any]]:

@@ -21,11 +21,11 @@ from conversations.contact_ids import (
     resolve_contact_id,
 )
 from conversations.engine.group_messages import process_group_message
+from conversations.engine.incoming_files import process_attachments
 from conversations.engine.lock import insert_locked, locked
 from conversations.engine.outbox import record_echo
 from conversations.engine.ownership import escalate, expect_answer, note_staff_answer, release, send_away_notice
 from conversations.engine.phone_messages import process_phone_message, recheck_phone_messages
-from conversations.engine.voice_notes import start_transcription
 from conversations.groups.memory_index import index_message
 from conversations.groups.speakers import record_speaker
 from conversations.models import Contact, Conversation, Delivery, Inbox, Message, TriageReason
@@ -105,8 +105,8 @@ def _accept(inbox: Inbox, incoming: Incoming, now: datetime, new_ids: Sequence[s
                     **_quote_fields(conversation, incoming),
                 )
             )
-            if message.attachments and message.role == Message.Role.CUSTOMER:
-                start_transcription(message, now=now)
+            if message.attachments:
+                process_attachments(message, now=now)
             if incoming.role == Message.Role.NOTE:
                 return True
             if incoming.is_from_phone:

@@ -20,7 +20,7 @@ IDLE_RECHECK = timedelta(minutes=10)
 class Wait(Enum):
     FOR_AGENT = auto()
     FOR_DEBOUNCE = auto()
-    FOR_TRANSCRIPT = auto()
+    FOR_ATTACHMENTS = auto()
     FOR_IDLENESS = auto()
 
 
@@ -88,8 +88,10 @@ def _batch_timer(conversation: Conversation, now: datetime) -> Timer | None:
 
 def _timer_of(conversation: Conversation, batch: list[Message], sender_id: int | None, now: datetime) -> Timer:
     debounce_end = _debounce_end(conversation, batch, now)
-    if transcripts_due := [message.transcript_due_at for message in batch if message.transcript_due_at]:
-        return Timer(Wait.FOR_TRANSCRIPT, max(debounce_end, *transcripts_due), sender_id, batch)
+    due = [message.transcript_due_at for message in batch if message.transcript_due_at]
+    due += [at for message in batch if (at := message.files_due_at) and at > message.created_at]
+    if due:
+        return Timer(Wait.FOR_ATTACHMENTS, max(debounce_end, *due), sender_id, batch)
     return Timer(Wait.FOR_DEBOUNCE, debounce_end, sender_id, batch)
 
 

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from conversations.alarms import report_bug
 from conversations.engine.attempts import handle_missed_deadline
+from conversations.engine.incoming_files import wait_for_files_after_restart
 from conversations.engine.lock import locked, locked_without_saving, open_attempt
 from conversations.engine.ownership import escalate, resolve
 from conversations.engine.timer import IDLE_RECHECK, TIMER_JOB, Timer, Wait, is_idle, next_timer
@@ -29,9 +30,12 @@ def _act_on(timer: Timer | None, conversation_id: int, now: datetime) -> None:
     with locked(conversation_id, now=now) as conversation:
         if timer is None or timer.until > now:
             return
-        if timer.wait == Wait.FOR_TRANSCRIPT and wait_again_after_restart(conversation, timer.until, now=now):
+        if timer.wait == Wait.FOR_ATTACHMENTS and (
+            wait_again_after_restart(conversation, timer.until, now=now)
+            or wait_for_files_after_restart(conversation, now=now)
+        ):
             return
-        if timer.wait in (Wait.FOR_DEBOUNCE, Wait.FOR_TRANSCRIPT):
+        if timer.wait in (Wait.FOR_DEBOUNCE, Wait.FOR_ATTACHMENTS):
             start_turn(conversation, list(timer.batch), sender_id=timer.sender_id, now=now)
         elif timer.wait == Wait.FOR_IDLENESS:
             resolve(conversation_id, now=now)

@@ -12,6 +12,7 @@ class Alarm(models.Model):
         TRUNCATION = "truncation", _("A model is reading only a part of what it is sent")
         EMBEDDING = "embedding", _("Search by meaning is not working")
         TRANSCRIPTION = "transcription", _("Voice notes are not being transcribed")
+        FILES = "files", _("Customers' files are not being kept")
         AGENT = "agent", _("An agent is failing")
         TOOL = "tool", _("A tool keeps failing")
         CHANNEL = "channel", _("Messages are not reaching a channel")

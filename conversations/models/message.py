@@ -68,6 +68,8 @@ class Message(Searchable):
     )  # If the text is its number.
     # Set while its voice notes are being transcribed: a turn waits for them until then.
     transcript_due_at = models.DateTimeField(null=True, editable=False)
+    # Set while its files are being fetched: a turn waits for them until then. It is `created_at` if none is needed.
+    files_due_at = models.DateTimeField(null=True, editable=False)
     data = models.JSONField(_("event data"), null=True, blank=True)
     reply_to = models.ForeignKey(
         "self", models.SET_NULL, verbose_name=_("in reply to"), null=True, related_name="+", db_index=False

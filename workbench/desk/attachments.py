@@ -1,29 +1,35 @@
-"""Shows staff what came with a message, and serves the files that a channel sent inline."""
+"""Shows staff what came with a message, and serves its files."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404
+from django.template.defaultfilters import filesizeformat
 from django.urls import reverse
-from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
-from conversations.attachments.files import AttachmentProblem, UnreadableAttachment, read_inline
+from conversations.attachments.fetching import decode_inline
 from conversations.attachments.kinds import (
     attachment_url,
     caption_of,
+    file_error,
+    file_uid,
     is_image,
     is_inline,
     is_voice_note,
     transcript_of,
 )
+from conversations.attachments.problems import FileNotKept, FileProblem, TranscriptProblem
 from conversations.models import Conversation, Message
 from plumbing.fields import validate_http_url
+from plumbing.file_types import COMMON_IMAGES, ENDINGS, detect_media_type
+from plumbing.files import bytes_response, file_response
 
 
 @dataclass(frozen=True)
@@ -33,7 +39,8 @@ class Attachment:
     url: str  # Empty unless it is safe to link to.
     caption: str
     transcript: str
-    remark: str  # How the transcript came about, or why there is none.
+    remark: str  # Why the file is not here, or how the transcript came about, or why there is none.
+    player: str  # "image", "audio" or "video", for a kept file that a browser can show in the page.
 
 
 def attachments_of(message: Message) -> list[Attachment]:
@@ -42,23 +49,21 @@ def attachments_of(message: Message) -> list[Attachment]:
     return [_attachment(message, index, given) for index, given in enumerate(message.attachments)]
 
 
-def serve_inline_file(request: HttpRequest, conversation: Conversation) -> HttpResponse:
-    """The file, under its real type and our name. Only pictures and sound open in the browser, so none runs."""
+def serve_attachment(request: HttpRequest, conversation: Conversation) -> HttpResponse:
+    """The kept file or, failing that, the one that a channel sent inline."""
     if not (asked := re.fullmatch(r"([0-9]{1,18})-([0-9]{1,3})", request.GET.get("id", ""))):
         return HttpResponseBadRequest()
     message, index = get_object_or_404(conversation.messages, pk=asked[1]), int(asked[2])
-    if index >= len(message.attachments) or not is_inline(message.attachments[index]):
-        raise Http404
+    given = message.attachments[index] if index < len(message.attachments) else {}
+    if uid := file_uid(given):
+        return file_response(get_object_or_404(message.files, file__uid=uid).file, request)
     try:
-        file = read_inline(message.attachments[index])
-    except UnreadableAttachment:
+        content = decode_inline(given)
+    except FileNotKept:
         raise Http404 from None
-    is_download = not file.media_type.startswith(("image/", "audio/"))
-    response = HttpResponse(file.content, content_type=file.media_type)
-    name = f"{asked[0]}.{file.ending}"
-    response["Content-Disposition"] = content_disposition_header(is_download, name) or ""
-    response["X-Content-Type-Options"] = "nosniff"
-    return response
+    media_type = detect_media_type(content)
+    name = f"{asked[0]}.{ENDINGS.get(media_type, ['bin'])[0]}"
+    return bytes_response(content, media_type=media_type, name=name, request=request)
 
 
 def _attachment(message: Message, index: int, given: Mapping[str, Any]) -> Attachment:
@@ -74,6 +79,7 @@ def _attachment(message: Message, index: int, given: Mapping[str, Any]) -> Attac
         caption=", ".join(str(fact) for fact in facts if fact not in (None, "")),
         transcript=transcript_of(given),
         remark=_remark(message, given),
+        player=_player(given),
     )
 
 
@@ -87,6 +93,7 @@ def _icon_and_name(given: Mapping[str, Any]) -> tuple[str, Any]:
         "location": ("location_on", pgettext("attachment", "Location")),
         "contact": ("person", pgettext("attachment", "Contact")),
         "file": ("attach_file", _("Attachment")),
+        "document": ("attach_file", _("Attachment")),
         "unsupported": ("help", _("A kind of message that cannot be shown here")),
     }
     icon, kind = known.get(str(given.get("type")), ("attach_file", given.get("type") or _("Attachment")))
@@ -94,7 +101,7 @@ def _icon_and_name(given: Mapping[str, Any]) -> tuple[str, Any]:
 
 
 def _link(message: Message, index: int, given: Mapping[str, Any]) -> str:
-    if is_inline(given):
+    if file_uid(given) or is_inline(given):
         page = reverse("admin:conversations_conversation_file", args=[message.conversation_id])
         return f"{page}?id={message.pk}-{index}"
     try:
@@ -104,11 +111,30 @@ def _link(message: Message, index: int, given: Mapping[str, Any]) -> str:
     return attachment_url(given)
 
 
+def _player(given: Mapping[str, Any]) -> str:
+    media_type = str(given.get("media_type")) if file_uid(given) else ""
+    if media_type in COMMON_IMAGES:
+        return "image"
+    if not media_type.startswith(("audio/", "video/")):
+        return ""
+    return "audio" if is_voice_note(given) else media_type.partition("/")[0]
+
+
+def _why_not_kept(problem: FileProblem) -> str:
+    if problem == FileProblem.TOO_LARGE:
+        return _("The file is too large. The limit is %(limit)s.") % {"limit": filesizeformat(settings.MAX_FILE_BYTES)}
+    return str(problem.label)
+
+
 def _remark(message: Message, given: Mapping[str, Any]) -> str:
     if transcript_of(given):
         return _("Transcribed automatically. It may have mistakes.")
+    if not_kept := file_error(given):
+        return _("Not saved in Roteiro.") + f" {_why_not_kept(not_kept)}"
     if message.transcript_due_at and is_voice_note(given):
         return _("Transcribing…")
-    if (problem := given.get("transcript_error")) in AttachmentProblem.values:
-        return _("Not transcribed.") + f" {AttachmentProblem(problem).label}"
+    if message.files_due_at and not file_uid(given) and (attachment_url(given) or "media_id" in given):
+        return _("Fetching the file…")
+    if (problem := given.get("transcript_error")) in TranscriptProblem.values:
+        return _("Not transcribed.") + f" {TranscriptProblem(problem).label}"
     return ""

@@ -26,7 +26,7 @@ from plumbing.admin.base import BaseAdmin, PostAction
 from plumbing.admin.display import page_url
 from plumbing.text import storable
 from workbench.desk import transcript
-from workbench.desk.attachments import serve_inline_file
+from workbench.desk.attachments import serve_attachment
 from workbench.desk.badges import state_and_reason, wait
 from workbench.desk.queue import WAITING, conversations_of, queue_url
 from workbench.desk.speakers import latest_speakers_context, speakers_context
@@ -68,7 +68,7 @@ class ChatPage(BaseAdmin):
         return TemplateResponse(request, "admin/desk/updates.html", self._state(request, conversation))
 
     def file_view(self, request: HttpRequest, pk: int) -> HttpResponse:
-        return serve_inline_file(request, get_object_or_404(self._readable(request), pk=pk))
+        return serve_attachment(request, get_object_or_404(self._readable(request), pk=pk))
 
     def speakers_view(self, request: HttpRequest, pk: int) -> HttpResponse:
         if (conversation := self._readable(request).filter(pk=pk).first()) is None:
@@ -168,7 +168,7 @@ class ChatPage(BaseAdmin):
 
 def fingerprint(conversation: Conversation, *, now: datetime) -> str:
     """A hash that changes when the page would. It includes the minute, so waits and all else are soon fresh too."""
-    latest = transcript.newest_first(conversation.pk).values_list("pk", "status", "transcript_due_at")[
+    latest = transcript.newest_first(conversation.pk).values_list("pk", "status", "transcript_due_at", "files_due_at")[
         : transcript.PAGE_SIZE
     ]
     running = Attempt.objects.filter(turn__conversation=conversation, turn__status=Turn.Status.OPEN)

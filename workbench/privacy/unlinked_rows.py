@@ -33,6 +33,7 @@ def blank_alarms(conversation: Conversation, attempts: QuerySet[Attempt], delive
         Alarm.Kind.BUDGET,
         Alarm.Kind.DISCONNECTED,
         Alarm.Kind.EXPERIMENT,
+        Alarm.Kind.FILES,
         Alarm.Kind.UNNAMED_TURN,
         Alarm.Kind.STRAY_REPLY,
     )

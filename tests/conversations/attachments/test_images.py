@@ -1,9 +1,9 @@
 import random
 
 import pytest
-from django.utils import timezone
 
-from conversations.attachments.files import UnreadableAttachment, fetch_file
+from conversations.attachments.fetching import decode_inline
+from conversations.attachments.problems import FileNotKept
 from conversations.models import Alarm, Attempt, Message
 from scenarios.models import Provider
 from tests.conversations.attachments.helpers import PNG, inline, photo
@@ -35,16 +35,17 @@ def test_an_image_goes_inline_under_its_real_type_and_is_not_recorded(hotel, eye
     assert "base64" not in recorded
 
 
-def test_a_new_image_is_waited_for_and_an_old_one_that_is_gone_is_not(hotel, eyes):
+def test_a_new_image_is_waited_for_and_still_shown_when_its_link_has_expired(hotel, eyes):
     hotel.channel.script = [Answer(404), Answer(200, PNG)]
     eyes.script = [completion("Recebi."), completion("Certo.")]
     chat = hotel.chat()
     chat.say("cabe?", attachments=[photo(url=f"{hotel.channel.url}/a.jpg")])
+    assert not eyes.requests
+    hotel.wait(1)
     hotel.skip(120)
-    hotel.channel.script = [Answer(404)]
     chat.say("viu?")
-    assert [images_in(request) for request in eyes.requests] == [[inline(PNG, "image/png")], []]
-    assert sum(request.path == "/a.jpg" for request in hotel.channel.requests) == 3
+    assert [images_in(request) for request in eyes.requests] == [[inline(PNG, "image/png")]] * 2
+    assert sum(request.path == "/a.jpg" for request in hotel.channel.requests) == 2
 
 
 def test_only_the_newest_real_images_are_shown_and_the_rest_are_named(hotel, eyes):
@@ -107,7 +108,7 @@ def test_any_shape_of_attachment_is_described_and_read_or_refused():
         attachment["url"] = whole[: chance.randrange(5, len(whole))] + chance.choice(["", "=", "é", ",", "%3D", "\n"])
         assert attachments_of(Message(pk=1, conversation_id=1, attachments=[attachment]))[0].name
         try:
-            file = fetch_file(attachment, "image", arrived_at=timezone.now(), own_url="", seconds=0, max_bytes=1000)
-        except UnreadableAttachment:
+            content = decode_inline(attachment)
+        except FileNotKept:
             continue
-        assert file.content.startswith(PNG[:8])
+        assert content[:-3] == PNG[: len(content[:-3])]

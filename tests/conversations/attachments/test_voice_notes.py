@@ -18,6 +18,7 @@ from workbench.privacy.export import export_contact
 
 def begin_transcription(*, held_for=30):
     """As a worker that has claimed the job and got no further."""
+    run_due_jobs(only=Q(kind="keep_files"))
     lease = claim(Job.objects.get(kind="transcribe", lease_token=None), now=timezone.now())
     extend([lease], until=timezone.now() + timedelta(seconds=held_for))
     return lease
@@ -48,6 +49,7 @@ def test_a_file_that_the_channel_has_not_stored_yet_is_asked_for_again(hotel, ea
         ears.script = [heard(text)]
     chat = hotel.chat()
     chat.say(None, attachments=[voice(url=f"{hotel.channel.url}/PTT.oga")])
+    hotel.wait(1)
     assert chat.turn["text"] == text
 
 
@@ -180,7 +182,7 @@ def test_the_agents_own_providers_are_asked_in_order_and_no_other(hotel, model, 
 
 
 def test_a_bug_leaves_nobody_waiting(hotel, ears, monkeypatch):
-    monkeypatch.setattr(voice_notes, "fetch_file", None)
+    monkeypatch.setattr(voice_notes, "read_file", None)
     chat = hotel.chat()
     chat.say(None, attachments=[voice()])
     assert chat.turn["messages"][0]["attachments"][0]["transcript_error"] == "failed"
@@ -190,7 +192,7 @@ def test_a_bug_leaves_nobody_waiting(hotel, ears, monkeypatch):
 def test_an_outside_agent_gets_an_inline_file_once_and_no_record_holds_it(hotel):
     chat = hotel.chat()
     chat.say(None, attachments=[voice()])
-    assert chat.turn["messages"][0]["attachments"] == [voice(transcript_error="not_set_up")]
+    assert chat.turn["messages"][0]["attachments"][0].items() >= voice(transcript_error="not_set_up").items()
     chat.reply("Pode escrever?")
     chat.say("posso")
     assert chat.turn["history"][0]["attachments"][0]["url"] is None

@@ -47,7 +47,7 @@ def test_a_photo_joins_the_batch_and_a_private_note_neither_cuts_it_nor_reaches_
     hotel.wait(6)
     assert [(line["text"], line["attachments"]) for line in chat.turn["messages"]] == [
         ("Olha o vazamento", []),
-        ("", [photo]),
+        ("", [photo | {"file_error": "not_fetched"}]),
     ]
     chat.reply("Obrigado por avisar.")
     chat.say("e agora?")
