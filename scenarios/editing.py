@@ -73,7 +73,7 @@ def restore_draft(change: ScenarioChange, *, now: datetime, by: User | None = No
     """Makes an earlier draft the draft again. Raises ValidationError if it uses a variable that has since gone."""
     with write_transaction():
         saved, draft = lock_scenario(change.scenario_id), lock_scenario(change.scenario_id)
-        for name, value in change.content.items():
+        for name, value in (snapshot(Scenario()) | change.content).items():  # An old one lacks the newer fields.
             setattr(draft, name, value)
         draft.policy = Policy.objects.filter(pk=change.content["policy_id"]).first()
         draft.check_variables(allowed_ids=allowed_inbox_ids(by) if by else None)

@@ -22,10 +22,16 @@ READ_BY_CUSTOMERS = [
     "conversations/agents/faq.py",
     "conversations/engine/notices.py",
     "conversations/groups/speakers.py",
+    "conversations/scheduled/follow_ups.py",
+    "conversations/scheduled/opt_out.py",
     "connectors/webchat/pages.py",
     "connectors/webchat/templates/webchat/page.html",
 ]
-STAFF_ONLY = {"No model: quotes the knowledge base"}
+STAFF_ONLY = {
+    "No model: quotes the knowledge base",
+    "The customer asked not to get reminders",
+    "The customer wants reminders again",
+}
 
 
 def source_strings(*places):

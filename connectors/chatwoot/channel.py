@@ -3,7 +3,7 @@ from operator import attrgetter
 from django.utils.translation import gettext_lazy as _
 
 from connectors.chatwoot import checks, outbound, setup
-from connectors.chatwoot.window import window_warning
+from connectors.chatwoot.window import explain_closed_window, window_closes_at
 from conversations.channels.base import Channel
 
 CHANNEL = Channel(
@@ -23,6 +23,7 @@ CHANNEL = Channel(
     present_new_secret=setup.present_new_secret,
     check=checks.check_connection,
     check_readiness=checks.check_readiness,
-    reply_warning=window_warning,
+    window_closes_at=window_closes_at,
+    explain_closed_window=explain_closed_window,
     explain_failure=outbound.explain_failure,
 )

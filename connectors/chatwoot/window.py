@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from django.utils.translation import gettext as _
 
 from connectors.chatwoot.payloads import Event
+from conversations.channels.base import NEVER_CLOSES
 from conversations.models import Conversation
 from conversations.models.chatwoot import ChatwootConversation
 
@@ -21,11 +22,13 @@ def record_reply_window(remote: ChatwootConversation, event: Event, now: datetim
         remote.window_closes_at = now + _WHATSAPP_WINDOW
 
 
-def window_warning(conversation: Conversation, now: datetime) -> str:
-    remote = ChatwootConversation.objects.filter(conversation=conversation, window_closes_at__lte=now).first()
-    if remote is None:
-        return ""
-    if remote.medium in _WHATSAPP:
+def window_closes_at(conversation: Conversation) -> datetime:
+    known = ChatwootConversation.objects.filter(conversation=conversation).values_list("window_closes_at", flat=True)
+    return known.first() or NEVER_CLOSES
+
+
+def explain_closed_window(conversation: Conversation) -> str:
+    if ChatwootConversation.objects.filter(conversation=conversation, medium__in=_WHATSAPP).exists():
         return _(
             "WhatsApp's 24-hour window has closed, so a reply from here will not arrive. "
             "Send an approved template from Chatwoot, or wait for the customer to write."

@@ -83,6 +83,7 @@ def _administrator_fieldsets() -> list[Any]:
         (_("What the bot knows"), {"fields": [*_KNOWLEDGE_FIELDS, "tools", "mcp_servers"]}),
         (_("What the bot is told in every scenario"), {"fields": ["house_rules", "variables"]}),
         (_("Business hours"), {"description": _HOURS, "fields": ["time_zone", "business_hours", "closed_dates"]}),
+        (_("Reminders and follow-ups"), {"fields": ["sending_hours", "reminder_template"]}),
         (_("Privacy"), {"fields": ["retention_days", "confirm_retention"]}),
         (_("Spending"), {"fields": ["daily_token_budget"]}),
         (_("Timing"), {"classes": ["collapse"], "fields": _TIMING_FIELDS}),
@@ -160,7 +161,8 @@ class InboxAdmin(SecretsAdmin, PlainDeletionAdmin):
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         if obj is None or is_administrator(request.user):
             switched = ["mode"] if obj else []  # Only the switch changes it.
-            fieldsets = without_fields(_administrator_fieldsets(), [*switched, *_tool_fields_to_hide(request)])
+            unused = [] if obj and obj.channel_type.list_templates else ["reminder_template"]
+            fieldsets = without_fields(_administrator_fieldsets(), [*switched, *unused, *_tool_fields_to_hide(request)])
         else:
             fieldsets = _content_fieldsets(obj)
         if obj is None or self.has_change_permission(request, obj):

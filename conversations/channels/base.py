@@ -127,7 +127,7 @@ class Channel:
 
     # The desk.
     has_readable_sender_ids: bool = True  # Such as phone numbers, which are worth showing to staff.
-    reply_warning: Callable[[_Conversation, datetime], str] = lambda conversation, now: ""  # Why one would not arrive.
+    explain_closed_window: Callable[[_Conversation], str] = lambda conversation: ""  # In place of the usual words.
     # A delivery's error in words for staff who are not shown the error itself. Empty if there are none.
     explain_failure: Callable[[str], str] = lambda error: ""
 

@@ -30,6 +30,7 @@ from conversations.groups.memory_index import index_message
 from conversations.groups.speakers import record_speaker
 from conversations.models import Contact, Conversation, Delivery, Inbox, Message, TriageReason
 from conversations.own_numbers import is_own_number
+from conversations.scheduled.opt_out import apply_opt_out
 from plumbing.database import write_transaction
 from plumbing.prepared import first, insert, prepared
 from plumbing.text import storable, storable_json
@@ -122,6 +123,7 @@ def _accept(inbox: Inbox, incoming: Incoming, now: datetime, new_ids: Sequence[s
             elif incoming.is_automatic and not is_from_business:
                 _show_to_staff_if_unprompted(conversation, now)
             elif awaits_answer:
+                apply_opt_out(conversation, sender, message, now=now)
                 send_away_notice(conversation, now=now)
             conversation.last_message_at = now
     return True

@@ -12,7 +12,9 @@ from conversations.engine.timer import TIMER_JOB
 from conversations.engine.timer_job import give_up_timer, run_timer
 from conversations.engine.turns import RUN_JOB
 from conversations.engine.voice_notes import give_up_transcription, run_transcription
-from conversations.models import Attempt, Conversation, Delivery, Message
+from conversations.models import Attempt, Conversation, Delivery, Message, ScheduledMessage
+from conversations.scheduled.reminders import SEND_JOB
+from conversations.scheduled.sending import give_up_scheduled, run_scheduled
 from conversations.tools.gateway import WATCH_JOB, watch_call
 from plumbing.clock import DEADLINES
 from plumbing.jobs.queue import JOB_KINDS, JobKind
@@ -26,6 +28,7 @@ def register_jobs() -> None:
     JOB_KINDS.register(KEEP_FILES_JOB, JobKind("agents", keep_files, give_up_keeping, Message))
     JOB_KINDS.register(TRANSCRIBE_JOB, JobKind("agents", run_transcription, give_up_transcription, Message))
     JOB_KINDS.register(DELIVER_JOB, JobKind("deliveries", deliver, give_up_delivery, Conversation))
+    JOB_KINDS.register(SEND_JOB, JobKind("deliveries", run_scheduled, give_up_scheduled, ScheduledMessage))
     register_embedding_job()
     register_examination_job()
     DEADLINES.append((Attempt.objects.filter(status__in=Attempt.OPEN), "deadline"))

@@ -21,7 +21,7 @@ _FAULTS = {
     TriageReason.TOOL_LIMIT,
     TriageReason.TOO_OLD,
 }
-_NEVER_TOLD = {TriageReason.NO_BOT, TriageReason.AUTOMATIC_MESSAGE}
+_NEVER_TOLD = {TriageReason.NO_BOT, TriageReason.AUTOMATIC_MESSAGE, TriageReason.REMINDER_NOT_SENT}
 _STAFF_ARE_STILL_THERE = timedelta(minutes=30)
 _MESSAGES_READ_FOR_LANGUAGE = 5
 
@@ -32,7 +32,7 @@ def write_notice(
     """Empty if there is nothing to say. Even where the bot has announced the hand-off, it does not know the hours."""
     if reason == TriageReason.NEEDS_APPROVAL:
         return write_away_notice(conversation, now=now)
-    inbox, language = conversation.inbox, _customer_language(conversation, turn)
+    inbox, language = conversation.inbox, customer_language(conversation, turn)
     with translation.override(Inbox.locale_of(language)):
         handoff = _handoff(inbox, turn, reason, language) if announces_handoff else ""
         is_told = reason not in _NEVER_TOLD and _is_after_hours(conversation, now)
@@ -44,12 +44,12 @@ def write_away_notice(conversation: Conversation, *, now: datetime) -> str:
     """Empty within business hours, while staff are at work in this conversation, and once the customer knows."""
     if not _is_after_hours(conversation, now) or _was_told(conversation, now) or _has_staff_at_work(conversation, now):
         return ""
-    language = _customer_language(conversation, None)
+    language = customer_language(conversation, None)
     with translation.override(Inbox.locale_of(language)):
         return _absence(conversation.inbox, language, now)
 
 
-def _customer_language(conversation: Conversation, turn: Turn | None) -> str:
+def customer_language(conversation: Conversation, turn: Turn | None) -> str:
     """That of their latest message that shows one, which "ok" does not. Otherwise the inbox's."""
     written = conversation.messages.filter(role=Message.Role.CUSTOMER).order_by("-pk")
     if conversation.is_group:

@@ -34,6 +34,7 @@ from conversations.models import (
     TriageReason,
     Turn,
 )
+from conversations.scheduled.follow_ups import plan_follow_up
 from guardrails.correction import write_correction
 from guardrails.guards import GUARDS, loop, meaning
 from guardrails.models import Policy
@@ -163,6 +164,7 @@ def _decide(
         escalate_turn(turn, reason, now=now, notify=not is_promise)
         return Attempt.Status.FLAGGED if verdict.is_held else Attempt.Status.HANDED_OFF, ReplyOutcome.ESCALATED
     close_turn(conversation, Turn.Status.ANSWERED, now=now)
+    plan_follow_up(conversation, turn, context.version, reply.text, now=now)
     return Attempt.Status.FLAGGED if verdict.is_held else Attempt.Status.ACCEPTED, ReplyOutcome.ACCEPTED
 
 

@@ -13,6 +13,7 @@ from conversations.engine.timer import IDLE_RECHECK, TIMER_JOB, Timer, Wait, is_
 from conversations.engine.turns import start_turn
 from conversations.engine.voice_notes import wait_again_after_restart
 from conversations.models import TriageReason
+from conversations.scheduled.follow_ups import awaits_follow_up
 from plumbing.jobs.queue import Lease, schedule
 
 
@@ -20,7 +21,7 @@ def fire_timer(conversation_id: int, *, now: datetime) -> None:
     with locked_without_saving(conversation_id) as conversation:
         timer = next_timer(conversation, open_attempt(conversation), now=now)
         seems_idle = timer and timer.wait == Wait.FOR_IDLENESS and timer.until <= now
-        if seems_idle and not is_idle(conversation, now=now):
+        if seems_idle and (not is_idle(conversation, now=now) or awaits_follow_up(conversation)):
             schedule(TIMER_JOB, conversation_id, at=now + IDLE_RECHECK)
         else:
             _act_on(timer, conversation_id, now)

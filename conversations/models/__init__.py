@@ -12,6 +12,7 @@ from conversations.models.label import ConversationLabel, Label
 from conversations.models.message import Message, MessageFile
 from conversations.models.phone_message import PhoneMessage
 from conversations.models.prompt import PromptPiece
+from conversations.models.scheduled_message import ScheduledMessage
 from conversations.models.speaker import NameWord, Speaker, Statement, Topic
 from conversations.models.token_count import TokenCount
 from conversations.models.turn import Attempt, Finding, ToolCall, Turn
@@ -43,6 +44,7 @@ __all__ = [
     "NameWord",
     "PhoneMessage",
     "PromptPiece",
+    "ScheduledMessage",
     "Speaker",
     "StateChange",
     "Statement",

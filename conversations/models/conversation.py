@@ -40,6 +40,7 @@ class TriageReason(models.TextChoices):
     OVER_BUDGET = "over_budget", _("The bot has reached its daily limit")
     NO_SCENARIO = "no_scenario", _("No scenario is switched on for this message")
     ASSIGNEE_LEFT = "assignee_left", _("The person who had this conversation can no longer answer it")
+    REMINDER_NOT_SENT = "reminder_not_sent", _("A scheduled message was not sent")
     INTERNAL_ERROR = "internal_error", _("Roteiro had an internal error")
 
 
@@ -56,6 +57,11 @@ class Contact(Searchable):
         _("never answer with the bot"),
         default=False,
         help_text=_("For suppliers, employees and anyone else who should always reach a person."),
+    )
+    opted_out = models.BooleanField(
+        _("wants no reminders"),
+        default=False,
+        help_text=_("Ticked when they write “stop”. They still get replies. Untick it only if they ask you to."),
     )
     created_at = models.DateTimeField(_("first seen"))
     is_trial = models.BooleanField(default=False, editable=False)

@@ -19,6 +19,7 @@ from conversations.house_rules import STANDARD_HOUSE_RULES
 from conversations.models.agent import Agent
 from conversations.models.house_rules_field import HouseRulesField
 from conversations.models.inbox_checks import validate_origins, validate_time_zone, variable_problems
+from conversations.models.inbox_scheduling import SchedulingSettings
 from conversations.models.label import Label
 from guardrails.models import Policy
 from guardrails.rules import Rules
@@ -42,7 +43,7 @@ def _minutes(
     return models.PositiveIntegerField(verbose_name, default=default, validators=limits, help_text=help_text)
 
 
-class Inbox(Named):
+class Inbox(Named, SchedulingSettings):
     """One place where customers write."""
 
     class Language(models.TextChoices):

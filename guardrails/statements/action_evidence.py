@@ -60,6 +60,8 @@ class ActionEvidence:
     def shows(self, action: Action) -> bool:
         if (self.is_pending and (action.is_final or action.type == "pay")) or (self.is_only_a_record and action.is_own):
             return False
+        if self.objects == {"a_reminder"} and "a_reminder" not in action.objects:
+            return False  # Scheduling a reminder books nothing.
         if action.type == "send" and "a_confirmation" in action.objects and self.types & {"book", "order", "cancel"}:
             return not self.is_only_a_record  # Systems that book or cancel send their own confirmations.
         claimed, known = _things(action.objects), _things(self.objects)

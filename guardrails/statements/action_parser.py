@@ -25,7 +25,7 @@ ACTION_TYPES_BY_OBJECT = {
     "a_record": "register",
     "a_document": "issue",
 }
-OBJECTS = frozenset({*ACTION_TYPES_BY_OBJECT, "an_address", "a_contact", "a_confirmation"})
+OBJECTS = frozenset({*ACTION_TYPES_BY_OBJECT, "an_address", "a_contact", "a_confirmation", "a_reminder"})
 _LIST_ITEM = re.compile(r" {0,8}(?:[-•*]|\d{1,2}[.)]) ")
 _FINITE = frozenset({"did", "done", "we_did", "it_did", "just"})  # A text with none of these claims nothing.
 _UNREAL = frozenset({"not", "future", "if", "doubt", "reported"})

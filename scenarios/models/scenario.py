@@ -4,6 +4,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.core.validators import MaxLengthValidator, MaxValueValidator
 from django.db import models
 from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
@@ -14,7 +15,7 @@ from plumbing.fields import TextListField
 from scenarios.models.custom_tool import CustomTool
 from scenarios.routing.keywords import clean_keywords
 from scenarios.tools.definitions import TOOLS, waits_by_default
-from scenarios.variables import fill_variables, unfilled_variable_problems
+from scenarios.variables import fill_variables, unfilled_variable_problems, variables_in
 
 CONTENT_FIELDS = (
     "name",
@@ -25,11 +26,13 @@ CONTENT_FIELDS = (
     "examples",
     "tools",
     "only_when_asked",
+    "follow_up_minutes",
+    "follow_up_text",
     "priority",
     "policy",
 )
 # What an experiment's arm decides. The rest, such as the keywords, always comes from the published version.
-TESTED_FIELDS = ("instructions", "tools", "only_when_asked", "policy")
+TESTED_FIELDS = ("instructions", "tools", "only_when_asked", "follow_up_minutes", "follow_up_text", "policy")
 TRIAL_NUMBER = 0  # Of a draft that was frozen only to be tried.
 LOADED_NOTE = gettext_noop("Loaded from a configuration file")
 
@@ -41,6 +44,11 @@ def validate_instructions(instructions: str) -> None:
             code="max_length",
             params={"length": len(instructions), "limit": settings.MAX_INSTRUCTION_CHARACTERS},
         )
+
+
+def validate_no_variables(text: str) -> None:
+    if variables_in(text):
+        raise ValidationError(gettext("This text is sent exactly as written, so it cannot hold a variable."))
 
 
 def validate_tools(names: list[str]) -> None:
@@ -96,6 +104,18 @@ class ScenarioContent(models.Model):
     only_when_asked = models.JSONField(  # By tool. One that is not here has its default.
         _("only when the customer asks"), default=dict, blank=True, validators=[validate_switches]
     )
+    follow_up_minutes = models.PositiveSmallIntegerField(
+        _("minutes of quiet before a follow-up"),
+        default=0,
+        validators=[MaxValueValidator(23 * 60)],  # So that it can fall within a 24-hour window.
+        help_text=_("If the customer stops answering in the middle, the bot writes once more. 0 is never."),
+    )
+    follow_up_text = models.TextField(
+        _("follow-up message"),
+        blank=True,
+        validators=[MaxLengthValidator(700), validate_no_variables],
+        help_text=_("Sent exactly as written. Leave it empty to ask whether they are still there, in their language."),
+    )
     priority = models.SmallIntegerField(
         _("priority"), default=0, help_text=_("When keywords of two scenarios match, the higher number wins.")
     )
@@ -150,6 +170,7 @@ class Scenario(ScenarioContent, Slugged):
                 setattr(self, field, clean_keywords(words))
         self.instructions = (self.instructions or "").replace("\r\n", "\n")
         self.description = (self.description or "").replace("\r\n", "\n")
+        self.follow_up_text = (self.follow_up_text or "").replace("\r\n", "\n")
         if isinstance(self.tools, list) and isinstance(self.only_when_asked, dict):
             self.only_when_asked = tidy_switches(self.only_when_asked, self.tools)
         if isinstance(self.tools, list) and (problems := self._mentions_of_disabled_tools()):

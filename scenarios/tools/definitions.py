@@ -54,6 +54,7 @@ class Tool:
     changes_something: bool
     calls_out: bool = False  # It waits for another system, which may hang or be down.
     echoes_input: bool = False  # Its result repeats its arguments, so it is no evidence.
+    arguments_are_evidence: bool = True  # False if they are the agent's own words, which nothing has confirmed.
     success_label: str = ""  # Put on the conversation when a call succeeds.
     only_when_asked: bool = False  # Unless the scenario says otherwise.
     # For a result that is not the business's word: given it, a reply and its language, what the guards may believe.
@@ -72,6 +73,8 @@ def waits_by_default(name: str) -> bool:
 def trim_to_evidence(call: ToolResult, reply: str, language: str) -> ToolResult:
     """The call, with its result cut to what may support this reply."""
     tool = TOOLS.get(call.tool)
+    if tool and not tool.arguments_are_evidence:
+        call = replace(call, arguments={})
     if tool and tool.as_evidence and call.result:
         return replace(call, result=tool.as_evidence(call.result, reply, language))
     return call

@@ -14,5 +14,6 @@ urlpatterns = [
     path("", include("workbench.teaching.urls")),
     path("", include("workbench.rehearsals.urls")),
     path("", include("workbench.publishing.urls")),
+    path("", include("workbench.scheduled.urls")),
     path("", include("workbench.triggers.urls")),
 ]

@@ -32,13 +32,15 @@ from workbench.desk.queue import WAITING, conversations_of, queue_url
 from workbench.desk.speakers import latest_speakers_context, speakers_context
 from workbench.desk.staff_actions import STAFF_ACTIONS, ActionRefused, attendants_of, id_or_zero
 from workbench.desk.why.page import explain_turn
+from workbench.scheduled.actions import SCHEDULED_ACTIONS
+from workbench.scheduled.panel import panel_context
 
 _MOST_LABELS_OFFERED = 100
 _LONGEST_SEARCH = 100
 
 
 class ChatPage(BaseAdmin):
-    post_actions = STAFF_ACTIONS
+    post_actions = (*STAFF_ACTIONS, *SCHEDULED_ACTIONS)
 
     def get_urls(self) -> list[URLPattern]:
         def read_only(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
@@ -177,7 +179,8 @@ def fingerprint(conversation: Conversation, *, now: datetime) -> str:
         list(latest),
         list(running.values_list("pk", "status")),
         sorted(conversation.labellings.values_list("pk", flat=True)),
-        conversation.inbox.channel_type.reply_warning(conversation, now),
+        conversation.inbox.channel_type.is_window_closed(conversation, now),
+        list(conversation.scheduled_messages.open().values_list("pk", "status", "reason")),
         now.replace(second=0, microsecond=0),
     )
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
@@ -201,7 +204,7 @@ def chat_state(conversation: Conversation, user: Any, *, before: int | None, now
         "is_live": conversation.mode == Inbox.Mode.LIVE,
         "is_paused": conversation.mode == Inbox.Mode.PAUSED,
         "is_answering": conversation.is_bot_active and is_answering(conversation.pk),
-        "window_warning": conversation.inbox.channel_type.reply_warning(conversation, now),
+        **panel_context(conversation, now=now),
         "labellings": conversation.labellings.select_related("tag").order_by("pk"),
         "next_waiting": None if conversation.waiting_since else _next_waiting(user),
         **latest_speakers_context(conversation),

@@ -3,6 +3,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.db.models import QuerySet
+from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
 from conversations.models import Contact, Conversation
@@ -27,9 +28,9 @@ class ContactAdmin(ContactErasureAdmin, KeySearchAdmin):
     inbox_paths = ("inbox",)
     list_display = ["who", "number", "inbox", "answered_by"]
     list_select_related = ["inbox"]
-    list_filter = ["no_bot", "inbox"]
-    fields = ["no_bot", "name", "numbers", "inbox", "created_at", "conversation_links"]
-    readonly_fields = fields[1:]  # The channel supplies these, and would overwrite an edit.
+    list_filter = ["no_bot", "opted_out", "inbox"]
+    fields = ["no_bot", "opted_out", "name", "numbers", "inbox", "created_at", "conversation_links"]
+    readonly_fields = fields[2:]  # The channel supplies these, and would overwrite an edit.
 
     def find(self, rows: QuerySet[Any], search: str) -> tuple[QuerySet[Any], bool]:
         nameless = rows.filter(pk__in=nameless_contacts(search))
@@ -49,7 +50,8 @@ class ContactAdmin(ContactErasureAdmin, KeySearchAdmin):
 
     @admin.display(description=_("answered by"))
     def answered_by(self, contact: Contact) -> str:
-        return badge(_("People only"), "warning") if contact.no_bot else badge(_("The bot"))
+        who = badge(_("People only"), "warning") if contact.no_bot else badge(_("The bot"))
+        return format_html("{} {}", who, badge(_("No reminders"), "warning")) if contact.opted_out else who
 
     @admin.display(description=_("conversations"))
     def conversation_links(self, contact: Contact) -> str:

@@ -178,7 +178,7 @@ def _chosen_attempt(request: Any, conversation: Conversation, *statuses: Attempt
     raise ActionRefused(_("That reply of the bot's is no longer here."))
 
 
-def _explain_refusals(run: Callable[[Any, Conversation], None]) -> Callable[[Any, Conversation], None]:
+def explain_refusals(run: Callable[[Any, Conversation], None]) -> Callable[[Any, Conversation], None]:
     @wraps(run)
     def explained(request: Any, conversation: Conversation) -> None:
         try:
@@ -193,7 +193,7 @@ def _explain_refusals(run: Callable[[Any, Conversation], None]) -> Callable[[Any
 
 
 STAFF_ACTIONS = tuple(
-    PostAction(run.__name__, _explain_refusals(run))
+    PostAction(run.__name__, explain_refusals(run))
     for run in (
         *(take, pass_to, release, resolve),
         *(reply, note, retry, approve, send_edited, mark_wrong, unmark_wrong),

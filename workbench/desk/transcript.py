@@ -93,7 +93,7 @@ def newest_first(conversation_id: int) -> QuerySet[Message]:
 def read_transcript(conversation: Conversation, *, before: int | None = None) -> Transcript:
     """The latest page of messages, or the one that ends just before the message with id `before`."""
     failed = Prefetch("deliveries", Delivery.objects.filter(status=Delivery.Status.FAILED))
-    rows = with_authors(newest_first(conversation.pk), conversation).prefetch_related(failed)
+    rows = with_authors(newest_first(conversation.pk), conversation).prefetch_related(failed, "scheduled_as")
     newest = list((rows.filter(pk__lt=before) if before else rows)[: PAGE_SIZE + 1])
     messages = newest[:PAGE_SIZE][::-1]
     if not messages:

@@ -9,7 +9,17 @@ from django.utils.translation import gettext as _
 
 from conversations.agents.prompt import split_context
 from conversations.groups.memory_search import load_memory
-from conversations.models import Assignment, Attempt, Contact, Conversation, Message, Speaker, ToolCall, Turn
+from conversations.models import (
+    Assignment,
+    Attempt,
+    Contact,
+    Conversation,
+    Message,
+    ScheduledMessage,
+    Speaker,
+    ToolCall,
+    Turn,
+)
 from guardrails.guards import leak
 from scenarios.models import ScenarioVersion
 from workbench.models.rehearsal import Rehearsal
@@ -37,6 +47,7 @@ def export_contact(contact: Contact, *, now: datetime) -> dict[str, Any]:
             "name": contact.name,
             "first_seen_at": contact.created_at,
             "no_bot": contact.no_bot,
+            "opted_out": contact.opted_out,
             "changes": [{"at": entry.action_time, "change": entry.get_change_message()} for entry in changes],
         },
         "experiments": [_assignment(one) for one in contact.assignments.select_related("experiment").order_by("pk")],
@@ -85,6 +96,19 @@ def _conversation(conversation: Conversation, censor: _Censor) -> dict[str, Any]
         "labels": sorted(conversation.labellings.values_list("tag__name", flat=True)),
         "messages": [_message(message, censor) | _context_fields(message, censor) for message in messages],
         "turns": [_turn(turn, censor) for turn in turns],
+        "scheduled_messages": [_scheduled(one, censor) for one in conversation.scheduled_messages.all()],
+    }
+
+
+def _scheduled(scheduled: ScheduledMessage, censor: _Censor) -> dict[str, Any]:
+    return {
+        "id": scheduled.external_id,
+        "origin": scheduled.origin,
+        "send_at": scheduled.send_at,
+        "status": scheduled.status,
+        "reason": scheduled.reason,
+        "text": censor(scheduled.text),
+        "template": censor(scheduled.template.text) if scheduled.template else None,
     }
 
 

@@ -12,7 +12,18 @@ from django.db.models import Exists, Min, OuterRef, Q, QuerySet, Subquery
 
 from conversations.engine.lock import locked, locked_without_saving
 from conversations.groups.memory_format import rewrite_stored_memories
-from conversations.models import Attempt, Contact, Conversation, Delivery, Finding, Inbox, Message, ToolCall, Turn
+from conversations.models import (
+    Attempt,
+    Contact,
+    Conversation,
+    Delivery,
+    Finding,
+    Inbox,
+    Message,
+    ScheduledMessage,
+    ToolCall,
+    Turn,
+)
 from conversations.models.prompt import unpack_prompts
 from conversations.prompts.storage import delete_unused_pieces, replace_prompt
 from conversations.tools import who_said
@@ -99,7 +110,7 @@ def apply_retention(inbox: Inbox, *, now: datetime) -> datetime:
     starts = [
         inbox.conversations.aggregate(first=Min("created_at"))["first"],
         inbox.rehearsals.aggregate(first=Min("said_at"))["first"],
-        inbox.contacts.filter(no_bot=False).aggregate(first=Min("created_at"))["first"],
+        inbox.contacts.filter(no_bot=False, opted_out=False).aggregate(first=Min("created_at"))["first"],
     ]
     return max(min(filter(None, [*starts, now])) + period, now + MIN_INTERVAL)
 
@@ -118,6 +129,8 @@ def _batches(inbox: Inbox, cutoff: datetime, now: datetime) -> Iterator[None]:
             with suppress(Conversation.DoesNotExist):
                 while _trim(last_id, cutoff, now, is_group=kind == Conversation.Kind.GROUP):
                     yield
+    while _remove_finished_scheduled(inbox, cutoff):
+        yield
     while _remove_idle_contacts(inbox, cutoff):
         yield
     with write_transaction():
@@ -167,7 +180,8 @@ def _old_messages(conversation: Conversation, cutoff: datetime) -> tuple[list[Me
     horizon = min(cutoff, needed_since or cutoff)
     oldest = list(conversation.messages.order_by("pk")[: BATCH_SIZE + 1])
     old = [message for message in oldest[:BATCH_SIZE] if message.created_at < horizon]
-    return old, len(old) == len(oldest) and needed_since is None
+    is_all = len(old) == len(oldest) and needed_since is None
+    return old, is_all and not conversation.scheduled_messages.pending().exists()
 
 
 def _remove_batch(conversation: Conversation, old: list[Message], now: datetime) -> PromptCopies:
@@ -220,8 +234,16 @@ def _attempts_that_may_quote(conversation: Conversation, removed: RemovedPart) -
     return attempts
 
 
+def _remove_finished_scheduled(inbox: Inbox, cutoff: datetime) -> bool:
+    """One that is still to be sent stays, however old, and keeps its conversation's row."""
+    if found := list(inbox.scheduled_messages.filter(finished_at__lt=cutoff).values_list("pk", flat=True)[:BATCH_SIZE]):
+        with write_transaction():
+            ScheduledMessage.objects.filter(pk__in=found).delete()
+    return bool(found)
+
+
 def _remove_idle_contacts(inbox: Inbox, cutoff: datetime) -> bool:
-    idle = inbox.contacts.filter(created_at__lt=cutoff, no_bot=False).exclude(
+    idle = inbox.contacts.filter(created_at__lt=cutoff, no_bot=False, opted_out=False).exclude(
         Exists(Message.objects.filter(sender=OuterRef("pk")))
         | Exists(Conversation.objects.filter(contact=OuterRef("pk")))
         | Exists(Rehearsal.objects.filter(source_contact=OuterRef("pk")))

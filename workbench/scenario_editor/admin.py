@@ -63,6 +63,7 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
         (None, {"fields": ["name", "description", "instructions", "tools"]}),
         (_("Which messages come here"), {"classes": ["r-triggers"], "fields": ["keywords", "exclusions", "examples"]}),
         (_("Where it is used"), {"fields": ["enabled", "inboxes"]}),
+        (_("If the customer goes quiet"), {"fields": ["follow_up_minutes", "follow_up_text"]}),
         (_("Advanced"), {"classes": ["collapse"], "fields": ["priority", "policy", "slug"]}),
     ]
     post_actions = (

@@ -15,7 +15,7 @@ from scenarios.tools.definitions import TOOLS, Tool, waits_by_default
 from scenarios.variables import BUILT_IN, as_placeholder, missing_variables
 from workbench.experiments.under_test import ANSWER, CANCEL, END, KEEP, open_experiments
 
-_ROWS = {"description": 2, "instructions": 20, "keywords": 4, "exclusions": 2, "examples": 6}
+_ROWS = {"description": 2, "instructions": 20, "keywords": 4, "exclusions": 2, "examples": 6, "follow_up_text": 2}
 _USUAL_TOOLS = ["faq_lookup", "table_lookup", "handoff"]
 
 
@@ -74,6 +74,8 @@ class ScenarioForm(InboxChoiceForm):
             self.fields[name].widget = _WIDGETS.get(name, forms.Textarea)(attrs)
         if "instructions" in self.fields:
             self.fields["instructions"].widget.variables = self._variables()
+        if "follow_up_minutes" in self.fields:
+            self.fields["follow_up_minutes"].required = False
         if "tools" in self.fields:
             self._offer_tools()
         if not self.instance.pk:
@@ -82,6 +84,9 @@ class ScenarioForm(InboxChoiceForm):
             # An inbox always uses its default scenario, so a tick-box for it would decide nothing.
             field: Any = self.fields["inboxes"]
             field.label, field.queryset = _("Also used in"), field.queryset.exclude(default_scenario=self.instance)
+
+    def clean_follow_up_minutes(self) -> int:
+        return self.cleaned_data["follow_up_minutes"] or 0
 
     def clean(self) -> dict[str, Any]:
         super().clean()

@@ -18,7 +18,16 @@ from scenarios.tools.catalogue import tool_title
 from workbench.access import may_change_what_is_live
 
 _LISTS = ["keyword_list", "exclusion_list", "example_list", "tool_list"]
-READ_ONLY_CONTENT = ["name", "description", "instructions", *_LISTS, "priority", "policy"]
+READ_ONLY_CONTENT = [
+    "name",
+    "description",
+    "instructions",
+    *_LISTS,
+    "follow_up_minutes",
+    "follow_up_text",
+    "priority",
+    "policy",
+]
 
 
 def with_was_live(versions: QuerySet[ScenarioVersion]) -> QuerySet[Any]:

@@ -23,7 +23,8 @@ from config.setup_lock import setup_lock
 from conversations.engine import outbox
 from conversations.engine.lock import locked
 from conversations.engine.ownership import escalate
-from conversations.models import Conversation, Delivery, Message, TriageReason, Turn
+from conversations.models import Conversation, Delivery, Message, ScheduledMessage, TriageReason, Turn
+from conversations.scheduled.sending import pass_to_staff
 from plumbing.fields import encrypted_fields
 from plumbing.jobs.workers import live_workers
 from plumbing.models import Worker
@@ -139,7 +140,10 @@ def pass_unfinished_work_to_staff(*, now: datetime) -> int:
     conversation_ids = list(unfinished.values_list("pk", flat=True))
     for conversation_id in conversation_ids:
         _pass_to_staff(conversation_id, now)
-    return len(conversation_ids)
+    fell_due = dict(ScheduledMessage.objects.pending().filter(send_at__lte=now).values_list("pk", "conversation"))
+    for scheduled_id in fell_due:
+        pass_to_staff(scheduled_id, ScheduledMessage.Reason.RESTORED, now=now)
+    return len({*conversation_ids, *fell_due.values()})
 
 
 def _pass_to_staff(conversation_id: int, now: datetime) -> None:
