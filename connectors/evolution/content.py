@@ -11,7 +11,7 @@ from connectors.evolution.payloads import Card, Content, Context, Media, WithCon
 # What a person meant to send, unlike the kinds that only phones read. Something to be viewed once is not to be kept.
 _UNSUPPORTED = re.compile(
     "(viewOnce|pollCreation|order|product|event|groupInvite|interactive|interactiveResponse|template|buttons|list"
-    "|lottieSticker|requestPayment|sendPayment)Message"
+    "|lottieSticker|requestPayment|sendPayment|unreadable)Message"
 )
 _PHONE_LINE = re.compile(r"^(?:\w+\.)?TEL[^:\n]*:(.+)$", re.MULTILINE)
 _MOST_CARDS = 50

@@ -27,14 +27,16 @@ def apply_message(inbox: Inbox, event: Event, now: datetime) -> bool:
     if is_group:
         is_wanted = is_chosen_group(inbox, key.remote_jid) and bool(person_ids or key.from_me)
     else:
-        is_wanted = bool(person_ids) and own_number not in person_ids  # The owner's notes to themselves.
+        is_wanted = bool(person_ids) and person_ids[0] != own_number  # The owner's notes to themselves.
     reaction = data.message.reaction_message if data.message else None
     body = _read_reaction(inbox, data) if reaction else read_body(data.message, key.id)
     if not is_wanted or body.is_empty:
         return False
 
-    is_own_in_group = is_group and key.from_me
-    person_id = "" if is_own_in_group else resolve_contact_id(inbox, person_ids, now=now, sent_at=data.sent_at)
+    if key.from_me:  # Its second id may be the business's own, so it must not join two people.
+        person_id = find_conversation_id(inbox, key) or resolve_contact_id(inbox, person_ids[:1], now=now)
+    else:
+        person_id = resolve_contact_id(inbox, person_ids, now=now, sent_at=data.sent_at)
     context = body.context or data.context_info or Context()
     mentions_bot = False
     if is_group:

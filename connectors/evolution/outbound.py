@@ -60,14 +60,16 @@ def send(inbox: Inbox, outgoing: Outgoing) -> str:
 
 def download(inbox: Inbox, attachment: Mapping[str, Any], max_bytes: int, seconds: float) -> bytes:
     """The address in a message is of an encrypted file, so Evolution has to fetch it."""
-    answer = client.call_api(
-        inbox,
-        "POST",
-        "chat/getBase64FromMediaMessage",
-        {"message": {"key": {"id": attachment["media_id"]}}},
-        timeout=seconds,
-        max_bytes=max_bytes * 4 // 3 + _ANSWER_BYTES_BESIDES_FILE,
-    )
+    body = {"message": {"key": {"id": attachment["media_id"]}}}
+    limit = max_bytes * 4 // 3 + _ANSWER_BYTES_BESIDES_FILE
+    try:
+        answer = client.call_api(
+            inbox, "POST", "chat/getBase64FromMediaMessage", body, timeout=seconds, max_bytes=limit
+        )
+    except OutboundError as error:
+        if error.status == 400 and "Message not found" not in str(error):  # WhatsApp's servers failed Evolution.
+            error.is_permanent = False
+        raise
     try:
         return base64.b64decode(client.read_answer(payloads.MediaFile, answer).base64)
     except ValueError:

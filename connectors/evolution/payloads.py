@@ -3,7 +3,16 @@
 from datetime import UTC, datetime
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+    model_validator,
+)
 from pydantic.alias_generators import to_camel
 
 from conversations.models.conversation import EXTERNAL_ID_LENGTH
@@ -51,7 +60,7 @@ class Key(Payload):
     remote_jid: Id = ""
     from_me: bool = False
     participant: str = ""  # The speaker in a group.
-    # The same people's other ids. Versions before 2.3.5 use the last two.
+    # The same people's other ids. Older versions use the last two.
     remote_jid_alt: str = ""
     participant_alt: str = ""
     sender_pn: str = ""
@@ -72,6 +81,14 @@ class Context(Payload):
 
 class WithContext(Payload):
     context_info: Context | None = None
+
+    @field_validator("context_info", mode="wrap")
+    @classmethod
+    def drop_unreadable_context(cls, given: Any, read: ValidatorFunctionWrapHandler) -> Any:
+        try:
+            return read(given)
+        except ValidationError:
+            return None
 
 
 class Text(WithContext):
@@ -167,6 +184,15 @@ class MessageData(WithContext):
     push_name: str = ""
     message: Content | None = None
     message_timestamp: Seconds = 0
+
+    @field_validator("message", mode="wrap")
+    @classmethod
+    def mark_unreadable_message(cls, given: Any, read: ValidatorFunctionWrapHandler) -> Any:
+        """WhatsApp changes its formats, and staff must still see that the customer wrote."""
+        try:
+            return read(given)
+        except ValidationError:
+            return read({"unreadableMessage": {}})
 
     @property
     def sent_at(self) -> datetime | None:

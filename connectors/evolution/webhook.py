@@ -61,7 +61,8 @@ def receive_webhook(request: HttpRequest, slug: str) -> HttpResponse:
         return refuse_webhook(inbox, Refusal.UNREADABLE, now=now, status=400, detail=str(error))
     except receipts.TooEarly:
         return JsonResponse(error_body("too_early", "Its message is still being sent. Post it again."), status=409)
-    record_acceptance(inbox, now=now)
+    if event.event == "messages.upsert":  # Or pairing would pass for the first message.
+        record_acceptance(inbox, now=now)
     return JsonResponse({"status": "stored" if is_stored else "ignored"})
 
 

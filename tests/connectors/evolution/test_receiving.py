@@ -162,6 +162,8 @@ def test_the_api_key_in_payloads_reaches_neither_the_database_nor_the_log(evolut
         ),
         ({"viewOnceMessageV2": {"message": {"imageMessage": {}}}}, "", [{"type": "unsupported"}]),
         ({"pollCreationMessageV3": {"name": "Pizza?"}}, "", [{"type": "unsupported"}]),
+        ({"locationMessage": {"degreesLatitude": "north"}}, "", [{"type": "unsupported"}]),
+        ({"extendedTextMessage": {"text": "Oi", "contextInfo": {"mentionedJid": 7}}}, "Oi", []),
         ({"conversation": "a" * 30_000}, "a" * 20_000, []),
     ],
     ids=lambda value: next(iter(value)) if isinstance(value, dict) else "",
@@ -224,6 +226,16 @@ def test_a_reply_from_the_phone_that_names_only_the_lid_takes_the_same_conversat
     evolution.settle()
 
     assert Conversation.objects.get().state == "human"
+
+
+def test_the_businesss_own_lid_beside_what_its_phone_sends_joins_no_customers(evolution, server):
+    for number in (BIA.number, "553190000002"):
+        server.type_on_phone(Person(number), f"Olá, {number}")
+        server.pending[-1]["data"]["key"]["remoteJidAlt"] = server.owner.group_jid
+
+    evolution.settle()
+
+    assert Conversation.objects.count() == 2
 
 
 def test_one_person_under_a_lid_and_a_number_is_one_contact_who_is_answered_by_number(evolution, server):

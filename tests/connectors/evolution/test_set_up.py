@@ -95,6 +95,16 @@ def test_a_pairing_code_is_given_even_after_a_qr_code_and_raises_no_alarm(evolut
     assert evolution.alarms == []
 
 
+def test_pairing_an_inbox_that_had_another_channel_is_not_its_first_message(evolution, server, hotel, boss):
+    hotel.api("inboxes/hotel/messages", {"id": "1", "conversation": {"id": "c"}, "sender": {"id": "u"}, "text": "Oi"})
+    assert hotel.inbox.conversations.exists()
+
+    server.pair()
+    evolution.settle()
+
+    assert "No message has arrived yet" in boss.get(evolution.page()).text
+
+
 def test_an_old_page_neither_unlinks_a_paired_phone_nor_restarts_an_expired_pairing(evolution, server, boss):
     boss.post(evolution.page(), {"action": "code", "number": "+55 11 3000-0000"})
     assert server.state == "open"
