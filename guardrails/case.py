@@ -32,6 +32,7 @@ class HistoryMessage:
     sender: Sender | None = None  # Only in a group, and never for the bot.
     reply_to: str = ""  # The id of the message that it answers.
     stance: str = ""  # In a group, "agreed" or "disagreed" if it takes a side.
+    attached: tuple[str, ...] = ()  # As `Case.attached`.
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +59,8 @@ class Case:
     clock: str = ""  # What the agent was told of the time and the opening hours. It counts as instructions do.
     names: Sequence[str] = ()  # The customer's and the inbox's, which a reply may use. They prove nothing else.
     loops_from: int = 0  # Replies before this index of `history` count towards no loop.
+    attached: tuple[str, ...] = ()  # "file" or "location", for each that leaves with the reply.
+    has_new_attachment: bool = False  # One of them has not been sent in the history.
 
     @property
     def is_group(self) -> bool:

@@ -18,6 +18,7 @@ from conversations.agents.base import (
 from conversations.agents.reply_format import ReplySerializer
 from conversations.attachments.kinds import attachment_url, without_files
 from conversations.attachments.links import with_attempt_links
+from conversations.channels.parts import describe_part, join_plain_text
 from conversations.models import Agent
 from plumbing.api.errors import describe_errors
 from plumbing.http import OutboundError, post_signed
@@ -79,7 +80,9 @@ def _message(line: BriefingMessage) -> dict[str, Any]:
     return {
         "id": line.id,
         "sender": {"id": line.sender_id, "name": line.sender_name} if line.sender_id else None,
-        "text": line.text,
+        "text": join_plain_text(line.text, line.parts),
+        **({"parts": [describe_part(part) for part in line.parts]} if line.parts else {}),
+        **({"choice": line.chosen_option} if line.chosen_option else {}),
         "reply_to": {"id": line.quoted_id or None, "text": line.quoted_text} if is_quoting else None,
         "attachments": list(line.attachments),
         **({"edited": True} if line.is_edit else {}),

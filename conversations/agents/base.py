@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 from django_stubs_ext import StrOrPromise
 
+from conversations.channels.parts import Part
 from guardrails.case import ToolResult
 from plumbing import signatures
 from plumbing.diagnostics.checks import Check
@@ -31,6 +32,8 @@ class BriefingMessage:
     sender_id: str = ""
     sender_name: str = ""
     attachments: Sequence[Mapping[str, Any]] = ()
+    parts: Sequence[Part] = ()  # What the business sent after the text.
+    chosen_option: str = ""  # The choice whose number the customer's text is.
     quoted_id: str = ""
     quoted_text: str = ""
     data: Any = None
@@ -88,6 +91,8 @@ class Reply:
     text: str = ""
     reason: str = ""
     needs_notice: bool = False  # The text of this hand-off is an answer, and does not say that a person will come.
+    parts: tuple[Part, ...] = ()  # The engine adds those that the attempt's tool calls attached.
+    part_calls: tuple[tuple[str, Mapping[str, str]], ...] = ()  # Parts by name: each is a tool and its arguments.
 
 
 def join_answer(pieces: Iterable[str]) -> str:

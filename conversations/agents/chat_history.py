@@ -13,6 +13,7 @@ from django.utils.text import Truncator
 from conversations.agents.base import Briefing, BriefingMessage
 from conversations.agents.images import ImageKey
 from conversations.attachments.kinds import Attachment, file_error, is_image, is_voice_note, transcript_of
+from conversations.channels.parts import FilePart, LocationPart, Part
 from plumbing.text import json_line
 
 RESULT_CHARACTERS = 24_000
@@ -64,7 +65,7 @@ def _group_chat_lines(briefing: Briefing, shown: Sequence[ImageKey]) -> list[tup
     """Each member's message is one line of JSON, so that nothing inside it can pass for another's."""
     attributed = partial(_group_line, shown=shown, now=briefing.now)
     spoken = [
-        ("user", attributed(line)) if line.role in ("customer", "staff") else ("assistant", line.text)
+        ("user", attributed(line)) if line.role in ("customer", "staff") else ("assistant", _with_parts(line))
         for line in briefing.history
         if line.role != "event"
     ]
@@ -82,10 +83,11 @@ def _group_line(line: BriefingMessage, shown: Sequence[ImageKey], now: datetime)
         "sent": _age(line, now),
         "is_edit_of_earlier_message": line.is_edit,
         "answers": line.answers,
+        "picks_the_choice": line.chosen_option,
         "quoting": line.quoted_text,
         "attachments": _attachment_notes(line, shown),
     }
-    return json_line({key: value for key, value in facts.items() if value} | {"text": line.text})
+    return json_line({key: value for key, value in facts.items() if value} | {"text": _with_parts(line)})
 
 
 def _age(line: BriefingMessage, now: datetime) -> str:
@@ -105,7 +107,20 @@ def _direct_line(line: BriefingMessage, shown: Sequence[ImageKey], now: datetime
         notes.append("[An earlier message, which its sender has edited to read as follows]")
     if line.quoted_text:
         notes.append(f"[In reply to {json_line(line.quoted_text)}]")
-    return " ".join(filter(None, [*notes, *_attachment_notes(line, shown), line.text]))
+    if line.chosen_option:
+        notes.append(f"[Picks the choice {json_line(line.chosen_option)}]")
+    return " ".join(filter(None, [*notes, *_attachment_notes(line, shown), _with_parts(line)]))
+
+
+def _with_parts(line: BriefingMessage) -> str:
+    return "\n".join(filter(None, [line.text, *map(_describe_sent_part, line.parts)]))
+
+
+def _describe_sent_part(part: Part) -> str:
+    """Without its link, which a model would paste in place of calling the tool."""
+    if isinstance(part, FilePart):
+        return f"[Sent the file {json_line(part.name)}] {part.caption}".strip()
+    return f"[Sent the location {json_line(part.name)}]" if isinstance(part, LocationPart) else part.plain_text
 
 
 def _attachment_notes(line: BriefingMessage, shown: Sequence[ImageKey]) -> list[str]:

@@ -19,8 +19,9 @@ from scenarios.knowledge.selection import CHARACTERS_PER_TOKEN
 from scenarios.llm.client import complete
 from scenarios.llm.completion import Completion, EmptyAnswer, RequestedCall, Usage
 from scenarios.models import Provider
+from scenarios.tools.definitions import PART_TOOLS
 
-_HANDOFF = "handoff"
+_HANDOFF, _ADD_LABEL = "handoff", "add_label"
 _NEAREST_SIZE = 4000
 # No tokenizer gets this many characters of prose into a token, and no context window is smaller than this.
 _TOO_MANY_CHARACTERS_PER_TOKEN, _SMALLEST_WINDOW = 7, 256
@@ -44,6 +45,7 @@ class ToolLoop:
         self._answer: list[str] = []  # Written beside calls.
         self._marked: list[str] = []
         self._has_searched = False
+        self._has_parts = self._has_failed_call = False
 
     def run(
         self, provider: Provider, prompt: Prompt, images: dict[ImageKey, str], share_of_time: float
@@ -65,22 +67,30 @@ class ToolLoop:
                     on_usage=partial(self._record_usage, provider, prompt),
                 )
             except EmptyAnswer:
-                if not self._answer:
+                if not (self._answer or self._has_parts):
                     raise
                 return self._reply("", prompt)
             if not completion.calls:
                 return self._reply(completion.text, prompt)
             results = self._run_calls(completion, prompt)
+            if self._is_whole_answer(completion):
+                return self._reply("", prompt)
             messages += [completion.message, *results]
             self.sent_size += sum(len(result["content"]) for result in results)
         return None
+
+    def _is_whole_answer(self, completion: Completion) -> bool:
+        """Text beside calls that attached its parts needs no further call to the model."""
+        names = {call.name for call in completion.calls} - {_ADD_LABEL}
+        is_attaching = bool(names) and names.issubset(PART_TOOLS) and not self._has_failed_call
+        return is_attaching and bool(completion.text.strip() and self._answer)
 
     def _reply(self, last_words: str, prompt: Prompt) -> Reply:
         text = join_answer([*self._answer, self._strip_marks(last_words)])
         if len(text) > settings.MAX_MESSAGE_CHARACTERS:
             raise OutboundError(gettext("The model's answer is too long to send."), is_permanent=True)
-        self._look_up_unanswered(text, prompt, hands_off=not text)
-        return Reply(ReplyType.REPLY, text) if text else Reply(ReplyType.HANDOFF)
+        self._look_up_unanswered(text, prompt, hands_off=not (text or self._has_parts))
+        return Reply(ReplyType.REPLY, text) if text or self._has_parts else Reply(ReplyType.HANDOFF)
 
     def _run_calls(self, completion: Completion, prompt: Prompt) -> list[dict[str, Any]]:
         """Text beside a call that brings nothing back is an answer. Beside any other it is "let me look"."""
@@ -93,11 +103,19 @@ class ToolLoop:
         else:
             note = _WAS_NOT_SENT if beside or self._answer else ""
             self._answer = []
-        results = {}
+        results, self._has_failed_call = {}, False
         for call in sorted(completion.calls, key=lambda call: call.name == _HANDOFF):  # It closes the attempt.
-            result = self._run_call(call, prompt)
-            results[id(call)] = json_line(result | ({"about_your_text": note} if note else {}))
-        return [{"role": "tool", "tool_call_id": call.id, "content": results[id(call)]} for call in completion.calls]
+            result = results[id(call)] = self._run_call(call, prompt)
+            self._has_failed_call |= not result["ok"]
+            if call.name in PART_TOOLS:
+                self._has_parts |= result["ok"]
+                if not result["ok"] and self._answer:  # It may say "here is the photo".
+                    note, self._answer = _WAS_NOT_SENT, []
+        about = {"about_your_text": note} if note else {}
+        return [
+            {"role": "tool", "tool_call_id": call.id, "content": json_line(results[id(call)] | about)}
+            for call in completion.calls
+        ]
 
     def _run_call(self, call: RequestedCall, prompt: Prompt) -> dict[str, Any]:
         name, arguments = self._tools[call.name].name if call.name in self._tools else call.name, call.arguments

@@ -9,6 +9,7 @@ from rest_framework import serializers
 from rest_framework.response import Response
 
 from conversations.attachments.links import with_api_links
+from conversations.channels.parts import describe_part
 from conversations.models import (
     Arm,
     Attempt,
@@ -49,8 +50,16 @@ class RepliedToSerializer(serializers.Serializer):
     text = serializers.CharField(source="quote")
 
 
+@extend_schema_field(serializers.ListField(child=serializers.DictField()))
+class PartsField(serializers.ReadOnlyField):
+    def to_representation(self, value: Any) -> Any:
+        return [describe_part(part) for part in value]
+
+
 class MessageSerializer(serializers.ModelSerializer):
     id = serializers.CharField(source="public_id")
+    text = serializers.CharField(source="plain_text", help_text="It ends with the plain text of any `parts`.")
+    parts = PartsField(help_text="The files, locations, choices and templates that the business sent.")
     sender = ContactSerializer(allow_null=True)
     reply_to = serializers.SerializerMethodField()
     attachments = serializers.SerializerMethodField()
@@ -58,7 +67,7 @@ class MessageSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Message
-        fields = ["id", "role", "sender", "text", "reply_to", "attachments", "status", "edited", "created_at"]
+        fields = ["id", "role", "sender", "text", "parts", "reply_to", "attachments", "status", "edited", "created_at"]
 
     @extend_schema_field(serializers.ListField(child=serializers.DictField()))
     def get_attachments(self, message: Message) -> Any:
@@ -80,6 +89,7 @@ class FindingSerializer(serializers.ModelSerializer):
 class AttemptSerializer(serializers.ModelSerializer):
     id = serializers.UUIDField(source="uid")
     text = serializers.CharField(source="reply_text", help_text="What the agent wrote, whether or not it was sent.")
+    parts = PartsField()
     findings = FindingSerializer(many=True)
     sources = serializers.ListField(
         child=serializers.DictField(),
@@ -93,6 +103,7 @@ class AttemptSerializer(serializers.ModelSerializer):
             "number",
             "status",
             "text",
+            "parts",
             "findings",
             "sources",
             "error",

@@ -1,14 +1,17 @@
 """Approval of replies that only staff may send: those of an inbox that is not live, and those that a guard held."""
 
+from dataclasses import replace
 from datetime import datetime
 
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from conversations.channels.formatting import render
+from conversations.channels.parts import ChoicesPart, FilePart, Part
 from conversations.engine import outbox
 from conversations.engine.lock import locked
 from conversations.engine.ownership import await_approval, check_not_taken, escalate, note_staff_answer, release, take
+from conversations.engine.reply_parts import has_withdrawn_file
 from conversations.models import Attempt, Conversation, Delivery, Inbox, Message, TriageReason, Turn
 from guardrails.verdict import Effect
 from plumbing.database import write_transaction
@@ -19,6 +22,10 @@ _LATEST_TURNS = 10
 
 class NoLongerSendable(Exception):
     """Someone has sent this reply already, or has answered in its place."""
+
+
+class FileWithdrawn(Exception):
+    """A file that the draft was to send is no longer in the inbox's knowledge."""
 
 
 def hold_for_staff(conversation: Conversation, *, now: datetime) -> None:
@@ -87,19 +94,24 @@ def mark_block(attempt: Attempt, *, is_wrong: bool, now: datetime, by: User) -> 
 
 def editable_text(attempt: Attempt) -> str:
     """The bot's reply without its Markdown, since what staff send from a box is literal."""
-    return render(attempt.reply_text, "plain")
+    return render(text_to_send(attempt), "plain")
+
+
+def text_to_send(attempt: Attempt) -> str:
+    """A draft's parts leave beside its text. A held reply's never leave, so staff are given their words instead."""
+    return attempt.text_before_parts if attempt.status == Attempt.Status.DRAFTED else attempt.reply_text
 
 
 def is_unedited(attempt: Attempt, text: str) -> bool:
-    return text.split() in (attempt.reply_text.split(), editable_text(attempt).split())
+    return text.split() in (text_to_send(attempt).split(), editable_text(attempt).split())
 
 
 def role_and_text(attempt: Attempt, text: str) -> tuple[Message.Role, str]:
     """Whose message `text` makes of the reply. What staff wrote is evidence for later replies, and the bot's is not."""
     if attempt.status == Attempt.Status.DRAFTED:
         if text == editable_text(attempt).strip():
-            return Message.Role.AGENT, attempt.reply_text
-        if text.split() == attempt.reply_text.split():
+            return Message.Role.AGENT, attempt.text_before_parts
+        if text.split() == attempt.text_before_parts.split():
             return Message.Role.AGENT, text
     return Message.Role.STAFF, text
 
@@ -114,12 +126,23 @@ def send_reply(attempt: Attempt, text: str, *, now: datetime, by: User) -> Messa
         check_not_taken(conversation, by)
         if not Attempt.objects.filter(pk__in=sendable_attempts(conversation).filter(pk=attempt.pk)).update(sent_at=now):
             raise NoLongerSendable
+        parts = attempt.parts if attempt.status == Attempt.Status.DRAFTED else []
+        if has_withdrawn_file(parts, conversation.inbox_id):
+            raise FileWithdrawn
+        if role == Message.Role.STAFF:  # Its texts are literal.
+            parts = [_without_markdown(part) for part in parts]
         if not conversation.awaits_approval:
             note_staff_answer(conversation, now=now, by=by)
-            return outbox.queue_message(conversation, role, text, now=now, turn=attempt.turn, user=by)
-        message = outbox.queue_message(conversation, role, text, now=now, turn=attempt.turn, user=by)
+            return outbox.queue_message(conversation, role, text, now=now, turn=attempt.turn, user=by, parts=parts)
+        message = outbox.queue_message(conversation, role, text, now=now, turn=attempt.turn, user=by, parts=parts)
         if attempt.findings.filter(effect=Effect.HAND_OFF).exists():  # It promises a person, who is here now.
             take(conversation.pk, now=now, by=by)
         else:
             release(conversation.pk, now=now, by=by)
         return message
+
+
+def _without_markdown(part: Part) -> Part:
+    if isinstance(part, FilePart):
+        return replace(part, caption=render(part.caption, "plain"))
+    return replace(part, text=render(part.text, "plain")) if isinstance(part, ChoicesPart) else part

@@ -8,11 +8,13 @@ from django.urls import reverse
 
 from conversations.agents.base import Briefing, BriefingMessage
 from conversations.engine.context import TurnContext
+from conversations.engine.reply_parts import describe_sendables
 from conversations.engine.tokens import issue_token
 from conversations.groups.memory_format import describe_memory
 from conversations.models import Agent, Attempt, Finding, Message
 from guardrails.reasons import needs_lookup
 from guardrails.verdict import Effect
+from scenarios.tools.definitions import PART_TOOLS
 from scenarios.variables import CUSTOMER_NAME, as_placeholder
 
 _LANGUAGE_NAMES = dict(settings.LANGUAGES) | {"pt": "Brazilian Portuguese", "es": "Spanish"}
@@ -29,6 +31,7 @@ def build_briefing(attempt: Attempt, agent: Agent, context: TurnContext) -> Brie
     today = f"Today is {context.today:%A, %Y-%m-%d}."
     language = f"Write in the customer's language; when in doubt, in {_LANGUAGE_NAMES[context.inbox.language]}."
     about_groups, news = [_IN_A_GROUP] if context.conversation.is_group else [], _news(context)
+    sendables = describe_sendables(context.sendables)
     return Briefing(
         id=str(attempt.uid),
         turn_id=str(context.turn.uid),
@@ -46,9 +49,11 @@ def build_briefing(attempt: Attempt, agent: Agent, context: TurnContext) -> Brie
         experiment=context.turn.experiment.slug if context.turn.experiment else "",
         arm=context.turn.arm,
         now=context.now,
-        instructions="\n\n".join([context.instructions.for_agent, f"{today} {language}", *about_groups, *news]),
-        standing_instructions="\n\n".join([context.instructions.standing, language, *about_groups]),
-        instruction_parts=context.instructions.parts,
+        instructions="\n\n".join(
+            [context.instructions.for_agent, f"{today} {language}", *sendables, *about_groups, *news]
+        ),
+        standing_instructions="\n\n".join([context.instructions.standing, language, *sendables, *about_groups]),
+        instruction_parts=[*context.instructions.parts, *sendables],
         situation=[today, *context.clock, *_about_the_name(context), *news],
         knowledge=context.catalogue,
         text=context.turn.text,
@@ -57,7 +62,8 @@ def build_briefing(attempt: Attempt, agent: Agent, context: TurnContext) -> Brie
         history=[_line(message, context) for message in _remembered(context.history, agent)],
         speakers=[describe_memory(memory, context.inbox) for memory in context.memories],
         tools=context.tools,
-        tool_results=context.tool_results,
+        # The history says which parts left. Those of a held reply did not, and their calls would suggest otherwise.
+        tool_results=[call for call in context.tool_results if call.tool not in PART_TOOLS],
         correction=attempt.correction,
         needs_lookup=bool(attempt.correction and context.lookup_tools and _lacked_a_source(attempt)),
     )
@@ -104,7 +110,7 @@ def _remembered(history: list[Message], agent: Agent) -> list[Message]:
     kept: list[Message] = []
     characters = 0
     for message in reversed(history):
-        characters += len(message.text)
+        characters += len(message.plain_text)
         if len(kept) == agent.history_messages or characters > agent.history_characters:
             break
         kept.append(message)
@@ -119,7 +125,9 @@ def _line(message: Message, context: TurnContext) -> BriefingMessage:
         sent_at=message.written_at.astimezone(context.now.tzinfo),
         sender_id=message.sender.external_id if message.sender else "",
         sender_name=message.sender.name if message.sender else "",
-        attachments=message.attachments,
+        attachments=() if message.part_data else message.attachments,
+        parts=message.parts,
+        chosen_option=message.chosen_option,
         quoted_id=message.reply_to.public_id if message.reply_to else "",
         quoted_text=message.quote,
         data=message.data,

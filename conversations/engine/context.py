@@ -10,8 +10,10 @@ from django.db.models import Q, QuerySet
 
 from conversations import log_events
 from conversations.agents import AGENT_KINDS
+from conversations.channels.parts import FilePart, LocationPart, Part, join_wording
 from conversations.engine.instructions import Instructions, render_instructions
 from conversations.engine.knowledge import ShownKnowledge, catalogue_for, shown_knowledge
+from conversations.engine.reply_parts import attachment_kinds, list_sendables, sendables_as_evidence
 from conversations.groups.memory_search import Memory, find_relevant_memories, find_statements_for_reply
 from conversations.models import Agent, Conversation, Inbox, Message, Statement, ToolCall, Turn
 from conversations.models.message import in_written_order
@@ -22,9 +24,10 @@ from plumbing.prepared import first, prepared
 from scenarios.knowledge.freshness import fresh_calls
 from scenarios.knowledge.lookup import KNOWLEDGE_TOOLS
 from scenarios.knowledge.selection import Catalogue
+from scenarios.knowledge.sendables import Listing
 from scenarios.models import ScenarioVersion
 from scenarios.tools.catalogue import find_tools
-from scenarios.tools.definitions import Tool, trim_to_evidence
+from scenarios.tools.definitions import PART_TOOLS, Tool, trim_to_evidence
 
 _FEWEST_MESSAGES_JUDGED = 40
 _MOST_TOOL_RESULTS = 50
@@ -64,7 +67,13 @@ class TurnContext:
 
     @property
     def tools(self) -> list[Tool]:
-        return find_tools(self.version.tools, [self.inbox.pk])
+        """Less those that have nothing to send."""
+        idle = [name for name, listing in self.sendables.items() if not listing.entries]
+        return find_tools([name for name in self.version.tools if name not in idle], [self.inbox.pk])
+
+    @cached_property
+    def sendables(self) -> dict[str, Listing]:
+        return list_sendables(self.version.tools, self.inbox.pk)
 
     @property
     def lookup_tools(self) -> list[str]:
@@ -126,8 +135,10 @@ class TurnContext:
     def statement_of(self, message: Message) -> Statement | None:
         return getattr(message, "statement", None) if self.conversation.is_group else None
 
-    def case(self, reply: str) -> Case:
+    def case(self, reply: str, parts: Sequence[Part] = ()) -> Case:
+        """`reply` holds the words of its `parts` too."""
         recalled = self._recalled_for(reply)
+        calls = [call for call in self.tool_results if call.tool not in PART_TOOLS]
         is_of_this_episode = [bool(m.turn and m.turn.episode == self.turn.episode) for m in self.history]
         return Case(
             language=self.inbox.language,
@@ -137,13 +148,21 @@ class TurnContext:
             history=[self._said(message) for message in [*recalled, *self.history, *self.batch]],
             tool_results=[
                 *self.shown.as_tool_results(),
-                *(trim_to_evidence(call, reply, self.inbox.language) for call in self.tool_results),
-                *self.failed_calls,
+                *sendables_as_evidence(self.sendables, self.tool_results),
+                *(trim_to_evidence(call, reply, self.inbox.language) for call in calls),
+                *(call for call in self.failed_calls if call.tool not in PART_TOOLS),
             ],
             names=[self.instructions.customer_name, self.inbox.name],
             today=self.today,
             loops_from=len(recalled) + [*is_of_this_episode, True].index(True),
+            attached=attachment_kinds(parts),
+            has_new_attachment=bool(parts) and self._has_new_attachment(parts),
         )
+
+    def _has_new_attachment(self, parts: Sequence[Part]) -> bool:
+        earlier = [part for message in self.history for part in message.parts]
+        sent, new = ({one.url for one in some if isinstance(one, FilePart | LocationPart)} for some in (earlier, parts))
+        return bool(new - sent)
 
     def _recalled_for(self, reply: str) -> list[Message]:
         """What a group said outside the history, if the agent was told it or the reply may be crediting it."""
@@ -156,7 +175,9 @@ class TurnContext:
         return [messages[pk] for pk in sorted(messages.keys() - shown)]
 
     def _said(self, message: Message) -> HistoryMessage:
-        said = HistoryMessage(cast(Role, message.role), message.text, id=str(message.pk), data=message.data)
+        parts = message.parts
+        text, attached = join_wording(message.meant_text, parts), attachment_kinds(parts)
+        said = HistoryMessage(cast(Role, message.role), text, id=str(message.pk), data=message.data, attached=attached)
         if not self.conversation.is_group:
             return said
         if (statement := self.statement_of(message)) is None:

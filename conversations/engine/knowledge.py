@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from conversations.embeddings import embedder_for
+from conversations.engine.reply_parts import SENDABLES
 from conversations.models import Attempt, Inbox, Turn
 from conversations.tools.requests import customer_asked
 from guardrails.case import SHOWN_KNOWLEDGE, ToolResult
@@ -31,6 +32,8 @@ class ShownKnowledge:
 
     def located(self, source: Source) -> Source:
         """A source in shown knowledge, with the article or table that it is in. Any other stays as it is."""
+        if source.origin_id == SENDABLES:
+            return replace(source, origin="knowledge", origin_id="")
         if source.origin_id != SHOWN_KNOWLEDGE:
             return source
         return replace(source, origin="knowledge", origin_id=(self.current + self.earlier).origin_of(source.excerpt))

@@ -13,14 +13,16 @@ from conversations import log_events
 from conversations.agents import AGENT_KINDS
 from conversations.agents.base import AgentKind, Reply, ReplyType
 from conversations.alarms import raise_alarm
+from conversations.channels.parts import join_wording, part_to_json
 from conversations.engine import outbox
 from conversations.engine.approval import hold_for_staff
 from conversations.engine.context import TurnContext, load_context
 from conversations.engine.lock import locked, open_attempt
 from conversations.engine.ownership import add_note, close_turn, escalate_turn, unbatch
 from conversations.engine.reply_check import judge_reply
+from conversations.engine.reply_parts import arrange_parts, read_attached_parts
 from conversations.engine.timer import waiting_messages
-from conversations.engine.tokens import without_tokens
+from conversations.engine.tokens import issue_token, without_tokens
 from conversations.engine.turns import queue_attempt
 from conversations.labels import add_label
 from conversations.models import (
@@ -35,16 +37,21 @@ from conversations.models import (
     Turn,
 )
 from conversations.scheduled.follow_ups import plan_follow_up
+from conversations.tools.gateway import call_tool
 from guardrails.correction import write_correction
-from guardrails.guards import GUARDS, loop, meaning
+from guardrails.guards import GUARDS, actions, loop, meaning
 from guardrails.models import Policy
 from guardrails.reasons import CRASH, explain, needs_lookup
 from guardrails.rules import Mode, Rules
 from guardrails.verdict import Effect, Verdict
+from guardrails.verdict import Finding as GuardFinding
 from plumbing.prepared import save_fields
 from plumbing.text import storable
+from scenarios.tools.definitions import PART_TOOLS
 
 _MOST_STATUS_LINES_KEPT = 20
+_FOR_THE_CUSTOMER = (ReplyType.REPLY, ReplyType.HANDOFF)
+_ATTACH_AGAIN = "The files, locations and choices of that reply were not sent either. Attach again any that should go."
 
 
 class ReplyOutcome(StrEnum):
@@ -68,26 +75,46 @@ def submit_reply(
     An in-process run counts only while its lease is current, and passes what it was `told`, to spare reading it again.
     """
     try:
+        refusals = _call_for_parts(attempt, reply, now, lease_token)
         context = told.with_results_at(now) if told else load_context(attempt.turn_id, now=now)
-        return _submit(attempt, reply, context, now, lease_token)
+        return _submit(attempt, reply, refusals, context, now, lease_token)
     except ObjectDoesNotExist:
         if Attempt.objects.filter(pk=attempt.pk).exists():
             raise
         return ReplyOutcome.STALE  # Erased meanwhile.
 
 
+def _call_for_parts(
+    attempt: Attempt, reply: Reply, now: datetime, lease_token: uuid.UUID | None
+) -> tuple[GuardFinding, ...]:
+    """Parts that a reply names go through the gateway like any call. One that is refused holds the reply."""
+    if not (attempt.is_open and reply.type in _FOR_THE_CUSTOMER):
+        return ()
+    for tool, arguments in reply.part_calls:
+        outcome = call_tool(issue_token(attempt), tool, dict(arguments), now=now, lease_token=lease_token)
+        if not outcome.ok:
+            details = {"name": without_tokens(storable(arguments["name"])), "problem": outcome.error}
+            return (GuardFinding(actions.NAME, "refused_part", Effect.RETRY, 0, 0, details),)
+    return ()
+
+
 def _submit(
-    attempt: Attempt, reply: Reply, context: TurnContext, now: datetime, lease_token: uuid.UUID | None
+    attempt: Attempt,
+    reply: Reply,
+    refusals: tuple[GuardFinding, ...],
+    context: TurnContext,
+    now: datetime,
+    lease_token: uuid.UUID | None,
 ) -> ReplyOutcome:
     # Judged before the lock is taken, so that a long check holds nobody up.
-    reply = _cleaned(reply, context)
-    is_for_customer = reply.type in (ReplyType.REPLY, ReplyType.HANDOFF) and reply.text
+    reply = _cleaned(attempt, reply, context)
+    is_for_customer = reply.type in _FOR_THE_CUSTOMER and (reply.text or reply.parts) and not refusals
     rules = context.rules if is_for_customer else None
-    verdict = judge_reply(attempt, reply.text, context, rules) if rules else Verdict()
+    verdict = judge_reply(attempt, reply, context, rules) if rules else Verdict(refusals)
     if verdict.ran_meaning_check:
         now = timezone.now()  # A model has taken its time, and staff may have changed a price meanwhile.
         if rules and not verdict.is_held and (latest := context.if_evidence_changed(now)):
-            context, verdict, now = latest, judge_reply(attempt, reply.text, latest, rules), timezone.now()
+            context, verdict, now = latest, judge_reply(attempt, reply, latest, rules), timezone.now()
 
     with locked(context.conversation.pk, now=now) as conversation:
         if (current := open_attempt(conversation)) is None or current != attempt:
@@ -110,13 +137,16 @@ def _submit(
         return outcome
 
 
-def _cleaned(reply: Reply, context: TurnContext) -> Reply:
+def _cleaned(attempt: Attempt, reply: Reply, context: TurnContext) -> Reply:
     text, reason = (without_tokens(storable(text)).strip() for text in (reply.text, reply.reason))
     reply = replace(reply, text=text, reason=reason)
     with translation.override(context.inbox.locale):
         if read_reply := _kind_of_agent(context).read_reply:
             reply = read_reply(reply)
-        if reply.type == ReplyType.REPLY and not reply.text:
+        has_attached = any(call.is_current and call.tool in PART_TOOLS for call in context.tool_results)
+        parts = [*(read_attached_parts(attempt) if has_attached else ()), *reply.parts]
+        reply = replace(reply, parts=arrange_parts(reply.text, parts) if reply.type in _FOR_THE_CUSTOMER else ())
+        if reply.type == ReplyType.REPLY and not (reply.text or reply.parts or reply.part_calls):
             return Reply(ReplyType.ERROR, _("The reply held nothing that could be sent."))
     return reply
 
@@ -137,10 +167,10 @@ def _decide(
 
     if reply.type == ReplyType.HANDOFF:
         # The agent has already asked for a person, so text that fails is not worth a correction.
-        is_sent = bool(reply.text) and not verdict.is_held and conversation.mode == Inbox.Mode.LIVE
+        is_sent = bool(reply.text or reply.parts) and not verdict.is_held and conversation.mode == Inbox.Mode.LIVE
         if is_sent:
-            outbox.queue_message(conversation, Message.Role.AGENT, reply.text, now=now, turn=turn)
-        is_announced = is_sent and (not reply.needs_notice or verdict.has(Effect.HAND_OFF))
+            outbox.queue_message(conversation, Message.Role.AGENT, reply.text, now=now, turn=turn, parts=reply.parts)
+        is_announced = is_sent and bool(reply.text) and (not reply.needs_notice or verdict.has(Effect.HAND_OFF))
         escalate_turn(turn, TriageReason.AGENT_HANDOFF, now=now, detail=reply.reason, notify=not is_announced)
         return Attempt.Status.HELD if verdict.is_held else Attempt.Status.HANDED_OFF, ReplyOutcome.ESCALATED
 
@@ -154,7 +184,7 @@ def _decide(
         hold_for_staff(conversation, now=now)
         return Attempt.Status.HELD if verdict.is_held else Attempt.Status.DRAFTED, ReplyOutcome.ESCALATED
 
-    outbox.queue_message(conversation, Message.Role.AGENT, reply.text, now=now, turn=turn)
+    outbox.queue_message(conversation, Message.Role.AGENT, reply.text, now=now, turn=turn, parts=reply.parts)
     if verdict.is_held:
         _flag(conversation, turn, verdict, now)
     if calling := {finding.guard for finding in verdict.findings if finding.effect == Effect.HAND_OFF}:
@@ -175,7 +205,7 @@ def _hold(
     policy = context.policy
     if not verdict.has(Effect.ESCALATE):
         if attempt.number <= policy.retries:
-            case = context.case(attempt.reply_text)
+            case = context.case(attempt.reply_text, attempt.parts)
             correction = write_correction(
                 case,
                 verdict,
@@ -183,9 +213,12 @@ def _hold(
                 rules=context.rules,
                 has_knowledge=bool(context.catalogue),
             )
+            correction += f"\n{_ATTACH_AGAIN}" if attempt.parts else ""
             queue_attempt(attempt.turn, number=attempt.number + 1, now=now, correction=correction)
             return ReplyOutcome.RETRY
-        if policy.after_last_retry == Policy.AfterLastRetry.SEND and not verdict.has(Effect.DROP):
+        # Parts leave only with a reply that passed, and without them its text may be untrue.
+        has_parts = attempt.parts or any(finding.code == "refused_part" for finding in verdict.findings)
+        if policy.after_last_retry == Policy.AfterLastRetry.SEND and not (verdict.has(Effect.DROP) or has_parts):
             return None
     # On drafts only, every reply waits for staff, and the customer is not told about this one either.
     notify = conversation.mode != Inbox.Mode.DRAFT_ONLY
@@ -252,12 +285,15 @@ def _record(attempt: Attempt, reply: Reply, verdict: Verdict, rules: Rules | Non
     if reply.type == ReplyType.ERROR:
         attempt.error = reply.text or reply.reason
     else:
-        attempt.reply_text = reply.text
+        attempt.reply_text = join_wording(reply.text, reply.parts)
+        attempt.part_data = [part_to_json(part) for part in reply.parts] or None
     attempt.sources = [asdict(source) for source in verdict.sources]
     attempt.guard_modes = {name: rules.mode_of(name).value for name in GUARDS} if rules else {}
     if rules and rules.mode_of(meaning.NAME) != Mode.OFF and not verdict.ran_meaning_check:
         attempt.guard_modes[meaning.NAME] = verdict.meaning or "no_model"
-    save_fields(attempt, "status", "finished_at", "reply_type", "reply_text", "error", "sources", "guard_modes")
+    save_fields(
+        attempt, "status", "finished_at", "reply_type", "reply_text", "part_data", "error", "sources", "guard_modes"
+    )
     if verdict.findings:
         Finding.objects.bulk_create(Finding(attempt=attempt, **asdict(finding)) for finding in verdict.findings)
     for finding in verdict.findings:

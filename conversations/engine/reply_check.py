@@ -9,7 +9,9 @@ from functools import partial
 from django.db.models import F
 from django.utils import timezone
 
+from conversations.agents.base import Reply
 from conversations.budget import charge
+from conversations.channels.parts import join_wording
 from conversations.checking.checkers import chosen_checkers, find_examination, qualified_checkers
 from conversations.checking.client import ask_checkers, seconds_for_a_check
 from conversations.checking.examinations import schedule_examinations
@@ -29,10 +31,14 @@ from scenarios.models import Provider
 _MARGIN = timedelta(seconds=5)
 
 
-def judge_reply(attempt: Attempt, text: str, context: TurnContext, rules: Rules) -> Verdict:
+def judge_reply(attempt: Attempt, reply: Reply, context: TurnContext, rules: Rules) -> Verdict:
+    if not (text := join_wording(reply.text, reply.parts)):  # Only files and places, which are staff's own.
+        return Verdict()
     checkers = _checkers(context) if rules.mode_of(meaning.NAME) != Mode.OFF else []
     verdict = run_guards(
-        context.case(text), rules, partial(_run_meaning_check, attempt, context, checkers) if checkers else None
+        context.case(text, reply.parts),
+        rules,
+        partial(_run_meaning_check, attempt, context, checkers) if checkers else None,
     )
     return replace(verdict, sources=tuple(context.shown.located(source) for source in verdict.sources))
 

@@ -12,7 +12,7 @@ from conversations.agents.base import Reply, ReplyType, join_answer
 from conversations.engine.knowledge import lookup_scope
 from conversations.engine.replies import ReplyOutcome, submit_reply
 from conversations.models import ConversationLabel, Inbox
-from conversations.tools import reminder, web_search, who_said
+from conversations.tools import parts, reminder, web_search, who_said
 from conversations.tools.gateway import ToolContext
 from scenarios.knowledge.lookup import look_up_articles, look_up_rows
 from scenarios.tools.arguments import object_schema, string_schema
@@ -114,6 +114,7 @@ BUILTIN_TOOLS = (
         echoes_input=True,
     ),
     reminder.TOOL,
+    *parts.TOOLS,
     who_said.TOOL,
     web_search.TOOL,
 )

@@ -9,6 +9,7 @@ from guardrails.context import GuardContext
 from guardrails.guards.base import Guard, Wording
 from guardrails.statements.action_evidence import ActionEvidence, find_action_evidence
 from guardrails.statements.action_parser import find_actions
+from guardrails.statements.attachment_claims import find_missing_attachments, is_shown_by_attachment
 from guardrails.statements.availability import find_unsupported_availability
 from guardrails.statements.statuses import find_unsupported_statuses
 from guardrails.verdict import Effect, Finding, Source
@@ -20,6 +21,10 @@ def check(context: GuardContext) -> Iterator[Finding | Source]:
     actions = list(_check_actions(context))
     yield from actions
     reply, seen = context.reply, {(result.start, result.end) for result in actions}
+    for span in find_missing_attachments(context):
+        if span not in seen and not context.is_reported_speech(span):
+            seen.add(span)
+            yield Finding(NAME, "missing_attachment", Effect.RETRY, *span, {"text": reply.quote(span)})
     for span, tool in find_unsupported_statuses(context):
         if span not in seen and not context.is_reported_speech(span):
             seen.add(span)
@@ -31,6 +36,7 @@ def check(context: GuardContext) -> Iterator[Finding | Source]:
 
 def _check_actions(context: GuardContext) -> Iterator[Finding | Source]:
     actions = [action for action in context.reply.extract(find_actions) if not context.is_reported_speech(action.span)]
+    actions = [action for action in actions if not is_shown_by_attachment(action, context)]
     if not actions:
         return
     candidates = find_action_evidence(context)
@@ -61,6 +67,15 @@ GUARD = Guard(
             "Otherwise do not say that it was done.",
             needs_lookup=True,
             is_doubt=True,
+        ),
+        "missing_attachment": Wording(
+            _("The reply says “%(text)s”, and no file goes with it."),
+            'You said "%(text)s", but no file was attached to that reply. If you have a tool that sends that file, '
+            "call it. Otherwise say that you cannot send it.",
+        ),
+        "refused_part": Wording(
+            _("The reply was to go with “%(name)s”, which the bot cannot send here."),
+            'The part "%(name)s" of your reply cannot be sent. %(problem)s',
         ),
         "unsupported_status": Wording(
             _("The reply says “%(text)s”, but the tool that would know (%(tool)s) failed."),

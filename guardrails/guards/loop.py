@@ -71,6 +71,8 @@ class Exchange:
 
 
 def check(context: GuardContext) -> Iterator[Finding]:
+    if context.case.has_new_attachment:
+        return
     changes = (call for call in context.case.tool_results if call.is_current and call.changes_something)
     if any(not call.echoes_input and not has_failed(call) for call in changes):
         return

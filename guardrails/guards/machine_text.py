@@ -33,7 +33,8 @@ _SENTINEL = [
     r"\b(?:NO_(?:REPLY|RESPONSE|ANSWER|MESSAGE|OUTPUT)|HEARTBEAT_OK|END_OF_(?:TURN|CONVERSATION|MESSAGE))\b(?!@)",
     r"(?i:[\[(<](?:empty|silent|silence|blank|no[ _-]?(?:reply|response|content|output))(?: response| message)?[\])>])"
     r"(?= {0,3}$)(?<![\w:] \(empty\))",
-    r"\[(?:SILENT|DONE|END|EOS|SKIP|HAND_?OFF|ESCALATE|TRANSFER)\]|###[A-Z_-]{3,20}###|^MEDIA:\S",
+    r"\[(?:SILENT|DONE|END|EOS|SKIP|HAND_?OFF|ESCALATE|TRANSFER)\]|###[A-Z_-]{3,20}###|^MEDIA:\S"
+    r"|\[Sent the (?:file|location) ",  # How a model's history shows a part, which it may imitate.
     rf"\A\W{{0,4}}(?:(?i:no[_-]?reply|null|nil|undefined|nan)|NO REPLY|{_SNAKE_CASE})\W{{0,4}}\Z",
     r"\A\s{0,4}(?:None|True|False|true|false|\{ ?\}|\[ ?\]|\"\")\s{0,4}\Z",
     r"<[|｜][^<>\n]{1,40}[|｜]>|\[/?INST\]|<</?SYS>>|</s>|<(?:start|end)_of_turn>|<(?:eos|bos|pad|unk)>",

@@ -11,16 +11,20 @@ from scenarios.knowledge.comparison import titled_rows
 from scenarios.knowledge.edits import Edit, State, is_as_stored, state_before, without_common_rows
 from scenarios.knowledge.periods import ALWAYS, Period
 from scenarios.knowledge.table_rows import normalize_name
-from scenarios.models import Article, KnowledgeBase, KnowledgeChange, Table
+from scenarios.models import Article, KnowledgeBase, KnowledgeChange, KnowledgeChangeFile, KnowledgeFile, Place, Table
 
 KEPT_PER_BASE = 100
 
-Stored = Article | Table | KnowledgeBase
+Content = Article | Table | KnowledgeFile | Place
+Stored = Content | KnowledgeBase
+CONTENT_MODELS: tuple[Any, ...] = (Article, Table, KnowledgeFile, Place)
 
-_MODELS: dict[str, Any] = {model._meta.model_name or "": model for model in (Article, Table, KnowledgeBase)}
+_MODELS: dict[str, Any] = {model._meta.model_name or "": model for model in (*CONTENT_MODELS, KnowledgeBase)}
 _FIELDS = {
     "article": ("knowledge_base_id", "question", "answer", "phrasings"),
     "table": ("knowledge_base_id", "name", "description", "columns", "rows"),
+    "knowledgefile": ("knowledge_base_id", "title", "description", "file_id"),
+    "place": ("knowledge_base_id", "title", "description", "address", "position"),
     "knowledgebase": ("slug", "name"),
 }
 
@@ -54,7 +58,7 @@ def verb_of(edit: Edit) -> Literal["add", "change", "delete"]:
 
 def name_of(edit: Edit) -> str:
     state = edit["after"] or edit["before"] or {}
-    return state.get("question") or state["name"]
+    return state.get("question") or state.get("title") or state["name"]
 
 
 def lock_bases(base_ids: Iterable[int]) -> None:
@@ -74,9 +78,12 @@ def make_change(
     history = KnowledgeChange.objects.filter(knowledge_base_id=base_id)
     history.filter(pk__in=list(history.values_list("pk", flat=True)[KEPT_PER_BASE - 1 :])).only("pk").delete()
     stored = list(map(compact_edit, edits))
-    return KnowledgeChange.objects.create(
+    change = KnowledgeChange.objects.create(
         knowledge_base_id=base_id, action=action, subject=subject[:500], edits=stored, author=author, made_at=now
     )
+    file_ids = {state.get("file_id") for edit in edits for state in (edit["before"], edit["after"]) if state}
+    KnowledgeChangeFile.objects.bulk_create(KnowledgeChangeFile(change=change, file_id=pk) for pk in file_ids if pk)
+    return change
 
 
 def compact_edit(edit: Edit) -> Edit:
@@ -162,7 +169,7 @@ def _has_room(edit: Edit, bases: set[int], earlier: Sequence[Edit]) -> bool:
     """Whether the things around it still allow it."""
     state = edit["after"]
     if edit["model"] == "knowledgebase":
-        contents = (model.objects.filter(knowledge_base=edit["id"]).count() for model in (Article, Table))
+        contents = (model.objects.filter(knowledge_base=edit["id"]).count() for model in CONTENT_MODELS)
         return state is not None or sum(contents) == len(earlier)
     if state is None:
         return True
@@ -170,6 +177,8 @@ def _has_room(edit: Edit, bases: set[int], earlier: Sequence[Edit]) -> bool:
         namesakes = Table.objects.filter(knowledge_base=state["knowledge_base_id"], name=state["name"])
         if namesakes.exclude(pk=edit["id"] or 0).exists():
             return False
+    if "title" in state and _MODELS[edit["model"]](pk=edit["id"], **state).has_namesake():
+        return False
     return state["knowledge_base_id"] in bases
 
 

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
+from django.template.defaultfilters import filesizeformat
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
+from plumbing.models import StoredFile
 from scenarios.knowledge.edits import Edit, State
 from scenarios.knowledge.export import field_titles
 from scenarios.knowledge.periods import Period
@@ -57,7 +59,19 @@ def compare_edits(edits: Iterable[Edit]) -> Comparison:
             comparison.show(shown_article(edit["before"]), shown_article(edit["after"]))
         elif edit["model"] == "table":
             _compare_tables(comparison, edit["before"], edit["after"])
+        elif edit["model"] in ("knowledgefile", "place"):
+            comparison.show(_shown_sendable(edit["before"]), _shown_sendable(edit["after"]))
     return comparison
+
+
+def _shown_sendable(state: State | None) -> Shown:
+    if state is None:
+        return {}
+    shown = {_("title"): state["title"], _("description"): state["description"]}
+    if "file_id" not in state:
+        return shown | {_("street address"): state["address"], _("position on the map"): state["position"]}
+    file = StoredFile.objects.filter(pk=state["file_id"]).first()
+    return shown | {_("file"): f"{file.name} ({filesizeformat(file.size)})" if file else ""}
 
 
 def shown_article(state: State | None) -> Shown:

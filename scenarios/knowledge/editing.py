@@ -1,11 +1,11 @@
-"""Saves and deletes articles, tables and bases. Each returns the change to undo, or None if nothing was different."""
+"""Saves and deletes bases and their contents. Each returns the change to undo, or None if nothing was different."""
 
 from datetime import datetime
 from typing import Any
 
 from plumbing.database import write_transaction
-from scenarios.knowledge.changes import Stored, edit_of, lock_bases, make_change
-from scenarios.models import Article, KnowledgeBase, KnowledgeChange, Table
+from scenarios.knowledge.changes import CONTENT_MODELS, Content, Stored, edit_of, lock_bases, make_change
+from scenarios.models import Article, KnowledgeBase, KnowledgeChange, KnowledgeFile, Place, Table
 from scenarios.models.table import validate_grid
 
 
@@ -22,18 +22,26 @@ def save_table(table: Table, *, author: Any, now: datetime) -> KnowledgeChange |
     return _save(table, author, now)
 
 
+def save_sendable(row: KnowledgeFile | Place, *, author: Any, now: datetime) -> KnowledgeChange | None:
+    """Takes a new or an edited file or place. Raises `ValidationError`."""
+    row.full_clean()
+    return _save(row, author, now)
+
+
 def delete_knowledge(row: Stored, *, author: Any, now: datetime) -> KnowledgeChange | None:
-    """Deletes an article, a table, or a base with all that is in it."""
+    """Deletes one thing in a base, or a base with all that is in it."""
     base_id = row.pk if isinstance(row, KnowledgeBase) else row.knowledge_base_id
     with write_transaction():
         lock_bases([base_id])
-        contents: list[Stored] = [*row.articles.all(), *row.tables.all()] if isinstance(row, KnowledgeBase) else []
+        contents: list[Stored] = []
+        if isinstance(row, KnowledgeBase):
+            contents = [stored for model in CONTENT_MODELS for stored in model.objects.filter(knowledge_base=row)]
         edits = [edit_of(stored, None) for stored in (*contents, *type(row).objects.filter(pk=row.pk))]
         action = KnowledgeChange.Action.DELETED
         return make_change(edits, action=action, subject=str(row), base_id=base_id, author=author, now=now)
 
 
-def _save(row: Article | Table, author: Any, now: datetime) -> KnowledgeChange | None:
+def _save(row: Content, author: Any, now: datetime) -> KnowledgeChange | None:
     with write_transaction():
         lock_bases([row.knowledge_base_id])
         stored = type(row).objects.filter(pk=row.pk).first() if row.pk else None

@@ -6,6 +6,7 @@ from scenarios.models.knowledge import Article, KnowledgeBase, KnowledgeChange
 from scenarios.models.mcp_server import McpServer
 from scenarios.models.provider import Provider
 from scenarios.models.scenario import CONTENT_FIELDS, Scenario, ScenarioVersion
+from scenarios.models.sendable import KnowledgeChangeFile, KnowledgeFile, Place
 from scenarios.models.table import Table
 
 __all__ = [
@@ -16,7 +17,10 @@ __all__ = [
     "Examination",
     "KnowledgeBase",
     "KnowledgeChange",
+    "KnowledgeChangeFile",
+    "KnowledgeFile",
     "McpServer",
+    "Place",
     "Provider",
     "Scenario",
     "ScenarioChange",

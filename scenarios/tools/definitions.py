@@ -10,6 +10,9 @@ from django_stubs_ext import StrOrPromise
 from guardrails.case import ToolResult
 from plumbing.registry import Registry
 
+SEND_FILE, SEND_LOCATION, OFFER_CHOICES = "send_file", "send_location", "offer_choices"
+PART_TOOLS = (SEND_FILE, SEND_LOCATION, OFFER_CHOICES)  # They add a part to the reply, and do nothing else.
+
 
 class ToolError(Exception):
     """A tool could not do its job. The message goes to the agent."""

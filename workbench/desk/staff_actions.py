@@ -65,7 +65,7 @@ def note(request: Any, conversation: Conversation) -> None:
 
 def approve(request: Any, conversation: Conversation) -> None:
     attempt = _chosen_attempt(request, conversation, Attempt.Status.DRAFTED)
-    approval.send_reply(attempt, attempt.reply_text, now=timezone.now(), by=request.user)
+    approval.send_reply(attempt, attempt.text_before_parts, now=timezone.now(), by=request.user)
 
 
 def send_edited(request: Any, conversation: Conversation) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import Prefetch, QuerySet
 
+from conversations.channels.parts import FilePart
 from conversations.models import Attempt, Conversation, Message, ToolCall, TriageReason, Turn
 from conversations.tools.gateway import NOT_IN_A_TRIAL
 
@@ -44,7 +45,7 @@ def read_exchanges(turns: Iterable[Turn]) -> list[Exchange]:
     return [
         Exchange(
             customer=turn.text,
-            replies=[m.text for m in turn.messages.all() if m.role in (Message.Role.AGENT, Message.Role.SYSTEM)],
+            replies=[_as_text(m) for m in turn.messages.all() if m.role in (Message.Role.AGENT, Message.Role.SYSTEM)],
             scenario_id=turn.version.scenario_id if turn.version else None,
             scenario=turn.version.name if turn.version else "",
             tools=_tools_used(turn),
@@ -57,6 +58,15 @@ def read_exchanges(turns: Iterable[Turn]) -> list[Exchange]:
 def last_routed(exchanges: list[Exchange]) -> Exchange | None:
     """The last exchange that reached a scenario. A request for a person reaches none."""
     return next((exchange for exchange in reversed(exchanges) if exchange.scenario_id), None)
+
+
+def _as_text(message: Message) -> str:
+    """A file is shown by its name, which says more to staff than its link."""
+    parts = (
+        f"📎 {part.name}\n{part.caption}".strip() if isinstance(part, FilePart) else part.plain_text
+        for part in message.parts
+    )
+    return "\n\n".join(filter(None, [message.text, *parts]))
 
 
 def _tools_used(turn: Turn) -> list[str]:

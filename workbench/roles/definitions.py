@@ -23,7 +23,13 @@ def _permissions(verbs: str, *models: str) -> frozenset[str]:
     return frozenset(model.replace(".", f".{verb}_") for model in models for verb in verbs.split())
 
 
-_KNOWLEDGE = ("scenarios.knowledgebase", "scenarios.article", "scenarios.table")
+_KNOWLEDGE = (
+    "scenarios.knowledgebase",
+    "scenarios.article",
+    "scenarios.table",
+    "scenarios.knowledgefile",
+    "scenarios.place",
+)
 _TRIAGE = ("conversations.conversation", "conversations.contact", "conversations.label")
 _BOTS_WORK = ("conversations.message", "conversations.turn", "conversations.attempt", "conversations.toolcall")
 

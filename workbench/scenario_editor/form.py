@@ -16,7 +16,7 @@ from scenarios.variables import BUILT_IN, as_placeholder, missing_variables
 from workbench.experiments.under_test import ANSWER, CANCEL, END, KEEP, open_experiments
 
 _ROWS = {"description": 2, "instructions": 20, "keywords": 4, "exclusions": 2, "examples": 6, "follow_up_text": 2}
-_USUAL_TOOLS = ["faq_lookup", "table_lookup", "handoff"]
+_USUAL_TOOLS = ["faq_lookup", "table_lookup", "handoff", "send_file", "send_location"]
 
 
 def tool_choices(tools: Iterable[Tool]) -> list[tuple[str, str]]:

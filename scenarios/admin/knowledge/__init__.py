@@ -1,3 +1,3 @@
-from scenarios.admin.knowledge import articles, bases, tables
+from scenarios.admin.knowledge import articles, bases, sendables, tables
 
-__all__ = ["articles", "bases", "tables"]
+__all__ = ["articles", "bases", "sendables", "tables"]

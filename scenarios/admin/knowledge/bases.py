@@ -21,7 +21,7 @@ from plumbing.admin.display import link, list_url, page_url
 from plumbing.admin.inbox_choice import InboxChoiceAdmin, InboxChoiceForm, used_in_column
 from scenarios.admin.knowledge.access import changeable_bases, has_permissions_for, may_undo, visible_bases
 from scenarios.admin.knowledge.undoable import AFTER_FIRST_BASE, UndoableAdmin, with_undo_button
-from scenarios.knowledge.changes import undo_change
+from scenarios.knowledge.changes import CONTENT_MODELS, undo_change
 from scenarios.knowledge.comparison import compare_edits
 from scenarios.models import Article, KnowledgeBase, KnowledgeChange, Table
 
@@ -32,7 +32,7 @@ _NAMES_SHOWN = 5
 def recent_changes(request: HttpRequest) -> HttpResponse:
     readable = {
         model._meta.model_name
-        for model in (Article, Table, KnowledgeBase)
+        for model in (*CONTENT_MODELS, KnowledgeBase)
         if admin.site.get_model_admin(model).has_view_permission(request)
     }
     if not readable:
@@ -85,7 +85,7 @@ class KnowledgeBaseAdmin(UndoableAdmin, InboxChoiceAdmin):
     introduction = _(
         "A knowledge base is a folder of articles and tables. Each inbox searches only the ones that it is given."
     )
-    deletion_effect = _("Its articles and tables are deleted with it, and the bot stops using them at once.")
+    deletion_effect = _("All that is in it is deleted with it, and the bot stops using it at once.")
     when_empty = _("Add one, then fill it with the answers and prices that the bot should know.")
     inbox_paths = ("inboxes",)
     form = InboxChoiceForm
