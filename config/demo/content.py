@@ -20,6 +20,7 @@ class Hotel:
     no_model_notice: str
     label: str
     note: str
+    map: dict[str, str]
     experiment: dict[str, str]
     samples: list[dict[str, Any]]
 

@@ -3,15 +3,18 @@
 from collections.abc import Iterable
 
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from config.demo.agent import FAQ_AGENT, choose_agent
 from config.demo.content import AGENTS_FILE, Hotel, read_hotels
 from config.demo.experiment import simulate_experiment
+from config.demo.files import add_map, store_map
 from config.demo.ownership import DemoEntry
 from config.demo.samples import play_samples
 from conversations.models import Agent, Inbox
 from plumbing.database import write_transaction
+from plumbing.models import StoredFile
 from scenarios.llm.providers import default_provider
 from workbench.configuration.load import load_configuration
 from workbench.configuration.problems import ConfigurationError
@@ -22,13 +25,16 @@ def install_demo(*, with_past_days: bool = True) -> list[str]:
     """Returns the lines to print. The past days fill the home page's charts, and take most of the time."""
     hotels = read_hotels()
     try:
+        sketch = None if DemoEntry(Agents(), FAQ_AGENT).was_created else store_map(now=timezone.now())
         with write_transaction():
-            if not DemoEntry(Agents(), FAQ_AGENT).was_created:
-                _add(hotels, with_past_days)
+            if sketch and not DemoEntry(Agents(), FAQ_AGENT).was_created:  # Another process may have added it since.
+                _add(hotels, sketch, with_past_days)
             agent, advice = choose_agent()
             chats = [line for hotel in hotels for line in _switch_agent(hotel, agent)]
     except ConfigurationError as error:
         return ["The demo was not added:", *_indented(error.problems)]
+    except ValidationError as error:
+        return ["The demo was not added:", *_indented(error.messages)]
     return ["Demo: an invented hotel, with sample conversations in the admin.", *_indented([*chats, *advice])]
 
 
@@ -36,7 +42,7 @@ def _indented(lines: Iterable[str]) -> list[str]:
     return [f"  {line}" for line in lines]
 
 
-def _add(hotels: list[Hotel], with_past_days: bool) -> None:
+def _add(hotels: list[Hotel], sketch: StoredFile, with_past_days: bool) -> None:
     outcomes = [
         outcome
         for file in [AGENTS_FILE, *(hotel.file for hotel in hotels)]
@@ -48,6 +54,7 @@ def _add(hotels: list[Hotel], with_past_days: bool) -> None:
     DemoEntry(Agents(), FAQ_AGENT).claim()
     for hotel in hotels:
         DemoEntry(Inboxes(), hotel.inbox_slug).claim()
+        add_map(hotel, sketch)
         play_samples(hotel, with_past_days=with_past_days)
         simulate_experiment(hotel, now=timezone.now())
 

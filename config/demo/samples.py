@@ -83,6 +83,8 @@ def _play_agent(conversation: Conversation, move: dict[str, Any]) -> None:
         return
     for query in move.get("lookups", []):
         call_tool(issue_token(attempt), "faq_lookup", {"query": query}, now=timezone.now())
+    for title in move.get("files", []):
+        call_tool(issue_token(attempt), "send_file", {"name": title}, now=timezone.now())
     reply = Reply(ReplyType.REPLY, move["reply"]) if "reply" in move else Reply(ReplyType.HANDOFF, "", move["handoff"])
     submit_reply(attempt, reply, now=timezone.now())
 

@@ -5,11 +5,13 @@ from django.utils.translation import gettext_lazy as _
 from connectors.chatwoot import checks, outbound, setup
 from connectors.chatwoot.window import explain_closed_window, window_closes_at
 from conversations.channels.base import Channel
+from conversations.channels.parts import FilePart
 
 CHANNEL = Channel(
     title=_("Chatwoot: WhatsApp, Instagram, Telegram, e-mail"),
     prepare=outbound.prepare,
     send=outbound.send,
+    carries=lambda inbox, part: isinstance(part, FilePart),
     signals=frozenset({"handoff", "takeover", "release", "resolve", "note", "label", "unlabel", "typing"}),
     drops_repeats=False,
     gap_seconds=2,

@@ -1,5 +1,6 @@
 """Calls Chatwoot with a bot's token, and turns its refusals into what to change."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -16,11 +17,22 @@ class NotChatwoot(OutboundError):
 
 def call_api(inbox: Inbox, method: str, path: str, body: Any = None, *, timeout: float) -> dict[str, Any]:
     """`path` is under the account's conversations. Raises `OutboundError`."""
+    return _call(inbox, method, path, None if body is None else json_body(body), {}, timeout)
+
+
+def post_form(inbox: Inbox, path: str, form: bytes, headers: Mapping[str, str], *, timeout: float) -> dict[str, Any]:
+    """As `call_api`, with what `multipart_body` gives."""
+    return _call(inbox, "POST", path, form, headers, timeout)
+
+
+def _call(
+    inbox: Inbox, method: str, path: str, raw: bytes | None, headers: Mapping[str, str], timeout: float
+) -> dict[str, Any]:
     if not (token := inbox.chatwoot_access_token):
         raise OutboundError(_("This inbox has no access token yet. Paste the bot's from Chatwoot."), is_permanent=True)
     url = f"{inbox.chatwoot_url.rstrip('/')}/api/v1/accounts/{inbox.chatwoot_account_id}/conversations/{path}"
-    headers = {"Api-Access-Token": token, "Accept": "application/json"}  # nginx drops a header with underscores.
-    raw = None if body is None else json_body(body)
+    # nginx drops a header with underscores.
+    headers = {**headers, "Api-Access-Token": token, "Accept": "application/json"}
     try:
         answer = read_json(request(method, url, body=raw, headers=headers, timeout=timeout, secret=token).body)
     except BadJSON:

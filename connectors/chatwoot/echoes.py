@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from connectors.chatwoot import evolution
 from connectors.chatwoot.payloads import Author, EventMessage
 from conversations.channels.formatting import render
+from conversations.channels.parts import FilePart
 from conversations.engine.delivery import report_failure
 from conversations.engine.outbox import record_echo
 from conversations.models import Conversation, Delivery, Message
@@ -28,6 +29,10 @@ def find_delivery(conversation: Conversation, posted: EventMessage, *, now: date
         return None
     # A bridge may report what the bot sent a second time, as if it had been typed on the phone.
     for delivery in deliveries.filter(kind=Delivery.Kind.MESSAGE, tried_at__gte=now - _SAME_TEXT_WINDOW):
+        if isinstance(part := delivery.part, FilePart) and posted.attachments:
+            if posted.text.split() in map(str.split, (part.caption, render(part.caption, "whatsapp"))):
+                return delivery
+            continue
         unescaped = delivery.message.text if delivery.message else delivery.text
         if posted.text.split() in map(str.split, (delivery.text, render(delivery.text, "whatsapp"), unescaped)):
             return delivery

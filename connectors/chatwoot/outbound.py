@@ -8,12 +8,14 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from connectors.chatwoot import evolution
-from connectors.chatwoot.client import NotChatwoot, call_api, explain_refusal
+from connectors.chatwoot.client import NotChatwoot, call_api, explain_refusal, post_form
+from connectors.chatwoot.files import build_file_form, medium_takes
 from connectors.chatwoot.payloads import OUR_ID
 from connectors.chatwoot.statuses import STATUS_FOR_SIGNAL, Status, record_status_request
 from connectors.chatwoot.text import escape_liquid, label_title
 from conversations.channels.base import Outgoing
 from conversations.channels.formatting import render, render_parts
+from conversations.channels.parts import FilePart
 from conversations.channels.splitting import split_text
 from conversations.engine.lock import locked
 from conversations.models import Conversation, Delivery, Inbox, Message
@@ -21,6 +23,7 @@ from conversations.models.chatwoot import ChatwootConversation
 from plumbing.http import OutboundError
 
 _TIMEOUT_SECONDS = 15
+_UPLOAD_TIMEOUT_SECONDS = 45
 _BRIEF_TIMEOUT_SECONDS = 3  # For what a reply should not be kept waiting by.
 _LONGEST_STORED = 150_000
 # Chatwoot's API takes a longer text, and the channel then refuses it.
@@ -81,6 +84,8 @@ def explain_failure(error: str) -> str:
 
 
 def _send(inbox: Inbox, remote: ChatwootConversation, outgoing: Outgoing) -> str:
+    if isinstance(outgoing.part, FilePart) and medium_takes(remote.medium, outgoing.part):
+        return _post_file(inbox, outgoing, outgoing.part)
     if outgoing.type in (Delivery.Kind.MESSAGE, Delivery.Kind.NOTE):
         return _post_text(inbox, outgoing)
     if outgoing.type in STATUS_FOR_SIGNAL:
@@ -95,15 +100,25 @@ def _send(inbox: Inbox, remote: ChatwootConversation, outgoing: Outgoing) -> str
 
 def _post_text(inbox: Inbox, outgoing: Outgoing) -> str:
     """With a `source_id`, Chatwoot would take the text for one that came from the channel, and not send it."""
-    quote = {"in_reply_to": int(outgoing.refers_to)} if outgoing.refers_to.isdecimal() else {}
     body = {
         "content": escape_liquid(outgoing.text)[:_LONGEST_STORED],
         "message_type": "outgoing",
         "private": outgoing.type == Delivery.Kind.NOTE,
-        "content_attributes": {OUR_ID: outgoing.id, **quote},
+        "content_attributes": _content_attributes(outgoing),
     }
     answer = call_api(inbox, "POST", f"{outgoing.conversation_id}/messages", body, timeout=_TIMEOUT_SECONDS)
     return str(answer.get("id") or "")
+
+
+def _post_file(inbox: Inbox, outgoing: Outgoing, part: FilePart) -> str:
+    form = build_file_form(part, _content_attributes(outgoing))
+    answer = post_form(inbox, f"{outgoing.conversation_id}/messages", *form, timeout=_UPLOAD_TIMEOUT_SECONDS)
+    return str(answer.get("id") or "")
+
+
+def _content_attributes(outgoing: Outgoing) -> dict[str, Any]:
+    quote = {"in_reply_to": int(outgoing.refers_to)} if outgoing.refers_to.isdecimal() else {}
+    return {OUR_ID: outgoing.id, **quote}
 
 
 def _set_status(inbox: Inbox, remote: ChatwootConversation, outgoing: Outgoing) -> None:

@@ -18,7 +18,7 @@ def run(agent: object, briefing: Briefing, runtime: AgentRuntime) -> Reply:
     if not briefing.messages:
         return Reply(ReplyType.SILENT)  # A business event is worded for an agent, not for quoting to a customer.
     unread = _unread_attachment(briefing)
-    words = "\n".join(line.text for line in briefing.messages if line.text)
+    words = "\n".join(line.chosen_option or line.text for line in briefing.messages if line.text)
     pieces = list(dict.fromkeys(_AFTER_A_QUESTION.split(words)))
     questions = [piece for piece in pieces if not small_talk(piece, briefing.language)]
     if unread and not (words.strip() and questions):

@@ -1,6 +1,7 @@
 """Reads a customer's "2" as the second of the choices that they were offered."""
 
 import re
+from collections.abc import Iterable
 
 from conversations.channels.parts import ChoicesPart
 from conversations.models import Message
@@ -11,7 +12,14 @@ _LONGEST_ANSWER = 30
 _KEYCAP = str.maketrans("", "", "\ufe0f\u20e3")
 
 
-def find_chosen_option(message: Message) -> str:
+def record_chosen_options(batch: Iterable[Message]) -> None:
+    for message in batch:
+        if option := _find_chosen_option(message):
+            message.chosen_option = option
+            message.save(update_fields=["chosen_option"])
+
+
+def _find_chosen_option(message: Message) -> str:
     """The option whose number is all that the message says, or "". Any other message costs no query."""
     if message.role != Message.Role.CUSTOMER or len(message.text) > _LONGEST_ANSWER:
         return ""

@@ -33,7 +33,7 @@ class ShownKnowledge:
     def located(self, source: Source) -> Source:
         """A source in shown knowledge, with the article or table that it is in. Any other stays as it is."""
         if source.origin_id == SENDABLES:
-            return replace(source, origin="knowledge", origin_id="")
+            return replace(source, origin="knowledge")
         if source.origin_id != SHOWN_KNOWLEDGE:
             return source
         return replace(source, origin="knowledge", origin_id=(self.current + self.earlier).origin_of(source.excerpt))

@@ -46,7 +46,7 @@ def route_batch(
     conversation: Conversation, batch: Sequence[Message], previous: Turn | None, *, now: datetime, by_meaning: bool
 ) -> Route | None:
     """`previous` is the episode's last turn, and in a group the same speaker's."""
-    text = "\n".join(message.text for message in batch)
+    text = "\n".join(message.meant_text for message in batch)
     draft = conversation.trial.draft if conversation.is_trial else None
     sticky_id = _sticky_id(conversation, previous, now)
     chosen = route_in_inbox(conversation.inbox, text, sticky_id=sticky_id, draft=draft, by_meaning=by_meaning)

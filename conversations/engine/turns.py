@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 
 from conversations import log_events
 from conversations.embeddings import providers_that_embed
+from conversations.engine.choices import record_chosen_options
 from conversations.engine.lock import insert_attempt
 from conversations.engine.outbox import acknowledge
 from conversations.engine.ownership import escalate_turn
@@ -35,11 +36,14 @@ def start_turn(conversation: Conversation, batch: list[Message], *, sender_id: i
         recent = list(_of_episode(conversation.pk, conversation.episode).filter(speaker=speaker)[:_MENU_TURNS_SEARCHED])
     else:
         recent = _recent_turns(conversation.pk, conversation.episode)
+    record_chosen_options(batch)
     turn = Turn(
         conversation=conversation,
         speaker=speaker,
         episode=conversation.episode,
-        text="\n".join(message.text for message in batch if message.role == Message.Role.CUSTOMER and message.text),
+        text="\n".join(
+            message.meant_text for message in batch if message.role == Message.Role.CUSTOMER and message.text
+        ),
         follows_stale_turn=bool(recent) and recent[0].status == Turn.Status.STALE,
         started_at=now,
     )
@@ -95,7 +99,7 @@ def _reason_for_a_person(conversation: Conversation, batch: list[Message], now: 
         return TriageReason.NO_BOT
     # What was written before staff gave the conversation back has had its hand-off.
     new_words = "\n".join(
-        message.text
+        message.meant_text
         for message in batch
         if message.role == Message.Role.CUSTOMER
         and not (conversation.is_back_from_staff and message.created_at < conversation.state_since)

@@ -1,4 +1,4 @@
-"""The tools that add a file, a location or choices to a reply. Each sends nothing: its result is read with the reply."""
+"""The tools that add a file, a location or choices to a reply. They send nothing themselves."""
 
 from dataclasses import replace
 from pathlib import PurePath

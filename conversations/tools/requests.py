@@ -18,8 +18,8 @@ def customer_asked(turn: Turn) -> bool:
     for turn_id in reversed(turn_ids):
         batch = _of(messages, turn_id, Message.Role.CUSTOMER)
         quoted = [one.reply_to.text for one in batch if one.reply_to and one.reply_to.role == Message.Role.AGENT]
-        exchanges.append(Exchange(quoted[-1] if quoted else bot_said, [message.text for message in batch]))
-        bot_said = "\n".join(message.text for message in _of(messages, turn_id, Message.Role.AGENT))
+        exchanges.append(Exchange(quoted[-1] if quoted else bot_said, [message.meant_text for message in batch]))
+        bot_said = "\n".join(message.plain_text for message in _of(messages, turn_id, Message.Role.AGENT))
     return has_open_request(exchanges, conversation.inbox.language, names=conversation.inbox.bot_names)
 
 

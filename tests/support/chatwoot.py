@@ -6,6 +6,7 @@ import json
 import re
 import uuid
 from datetime import timedelta
+from email import message_from_bytes, policy
 from html import escape
 
 from django.utils import timezone
@@ -21,6 +22,20 @@ CONTACT = {"id": 77, "name": "Ana", "phone_number": "+5511900000077", "email": "
 
 _TYPES = ["incoming", "outgoing", "activity", "template"]
 _PATH = re.compile(r"/api/v1/accounts/(\d+)/conversations/(\d+)/(\w+)")
+
+
+def _read_form(request):
+    """A form's fields are all text, and any text in `private` is true to Chatwoot's builder."""
+    head = f"Content-Type: {request.headers['content-type']}\r\n\r\n".encode()
+    body = {"content": "", "private": False, "attachments": []}
+    for field in message_from_bytes(head + request.raw, policy=policy.HTTP).iter_parts():
+        name, value = field.get_param("name", header="content-disposition"), field.get_payload(decode=True)
+        if name == "attachments[]":
+            described = {"name": field.get_filename(), "content_type": field.get_content_type(), "size": len(value)}
+            body["attachments"].append({"file_type": "file", **described})
+        else:
+            body[name] = json.loads(value) if name == "content_attributes" else value.decode()
+    return body
 
 
 class Chatwoot:
@@ -96,6 +111,8 @@ class Chatwoot:
         self.calls.append(call)
 
         def handle():
+            if request.headers.get("content-type", "").startswith("multipart/form-data"):
+                return self.threads[number]._messages(_read_form(request))
             return getattr(self.threads[number], f"_{call}")(request.json if request.raw else None)
 
         return self.faults[call].pop(0)(handle) if self.faults.get(call) else handle()
@@ -192,8 +209,9 @@ class Thread(Chat):
     def _messages(self, body):
         assert "source_id" not in body, "Chatwoot would store it and never send it"
         content = re.sub(r"\{\{.*?\}\}|\{%.*?%\}", lambda tag: CONTACT["email"] * ("email" in tag[0]), body["content"])
+        files = {"attachments": body["attachments"]} if "attachments" in body else {}
         message = self.write(
-            content, sender=BOT, private=body["private"], content_attributes=body["content_attributes"]
+            content, sender=BOT, private=body["private"], content_attributes=body["content_attributes"], **files
         )
         message["received_at"] = timezone.now().timestamp()
         if not self.can_reply and not body["private"]:

@@ -149,7 +149,7 @@ class Chat:
         self.hotel.wait()
         return outcome
 
-    def tool(self, name, *, turn=None, **arguments):
+    def tool(self, name, /, *, turn=None, **arguments):
         turn = turn or self.turn
         return post(f"{turn['tools_url']}/{name}", {"arguments": arguments}, token=turn["token"])
 

@@ -14,7 +14,7 @@ from plumbing.outages import disk_warning
 from scenarios.tools.catalogue import tool_title
 from workbench.connection_tests.views import connection_test_url
 from workbench.desk.badges import label_badge
-from workbench.desk.parts import parts_of
+from workbench.desk.parts import attached_parts, draft_parts, parts_of
 from workbench.experiments.serving import is_served, why_not_served
 from workbench.playground.views import panel_form
 from workbench.policies.try_a_reply import TrialForm
@@ -24,6 +24,8 @@ register = template.Library()
 
 for _filter in (is_served, label_badge, parts_of, source_list, status_badge, tool_title, why_not_served, with_faults):
     register.filter(_filter)
+for _filter_of_parts in (attached_parts, draft_parts):
+    register.filter(_filter_of_parts)
 for _tag in (connection_test_url, not_live, panel_form, switches_of, trigger_warnings):
     register.simple_tag(_tag)
 

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from conversations.channels.formatting import render
 from conversations.channels.parts import FilePart, LocationPart, Part
-from conversations.models import Delivery, Message
+from conversations.models import Attempt, Delivery, Message
 from plumbing.file_types import COMMON_IMAGES
 
 
@@ -48,3 +48,13 @@ def parts_of(message: Message) -> list[ShownPart]:
     deliveries.sort(key=lambda delivery: delivery.status != Delivery.Status.SENT)
     statuses = {delivery.part_index: delivery.get_status_display() for delivery in deliveries}
     return [replace(one, status=statuses.get(index, "")) for index, one in enumerate(shown)]
+
+
+def draft_parts(attempt: Attempt) -> list[ShownPart]:
+    return describe_parts(attempt.parts)
+
+
+def attached_parts(attempt: Attempt) -> list[ShownPart]:
+    """To go under `reply_text`, which has the captions and the choices already."""
+    attached = [part for part in attempt.parts if isinstance(part, FilePart | LocationPart)]
+    return [replace(shown, text="") for shown in describe_parts(attached)]

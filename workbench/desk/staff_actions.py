@@ -186,6 +186,12 @@ def explain_refusals(run: Callable[[Any, Conversation], None]) -> Callable[[Any,
         except ownership.AlreadyTaken as taken:
             reason = _("%(name)s already has this conversation. To work on it yourself, take over first.")
             raise ActionRefused(reason % {"name": display_name(taken.assignee)}) from None
+        except approval.FileWithdrawn:
+            reason = _(
+                "Nothing was sent: a file in this draft has since been replaced or removed. Write your own reply, or "
+                "have the bot try again."
+            )
+            raise ActionRefused(reason) from None
         except approval.NoLongerSendable:
             raise ActionRefused(_("Nothing was sent: someone has already dealt with that reply.")) from None
 

@@ -138,7 +138,7 @@ def _message(message: Message, censor: _Censor) -> dict[str, Any]:
         "at": message.created_at,
         "role": message.role,
         "status": message.status,
-        "text": message.text if was_seen else censor(message.text),
+        "text": message.plain_text if was_seen else censor(message.plain_text),
         "attachments": censor([{k: v for k, v in one.items() if k != "url"} for one in message.attachments]),
     }
 

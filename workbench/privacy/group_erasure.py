@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 from conversations.engine.ownership import escalate
 from conversations.models import Attempt, Contact, Conversation, Delivery, Finding, Label, Message, TriageReason, Turn
 from conversations.prompts.storage import delete_unused_pieces
+from scenarios.tools.definitions import PART_TOOLS
 from workbench.privacy.group_memory import misattributed_quotes, names_of
 from workbench.privacy.labels import delete_unused_labels
 from workbench.privacy.redaction import Redactor, identifiers_in
@@ -46,11 +47,12 @@ def remove_speaker(conversation: Conversation, contact: Contact, *, now: datetim
     _clean_attempts(conversation, attempts, removed, personal, everything, now)
     delete_unused_pieces(conversation.pk)
     schedule_sweep()
-    redact_rows(personal, later.exclude(role=Message.Role.CUSTOMER), "text")
+    redact_rows(personal, later.exclude(role=Message.Role.CUSTOMER), "text", "part_data", "attachments")
+    redact_rows(personal, later.exclude(chosen_option=""), "chosen_option")
     redact_rows(
         personal, later.filter(reply_to__isnull=False).exclude(reply_to__role=Message.Role.CUSTOMER), "quoted_text"
     )
-    redact_rows(personal, conversation.deliveries.filter(queued_at__gte=since), "text", "error")
+    redact_rows(personal, conversation.deliveries.filter(queued_at__gte=since), "text", "part_data", "error")
     redact_rows(personal, conversation.tool_calls.filter(started_at__gte=since), "arguments", "result", "error")
     redact_rows(personal, Finding.objects.filter(attempt__in=attempts), "details")
     _remove_labels(conversation, removed.label_names, personal)
@@ -99,12 +101,20 @@ def _clean_attempts(
             continue
         if borrowed:
             values = Redactor([], [attempt.reply_text[start:end] for start, end in borrowed])
-            redact_rows(values, Message.objects.filter(turn=attempt.turn_id, role=Message.Role.AGENT), "text")
-            redact_rows(values, Delivery.objects.filter(message__turn=attempt.turn_id), "text")
+            redact_rows(
+                values,
+                Message.objects.filter(turn=attempt.turn_id, role=Message.Role.AGENT),
+                "text",
+                "part_data",
+                "attachments",
+            )
+            redact_rows(values, Delivery.objects.filter(message__turn=attempt.turn_id), "text", "part_data")
+            redact_rows(values, attempt.tool_calls.filter(tool__in=PART_TOOLS), "arguments", "result")
         Attempt.objects.filter(pk=pk).update(
             prompt=None,
             error="",
             correction=everything.redact(attempt.correction),
+            part_data=None if spans else attempt.part_data,
             reply_text=_mask_spans(attempt.reply_text, spans),
             sources=[
                 {**source, "excerpt": personal.redact(source["excerpt"])}

@@ -9,6 +9,7 @@ from typing import Any
 from django.db.models import Exists, Model, OuterRef, QuerySet
 
 from conversations.attachments.kinds import without_files
+from conversations.channels.parts import join_wording
 from conversations.groups.memory_format import truncate_quote
 from conversations.models import Attempt, Conversation, Delivery, Message, ToolCall, Turn
 from workbench.privacy.redaction import Redactor, strings_in
@@ -96,6 +97,7 @@ def texts_of(messages: Iterable[Message]) -> Iterator[str]:
     for message in messages:
         if message.role != Message.Role.SYSTEM:  # A notice is the same for everyone.
             yield from (message.text, message.typed_text, message.quoted_text, *_copies(message.data))
+            yield from join_wording(message.chosen_option, message.parts).splitlines()
             yield truncate_quote(message.text)  # As a group's memory shortens it.
             yield from strings_in(without_files(message.attachments))
 

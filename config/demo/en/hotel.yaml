@@ -23,7 +23,7 @@ scenarios:
       - Can I bring my dog?
       - What time is breakfast?
       - How do I get there from the airport?
-    tools: [faq_lookup, table_lookup, handoff]
+    tools: [faq_lookup, table_lookup, handoff, send_file]
 
   - slug: demo-en-booking
     name: Rooms and bookings
@@ -42,7 +42,7 @@ scenarios:
       - Do you have anything for next weekend?
       - I'd like to stay for three nights with my family
       - Can I pay by card?
-    tools: [faq_lookup, table_lookup, handoff, add_label]
+    tools: [faq_lookup, table_lookup, handoff, add_label, offer_choices]
     priority: 1
 
   - slug: demo-en-cancelling

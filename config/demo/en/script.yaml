@@ -5,6 +5,9 @@ label: sample
 note: >-
   This is a sample. The demo wrote both the customer's and the bot's words, and no model was called. The routing, the
   lookups and the checks on each reply are real.
+map:
+  title: Map of the way to the inn
+  description: A sketch of the way from the main road. Send it to guests who ask how to get here.
 experiment:
   slug: demo-en-sympathy
   name: "Sample: a warmer apology"
@@ -39,7 +42,8 @@ samples:
     message: Is there parking?
     attempts:
       - lookups: [parking]
-        reply: Yes. Parking in our gated yard costs $12 per night.
+        files: [Map of the way to the inn]
+        reply: Yes. Parking in our gated yard costs $12 per night. This map shows the way.
   - id: sample-pets
     hours_ago: 48
     customer: "Sample: pets"

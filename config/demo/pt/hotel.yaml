@@ -23,7 +23,7 @@ scenarios:
       - Posso levar meu cachorro?
       - Que horas é o café?
       - Como chego aí saindo do aeroporto?
-    tools: [faq_lookup, table_lookup, handoff]
+    tools: [faq_lookup, table_lookup, handoff, send_file]
 
   - slug: demo-pt-reservas
     name: Quartos e reservas
@@ -43,7 +43,7 @@ scenarios:
       - Queria ficar três noites com a minha família
       - Posso pagar com Pix?
       - Vocês aceitam cartão?
-    tools: [faq_lookup, table_lookup, handoff, add_label]
+    tools: [faq_lookup, table_lookup, handoff, add_label, offer_choices]
     priority: 1
 
   - slug: demo-pt-cancelamentos

@@ -6,6 +6,9 @@ label: exemplo
 note: >-
   Esta conversa é um exemplo. A demonstração escreveu as falas do cliente e as do robô, e nenhum modelo foi chamado. O
   roteamento, as consultas e a verificação de cada resposta são reais.
+map:
+  title: Mapa de como chegar
+  description: Um desenho do caminho a partir da estrada. Envie a quem perguntar como chegar.
 experiment:
   slug: demo-pt-acolhimento
   name: "Exemplo: desculpas mais acolhedoras"
@@ -40,7 +43,8 @@ samples:
     message: Tem estacionamento?
     attempts:
       - lookups: [estacionamento]
-        reply: Sim. O estacionamento é fechado e custa R$ 30 por noite.
+        files: [Mapa de como chegar]
+        reply: Sim. O estacionamento é fechado e custa R$ 30 por noite. O mapa mostra o caminho.
   - id: sample-pets
     hours_ago: 48
     customer: "Exemplo: animais"

@@ -88,7 +88,7 @@ class KnowledgeFileForm(forms.ModelForm):
             self.add_error("upload", self.upload_error)
         elif file := self._find_stored_file():
             self.instance.file = file
-            self.fields["upload"].help_text = gettext("“%(name)s” has been received.") % {"name": escape(file.name)}
+            self["upload"].help_text = gettext("“%(name)s” has been received.") % {"name": escape(file.name)}
         elif self.instance.file_id is None or self.cleaned_data.get("stored"):
             self.add_error("upload", gettext("Choose a file."))
         return super().clean()
@@ -111,10 +111,11 @@ class KnowledgeFileAdmin(SendableAdmin):
     list_select_related = ["knowledge_base", "file"]
     readonly_fields = ["preview"]
 
-    def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
-        may_upload = obj is None or self.has_change_permission(request, obj)
-        upload, stored = (["upload"], ["stored"]) if may_upload else ([], [])
-        return [*(["preview"] if obj else []), *upload, "title", "description", "knowledge_base", *stored]
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        preview, about = ["preview"] if obj else [], ["title", "description", "knowledge_base"]
+        if obj and not self.has_change_permission(request, obj):
+            return [(None, {"fields": [*preview, *about]})]
+        return [(None, {"fields": [*preview, "upload", *about]}), (None, {"fields": ["stored"], "classes": ["hidden"]})]
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
         form = super().get_form(request, obj, change, **kwargs)

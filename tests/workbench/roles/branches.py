@@ -14,13 +14,16 @@ from scenarios.models import (
     CustomTool,
     KnowledgeBase,
     KnowledgeChange,
+    KnowledgeFile,
     McpServer,
+    Place,
     Provider,
     Scenario,
     ScenarioVersion,
     Table,
 )
 from tests.support.hotel import make_knowledge, make_scenario
+from tests.support.sendables import add_file, add_place
 from tests.workbench.experiments.rows import ended_experiment
 from workbench.models.alert import AlertRecipient
 from workbench.models.rehearsal import Rehearsal, RehearsalRun
@@ -89,6 +92,8 @@ def open_branch(hotel, name):
         KnowledgeBase: knowledge,
         Article: knowledge.articles.get(),
         Table: knowledge.tables.create(name=name, columns=[name]),
+        KnowledgeFile: add_file(knowledge, name),
+        Place: add_place(knowledge, name),
         KnowledgeChange: change,
         AlertRecipient: recipient,
         Rehearsal: rehearsal,

@@ -32,6 +32,8 @@ MODELS = {
     "scenarios_article": (EDITORS, PUBLISHERS, PUBLISHERS, PUBLISHERS),
     "scenarios_customtool": (UNLIMITED, UNLIMITED, UNLIMITED, UNLIMITED),
     "scenarios_knowledgebase": (EDITORS, PUBLISHERS, PUBLISHERS, PUBLISHERS),
+    "scenarios_knowledgefile": (EDITORS, PUBLISHERS, PUBLISHERS, PUBLISHERS),
+    "scenarios_place": (EDITORS, PUBLISHERS, PUBLISHERS, PUBLISHERS),
     "scenarios_mcpserver": (UNLIMITED, UNLIMITED, UNLIMITED, UNLIMITED),
     "scenarios_provider": (UNLIMITED, UNLIMITED, UNLIMITED, UNLIMITED),
     "scenarios_scenario": (EDITORS, EDITORS, EDITORS, PUBLISHERS),

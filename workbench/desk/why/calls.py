@@ -13,18 +13,22 @@ from django.utils.translation import gettext_lazy as _
 from conversations.models import Attempt, ToolCall
 from conversations.tools.gateway import NOT_ALLOWED, NOT_ASKED, OVER_LIMIT
 from scenarios.models import Article, Table
+from scenarios.tools.definitions import PART_TOOLS, SEND_FILE, SEND_LOCATION
 
 _LONGEST_UNFOLDED = 700
-_BUILT_IN = ("faq_lookup", "table_lookup", "handoff", "add_label", "web_search")
+_BUILT_IN = ("faq_lookup", "table_lookup", "handoff", "add_label", "web_search", *PART_TOOLS)
 _FIELD_NAMES = {
     "answer": _("Answer"),
+    "caption": _("Caption"),
     "date": _("Date"),
     "handed_off": _("Passed to a person"),
     "is_partial_match": _("Only part of the search matched"),
     "label": _("Label"),
     "left_out_count": _("Rows left out"),
+    "name": _("Title"),
     "next": _("Told to the bot"),
     "note": _("Told to the bot"),
+    "options": _("Choices offered to the customer"),
     "query": _("Searched for"),
     "question": _("Question"),
     "reason": _("Reason"),
@@ -55,6 +59,8 @@ _ABOUT_THE_WEB = _(
     "These pages are not the business's. The checks accept no price or phone number from them, and a date or time only "
     "beside the page's link."
 )
+_ATTACHED = _("It was added to the reply, to leave only if the reply does.")
+_NOT_FOUND = _("This inbox's knowledge has nothing with that title, or the reply had too many already.")
 _OTHER_PROBLEM = _("The tool did not work.")
 
 
@@ -82,6 +88,8 @@ class ShownCall:
 
     @property
     def result(self) -> Any:
+        if self.row.tool in PART_TOOLS and self.row.result:
+            return str(_ATTACHED)
         result = self._in_words(self.row.result)
         return [str(_ABOUT_THE_WEB), *result] if self.row.tool == "web_search" and result else result
 
@@ -91,6 +99,8 @@ class ShownCall:
 
     @property
     def problem(self) -> str:
+        if self.row.tool in (SEND_FILE, SEND_LOCATION) and self.row.status == ToolCall.Status.FAILED:
+            return str(_NOT_FOUND)
         return str(_PROBLEMS.get(self.row.error_code, _OTHER_PROBLEM)) if self.row.error_code else ""
 
     def _in_words(self, value: Any) -> Any:

@@ -128,7 +128,7 @@ class Explanation:
 
     @property
     def last_reply(self) -> ShownAttempt | None:
-        return next((one for one in reversed(self.tries) if one.reply), None)
+        return next((one for one in reversed(self.tries) if one.reply or one.attempt.parts), None)
 
     @property
     def cited_calls(self) -> set[int]:
@@ -194,7 +194,7 @@ def explain_turn(turn: Turn, request: HttpRequest) -> Explanation:
 
 
 def _differs(answer: Message, attempts: list[Attempt]) -> bool:
-    last = next((attempt for attempt in reversed(attempts) if attempt.reply_text), None)
+    last = next((attempt for attempt in reversed(attempts) if attempt.reply_text or attempt.parts), None)
     return last is not None and not is_unedited(last, answer.text)
 
 

@@ -41,7 +41,7 @@ def outcome_of(turn: Turn, attempts: list[Attempt], answer: Message | None) -> s
 
 
 def _sent_by_staff(attempt: Attempt, answer: Message | None) -> str:
-    if answer is None or not attempt.reply_text:
+    if answer is None or not (attempt.reply_text or attempt.parts):
         return _("Staff answered the customer. The words are no longer kept.")
     is_held = attempt.status == Attempt.Status.HELD
     if is_unedited(attempt, answer.text):
