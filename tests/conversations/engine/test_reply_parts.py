@@ -168,9 +168,9 @@ def test_a_number_picks_its_choice_for_routing_and_for_the_agent(chat, answer):
     assert [(one["text"], one["choice"]) for one in chat.turn["messages"]] == [(answer, "Reservar um quarto")]
 
 
-@pytest.mark.parametrize("answer", ["2", "4", "0", "2 noites e meia"])
+@pytest.mark.parametrize("answer", ["2", "4", "0", "2 adultos e 1 bebê"])
 def test_a_number_that_may_mean_something_else_is_left_alone(chat, answer):
-    chat.reply(parts=[choices("2 noites", "3 noites")])
+    chat.reply(parts=[choices("2 pessoas", "3 pessoas")])
     chat.say(answer)
     assert chat.turn["text"] == answer
 
