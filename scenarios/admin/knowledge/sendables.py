@@ -1,6 +1,7 @@
 """The admins of the files and places that the bot may send."""
 
 from typing import Any
+from urllib.parse import urlsplit
 
 from django import forms
 from django.conf import settings
@@ -9,7 +10,6 @@ from django.core import signing
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import filesizeformat
-from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import escape, format_html
 from django.utils.text import Truncator
@@ -18,7 +18,7 @@ from django.utils.translation import gettext_lazy as _
 
 from plumbing.admin.display import link
 from plumbing.file_types import COMMON_IMAGES
-from plumbing.files import save_file
+from plumbing.files import file_link, save_file
 from plumbing.models import StoredFile
 from plumbing.photos import prepare_photo
 from plumbing.request_limits import limit_request_size
@@ -124,7 +124,7 @@ class KnowledgeFileAdmin(SendableAdmin):
 
     @admin.display(description=_("file"))
     def preview(self, row: KnowledgeFile) -> str:
-        url = reverse("public-file", args=[row.file.uid])
+        url = urlsplit(file_link(row.file.uid)).path  # Staff may reach Roteiro by another name than its public one.
         if row.file.media_type in COMMON_IMAGES:
             return format_html(
                 '<a href="{0}"><img class="r-thumbnail" src="{0}" alt="{1}" loading="lazy"></a>', url, row

@@ -69,7 +69,7 @@ def test_a_new_scenario_with_pasted_keywords_answers_once_published(hotel, boss)
     chat.say("aceita gatos?")
     version = chat.row.turns.get().version
     assert (version.keywords, version.exclusions) == (["cachorro", "gato", "pet"], ["pet shop"])
-    assert version.tools == ["faq_lookup", "table_lookup", "handoff"]
+    assert version.tools == ["faq_lookup", "table_lookup", "handoff", "send_file", "send_location"]
 
 
 def test_saving_an_untouched_form_changes_nothing(hotel, boss):
