@@ -110,11 +110,12 @@ def _submit(
     reply = _cleaned(attempt, reply, context)
     is_for_customer = reply.type in _FOR_THE_CUSTOMER and (reply.text or reply.parts) and not refusals
     rules = context.rules if is_for_customer else None
-    verdict = judge_reply(attempt, reply, context, rules) if rules else Verdict(refusals)
+    verdict = judge_reply(attempt, reply.text, context, rules, reply.parts) if rules else Verdict(refusals)
     if verdict.ran_meaning_check:
         now = timezone.now()  # A model has taken its time, and staff may have changed a price meanwhile.
         if rules and not verdict.is_held and (latest := context.if_evidence_changed(now)):
-            context, verdict, now = latest, judge_reply(attempt, reply, latest, rules), timezone.now()
+            context, verdict = latest, judge_reply(attempt, reply.text, latest, rules, reply.parts)
+            now = timezone.now()
 
     with locked(context.conversation.pk, now=now) as conversation:
         if (current := open_attempt(conversation)) is None or current != attempt:
@@ -194,7 +195,7 @@ def _decide(
         escalate_turn(turn, reason, now=now, notify=not is_promise)
         return Attempt.Status.FLAGGED if verdict.is_held else Attempt.Status.HANDED_OFF, ReplyOutcome.ESCALATED
     close_turn(conversation, Turn.Status.ANSWERED, now=now)
-    plan_follow_up(conversation, turn, context.version, reply.text, now=now)
+    plan_follow_up(conversation, turn, context.version, attempt.reply_text, now=now)
     return Attempt.Status.FLAGGED if verdict.is_held else Attempt.Status.ACCEPTED, ReplyOutcome.ACCEPTED
 
 

@@ -9,9 +9,8 @@ from functools import partial
 from django.db.models import F
 from django.utils import timezone
 
-from conversations.agents.base import Reply
 from conversations.budget import charge
-from conversations.channels.parts import join_wording
+from conversations.channels.parts import Part, join_wording
 from conversations.checking.checkers import chosen_checkers, find_examination, qualified_checkers
 from conversations.checking.client import ask_checkers, seconds_for_a_check
 from conversations.checking.examinations import schedule_examinations
@@ -31,12 +30,12 @@ from scenarios.models import Provider
 _MARGIN = timedelta(seconds=5)
 
 
-def judge_reply(attempt: Attempt, reply: Reply, context: TurnContext, rules: Rules) -> Verdict:
-    if not (text := join_wording(reply.text, reply.parts)):  # Only files and places, which are staff's own.
+def judge_reply(attempt: Attempt, text: str, context: TurnContext, rules: Rules, parts: Sequence[Part] = ()) -> Verdict:
+    if not (text := join_wording(text, parts)):  # Only files and places, which are staff's own.
         return Verdict()
     checkers = _checkers(context) if rules.mode_of(meaning.NAME) != Mode.OFF else []
     verdict = run_guards(
-        context.case(text, reply.parts),
+        context.case(text, parts),
         rules,
         partial(_run_meaning_check, attempt, context, checkers) if checkers else None,
     )
