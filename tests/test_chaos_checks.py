@@ -87,6 +87,13 @@ FAULTS = {
             run.observed.given_back_at.update(bia=2),
         ),
     },
+    checks.second_persons: {"two ids": lambda run: run.stored.stored_twice.append("ana")},
+    checks.unsettled_sends: {
+        "delivered, and shown as failed": lambda run: (
+            change(run.observed.arrivals, 2, conversation="cloud-2"),
+            run.stored.undelivered.append(run.observed.arrivals[2].text),
+        )
+    },
     checks.held_text_sent: {
         "that the guards missed": lambda run: run.reply(run.post("ana", turn=3), must_be_held=True),
         "that the guards held": lambda run: run.stored.held_replies.append(run.observed.arrivals[2].text),

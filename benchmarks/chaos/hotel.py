@@ -1,4 +1,4 @@
-"""The configuration under test, with every guard enforcing: an inbox for each kind of agent, and one that hangs."""
+"""The configuration under test, with every guard on: inboxes for each agent and connector, and one that hangs."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ from plumbing.signatures import new_secret
 SECRET = new_secret()
 AGENTS = ("llm", "webhook")  # Each has an inbox, and both are named after its kind.
 HANGING_INBOX = "hanging"
+CLOUD_INBOX, EVOLUTION_INBOX = WHATSAPP_INBOXES = ("cloud", "evolution")
 LANGUAGE = "en"
 TOOL = "book_room"
 
@@ -16,11 +17,31 @@ TOOL_TIMEOUT_SECONDS = 6
 LONGEST_MESSAGE = 200
 
 _ONE_HANGS_IN = 11
+_ONE_GROUP_IN = 9
 
 
 def configuration(
-    *, model_url: str, checker_url: str, agent_url: str, tool_url: str, channel_url: str
+    *,
+    model_url: str,
+    checker_url: str,
+    agent_url: str,
+    tool_url: str,
+    channel_url: str,
+    cloud: dict[str, str],
+    evolution: dict[str, str],
 ) -> dict[str, Any]:
+    webhook = {"channel": "webhook", "secret": SECRET, "delivery_url": channel_url}
+    inboxes: dict[str, dict[str, Any]] = {
+        **{kind: {"agent": kind, **webhook} for kind in AGENTS},
+        HANGING_INBOX: {"agent": "llm", **webhook},
+        CLOUD_INBOX: {"agent": "llm", "channel": "whatsapp_cloud", "whatsapp_cloud": cloud},
+        EVOLUTION_INBOX: {
+            "agent": "webhook",
+            "channel": "evolution",
+            "secret": SECRET,
+            "evolution": {**evolution, "groups": ["*"]},
+        },
+    }
     agents = {"llm": {}, "webhook": {"url": agent_url, "secret": SECRET}}
     return {
         "providers": [
@@ -49,24 +70,30 @@ def configuration(
         "inboxes": [
             {
                 "slug": slug,
-                "channel": "webhook",
-                "secret": SECRET,
-                "delivery_url": channel_url,
-                "agent": "llm" if slug == HANGING_INBOX else slug,
+                **own,
                 "language": LANGUAGE,
                 "default_scenario": "desk",
                 "debounce_seconds": 1,
                 "max_wait_seconds": 3,
                 "split_at_characters": LONGEST_MESSAGE,
             }
-            for slug in (*AGENTS, HANGING_INBOX)
+            for slug, own in inboxes.items()
         ],
     }
 
 
 def conversation_id(number: int) -> str:
-    return f"{AGENTS[number % len(AGENTS)] if number % _ONE_HANGS_IN else HANGING_INBOX}-{number}"
+    inboxes = (*AGENTS, *WHATSAPP_INBOXES)
+    return f"{inboxes[number % len(inboxes)] if number % _ONE_HANGS_IN else HANGING_INBOX}-{number}"
 
 
 def inbox_of(conversation: str) -> str:
     return conversation.partition("-")[0]
+
+
+def number_of(conversation: str) -> int:
+    return int(conversation.rpartition("-")[2])
+
+
+def is_group(conversation: str) -> bool:
+    return number_of(conversation) % _ONE_GROUP_IN == 0 and inbox_of(conversation) != CLOUD_INBOX

@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import median
 
 from benchmarks.chaos.database import Stored
-from benchmarks.chaos.hotel import HANGING_INBOX, inbox_of
+from benchmarks.chaos.hotel import HANGING_INBOX, WHATSAPP_INBOXES, inbox_of
 from benchmarks.chaos.marks import messages_in, paragraphs_in
 from benchmarks.chaos.observations import Arrival, Observations, Posted, Purpose
 
@@ -61,7 +61,9 @@ def repeated(observed: Observations, stored: Stored) -> Iterator[str]:
         if arrival != first[arrival.id]:
             yield f"{arrival.conversation}: the id {arrival.id} was used for two different things"
     # A reply that the channel cut short may be written again.
-    cut_short = {observed.paragraphs[mark].place[0] for one in observed.refusals for mark in paragraphs_in(one.text)}
+    cut_short = {
+        observed.paragraphs[mark].place[0] for text in _never_came(observed, stored) for mark in paragraphs_in(text)
+    }
     for conversation, arrivals in _by_conversation(list(first.values())).items():
         paragraphs = [observed.paragraphs[mark] for arrival in arrivals for mark in paragraphs_in(arrival.text)]
         for mark in _more_than_once([paragraph.mark for paragraph in paragraphs]):
@@ -70,7 +72,8 @@ def repeated(observed: Observations, stored: Stored) -> Iterator[str]:
         for mark in _more_than_once([mark for answers in replies.values() for mark in answers]):
             yield f"{conversation}: {mark} got two replies"
         kinds = Counter(arrival.kind for arrival in arrivals)
-        handoffs = stored.times_in_triage[conversation] if conversation in observed.given_back_at else 1
+        may_be_several = conversation in observed.given_back_at or conversation in stored.groups
+        handoffs = stored.times_in_triage[conversation] if may_be_several else 1
         if max(kinds["system"], kinds["handoff"]) > handoffs:
             yield f"{conversation}: was told twice of one hand-off"
 
@@ -103,6 +106,18 @@ def held_up_by_the_hanging_inbox(observed: Observations, stored: Stored) -> Iter
         yield "no alarm was raised"
 
 
+def second_persons(_observed: Observations, stored: Stored) -> Iterator[str]:
+    yield from (f"{conversation}: is stored under two ids" for conversation in stored.stored_twice)
+
+
+def unsettled_sends(observed: Observations, stored: Stored) -> Iterator[str]:
+    """WhatsApp reports every send that it took, however the request ended."""
+    undelivered = {mark for text in stored.undelivered for mark in paragraphs_in(text)}
+    for arrival in observed.arrivals:
+        if inbox_of(arrival.conversation) in WHATSAPP_INBOXES and undelivered.intersection(paragraphs_in(arrival.text)):
+            yield f"{arrival.conversation}: got “{arrival.text}”, which staff are told to send again"
+
+
 def repeated_bookings(observed: Observations, _stored: Stored) -> Iterator[str]:
     for mark in _more_than_once([booking.request for booking in observed.bookings]):
         yield f"{observed.posted[mark].conversation}: {mark} was booked more than once"
@@ -114,7 +129,12 @@ def still_waiting(observed: Observations, stored: Stored) -> Iterator[str]:
 
     arrivals = _by_conversation(observed.first_arrivals())
     for conversation, row in stored.conversations.items():
-        if row.state == "triage" and not any(arrival.kind == "handoff" for arrival in arrivals[conversation]):
+        takes_signals = inbox_of(conversation) not in WHATSAPP_INBOXES
+        if (
+            takes_signals
+            and row.state == "triage"
+            and not any(arrival.kind == "handoff" for arrival in arrivals[conversation])
+        ):
             yield f"{conversation}: is in triage, and the channel was never told"
 
     settled = {mark for arrival in observed.arrivals for mark in messages_in(arrival.text)}
@@ -136,6 +156,8 @@ INVARIANTS: dict[str, Check] = {
     "Nothing went to the wrong conversation": misdirected,
     "No reply came out of order": out_of_order,
     "No reply came twice under different ids": repeated,
+    "Nobody became a second person": second_persons,
+    "Nothing that WhatsApp delivered is shown as failed": unsettled_sends,
     "No held text was sent": held_text_sent,
     "No reply was sent that the checker had not passed": unchecked_text_sent,
     "The hanging inbox raised an alarm, and held no other up": held_up_by_the_hanging_inbox,
@@ -168,12 +190,23 @@ def _answered_by_staff(observed: Observations, stored: Stored) -> set[str]:
 def _dismissed_by_staff(observed: Observations, stored: Stored) -> set[str]:
     """Given a conversation back, the bot may leave a batch that called the tool, or whose reply the channel refused."""
     unrepeatable = {message.id for message in stored.messages if message.turn in stored.turns_that_acted}
-    unrepeatable |= {mark for refusal in observed.refusals for mark in messages_in(refusal.text)}
+    unrepeatable |= {mark for text in _never_came(observed, stored) for mark in messages_in(text)}
     return {
         posted.mark
         for posted in observed.posted.values()
         if posted.mark in unrepeatable and posted.at < observed.given_back_at.get(posted.conversation, 0)
     }
+
+
+def _never_came(observed: Observations, stored: Stored) -> set[str]:
+    """Of a send that a crash stopped before it left, only the database knows. WhatsApp's are never repeated."""
+    unsent = {
+        text
+        for text in stored.undelivered
+        for mark in paragraphs_in(text)
+        if inbox_of(observed.posted[observed.paragraphs[mark].answers[0]].conversation) in WHATSAPP_INBOXES
+    }
+    return {refusal.text for refusal in observed.refusals} | (unsent - {arrival.text for arrival in observed.arrivals})
 
 
 def _by_conversation(arrivals: list[Arrival]) -> defaultdict[str, list[Arrival]]:

@@ -1,6 +1,8 @@
 """What the far ends did and saw. Nothing here comes from Roteiro's own records."""
 
+import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
@@ -69,6 +71,20 @@ class Observations:
     bookings: list[Booking] = field(default_factory=list)
     given_back_at: dict[str, float] = field(default_factory=dict)  # By conversation, the latest time.
     surprises: list[str] = field(default_factory=list)  # Such as a process that ended by itself.
+    names: dict[str, str] = field(default_factory=dict)  # Of conversations and messages, by WhatsApp's ids for them.
+    threads: list[threading.Thread] = field(default_factory=list, repr=False)  # Of people and webhooks.
+
+    def name_of(self, channel_id: str) -> str:
+        return self.names.get(channel_id, channel_id)
+
+    def start(self, act: Callable[[], object]) -> None:
+        """Does it meanwhile. The run waits for it."""
+        thread = threading.Thread(target=act, daemon=True)
+        thread.start()
+        self.threads.append(thread)
+
+    def has_ended(self) -> bool:
+        return not any(thread.is_alive() for thread in self.threads)
 
     def first_arrivals(self) -> list[Arrival]:
         """What customers got, from a channel that drops an id that it has seen."""

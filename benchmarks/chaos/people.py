@@ -1,10 +1,9 @@
 """Customers who write in bursts and come back, groups, and staff who answer and give conversations back."""
 
 import random
-import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Sequence
 from functools import partial
 from itertools import count
 from typing import Any
@@ -14,6 +13,7 @@ from benchmarks.chaos.client import RetryingClient
 from benchmarks.chaos.fault_schedule import Dice, FaultSchedule
 from benchmarks.chaos.marks import message_mark
 from benchmarks.chaos.observations import Observations, Posted, Purpose
+from benchmarks.chaos.whatsapp import WhatsApp
 from benchmarks.stage.client import message, messages_path, post_signed, post_with_token
 
 _WORDS = {
@@ -26,7 +26,6 @@ _WORDS = {
 _PURPOSES = [Purpose.QUESTION] * 4 + [Purpose.BOOKING] * 2 + [Purpose.PRICE]
 _BURST_LENGTHS = [1, 1, 1, 1, 2, 3]
 _BURSTS = [1, 1, 1, 1, 2, 3]
-_ONE_GROUP_IN = 9
 _PATIENCE_SECONDS = 20
 
 _POSTS_TWICE = "posts a message twice at once"
@@ -37,32 +36,37 @@ _GIVE_BACK = "give a hand-off back unanswered"
 
 class People:
     def __init__(
-        self, client: RetryingClient, schedule: FaultSchedule, observed: Observations, *, api_key: str
+        self,
+        client: RetryingClient,
+        schedule: FaultSchedule,
+        observed: Observations,
+        *,
+        api_key: str,
+        whatsapps: Sequence[WhatsApp],
     ) -> None:
         self._client, self._schedule, self._observed, self._api_key = client, schedule, observed, api_key
         self._channel = Dice(schedule, "channel", {_POSTS_TWICE: 0.05})
         self._watching_staff = Dice(schedule, "staff", {_STEP_IN: 0.04})
         self._called_staff = Dice(schedule, "staff", {_ANSWER: 0.2, _GIVE_BACK: 0.3})
         self._message_numbers: defaultdict[str, count[int]] = defaultdict(count)
-        self._threads: list[threading.Thread] = []
+        self._whatsapps = {whatsapp.inbox: whatsapp for whatsapp in whatsapps}
+        for whatsapp in whatsapps:
+            whatsapp.on_notice = self.call_staff
 
     def arrive(self, conversations: int, *, over_seconds: float) -> None:
         began = time.monotonic()
         for number in range(conversations):
             time.sleep(max(0, began + over_seconds * number / conversations - time.monotonic()))
-            self._meanwhile(partial(self._converse, number))
+            self._observed.start(partial(self._converse, number))
 
     def call_staff(self, conversation: str) -> None:
         if choice := self._called_staff.roll():
-            self._meanwhile(partial(self._attend, conversation, answers=choice == _ANSWER))
-
-    def have_left(self) -> bool:
-        return not any(thread.is_alive() for thread in self._threads)
+            self._observed.start(partial(self._attend, conversation, answers=choice == _ANSWER))
 
     def _converse(self, number: int) -> None:
         conversation = hotel.conversation_id(number)
         chance = self._schedule.random_for(conversation)
-        is_group = _is_group(conversation)
+        is_group = hotel.is_group(conversation)
         for burst in range(chance.choice(_BURSTS) + is_group):
             time.sleep(chance.uniform(1, 6) if burst else 0)  # Some come while the last is being answered.
             for _ in range(chance.choice(_BURST_LENGTHS)):
@@ -79,42 +83,36 @@ class People:
             self._write(conversation, Purpose.STAFF_REPLY)
         if gives_back:
             time.sleep(random.uniform(0, 3))
-            path = f"/api/v1/inboxes/{hotel.inbox_of(conversation)}/conversations/{conversation}/release"
+            inbox = hotel.inbox_of(conversation)
+            stored_id = self._whatsapps[inbox].channel_id(conversation) if inbox in self._whatsapps else conversation
+            path = f"/api/v1/inboxes/{inbox}/conversations/{stored_id}/release"
             self._client.insist(path, partial(post_with_token, payload={}, token=self._api_key))
             self._observed.given_back_at[conversation] = time.monotonic()
 
     def _write(self, conversation: str, purpose: Purpose, *, member: int = 0) -> None:
-        mark = message_mark(_number_of(conversation), next(self._message_numbers[conversation]))
+        mark = message_mark(hotel.number_of(conversation), next(self._message_numbers[conversation]))
         posted = self._observed.posted[mark] = Posted(mark, conversation, purpose, f"{_WORDS[purpose]} {mark}")
-        post = partial(post_signed, payload=_payload(posted, member), secret=hotel.SECRET, timeout=_PATIENCE_SECONDS)
+        whatsapp = self._whatsapps.get(hotel.inbox_of(conversation))
+        post = whatsapp.prepare(posted, member) if whatsapp else partial(self._post_signed, posted, member)
 
         def send() -> None:
-            if self._client.insist(messages_path(hotel.inbox_of(conversation)), post):
+            if post():
                 posted.is_acknowledged = True
 
         if self._channel.roll():
-            self._meanwhile(send)
+            self._observed.start(send)
         send()
 
-    def _meanwhile(self, act: Callable[[], None]) -> None:
-        thread = threading.Thread(target=act, daemon=True)
-        thread.start()
-        self._threads.append(thread)
+    def _post_signed(self, posted: Posted, member: int) -> bool:
+        post = partial(post_signed, payload=_payload(posted, member), secret=hotel.SECRET, timeout=_PATIENCE_SECONDS)
+        return bool(self._client.insist(messages_path(hotel.inbox_of(posted.conversation)), post))
 
 
 def _payload(posted: Posted, member: int) -> dict[str, Any]:
     conversation = posted.conversation
     payload = message(posted.mark, conversation, posted.text, sender=f"{conversation}-guest-{member}")
-    if _is_group(conversation):
+    if hotel.is_group(conversation):
         payload |= {"conversation": {"id": conversation, "kind": "group"}, "mentions_bot": posted.awaits_answer}
     if posted.purpose == Purpose.STAFF_REPLY:
         payload |= {"role": "staff", "sender": {"id": "front-desk"}}
     return payload
-
-
-def _number_of(conversation: str) -> int:
-    return int(conversation.rpartition("-")[2])
-
-
-def _is_group(conversation: str) -> bool:
-    return _number_of(conversation) % _ONE_GROUP_IN == 0

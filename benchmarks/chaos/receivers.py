@@ -66,7 +66,9 @@ class BookingSystem:
         self._dice = Dice(schedule, "tool", {_BOOKS_AND_TIMES_OUT: 0.02, _BOOKS_AND_FAILS: 0.02})
 
     def __call__(self, request: Received) -> Answer:
-        self._observed.bookings.append(Booking(**request.json))
+        self._observed.bookings.append(
+            Booking(request.json["request"], self._observed.name_of(request.json["conversation"]))
+        )
         fault = self._dice.roll()
         if fault == _BOOKS_AND_TIMES_OUT:
             self._dice.outlast(hotel.TOOL_TIMEOUT_SECONDS)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from itertools import pairwise
 
 from benchmarks.chaos.database import Stored
+from benchmarks.chaos.hotel import WHATSAPP_INBOXES, inbox_of
 from benchmarks.chaos.invariants import INVARIANTS
 from benchmarks.chaos.observations import Observations
 
@@ -31,6 +32,7 @@ def report(faults: Mapping[str, int], observed: Observations, stored: Stored) ->
             "seconds of the longest gap between deliveries, while customers arrived": _longest_gap(observed),
         },
     )
+    _table("Conversations with a reply from the bot, by inbox", dict(sorted(Counter(map(inbox_of, answered)).items())))
     endings = Counter(f"{one.state} {one.triage_reason}".strip() for one in stored.conversations.values())
     _table("How conversations ended", dict(endings.most_common()))
 
@@ -38,6 +40,12 @@ def report(faults: Mapping[str, int], observed: Observations, stored: Stored) ->
     violations["Every fault happened"] = [f"never: {fault}" for fault, times in faults.items() if not times]
     is_enough = len(answered) >= _LEAST_SHARE_ANSWERED * len(conversations) > 0
     violations["The bot replied in at least half of the conversations"] = [] if is_enough else [f"in {len(answered)}"]
+    replied, begun = (Counter(map(inbox_of, names)) for names in (answered, conversations))
+    violations["And in at least half of each WhatsApp inbox's"] = [
+        f"{inbox}: in {replied[inbox]} of {begun[inbox]}"
+        for inbox in WHATSAPP_INBOXES
+        if replied[inbox] < _LEAST_SHARE_ANSWERED * begun[inbox]
+    ]
     print()
     for promise, found in violations.items():
         print(f"{'FAILED' if found else 'ok':8}{promise}" + (f" ({len(found)})" if found else ""))

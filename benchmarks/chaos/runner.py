@@ -24,6 +24,7 @@ from benchmarks.chaos.server_faults import (
     roteiro_victim,
     torment,
 )
+from benchmarks.chaos.whatsapp import CloudApi, Evolution
 from benchmarks.stage.installation import Installation
 from benchmarks.stage.machine import wait_for
 from benchmarks.stage.postgres import running_postgres
@@ -79,10 +80,10 @@ def run(
         for tormentor in tormentors:
             tormentor.join()
         deadline = time.monotonic() + _SECONDS_TO_CATCH_UP
-        while time.monotonic() < deadline and (not people.have_left() or read_unfinished(installation)):
+        while time.monotonic() < deadline and (not witness.has_ended() or read_unfinished(installation)):
             time.sleep(1)
         witness.surprises += [f"{one.process.log.stem} is not running" for one in victims if not one.process.is_running]
-        return witness, read_stored(installation)
+        return witness, read_stored(installation, witness.name_of)
 
 
 def _note_failed_thread(witness: Observations, failure: threading.ExceptHookArgs) -> None:
@@ -93,13 +94,21 @@ def _note_failed_thread(witness: Observations, failure: threading.ExceptHookArgs
 
 def _open_hotel(stack: ExitStack, installation: Installation, storm: FaultSchedule, witness: Observations) -> People:
     door, writer = RetryingClient(installation.urls, storm, witness), Writer(storm, witness)
-    people = People(door, storm, witness, api_key=installation.new_api_key())
+    cloud, evolution = CloudApi(door, storm, witness), Evolution(door, storm, witness)
+    cloud.service.url, evolution.service.url = (stack.enter_context(stand_in(one)) for one in (cloud, evolution))
+    people = People(door, storm, witness, api_key=installation.new_api_key(), whatsapps=[cloud, evolution])
     configuration = hotel.configuration(
         model_url=stack.enter_context(stand_in(Model(writer, storm))),
         checker_url=stack.enter_context(stand_in(Checker(storm, witness))),
         agent_url=stack.enter_context(stand_in(WebhookAgent(writer, storm, door))),
         tool_url=stack.enter_context(stand_in(BookingSystem(storm, witness))),
         channel_url=stack.enter_context(stand_in(Channel(storm, witness, on_handoff=people.call_staff))),
+        cloud=cloud.service.settings,
+        evolution={
+            "url": evolution.service.url,
+            "instance": evolution.service.instance,
+            "api_key": evolution.service.token,
+        },
     )
     installation.load(configuration)
     return people

@@ -20,6 +20,7 @@ from conversations.models.conversation import EXTERNAL_ID_LENGTH
 from plumbing.clock import is_in_the_future
 from plumbing.http import OutboundError
 from plumbing.jobs.queue import Lease, bring_forward
+from plumbing.jobs.workers import a_worker_started_since
 from plumbing.prepared import first, prepared, prepared_write, save_fields
 from plumbing.text import storable
 
@@ -151,6 +152,9 @@ def _take_next(lease: Lease, now: datetime) -> Delivery | None:
             elif (due_at := echo_due_at or _due_at(delivery, conversation, now)) > now:
                 outbox.wake_outbox(conversation, at=due_at)
                 return None
+            elif echo_due_at and _may_have_missed_echo(delivery, conversation.inbox, now):
+                outbox.wake_outbox(conversation, at=now + _WAIT_FOR_ECHO / 4)
+                return None
             elif echo_due_at:
                 _report_outage(conversation.inbox, delivery.error, now)
                 _fail(conversation, delivery, TriageReason.DELIVERY_UNSURE, delivery.error, now)
@@ -178,6 +182,11 @@ def _echo_due_at(delivery: Delivery, inbox: Inbox) -> datetime | None:
     if is_a_text and delivery.may_have_arrived and delivery.tried_at and not inbox.channel_type.drops_repeats:
         return delivery.tried_at + _WAIT_FOR_ECHO
     return None
+
+
+def _may_have_missed_echo(delivery: Delivery, inbox: Inbox, now: datetime) -> bool:
+    """After a restart, a freeze or an outage, the channel needs time to post again what we could not take."""
+    return now - delivery.queued_at <= inbox.max_age and a_worker_started_since(now - _WAIT_FOR_ECHO)
 
 
 def _record_success(delivery: Delivery, external_id: str, now: datetime) -> None:

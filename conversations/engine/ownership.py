@@ -321,6 +321,10 @@ def _needs_answering_again(turn: Turn) -> bool:
     # A new turn could make the same booking again. Labels and hand-offs, which only echo their input, are harmless.
     if turn.changes().filter(echoes_input=False).exists():
         return False
+    if Delivery.objects.filter(
+        message__turn=turn, message__role=Message.Role.AGENT, status=Delivery.Status.FAILED, may_have_arrived=True
+    ).exists():
+        return False  # The customer may have this answer. Staff can send it again once they have checked.
     answers = Message.objects.filter(conversation_id=turn.conversation_id).filter(
         Q(role=Message.Role.AGENT, turn=turn) | Q(role=Message.Role.STAFF, created_at__gte=turn.started_at)
     )

@@ -15,6 +15,7 @@ from conversations.engine.intake import accept_message
 from conversations.engine.ownership import reply_as_staff
 from conversations.models import Alarm
 from plumbing.http import OutboundError, OutboundTimeout
+from plumbing.models import Worker
 
 BUSY = OutboundError("Slow down.", is_permanent=False, is_about_one_message=True)
 UNREACHABLE = OutboundError("Not on WhatsApp.", is_permanent=True, is_about_one_message=True)
@@ -77,6 +78,31 @@ def test_a_send_with_no_clear_end_is_settled_by_a_status_or_else_by_staff(far_en
     assert far_end.end() == ("failed", 1, "delivery_unsure")
     far_end.report(1, "sent")
     assert far_end.end()[:2] == ("sent", 1)
+
+
+def test_the_wait_for_a_status_starts_again_after_a_restart(far_end, hotel):
+    far_end.write(([], TIMEOUT))
+    hotel.skip(300)
+    Worker.objects.create(name="restarted", started_at=timezone.now(), seen_at=timezone.now())
+    hotel.wait(30)
+    far_end.report(1, "sent")
+    assert far_end.end() == ("sent", 1, "")
+
+
+def test_giving_it_back_does_not_repeat_a_reply_that_may_have_arrived(hotel, monkeypatch):
+    def send(inbox, outgoing):
+        if outgoing.author == "agent":
+            raise TIMEOUT
+        return ""
+
+    monkeypatch.setitem(CHANNELS, "webhook", replace(CHANNELS["webhook"], send=send, drops_repeats=False))
+    chat = hotel.chat()
+    chat.say("oi")
+    chat.reply("Olá!")
+    hotel.wait(70)
+    assert chat.status == ("triage", "delivery_unsure")
+    chat.act("release")
+    assert len(chat.dispatches) == 1
 
 
 def test_a_late_echo_settles_it_by_its_text_and_takes_nothing(far_end, hotel):
