@@ -127,9 +127,11 @@ def _find_contact_pks(inbox: Inbox, ids: list[str]) -> list[int]:
 
 @prepared
 def _owners(inbox_id: int, one: str, two: str, three: str) -> QuerySet[ContactAlias, tuple[int]]:
-    aliased = ContactAlias.objects.filter(inbox=inbox_id, key__in=[one, two, three]).order_by().values_list("contact")
-    stored = Contact.objects.filter(inbox=inbox_id, external_id__in=[one, two, three]).order_by().values_list("pk")
-    return aliased.union(stored, all=True)
+    """A look-up for each id. Given a list while the tables are small, PostgreSQL keeps a plan that reads them whole."""
+    aliases = ContactAlias.objects.filter(inbox=inbox_id).order_by().values_list("contact")
+    contacts = Contact.objects.filter(inbox=inbox_id).order_by().values_list("pk")
+    by_alias = [aliases.filter(key=key) for key in (one, two, three)]
+    return by_alias[0].union(*by_alias[1:], *(contacts.filter(external_id=key) for key in (one, two, three)), all=True)
 
 
 @prepared
