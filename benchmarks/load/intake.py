@@ -22,6 +22,7 @@ Request = tuple[bytes, dict[str, str]]  # A body and its headers.
 
 _CLIENTS = 4
 _REQUESTS_A_CLIENT = 100
+REQUESTS_A_ROUND = _CLIENTS * _REQUESTS_A_CLIENT
 _ROUNDS = 7
 
 
@@ -56,11 +57,11 @@ def measure_rate(url: str, make_request: Callable[[], Request], *, status: int =
     began = time.perf_counter()
     with ThreadPoolExecutor(_CLIENTS) as clients:
         list(clients.map(send, batches))
-    return _CLIENTS * _REQUESTS_A_CLIENT / (time.perf_counter() - began)
+    return REQUESTS_A_ROUND / (time.perf_counter() - began)
 
 
-def signed_message(secret: str) -> Request:
+def signed_message(secret: str, conversation: str = "") -> Request:
     name = uuid.uuid4().hex
-    body = json.dumps(message(name, name, SAMPLES[0].question)).encode()
+    body = json.dumps(message(name, conversation or name, SAMPLES[0].question)).encode()
     headers = sign(secret=secret, webhook_id=name, body=body, now=datetime.now(UTC))
     return body, {**headers, "Content-Type": "application/json"}

@@ -5,48 +5,61 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import count
+from itertools import count, cycle
 from pathlib import Path
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
 from benchmarks.load.figure import Figure
 from benchmarks.load.hotel import DEBOUNCE_SECONDS, SAMPLES, Hotel, open_hotel
-from benchmarks.load.intake import Request, measure_rate, signed_message
+from benchmarks.load.intake import REQUESTS_A_ROUND, Request, measure_rate, signed_message
 from benchmarks.stage.client import request
 from benchmarks.stage.fake_evolution import FakeEvolution, Person, running_evolution
 from benchmarks.stage.fake_whatsapp_cloud import Change, Customer, FakeWhatsAppCloud
 
 _ROUNDS, _BATCHES = 7, 3
-_FIRST_NUMBER = 5531980000000
+_FIRST_NUMBER, _REGULARS = 5531980000000, REQUESTS_A_ROUND
 _BATCH_UPDATES, _BATCH_BYTES = 1000, 3_000_000
+
+
+class _Channel(NamedTuple):
+    name: str
+    url: str
+    status: int
+    make_request: Callable[[int], Request]  # From the customer with this number.
 
 
 def measure(postgres_url: str) -> list[Figure]:
     with FakeWhatsAppCloud().running() as meta, running_evolution() as evolution, open_hotel(postgres_url) as hotel:
         hotel.installation.load({"inboxes": _inboxes(meta, evolution, hotel.secret)})
-        site, numbers = hotel.installation.urls[0], count(_FIRST_NUMBER)
+        site, new = hotel.installation.urls[0], count(_FIRST_NUMBER + _REGULARS)
         cloud_url, evolution_url = f"{site}/webhooks/whatsapp/cloud", f"{site}/webhooks/evolution/evolution"
         evolution.set_webhook(evolution_url, hotel.secret)
         channels = [
-            partial(measure_rate, hotel.url_of("never"), partial(signed_message, hotel.secret)),
-            partial(measure_rate, cloud_url, lambda: meta.webhook(_cloud_text(meta, next(numbers))), status=200),
-            partial(measure_rate, evolution_url, lambda: _evolution_text(evolution, next(numbers)), status=200),
+            _Channel("Webhook", hotel.url_of("never"), 202, lambda number: signed_message(hotel.secret, str(number))),
+            _Channel("Cloud API", cloud_url, 200, lambda number: meta.webhook(_cloud_text(meta, number))),
+            _Channel("Evolution", evolution_url, 200, partial(_evolution_text, evolution)),
         ]
-        _warm_up, *rounds = [[_measure_costs(hotel, rate) for rate in channels] for _ in range(_ROUNDS + 1)]
-        batches = [_time_batch(hotel, cloud_url, meta, numbers) for _ in range(_BATCHES)]
-        _require_stored(hotel, next(numbers) - _FIRST_NUMBER)
-    figures = []
-    for position, name in enumerate(["Cloud API", "Evolution"], start=1):
-        seconds = median(costs[position][0] / costs[0][0] for costs in rounds)
-        figures.append(Figure(f"{name}: time for a message, over the webhook channel's", seconds, at_most=1.3))
-        if rounds[0][0][1]:
-            figures.append(
-                Figure("  The same, in CPU time", median(costs[position][1] / costs[0][1] for costs in rounds))
-            )
+        figures = _compare(hotel, channels, new, "a new customer")
+        figures += _compare(hotel, channels, cycle(range(_FIRST_NUMBER, _FIRST_NUMBER + _REGULARS)), "a known one")
+        batches = [_time_batch(hotel, cloud_url, meta, new) for _ in range(_BATCHES)]
+        _require_stored(hotel, 4 * (_ROUNDS + 1) * REQUESTS_A_ROUND + _BATCHES * _BATCH_UPDATES)
     seconds, cpu_seconds = map(max, zip(*batches, strict=True))
     figures.append(Figure("Seconds to acknowledge 1,000 updates in 3 MB", seconds, at_most=5))
-    return figures + ([Figure("  The same, in CPU time", cpu_seconds)] if cpu_seconds else [])
+    return figures + ([Figure("  In the server's CPU time", cpu_seconds)] if cpu_seconds else [])
+
+
+def _compare(hotel: Hotel, channels: list[_Channel], numbers: Iterator[int], who: str) -> list[Figure]:
+    """The first channel is the baseline."""
+    _warm_up, *rounds = [[_measure_costs(hotel, one, numbers) for one in channels] for _ in range(_ROUNDS + 1)]
+    figures = []
+    for position, channel in enumerate(channels[1:], start=1):
+        ratio = median(costs[position][0] / costs[0][0] for costs in rounds)
+        figures.append(Figure(f"{channel.name} over the webhook channel, for {who}", ratio, at_most=1.3))
+        if _cpu_seconds(hotel):
+            ratio = median(costs[position][1] / costs[0][1] for costs in rounds)
+            figures.append(Figure("  In the server's CPU time", ratio))
+    return figures
 
 
 def _inboxes(meta: FakeWhatsAppCloud, evolution: FakeEvolution, secret: str) -> list[dict[str, Any]]:
@@ -70,10 +83,11 @@ def _evolution_text(evolution: FakeEvolution, number: int) -> Request:
     return json.dumps(evolution.pending.pop()).encode(), headers
 
 
-def _measure_costs(hotel: Hotel, rate: Callable[[], float]) -> tuple[float, float]:
-    """The seconds for one message, and the server's CPU time for them all."""
+def _measure_costs(hotel: Hotel, channel: _Channel, numbers: Iterator[int]) -> tuple[float, float]:
+    """The seconds for one message, and the server's CPU time for the round."""
     before = _cpu_seconds(hotel)
-    return 1 / rate(), _cpu_seconds(hotel) - before
+    rate = measure_rate(channel.url, lambda: channel.make_request(next(numbers)), status=channel.status)
+    return 1 / rate, _cpu_seconds(hotel) - before
 
 
 def _time_batch(hotel: Hotel, url: str, meta: FakeWhatsAppCloud, numbers: Iterator[int]) -> tuple[float, float]:

@@ -120,6 +120,7 @@ class FakeWhatsAppCloud:
         self.templates: list[dict[str, Any]] = []
         self.media: dict[str, tuple[bytes, str]] = {}
         self.faults: deque[Refuse | FailLater | str] = deque()
+        self.uploads_to_drop = 0  # So many are hung up on.
         self.after_taking: Callable[[], object] = lambda: None
         self.requests: list[Received] = []
         self.sent: list[Sent] = []
@@ -253,7 +254,10 @@ class FakeWhatsAppCloud:
         more = {"next": f"{self.url}/next"} if end < len(self.templates) else {}
         return Answer(200, {"data": self.templates[start:end], "paging": {"cursors": {"after": str(end)}} | more})
 
-    def _upload(self, received: Received) -> Answer:
+    def _upload(self, received: Received) -> Answer | None:
+        if self.uploads_to_drop:
+            self.uploads_to_drop -= 1
+            return None
         head = f"Content-Type: {received.headers['content-type']}\r\n\r\n".encode()
         form: Any = BytesParser(policy=policy.HTTP).parsebytes(head + received.raw)
         parts = {part.get_param("name", header="content-disposition"): part for part in form.iter_parts()}

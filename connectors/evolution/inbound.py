@@ -12,7 +12,7 @@ from conversations.channels.base import Incoming
 from conversations.contact_ids import find_contact_id, resolve_contact_id
 from conversations.engine.delivery import find_delivery
 from conversations.engine.edits import delete_message, edit_message
-from conversations.engine.intake import accept_message
+from conversations.engine.intake import accept_direct_message, accept_message
 from conversations.models import Conversation, Inbox, Message
 
 _CHANGEABLE_FOR = timedelta(days=3)  # WhatsApp lets a message be deleted for about two, and edited for 15 minutes.
@@ -36,7 +36,7 @@ def apply_message(inbox: Inbox, event: Event, now: datetime) -> bool:
     if key.from_me:  # Its second id may be the business's own, so it must not join two people.
         person_id = find_conversation_id(inbox, key) or resolve_contact_id(inbox, person_ids[:1], now=now)
     else:
-        person_id = resolve_contact_id(inbox, person_ids, now=now, sent_at=data.sent_at)
+        person_id = resolve_contact_id(inbox, person_ids, now=now, sent_at=data.sent_at) if is_group else ""
     context = body.context or data.context_info or Context()
     mentions_bot = False
     if is_group:
@@ -59,7 +59,9 @@ def apply_message(inbox: Inbox, event: Event, now: datetime) -> bool:
         is_automatic=reaction is not None,  # It is shown, and never answered.
         sent_at=data.sent_at,
     )
-    return accept_message(inbox, incoming, now=now)
+    if is_group or key.from_me:
+        return accept_message(inbox, incoming, now=now)
+    return accept_direct_message(inbox, person_ids, incoming, now=now)
 
 
 def apply_edit(inbox: Inbox, event: Event, now: datetime) -> bool:

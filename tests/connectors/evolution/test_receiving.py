@@ -250,7 +250,7 @@ def test_one_person_under_a_lid_and_a_number_is_one_contact_who_is_answered_by_n
     assert [sent.to for sent in server.sent] == [BIA.jid]
 
 
-def test_accepting_a_text_makes_no_call_and_two_more_queries_than_the_webhook_channel(hotel, request):
+def test_accepting_a_text_makes_no_call_and_three_more_queries_than_the_webhook_channel(hotel, request):
     def count(send):
         send()
         with CaptureQueriesContext(connection) as queries:
@@ -261,5 +261,5 @@ def test_accepting_a_text_makes_no_call_and_two_more_queries_than_the_webhook_ch
     baseline = count(lambda: chat.post("Oi"))
     evolution = request.getfixturevalue("evolution")
 
-    assert count(lambda: (evolution.server.write(BIA, "Oi"), evolution.server.flush(evolution.post))) <= baseline + 2
+    assert count(lambda: (evolution.server.write(BIA, "Oi"), evolution.server.flush(evolution.post))) <= baseline + 3
     assert evolution.server.requests == []

@@ -1,7 +1,9 @@
 import json
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from django.db import connections
 from django.test import Client
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -31,6 +33,21 @@ def test_a_text_is_answered_once_however_often_it_comes(cloud, meta):
     cloud.chat.reply("Um **momento**.")
     cloud.deliver(change)
     assert (len(cloud.chat.dispatches), cloud.heard, meta.sent[0].to) == (1, ["Um *momento*."], BIA.wa_id)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_first_messages_that_arrive_together_make_one_person(cloud, meta):
+    def post_alone(change):
+        try:
+            return cloud.post(change).status_code
+        finally:
+            connections.close_all()
+
+    spelled = [Customer(f"5531{nine}9000010{n}", f"BR.{n}") for n in range(5) for nine in ("", "9")]
+    changes = [change for one in spelled for change in [meta.text(one, "Oi")] * 2]
+    with ThreadPoolExecutor(4) as threads:
+        assert set(threads.map(post_alone, changes)) == {200}
+    assert (Contact.objects.count(), Conversation.objects.count(), len(texts())) == (5, 5, 10)
 
 
 def test_the_handshake_needs_the_verify_token(cloud, meta):
