@@ -40,7 +40,7 @@ EVENTS = (
 )
 _FINAL_STATUSES = (400, 401, 403, 404, 422)
 _PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
-_REQUIRED = {
+_REQUIRED: dict[str, Json] = {
     "sendText": {"number": str, "text": str},
     "sendMedia": {"number": str, "mediatype": str, "media": str},
     "sendWhatsAppAudio": {"number": str, "audio": str},
@@ -393,7 +393,7 @@ def running_evolution(**options: Any) -> Iterator[FakeEvolution]:
 
 def _validate(action: str, body: Json) -> None:
     for name, kind in _REQUIRED[action].items():
-        if not isinstance(body.get(name), kind):  # type: ignore[arg-type]
+        if not isinstance(body.get(name), kind):
             raise _Refusal(400, [[f'instance requires property "{name}"']])
 
 

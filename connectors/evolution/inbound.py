@@ -1,6 +1,7 @@
 """Applies the webhooks about messages, edits and deletions. Each function says whether it changed anything."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from connectors.evolution import jids
@@ -23,44 +24,19 @@ def apply_message(inbox: Inbox, event: Event, now: datetime) -> bool:
     data = MessageData.read(event.data)
     key, own_number = data.key, jids.to_contact_id(event.sender)
     is_group = jids.is_group(key.remote_jid)
-    person_ids = _speaker_ids(key) if is_group else chat_ids(key)
+    person_ids = _speaker_ids(key) if is_group else _chat_ids(key)
     if is_group:
         is_wanted = is_chosen_group(inbox, key.remote_jid) and bool(person_ids or key.from_me)
     else:
         is_wanted = bool(person_ids) and person_ids[0] != own_number  # The owner's notes to themselves.
-    reaction = data.message.reaction_message if data.message else None
-    body = _read_reaction(inbox, data) if reaction else read_body(data.message, key.id)
-    if not is_wanted or body.is_empty:
+    if not is_wanted or (incoming := _to_incoming(inbox, data, own_number)) is None:
         return False
-
     if key.from_me:  # Its second id may be the business's own, so it must not join two people.
-        person_id = find_conversation_id(inbox, key) or resolve_contact_id(inbox, person_ids[:1], now=now)
-    else:
-        person_id = resolve_contact_id(inbox, person_ids, now=now, sent_at=data.sent_at) if is_group else ""
-    context = body.context or data.context_info or Context()
-    mentions_bot = False
+        chat_id = find_conversation_id(inbox, key) or resolve_contact_id(inbox, person_ids[:1], now=now)
+        return accept_message(inbox, replace(incoming, conversation_id=chat_id), now=now)
     if is_group:
-        body, mentions_bot = resolve_mentions(inbox, key.remote_jid, body, context.mentioned_jid, own_number=own_number)
-    # Evolution fills in a missing name with digits, and names the business in what its phone sends.
-    has_name = not (key.from_me or data.push_name.isdecimal())
-    incoming = Incoming(
-        id=key.id,
-        conversation_id=key.remote_jid if is_group else person_id,
-        kind=Conversation.Kind.GROUP if is_group else Conversation.Kind.DIRECT,
-        sender_id=(own_number or "phone") if key.from_me else person_id,
-        sender_name=data.push_name.strip() if has_name else "",
-        role=Message.Role.STAFF if key.from_me else Message.Role.CUSTOMER,
-        is_from_phone=key.from_me,
-        text=body.text,
-        attachments=body.attachments,
-        reply_to_id=reaction.key.id if reaction else context.stanza_id,
-        quoted_text=_read_quote(context),
-        mentions_bot=mentions_bot,
-        is_automatic=reaction is not None,  # It is shown, and never answered.
-        sent_at=data.sent_at,
-    )
-    if is_group or key.from_me:
-        return accept_message(inbox, incoming, now=now)
+        speaker_id = resolve_contact_id(inbox, person_ids, now=now, sent_at=data.sent_at)
+        return accept_message(inbox, replace(incoming, sender_id=speaker_id), now=now)
     return accept_direct_message(inbox, person_ids, incoming, now=now)
 
 
@@ -96,31 +72,53 @@ def apply_deletion(inbox: Inbox, event: Event, now: datetime) -> bool:
     return bool(conversation_id) and delete_message(inbox, conversation_id, key.id, now=now)
 
 
-def chat_ids(key: Key) -> Sequence[str]:
+def find_conversation_id(inbox: Inbox, key: Key) -> str:
+    """Empty for a person who is not known here, and for a group that was not chosen."""
+    if jids.is_group(key.remote_jid):
+        return key.remote_jid if is_chosen_group(inbox, key.remote_jid) else ""
+    return next(filter(None, (find_contact_id(inbox, one) for one in _chat_ids(key))), "")
+
+
+def _chat_ids(key: Key) -> Sequence[str]:
     """The ids of the other person in a direct chat. Empty for any other kind of chat."""
     if not jids.to_contact_id(key.remote_jid):
         return []
     return jids.to_contact_ids(key.remote_jid, key.remote_jid_alt, "" if key.from_me else key.sender_pn)
 
 
-def find_conversation_id(inbox: Inbox, key: Key) -> str:
-    """Empty for a person who is not known here, and for a group that was not chosen."""
-    if jids.is_group(key.remote_jid):
-        return key.remote_jid if is_chosen_group(inbox, key.remote_jid) else ""
-    return next(filter(None, (find_contact_id(inbox, one) for one in chat_ids(key))), "")
-
-
 def _speaker_ids(key: Key) -> Sequence[str]:
     return jids.to_contact_ids(key.participant, key.participant_alt, key.participant_pn)
 
 
-def _read_reaction(inbox: Inbox, data: MessageData) -> Body:
-    """Only a customer's reaction to something that Roteiro sent is kept."""
-    assert data.message
-    reaction = data.message.reaction_message
-    if reaction and not data.key.from_me and find_delivery(inbox, external_id=reaction.key.id):
-        return Body(reaction.text[:_LONGEST_EMOJI])
-    return Body()
+def _to_incoming(inbox: Inbox, data: MessageData, own_number: str) -> Incoming | None:
+    """With no customer's id yet. None if there is nothing to keep, as for a reaction to what Roteiro did not send."""
+    key, body, mentions_bot = data.key, read_body(data.message, data.key.id), False
+    reaction = data.message.reaction_message if data.message else None
+    if reaction and not key.from_me and find_delivery(inbox, external_id=reaction.key.id):
+        body = Body(reaction.text[:_LONGEST_EMOJI])
+    if body.is_empty:
+        return None
+    context = body.context or data.context_info or Context()
+    if is_group := jids.is_group(key.remote_jid):
+        body, mentions_bot = resolve_mentions(inbox, key.remote_jid, body, context.mentioned_jid, own_number=own_number)
+    # Evolution fills in a missing name with digits, and names the business in what its phone sends.
+    has_name = not (key.from_me or data.push_name.isdecimal())
+    return Incoming(
+        id=key.id,
+        conversation_id=key.remote_jid if is_group else "",
+        kind=Conversation.Kind.GROUP if is_group else Conversation.Kind.DIRECT,
+        sender_id=(own_number or "phone") if key.from_me else "",
+        sender_name=data.push_name.strip() if has_name else "",
+        role=Message.Role.STAFF if key.from_me else Message.Role.CUSTOMER,
+        is_from_phone=key.from_me,
+        text=body.text,
+        attachments=body.attachments,
+        reply_to_id=reaction.key.id if reaction else context.stanza_id,
+        quoted_text=_read_quote(context),
+        mentions_bot=mentions_bot,
+        is_automatic=reaction is not None,  # It is shown, and never answered.
+        sent_at=data.sent_at,
+    )
 
 
 def _read_quote(context: Context) -> str:

@@ -111,6 +111,15 @@ def test_a_member_is_one_speaker_under_a_lid_and_a_number_and_one_contact_with_t
     assert [speaker.label for speaker in evolution.chat(group).row.speakers.all()] == ["Bia"]
 
 
+def test_one_members_call_for_a_person_leaves_the_bot_answering_the_others(evolution, server, group):
+    evolution.say("robô, quero falar com um atendente", ANA, group=group)
+
+    evolution.say("robô, tem garagem?", BRUNO, group=group)
+    evolution.reply("Temos garagem coberta.", to=group)
+
+    assert evolution.heard[-1] == "Temos garagem coberta."
+
+
 def test_an_edit_in_a_group_keeps_its_speaker(evolution, server, group):
     server.edit(evolution.say("Fecha às oito", ANA, group=group), "Fecha às nove")
     evolution.settle()

@@ -1,8 +1,11 @@
+from datetime import timedelta
+
 import pytest
+from django.utils import timezone
 
 from benchmarks.stage.fake_evolution import Fault, Person
 from connectors.evolution import outbound
-from conversations.models import Delivery, Message
+from conversations.models import Conversation, Delivery, Message
 from tests.support.evolution import BIA
 
 ANSWER = "Temos garagem coberta."
@@ -153,3 +156,16 @@ def test_typing_and_a_reaction_are_shown_if_the_inbox_asks(evolution, server, ho
     assert reaction.body["key"] == {"id": message_id, "remoteJid": BIA.jid, "fromMe": False}
     assert evolution.calls("sendPresence")
     assert set(Delivery.objects.values_list("status", flat=True)) == {"sent"}
+
+
+def test_a_reminder_reaches_someone_who_has_never_written_and_their_answer_joins_it(evolution, server, hotel):
+    text, at = "Sua reserva é amanhã.", (timezone.now() + timedelta(minutes=5)).isoformat()
+    to = {"address": "+55 31 99000-0001"}
+    made = hotel.api("inboxes/hotel/scheduled", {"id": "r1", "to": to, "text": text, "send_at": at})
+    assert made.status_code < 300, made.json()
+
+    evolution.settle(400)
+    evolution.say("Obrigada!")  # WhatsApp writes her number without the ninth digit.
+
+    assert [(sent.to, sent.text) for sent in server.sent] == [("5531990000001@s.whatsapp.net", text)]
+    assert [message.text for message in Conversation.objects.get().messages.all()] == [text, "Obrigada!"]
