@@ -93,6 +93,7 @@ CHANNEL = Channel(
     send=send,
     carries=lambda inbox, part: not isinstance(part, TemplatePart),
     signals=frozenset({"handoff", "typing", "reaction"}),
+    normalize_address=str.strip,  # The receiver decides what an id means.
     own_url=attrgetter("delivery_url"),
     settings=(
         Setting("delivery_url", is_required=True),

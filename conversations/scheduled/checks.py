@@ -7,16 +7,20 @@ from conversations.engine.context import TurnContext, load_context
 from conversations.engine.reply_check import judge_reply
 from conversations.models import Attempt, ScheduledMessage
 from guardrails.guards import loop
-from guardrails.reasons import is_doubt
 from guardrails.rules import Mode, Rules
 from guardrails.runner import run_guards
 from guardrails.verdict import Effect, Finding
 
 
 def find_objections(attempt: Attempt, text: str, *, at: datetime, now: datetime) -> list[Finding]:
-    """May ask a model, so call it outside the lock. A promise of a person objects too: nobody would be called."""
+    """May ask a model, so call it outside the lock. A promise of a person objects too: nobody would be called.
+
+    The meaning check may add objections and overrules none, since it is not there to do so again on the day.
+    """
     context = _context_on_the_day(attempt.turn_id, at=at, written_at=now)
-    verdict = judge_reply(attempt, text, context, _rules(context))
+    verdict = run_guards(context.case(text), _rules(context))
+    if not verdict.is_held:
+        verdict = judge_reply(attempt, text, context, _rules(context))
     return [finding for finding in verdict.findings if finding.effect != Effect.NOTE]
 
 
@@ -25,8 +29,7 @@ def still_passes(scheduled: ScheduledMessage, *, now: datetime) -> bool:
     if scheduled.turn_id is None:  # Retention has removed that evidence.
         return True
     context = _context_on_the_day(scheduled.turn_id, at=now, written_at=scheduled.created_at)
-    verdict = run_guards(context.case(scheduled.text), _rules(context))
-    return all(is_doubt(finding.code) for finding in verdict.holding)  # Doubts were settled when it was made.
+    return not run_guards(context.case(scheduled.text), _rules(context)).is_held
 
 
 def _context_on_the_day(turn_id: int, *, at: datetime, written_at: datetime) -> TurnContext:

@@ -4,6 +4,7 @@ import pytest
 from django.db import OperationalError
 from django.utils import timezone
 
+from benchmarks.stage.fake_whatsapp_cloud import Refuse
 from config.operations.backups.restore import pass_unfinished_work_to_staff
 from conversations.models import Contact, Conversation, ScheduledMessage
 from conversations.scheduled import sending
@@ -74,12 +75,31 @@ def test_the_night_moves_it_to_the_morning(hotel, chat):
         ({"at": "2030-03-12T23:00", "expires_at": "2030-03-13T07:00"}, "expires_at", "expires_too_soon"),
         ({"text": None}, "text", "required"),
         ({"template": TEMPLATE}, "template", "no_templates"),
-        ({"conversation_id": None, "to": {"address": "5531999990000"}}, "to", "cannot_write_first"),
+        ({"to": {"address": "5531999990000"}}, "to", "required"),
     ],
 )
 def test_a_bad_request_names_its_fault(chat, fields, field, code):
     error = schedule(chat, **fields).json()["error"]
     assert (error["field"], error["code"], ScheduledMessage.objects.count()) == (field, code, 0)
+
+
+@pytest.mark.parametrize(("channel", "status"), [("webhook", 201), ("webchat", 400)])
+def test_only_some_channels_write_first(hotel, channel, status):
+    hotel.configure(channel=channel)
+    chat = hotel.chat(id="sms:42")
+    assert schedule(chat, None, conversation_id=None, to={"address": chat.id}).status_code == status
+    hotel.wait(1)
+    assert chat.heard("staff") == [TEXT] * (status == 201)
+
+
+def test_one_that_the_channel_refuses_goes_to_staff_and_the_customer_hears_of_no_handoff(hotel, cloud):
+    cloud.say("oi")
+    cloud.chat.reply(type="silent", text="")
+    schedule(cloud.chat, None)
+    cloud.meta.faults.append(Refuse(131026, "Message undeliverable"))
+    hotel.wait(60)
+    assert (cloud.chat.status, cloud.heard) == (("triage", "delivery_failed"), [])
+    assert hotel.api(f"{PATH}/r1").json()["message_status"] == "failed"
 
 
 def test_it_waits_for_a_person_to_finish(hotel, chat):
