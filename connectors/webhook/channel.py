@@ -37,7 +37,8 @@ def setup_context(inbox: Inbox, site: str) -> dict[str, str]:
 
 def check_readiness(inbox: Inbox) -> list[Check]:
     text = gettext("No customer's message has arrived here yet. To test the way in, write to it yourself.")
-    return [] if inbox.conversations.exists() else [Check(Level.WARNING, text)]
+    has_arrived = Message.objects.filter(conversation__inbox=inbox, role=Message.Role.CUSTOMER).exists()
+    return [] if has_arrived else [Check(Level.WARNING, text)]
 
 
 def check_connection(inbox: Inbox) -> list[Check]:

@@ -263,7 +263,8 @@ def _fail(conversation: Conversation, delivery: Delivery, reason: TriageReason, 
     outbox.update_message_statuses([delivery.message_id])
     if delivery.message and delivery.message.role != Message.Role.SYSTEM:
         turn = delivery.message.turn
-        escalate(conversation.pk, reason, now=now, member=turn.speaker if turn else None)
+        is_awaited = not delivery.message.scheduled_as.exists()  # Or a hand-off notice would come out of the blue.
+        escalate(conversation.pk, reason, now=now, notify=is_awaited, member=turn.speaker if turn else None)
 
 
 def _with_its_parts(delivery: Delivery) -> Q:
