@@ -31,6 +31,7 @@ NEEDS_DATABASE = {
     "apikey",
     "secretkey",
     "unlock",
+    "adoptstorage",
     "changepassword",
     "clearsessions",
     "dumpdata",
@@ -51,7 +52,7 @@ Usage: roteiro COMMAND [options]
   sendalerts                             Send the alerts that are due, from cron
   apikey create|list|revoke              Manage API keys
   doctor [--connections] [--json]        Say what is wrong, and how to fix it
-  backup FILE                            Save the whole database, even while serving
+  backup FILE                            Save the database and its files, even while serving
   restore FILE [--replace] [--resume]    Fill the database from a backup
   changepassword USER                    Set a new password for the admin
   unlock USER                            Let someone who is locked out sign in again

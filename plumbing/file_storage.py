@@ -19,6 +19,8 @@ from plumbing.database import release_connection
 from plumbing.models import StoredFile
 from plumbing.outages import MEGABYTE, reserved_bytes
 
+_PROBE = "markers/probe"
+
 
 class StorageError(Exception):
     """The storage failed. The text is for an administrator."""
@@ -28,7 +30,7 @@ class WrongStorage(StorageError):
     def __init__(self) -> None:
         super().__init__(
             "The stored files are not in this process's storage. Give every machine the same ROTEIRO_STORAGE_URL, "
-            "or the same data folder."
+            "or the same data folder. If they are lost for good, run `roteiro adoptstorage`."
         )
 
 
@@ -52,6 +54,13 @@ def require_room(size: int) -> None:
             usage = shutil.disk_usage(folder if folder.exists() else folder.parent)
         if usage.free - size < reserved_bytes(usage.total):
             raise StorageError(f"Only {usage.free // MEGABYTE} MB are free on the disk of {folder}. Make room.")
+
+
+def check_writing() -> None:
+    """Raises `StorageError` unless the storage lets this process write and delete."""
+    _write(_PROBE, b"")
+    with _storage() as storage:
+        storage.delete(_PROBE)
 
 
 def storage_folder() -> Path | None:

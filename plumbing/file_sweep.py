@@ -1,6 +1,8 @@
 """Deletes a stored file, and its bytes, once no row has a foreign key to it."""
 
 from datetime import datetime, timedelta
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from django.db.models import Exists, ForeignKey, Model, OuterRef, QuerySet
@@ -37,11 +39,23 @@ def sweep_file(lease: Lease) -> None:
             unused.delete()
 
 
+def sweep_forgotten_files(*, now: datetime) -> None:
+    """Those whose last row was changed by a query, which sends no signal."""
+    for file_id in list(unused_files().filter(created_at__lt=now - LINK_WITHIN).values_list("pk", flat=True)):
+        with write_transaction():
+            schedule_file_sweep(file_id, at=now)
+
+
 def unused_files() -> QuerySet[StoredFile]:
-    files = StoredFile.objects.all()
-    for key in _foreign_keys():
-        files = files.exclude(Exists(key.model._base_manager.filter(**{key.name: OuterRef("pk")})))
-    return files
+    return StoredFile.objects.filter(*(~use for use in _uses()))
+
+
+def files_in_use() -> QuerySet[StoredFile]:
+    return StoredFile.objects.filter(reduce(or_, _uses()))
+
+
+def _uses() -> list[Exists]:
+    return [Exists(key.model._base_manager.filter(**{key.name: OuterRef("pk")})) for key in _foreign_keys()]
 
 
 def _foreign_keys() -> list[ForeignKey]:

@@ -2,10 +2,13 @@
 
 from typing import Any, cast
 
-from django.http import Http404
+from django.http import FileResponse, Http404
 from django.utils import timezone
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.exceptions import APIException
+from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -13,11 +16,13 @@ from rest_framework.views import APIView
 from conversations.api.auth import find_inbox
 from conversations.contact_ids import find_alias_owner_id
 from conversations.models import Contact
+from plumbing.file_storage import StorageError
 from plumbing.models import ApiKey
 from plumbing.scopes import Scope
 from workbench.models.erasure import Erasure
 from workbench.privacy.erasure import erase_contact
 from workbench.privacy.export import export_contact
+from workbench.privacy.export_archive import archive_response
 
 _TAGS = ["contacts"]
 
@@ -65,6 +70,30 @@ class ExportView(APIView):
     def get(self, request: Request, inbox: str, id: str) -> Response:
         """`id` is the `sender.id` of their messages. It holds no instructions, internal address or token."""
         return Response(serialize_export(_find_contact(inbox, id)), headers={"Cache-Control": "no-store"})
+
+
+class ExportArchiveView(APIView):
+    scope = Scope.PRIVACY
+
+    @extend_schema(
+        operation_id="export_contact_with_files",
+        summary="Export a contact's data and files",
+        tags=_TAGS,
+        responses={(200, "application/zip"): OpenApiTypes.BINARY},
+    )
+    def get(self, request: Request, inbox: str, id: str) -> FileResponse:
+        """A ZIP file. It has the export as `contact.json`, and each attachment's file in `files/<its "file">/`."""
+        export = serialize_export(contact := _find_contact(inbox, id))
+        try:
+            return archive_response(contact, export, {"contact.json": JSONRenderer().render(export)})
+        except StorageError:
+            raise _StorageUnavailable from None
+
+
+class _StorageUnavailable(APIException):
+    status_code = 503
+    default_code = "storage_unavailable"
+    default_detail = "The file storage cannot be read just now. `roteiro doctor` says why."
 
 
 class EraseView(APIView):

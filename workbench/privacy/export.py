@@ -139,7 +139,9 @@ def _message(message: Message, censor: _Censor) -> dict[str, Any]:
         "role": message.role,
         "status": message.status,
         "text": message.plain_text if was_seen else censor(message.plain_text),
-        "attachments": censor([{k: v for k, v in one.items() if k != "url"} for one in message.attachments]),
+        "attachments": censor(
+            [{k: v for k, v in one.items() if k not in ("url", "media_id")} for one in message.attachments]
+        ),
     }
 
 

@@ -1,4 +1,4 @@
-"""The daily job that deletes the shared prompt pieces and search keys that a removal has left."""
+"""The daily job that deletes the shared prompt pieces, search keys and files that a removal has left."""
 
 from datetime import datetime, time, timedelta
 from typing import Any
@@ -9,6 +9,7 @@ from django.utils import timezone
 from conversations.prompts.storage import delete_unused_shared_pieces
 from plumbing.clock import confirmed_time
 from plumbing.database import autocommit_writes
+from plumbing.file_sweep import sweep_forgotten_files
 from plumbing.jobs.queue import Lease, schedule
 from plumbing.search.sqlite_index import purge_deleted_keys
 
@@ -22,6 +23,7 @@ def schedule_sweep(**signal: Any) -> None:
 
 def sweep(lease: Lease) -> None:
     purge_deleted_keys()
+    sweep_forgotten_files(now=confirmed_time(timezone.now()))
     if delete_unused_shared_pieces(now=confirmed_time(timezone.now())):
         _schedule()
 

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
 from django.template.response import TemplateResponse
@@ -15,18 +16,21 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 from rest_framework.renderers import JSONRenderer
 
+from conversations.attachments.kinds import file_uid
 from conversations.models import Attempt, Contact, Message, TriageReason, Turn
 from plumbing.access import filter_accessible, is_administrator
+from plumbing.file_storage import StorageError
 from scenarios.text.stance import Stance
 from workbench.models.erasure import Erasure
 from workbench.privacy.api import serialize_export
 from workbench.privacy.export import export_contact
+from workbench.privacy.export_archive import archive_response, exported_files, exported_messages, path_in_archive
 
 _ERASURES_A_PAGE = 50
 
 
 @require_safe
-def export_page(request: HttpRequest, pk: int) -> HttpResponse:
+def export_page(request: HttpRequest, pk: int) -> HttpResponseBase:
     if not is_administrator(request.user):
         raise PermissionDenied
     contact = get_object_or_404(filter_accessible(Contact.objects.all(), request.user, ["inbox"]), pk=pk)
@@ -34,7 +38,19 @@ def export_page(request: HttpRequest, pk: int) -> HttpResponse:
     if wanted == "json":
         body = JSONRenderer().render(serialize_export(contact), renderer_context={"indent": 2})
         return _download(body, "application/json", f"contact-{pk}.json")
-    context = {"title": _("Copy of personal data"), "contact": contact, "export": _export_with_labels(contact)}
+    export = _export_with_labels(contact)
+    context = {"title": _("Copy of personal data"), "contact": contact, "export": export}
+    files = exported_files(contact, export)
+    context["has_files"] = bool(files)
+    if wanted == "zip":
+        paths = {str(file.uid): (path_in_archive(file), file.name) for file in files}
+        for message in exported_messages(export):
+            message["files"] = [paths[uid] for uid in map(file_uid, message["attachments"]) if uid in paths]
+        page = render_to_string("admin/privacy/export_file.html", context)
+        try:
+            return archive_response(contact, export, {f"contact-{pk}.html": page.encode()})
+        except StorageError:
+            messages.error(request, _("The file cannot be opened just now. Try again in a moment."))
     if wanted == "html":
         page = render_to_string("admin/privacy/export_file.html", context)
         return _download(page.encode(), "text/html; charset=utf-8", f"contact-{pk}.html")

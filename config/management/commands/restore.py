@@ -46,6 +46,8 @@ class Command(BaseCommand):
 
         header = restored.header
         self.stdout.write(f"Restored {restored.rows:,} rows, saved by Roteiro {header.release} at {header.made_at}.")
+        if restored.files.copied:
+            self.stdout.write(f"Files restored: {restored.files.copied:,}.")
         if restored.passed_to_staff:
             self.stdout.write(f"Conversations that were being answered, now in the queue: {restored.passed_to_staff}.")
         if count := restored.erased_again.count:
@@ -57,3 +59,6 @@ class Command(BaseCommand):
             self.stdout.write(f"API keys revoked since the backup, and now revoked again: {', '.join(names)}.")
         if restored.forgotten_secrets:
             self.stdout.write("\n  ".join(["Enter these secrets again:", *restored.forgotten_secrets]))
+        if restored.files.error:
+            advice = "Put that right, then restore again with --replace."
+            raise CommandError(f"The database is restored, but not every file. {restored.files.error}\n{advice}")

@@ -3,15 +3,18 @@
 {"format": "roteiro-backup", "version": 1, "migrations": [["auth", "0001_initial"], …], …}
 {"table": "auth_group", "columns": ["id", "name"]}
 [1, "Attendant"]
+{"file": "<uid>", "content": "<base64>"}
 {"end": true, "rows": 1}
 """
 
+import base64
 import gzip
 import json
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass
 from typing import IO, Any
+from uuid import UUID
 
 _FORMAT = "roteiro-backup"
 _VERSION = 1
@@ -40,8 +43,10 @@ class Section:
     rows: Iterable[Row]
 
 
-def write_archive(file: IO[bytes], header: Header, sections: Iterable[Section]) -> int:
-    """Returns the number of rows."""
+def write_archive(
+    file: IO[bytes], header: Header, sections: Iterable[Section], files: Iterable[tuple[UUID, bytes]] = ()
+) -> int:
+    """Returns the number of rows. `files` is not touched until `sections` has run out."""
     count = 0
     with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file) as packed:
         packed.write(_line({"format": _FORMAT, "version": _VERSION, **asdict(header)}))
@@ -50,6 +55,8 @@ def write_archive(file: IO[bytes], header: Header, sections: Iterable[Section]) 
             for row in section.rows:
                 packed.write(_line(row))
                 count += 1
+        for uid, content in files:
+            packed.write(_line({"file": str(uid), "content": base64.b64encode(content).decode()}))
         packed.write(_line({"end": True, "rows": count}))
     return count
 
@@ -61,7 +68,8 @@ def _line(value: object) -> bytes:
 class Archive:
     """Reads a backup once, from start to end. It is known to be whole only when `sections` has run out."""
 
-    def __init__(self, file: IO[bytes]) -> None:
+    def __init__(self, file: IO[bytes], on_file: Callable[[UUID, bytes], None] = lambda uid, content: None) -> None:
+        self._on_file = on_file
         self._packed = gzip.GzipFile(mode="rb", fileobj=file)
         self.header = self._read_header()
         self.row_count = 0
@@ -73,6 +81,9 @@ class Archive:
         while isinstance(self._next, dict) and self._next.keys() >= {"table", "columns"}:
             columns = self._next["columns"]
             yield Section(self._next["table"], columns, self._rows(len(columns)))
+        while isinstance(self._next, dict) and self._next.keys() >= {"file", "content"}:
+            self._on_file(*self._decode_file())
+            self._advance()
         if self._next != {"end": True, "rows": self.row_count}:
             raise BackupError(_DAMAGED)
         self.read_to_the_end()
@@ -83,6 +94,12 @@ class Archive:
             while self._packed.read(_LONGEST_HEADER_BYTES):
                 pass
         except (gzip.BadGzipFile, EOFError, zlib.error):
+            raise BackupError(_DAMAGED) from None
+
+    def _decode_file(self) -> tuple[UUID, bytes]:
+        try:
+            return UUID(str(self._next["file"])), base64.b64decode(self._next["content"], validate=True)
+        except (TypeError, ValueError):
             raise BackupError(_DAMAGED) from None
 
     def _rows(self, width: int) -> Iterator[Row]:

@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 
 from config.operations.backups.schema import our_tables
 from conversations.models import Contact, Conversation, Inbox
-from plumbing.models import ApiKey
+from plumbing.models import ApiKey, StoredFile
 from workbench.models.erasure import Erasure
 from workbench.privacy.erasure import erase_contact, erase_conversation
 
@@ -37,6 +37,10 @@ def read_revoked_keys() -> list[Values]:
 
 def read_erasures() -> list[Values]:
     return _read(Erasure.objects.all(), *(f"{name}__{key}" for name, (_model, key) in _LINKS.items()))
+
+
+def read_stored_files() -> list[Values]:
+    return _read(StoredFile.objects.all())
 
 
 def revoke_again(keys: list[Values]) -> list[str]:

@@ -1,7 +1,9 @@
 """Restores a backup: builds the tables as it knew them, fills them and migrates them, all in one transaction."""
 
+import dataclasses
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import IO
 
@@ -14,7 +16,15 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from config.operations.backups.archive import Archive, BackupError, Header, Row, Section
-from config.operations.backups.erasures import ErasedAgain, erase_again, read_erasures, read_revoked_keys, revoke_again
+from config.operations.backups.erasures import (
+    ErasedAgain,
+    erase_again,
+    read_erasures,
+    read_revoked_keys,
+    read_stored_files,
+    revoke_again,
+)
+from config.operations.backups.files import FileReport, FileSpool, sweep_replaced_files
 from config.operations.backups.rows import columns_of, write_rows
 from config.operations.backups.save import holds_data
 from config.operations.backups.schema import Schema, our_tables, upgrade
@@ -43,16 +53,23 @@ class Restored:
     passed_to_staff: int
     revoked_again: list[str]
     erased_again: ErasedAgain
+    files: FileReport = field(default_factory=FileReport)
 
 
 def restore_backup(
     file: IO[bytes], *, now: datetime, replace: bool = False, resume: bool = False, forget_secrets: bool = False
 ) -> Restored:
-    archive = Archive(file)
+    """The files are written after the commit. If that fails, `Restored.files` says why."""
+    with closing(FileSpool()) as spool:
+        restored = _restore_rows(Archive(file, spool.add), now, replace, resume, forget_secrets)
+        return dataclasses.replace(restored, files=spool.write_to_storage())
+
+
+def _restore_rows(archive: Archive, now: datetime, replace: bool, resume: bool, forget_secrets: bool) -> Restored:
     # SQLite can alter tables only with its foreign keys off, and can turn them off only outside a transaction.
     with setup_lock(), connection.constraint_checks_disabled(), transaction.atomic():
         _check_may_replace(replace=replace, now=now)
-        revoked_keys, erasures = read_revoked_keys(), read_erasures()
+        revoked_keys, erasures, files = read_revoked_keys(), read_erasures(), read_stored_files()
         _drop_tables()
         schema = Schema(archive.header.migrations)
         schema.create()
@@ -61,6 +78,7 @@ def restore_backup(
         ContentType.objects.clear_cache()
         call_command("migrate", verbosity=0, interactive=False, skip_checks=True)  # For new permissions and roles.
         revoked, erased = revoke_again(revoked_keys), erase_again(erasures, now=now)
+        sweep_replaced_files(files, now=now)
         passed_to_staff = 0 if resume else pass_unfinished_work_to_staff(now=now)
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":

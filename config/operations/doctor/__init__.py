@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterable, Iterator
 
-from config.operations.doctor import database, machine, service
+from config.operations.doctor import database, files, machine, service
 from config.operations.log_privacy import describe_error
 from plumbing.diagnostics.checks import Check, Level
 
@@ -20,6 +20,7 @@ def run_checks(*, connections: bool = False) -> Iterator[Result]:
         yield from _run_check("Clock", database.check_clock)
         if (yield from _run_check("Migrations", database.check_migrations)):
             yield from _run_check("Workers", service.check_workers)
+            yield from _run_check("Files", files.check_files)
             yield from _run_check("Alarms", service.check_alarms)
             if (yield from _run_check("Secrets", database.check_secrets)):
                 yield from _run_check("Inboxes", service.check_inboxes)
