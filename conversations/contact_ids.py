@@ -3,6 +3,8 @@
 An id is bare digits for a phone number, and anything else as it came.
 """
 
+import random
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -10,12 +12,13 @@ from datetime import datetime, timedelta
 from django.db import IntegrityError
 from django.db.models import QuerySet
 
-from conversations.engine.contact_merge import merge_contacts
+from conversations.engine.contact_merge import ContactBusy, merge_contacts
 from conversations.models import Contact, ContactAlias, Conversation, Inbox
 from plumbing.database import write_transaction
 from plumbing.phone_numbers import comparable_id, spellings
 from plumbing.prepared import first, insert, prepared
 
+_PAUSES_SECONDS = (0, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 1)
 _CLOCK_STEP = timedelta(seconds=1)  # Of a channel's clock. Within one, the last to arrive is the latest.
 
 
@@ -32,9 +35,10 @@ def resolve_contact_id(inbox: Inbox, ids: Sequence[str], *, now: datetime, sent_
         return known[0].contact.external_id
     used_at = min(sent_at or now, now)
     # Someone else may make, merge or erase this contact at this very moment.
-    for _race in range(3):
-        with suppress(IntegrityError, Contact.DoesNotExist, Conversation.DoesNotExist):
+    for pause in _PAUSES_SECONDS:
+        with suppress(IntegrityError, ContactBusy, Contact.DoesNotExist, Conversation.DoesNotExist):
             return _record_ids(inbox, received, used_at, now)
+        time.sleep(random.uniform(0, pause))
     return _record_ids(inbox, received, used_at, now)
 
 

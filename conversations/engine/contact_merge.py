@@ -5,23 +5,30 @@ from typing import Any
 
 from django.contrib.admin.models import LogEntry
 from django.contrib.contenttypes.models import ContentType
-from django.db import IntegrityError, transaction
-from django.db.models import Model, Q
+from django.db import IntegrityError, OperationalError, transaction
+from django.db.models import Model, Q, QuerySet
 
+from conversations.engine.attachment_jobs import KEEP_FILES_JOB, TRANSCRIBE_JOB
 from conversations.engine.lock import locked
 from conversations.engine.outbox import wake_outbox
 from conversations.engine.ownership import close_turn, escalate, unbatch
 from conversations.models import Contact, Conversation, Message, Speaker, TriageReason, Turn
+from plumbing.jobs.queue import schedule
 
 State = Conversation.State
 
+_LOCK_NOT_AVAILABLE = "55P03"
 _STATES_BY_PRECEDENCE = [State.HUMAN, State.TRIAGE, State.BOT, State.RESOLVED]
+
+
+class ContactBusy(Exception):
+    """Another transaction is using the contact. End this one, and try again."""
 
 
 def merge_contacts(contacts: list[Contact], *, now: datetime) -> Contact:
     """Returns the one that stays. Call in a transaction that holds no conversation's lock.
 
-    Raises `Contact.DoesNotExist` if one has just been merged or erased.
+    Raises `Contact.DoesNotExist` if one has just been merged or erased, and `ContactBusy`.
     """
     ids = [contact.pk for contact in contacts]
     named = Q(kind=Conversation.Kind.DIRECT, external_id__in=[contact.external_id for contact in contacts])
@@ -29,10 +36,10 @@ def merge_contacts(contacts: list[Contact], *, now: datetime) -> Contact:
     theirs = Conversation.objects.filter(named | joined, inbox=contacts[0].inbox_id).order_by("pk")
     # Conversations first, as everywhere. Locking the contacts then keeps new rows from pointing at them.
     list(theirs.select_for_update().values("pk"))
-    contacts = list(Contact.objects.select_for_update().filter(pk__in=ids).order_by("pk"))
+    contacts = _lock_without_waiting(Contact.objects.filter(pk__in=ids))
     if len(contacts) < len(ids):
         raise Contact.DoesNotExist
-    conversations = list(theirs.select_for_update())
+    conversations = _lock_without_waiting(theirs)
     direct = {one.external_id: one for one in conversations if not one.is_group}
     kept, *others = sorted(contacts, key=lambda contact: _precedence(contact, direct.get(contact.external_id)))
     for other in others:
@@ -43,12 +50,23 @@ def merge_contacts(contacts: list[Contact], *, now: datetime) -> Contact:
             _merge_conversation(conversation.pk, direct[kept.external_id].pk, now)
         kept.name, kept.no_bot = kept.name or other.name, kept.no_bot or other.no_bot
         kept.opted_out = kept.opted_out or other.opted_out
+        kept.opted_out = kept.opted_out or other.opted_out
         _replace(other, kept)
     kept.save()
     if conversation := direct.get(kept.external_id):
         with locked(conversation.pk, now=now) as held:
             held.contact = kept
     return kept
+
+
+def _lock_without_waiting(rows: QuerySet[Any]) -> list[Any]:
+    """Whoever holds one may be waiting for a conversation that we hold."""
+    try:
+        return list(rows.select_for_update(nowait=True))
+    except OperationalError as error:
+        if getattr(error.__cause__, "sqlstate", None) == _LOCK_NOT_AVAILABLE:
+            raise ContactBusy from None
+        raise
 
 
 def _precedence(contact: Contact, conversation: Conversation | None) -> tuple[Any, ...]:
@@ -77,6 +95,10 @@ def _merge_conversation(old_id: int, kept_id: int, now: datetime) -> None:
         has_acted = turn is not None and turn.changes().filter(echoes_input=False).exists()
         if turn and not has_acted:
             unbatch(turn)
+        for job, due in ((TRANSCRIBE_JOB, "transcript_due_at"), (KEEP_FILES_JOB, "files_due_at")):
+            # A run that is under way will look for the old conversation, and end without storing anything.
+            for message_id in old.messages.exclude(**{due: None}).values_list("pk", flat=True):
+                schedule(job, message_id, at=now, owner_id=old.inbox_id)
         old.turns.update(episode=0)  # Before any of the other's, so that none is answered again.
     with locked(kept_id, now=now) as kept:
         _replace(old, kept)

@@ -16,7 +16,7 @@ from typing import Any
 from django.conf import settings
 from django.db.backends.base.base import BaseDatabaseWrapper
 
-_WAIT_SECONDS = 30
+_WAIT_SECONDS, _WAIT_STEPS = 30, 6
 _TRUSTED_SECONDS = 0.5
 
 
@@ -30,6 +30,15 @@ def new_slots(count: int) -> SimpleQueue[None]:
 
 _slots = new_slots(settings.DATABASE_CONNECTIONS)
 _idle: dict[tuple[Any, ...], list[tuple[Any, float]]] = defaultdict(list)
+
+
+def _take_slot() -> bool:
+    """Waits in steps, so that a process which was frozen meanwhile has lost only one of them."""
+    for _step in range(_WAIT_STEPS):
+        with suppress(Empty):
+            _slots.get(timeout=_WAIT_SECONDS / _WAIT_STEPS)
+            return True
+    return False
 
 
 class PooledConnections(BaseDatabaseWrapper):
@@ -46,11 +55,9 @@ class PooledConnections(BaseDatabaseWrapper):
         spare.execute("")
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
-        try:
-            _slots.get(timeout=_WAIT_SECONDS)
-        except Empty:
+        if not _take_slot():
             message = "This process's connections are all busy. See ROTEIRO_DB_CONNECTIONS."
-            raise self.Database.OperationalError(message) from None
+            raise self.Database.OperationalError(message)
         # A thread that ends without closing its connection gives its slot back too.
         self._free_slot = weakref.finalize(self, _slots.put, None)
         try:

@@ -84,12 +84,13 @@ def test_a_merge_keeps_the_person_who_has_the_conversation_and_what_was_queued(h
     by_number, by_lid = chat_of(hotel, NUMBER), chat_of(hotel, LID)
     by_lid.staff_says("Oi, é o Rui.")
     by_number.post("alguém?")
-    Contact.objects.filter(external_id=NUMBER).update(no_bot=True)
+    Contact.objects.filter(external_id=NUMBER).update(no_bot=True, opted_out=True)
     assert resolve(hotel, LID, NUMBER) == LID
     hotel.wait()
     assert (by_lid.status[0], hotel.agent.accepted()) == ("human", [])
     assert by_lid.row.waiting_since
-    assert (by_lid.row.contact.no_bot, by_lid.row.contact.shown_id) == (True, NUMBER)
+    assert (by_lid.row.contact.no_bot, by_lid.row.contact.opted_out) == (True, True)
+    assert by_lid.row.contact.shown_id == NUMBER
 
 
 def test_a_message_whose_id_was_looked_up_just_before_a_merge_makes_no_second_person(hotel):
@@ -118,7 +119,7 @@ def test_messages_under_every_id_at_once_make_one_person(hotel):
         return chat_of(hotel, *ids).post("oi").status_code
 
     for round_ in range(4):
-        number, lid = f"55319000001{round_}", f"77{round_}@lid"
+        number, lid = f"5531900001{round_:02}", f"77{round_}@lid"
         ids = [(number,), (lid,), (number, lid), (lid,), (f"55319{number[4:]}",), (lid, number)]
         assert at_once(*[partial(write, *some) for some in ids]) == [202] * 6
     assert (Contact.objects.count(), Conversation.objects.count(), Message.objects.count()) == (4, 4, 24)
