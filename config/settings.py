@@ -32,6 +32,7 @@ MAX_REQUEST_BYTES = whole_number(env, "ROTEIRO_MAX_REQUEST_BYTES", 1024 * 1024)
 MAX_MESSAGE_CHARACTERS = whole_number(env, "ROTEIRO_MAX_MESSAGE_CHARACTERS", 20_000)
 MAX_INSTRUCTION_CHARACTERS = whole_number(env, "ROTEIRO_MAX_INSTRUCTION_CHARACTERS", 100_000)
 MAX_FILE_BYTES = whole_number(env, "ROTEIRO_MAX_FILE_BYTES", 25 * 1024 * 1024)
+CHAT_ADDRESS_FILE_BYTES = whole_number(env, "ROTEIRO_CHAT_ADDRESS_FILE_BYTES", 50 * 1024 * 1024, least=0)
 MAX_JSON_DEPTH = whole_number(env, "ROTEIRO_MAX_JSON_DEPTH", 64)
 MAX_TOOL_RESULT_BYTES = whole_number(env, "ROTEIRO_MAX_TOOL_RESULT_BYTES", 256 * 1024)
 # Admin forms are percent-encoded, which takes up to 12 bytes for a character.
@@ -165,6 +166,7 @@ REST_FRAMEWORK = {
     "DEFAULT_THROTTLE_RATES": {
         "chat_visitor": rate(env, "ROTEIRO_CHAT_VISITOR_RATE", "20/minute"),
         "chat_address": rate(env, "ROTEIRO_CHAT_ADDRESS_RATE", "300/hour"),
+        "chat_files": rate(env, "ROTEIRO_CHAT_FILE_RATE", "60/hour"),
         "chat_reading": rate(env, "ROTEIRO_CHAT_READING_RATE", "1200/minute"),
     },
 }

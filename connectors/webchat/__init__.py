@@ -1,1 +1,1 @@
-"""The chat that visitors use in a browser: its page, its embed script and the two routes that the page calls."""
+"""The chat that visitors use in a browser: its page, its embed script and the routes that the page calls."""

@@ -48,6 +48,7 @@ CHANNEL = Channel(
     title=_("Web chat"),
     prepare=prepare,
     send=send,
+    carries=lambda inbox, part: True,
     settings=(Setting("welcome_text", is_content=True), Setting("allowed_origins", is_advanced=True)),
     debounce_seconds=1,
     max_wait_seconds=5,

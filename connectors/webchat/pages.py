@@ -5,6 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
+from django.template.defaultfilters import filesizeformat
 from django.template.loader import render_to_string
 from django.templatetags.static import static
 from django.urls import reverse
@@ -16,11 +17,12 @@ from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.http import require_safe
 
 from connectors.webchat.inboxes import find_chat_inbox
+from connectors.webchat.uploads import max_file_bytes
 from conversations.channels.formatting import render_html
 from conversations.models import Inbox
 
 _POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; connect-src 'self'; "
     "base-uri 'none'; form-action 'none'"
 )
 
@@ -62,9 +64,15 @@ def _policy(inbox: Inbox) -> str:
 
 def _page_options(inbox: Inbox) -> dict[str, Any]:
     too_long = _("This message is too long. The limit is %(limit)s characters.")
+    too_large = _("This file is too large. The limit is %(limit)s.")
     return {
         "visitorsUrl": reverse("webchat:visitors", args=[inbox.slug]),
         "messagesUrl": reverse("webchat:messages", args=[inbox.slug]),
+        "filesUrl": reverse("webchat:files", args=[inbox.slug]),
+        "takesFiles": max_file_bytes() > 0,
+        "maxFileBytes": max_file_bytes(),
+        "maxPhotoBytes": settings.MAX_UPLOAD_BYTES,
+        "attached": _("Attached:"),
         "storageKey": f"roteiro.chat.{inbox.slug}",
         "maxCharacters": settings.MAX_MESSAGE_CHARACTERS,
         "authors": {"visitor": _("You"), "bot": _("Virtual assistant"), "staff": _("Our team")},
@@ -78,6 +86,13 @@ def _page_options(inbox: Inbox) -> dict[str, Any]:
             "offline": _("No connection. Check your internet; we will keep trying."),
             "tooLong": too_long % {"limit": number_format(settings.MAX_MESSAGE_CHARACTERS, force_grouping=True)},
             "rateLimited": _("Too many messages in a short time. Wait a little, then try again."),
+            "fileTooLarge": too_large % {"limit": filesizeformat(max_file_bytes())},
+            "fileType": _("We cannot take this type of file. Try a photo or a PDF."),
+            "fileDamaged": _("This file is empty or damaged. Choose another."),
+            "fileLost": _("Your file was not sent. Attach it again."),
+            "tooManyFiles": _("We cannot take more files for now. Try later, or remove the file and write instead."),
+            "fileGone": _("This file is no longer available."),
+            "fileFailed": _("It could not be opened. Try again."),
             "closed": _("This chat is no longer available."),
             "failed": _("Something went wrong on our side. Please try again."),
         },

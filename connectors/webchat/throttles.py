@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.conf import settings
 from rest_framework.request import Request
 from rest_framework.throttling import SimpleRateThrottle
 from rest_framework.views import APIView
@@ -76,6 +77,33 @@ class AddressWriteThrottle(_AddressThrottle):
 
 class AddressReadThrottle(_AddressThrottle):
     scope = "chat_reading"
+
+
+class AddressFileThrottle(_AddressThrottle):
+    scope = "chat_files"
+
+
+class FileBytesThrottle(_CounterThrottle):
+    """The bytes that an address may store in a day, of which no visitor may take more than half."""
+
+    scope = "chat_bytes"
+
+    @staticmethod
+    def visitor_limit() -> int:
+        return settings.CHAT_ADDRESS_FILE_BYTES // 2
+
+    def get_rate(self) -> str:
+        return f"{settings.CHAT_ADDRESS_FILE_BYTES}/day"
+
+    def allow_bytes(self, request: Request, size: int) -> bool:
+        """A file that does not fit is not counted, so a smaller one still may."""
+        self._period = self.timer() // self.duration
+        limits = {_sender_id(request): self.visitor_limit(), client_address(request): self.num_requests}
+        exceeded = [name for name, limit in limits.items() if self._count(name, size) > limit]
+        if exceeded:
+            for name in limits:
+                self._count(name, -size)
+        return not exceeded
 
 
 def _sender_id(request: Request) -> str:

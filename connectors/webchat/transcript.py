@@ -8,7 +8,9 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 
 from connectors.webchat.visitors import Visitor
 from conversations.channels.formatting import render_html
+from conversations.channels.parts import ChoicesPart, FilePart, LocationPart, Part
 from conversations.models import Conversation, Message, TriageReason, Turn
+from plumbing.file_types import COMMON_IMAGES
 from plumbing.prepared import first, prepared
 
 MOST_MESSAGES = 200
@@ -67,12 +69,18 @@ def read_transcript(visitor: Visitor, summary: ChatSummary) -> dict[str, Any]:
     latest: list[Message] = []
     if summary.conversation_pk:
         visible = _visible_messages(visitor.sender_id).filter(conversation=summary.conversation_pk)
-        latest = list(visible.only("uid", "external_id", "role", "text", "created_at").order_by("-pk")[:MOST_MESSAGES])
+        columns = ("uid", "external_id", "role", "text", "attachments", "part_data", "created_at")
+        latest = list(visible.only(*columns).order_by("-pk")[:MOST_MESSAGES])
     return {
         "messages": [_describe(message) for message in reversed(latest)],
         "typing": summary.is_typing,
         "person": summary.person,
     }
+
+
+def visible_messages_of(inbox_id: int, visitor: Visitor) -> QuerySet[Message]:
+    visible = _visible_messages(visitor.sender_id)
+    return visible.filter(conversation__inbox=inbox_id, conversation__external_id=visitor.conversation_id)
 
 
 def _visible_messages(sender_id: str) -> QuerySet[Message]:
@@ -82,9 +90,31 @@ def _visible_messages(sender_id: str) -> QuerySet[Message]:
     return Message.objects.filter(their_own | sent_to_them)
 
 
-def _describe(message: Message) -> dict[str, str]:
-    at = message.created_at.isoformat(timespec="seconds")
+def _describe(message: Message) -> dict[str, Any]:
+    described: dict[str, Any]
     if message.role == Message.Role.CUSTOMER:
-        return {"id": message.external_id, "author": "visitor", "text": message.text, "at": at}
-    html = render_html(message.text, is_literal=message.is_literal)
-    return {"id": str(message.uid), "author": _AUTHORS[message.role], "html": html, "at": at}
+        described = {"id": message.external_id, "author": "visitor", "text": message.typed_text}
+        parts = [_describe_file(attachment) for attachment in message.attachments if "file" in attachment]
+    else:
+        html = render_html(message.text, is_literal=message.is_literal) if message.text else ""
+        described = {"id": str(message.uid), "author": _AUTHORS[message.role], "html": html}
+        parts = [_describe_part(part, is_literal=message.is_literal) for part in message.parts]
+    return described | {"at": message.created_at.isoformat(timespec="seconds")} | ({"parts": parts} if parts else {})
+
+
+def _describe_part(part: Part, *, is_literal: bool) -> dict[str, Any]:
+    def html(text: str) -> str:
+        return render_html(text, is_literal=is_literal) if text else ""
+
+    if isinstance(part, FilePart):
+        return _describe_file(part.to_attachment()) | {"html": html(part.caption)}
+    if isinstance(part, LocationPart):
+        return {"type": part.type, "name": part.name, "address": part.address, "url": part.url}
+    if isinstance(part, ChoicesPart):
+        return {"type": part.type, "html": html(part.text), "options": part.options}
+    return {"type": part.type, "html": render_html(part.text, is_literal=True)}
+
+
+def _describe_file(attachment: dict[str, Any]) -> dict[str, Any]:
+    facts = {"id": attachment["file"], "name": attachment["name"], "size": attachment["size"]}
+    return {"type": "file", **facts, "isImage": attachment["media_type"] in COMMON_IMAGES}

@@ -15,7 +15,7 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_safe
+from django.views.decorators.http import require_POST, require_safe
 
 from conversations.engine.approval import editable_text
 from conversations.engine.trials import is_answering
@@ -24,8 +24,9 @@ from plumbing.access import display_name
 from plumbing.admin.accessible_choices import accessible_rows
 from plumbing.admin.base import BaseAdmin, PostAction
 from plumbing.admin.display import page_url
+from plumbing.request_limits import limit_request_size
 from plumbing.text import storable
-from workbench.desk import transcript
+from workbench.desk import transcript, uploads
 from workbench.desk.attachments import serve_attachment
 from workbench.desk.badges import state_and_reason, wait
 from workbench.desk.queue import WAITING, conversations_of, queue_url
@@ -46,7 +47,15 @@ class ChatPage(BaseAdmin):
         def read_only(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
             return self.admin_site.admin_view(require_safe(view))
 
+        upload = limit_request_size(settings.MAX_UPLOAD_REQUEST_BYTES)(
+            self.admin_site.admin_view(require_POST(self._attaching_view(uploads.upload_file)))
+        )
+        preview = read_only(self._attaching_view(uploads.preview_file))
+        knowledge_files = read_only(self._attaching_view(uploads.list_knowledge_files))
         return [
+            path("<int:pk>/upload/", upload, name="conversations_conversation_upload"),
+            path("<int:pk>/preview/", preview, name="conversations_conversation_preview"),
+            path("<int:pk>/knowledge-files/", knowledge_files, name="conversations_conversation_knowledge_files"),
             path("<int:pk>/updates/", read_only(self.updates_view), name="conversations_conversation_updates"),
             path("<int:pk>/why/<int:turn_pk>/", read_only(self.why_view), name="conversations_conversation_why"),
             path("<int:pk>/speakers/", read_only(self.speakers_view), name="conversations_conversation_speakers"),
@@ -103,6 +112,14 @@ class ChatPage(BaseAdmin):
             "may_act": self.may(request, "change"),
         }
         return TemplateResponse(request, "admin/desk/why/page.html", context)
+
+    def _attaching_view(self, run: Callable[[HttpRequest, Conversation], HttpResponse]) -> Callable[..., HttpResponse]:
+        def view(request: HttpRequest, pk: int) -> HttpResponse:
+            if not self.may(request, "change"):
+                raise PermissionDenied
+            return run(request, get_object_or_404(self._readable(request), pk=pk))
+
+        return view
 
     def _action_view(self, action: PostAction) -> Callable[..., HttpResponse]:
         """The page's script is answered with updates. Without it, a refusal draws the page with what was typed."""
@@ -163,6 +180,7 @@ class ChatPage(BaseAdmin):
                 person for person in attendants_of(request, conversation).values() if person != request.user
             ],
             "known_labels": accessible_rows(request, Label).values_list("name", flat=True)[:_MOST_LABELS_OFFERED],
+            "attaching": uploads.attaching_context(),
             "longest_text": settings.MAX_MESSAGE_CHARACTERS,
         }
         return TemplateResponse(request, "admin/desk/chat.html", context)

@@ -1,6 +1,6 @@
 """The buttons on a conversation's page."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any
 
@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from conversations import labels
+from conversations.channels.parts import Part
 from conversations.engine import approval, ownership
 from conversations.engine.delivery import retry_delivery
 from conversations.engine.lock import locked
@@ -23,6 +24,7 @@ from plumbing.admin.base import PostAction
 from plumbing.admin.filters import as_id
 from plumbing.text import storable
 from workbench.desk.colleagues import colleagues_of
+from workbench.desk.uploads import attached_parts, with_caption
 
 EVENT_WAS_WAITING = gettext_lazy("Resolved. A business event was waiting, so the bot is dealing with it now.")
 
@@ -49,11 +51,16 @@ def pass_to(request: Any, conversation: Conversation) -> None:
 
 
 def reply(request: Any, conversation: Conversation) -> None:
-    text, now = _typed_text(request), timezone.now()
+    try:
+        attached = attached_parts(request, conversation)
+    except ValidationError as error:
+        raise ActionRefused(error.messages[0]) from None
+    text, parts = with_caption(_typed_text(request, is_required=not attached), attached)
+    now = timezone.now()
     with locked(conversation.pk, now=now) as current:
-        if not _is_already_sent(request, current, Message.Role.STAFF, text):
+        if not _is_already_sent(request, current, Message.Role.STAFF, text, parts):
             ownership.check_not_taken(current, request.user)
-            ownership.reply_as_staff(current.pk, text, now=now, by=request.user)
+            ownership.reply_as_staff(current.pk, text, now=now, by=request.user, parts=parts)
 
 
 def note(request: Any, conversation: Conversation) -> None:
@@ -151,9 +158,9 @@ def id_or_zero(typed: str | None) -> int:
     return as_id(typed) or 0
 
 
-def _typed_text(request: Any) -> str:
+def _typed_text(request: Any, *, is_required: bool = True) -> str:
     text = storable(request.POST.get("text", "")).replace("\r\n", "\n").strip()
-    if not text:
+    if is_required and not text:
         raise ActionRefused(_("Write something first."))
     if len(text) > (limit := settings.MAX_MESSAGE_CHARACTERS):
         raise ActionRefused(_("That is too long. The limit is %(limit)d characters.") % {"limit": limit})
@@ -166,9 +173,12 @@ def _unseen(request: Any, conversation: Conversation) -> QuerySet[Message]:
     return conversation.messages.filter(pk__gt=last_seen) if last_seen else Message.objects.none()
 
 
-def _is_already_sent(request: Any, conversation: Conversation, role: Message.Role, text: str) -> bool:
+def _is_already_sent(
+    request: Any, conversation: Conversation, role: Message.Role, text: str, parts: Sequence[Part] | None = None
+) -> bool:
     """Whether this is a repeat. A phone that lost the response sends again, and the customer must get it once."""
-    return _unseen(request, conversation).filter(role=role, user=request.user, text=text).exists()
+    same_text = _unseen(request, conversation).filter(role=role, user=request.user, text=text)
+    return any(parts is None or message.parts == list(parts) for message in same_text)
 
 
 def _chosen_attempt(request: Any, conversation: Conversation, *statuses: Attempt.Status) -> Attempt:

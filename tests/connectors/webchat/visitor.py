@@ -16,7 +16,7 @@ class Visitor:
 
     def post(self, text, *, headers=None, **fields):
         body = {"id": uuid.uuid4().hex, "text": text, **fields}
-        return self.client.post(self.url, body, content_type="application/json", headers=self._signed(headers))
+        return self.client.post(self.url, body, content_type="application/json", headers=self.signed(headers))
 
     def say(self, text):
         """Send and let the turn start. Returns the conversation as the agent and the API know it."""
@@ -26,7 +26,7 @@ class Visitor:
         return self.hotel.chat(id=Message.objects.get(external_id=id).conversation.external_id)
 
     def poll(self, etag=None):
-        return self.client.get(self.url, headers=self._signed({"If-None-Match": etag} if etag else {}))
+        return self.client.get(self.url, headers=self.signed({"If-None-Match": etag} if etag else {}))
 
     @property
     def view(self):
@@ -36,5 +36,5 @@ class Visitor:
     def lines(self):
         return [(line["author"], line.get("text") or strip_tags(line["html"])) for line in self.view["messages"]]
 
-    def _signed(self, headers):
+    def signed(self, headers=None):
         return {"Authorization": f"Bearer {self.token}", **(headers or {})}

@@ -4,6 +4,7 @@ import { Composer } from "./composer.js";
 import { Frame } from "./frame.js";
 import { Log, setText } from "./log.js";
 import { Outbox } from "./outbox.js";
+import { Parts } from "./parts.js";
 import { Poller } from "./poller.js";
 import { Server } from "./server.js";
 
@@ -14,7 +15,9 @@ let latest = { typing: false, person: null };
 const server = new Server(options);
 const poller = new Poller({ look, pace });
 
-const log = new Log(options, {
+const parts = new Parts(options, { fetchFile: (id) => server.fetchFile(id), choose: send });
+
+const log = new Log(options, parts, {
   retry() {
     report({ sending: null });
     outbox.flush();
@@ -31,20 +34,14 @@ const outbox = new Outbox(options, server, {
   failed(problem) {
     report({ sending: problem.kind });
   },
-  refused(message) {
+  refused(message, kind) {
     log.remove(message);
-    composer.putBack(message.text);
-    report({ writing: "tooLong" });
+    composer.putBack(message.text, ["tooLong", "tooManyFiles"].includes(kind) ? message.file : null);
+    report({ writing: kind });
   },
 });
 
-const composer = new Composer(options, {
-  send(text) {
-    outbox.add(text);
-    log.goToEnd();
-  },
-  tooLong: (isTooLong) => report({ writing: isTooLong ? "tooLong" : null }),
-});
+const composer = new Composer(options, { send, problem: (kind) => report({ writing: kind }) });
 
 const frame = new Frame({
   opened() {
@@ -53,6 +50,11 @@ const frame = new Frame({
     poller.wake();
   },
 });
+
+function send(text, file) {
+  outbox.add(text, file);
+  log.goToEnd();
+}
 
 // What a reload left unsent goes once the history is drawn, so that it stays below it.
 let hasLooked = false;
@@ -98,6 +100,7 @@ function report(changes) {
   setText(document.getElementById("problem"), options.problems[kind] ?? "");
 }
 
+window.addEventListener("beforeunload", (event) => outbox.hasFile && event.preventDefault());
 window.addEventListener("offline", () => report({ reading: "offline" }));
 window.addEventListener("online", () => poller.wake());
 window.addEventListener("storage", () => poller.wake()); // Another tab has begun the conversation.

@@ -22,7 +22,7 @@ export class Frame {
     const close = document.getElementById("close");
     close.addEventListener("click", () => this.tell("close"));
     window.addEventListener("keydown", (event) => {
-      if (event.key === "Escape" && !event.isComposing) this.tell("close");
+      if (event.key === "Escape" && !event.isComposing && !document.querySelector("dialog[open]")) this.tell("close");
     });
     window.addEventListener("message", ({ source, data }) => {
       if (source !== window.parent || !["opened", "closed"].includes(data?.roteiro)) return;

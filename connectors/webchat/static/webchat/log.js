@@ -1,13 +1,15 @@
 // Draws the conversation. A message is added once and then left in place, so a screen reader says it once.
 
+import { fromTemplate, isPicture } from "./parts.js";
+
 const NEAR_END_PX = 60;
 const SAME_RUN_MS = 5 * 60_000;
 
 const byId = (id) => document.getElementById(id);
-const fromTemplate = (id) => byId(id).content.firstElementChild.cloneNode(true);
 
 export class Log {
   #options;
+  #parts;
   #retry;
   #nodes = new Map();
   #list = byId("log");
@@ -15,7 +17,8 @@ export class Log {
   #followsEnd = true;
   #lastTop = 0;
 
-  constructor(options, { retry }) {
+  constructor(options, parts, { retry }) {
+    this.#parts = parts;
     this.#options = options;
     this.#retry = retry;
     this.#scroller.addEventListener("scroll", () => this.#noteScroll());
@@ -34,7 +37,12 @@ export class Log {
     let previous = null;
     for (const message of messages) {
       let node = this.#nodes.get(message.id);
-      if (!node) {
+      if (node?.dataset.hasOwnCopy) {
+        // The server's copy shows where the original, such as a HEIC, does not.
+        const isBetter = message.parts?.[0].isImage && !node.querySelector("img").naturalWidth;
+        if (isBetter) node.querySelector(".part").replaceWith(...this.#drawParts(message));
+        delete node.dataset.hasOwnCopy;
+      } else if (!node) {
         node = this.#draw(message);
         if (previous) previous.after(node);
         else this.#list.insertBefore(node, this.#list.querySelector(".sending, .failed"));
@@ -57,7 +65,7 @@ export class Log {
   }
 
   remove({ id }) {
-    this.#nodes.get(id).remove();
+    this.#nodes.get(id)?.remove();
     this.#nodes.delete(id);
     this.#settle();
   }
@@ -68,7 +76,13 @@ export class Log {
     this.#follow();
   }
 
-  #draw({ id, author, text, html, at }) {
+  #drawParts({ parts = [], file }) {
+    if (!file) return parts.map((part) => this.#parts.draw(part));
+    return [this.#parts.draw({ type: "file", name: file.name, size: file.size, isImage: isPicture(file), blob: file })];
+  }
+
+  #draw(message) {
+    const { id, author, text, html, at } = message;
     const node = fromTemplate("message");
     node.classList.add(author);
     Object.assign(node.dataset, { author, at: Date.parse(at) });
@@ -76,10 +90,13 @@ export class Log {
     Object.assign(node.querySelector("time"), { dateTime: at, textContent: describeTime(new Date(at)) });
     const bubble = node.querySelector(".bubble");
     if (author === "visitor") {
-      bubble.textContent = text;
+      bubble.append(...this.#drawParts(message));
+      if (text) bubble.append(Object.assign(document.createElement("p"), { textContent: text }));
+      if (message.file) node.dataset.hasOwnCopy = true;
     } else {
       bubble.classList.add("rich");
       bubble.innerHTML = html; // Made by the server, which escapes everything that is not its own markup.
+      bubble.append(...this.#drawParts(message));
     }
     this.#nodes.set(id, node);
     return node;
@@ -98,6 +115,12 @@ export class Log {
       const before = node.previousElementSibling?.dataset;
       const continues = before?.author === node.dataset.author && node.dataset.at - before.at < SAME_RUN_MS;
       node.classList.toggle("continues", continues);
+    }
+    // Choices close once the visitor has answered. A disabled button would drop the keyboard's focus.
+    let isAnswered = false;
+    for (const node of [...this.#list.children].reverse()) {
+      isAnswered ||= node.dataset.author === "visitor";
+      for (const button of node.querySelectorAll(".options button")) button.ariaDisabled = isAnswered;
     }
     this.#follow();
   }

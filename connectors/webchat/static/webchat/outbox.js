@@ -1,5 +1,6 @@
 // The visitor's messages that the server has not confirmed. They leave in order, and a retry keeps its id.
 
+import { REFUSALS, Problem } from "./server.js";
 import { TabValue } from "./storage.js";
 
 export class Outbox {
@@ -9,7 +10,7 @@ export class Outbox {
   #unsent;
   #isSending = false;
 
-  /** `events` has `status(message, name)`, `sent()`, `failed(problem)` and `refused(message)`. */
+  /** `events` has `status(message, name)`, `sent()`, `failed(problem)` and `refused(message, kind)`. */
   constructor({ storageKey }, server, events) {
     this.#server = server;
     this.#events = events;
@@ -22,16 +23,20 @@ export class Outbox {
     return this.#unsent.length === 0;
   }
 
-  add(text) {
-    this.#unsent.push({ id: randomId(), author: "visitor", text, at: new Date().toISOString() });
-    this.#stored.write(this.#unsent);
+  get hasFile() {
+    return this.#unsent.some((message) => message.file);
+  }
+
+  add(text, file = null) {
+    this.#unsent.push({ id: randomId(), author: "visitor", text, file, hadFile: Boolean(file), at: new Date().toISOString() });
+    this.#store();
     this.flush();
   }
 
   /** A send that seemed to fail may have arrived all the same. */
   confirm(ids) {
     this.#unsent = this.#unsent.filter((message) => !ids.includes(message.id));
-    this.#stored.write(this.#unsent);
+    this.#store();
   }
 
   async flush() {
@@ -50,18 +55,24 @@ export class Outbox {
 
   async #send(message) {
     try {
+      if (message.hadFile && !message.file) throw new Problem("fileLost");
       await this.#server.send(message);
       this.#events.status(message, "sent");
       this.#events.sent();
     } catch (problem) {
-      if (problem.kind !== "tooLong") throw problem;
-      this.#events.refused(message); // No retry could succeed, and it would hold up the rest.
+      if (!REFUSALS.includes(problem.kind)) throw problem;
+      this.#events.refused(message, problem.kind); // A retry would fail too, and hold up the rest.
     }
     this.confirm([message.id]);
   }
 
+  // A file does not outlast a reload.
+  #store() {
+    this.#stored.write(this.#unsent.map((message) => ({ ...message, file: null })));
+  }
+
   #markAll(status) {
-    for (const message of this.#unsent) this.#events.status(message, status);
+    for (const message of this.#unsent.filter(({ file, hadFile }) => file || !hadFile)) this.#events.status(message, status);
   }
 }
 

@@ -1,10 +1,13 @@
-// The boxes for a reply, a note and an edit. What is typed is kept, through reloads too, until the server has it.
+// The boxes for a reply, a note and an edit. What is typed or attached is kept, through reloads too, until it is sent.
+
+import { Attachments } from "./attachments.js";
 
 export class Composer {
   constructor(element, name) {
     this.element = element;
     this.key = `roteiro-drafts-${name}`;
     this.forms = Object.fromEntries([...element.querySelectorAll("form")].map((form) => [form.id, form]));
+    this.attachments = new Attachments(this.forms.reply, { changed: () => this.changed() });
     this.restore();
     element.addEventListener("input", () => this.changed());
     element.addEventListener("keydown", (event) => {
@@ -32,9 +35,10 @@ export class Composer {
       // Storage is switched off, so a draft lasts only as long as the page.
     }
     for (const name of ["reply", "note"]) this.box(name).value ||= kept[name] ?? "";
+    this.attachments.restore(kept.files);
     this.unconfirmed = kept.unconfirmed ?? {};
     if (kept.editing && (!this.editing || this.editing === kept.editing)) this.showEdit(kept.editing, kept.edit);
-    if (kept.note && !kept.reply) this.element.querySelector("[value=note]").checked = true;
+    if (kept.note && !kept.reply && !kept.files) this.element.querySelector("[value=note]").checked = true;
     this.changed();
   }
 
@@ -46,6 +50,7 @@ export class Composer {
       box.style.height = "";
       if (box.value && box.scrollHeight) box.style.height = `${box.scrollHeight + 2}px`;
     }
+    if (this.attachments.draft.length) drafts.files = this.attachments.draft;
     if (Object.keys(this.unconfirmed).length) drafts.unconfirmed = this.unconfirmed;
     try {
       if (Object.values(drafts).some(Boolean)) sessionStorage.setItem(this.key, JSON.stringify(drafts));
@@ -84,7 +89,8 @@ export class Composer {
   // was on the page at the first try: by that, the server knows a second try from a new message with the same words.
   sending(form, lastId) {
     const lastSeen = this.unconfirmed[form.id]?.lastSeen ?? lastId;
-    this.unconfirmed[form.id] = { lastSeen, text: form.elements.text.value };
+    const files = form === this.forms.reply ? this.attachments.uids : [];
+    this.unconfirmed[form.id] = { lastSeen, text: form.elements.text.value, files };
     this.changed();
     return lastSeen;
   }
@@ -96,15 +102,18 @@ export class Composer {
 
   // Empties each box whose text turns out to have arrived, and says whether there was one.
   confirmFrom(log) {
-    const arrived = Object.entries(this.unconfirmed).filter(([name, { text, lastSeen }]) =>
-      log.hasOwn(text, { after: lastSeen, isNote: name === "note" }),
+    const arrived = Object.entries(this.unconfirmed).filter(([name, { text, lastSeen, files }]) =>
+      files?.length
+        ? log.hasOwnFiles(files, { after: lastSeen })
+        : log.hasOwn(text, { after: lastSeen, isNote: name === "note" }),
     );
     for (const [name, { text }] of arrived) this.sent(this.forms[name], text);
     return arrived.length > 0;
   }
 
-  // Whatever was typed while `text` was on its way stays in the box.
+  // Whatever was typed or attached while `text` was on its way stays in the box.
   sent(form, text) {
+    this.attachments.removeSent(this.unconfirmed[form.id]?.files ?? []);
     delete this.unconfirmed[form.id];
     const box = form.elements.text;
     if (box.value.startsWith(text)) box.value = box.value.slice(text.length).trimStart();

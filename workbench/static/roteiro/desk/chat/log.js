@@ -47,6 +47,11 @@ export class Log {
     return moments(this.list).some((moment) => idOf(moment) > after && moment.querySelector(own)?.textContent === text.trim());
   }
 
+  hasOwnFiles(uids, { after }) {
+    const hasAll = (moment) => uids.every((uid) => moment.querySelector(`[data-own] [data-file="${uid}"]`));
+    return moments(this.list).some((moment) => idOf(moment) > after && hasAll(moment));
+  }
+
   // The column is reversed, so it is scrolled from its end.
   get isAtEnd() {
     return Math.abs(this.scroller.scrollTop) < NEAR_THE_END_PIXELS;

@@ -98,7 +98,7 @@ async function onSubmit(event) {
   isPressing = true;
   presses += 1;
   busy.setAttribute("aria-busy", "true");
-  await press(form, event.submitter);
+  if (form.id !== "reply" || (await composer.attachments.settle())) await press(form, event.submitter);
   busy.removeAttribute("aria-busy");
   isPressing = false;
 }
