@@ -148,7 +148,7 @@ class TurnContext:
             history=[self._said(message) for message in [*recalled, *self.history, *self.batch]],
             tool_results=[
                 *self.shown.as_tool_results(),
-                *sendables_as_evidence(self.sendables, self.tool_results),
+                *sendables_as_evidence(self.sendables, self.tool_results, parts),
                 *(trim_to_evidence(call, reply, self.inbox.language) for call in calls),
                 *(call for call in self.failed_calls if call.tool not in PART_TOOLS),
             ],

@@ -40,7 +40,9 @@ def describe_sendables(listings: Mapping[str, Listing]) -> list[str]:
     ]
 
 
-def sendables_as_evidence(listings: Mapping[str, Listing], calls: Iterable[ToolResult]) -> list[ToolResult]:
+def sendables_as_evidence(
+    listings: Mapping[str, Listing], calls: Iterable[ToolResult], parts: Iterable[Part]
+) -> list[ToolResult]:
     """What staff wrote about them supports a reply as an article does. A caption is the agent's, and does not."""
     written = {entry.title: entry.description for listing in listings.values() for entry in listing.entries}
     for call in calls:
@@ -49,13 +51,15 @@ def sendables_as_evidence(listings: Mapping[str, Listing], calls: Iterable[ToolR
             title = attached["name"].rpartition(".")[0] if call.tool == SEND_FILE else attached["name"]
             written[title] = f"{attached.get('address', '')} {call.result.get('description', '')}".strip()
     articles = [{"question": title, "answer": f"{title}. {about}".strip()} for title, about in written.items()]
+    if names := [part.name for part in parts if isinstance(part, FilePart | LocationPart)]:  # For the meaning check.
+        articles.append({"question": "Attachments", "answer": f"Sent with this reply: {', '.join(names)}"})
     return [ToolResult("knowledge_files", {}, articles, changes_something=False, id=SENDABLES)] if articles else []
 
 
 def read_attached_parts(attempt: Attempt) -> list[Part]:
     """Only this attempt's calls count, so nothing of a reply that was corrected leaves with the next."""
     calls = attempt.tool_calls.filter(tool__in=PART_TOOLS, status=ToolCall.Status.OK)
-    return [part_from_json(result["attached"]) for result in calls.values_list("result", flat=True)]
+    return [part_from_json(result["attached"]) for result in calls.values_list("result", flat=True) if result]
 
 
 def arrange_parts(text: str, parts: Iterable[Part]) -> tuple[Part, ...]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from guardrails.context import GuardContext
 from guardrails.languages import Language
+from guardrails.statements.action_evidence import find_action_evidence
 from guardrails.statements.action_parser import Action
 from guardrails.statements.clauses import Clause, language_for, sentences_of, words_in
 from guardrails.statements.lexicon import Lexicon, lexicon_of
@@ -27,8 +28,17 @@ def find_missing_attachments(context: GuardContext) -> Iterator[Span]:
         for clause in sentence:
             if clause.tags & {"if", "elsewhere"}:
                 break
-            if not clause.is_question and _presents_a_file(clause):
+            if not clause.is_question and _presents_a_file(clause) and not _has_tool_sent(context):
                 yield clause.span
+
+
+def _has_tool_sent(context: GuardContext) -> bool:
+    """The business may have a tool of its own that sends files."""
+    writes = {call.id for call in context.case.tool_results if call.is_current and call.changes_something}
+    return bool(writes) and any(
+        evidence.origin == "tool" and evidence.origin_id in writes and evidence.types & {"send", "any"}
+        for evidence in find_action_evidence(context)
+    )
 
 
 def _presents_a_file(clause: Clause) -> bool:

@@ -39,7 +39,8 @@ class Sendable(models.Model):
             raise ValidationError({"title": _("This title is already in use in this knowledge base.")})
 
     def has_namesake(self) -> bool:
-        others = type(self)._default_manager.filter(knowledge_base=self.knowledge_base_id or 0).exclude(pk=self.pk or 0)
+        rows: Any = type(self)._default_manager
+        others = rows.filter(knowledge_base=self.knowledge_base_id or 0).exclude(pk=self.pk or 0)
         return normalize_name(self.title) in map(normalize_name, others.values_list("title", flat=True))
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from guardrails.case import Case, HistoryMessage
+from guardrails.case import Case, HistoryMessage, ToolResult
 from guardrails.runner import run_guards
 
 
@@ -18,6 +18,8 @@ def is_held(language, reply, **fields):
         ("en", "I've attached the PDF."),
         ("en", "The photo is attached."),
         ("en", "I've sent you the menu."),
+        ("en", "I'll send you the photo now."),
+        ("pt", "Vou te enviar a foto."),
         ("pt", "Segue a foto do quarto!"),
         ("pt", "Claro, aqui estão as fotos."),
         ("pt", "Segue em anexo o cardápio."),
@@ -62,3 +64,9 @@ def test_an_earlier_file_shows_that_one_was_sent_but_not_that_one_is_here():
     history = [HistoryMessage("agent", "Look.", attached=("file",)), HistoryMessage("customer", "And the pool?")]
     assert not is_held("en", "I've already sent the photo.", history=history)
     assert is_held("en", "Here is the photo of the pool.", history=history)
+
+
+@pytest.mark.parametrize(("tool", "is_unsupported"), [("send_invoice", False), ("cancel_booking", True)])
+def test_the_businesss_own_tool_may_have_sent_it(tool, is_unsupported):
+    calls = [ToolResult(tool, {}, {"ok": True}, changes_something=True, id="1")]
+    assert is_held("en", "Here is the PDF.", tool_results=calls) == is_unsupported

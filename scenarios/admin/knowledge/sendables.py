@@ -83,6 +83,11 @@ class KnowledgeFileForm(forms.ModelForm):
     stored = forms.CharField(required=False, widget=forms.HiddenInput)
     upload_error: ValidationError | None = None
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.pk and "upload" in self.fields:
+            self.fields["upload"].label = _("Replace it with another")
+
     def clean(self) -> dict[str, Any] | None:
         if self.upload_error:
             self.add_error("upload", self.upload_error)

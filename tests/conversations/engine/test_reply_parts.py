@@ -2,8 +2,11 @@
 
 import pytest
 from django.urls import reverse
+from django.utils import timezone
 
+from conversations.engine.context import load_context
 from conversations.models import Attempt, Turn
+from guardrails.meaning.documents import build_documents, find_quotation
 from guardrails.models import Policy
 from scenarios.models import KnowledgeFile
 from tests.support.hotel import make_knowledge, post
@@ -131,6 +134,15 @@ def test_a_policy_that_sends_failed_replies_sends_none_with_parts(chat, boss):
 def test_here_is_the_photo_needs_one(chat):
     assert chat.reply("Aqui está a foto da suíte.") == "retry"
     assert chat.reply("Aqui está a foto da suíte.", parts=[{"type": "file", "name": "Suíte"}]) == "accepted"
+
+
+def test_the_meaning_check_can_quote_what_is_attached_but_not_a_caption(chat):
+    chat.reply("Veja.", parts=[MENU | {"caption": "Feito pela nossa cozinheira"}])
+    attempt = Attempt.objects.get()
+    case = load_context(attempt.turn_id, now=timezone.now()).case(attempt.reply_text, attempt.parts)
+    documents = build_documents(case, is_strict=True)
+    assert find_quotation("Sent with this reply: Cardápio.pdf", documents).document.is_evidence
+    assert find_quotation("Feito pela nossa cozinheira", documents) is None
 
 
 def test_the_same_words_with_another_file_are_no_loop(chat):

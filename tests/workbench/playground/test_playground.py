@@ -5,6 +5,8 @@ from django.utils import translation
 from conversations.models import Conversation, InboxLimit
 from scenarios.models import Scenario
 from scenarios.tools.definitions import TOOLS, Tool, ToolOutput
+from tests.support.sendables import add_file
+from workbench.rehearsals.exchanges import answered_turns, read_exchanges
 
 pytestmark = pytest.mark.one_database
 
@@ -90,3 +92,17 @@ def test_an_inbox_beyond_the_persons_limit_is_refused(hotel, editor, django_user
     InboxLimit.objects.create(user=django_user_model.objects.get(username="editor"))
     assert Playground(hotel, editor, "new").post("oi").status_code == 400
     assert not Conversation.with_trials.exists()
+
+
+def test_a_trial_shows_its_parts_and_a_rehearsal_reads_them(hotel, editor):
+    add_file(hotel.inbox.knowledge.get(), "Cardápio")
+    Scenario.objects.filter(slug="booking").update(tools=["send_file"])
+    playground = Playground(hotel, editor)
+    chat = playground.say("tem cardápio?")
+    parts = [{"type": "file", "name": "Cardápio"}, {"type": "choices", "options": ["Almoço", "Jantar"]}]
+    assert chat.reply("Veja.", parts=parts) == "accepted"
+    assert "Cardápio.pdf</bdi>" in playground.page
+    assert "Jantar</li>" in playground.page
+    [exchange] = read_exchanges(answered_turns(Conversation.with_trials.latest("pk")))
+    assert exchange.replies == ["Veja.\n\n📎 Cardápio.pdf\n\n1. Almoço\n2. Jantar"]
+    assert hotel.channel.requests == []

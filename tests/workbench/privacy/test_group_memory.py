@@ -10,6 +10,7 @@ from conversations.groups.memory_format import find_stored_memories
 from conversations.models import Attempt, Speaker, ToolCall
 from tests.support.hotel import make_scenario
 from tests.support.peers import completion
+from tests.support.sendables import let_the_bot_send
 from tests.workbench.privacy.helpers import BRUNO, DAY, ZELIA, erase, save_rehearsal, tables_holding
 from tests.workbench.privacy.test_retention import keep_for
 from workbench.privacy import retention
@@ -95,3 +96,19 @@ def test_the_memory_is_found_in_a_prompt_for_hermes(hotel, group):
 def test_a_rehearsal_does_not_expect_the_tool_that_needs_a_group(group, boss):
     rehearsal = save_rehearsal(boss, group)
     assert (rehearsal.messages[-1], rehearsal.tools) == ("o que falaram da piscina", [])
+
+
+def test_a_name_is_erased_from_the_captions_and_choices_sent_to_others(hotel):
+    let_the_bot_send(hotel)
+    chat = hotel.chat(kind="group")
+    chat.say("Bom dia", sender=ZELIA)
+    chat.say("tem cardápio?", sender=BRUNO, mentions_bot=True)
+    file = {"type": "file", "name": "Cardápio", "caption": f"Para você e {ZELIA['name']}"}
+    options = {"type": "choices", "text": "Quem vem?", "options": [ZELIA["name"], "Ninguém"]}
+    assert chat.reply("Veja.", parts=[file, options]) == "accepted"
+    chat.say("1", sender=BRUNO, mentions_bot=True)
+    assert chat.reply("Certo.") == "accepted"
+    erase(hotel)
+    hotel.wait(5)
+    assert tables_holding() == set()
+    assert [part["type"] for part in chat.record["messages"][1]["parts"]] == ["file", "choices"]
