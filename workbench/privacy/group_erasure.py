@@ -48,7 +48,9 @@ def remove_speaker(conversation: Conversation, contact: Contact, *, now: datetim
     delete_unused_pieces(conversation.pk)
     schedule_sweep()
     redact_rows(personal, later.exclude(role=Message.Role.CUSTOMER), "text", "part_data", "attachments")
-    redact_rows(personal, later.exclude(chosen_option=""), "chosen_option")
+    choosing = later.exclude(chosen_option="")  # The option is the bot's wording, and the turn's text repeats it.
+    redact_rows(personal, conversation.turns.filter(pk__in=choosing.values("turn")), "text")
+    redact_rows(personal, choosing, "chosen_option")
     redact_rows(
         personal, later.filter(reply_to__isnull=False).exclude(reply_to__role=Message.Role.CUSTOMER), "quoted_text"
     )

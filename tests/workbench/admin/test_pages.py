@@ -18,6 +18,7 @@ from plumbing.admin.display import list_url, page_url
 from plumbing.jobs.workers import announce_worker
 from scenarios.models import CustomTool, McpServer, Provider
 from tests.support.hotel import make_knowledge, make_scenario
+from tests.support.sendables import add_file, add_place
 from tests.workbench.admin.pages import press, words
 from tests.workbench.experiments.rows import ended_experiment
 from workbench.models.alert import AlertRecipient
@@ -46,6 +47,8 @@ def add_one_of_everything(hotel, number):
     ended_experiment(inbox, scenario, **common, goal="label", goal_label=name)
     Rehearsal.objects.create(**common, inbox=inbox, scenario=scenario, messages=[name], says=[name])
     inbox.knowledge.get().tables.create(name=name, description=name, columns=[name])
+    add_file(inbox.knowledge.get(), name, name)
+    add_place(inbox.knowledge.get(), name)
     CustomTool.objects.create(**common, description=name, url=hotel.agent.url, parameters=[{"name": name}])
     Provider.objects.create(**common, base_url="http://127.0.0.1/v1", model=name)
     McpServer.objects.create(**common, url=hotel.agent.url)
