@@ -3,6 +3,7 @@ import uuid
 from django.conf import settings
 from django.db import models
 from django.db.models import F, Q
+from django.utils import timezone
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
@@ -110,3 +111,10 @@ class ScheduledMessage(models.Model):
     def is_open(self) -> bool:
         """Whether staff can still send it or cancel it."""
         return self.status in (self.Status.SCHEDULED, self.Status.NOT_SENT)
+
+    @property
+    def staff_can_send(self) -> bool:
+        """Whether it is held up by something that their word would settle."""
+        if self.reason in (self.Reason.WINDOW_CLOSED, self.Reason.BAD_TEMPLATE):
+            return not self.inbox.channel_type.is_window_closed(self.conversation, timezone.now())
+        return self.reason not in ("", self.Reason.OPTED_OUT)

@@ -37,7 +37,7 @@ def schedule_reminder(context: ToolContext, *, at: str, text: str) -> ToolOutput
                 _store(context, text, moment)
         except ValidationError as error:
             raise ToolError(f"Nothing was scheduled. {' '.join(error.messages)}") from None
-    return ToolOutput({"reminder_scheduled_for": f"{moment:%Y-%m-%d %H:%M}"})
+    return ToolOutput({"will_remind_at": f"{moment:%Y-%m-%d %H:%M}"})
 
 
 def _parse_time(at: str, inbox: Inbox) -> datetime:

@@ -31,7 +31,7 @@ def remind(chat, at="2030-03-13T09:00", text=TEXT):
     ],
 )
 def test_the_agent_schedules_one_and_says_so(hotel, chat, reply):
-    assert remind(chat)["result"] == {"reminder_scheduled_for": "2030-03-13 09:00"}
+    assert remind(chat)["result"] == {"will_remind_at": "2030-03-13 09:00"}
     assert chat.reply(reply) == "accepted"
     hotel.wait(22 * HOUR)
     assert chat.heard() == [reply, TEXT]
