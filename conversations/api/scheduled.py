@@ -18,7 +18,6 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from conversations.api.auth import find_inbox
-from conversations.api.conversations import find_conversation
 from conversations.channels.parts import TemplatePart
 from conversations.models import Conversation, Inbox, Message, ScheduledMessage
 from conversations.scheduled.reminders import cancel_scheduled, check_time, find_or_start_conversation, schedule_message
@@ -203,13 +202,15 @@ def _schedule(inbox: Inbox, asked: dict[str, Any], now: datetime) -> ScheduledMe
     at, field = asked.get("send_at", now), "send_at"
     try:
         check_time(inbox, at, now=now, may_move=True)
+        field = "expires_at"
+        check_time(inbox, asked.get("expires_at", at), now=now, may_move=True)
         field = "template"
         template = _fill(inbox, **asked["template"]) if "template" in asked else None
-        field = "to"
+        field = "to" if "to" in asked else "conversation_id"
         if "to" in asked:
             conversation = find_or_start_conversation(inbox, asked["to"]["address"], name=asked["to"]["name"], now=now)
         else:
-            conversation = find_conversation(inbox.slug, asked["conversation_id"])
+            conversation = _find_conversation(inbox, asked["conversation_id"])
         field = "expires_at"
         return schedule_message(
             conversation.pk,
@@ -225,6 +226,12 @@ def _schedule(inbox: Inbox, asked: dict[str, Any], now: datetime) -> ScheduledMe
         if (code := getattr(error, "code", None)) in _CONFLICTS:
             raise Conflict(error.messages[0], code) from None
         raise ValidationError({field: error}) from None
+
+
+def _find_conversation(inbox: Inbox, external_id: str) -> Conversation:
+    if conversation := inbox.conversations.filter(external_id=external_id).first():
+        return conversation
+    raise ValidationError("The inbox has no such conversation. To write first, give `to`.", code="not_found")
 
 
 def _fill(inbox: Inbox, *, name: str, language: str, parameters: dict[str, str]) -> TemplatePart:

@@ -7,6 +7,7 @@ import logging
 import os
 import socket
 import uuid
+from datetime import timedelta
 from itertools import cycle
 from urllib.parse import urlsplit
 
@@ -14,6 +15,7 @@ import pytest
 import requests
 import schemathesis
 from django.test.testcases import QuietWSGIRequestHandler
+from django.utils import timezone
 from hypothesis import HealthCheck, given, seed, settings
 from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
@@ -86,6 +88,10 @@ class Rows:
         if "{attempt}" in path:
             turn = self._chat().turn
             values, token = {"attempt": turn["reply_url"].split("/")[-2], "name": next(self._tools)}, turn["token"]
+        elif "/scheduled/{id}" in path:
+            later = (timezone.now() + timedelta(days=9)).isoformat()
+            body = {"id": uuid.uuid4().hex, "conversation_id": self._chat().id, "text": "Oi", "send_at": later}
+            values["id"] = self.hotel.api("inboxes/hotel/scheduled", body).json()["id"]
         elif "{id}" in path:
             values["id"] = self._chat().id  # Also the id of its contact.
         elif "/scenarios/{slug}" in path:

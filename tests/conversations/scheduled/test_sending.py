@@ -1,5 +1,7 @@
 """A program's reminders, and the rules that every scheduled message obeys."""
 
+import uuid
+
 import pytest
 from django.db import OperationalError
 from django.utils import timezone
@@ -8,8 +10,9 @@ from benchmarks.stage.fake_whatsapp_cloud import Refuse
 from config.operations.backups.restore import pass_unfinished_work_to_staff
 from conversations.models import Contact, Conversation, ScheduledMessage
 from conversations.scheduled import sending
-from conversations.scheduled.reminders import wake_at
-from plumbing.jobs.queue import run_due_jobs
+from conversations.scheduled.reminders import SEND_JOB, wake_at
+from plumbing.jobs.queue import Lease, run_due_jobs
+from tests.conversations.engine.test_races import at_once
 from tests.conversations.scheduled.helpers import HOUR, PATH, TEXT, cancel, notes, outcome, schedule
 from tests.workbench.privacy.helpers import erase, tables_holding
 from workbench.privacy.retention import apply_retention
@@ -47,6 +50,15 @@ def test_a_crash_while_it_is_queued_neither_loses_nor_doubles_it(hotel, chat, mo
     assert chat.heard("staff") == [TEXT]
 
 
+@pytest.mark.django_db(transaction=True)
+def test_requests_and_runs_at_the_same_moment_send_one(hotel, chat):
+    answers = at_once(*[lambda: schedule(chat, None).status_code] * 4)
+    lease = Lease(SEND_JOB, ScheduledMessage.objects.get().pk, uuid.uuid4())
+    at_once(*[lambda: sending.run_scheduled(lease)] * 4)
+    hotel.wait(1)
+    assert (sorted(answers), chat.heard("staff")) == ([200, 200, 200, 201], [TEXT])
+
+
 def test_a_cancelled_one_stays_cancelled_and_is_listed(hotel, chat):
     schedule(chat)
     schedule(chat, id="r/2")
@@ -73,6 +85,8 @@ def test_the_night_moves_it_to_the_morning(hotel, chat):
         ({"at": "2032-01-01T11:00"}, "send_at", "too_far_ahead"),
         ({"at": "amanhã"}, "send_at", "invalid"),
         ({"at": "2030-03-12T23:00", "expires_at": "2030-03-13T07:00"}, "expires_at", "expires_too_soon"),
+        ({"expires_at": "9999-12-31T23:59"}, "expires_at", "too_far_ahead"),
+        ({"conversation_id": "nobody"}, "conversation_id", "not_found"),
         ({"text": None}, "text", "required"),
         ({"template": TEMPLATE}, "template", "no_templates"),
         ({"to": {"address": "5531999990000"}}, "to", "required"),
@@ -96,7 +110,7 @@ def test_one_that_the_channel_refuses_goes_to_staff_and_the_customer_hears_of_no
     cloud.say("oi")
     cloud.chat.reply(type="silent", text="")
     schedule(cloud.chat, None)
-    cloud.meta.faults.append(Refuse(131026, "Message undeliverable"))
+    cloud.meta.faults.append(Refuse(131026))
     hotel.wait(60)
     assert (cloud.chat.status, cloud.heard) == (("triage", "delivery_failed"), [])
     assert hotel.api(f"{PATH}/r1").json()["message_status"] == "failed"

@@ -89,6 +89,8 @@ def test_every_key_round_trips(db):
     file["inboxes"][0] |= {"welcome_text": "Olá", "triage_label": "ajuda", "split_at_characters": 99}
     file["inboxes"][0] |= {"debounce_seconds": 0, "max_wait_seconds": 2.5, "max_turns_per_hour": 3}
     file["inboxes"][0] |= {"human_pacing": True, "emoji_reactions": True, "captain_inbox_id": 4}
+    file["scenarios"][0] |= {"follow_up_minutes": 30, "follow_up_text": "Vamos?"}
+    file["inboxes"][0] |= {"sending_hours": "09:00-18:00", "reminder_template": "lembrete"}
     file["inboxes"][0] |= {"daily_token_budget": 50_000}
     file["inboxes"][0] |= {
         f"{name}_minutes": 5 for name in ("sticky", "max_age", "overdue", "resolve_after", "evidence")
