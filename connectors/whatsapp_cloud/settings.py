@@ -29,10 +29,10 @@ PHONE_NUMBER_ID = Setting(
 BUSINESS_ACCOUNT_ID = Setting(
     "whatsapp_cloud_business_account_id",
     models.CharField(
-        _("WhatsApp Business account ID"),
+        _("WhatsApp account ID"),
         max_length=32,
         validators=[_DIGITS],
-        help_text=_("On the same page, beside the phone number ID."),
+        help_text=_("On the same page, as “WhatsApp Business Account ID”."),
     ),
     is_required=True,
 )

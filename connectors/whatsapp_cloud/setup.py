@@ -6,6 +6,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from connectors.whatsapp_cloud.checks import check_webhooks
+from connectors.whatsapp_cloud.errors import explain_failure
 from connectors.whatsapp_cloud.settings import (
     ACCESS_TOKEN,
     APP_SECRET,
@@ -13,7 +14,7 @@ from connectors.whatsapp_cloud.settings import (
     VERIFY_TOKEN,
     inboxes_of_same_app,
 )
-from conversations.models import Inbox
+from conversations.models import Alarm, Inbox
 from plumbing.diagnostics.checks import Level
 
 
@@ -29,7 +30,9 @@ def validate(inbox: Inbox) -> dict[str, str]:
 
 def setup_context(inbox: Inbox, site: str) -> dict[str, Any]:
     arrivals = check_webhooks(inbox)
+    alarm = Alarm.objects.filter(kind=Alarm.Kind.CHANNEL, subject=inbox.slug, cleared_at=None).first()
     return {
+        "send_problem": explain_failure(alarm.detail) if alarm else "",
         "webhook_url": _webhook_url(inbox, site),
         "is_https": site.startswith("https://"),
         "arrivals": arrivals,

@@ -45,6 +45,14 @@ def test_the_page_leads_from_the_form_to_a_first_message(hotel, meta, boss):
     assert ("Your first message arrived" in page, "was refused" in page) == (True, False)
 
 
+def test_the_page_says_that_the_access_token_is_refused(cloud, meta, boss):
+    cloud.say("Oi")
+    meta.access_token = "renewed"
+    cloud.chat.reply("Olá")
+    panel = boss.get(page_url(cloud.inbox)).text.partition("Connect the number")[2].partition("</section>")[0]
+    assert "Meta refused the access token" in panel
+
+
 def test_the_connection_test_writes_to_nobody(cloud, meta, run_test):  # noqa: F811
     found = run_test(cloud.inbox)
     assert "Meta accepts the access token for +551130000000 Hotel Mirante" in found.words("ok")
