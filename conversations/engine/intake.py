@@ -32,7 +32,7 @@ from conversations.models import Contact, Conversation, Delivery, Inbox, Message
 from conversations.own_numbers import is_own_number
 from conversations.scheduled.opt_out import apply_opt_out
 from plumbing.database import write_transaction
-from plumbing.prepared import first, insert, prepared, save_fields
+from plumbing.prepared import first, insert, prepared
 from plumbing.text import storable, storable_json
 
 _ECHO_WINDOW = timedelta(minutes=1)  # Short, since staff may well type the same greeting themselves.
@@ -187,8 +187,8 @@ def _record_sender(inbox: Inbox, sender: Contact | None, incoming: Incoming, now
         return insert(Contact(inbox=inbox, external_id=incoming.sender_id, name=name, created_at=now))
     if name and name != sender.name:
         sender.name = name
-        Contact._meta.get_field("search_keys").pre_save(sender, False)
-        save_fields(sender, "name", "search_keys")  # If it has just been merged or erased, storing the message fails.
+        # Not `save`, which raises if it has just been merged or erased. Storing the message is then tried again.
+        Contact._base_manager.filter(pk=sender.pk).update(name=name)
     return sender
 
 

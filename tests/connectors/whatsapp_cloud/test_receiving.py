@@ -207,6 +207,13 @@ def test_another_id_makes_no_second_person(cloud, meta, later, address):
     assert (Contact.objects.count(), Conversation.objects.count(), meta.sent[0].to) == (1, 1, address)
 
 
+def test_a_new_profile_name_is_followed(cloud, meta, boss):
+    for name in ("Bia", "Beatriz"):
+        cloud.say("Oi", Customer(BIA.wa_id, BIA.user_id, name))
+    [found] = boss.get("/admin/conversations/contact/", {"q": "beatriz"}).context["cl"].result_list
+    assert found.name == "Beatriz"
+
+
 def test_someone_who_shows_no_number_is_answered_by_their_user_id(cloud, meta):
     cloud.say("Oi", Customer("", "BR.7"))
     cloud.chat_with("BR.7").reply("Olá")
