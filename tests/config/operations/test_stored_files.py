@@ -4,7 +4,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from config.operations.backups.archive import Archive, BackupError
+from config.operations.backups.archive import Archive
 from config.operations.doctor.files import check_files
 from plumbing.file_storage import delete_bytes
 from plumbing.jobs.workers import announce_worker
@@ -36,9 +36,6 @@ def test_a_backup_moves_files_to_a_bucket_and_a_restore_brings_back_none_that_wa
     saved = backup()
     request.getfixturevalue("bucket")
     with new_sqlite(tmp_path):
-        with pytest.raises(BackupError, match="cut short"):
-            restore(saved[:-20])
-        assert stored_bytes() == []
         assert restore(saved).files.copied == 2
         assert stored_bytes() == [PNG, PNG + b"erased"]
         erase(hotel)

@@ -154,7 +154,8 @@ def test_a_file_that_cannot_be_kept_is_explained_and_its_message_answered(
     hotel.channel.script, eyes.script = [answer], [completion("Pode mandar de novo?")]
     chat = hotel.chat()
     chat.say("veja", attachments=[linked(hotel)])
-    assert (attachment()["file_error"], chat.heard(), stored_bytes()) == (problem, ["Pode mandar de novo?"], [])
+    assert (attachment()["file_error"], stored_bytes()) == (problem, [])
+    assert hotel.channel.requests[-1].json["text"] == "Pode mandar de novo?"
     assert words in eyes.requests[0].json["messages"][-1]["content"]
     assert f"Not saved in Roteiro. {words}" in boss.get(page_url(chat.row)).text
 
