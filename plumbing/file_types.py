@@ -45,7 +45,7 @@ _STANDARD_NAMES = {"audio/x-wav": "audio/wav", "audio/x-flac": "audio/flac"}
 class _Mp3Frame(Mp3):
     """The library misses an untagged MP3 with a checksum or a telephone's sample rate."""
 
-    def match(self, buf: bytearray) -> bool:
+    def match(self, buf: bytes) -> bool:
         return buf[:2] in (b"\xff\xe2", b"\xff\xe3", b"\xff\xfa")
 
 

@@ -87,7 +87,7 @@ def _icon_and_name(given: Mapping[str, Any]) -> tuple[str, Any]:
     if is_voice_note(given):
         return "mic", _("Voice note")  # Its file's name is a machine's.
     if is_image(given):
-        return "image", given.get("name") or _("Image")
+        return "image", (not _player(given) and given.get("name")) or _("Image")
     known = {
         "video": ("videocam", pgettext("attachment", "Video")),
         "location": ("location_on", pgettext("attachment", "Location")),
@@ -130,7 +130,7 @@ def _remark(message: Message, given: Mapping[str, Any]) -> str:
     if transcript_of(given):
         return _("Transcribed automatically. It may have mistakes.")
     if not_kept := file_error(given):
-        return _("Not saved in Roteiro.") + f" {_why_not_kept(not_kept)}"
+        return _("Roteiro kept no copy.") + f" {_why_not_kept(not_kept)}"
     if message.transcript_due_at and is_voice_note(given):
         return _("Transcribing…")
     if message.files_due_at and not file_uid(given) and (attachment_url(given) or "media_id" in given):

@@ -26,6 +26,7 @@ from schemathesis.specs.openapi.checks import (
 )
 
 from guardrails.models import Policy
+from tests.conversations.attachments.helpers import photo
 from tests.support.hotel import make_scenario
 from tests.workbench.triggers.conftest import ideas, model  # noqa: F401
 
@@ -85,7 +86,10 @@ class Rows:
     def for_path(self, path):
         """The path's parameters, and the token that opens it."""
         values, token = {"inbox": self.hotel.inbox.slug}, self.hotel.key
-        if "{attempt}" in path:
+        if "{file}" in path:
+            (chat := self.hotel.chat()).say(None, attachments=[photo()])
+            values["attempt"], values["file"] = chat.turn["id"], chat.record["messages"][0]["attachments"][0]["file"]
+        elif "{attempt}" in path:
             turn = self._chat().turn
             values, token = {"attempt": turn["reply_url"].split("/")[-2], "name": next(self._tools)}, turn["token"]
         elif "/scheduled/{id}" in path:

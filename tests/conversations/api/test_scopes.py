@@ -1,5 +1,6 @@
 import io
 import re
+import uuid
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -20,7 +21,7 @@ def routes_for_keys():
 
 
 def refusal(key, method, path):
-    address = re.sub(r"\{\w+\}", "x", path.replace("{inbox}", "hotel"))
+    address = re.sub(r"\{\w+\}", "x", path.replace("{inbox}", "hotel").replace("{file}", str(uuid.uuid4())))
     response = Client().generic(method, address, b"{}", headers={"Authorization": f"Bearer {key}"})
     return response.json()["error"]["code"] if response.status_code == 403 else None
 

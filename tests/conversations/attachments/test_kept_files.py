@@ -157,7 +157,7 @@ def test_a_file_that_cannot_be_kept_is_explained_and_its_message_answered(
     assert (attachment()["file_error"], stored_bytes()) == (problem, [])
     assert hotel.channel.requests[-1].json["text"] == "Pode mandar de novo?"
     assert words in eyes.requests[0].json["messages"][-1]["content"]
-    assert f"Not saved in Roteiro. {words}" in boss.get(page_url(chat.row)).text
+    assert f"Roteiro kept no copy. {words}" in boss.get(page_url(chat.row)).text
 
 
 def test_a_transcript_and_a_slower_file_of_the_same_message_are_both_recorded(hotel, ears):
