@@ -42,7 +42,8 @@ def _is_photo(content: bytes) -> bool:
 def _encode(image: Image.Image) -> tuple[bytes, str]:
     is_png = image.format == "PNG"
     scale = min(1, LONGEST_SIDE / max(image.size))
-    image.draft(None, (max(1, int(image.width * scale)), max(1, int(image.height * scale))))
+    if not image.info.get("progressive"):  # Such a JPEG is held whole in memory, whatever size is asked for.
+        image.draft(None, (max(1, int(image.width * scale)), max(1, int(image.height * scale))))
     if image.width * image.height > _MOST_PIXELS:
         raise Image.DecompressionBombError
     profile = image.info.get("icc_profile") if image.mode in ("RGB", "RGBA") else None

@@ -69,3 +69,10 @@ def test_a_cut_or_enormous_picture_is_refused_in_plain_words():
             prepare_photo(cut, "a.jpg")
     with pytest.raises(ValidationError, match="too many pixels"):
         prepare_photo(encode(Image.new("1", (8000, 8000)), "PNG"), "a.png")
+
+
+def test_a_64_megapixel_jpeg_is_taken_unless_it_must_be_decoded_whole():
+    large = Image.new("L", (9248, 6936))
+    assert Image.open(BytesIO(prepare_photo(encode(large, "JPEG"), "a.jpg")[0])).width == LONGEST_SIDE
+    with pytest.raises(ValidationError, match="too many pixels"):
+        prepare_photo(encode(large, "JPEG", progressive=True), "a.jpg")
