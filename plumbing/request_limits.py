@@ -46,5 +46,5 @@ class UploadLimitMiddleware(MiddlewareMixin):
             return None
         limit = request_limit(request, default)
         if "text/html" in request.headers.get("Accept", ""):
-            return render(request, "413.html", status=413)
+            return render(request, "roteiro/too_large.html", status=413)
         return JsonResponse(error_body("too_large", f"The request is over the limit of {limit} bytes."), status=413)

@@ -69,7 +69,7 @@ def read_transcript(visitor: Visitor, summary: ChatSummary) -> dict[str, Any]:
     latest: list[Message] = []
     if summary.conversation_pk:
         visible = _visible_messages(visitor.sender_id).filter(conversation=summary.conversation_pk)
-        columns = ("uid", "external_id", "role", "text", "attachments", "part_data", "created_at")
+        columns = ("uid", "external_id", "role", "status", "text", "attachments", "part_data", "created_at")
         latest = list(visible.only(*columns).order_by("-pk")[:MOST_MESSAGES])
     return {
         "messages": [_describe(message) for message in reversed(latest)],

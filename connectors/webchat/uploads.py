@@ -1,12 +1,9 @@
 """Stores a visitor's file. Anyone can be a visitor, so what they may store in a day is limited."""
 
-import logging
-import shutil
 from datetime import datetime
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
-from django.core.files.storage import FileSystemStorage, storages
 from django.core.files.uploadedfile import UploadedFile
 from rest_framework import exceptions
 from rest_framework.request import Request
@@ -18,13 +15,10 @@ from plumbing.files import validate_file
 from plumbing.models import StoredFile
 from plumbing.photos import prepare_photo
 
-logger = logging.getLogger(__name__)
-
 MAX_VISITOR_FILE_BYTES = 10 * 1024 * 1024  # As stored, so a photo may come larger.
 
 _NO_ROOM = "No more files can be taken for now. Text can still be sent."
 _STATUSES = {"over_quota": 429, "storage_failed": 503}
-_LEAST_FREE_BYTES = 512 * 1024 * 1024  # Left for the database.
 
 
 class FileRefused(exceptions.APIException):
@@ -37,9 +31,6 @@ def max_file_bytes() -> int:
 
 
 def store_upload(request: Request, inbox: Inbox, upload: UploadedFile, *, now: datetime) -> StoredFile:
-    if _is_disk_nearly_full():
-        logger.warning("The web chat %s refused a file, because the disk is nearly full.", inbox.slug)
-        raise exceptions.Throttled(detail=_NO_ROOM)
     try:
         content, name = prepare_photo(upload.read(), upload.name or "")
         if len(content) > max_file_bytes():
@@ -52,8 +43,3 @@ def store_upload(request: Request, inbox: Inbox, upload: UploadedFile, *, now: d
         refusal = FileRefused(error.messages[0], f"file_{error.code}")
         refusal.status_code = _STATUSES.get(error.code or "", 400)
         raise refusal from None
-
-
-def _is_disk_nearly_full() -> bool:
-    is_local = isinstance(storages["default"], FileSystemStorage)
-    return is_local and shutil.disk_usage(settings.DATA_DIR).free < _LEAST_FREE_BYTES

@@ -114,6 +114,9 @@ def test_refused_files_count_towards_the_rate_too(hotel, visitor):
     assert statuses == [400] * 34 + [429]
 
 
-def test_a_nearly_full_disk_takes_no_file(visitor, monkeypatch):
-    monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=100 * MIB))
-    assert (upload(visitor, pdf()).status_code, StoredFile.objects.count()) == (429, 0)
+def test_a_nearly_full_disk_takes_no_file_but_still_takes_text(visitor, monkeypatch):
+    assert upload(visitor, pdf()).status_code == 202
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(total=10_000 * MIB, free=100 * MIB))
+    response = upload(visitor, pdf())
+    assert (response.status_code, response.json()["error"]["code"]) == (503, "file_storage_failed")
+    assert visitor.post("Hello").status_code == 202

@@ -172,11 +172,11 @@ def test_a_page_of_earlier_messages_resolves_nothing_newer(boss, waiting):
 def test_only_web_addresses_of_attachments_become_links(hotel, boss):
     chat = hotel.chat()
     urls = ["https://files.invalid/a.png", "javascript:void(0)", " data:text/html,x", {"odd": 1}]
-    chat.say("", attachments=[{"url": url, "name": "photo"} for url in urls], reply_to={"text": "dia 12"})
+    chat.say("", attachments=[{"url": url, "name": "receipt"} for url in urls], reply_to={"text": "dia 12"})
     page = boss.get(page_url(chat.row))
     assert page.text.count('rel="noopener noreferrer"') == 1
     assert 'href="https://files.invalid/a.png"' in page.text
-    assert words(page).count("photo") == 4
+    assert words(page).count("receipt") == 4
     assert "dia 12" in words(page)
 
 

@@ -10,6 +10,7 @@ const PROBLEMS_BY_CODE = {
   max_length: "tooLong",
   file_too_large: "fileTooLarge",
   file_refused_type: "fileType",
+  file_storage_failed: "tooManyFiles",
   file_empty: "fileDamaged",
   file_damaged: "fileDamaged",
 };
