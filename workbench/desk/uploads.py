@@ -10,7 +10,7 @@ from typing import Any
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.signing import BadSignature, Signer
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadRequest, JsonResponse
 from django.template.defaultfilters import filesizeformat
 from django.template.response import TemplateResponse
 from django.utils import timezone
@@ -61,7 +61,9 @@ def upload_file(request: HttpRequest, conversation: Conversation) -> HttpRespons
 
 
 def preview_file(request: HttpRequest, conversation: Conversation) -> HttpResponse:
-    if (file := _find_file(request.GET.get("ref", ""), conversation)) is None:
+    if "ref" not in request.GET:
+        return HttpResponseBadRequest()
+    if (file := _find_file(request.GET["ref"], conversation)) is None:
         raise Http404
     return file_response(file, request)
 
