@@ -334,7 +334,8 @@ class FakeEvolution:
         if fault == Fault.UNAVAILABLE:
             return Answer(503, b"<html>Service Unavailable</html>")
         if fault not in (Fault.ERROR_BEFORE_SENDING, Fault.SILENCE_BEFORE_SENDING):
-            data = self._store({"remoteJid": to, "fromMe": True}, content, "Você") | {"status": "PENDING"}
+            data = self._store({"remoteJid": to, "fromMe": True}, content, "Você")
+            data["status"] = "PENDING"
             if fault != Fault.REJECTED_LATER:
                 text = body.get("text") or body.get("caption") or body.get("reaction") or ""
                 self.sent.append(Sent(data["key"]["id"], to, action, text, body))
