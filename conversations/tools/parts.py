@@ -1,7 +1,6 @@
 """The tools that add a file, a location or choices to a reply. They send nothing themselves."""
 
 from dataclasses import replace
-from pathlib import PurePath
 from typing import Any
 
 from django.utils.translation import gettext_lazy as _
@@ -22,8 +21,9 @@ def send_file(context: ToolContext, *, name: str, caption: str = "") -> ToolOutp
     entry = _find(KnowledgeFile, "file", name, context)
     if (row := KnowledgeFile.objects.select_related("file").filter(pk=entry.id).first()) is None:
         raise ToolError("That file has just been deleted.")
-    shown_name = row.title.replace("/", "-") + PurePath(row.file.name).suffix  # Not "IMG_2041.jpg".
-    return _attach(replace(FilePart.from_file(row.file, caption.strip()), name=shown_name), context, row.description)
+    return _attach(
+        replace(FilePart.from_file(row.file, caption.strip()), name=row.shown_name), context, row.description
+    )
 
 
 def send_location(context: ToolContext, *, name: str) -> ToolOutput:

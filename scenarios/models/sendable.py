@@ -1,5 +1,6 @@
 """What staff keep in a knowledge base for the bot to send by its title: files and places."""
 
+from pathlib import PurePath
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -53,6 +54,11 @@ class KnowledgeFile(Sendable):
     class Meta(Sendable.Meta):
         verbose_name = _("file")
         verbose_name_plural = _("files")
+
+    @property
+    def shown_name(self) -> str:
+        """What customers see, in place of a name such as "IMG_2041.jpg"."""
+        return self.title.replace("/", "-") + PurePath(self.file.name).suffix
 
 
 def validate_position(position: str) -> None:

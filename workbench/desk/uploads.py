@@ -93,7 +93,8 @@ def attached_parts(request: HttpRequest, conversation: Conversation) -> list[Fil
             raise ValidationError(
                 _("Nothing was sent, because a file is no longer kept. Remove it and attach it again.")
             )
-        parts.append(FilePart.from_file(file))
+        kept = KnowledgeFile.objects.filter(file=file, knowledge_base__inboxes=conversation.inbox_id).first()
+        parts.append(replace(FilePart.from_file(file), name=kept.shown_name if kept else file.name))
     return parts
 
 

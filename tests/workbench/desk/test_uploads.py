@@ -191,5 +191,5 @@ def test_nothing_attached_is_lost_or_sent_twice(hotel, sign_in, boss, chat, live
     expect(box).to_be_empty()
     expect(page.get_by_role("log").get_by_role("img", name="IMG_1.jpg")).to_have_js_property("naturalHeight", 128)
     [sent] = replies()
-    assert [(part.name, part.caption) for part in sent.parts] == [("IMG_1.jpg", "A suíte"), ("menu.pdf", "")]
+    assert [(part.name, part.caption) for part in sent.parts] == [("IMG_1.jpg", "A suíte"), ("Cardápio.pdf", "")]
     assert found + violations(page) == []
