@@ -8,7 +8,9 @@ from django.db import transaction
 @contextmanager
 def shared_rows(django_db_blocker, make):
     """Each test's transaction nests in this one, so none of them may be marked `transaction=True`."""
-    with django_db_blocker.unblock(), transaction.atomic():
+    block = transaction.atomic()
+    block._from_testcase = True  # As Django marks a test's own, so that the file storage may be used.
+    with django_db_blocker.unblock(), block:
         made = make()
         with django_db_blocker.block():
             yield made
