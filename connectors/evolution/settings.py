@@ -52,8 +52,10 @@ GROUPS = Setting(
     "evolution_groups",
     TextListField(
         _("groups that the bot takes part in"),
+        default=lambda: [EVERY_GROUP],
         help_text=_("Choose them at the top of this page. Here each line is a group's id, or * for all of them."),
     ),
+    initial=[],  # An owner's own number is in family groups too, and the page asks which ones to read.
     is_advanced=True,
 )
 SETTINGS = (

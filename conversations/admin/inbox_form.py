@@ -39,7 +39,7 @@ class InboxForm(SecretsForm):
         self._settings = [setting for setting in CHANNELS.settings_without_column() if setting.name in self.fields]
         for setting in self._settings:
             if setting.name not in self._secrets:
-                self.initial[setting.name] = setting.read(self.instance)
+                self.initial[setting.name] = setting.read_for_form(self.instance)
         if "channel" in self.fields:
             names = {name: [setting.name for setting in channel.settings] for name, channel in CHANNELS.items()}
             show_only_for(self, "channel", names)
@@ -66,7 +66,7 @@ class InboxForm(SecretsForm):
         if channel := cleaned.get("channel"):
             self._clean_channel(channel)
         for setting in self._settings:
-            if setting.name in cleaned:
+            if setting.name in cleaned and setting.name.startswith(f"{channel or self.instance.channel}_"):
                 setting.write(self.instance, cleaned[setting.name])
         self._confirm_deletion(cleaned.get("retention_days"))
         if self.instance.pk and "slug" in cleaned:

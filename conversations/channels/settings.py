@@ -27,6 +27,7 @@ class Setting:
     is_required: bool = False
     generate: Callable[[], str] | None = None  # Makes a secret that is left empty in the form, to be shown once.
     help_text: StrOrPromise = ""  # For a column: what it means on this channel.
+    initial: Any = None  # What the form starts with, where that is not the field's default, which a file gets.
     is_advanced: bool = False
     is_content: bool = False  # Staff who are not administrators may edit it too.
 
@@ -39,6 +40,10 @@ class Setting:
         if self.field is None:
             return getattr(inbox, self.name)
         return self._stored(inbox).get(self.name, self.field.get_default())
+
+    def read_for_form(self, inbox: Any) -> Any:
+        is_unset = self.name not in self._stored(inbox) and not self.name.startswith(f"{inbox.channel}_")
+        return self.initial if is_unset and self.initial is not None else self.read(inbox)
 
     def write(self, inbox: Any, value: Any) -> None:
         """For a setting with a `field`. It does not save the inbox. An empty value stands for the default."""

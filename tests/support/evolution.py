@@ -20,7 +20,7 @@ class Evolution:
         self.hotel, self.server, self.inbox = hotel, server, hotel.inbox
         cache.clear()  # Ids are reused from test to test.
         self.inbox.channel, self.inbox.secret = "evolution", SECRET
-        self.configure(URL=server.url, INSTANCE=server.instance, API_KEY=server.token)
+        self.configure(URL=server.url, INSTANCE=server.instance, API_KEY=server.token, GROUPS=[])
         server.set_webhook(WEBHOOK_URL, SECRET)
 
     def configure(self, **values):

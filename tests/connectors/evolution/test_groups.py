@@ -26,8 +26,9 @@ def test_a_group_that_was_not_chosen_is_neither_kept_nor_answered(evolution, ser
     assert (Contact.objects.count(), Message.objects.count(), server.requests) == (0, 0, [])
 
 
-def test_a_star_chooses_every_group(evolution, server):
-    evolution.configure(GROUPS=["*"])
+@pytest.mark.parametrize("groups", [["*"], None])
+def test_a_star_or_a_file_that_does_not_say_chooses_every_group(evolution, server, groups):
+    evolution.configure(GROUPS=groups)
 
     evolution.say("Oi", group=server.add_group("Nova", BIA))
 

@@ -24,6 +24,7 @@ def test_the_form_needs_three_values_and_the_page_names_evolution_and_the_risk(h
 
     hotel.inbox.refresh_from_db()
     assert (settings.URL.read(hotel.inbox), len(hotel.inbox.secret)) == (server.url, 40)
+    assert settings.GROUPS.read(hotel.inbox) == []
     shown = boss.get(page_url(hotel.inbox))
     assert re.search("uses Evolution API.*can ban the number", words(shown))
     assert server.token not in shown.text
