@@ -24,7 +24,8 @@ LATEST = timedelta(hours=3)  # After its time, unless it was given an expiry of 
 REPLY_RECHECK = timedelta(seconds=30)
 _JUST_PAST = timedelta(minutes=5)  # Another machine's "now", or the time that a form took to fill in.
 
-Origin, Status = ScheduledMessage.Origin, ScheduledMessage.Status
+Origin = ScheduledMessage.Origin
+Status = ScheduledMessage.Status
 
 
 def next_sending_time(inbox: Inbox, moment: datetime) -> datetime:
@@ -47,7 +48,9 @@ def check_time(inbox: Inbox, at: datetime, *, now: datetime, may_move: bool = Fa
 
 def has_opted_out(conversation: Conversation) -> bool:
     """Read afresh: the conversation's own copy of its contact may be from before its lock was won."""
-    return not conversation.is_group and Contact.objects.filter(pk=conversation.contact_id, opted_out=True).exists()
+    if conversation.is_group or conversation.contact_id is None:
+        return False
+    return Contact.objects.filter(pk=conversation.contact_id, opted_out=True).exists()
 
 
 def schedule_message(

@@ -26,7 +26,9 @@ from plumbing.clock import confirmed_time
 from plumbing.http import OutboundError
 from plumbing.jobs.queue import Lease
 
-Origin, Status, Reason = ScheduledMessage.Origin, ScheduledMessage.Status, ScheduledMessage.Reason
+Origin = ScheduledMessage.Origin
+Status = ScheduledMessage.Status
+Reason = ScheduledMessage.Reason
 State = Conversation.State
 
 _RECHECK = timedelta(minutes=1)
@@ -70,7 +72,7 @@ def give_up_scheduled(lease: Lease, error: Exception) -> None:
 def pass_to_staff(scheduled_id: int, reason: Reason, *, now: datetime) -> None:
     if found := _still_scheduled(scheduled_id).first():
         with locked(found.conversation_id, now=now) as conversation:
-            if scheduled := _still_scheduled(scheduled_id).pending().first():
+            if scheduled := ScheduledMessage.objects.pending().filter(pk=scheduled_id).first():
                 scheduled.conversation = conversation
                 _give_up(scheduled, reason, now)
 
@@ -117,6 +119,8 @@ def _choose_template(scheduled: ScheduledMessage, now: datetime) -> TemplatePart
 
 def _is_follow_up_wanted(scheduled: ScheduledMessage) -> bool:
     """Not once the scenario has been switched off, or published with no follow-up."""
+    if scheduled.turn_id is None:
+        return False
     is_on = Turn.objects.filter(
         pk=scheduled.turn_id, version__scenario__enabled=True, version__scenario__live_version__follow_up_minutes__gt=0
     )
@@ -129,7 +133,7 @@ def _settle_reply(scheduled: ScheduledMessage, now: datetime) -> bool:
     conversation = scheduled.conversation
     said = conversation.messages.filter(turn=scheduled.turn_id, role__in=[Message.Role.AGENT, Message.Role.STAFF])
     statuses = set(said.values_list("status", flat=True)) if scheduled.turn_id else set()
-    is_turn_open = conversation.turns.filter(pk=scheduled.turn_id, status=Turn.Status.OPEN).exists()
+    is_turn_open = scheduled.turn is not None and scheduled.turn.status == Turn.Status.OPEN
     if is_turn_open or Message.Status.QUEUED in statuses:
         wake_at(scheduled, now + REPLY_RECHECK)
         return False
