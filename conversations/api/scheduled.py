@@ -35,6 +35,15 @@ class ChannelUnavailable(exceptions.APIException):
     default_code = "channel_unavailable"
 
 
+class LocalTimeField(serializers.DateTimeField):
+    def enforce_timezone(self, value: datetime) -> datetime:
+        """DRF catches the overflow of a time at the calendar's end only if it has an offset."""
+        try:
+            return super().enforce_timezone(value)
+        except OverflowError:
+            self.fail("overflow")
+
+
 class TemplateSerializer(serializers.Serializer):
     name = serializers.CharField(max_length=512)
     language = serializers.CharField(default="", max_length=20, help_text="Left out, the inbox's is preferred.")
@@ -52,10 +61,10 @@ class ScheduleSerializer(serializers.Serializer):
     id = serializers.CharField(max_length=200, help_text="Yours, and unique in the inbox. A repeat schedules nothing.")
     conversation_id = serializers.CharField(required=False, max_length=255, help_text="Give this or `to`.")
     to = RecipientSerializer(required=False, help_text="Someone who may never have written.")
-    send_at = serializers.DateTimeField(
+    send_at = LocalTimeField(
         required=False, help_text="With no offset, it is in the inbox's zone. Left out, it is now."
     )
-    expires_at = serializers.DateTimeField(
+    expires_at = LocalTimeField(
         required=False, help_text="From then on it goes to staff instead. Left out, three hours after it may leave."
     )
     text = serializers.CharField(default="", max_length=settings.MAX_MESSAGE_CHARACTERS)

@@ -25,7 +25,8 @@ class TemplateForm(forms.Form):
     part: TemplatePart | None = None
 
     def __init__(self, *args: Any, template: MessageTemplate | None, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs | {"label_suffix": ""})
+        kwargs["label_suffix"] = ""
+        super().__init__(*args, **kwargs)
         self.template = template
         for name in template.parameters if template else ():
             widget = forms.TextInput({"data-blank": name, "autocomplete": "off", "dir": "auto"})
