@@ -83,6 +83,10 @@ class Observations:
         thread.start()
         self.threads.append(thread)
 
+    def snapshot(self) -> "Observations":
+        """For the checks to read: in a run that timed out, threads are still adding to this one."""
+        return Observations(**{name: collection.copy() for name, collection in vars(self).items()})
+
     def has_ended(self) -> bool:
         return not any(thread.is_alive() for thread in self.threads)
 

@@ -83,7 +83,7 @@ def run(
         while time.monotonic() < deadline and (not witness.has_ended() or read_unfinished(installation)):
             time.sleep(1)
         witness.surprises += [f"{one.process.log.stem} is not running" for one in victims if not one.process.is_running]
-        return witness, read_stored(installation, witness.name_of)
+        return witness.snapshot(), read_stored(installation, witness.name_of)
 
 
 def _note_failed_thread(witness: Observations, failure: threading.ExceptHookArgs) -> None:
