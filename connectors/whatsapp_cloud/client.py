@@ -8,7 +8,13 @@ from urllib.parse import quote, urlsplit
 from django.utils.translation import gettext as _
 from pydantic import Field, ValidationError
 
-from connectors.whatsapp_cloud.errors import INVALID_PARAMETER, classify_error, read_code
+from connectors.whatsapp_cloud.errors import (
+    INVALID_PARAMETER,
+    classify_error,
+    explain_failure,
+    mark_if_outage,
+    read_code,
+)
 from connectors.whatsapp_cloud.payloads import Error, Id, Payload
 from connectors.whatsapp_cloud.settings import ACCESS_TOKEN, API_URL, PHONE_NUMBER_ID
 from conversations.models import Inbox
@@ -55,7 +61,12 @@ def download_media(inbox: Inbox, attachment: Mapping[str, Any], max_bytes: int, 
     """The address that Meta gives lasts five minutes, and needs the token too."""
     deadline = time.monotonic() + seconds
     path = f"{quote(str(attachment['media_id']), safe='')}?phone_number_id={PHONE_NUMBER_ID.read(inbox)}"
-    media = call_api(inbox, path, _Media, timeout=seconds)
+    try:
+        media = call_api(inbox, path, _Media, timeout=seconds)
+    except OutboundError as error:
+        if explain_failure(str(error)) and not error.is_about_one_message:
+            error.is_permanent = False  # The file will still be there once the token or the account is put right.
+        raise
     if media.file_size > max_bytes:
         raise AnswerTooLarge(max_bytes)
     if not any(_has_same_origin(media.url, trusted) for trusted in (API_URL.read(inbox), _MEDIA_HOST)):
@@ -77,7 +88,7 @@ def _call(
         try:
             refusal = _Refusal.model_validate_json(error.answer.replace(token, "…"))
         except ValidationError:
-            raise error from None
+            raise mark_if_outage(error) from None
         raise classify_error(refusal.error, error) from None
     try:
         return shape.model_validate_json(answer.body)

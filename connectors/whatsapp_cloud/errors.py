@@ -12,6 +12,7 @@ from plumbing.http import OutboundError
 INVALID_PARAMETER, NOT_ON_TEST_LIST = 100, 131030
 
 _LONGEST_DETAILS = 300
+_OUTAGE = "unavailable:"  # In the place of a code.
 
 
 class _Meaning(NamedTuple):
@@ -81,12 +82,21 @@ def classify_error(error: Error, cause: OutboundError | None = None) -> Outbound
     )
 
 
+def mark_if_outage(error: OutboundError) -> OutboundError:
+    """For a failure that has no code of Meta's, so that `explain_failure` has words for it too."""
+    if not error.is_permanent:
+        error.args = (f"{_OUTAGE} {error}",)
+    return error
+
+
 def read_code(error: str) -> int | None:
     code = error.partition(":")[0]
     return int(code) if code.isdecimal() else None
 
 
 def explain_failure(error: str) -> str:
+    if error.startswith(_OUTAGE):
+        return str(_("Meta is not answering. It may be down, or this server may have lost its connection."))
     meaning = _find_meaning(read_code(error))
     return str(meaning.words) if meaning else ""
 

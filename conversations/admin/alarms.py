@@ -37,8 +37,15 @@ def banner_alarms(request: HttpRequest) -> list[dict[str, Any]]:
     shown = []
     for alarm in alarms_for(request.user).filter(cleared_at=None)[:_MOST_IN_THE_BANNER]:
         may_open = pages.has_view_permission(request) and is_theirs_to_fix(request.user, alarm)
-        shown.append({"alarm": alarm, "may_open": may_open, "may_dismiss": may_open and pages.may(request, "change")})
+        may_dismiss = may_open and pages.may(request, "change")
+        shown.append({"alarm": alarm, "cause": _explain_cause(alarm), "may_open": may_open, "may_dismiss": may_dismiss})
     return shown
+
+
+def _explain_cause(alarm: Alarm) -> str:
+    """In our own words, which any staff may read, unlike the details."""
+    inbox = Inbox.objects.filter(slug=alarm.subject).first() if alarm.kind == Alarm.Kind.CHANNEL else None
+    return inbox.channel_type.explain_failure(alarm.detail) if inbox else ""
 
 
 def dismiss(request: HttpRequest, alarm: Alarm) -> None:

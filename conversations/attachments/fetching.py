@@ -25,8 +25,9 @@ def fetch_attachment(attachment: Attachment, inbox: Inbox, *, age: timedelta) ->
     if is_inline(attachment):
         return decode_inline(attachment)
     channel, most = inbox.channel_type, settings.MAX_FILE_BYTES
+    needs_token = not attachment_url(attachment)
     try:
-        if channel.download and not attachment_url(attachment):
+        if channel.download and needs_token:
             return channel.download(inbox, attachment, most, _DOWNLOAD_SECONDS)
         own_url = channel.own_url(inbox)
         return download(attachment_url(attachment), own_url=own_url, timeout=_DOWNLOAD_SECONDS, max_bytes=most).body
@@ -34,6 +35,7 @@ def fetch_attachment(attachment: Attachment, inbox: Inbox, *, age: timedelta) ->
         raise FileNotKept(FileProblem.TOO_LARGE) from None
     except OutboundError as error:
         may_pass = not error.is_permanent or (error.status == 404 and age < _MAY_BE_UPLOADING_FOR)
+        may_pass |= needs_token and error.status in (401, 403)  # An administrator can paste a new one.
         raise FileNotKept(FileProblem.NOT_FETCHED, may_pass=may_pass, retry_after=error.retry_after or 0) from None
 
 

@@ -82,3 +82,12 @@ def test_a_file_that_meta_would_refuse_goes_as_a_link(cloud, content, name, capt
 def test_an_upload_with_no_answer_is_repeated(cloud, meta):
     meta.uploads_to_drop = 1
     assert send_file(cloud, PHOTO, "a.jpg").type == "image"
+
+
+def test_a_photo_sent_while_the_token_is_expired_is_kept_once_it_is_replaced(cloud, meta, hotel):
+    cloud.configure(access_token="expired")
+    cloud.deliver(meta.file(BIA, "image", PHOTO, "image/jpeg"))
+    hotel.wait(600)
+    cloud.configure(access_token=meta.access_token)
+    hotel.wait(600)
+    assert read_file(Message.objects.first().attachments[0]["file"]) == PHOTO
