@@ -18,7 +18,7 @@ from conversations.channels.parts import TemplatePart
 from conversations.engine import outbox, ownership
 from conversations.engine.lock import locked, open_attempt
 from conversations.engine.timer import IDLE_RECHECK, waiting_messages
-from conversations.models import Conversation, Inbox, Message, ScheduledMessage, TriageReason, Turn
+from conversations.models import Conversation, Delivery, Inbox, Message, ScheduledMessage, TriageReason, Turn
 from conversations.scheduled.checks import still_passes
 from conversations.scheduled.reminders import REPLY_RECHECK, finish, has_opted_out, next_sending_time, wake_at
 from conversations.scheduled.templates import wrap_in_reminder_template
@@ -59,6 +59,8 @@ def _advance(found: ScheduledMessage, now: datetime) -> None:
             return
         elif not is_due:
             wake_at(scheduled, scheduled.send_at)
+        elif scheduled.origin == Origin.FOLLOW_UP and (quiet_at := _quiet_long_enough_at(scheduled, now)) > now:
+            wake_at(scheduled, quiet_at)
         else:
             _send_or_wait(scheduled, template, is_held=is_held, now=now)
 
@@ -126,6 +128,17 @@ def _is_follow_up_wanted(scheduled: ScheduledMessage) -> bool:
     )
     is_quiet = ScheduledMessage.objects.pending().filter(pk=scheduled.pk).exists()
     return is_quiet and is_on.exists() and not _is_bot_at_work(scheduled.conversation)
+
+
+def _quiet_long_enough_at(follow_up: ScheduledMessage, now: datetime) -> datetime:
+    """The customer's silence counts from when the reply left, which an outage may have put off."""
+    version = follow_up.turn.version if follow_up.turn else None
+    reply = follow_up.conversation.deliveries.filter(message__turn=follow_up.turn_id, kind=Delivery.Kind.MESSAGE).last()
+    if reply and reply.status == Delivery.Status.QUEUED:
+        return now + _RECHECK
+    if reply and reply.tried_at and version:
+        return reply.tried_at + timedelta(minutes=version.follow_up_minutes)
+    return now
 
 
 def _settle_reply(scheduled: ScheduledMessage, now: datetime) -> bool:

@@ -1,6 +1,7 @@
 import pytest
 from django.utils import timezone
 
+from benchmarks.stage.fake_whatsapp_cloud import Refuse
 from conversations.models import ScheduledMessage
 from plumbing.admin.display import page_url
 from scenarios.models import Scenario
@@ -109,3 +110,14 @@ def test_it_is_edited_and_versioned_like_the_other_settings(hotel, boss):
 )
 def test_goodbyes(customer, bot, ends):
     assert is_goodbye(customer, bot, "pt") == ends
+
+
+def test_the_quiet_counts_from_when_a_delayed_reply_left(hotel, cloud):
+    hotel.configure(default_scenario=make_scenario("desk", follow_up_minutes=2))
+    cloud.meta.faults.extend([Refuse(130429)] * 8)
+    cloud.say("Quero um quarto")
+    cloud.chat.reply(ASKED)
+    hotel.wait(240)
+    assert cloud.heard == [ASKED]
+    hotel.wait(120)
+    assert cloud.heard == [ASKED, STANDARD]
