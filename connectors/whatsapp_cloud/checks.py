@@ -10,7 +10,8 @@ from connectors.whatsapp_cloud.client import call_api
 from connectors.whatsapp_cloud.errors import explain_failure
 from connectors.whatsapp_cloud.payloads import Payload, Text
 from connectors.whatsapp_cloud.settings import BUSINESS_ACCOUNT_ID, PHONE_NUMBER_ID
-from conversations.models import Inbox
+from conversations.models import Inbox, ScheduledMessage
+from conversations.scheduled.templates import wrap_in_reminder_template
 from conversations.webhook_status import check_arrivals
 from plumbing.diagnostics.checks import Check, Level
 from plumbing.http import OutboundError
@@ -48,7 +49,7 @@ class _Listing(Payload):
 def check_connection(inbox: Inbox) -> list[Check]:
     found = _check_number(inbox)
     if found[0].level == Level.OK:
-        found += _check_account(inbox)
+        found += _check_account(inbox) or _check_reminder_template(inbox)
     return [*found, *check_webhooks(inbox)]
 
 
@@ -88,8 +89,18 @@ def _check_account(inbox: Inbox) -> list[Check]:
     return [Check(Level.FAILED, text)]
 
 
+def _check_reminder_template(inbox: Inbox) -> list[Check]:
+    try:
+        if not inbox.reminder_template or wrap_in_reminder_template(inbox, "-"):
+            return []
+    except OutboundError as error:
+        return [_failed(error, str(ScheduledMessage.Reason.NO_TEMPLATES.label))]
+    text = gettext("Meta has no approved template “%(name)s” with one blank. Correct the template for reminders.")
+    return [Check(Level.FAILED, text % {"name": inbox.reminder_template})]
+
+
 def _failed(error: OutboundError, advice: str) -> Check:
     if error.status is None or not error.is_permanent:
-        advice = gettext("Meta could not be reached. Try again in a few minutes.")
+        return Check(Level.FAILED, gettext("Meta could not be reached. Try again in a few minutes."), str(error))
     words = explain_failure(str(error))
     return Check(Level.FAILED, words or advice, str(error).replace(f" {words}", "") if words else str(error))

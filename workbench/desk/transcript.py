@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet, Subquery
@@ -52,6 +52,10 @@ class Bubble:
     tested_in: Turn | None  # The turn that wrote it, if that was in an experiment.
     unsent: list[UnsentAttempt]  # Of the turns that began after this message.
     changes: list[StateChange]  # Those made after it.
+
+    @property
+    def arrived_late(self) -> bool:
+        return self.message.created_at - self.message.written_at > timedelta(minutes=5)
 
     @property
     def is_a_question(self) -> bool:

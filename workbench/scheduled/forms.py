@@ -1,6 +1,7 @@
 """The forms that fill in a template and schedule a message."""
 
 import uuid
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
@@ -16,7 +17,8 @@ from conversations.channels.base import MessageTemplate
 from conversations.channels.parts import TemplatePart
 from conversations.models import Conversation
 from conversations.scheduled.reminders import check_time
-from conversations.scheduled.templates import BLANK, LONGEST_TEMPLATE, fill_template
+from conversations.scheduled.templates import BLANK, LONGEST_TEMPLATE, fill_template, wrap_in_reminder_template
+from plumbing.http import OutboundError
 
 
 class TemplateForm(forms.Form):
@@ -55,6 +57,7 @@ class ScheduleForm(TemplateForm):
     """With a template, its blanks take the place of the text. Once valid, `at` is when to send."""
 
     at: datetime
+    lacks_template = False  # The window will have closed, and nothing can carry the text.
 
     day = forms.DateField(label=_("Day"), widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
     time = forms.TimeField(label=_("Time"), widget=forms.TimeInput({"type": "time"}, "%H:%M"))
@@ -78,13 +81,18 @@ class ScheduleForm(TemplateForm):
         if "day" in typed and "time" in typed:
             self.at = datetime.combine(typed["day"], typed["time"], inbox.zone)
             check_time(inbox, self.at, now=timezone.now())
-            if not (self.template or inbox.reminder_template) and self._will_need_a_template():
+            is_closed = inbox.channel_type.is_window_closed(self.conversation, self.at)
+            self.lacks_template = is_closed and not (self.template or self._fits_reminder_template())
+            # Where there are none to choose from, it is scheduled all the same, with a warning.
+            if self.lacks_template and self.has_templates:
                 raise ValidationError(gettext("By then the 24-hour window will have closed. Choose a template."))
         return typed
 
-    def _will_need_a_template(self) -> bool:
-        """Where there are none to choose from, it is scheduled all the same, and comes back to staff."""
-        return self.has_templates and self.conversation.inbox.channel_type.is_window_closed(self.conversation, self.at)
+    def _fits_reminder_template(self) -> bool:
+        inbox, text = self.conversation.inbox, self.cleaned_data.get("text", "-")
+        with suppress(OutboundError):
+            return bool(self.has_templates and inbox.reminder_template and wrap_in_reminder_template(inbox, text))
+        return False
 
 
 def _blank_label(name: str) -> str:

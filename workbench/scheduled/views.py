@@ -54,7 +54,11 @@ def schedule(request: Any, pk: int) -> HttpResponse:
     conversation = _get_conversation(request, pk)
     choice = _template_choice(request, conversation)
     form = ScheduleForm(
-        _posted(request), conversation=conversation, template=choice["template"], has_templates=bool(choice["offers"])
+        _posted(request),
+        initial={name: request.GET.get(name) for name in ("day", "time")},  # Typed before a template was chosen.
+        conversation=conversation,
+        template=choice["template"],
+        has_templates=bool(choice["offers"]),
     )
     if not choice["is_lost"] and form.is_valid():
         try:
@@ -64,6 +68,12 @@ def schedule(request: Any, pk: int) -> HttpResponse:
         else:
             when = date_format(form.at, "SHORT_DATETIME_FORMAT")
             messages.success(request, _("Scheduled for %(when)s.") % {"when": when})
+            if form.lacks_template and not (choice["is_unreachable"] and conversation.inbox.reminder_template):
+                warning = _(
+                    "It will leave only if the customer writes in the 24 hours before then, since it has no "
+                    "template. Otherwise it comes back to the queue."
+                )
+                messages.warning(request, warning)
             return HttpResponseRedirect(page_url(conversation))
     context = {**choice, "form": form, "title": _("Schedule a message"), "is_scheduling": True}
     return _render(request, conversation, context)
@@ -120,15 +130,14 @@ def _render(request: HttpRequest, conversation: Conversation, context: dict[str,
 
 
 def _schedule_once(request: Any, conversation: Conversation, form: ScheduleForm) -> None:
+    """A double tap, a second tab or a colleague may ask for the very same, and the customer must get it once."""
     token = str(form.cleaned_data["token"])
     with locked_without_saving(conversation.pk):
-        earlier = conversation.inbox.scheduled_messages.filter(external_id=token).first()
         text = form.cleaned_data.get("text", "").replace("\r\n", "\n")
-        if (
-            earlier
-            and earlier.is_open
-            and (earlier.send_at, earlier.text, earlier.template) == (form.at, text, form.part)
-        ):
+        same_time = conversation.scheduled_messages.pending().filter(send_at=form.at)
+        earlier = conversation.inbox.scheduled_messages.filter(external_id=token).first()
+        candidates = [*same_time, earlier] if earlier and earlier.is_open else same_time
+        if any((one.send_at, one.text, one.template) == (form.at, text, form.part) for one in candidates):
             return
         schedule_message(
             conversation.pk,

@@ -2,7 +2,10 @@ import uuid
 
 import pytest
 from django.urls import reverse
+from django.utils import timezone
 
+from benchmarks.stage.fake_whatsapp_cloud import HANG_UP_BEFORE_TAKING, Refuse
+from connectors.whatsapp_cloud.checks import check_connection
 from conversations.models import ScheduledMessage
 from plumbing.admin.display import page_url
 from tests.conversations.scheduled.helpers import HOUR, TEXT, outcome, schedule
@@ -91,3 +94,50 @@ def test_a_channel_that_does_not_list_its_templates_is_explained(cloud, rui):
     cloud.say("oi")
     cloud.configure(access_token="wrong")
     assert "could not be loaded" in rui.get(reverse("workbench:send-template", args=[cloud.chat.row.pk])).text
+
+
+def test_the_same_reminder_from_two_tabs_goes_once(hotel, chat, rui):
+    for tab in (1, 2):
+        assert fill_in(rui, chat, text=TEXT, token=uuid.UUID(int=tab)).status_code == 302
+    hotel.wait(3 * HOUR)
+    assert chat.heard("staff") == [TEXT]
+
+
+@pytest.mark.parametrize(("day", "is_warned"), [("2030-03-12", False), ("2030-03-14", True)])
+def test_with_no_template_to_choose_staff_are_warned_at_once(cloud, rui, day, is_warned):
+    cloud.meta.templates.clear()
+    cloud.say("oi")
+    assert ("It will leave only if" in rui.get(fill_in(rui, cloud.chat, day=day).url).text) == is_warned
+
+
+@pytest.mark.parametrize(("name", "works"), [("lembrete", True), ("Lembrete geral", False), ("consulta", False)])
+def test_a_wrong_template_for_reminders_is_found_before_the_day(hotel, cloud, rui, name, works):
+    hotel.configure(reminder_template=name)
+    cloud.say("oi")
+    assert (fill_in(rui, cloud.chat, day="2030-03-14").status_code == 302) == works
+    assert all(check.level == "ok" for check in check_connection(hotel.inbox)) == works
+
+
+def test_choosing_a_template_keeps_the_day_and_time(cloud, rui):
+    cloud.say("oi")
+    query = CHOSEN + "&day=2030-03-14&time=14%3A00"
+    assert query.replace("&", "&amp;") in fill_in(rui, cloud.chat, day="2030-03-14").text
+    assert 'value="2030-03-14"' in rui.get(reverse("workbench:schedule", args=[cloud.chat.row.pk]) + query).text
+
+
+def test_a_late_message_says_when_it_was_written(cloud, rui):
+    cloud.say("oi")
+    cloud.say("tem vaga?", timestamp=str(int(timezone.now().timestamp()) - 26 * HOUR))
+    page = rui.get(page_url(cloud.chat.row)).text
+    assert (page.count("arrived late"), "Written on 03/11/2030 10" in page) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"), [(Refuse(190, 401), "Meta refused the access token"), (HANG_UP_BEFORE_TAKING, "Meta is not")]
+)
+def test_the_banner_says_why_messages_do_not_leave(hotel, cloud, rui, fault, cause):
+    cloud.meta.faults.extend([fault] * 5)
+    cloud.say("oi")
+    cloud.chat.reply("Olá!")
+    hotel.wait(90)
+    assert cause in rui.get(LIST).text
