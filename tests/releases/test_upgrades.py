@@ -29,6 +29,7 @@ pytestmark = pytest.mark.django_db
 # A migration that renames or reshapes one of these says so here, and has a test of its own.
 NOT_COMPARED = {"django_migrations", "django_content_type", "auth_permission", "auth_group_permissions"}
 RESHAPED_COLUMNS = {"scenarios_customtool": ["changes_something"], "conversations_attempt": ["prompt"]}
+RENAMED_TABLES = {"conversations_chatwootwebhooks": "conversations_webhookstatus"}
 
 
 @pytest.fixture(params=FOLDERS, ids=lambda folder: folder.name)
@@ -72,6 +73,10 @@ def decrypted(tables):
     return {table: {tuple(map(plain, row)) for row in found} for table, found in tables.items()}
 
 
+def renamed(by_table):
+    return {RENAMED_TABLES.get(table, table): value for table, value in by_table.items()}
+
+
 def prompts_in(path):
     with closing(sqlite3.connect(path)) as old:
         return {
@@ -109,7 +114,7 @@ def test_its_database_opens_whole_and_ends_up_like_a_new_one(release, tmp_path, 
         before, prompts = rows(path, tables), prompts_in(path)
         call_command("migrate", verbosity=0)
         assert shape() == as_new, "A released migration has been rewritten."
-        assert decrypted(rows(path, tables)) == decrypted(before)
+        assert decrypted(rows(path, renamed(tables))) == decrypted(renamed(before))
         assert {attempt.pk: attempt.prompt for attempt in Attempt.objects.all()} == prompts
         check_that_it_works(release, client, clock)
 

@@ -192,13 +192,13 @@ def fingerprint(conversation: Conversation, *, now: datetime) -> str:
         : transcript.PAGE_SIZE
     ]
     running = Attempt.objects.filter(turn__conversation=conversation, turn__status=Turn.Status.OPEN)
+    scheduled = conversation.scheduled_messages.open().order_by().values_list("pk", "status", "reason")
     facts = (
         (conversation.state, conversation.triage_reason, conversation.assignee_id, conversation.mode),
         list(latest),
-        list(running.values_list("pk", "status")),
+        sorted(running.order_by().values_list("pk", "status", "reply_type").union(scheduled)),
         sorted(conversation.labellings.values_list("pk", flat=True)),
         conversation.inbox.channel_type.is_window_closed(conversation, now),
-        list(conversation.scheduled_messages.open().values_list("pk", "status", "reason")),
         now.replace(second=0, microsecond=0),
     )
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]

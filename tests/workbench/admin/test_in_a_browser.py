@@ -40,6 +40,7 @@ def test_a_receptionist_answers_from_the_queue_while_the_chat_updates_itself(hot
     phone.clock.install()
     phone.goto(list_url(Conversation) + "?waiting=yes")
     phone.get_by_role("link", name="Ana").click()
+    phone.wait_for_load_state()
     box, send = phone.get_by_label("Responder ao cliente"), phone.get_by_role("button", name="Enviar", exact=True)
     box.fill("Oi, Ana!")
     phone.get_by_role("button", name="Assumir").click()

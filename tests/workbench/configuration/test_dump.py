@@ -98,6 +98,7 @@ def test_every_key_round_trips(db):
     file["inboxes"][0]["chatwoot"] = {"url": "https://chat.example.com", "account_id": 2, "secret_in_url": True}
     cloud = {"phone_number_id": "7", "business_account_id": "9", "api_url": "http://127.0.0.1:9", "split_replies": True}
     file["inboxes"][0]["whatsapp_cloud"] = cloud
+    file["inboxes"][0]["evolution"] = {"url": "http://127.0.0.1:9", "instance": "loja", "groups": ["1203@g.us"]}
     policy = {"slug": "house", "name": "House", "modes": {"loop": "off", "leak": "watch"}, "strict": True, "retries": 0}
     policy |= {"after_last_retry": "send", "handoff_notice": "Já volto", "failure_notice": "Falhou"}
     policy |= {"forbidden_phrases": ["no"], "factual_patterns": [r"plano \w+"], "first_repeat": "send_and_call"}
