@@ -49,7 +49,8 @@ def read_body(content: Content | None, message_id: str) -> Body:
         or content.buttons_response_message
         or content.template_button_reply_message
     ):
-        return _text(tap.selected_display_text or tap.title or tap.selected_button_id or tap.selected_id, tap)
+        tapped_id = tap.selected_button_id or tap.selected_id or tap.row_id
+        return _text(tap.selected_display_text or tap.title or tapped_id, tap)
     if (poll := content.poll_update_message) and poll.vote:
         return _text(", ".join(poll.vote.selected_options))
     return _read_attachments(content, message_id)

@@ -1,10 +1,11 @@
 """Applies the webhooks about messages, edits and deletions. Each function says whether it changed anything."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from connectors.evolution import jids
+from connectors.evolution import client, jids
 from connectors.evolution.content import Body, read_body
 from connectors.evolution.mentions import resolve_mentions
 from connectors.evolution.payloads import Context, Deletion, Edit, Event, Key, MessageData
@@ -15,14 +16,19 @@ from conversations.engine.delivery import find_delivery
 from conversations.engine.edits import delete_message, edit_message
 from conversations.engine.intake import accept_direct_message, accept_message
 from conversations.models import Conversation, Inbox, Message
+from plumbing.http import OutboundError
 
 _CHANGEABLE_FOR = timedelta(days=3)  # WhatsApp lets a message be deleted for about two, and edited for 15 minutes.
 _LONGEST_EMOJI = 32
+_LOOKUP_TIMEOUT_SECONDS = 3
 
 
 def apply_message(inbox: Inbox, event: Event, now: datetime) -> bool:
-    data = MessageData.read(event.data)
-    key, own_number = data.key, jids.to_contact_id(event.sender)
+    return _store_message(inbox, MessageData.read(event.data), jids.to_contact_id(event.sender), now)
+
+
+def _store_message(inbox: Inbox, data: MessageData, own_number: str, now: datetime) -> bool:
+    key = data.key
     is_group = jids.is_group(key.remote_jid)
     person_ids = _speaker_ids(key) if is_group else _chat_ids(key)
     if is_group:
@@ -44,11 +50,12 @@ def apply_edit(inbox: Inbox, event: Event, now: datetime) -> bool:
     edit = Edit.read(event.data)
     if edit.key is None or (body := read_body(edit.edited_message, edit.key.id)).is_empty:
         return False
-    if (old := _find_recent_message(inbox, edit.key, now)) is None or old.sender is None:
+    own_number = jids.to_contact_id(event.sender)
+    old = _find_recent_message(inbox, edit.key, now) or _fetch_overtaken_message(inbox, edit.key, own_number, now)
+    if old is None or old.sender is None:
         return False
     chat, mentions_bot = old.conversation, False
     if chat.is_group and body.context:
-        own_number = jids.to_contact_id(event.sender)
         mentioned = body.context.mentioned_jid
         body, mentions_bot = resolve_mentions(inbox, chat.external_id, body, mentioned, own_number=own_number)
     incoming = Incoming(
@@ -126,6 +133,20 @@ def _read_quote(context: Context) -> str:
     if advert := context.external_ad_reply:
         return "\n".join(filter(None, [advert.title, advert.body]))[:1000]
     return read_body(context.quoted_message, context.stanza_id).words
+
+
+def _fetch_overtaken_message(inbox: Inbox, key: Key, own_number: str, now: datetime) -> Message | None:
+    """Stores a customer's message whose edit came first. Its own webhook is then a repeat.
+
+    Refusing the edit until then is no option: Evolution holds back every later message while it retries an edit.
+    """
+    if jids.is_group(key.remote_jid) and not is_chosen_group(inbox, key.remote_jid):
+        return None
+    with suppress(OutboundError):
+        data = client.fetch_message(inbox, key.id, timeout=_LOOKUP_TIMEOUT_SECONDS)
+        if data and not data.key.from_me:  # Another program's message would pass for a reply from the phone.
+            _store_message(inbox, data, own_number, now)
+    return _find_recent_message(inbox, key, now)
 
 
 def _find_recent_message(inbox: Inbox, key: Key, now: datetime) -> Message | None:

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from typing import Annotated, Any, Self
 
 from pydantic import (
+    AliasPath,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -129,6 +130,7 @@ class Choice(WithContext):
     title: str = ""
     selected_button_id: str = ""
     selected_id: str = ""
+    row_id: str = Field("", validation_alias=AliasPath("singleSelectReply", "selectedRowId"))
 
 
 class Vote(Payload):

@@ -144,6 +144,7 @@ def test_the_api_key_in_payloads_reaches_neither_the_database_nor_the_log(evolut
         ({"ephemeralMessage": {"message": {"extendedTextMessage": {"text": "Oi"}}}}, "Oi", []),
         ({"buttonsResponseMessage": {"selectedButtonId": "y", "selectedDisplayText": "Sim"}}, "Sim", []),
         ({"listResponseMessage": {"title": "Suíte", "singleSelectReply": {"selectedRowId": "r1"}}}, "Suíte", []),
+        ({"listResponseMessage": {"singleSelectReply": {"selectedRowId": "r1"}}}, "r1", []),
         ({"pollUpdateMessage": {"vote": {"selectedOptions": ["Sim"]}}}, "Sim", []),
         (
             {"locationMessage": {"degreesLatitude": -19.9, "degreesLongitude": -43.9, "name": None}},
@@ -198,6 +199,15 @@ def test_an_edit_that_names_our_own_number_finds_its_message_and_a_deletion_with
     server.delete(message_id)
     evolution.settle()
     assert Message.objects.get(external_id=message_id).status == Message.Status.DELETED
+
+
+def test_an_edit_that_overtakes_its_message_is_what_the_agent_reads(evolution, server):
+    server.edit(server.write(BIA, "Para 2 pessoas"), "Para 3 pessoas")
+    server.pending.reverse()
+
+    evolution.settle()
+
+    assert evolution.chat().turn["text"] == "Para 3 pessoas"
 
 
 def test_a_message_missed_for_days_goes_to_staff_and_not_to_the_bot(evolution):
