@@ -14,6 +14,7 @@ gives each send the next one, or set `choose_fault`. A number in `unknown_number
 import base64
 import binascii
 import json
+import re
 import secrets
 import threading
 import time
@@ -38,6 +39,7 @@ EVENTS = (
     *("MESSAGES_UPSERT", "MESSAGES_UPDATE", "MESSAGES_EDITED", "MESSAGES_DELETE", "MESSAGES_SET", "SEND_MESSAGE"),
     *("CONNECTION_UPDATE", "QRCODE_UPDATED", "GROUP_PARTICIPANTS_UPDATE", "PRESENCE_UPDATE", "CALL"),
 )
+_NINTH_DIGIT = re.compile(r"^(55(?:3[1-9]|[4-9]\d))9([7-9]\d{7})$")  # Dropped only from bare digits.
 _FINAL_STATUSES = (400, 401, 403, 404, 422)
 _PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
 _REQUIRED: dict[str, Json] = {
@@ -351,7 +353,7 @@ class FakeEvolution:
     def _find_recipient(self, number: str) -> str:
         if self.state != "open":
             raise _Refusal(500, "Connection Closed")
-        jid = number if "@" in number else f"{number}@s.whatsapp.net"
+        jid = number if "@" in number else _NINTH_DIGIT.sub(r"\1\2", number) + "@s.whatsapp.net"
         digits, _, server = jid.partition("@")
         if server == "g.us" and jid not in self.groups:
             raise _Refusal(400, ["[object Object]"])

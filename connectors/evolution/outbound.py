@@ -52,7 +52,7 @@ def send(inbox: Inbox, outgoing: Outgoing) -> str:
     action, fields = _message_fields(outgoing)
     quote = {"quoted": {"key": {"id": outgoing.refers_to}}} if outgoing.refers_to else {}
     try:
-        answer = client.call_api(inbox, "POST", action, {"number": to, **fields, **quote}, timeout=_TIMEOUT_SECONDS)
+        answer = _post_message(inbox, action, to, fields | quote)
     except OutboundError as error:
         raise _classify(inbox, to, error) from None
     return client.read_answer(payloads.Receipt, answer).key.id
@@ -78,6 +78,17 @@ def download(inbox: Inbox, attachment: Mapping[str, Any], max_bytes: int, second
 
 def explain_failure(error: str) -> str:
     return gettext(error) if error in (REJECTED, _NO_WHATSAPP, _HIDDEN_NUMBER, _DISCONNECTED) else ""
+
+
+def _post_message(inbox: Inbox, action: str, to: str, fields: dict[str, Any]) -> Any:
+    """A typed number may not be WhatsApp's id, as with Brazil's ninth digit. Bare digits are tried in both forms."""
+    try:
+        return client.call_api(inbox, "POST", action, {"number": to, **fields}, timeout=_TIMEOUT_SECONDS)
+    except OutboundError as error:
+        digits = jids.to_contact_id(to)
+        if not (digits.isdecimal() and _DOES_NOT_EXIST.search(str(error))):
+            raise
+    return client.call_api(inbox, "POST", action, {"number": digits, **fields}, timeout=_TIMEOUT_SECONDS)
 
 
 def _send_signal(inbox: Inbox, to: str, outgoing: Outgoing) -> None:

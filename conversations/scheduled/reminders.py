@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from conversations.channels.parts import TemplatePart, part_to_json
-from conversations.contact_ids import resolve_contact_id
+from conversations.contact_ids import find_contact_id, resolve_contact_id
 from conversations.engine.lock import locked_without_saving
 from conversations.hours.notation import DAYS
 from conversations.hours.schedule import Schedule
@@ -118,7 +118,8 @@ def find_or_start_conversation(inbox: Inbox, address: str, *, name: str = "", no
     """The direct conversation with someone who may never have written. Raises `ValidationError`."""
     if (normalize := inbox.channel_type.normalize_address) is None:
         raise ValidationError(_("This inbox's channel cannot write first."), code="cannot_write_first")
-    contact_id = resolve_contact_id(inbox, [normalize(address)], now=now)
+    typed = normalize(address)  # It must not replace the id that the channel gave, to which replies go.
+    contact_id = find_contact_id(inbox, typed) or resolve_contact_id(inbox, [typed], now=now)
     with write_transaction():
         contact, _is_new = inbox.contacts.get_or_create(external_id=contact_id, defaults={"created_at": now})
         if name and not contact.name:

@@ -30,7 +30,7 @@ def test_a_number_with_no_whatsapp_goes_to_staff_in_plain_words_with_no_alarm(ev
 
     evolution.reply(ANSWER)
 
-    assert (chat.status, evolution.alarms, tries(evolution)) == (("triage", "delivery_failed"), [], 1)
+    assert (chat.status, evolution.alarms, tries(evolution)) == (("triage", "delivery_failed"), [], 2)
     page = sign_in(roles=["Attendant"]).get(f"/admin/conversations/conversation/{chat.row.pk}/change/")
     assert "This number has no WhatsApp." in page.text
 
@@ -159,6 +159,7 @@ def test_typing_and_a_reaction_are_shown_if_the_inbox_asks(evolution, server, ho
 
 
 def test_a_reminder_reaches_someone_who_has_never_written_and_their_answer_joins_it(evolution, server, hotel):
+    server.unknown_numbers.add("5531990000001")  # Her account has no ninth digit.
     text, at = "Sua reserva é amanhã.", (timezone.now() + timedelta(minutes=5)).isoformat()
     to = {"address": "+55 31 99000-0001"}
     made = hotel.api("inboxes/hotel/scheduled", {"id": "r1", "to": to, "text": text, "send_at": at})
@@ -167,5 +168,16 @@ def test_a_reminder_reaches_someone_who_has_never_written_and_their_answer_joins
     evolution.settle(400)
     evolution.say("Obrigada!")  # WhatsApp writes her number without the ninth digit.
 
-    assert [(sent.to, sent.text) for sent in server.sent] == [("5531990000001@s.whatsapp.net", text)]
+    assert [(sent.to, sent.text) for sent in server.sent] == [("553190000001@s.whatsapp.net", text)]
     assert [message.text for message in Conversation.objects.get().messages.all()] == [text, "Obrigada!"]
+
+
+def test_a_typed_number_does_not_replace_the_id_that_whatsapp_gave(evolution, server, hotel, chat):
+    chat.reply(ANSWER)
+    at = (timezone.now() + timedelta(minutes=5)).isoformat()
+    reminder = {"id": "r1", "to": {"address": "+55 31 99000-0001"}, "text": "Sua reserva é amanhã.", "send_at": at}
+    hotel.api("inboxes/hotel/scheduled", reminder)
+
+    evolution.settle(400)
+
+    assert [sent.to for sent in server.sent] == [BIA.jid] * 2
