@@ -63,7 +63,12 @@ def read_attached_parts(attempt: Attempt) -> list[Part]:
 
 
 def arrange_parts(text: str, parts: Iterable[Part]) -> tuple[Part, ...]:
-    """Each file and place once, then the last choices. Words that only repeat the reply's text are left out."""
+    """Each file and place once, then the last choices.
+
+    Words that only repeat the reply's text are left out, but for the captions of several files, which tell them apart.
+    """
+    parts = list(parts)
+    has_several_files = len({part.uid for part in parts if isinstance(part, FilePart)}) > 1
 
     def clean(words: str) -> str:
         return without_tokens(storable(words)).strip()
@@ -77,7 +82,8 @@ def arrange_parts(text: str, parts: Iterable[Part]) -> tuple[Part, ...]:
         if isinstance(part, ChoicesPart):
             choices = [ChoicesPart(unless_said(part.text), tuple(filter(None, map(clean, part.options))))]
         elif isinstance(part, FilePart):
-            attached[part.uid] = replace(part, caption=unless_said(part.caption))
+            is_a_label = has_several_files and clean(part.caption) != text
+            attached[part.uid] = replace(part, caption=clean(part.caption) if is_a_label else unless_said(part.caption))
         else:
             attached[part] = part
     return (*attached.values(), *choices)

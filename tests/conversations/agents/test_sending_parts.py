@@ -70,3 +70,10 @@ def test_a_tool_with_nothing_to_send_is_not_offered(hotel, model, base):
     ask(hotel, model, "Oi", "Olá!")
     offered = [tool["function"]["name"] for tool in model.requests[-1].json["tools"]]
     assert ("send_file" in offered, "send_location" in offered) == (True, False)
+
+
+@pytest.mark.parametrize(("names", "captions"), [(["Suíte"], [""]), (["Suíte", "Cardápio"], ["Suíte", "Cardápio"])])
+def test_a_caption_that_the_text_repeats_is_kept_only_to_tell_files_apart(hotel, model, names, captions):
+    calls = [("send_file", {"name": name, "caption": name}) for name in names]
+    chat = ask(hotel, model, "Tem foto?", completion(f"Veja: {' e '.join(names)}.", calls=calls))
+    assert [event["parts"][0].get("caption", "") for event in chat.deliveries()[1:]] == captions
