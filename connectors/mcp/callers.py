@@ -13,7 +13,7 @@ from conversations.models import Agent, Conversation, Experiment, Inbox, Trial
 from conversations.tools.gateway import BAD_TOKEN, call_tool
 from scenarios.models import Scenario, ScenarioVersion
 from scenarios.tools.catalogue import find_tools
-from scenarios.tools.definitions import TOOLS, Tool
+from scenarios.tools.definitions import TOOLS, Tool, with_companions
 
 TURN_TOKEN = "turn_token"
 
@@ -32,7 +32,7 @@ class TokenHolder:
     inbox_ids: list[int]  # Its conversation's, unless that has just been erased.
 
     def tools(self) -> list[Tool]:
-        return find_tools(self.version.tools if self.version else [], self.inbox_ids)
+        return find_tools(with_companions(self.version.tools) if self.version else [], self.inbox_ids)
 
     def schema_of(self, tool: Tool) -> dict[str, Any]:
         return dict(tool.parameters)

@@ -30,7 +30,10 @@ def build_briefing(attempt: Attempt, agent: Agent, context: TurnContext) -> Brie
     reply_url = settings.PUBLIC_URL + reverse("api:attempt-reply", args=[attempt.uid])
     today = f"Today is {context.today:%A, %Y-%m-%d}."
     language = f"Write in the customer's language; when in doubt, in {_LANGUAGE_NAMES[context.inbox.language]}."
-    about_groups, news = [_IN_A_GROUP] if context.conversation.is_group else [], _news(context)
+    about_groups, news = (
+        [_IN_A_GROUP] if context.conversation.is_group else [],
+        [*context.reminder_rules, *_news(context)],
+    )
     sendables = describe_sendables(context.sendables)
     return Briefing(
         id=str(attempt.uid),

@@ -27,7 +27,7 @@ from scenarios.knowledge.selection import Catalogue
 from scenarios.knowledge.sendables import Listing
 from scenarios.models import ScenarioVersion
 from scenarios.tools.catalogue import find_tools
-from scenarios.tools.definitions import PART_TOOLS, Tool, trim_to_evidence
+from scenarios.tools.definitions import PART_TOOLS, SCHEDULE_REMINDER, Tool, trim_to_evidence, with_companions
 
 _FEWEST_MESSAGES_JUDGED = 40
 _MOST_TOOL_RESULTS = 50
@@ -69,7 +69,7 @@ class TurnContext:
     def tools(self) -> list[Tool]:
         """Less those that have nothing to send."""
         idle = [name for name, listing in self.sendables.items() if not listing.entries]
-        return find_tools([name for name in self.version.tools if name not in idle], [self.inbox.pk])
+        return find_tools([name for name in with_companions(self.version.tools) if name not in idle], [self.inbox.pk])
 
     @cached_property
     def sendables(self) -> dict[str, Listing]:
@@ -106,6 +106,15 @@ class TurnContext:
         back = hours.next_open(self.now)
         when = f" Staff are back on {back.astimezone(self.inbox.zone):%A, %Y-%m-%d, at %H:%M}." if back else ""
         return [*lines, f"This is outside business hours.{when}"]
+
+    @property
+    def reminder_rules(self) -> list[str]:
+        """For any agent that can schedule one, so that it offers no time that would be refused and can say why."""
+        if SCHEDULE_REMINDER not in self.version.tools:
+            return []
+        if self.conversation.is_group:
+            return ["Reminders cannot be scheduled in a group, only in a direct chat."]
+        return [f"Reminders can be scheduled for any day, but only within these hours: {self.inbox.sending_hours}."]
 
     @cached_property
     def instructions(self) -> Instructions:
@@ -144,7 +153,7 @@ class TurnContext:
             language=self.inbox.language,
             reply=reply,
             instructions=self.instructions.as_evidence,
-            clock="\n".join(self.clock) if self.is_shown_knowledge else "",
+            clock="\n".join([*(self.clock if self.is_shown_knowledge else ()), *self.reminder_rules]),
             history=[self._said(message) for message in [*recalled, *self.history, *self.batch]],
             tool_results=[
                 *self.shown.as_tool_results(),

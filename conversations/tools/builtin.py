@@ -113,7 +113,7 @@ BUILTIN_TOOLS = (
         changes_something=True,
         echoes_input=True,
     ),
-    reminder.TOOL,
+    *reminder.TOOLS,
     *parts.TOOLS,
     who_said.TOOL,
     web_search.TOOL,

@@ -15,6 +15,8 @@ from django.utils import timezone
 from conversations import log_events
 from conversations.agents.base import ToolOutcome
 from conversations.alarms import report_bug
+from conversations.checking.checkers import chosen_checkers
+from conversations.checking.client import seconds_for_a_check
 from conversations.engine.lock import locked
 from conversations.engine.ownership import escalate_turn, note_reason
 from conversations.engine.tokens import find_attempt
@@ -27,7 +29,7 @@ from plumbing.jobs.queue import Lease, schedule
 from plumbing.text import storable, storable_json
 from scenarios.tools.arguments import argument_problem, coerce_arguments
 from scenarios.tools.catalogue import find_tool
-from scenarios.tools.definitions import Caller, Tool, ToolError
+from scenarios.tools.definitions import Caller, Tool, ToolError, with_companions
 
 logger = logging.getLogger(__name__)
 
@@ -131,7 +133,8 @@ def _ask_staff_to_check(call: ToolCall, now: datetime) -> None:
 def _enabled_tool(call: ToolCall) -> Tool | None:
     version = call.attempt.turn.version
     assert version is not None
-    return find_tool(call.tool, [call.conversation.inbox_id]) if call.tool in version.tools else None
+    is_enabled = call.tool in with_companions(version.tools)
+    return find_tool(call.tool, [call.conversation.inbox_id]) if is_enabled else None
 
 
 def _admit(call: ToolCall, tool: Tool | None, *, is_current: bool, now: datetime) -> None:
@@ -150,8 +153,9 @@ def _admit(call: ToolCall, tool: Tool | None, *, is_current: bool, now: datetime
         call.error_code, call.error = done.error_code, done.error
     call.save()
 
-    if call.status == ToolCall.Status.STARTED and call.changes_something:
-        schedule(WATCH_JOB, call.pk, at=now + _PRESUMED_DEAD_AFTER)
+    if tool and call.status == ToolCall.Status.STARTED and call.changes_something:
+        checkers = chosen_checkers(turn.agent or call.conversation.inbox.agent) if tool.runs_guards else []
+        schedule(WATCH_JOB, call.pk, at=now + _PRESUMED_DEAD_AFTER + timedelta(seconds=seconds_for_a_check(checkers)))
     # The first call over a limit is a warning, which leaves the agent free to answer.
     if call.error_code == OVER_LIMIT and any(other.error_code == OVER_LIMIT for other in earlier):
         escalate_turn(call.attempt.turn, TriageReason.TOOL_LIMIT, now=now, detail=call.tool)

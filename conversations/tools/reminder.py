@@ -1,4 +1,4 @@
-"""Lets the agent schedule a reminder that the customer has asked for."""
+"""Lets the agent schedule a reminder that the customer has asked for, and cancel it."""
 
 from datetime import datetime
 
@@ -14,7 +14,7 @@ from conversations.scheduled.reminders import cancel_scheduled, check_time, sche
 from conversations.tools.gateway import ToolContext
 from guardrails.reasons import explain
 from scenarios.tools.arguments import object_schema, string_schema
-from scenarios.tools.definitions import Tool, ToolError, ToolOutput
+from scenarios.tools.definitions import SCHEDULE_REMINDER, Tool, ToolError, ToolOutput
 
 MOST_PENDING = 5  # Of the agent's, in one conversation.
 _LONGEST_TEXT = 700  # Leaves room for a template's own words.
@@ -40,6 +40,25 @@ def schedule_reminder(context: ToolContext, *, at: str, text: str) -> ToolOutput
     return ToolOutput({"will_remind_at": f"{moment:%Y-%m-%d %H:%M}"})
 
 
+def cancel_reminder(context: ToolContext, *, at: str) -> ToolOutput:
+    """Only the agent's own. What staff or a program scheduled is theirs to cancel."""
+    inbox = context.conversation.inbox
+    moment = _parse_time(at, inbox)
+    with locked_without_saving(context.conversation.pk) as conversation:
+        if open_attempt(conversation) != context.attempt:
+            raise ToolError("This attempt is over.")
+        own = conversation.scheduled_messages.pending().filter(origin=ScheduledMessage.Origin.AGENT)
+        if scheduled := own.filter(send_at=moment).first():
+            cancel_scheduled(scheduled, now=context.now)
+        elif not (conversation.is_trial and conversation.trial.may_change_things):  # Which stores none.
+            times = ", ".join(f"{one.send_at.astimezone(inbox.zone):%Y-%m-%dT%H:%M}" for one in own.order_by("send_at"))
+            raise ToolError(
+                f"Nothing was cancelled: you have no reminder at that time. Yours to come: {times or 'none'}. "
+                "Only staff can cancel any other."
+            )
+    return ToolOutput({"will_no_longer_remind_at": f"{moment:%Y-%m-%d %H:%M}"})
+
+
 def _parse_time(at: str, inbox: Inbox) -> datetime:
     try:
         moment = datetime.fromisoformat(at.strip())
@@ -63,21 +82,37 @@ def _store(context: ToolContext, text: str, moment: datetime) -> None:
         schedule_message(conversation.pk, origin, at=moment, now=context.now, text=text, turn=context.attempt.turn)
 
 
-TOOL = Tool(
-    name="schedule_reminder",
+_SCHEDULE = Tool(
+    name=SCHEDULE_REMINDER,
     title=_("Schedule a reminder"),
     summary=_("Sends the customer a message at a later time. Staff can see it and cancel it."),
     description=(
         "Schedule one message to this customer for a later time, when they ask for a reminder or accept one. It books "
         "nothing. The text is checked like a reply, so its facts need a source. Another for the same time replaces "
-        "it. Afterwards, tell the customer when the reminder will come."
+        "it; one for another time does not, so to move a reminder also cancel the old one. Afterwards, tell the "
+        "customer when the reminder will come."
     ),
     parameters=object_schema(
         required=["at", "text"],
-        at=string_schema("When to send it, in local time, as YYYY-MM-DDTHH:MM. In the daytime, within a year.", 40),
+        at=string_schema("When to send it, in local time, as YYYY-MM-DDTHH:MM. Within a year.", 40),
         text=string_schema("The message, in the customer's language, as it should read on that day.", _LONGEST_TEXT),
     ),
     run=schedule_reminder,
     changes_something=True,
+    runs_guards=True,
     arguments_are_evidence=False,
 )
+_CANCEL = Tool(
+    name="cancel_reminder",
+    title=_("Cancel a reminder"),
+    summary=_("Cancels a reminder that the bot scheduled."),
+    description="Cancel a reminder that you scheduled, when the customer no longer wants it. It cancels no booking.",
+    parameters=object_schema(
+        required=["at"], at=string_schema("When it was to be sent, in local time, as YYYY-MM-DDTHH:MM.", 40)
+    ),
+    run=cancel_reminder,
+    changes_something=True,
+    arguments_are_evidence=False,
+    comes_with=SCHEDULE_REMINDER,
+)
+TOOLS = (_SCHEDULE, _CANCEL)

@@ -62,6 +62,8 @@ class ActionEvidence:
             return False
         if self.objects == {"a_reminder"} and "a_reminder" not in action.objects:
             return False  # Scheduling a reminder books nothing.
+        if self.objects == {"a_reminder"} and action.type in ("change", "exchange"):
+            return not self.types.isdisjoint({"book", "move", action.type})  # One is changed by scheduling it anew.
         if action.type == "send" and "a_confirmation" in action.objects and self.types & {"book", "order", "cancel"}:
             return not self.is_only_a_record  # Systems that book or cancel send their own confirmations.
         claimed, known = _things(action.objects), _things(self.objects)

@@ -1,6 +1,6 @@
 """What a tool is, and the registry of built-in ones. It imports no model, so that the models can use it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
@@ -10,6 +10,7 @@ from django_stubs_ext import StrOrPromise
 from guardrails.case import ToolResult
 from plumbing.registry import Registry
 
+SCHEDULE_REMINDER = "schedule_reminder"
 SEND_FILE, SEND_LOCATION, OFFER_CHOICES = "send_file", "send_location", "offer_choices"
 PART_TOOLS = (SEND_FILE, SEND_LOCATION, OFFER_CHOICES)  # They add a part to the reply, and do nothing else.
 
@@ -56,9 +57,11 @@ class Tool:
     run: Callable[..., ToolOutput]
     changes_something: bool
     calls_out: bool = False  # It waits for another system, which may hang or be down.
+    runs_guards: bool = False  # On its own text, so it may wait for the meaning check.
     echoes_input: bool = False  # Its result repeats its arguments, so it is no evidence.
     arguments_are_evidence: bool = True  # False if they are the agent's own words, which nothing has confirmed.
     success_label: str = ""  # Put on the conversation when a call succeeds.
+    comes_with: str = ""  # A scenario that has that tool has this one too, and staff do not tick it.
     only_when_asked: bool = False  # Unless the scenario says otherwise.
     # For a result that is not the business's word: given it, a reply and its language, what the guards may believe.
     as_evidence: Callable[[Any, str, str], Any] | None = None
@@ -66,6 +69,11 @@ class Tool:
 
 
 TOOLS = Registry[Tool]()  # Only the built-in ones. `catalogue` finds the custom ones too.
+
+
+def with_companions(names: Sequence[str]) -> list[str]:
+    """A scenario's tools, and those that come with them."""
+    return [*names, *(tool.name for tool in TOOLS.values() if tool.comes_with and tool.comes_with in names)]
 
 
 def waits_by_default(name: str) -> bool:

@@ -1,7 +1,8 @@
 import pytest
 
 from conversations.models import ScheduledMessage, Trial
-from scenarios.models import Article
+from conversations.tools import reminder
+from scenarios.models import Article, Provider
 from tests.conversations.scheduled.helpers import HOUR, notes
 from tests.support.hotel import make_scenario
 
@@ -101,3 +102,51 @@ def test_staff_are_shown_it_if_the_agent_never_answers(hotel, chat):
     hotel.wait(600)
     assert (chat.status[0], ScheduledMessage.objects.get().status) == ("triage", "scheduled")
     assert TEXT in notes(chat)
+
+
+@pytest.mark.parametrize(
+    "reply", ["Pronto, mudei o lembrete para amanhã às 10h.", "Remarquei seu lembrete para amanhã às 10h."]
+)
+def test_the_customer_moves_it_and_gets_only_the_new_one(hotel, chat, reply):
+    remind(chat)
+    chat.reply("Combinado!")
+    chat.say("Melhor às 10h")
+    assert chat.tool("cancel_reminder", at="2030-03-13T09:00").json()["ok"]
+    remind(chat, "2030-03-13T10:00")
+    assert chat.reply(reply) == "accepted"
+    hotel.wait(24 * HOUR)
+    assert chat.heard() == ["Combinado!", reply, TEXT]
+
+
+@pytest.mark.parametrize(
+    ("reply", "outcome"), [("Pronto, cancelei o lembrete.", "accepted"), ("Pronto, cancelei sua reserva.", "retry")]
+)
+def test_cancelling_one_shows_only_that(chat, reply, outcome):
+    remind(chat)
+    chat.reply("Combinado!")
+    chat.say("Pode cancelar")
+    chat.tool("cancel_reminder", at="2030-03-13T09:00")
+    assert (chat.reply(reply), ScheduledMessage.objects.get().status) == (outcome, "cancelled")
+
+
+def test_it_cancels_only_its_own_and_is_told_their_times(chat):
+    remind(chat)
+    assert "2030-03-13T09:00" in str(chat.tool("cancel_reminder", at="2030-03-13T11:00").json()["error"])
+    ScheduledMessage.objects.update(origin="staff")
+    assert "error" in chat.tool("cancel_reminder", at="2030-03-13T09:00").json()
+    assert (chat.reply("Cancelei o lembrete."), ScheduledMessage.objects.get().status) == ("retry", "scheduled")
+
+
+def test_the_agent_is_told_the_hours_and_may_quote_them(chat):
+    assert "08:00-21:00" in chat.dispatches[-1]["instructions"]
+    assert "error" in remind(chat, "2030-03-13T03:00")
+    assert chat.reply("Só consigo mandar lembretes entre 8h e 21h. Pode ser às 8h?") == "accepted"
+
+
+def test_a_slow_check_of_its_text_is_not_taken_for_a_crash(hotel, chat, monkeypatch):
+    checker = Provider.objects.create(slug="slow", base_url="http://127.0.0.1:9/v1", model="m", timeout_seconds=120)
+    hotel.configure_agent(checker=checker, timeout_seconds=300)
+    (chat := hotel.chat(id="slow")).say("Me lembra amanhã às 9h?")
+    monkeypatch.setattr(reminder, "find_objections", lambda *_, **__: hotel.wait(70) or [])
+    assert "result" in remind(chat)
+    assert chat.status == ("bot", None)
