@@ -30,7 +30,10 @@ Status = ScheduledMessage.Status
 
 def next_sending_time(inbox: Inbox, moment: datetime) -> datetime:
     """`moment` itself within the inbox's hours for reminders, or else when they next begin."""
-    opens_at = Schedule.read(inbox.zone, dict.fromkeys(DAYS, inbox.sending_hours), ()).next_open(moment)
+    hours = Schedule.read(inbox.zone, dict.fromkeys(DAYS, inbox.sending_hours), ())
+    if hours.is_open(moment - timedelta(minutes=1)):  # Whoever is told "until 21:00" may choose 21:00.
+        return moment
+    opens_at = hours.next_open(moment)
     assert opens_at is not None, "Every day has these hours"
     return opens_at
 

@@ -150,3 +150,11 @@ def test_a_slow_check_of_its_text_is_not_taken_for_a_crash(hotel, chat, monkeypa
     monkeypatch.setattr(reminder, "find_objections", lambda *_, **__: hotel.wait(70) or [])
     assert "result" in remind(chat)
     assert chat.status == ("bot", None)
+
+
+def test_the_last_time_of_the_hours_can_be_chosen(hotel, chat):
+    assert "error" in remind(chat, "2030-03-12T21:01")
+    assert "result" in remind(chat, "2030-03-12T21:00")
+    chat.reply("Combinado!")
+    hotel.wait(12 * HOUR)
+    assert chat.heard() == ["Combinado!", TEXT]
