@@ -15,7 +15,7 @@ from uuid import UUID
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.backends.utils import CursorWrapper
-from django.db.models.query import get_related_populators
+from django.db.models.base import ModelState
 from django.db.models.sql import InsertQuery
 
 Arguments = ParamSpec("Arguments")
@@ -165,19 +165,32 @@ class _Select:
         self._compiler = compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
         self._statement = _Statement(*compiler.as_sql())
         self._converters = compiler.get_converters([column for column, *_ in compiler.select])
-        self._model: Any = queryset.model if queryset.query.default_cols else None
-        if self._model:
-            self._names = [compiler.select[index][0].target.attname for index in compiler.klass_info["select_fields"]]
-            populators: Any = get_related_populators  # The stubs describe a later Django's.
-            self._relations = populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
+        self._loader = _Loader(compiler.klass_info, compiler.select) if queryset.query.default_cols else None
 
     def rows(self, arguments: Sequence[Any]) -> list[Any]:
         with self._statement.run(arguments) as cursor:
             rows = self._compiler.apply_converters(cursor.fetchall(), self._converters)
-        return list(map(self._instance if self._model else tuple, rows))
+        return list(map(self._loader.load if self._loader else tuple, rows))
 
-    def _instance(self, row: list[Any]) -> models.Model:
-        instance = self._model.from_db(DEFAULT_DB_ALIAS, self._names, row[: len(self._names)])
-        for relation in self._relations:
-            relation.populate(row, instance)
+
+class _Loader:
+    """Makes an instance and its related ones from a row. It skips `__init__`, which takes longer than the query."""
+
+    def __init__(self, info: dict[str, Any], select: Sequence[Any]) -> None:
+        self._model, self._info = info["model"], info
+        self._columns = {select[index][0].target.attname: index for index in info["select_fields"]}
+        self._pk_column = self._columns[self._model._meta.pk.attname]
+        self._related = [_Loader(related, select) for related in info.get("related_klass_infos", ())]
+
+    def load(self, row: Sequence[Any]) -> Any:
+        if row[self._pk_column] is None:
+            return None
+        instance = self._model.__new__(self._model)
+        instance.__dict__.update({name: row[index] for name, index in self._columns.items()}, _state=ModelState())
+        instance._state.adding, instance._state.db = False, DEFAULT_DB_ALIAS
+        for loader in self._related:
+            related = loader.load(row)
+            loader._info["local_setter"](instance, related)
+            if related is not None:
+                loader._info["remote_setter"](related, instance)
         return instance

@@ -16,6 +16,7 @@ from benchmarks.load.intake import REQUESTS_A_ROUND, Request, measure_rate, sign
 from benchmarks.stage.client import request
 from benchmarks.stage.fake_evolution import FakeEvolution, Person, running_evolution
 from benchmarks.stage.fake_whatsapp_cloud import Change, Customer, FakeWhatsAppCloud
+from benchmarks.stage.machine import wait_for
 
 _ROUNDS, _BATCHES = 7, 3
 _FIRST_NUMBER, _REGULARS = 5531980000000, REQUESTS_A_ROUND
@@ -44,9 +45,9 @@ def measure(postgres_url: str) -> list[Figure]:
         figures += _compare(hotel, channels, cycle(range(_FIRST_NUMBER, _FIRST_NUMBER + _REGULARS)), "a known one")
         batches = [_time_batch(hotel, cloud_url, meta, new) for _ in range(_BATCHES)]
         _require_stored(hotel, 4 * (_ROUNDS + 1) * REQUESTS_A_ROUND + _BATCHES * _BATCH_UPDATES)
-    seconds, cpu_seconds = map(max, zip(*batches, strict=True))
+    seconds, applied = map(max, zip(*batches, strict=True))
     figures.append(Figure("Seconds to acknowledge 1,000 updates in 3 MB", seconds, at_most=5))
-    return figures + ([Figure("  In the server's CPU time", cpu_seconds)] if cpu_seconds else [])
+    return [*figures, Figure("  Until every one is in its conversation", applied)]
 
 
 def _compare(hotel: Hotel, channels: list[_Channel], numbers: Iterator[int], who: str) -> list[Figure]:
@@ -95,10 +96,12 @@ def _time_batch(hotel: Hotel, url: str, meta: FakeWhatsAppCloud, numbers: Iterat
     room = _BATCH_BYTES // _BATCH_UPDATES - len(json.dumps(_cloud_text(meta, 0, ""))) - 60
     text = prose.encode("ascii", "ignore").decode()[:room]
     body, headers = meta.webhook(*(_cloud_text(meta, next(numbers), text) for _ in range(_BATCH_UPDATES)))
-    began, before = time.perf_counter(), _cpu_seconds(hotel)
+    began = time.perf_counter()
     if (answer := request("POST", url, body, headers, timeout=120)) is None or answer.status != 200:
         raise RuntimeError(f"The batch was not accepted: {answer}")
-    return time.perf_counter() - began, _cpu_seconds(hotel) - before
+    acknowledged = time.perf_counter()
+    wait_for(lambda: not hotel.installation.query("SELECT 1 FROM conversations_storedwebhook"), "the batch", 120)
+    return acknowledged - began, time.perf_counter() - began
 
 
 def _require_stored(hotel: Hotel, posted: int) -> None:

@@ -10,13 +10,12 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 from pydantic import ValidationError
 
+from connectors.whatsapp_cloud.batches import store_batch
 from connectors.whatsapp_cloud.checks import Refusal
-from connectors.whatsapp_cloud.inbound import apply_updates, find_owners, group_by_number
-from connectors.whatsapp_cloud.payloads import Batch
 from connectors.whatsapp_cloud.settings import APP_SECRET, CHANNEL_NAME, VERIFY_TOKEN
 from conversations.api.auth import find_inbox
 from conversations.models import Inbox
-from conversations.webhook_status import record_acceptance, record_refusal, refuse_webhook
+from conversations.webhook_status import record_acceptance, refuse_webhook
 from plumbing.api.errors import error_body
 from plumbing.json_input import BadJSON, read_json
 from plumbing.request_limits import is_too_large, limit_request_size
@@ -38,10 +37,10 @@ def webhook(request: HttpRequest, slug: str) -> HttpResponse:
     if refusal := _verify_signature(inbox, request):
         return refuse_webhook(inbox, refusal, now=now)
     try:
-        batch = Batch.model_validate(read_json(request.body))
+        is_stored = store_batch(inbox, read_json(request.body), now=now)
     except (BadJSON, ValidationError):
         return refuse_webhook(inbox, Refusal.UNREADABLE, now=now, status=400)
-    if not _store_batch(inbox, batch, now):
+    if not is_stored:
         return JsonResponse(error_body("incomplete", "A part of the batch was not stored. Send it again."), status=500)
     return JsonResponse({"status": "ok"})
 
@@ -70,15 +69,3 @@ def _verify_signature(inbox: Inbox, request: HttpRequest) -> Refusal | None:
     secret = APP_SECRET.read(inbox)
     expected = "sha256=" + hmac.digest(secret.encode(), request.body, "sha256").hex()
     return None if secret and constant_time_compare(signature, expected) else Refusal.BAD_SIGNATURE
-
-
-def _store_batch(inbox: Inbox, batch: Batch, now: datetime) -> bool:
-    values = group_by_number(batch)
-    owners = find_owners(inbox, values)
-    results = [apply_updates(owner, values[number], now=now) for number, owner in owners.items()]
-    if values and not owners and not inbox.conversations.exists():  # Its phone number ID is probably mistyped.
-        record_refusal(inbox, Refusal.OTHER_NUMBER, now=now)
-    else:
-        for reached in {inbox, *owners.values()}:
-            record_acceptance(reached, now=now)
-    return all(results)

@@ -57,11 +57,11 @@ def run_attempt(lease: Lease) -> None:
         _handle_failure(lease, agent, error, timezone.now())
         return
 
-    clear_alarm(Alarm.Kind.AGENT, agent.slug, now=timezone.now())
     if reply:
         submit_reply(attempt, reply, now=timezone.now(), lease_token=lease.token, told=context)
-        if not kind.calls_back:  # Only one that does may have sent a mere sign of progress.
-            return
+    clear_alarm(Alarm.Kind.AGENT, agent.slug, now=timezone.now())
+    if reply and not kind.calls_back:  # Only one that does may have sent a mere sign of progress.
+        return
     with _open_attempt(lease, timezone.now()) as unanswered:
         if unanswered and unanswered.lease_token == lease.token:
             unanswered.status = Attempt.Status.DISPATCHED

@@ -75,6 +75,13 @@ def open_attempt(conversation: Conversation) -> Attempt | None:
     return next((attempt for attempt in held.attempts if attempt.is_open), None)
 
 
+def open_turn(conversation: Conversation) -> Turn | None:
+    """Under the lock, that of an attempt which has been read needs no query."""
+    held = _lock_of(conversation.pk)
+    known = [attempt.turn for attempt in held.attempts or () if attempt.turn.status == Turn.Status.OPEN] if held else []
+    return first(known or _open_turns(conversation.pk))
+
+
 def insert_attempt(attempt: Attempt) -> Attempt:
     """Store the conversation's new open attempt. Call under its lock."""
     held = _lock_of(attempt.turn.conversation_id)
@@ -118,3 +125,8 @@ def _select_for_update(conversation_id: int) -> QuerySet[Conversation]:
 def _open_attempts(conversation_id: int) -> QuerySet[Attempt]:
     of_open_turn = Attempt.objects.filter(turn__conversation=conversation_id, turn__status=Turn.Status.OPEN)
     return of_open_turn.filter(status__in=Attempt.OPEN).select_related("turn").defer("prompt")
+
+
+@prepared
+def _open_turns(conversation_id: int) -> QuerySet[Turn]:
+    return Turn.objects.filter(conversation=conversation_id, status=Turn.Status.OPEN)

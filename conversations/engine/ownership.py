@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from django.contrib.auth.models import User
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.utils import translation
 from django.utils.translation import gettext as _
 
 from conversations import log_events
 from conversations.channels.parts import Part
 from conversations.engine import outbox
-from conversations.engine.lock import locked, open_attempt
+from conversations.engine.lock import locked, open_attempt, open_turn
 from conversations.engine.notices import write_away_notice, write_notice
 from conversations.engine.timer import is_idle
 from conversations.labels import add_label, remove_label
@@ -26,7 +26,7 @@ from conversations.models import (
     TriageReason,
     Turn,
 )
-from plumbing.prepared import first, prepared, save_fields
+from plumbing.prepared import save_fields
 from plumbing.text import storable
 from scenarios.knowledge.freshness import has_changed_since
 
@@ -254,7 +254,7 @@ def send_away_notice(conversation: Conversation, *, now: datetime) -> None:
 
 def close_turn(conversation: Conversation, status: Turn.Status, *, now: datetime, reason: str = "") -> Turn | None:
     """Close the open turn, if there is one. Whatever its agent sends afterwards is stale."""
-    if turn := first(_open_turns(conversation.pk)):
+    if turn := open_turn(conversation):
         if attempt := open_attempt(conversation):
             attempt.status, attempt.finished_at = Attempt.Status.STALE, now
             save_fields(attempt, "status", "finished_at")
@@ -338,8 +338,3 @@ def _was_updated_since(turn: Turn) -> bool:
         has_changed_since(inbox.knowledge.all(), turn.started_at)
         or inbox.all_scenarios().filter(live_version__published_at__gt=turn.started_at).exists()
     )
-
-
-@prepared
-def _open_turns(conversation_id: int) -> QuerySet[Turn]:
-    return Turn.objects.filter(conversation=conversation_id, status=Turn.Status.OPEN)

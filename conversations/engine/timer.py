@@ -112,4 +112,4 @@ def _debounce_end(conversation: Conversation, batch: list[Message], now: datetim
 
 @prepared
 def waiting_messages(conversation_id: int) -> QuerySet[Message]:
-    return Message.objects.filter(conversation=conversation_id, status=Message.Status.WAITING)
+    return Message.objects.filter(conversation=conversation_id, status=Message.Status.WAITING).defer("search_keys")

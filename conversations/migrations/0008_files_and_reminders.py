@@ -127,6 +127,17 @@ class Migration(migrations.Migration):
                 "default_permissions": (),
             },
         ),
+        migrations.CreateModel(
+            name="StoredWebhook",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("body", models.TextField()),
+                ("received_at", models.DateTimeField()),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
         migrations.AddField(
             model_name="attempt",
             name="part_data",
@@ -504,6 +515,13 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.SET_NULL,
                 related_name="+",
                 to="conversations.turn",
+            ),
+        ),
+        migrations.AddField(
+            model_name="storedwebhook",
+            name="inbox",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="conversations.inbox"
             ),
         ),
         migrations.AddConstraint(

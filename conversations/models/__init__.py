@@ -16,7 +16,7 @@ from conversations.models.scheduled_message import ScheduledMessage
 from conversations.models.speaker import NameWord, Speaker, Statement, Topic
 from conversations.models.token_count import TokenCount
 from conversations.models.turn import Attempt, Finding, ToolCall, Turn
-from conversations.models.webhook_status import WebhookStatus
+from conversations.models.webhook_status import StoredWebhook, WebhookStatus
 
 __all__ = [
     "Agent",
@@ -48,6 +48,7 @@ __all__ = [
     "Speaker",
     "StateChange",
     "Statement",
+    "StoredWebhook",
     "TokenCount",
     "ToolCall",
     "Topic",

@@ -20,3 +20,17 @@ class WebhookStatus(models.Model):
     @property
     def last_was_refused(self) -> bool:
         return self.refused_at is not None and (self.accepted_at is None or self.refused_at > self.accepted_at)
+
+
+class StoredWebhook(models.Model):
+    """A body that was acknowledged and has yet to be applied. It is deleted then, usually within seconds."""
+
+    inbox = models.ForeignKey(Inbox, models.CASCADE, related_name="+")
+    body = models.TextField()
+    received_at = models.DateTimeField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return str(self.pk)

@@ -26,7 +26,7 @@ _ONLY_A_NUMBER = re.compile(r"[0-9 ().+-]+")
 def keys_of_text(text: str, *, shortest_number: int = _NUMBER_WINDOW) -> set[str]:
     """`shortest_number` is the fewest digits by which the middle or the end of a number can be found."""
     text = fold(storable(text))
-    keys = {key for word in _WORD.findall(text) for key in _keys_of_word(word)}
+    keys = {key for word in set(_WORD.findall(text)) for key in _keys_of_word(word)}
     for number in map(_digits, _NUMBER.findall(text)):
         for length in range(shortest_number, _NUMBER_WINDOW + 1):
             keys.update(map(_key, _windows(number, length)))

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from benchmarks.stage.fake_whatsapp_cloud import Customer, FakeWhatsAppCloud
 from connectors.whatsapp_cloud import inbound
-from conversations.models import Alarm, Contact, Conversation, Inbox, Message
+from conversations.models import Alarm, Contact, Conversation, Inbox, Message, StoredWebhook
 from tests.support.hotel import post
 from tests.support.whatsapp_cloud import BIA, Cloud, id_of
 
@@ -84,6 +84,23 @@ def test_a_large_batch_is_read_in_the_order_written(cloud, meta):
     changes[0]["padding"] = "x" * 2_900_000
     cloud.deliver(*changes)
     assert cloud.chat.turn["text"] == "1\n2\n3"
+
+
+def test_a_batch_of_many_updates_is_stored_whole_and_applied_once_even_after_a_bug(cloud, meta, hotel, monkeypatch):
+    written = [str(number) for number in range(60)]
+    changes = [meta.text(BIA, text, timestamp=ago(100 - int(text))) for text in reversed(written)]
+    changes.append(meta.message(CAIO, "revoke", {"original_message_id": "x"}))
+    assert [cloud.post(*changes).status_code for _repeat in range(2)] == [200, 200]
+    assert (texts(), StoredWebhook.objects.count()) == ([], 2)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(inbound, "find_contact_id", lambda *_: 1 / 0)
+        hotel.wait()
+    assert (cloud.chat.turn["text"], Alarm.objects.get().kind) == ("\n".join(written), "bug")
+    assert StoredWebhook.objects.exists()
+
+    hotel.wait(3601)
+    assert (Message.objects.filter(role="customer").count(), StoredWebhook.objects.count()) == (60, 0)
 
 
 def test_a_malformed_update_loses_no_other(cloud, meta):
