@@ -12,7 +12,7 @@ from django.utils.text import Truncator
 
 from conversations.agents.base import Briefing, BriefingMessage
 from conversations.agents.images import ImageKey
-from conversations.attachments.kinds import Attachment, file_error, is_image, is_voice_note, transcript_of
+from conversations.attachments.kinds import Attachment, file_error, is_card, is_image, is_voice_note, transcript_of
 from conversations.channels.parts import FilePart, LocationPart, Part
 from plumbing.text import json_line
 
@@ -149,6 +149,8 @@ def _attachment_note(attachment: Attachment, line: BriefingMessage, image_number
         return f"[A voice note that could not be transcribed, so you do not know what it says: {json_line(facts)}]"
     if is_image(attachment):
         return f"[An image that you cannot see: {json_line(facts)}]"
+    if is_card(attachment):
+        return f"[Shared with the message: {json_line(facts)}]"
     return f"[An attachment that you cannot open: {json_line(facts)}]"
 
 

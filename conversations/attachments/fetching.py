@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from django.conf import settings
 
-from conversations.attachments.kinds import Attachment, attachment_url, is_inline
+from conversations.attachments.kinds import Attachment, attachment_url, is_card, is_inline
 from conversations.attachments.problems import FileNotKept, FileProblem
 from conversations.models import Inbox
 from plumbing.http import AnswerTooLarge, OutboundError, download
@@ -15,8 +15,8 @@ _MAY_BE_UPLOADING_FOR = timedelta(seconds=60)  # A channel may announce a messag
 
 
 def can_fetch(attachment: Attachment, inbox: Inbox) -> bool:
-    if attachment_url(attachment):  # That of a place, a contact or a link is a page, and no file.
-        return attachment.get("type") not in ("location", "contact", "link")
+    if attachment_url(attachment):
+        return not is_card(attachment)
     return "media_id" in attachment and inbox.channel_type.download is not None
 
 

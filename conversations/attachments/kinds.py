@@ -25,6 +25,11 @@ def is_image(attachment: Attachment) -> bool:
     return _is_one_of(attachment, _IMAGE_TYPES, _IMAGE_ENDINGS)
 
 
+def is_card(attachment: Attachment) -> bool:
+    """A place, a contact or a link. Its facts are all there is, and its URL is a page and no file."""
+    return attachment.get("type") in ("location", "contact", "link")
+
+
 def attachment_url(attachment: Attachment) -> str:
     return _text(attachment, "url")
 

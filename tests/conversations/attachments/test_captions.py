@@ -37,3 +37,10 @@ def test_a_caption_can_call_a_person_or_the_bot(hotel):
     group.writes("Ana", None, attachments=[photo(caption="robô, cabe na garagem?")])
     hotel.wait()
     assert (chat.status, group.turn["text"]) == (("triage", "customer_asked"), "robô, cabe na garagem?")
+
+
+def test_a_shared_place_is_told_to_the_model_as_facts_and_not_as_a_closed_file(hotel, model):
+    model.script = [completion("Recebi.")]
+    hotel.chat().say(None, attachments=[{"type": "location", "latitude": -19.9, "longitude": -43.9, "name": "Praça"}])
+    said = model.requests[0].json["messages"][-1]["content"]
+    assert ("Praça" in said, "-19.9" in said, "cannot open" in said) == (True, True, False)
