@@ -72,6 +72,10 @@ class Language:
         return f"(?:{'|'.join(options) or '(?!)'})"
 
 
+# Languages are compared by identity, and `cache` lets threads that start together each run the function.
+_loaded: dict[str, Language] = {}
+
+
 @cache
 def all_languages() -> dict[str, Language]:
     shared = _read_entries(FOLDER / "_shared.toml")
@@ -79,7 +83,7 @@ def all_languages() -> dict[str, Language]:
     for path in sorted(FOLDER.glob("[a-z]*.toml")):
         own = _read_entries(path)
         extended = {key: _joined(shared[key], own[key]) for key in shared.keys() & own.keys()}
-        languages[path.stem] = Language(path.stem, shared | own | extended)
+        languages[path.stem] = _loaded.setdefault(path.stem, Language(path.stem, shared | own | extended))
     return languages
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from guardrails.languages import FOLDER
+from guardrails.languages import FOLDER, all_languages
 from workbench.evaluation.case_files import read_cases
 from workbench.evaluation.replies import CaseSerializer, check_reply
 
@@ -50,3 +50,7 @@ def test_the_tables_do_not_grow():
     items = [item for entry in entries if isinstance(entry, list) for item in entry]
     assert len(items) <= MOST_ITEMS
     assert sum(bool(re.search(r"[\\(\[?*+|]", item)) for item in items) <= MOST_EXPRESSIONS
+
+
+def test_threads_that_load_the_languages_together_get_the_same_ones():
+    assert all_languages.__wrapped__() == all_languages()
