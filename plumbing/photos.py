@@ -3,11 +3,13 @@
 import threading
 from io import BytesIO
 from pathlib import PurePath
+from typing import TYPE_CHECKING
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
-from pi_heif import register_heif_opener
-from PIL import Image, ImageOps
+
+if TYPE_CHECKING:  # Pillow and its HEIF plug-in are large, so they are imported at the first upload.
+    from PIL import Image
 
 MAX_PHOTO_BYTES = 5_000_000  # What WhatsApp takes.
 LONGEST_SIDE = 2560
@@ -16,11 +18,11 @@ _FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "AVIF")
 _MOST_PIXELS = 52_000_000  # A phone's full 50 megapixels. A JPEG may have more, as it is decoded at a smaller size.
 _one_at_a_time = threading.Lock()  # A decoded photo takes up to 200 MB.
 
-register_heif_opener()
-
 
 def prepare_photo(content: bytes, name: str) -> tuple[bytes, str]:
     """A photo as a JPEG or a PNG with no metadata, and its name to match. Any other file comes back as it is."""
+    from PIL import Image
+
     if not _is_photo(content):
         return content, name
     try:
@@ -35,11 +37,17 @@ def prepare_photo(content: bytes, name: str) -> tuple[bytes, str]:
 
 def _is_photo(content: bytes) -> bool:
     """By its first bytes, so that one that cannot be opened is refused, and not passed on with its location."""
+    from pi_heif import register_heif_opener
+    from PIL import Image
+
+    register_heif_opener()
     Image.init()
     return any((accepts := Image.OPEN[name][1]) and accepts(content[:16]) for name in _FORMATS)
 
 
-def _encode(image: Image.Image) -> tuple[bytes, str]:
+def _encode(image: "Image.Image") -> tuple[bytes, str]:
+    from PIL import Image, ImageOps
+
     is_png = image.format == "PNG"
     scale = min(1, LONGEST_SIDE / max(image.size))
     if not image.info.get("progressive"):  # Such a JPEG is held whole in memory, whatever size is asked for.
@@ -62,6 +70,6 @@ def _encode(image: Image.Image) -> tuple[bytes, str]:
     return jpeg if len(jpeg) <= MAX_PHOTO_BYTES else _save(image, "JPEG", quality=60), "jpg"
 
 
-def _save(image: Image.Image, format: str, **options: object) -> bytes:
+def _save(image: "Image.Image", format: str, **options: object) -> bytes:
     image.save(output := BytesIO(), format, **options)
     return output.getvalue()
