@@ -15,13 +15,19 @@ def encrypt(secret: str) -> str:
 
 def decrypt(stored: str) -> str:
     try:
-        return _cipher(settings.SECRET_KEY, *settings.SECRET_KEY_FALLBACKS).decrypt(stored).decode()
+        return _decrypted(stored, settings.SECRET_KEY, *settings.SECRET_KEY_FALLBACKS)
     except InvalidToken:
         raise ImproperlyConfigured(
             "A stored secret was encrypted with another secret key. "
             "Put the original `secret_key` file back in the data folder, or set ROTEIRO_SECRET_KEY to its content. "
             "If the key has just been changed, restart this process, and keep the old key as a fallback."
         ) from None
+
+
+@lru_cache(maxsize=512)
+def _decrypted(stored: str, *secret_keys: str) -> str:
+    """Cached, since a turn reads its inbox's secrets each time that it takes the lock."""
+    return _cipher(*secret_keys).decrypt(stored).decode()
 
 
 @lru_cache(maxsize=4)

@@ -59,9 +59,9 @@ def schedule(kind: str, subject_id: int, *, at: datetime, owner_id: int | None =
 
     A job that waits for a far end names its owner, such as the inbox. Each owner's jobs of a kind are one group.
     """
-    job = Job(kind=kind, subject_id=subject_id, group=_group(kind, owner_id), due_at=at)
-    _set_due(kind, subject_id, job.group, at)
+    _set_due(kind, subject_id, group := _group(kind, owner_id), at)
     if kind in JOB_KINDS and at <= timezone.now() + POLL:  # Anything later is found in time by a poll.
+        job = Job(kind=kind, subject_id=subject_id, group=group, due_at=at)
         transaction.on_commit(lambda: start_or_wake(job, JOB_KINDS[kind].lane), robust=True)
 
 
