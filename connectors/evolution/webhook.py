@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import datetime
 
 from django.db.models import TextChoices
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext_lazy as _
@@ -15,13 +15,12 @@ from django.views.decorators.http import require_POST
 from connectors.evolution import inbound, monitor, receipts
 from connectors.evolution.payloads import BadPayload, Event
 from connectors.evolution.settings import CHANNEL_NAME, INSTANCE
-from conversations.api.auth import find_inbox
+from conversations.api.auth import find_channel_inbox
 from conversations.models import Inbox
 from conversations.webhook_status import record_acceptance, refuse_webhook
 from plumbing.api.errors import error_body
 from plumbing.json_input import BadJSON, read_json
 from plumbing.request_limits import is_too_large
-from plumbing.text import storable
 
 _HANDLERS: dict[str, Callable[[Inbox, Event, datetime], bool]] = {
     "messages.upsert": inbound.apply_message,
@@ -45,7 +44,7 @@ class Refusal(TextChoices):
 @sensitive_variables()
 def receive_webhook(request: HttpRequest, slug: str) -> HttpResponse:
     now = timezone.now()
-    if (inbox := _find_inbox(slug)) is None:
+    if (inbox := find_channel_inbox(slug, CHANNEL_NAME)) is None:
         return JsonResponse(error_body("not_found", f"There is no Evolution inbox called {slug!r}."), status=404)
     scheme, _space, secret = request.headers.get("Authorization", "").partition(" ")
     if not (inbox.secret and scheme.lower() == "bearer" and constant_time_compare(secret.strip(), inbox.secret)):
@@ -64,11 +63,3 @@ def receive_webhook(request: HttpRequest, slug: str) -> HttpResponse:
     if event.event == "messages.upsert":  # Or pairing would pass for the first message.
         record_acceptance(inbox, now=now)
     return JsonResponse({"status": "stored" if is_stored else "ignored"})
-
-
-def _find_inbox(slug: str) -> Inbox | None:
-    try:
-        inbox = find_inbox(storable(slug))
-    except Http404:
-        return None
-    return inbox if inbox.channel == CHANNEL_NAME else None

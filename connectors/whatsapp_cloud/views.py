@@ -3,7 +3,7 @@
 import hmac
 from datetime import datetime
 
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.csrf import csrf_exempt
@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from connectors.whatsapp_cloud.batches import store_batch
 from connectors.whatsapp_cloud.checks import Refusal
 from connectors.whatsapp_cloud.settings import APP_SECRET, CHANNEL_NAME, VERIFY_TOKEN
-from conversations.api.auth import find_inbox
+from conversations.api.auth import find_channel_inbox
 from conversations.models import Inbox
 from conversations.webhook_status import record_acceptance, refuse_webhook
 from plumbing.api.errors import error_body
@@ -28,7 +28,7 @@ _LARGEST_BATCH_BYTES = 3 * 1024 * 1024
 @limit_request_size(_LARGEST_BATCH_BYTES)
 def webhook(request: HttpRequest, slug: str) -> HttpResponse:
     now = timezone.now()
-    if (inbox := _find_cloud_inbox(slug)) is None:
+    if (inbox := find_channel_inbox(slug, CHANNEL_NAME)) is None:
         return JsonResponse(error_body("not_found", f"There is no WhatsApp Cloud inbox called {slug!r}."), status=404)
     if request.method == "GET":
         return _answer_handshake(inbox, request, now)
@@ -43,14 +43,6 @@ def webhook(request: HttpRequest, slug: str) -> HttpResponse:
     if not is_stored:
         return JsonResponse(error_body("incomplete", "A part of the batch was not stored. Send it again."), status=500)
     return JsonResponse({"status": "ok"})
-
-
-def _find_cloud_inbox(slug: str) -> Inbox | None:
-    try:
-        inbox = find_inbox(slug)
-    except Http404:
-        return None
-    return inbox if inbox.channel == CHANNEL_NAME else None
 
 
 def _answer_handshake(inbox: Inbox, request: HttpRequest, now: datetime) -> HttpResponse:

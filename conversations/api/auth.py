@@ -9,12 +9,19 @@ from conversations.api.key_auth import BearerAuthentication
 from conversations.engine.tokens import find_attempt
 from conversations.models import Inbox
 from plumbing.prepared import first, prepared
+from plumbing.text import storable
 
 
 def find_inbox(slug: str) -> Inbox:
     if inbox := first(_inboxes(slug)):
         return inbox
     raise Http404(f"There is no inbox called {slug!r}.")
+
+
+def find_channel_inbox(slug: str, channel: str) -> Inbox | None:
+    """For a connector's own route, which serves no other channel's inbox."""
+    inbox = first(_inboxes(storable(slug)))
+    return inbox if inbox and inbox.channel == channel else None
 
 
 @prepared

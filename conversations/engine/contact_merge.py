@@ -50,7 +50,6 @@ def merge_contacts(contacts: list[Contact], *, now: datetime) -> Contact:
             _merge_conversation(conversation.pk, direct[kept.external_id].pk, now)
         kept.name, kept.no_bot = kept.name or other.name, kept.no_bot or other.no_bot
         kept.opted_out = kept.opted_out or other.opted_out
-        kept.opted_out = kept.opted_out or other.opted_out
         _replace(other, kept)
     kept.save()
     if conversation := direct.get(kept.external_id):
