@@ -4,10 +4,8 @@ import json
 from typing import Any
 
 from connectors.chatwoot.text import escape_liquid
-from conversations.channels.parts import FilePart
-from plumbing.file_storage import FileMissing, StorageError
-from plumbing.files import read_file
-from plumbing.http import OutboundError, multipart_body
+from conversations.channels.parts import FilePart, read_part_file
+from plumbing.http import multipart_body
 
 _PHOTOS = ("image/jpeg", "image/png")
 _LARGEST_WHATSAPP_PHOTO, _LONGEST_CAPTION = 5_000_000, 1024
@@ -26,11 +24,7 @@ def medium_takes(medium: str, part: FilePart) -> bool:
 
 def build_file_form(part: FilePart, attributes: dict[str, Any]) -> tuple[bytes, dict[str, str]]:
     """It has no `private`, since to Ruby the text "false" is true."""
-    try:
-        content = read_file(part.uid)
-    except StorageError as error:
-        is_gone = isinstance(error, FileMissing)
-        raise OutboundError(str(error), is_permanent=is_gone, is_about_one_message=is_gone) from None
+    content = read_part_file(part)
     fields = {"message_type": "outgoing", "content_attributes": json.dumps(attributes)}
     caption = {"content": escape_liquid(part.caption)} if part.caption else {}
     return multipart_body(fields | caption, {"attachments[]": (part.name, content, part.media_type)})

@@ -10,12 +10,12 @@ from django.views.decorators.http import require_POST
 from connectors.chatwoot.inbound import apply_event
 from connectors.chatwoot.payloads import BadPayload, read_event
 from connectors.chatwoot.signatures import Refusal, verify_webhook
+from conversations.api.auth import find_channel_inbox
 from conversations.models import Inbox
 from conversations.webhook_status import record_acceptance, refuse_webhook
 from plumbing.api.errors import error_body
 from plumbing.json_input import BadJSON, read_json
 from plumbing.request_limits import is_too_large
-from plumbing.text import storable
 
 _HTTP_STATUSES = {Refusal.WRONG_ACCOUNT: 403, Refusal.TOO_LARGE: 413, Refusal.UNREADABLE: 400}
 
@@ -24,7 +24,7 @@ _HTTP_STATUSES = {Refusal.WRONG_ACCOUNT: 403, Refusal.TOO_LARGE: 413, Refusal.UN
 @require_POST
 def webhook(request: HttpRequest, slug: str) -> HttpResponse:
     now = timezone.now()
-    if (inbox := Inbox.objects.filter(slug=storable(slug), channel="chatwoot").first()) is None:
+    if (inbox := find_channel_inbox(slug, "chatwoot")) is None:
         return JsonResponse(error_body("not_found", f"There is no Chatwoot inbox called {slug!r}."), status=404)
     if is_too_large(request):
         return _refuse(inbox, Refusal.TOO_LARGE, now)

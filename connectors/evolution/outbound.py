@@ -11,10 +11,8 @@ from django.utils.translation import gettext, gettext_noop
 from connectors.evolution import client, jids, payloads
 from conversations.channels.base import Outgoing
 from conversations.channels.formatting import render_parts
-from conversations.channels.parts import FilePart, LocationPart, Part
+from conversations.channels.parts import FilePart, LocationPart, Part, read_part_file
 from conversations.models import Inbox, Message
-from plumbing.file_storage import FileMissing, StorageError
-from plumbing.files import read_file
 from plumbing.http import OutboundError
 
 # Stored in English as a delivery's error, and translated when shown.
@@ -104,22 +102,13 @@ def _message_fields(outgoing: Outgoing) -> tuple[str, dict[str, Any]]:
     part = outgoing.part
     if isinstance(part, FilePart):
         about = {"mediatype": _media_kind(part), "mimetype": part.media_type, "fileName": part.name}
-        media = base64.b64encode(_read(part)).decode()  # Evolution may be unable to reach a link of ours.
+        media = base64.b64encode(read_part_file(part)).decode()  # Evolution may be unable to reach a link of ours.
         return "message/sendMedia", {**about, "media": media, **({"caption": part.caption} if part.caption else {})}
     if isinstance(part, LocationPart):
         point = f"{part.latitude:.6f}, {part.longitude:.6f}"
         names = {"name": part.name or part.address or point, "address": part.address or point}  # Both are required.
         return "message/sendLocation", {"latitude": part.latitude, "longitude": part.longitude, **names}
     return "message/sendText", {"text": outgoing.text}
-
-
-def _read(part: FilePart) -> bytes:
-    try:
-        return read_file(part.uid)
-    except FileMissing as error:
-        raise OutboundError(str(error), is_permanent=True, is_about_one_message=True) from None
-    except StorageError as error:
-        raise OutboundError(str(error), is_permanent=False) from None
 
 
 def _media_kind(part: FilePart) -> str:

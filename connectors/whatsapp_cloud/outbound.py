@@ -12,11 +12,9 @@ from connectors.whatsapp_cloud.payloads import Id, Payload
 from connectors.whatsapp_cloud.settings import PHONE_NUMBER_ID
 from conversations.channels.base import Outgoing
 from conversations.channels.formatting import render_parts
-from conversations.channels.parts import ChoicesPart, FilePart, LocationPart, Part, TemplatePart
+from conversations.channels.parts import ChoicesPart, FilePart, LocationPart, Part, TemplatePart, read_part_file
 from conversations.contact_ids import contact_ids_of
 from conversations.models import Delivery, Inbox, Message
-from plumbing.file_storage import FileMissing, StorageError
-from plumbing.files import read_file
 from plumbing.http import OutboundError
 from plumbing.phone_numbers import spellings
 
@@ -109,7 +107,7 @@ def _show_typing(inbox: Inbox, customer: str) -> None:
 def _build_content(inbox: Inbox, outgoing: Outgoing) -> dict[str, Any]:
     match part := outgoing.part:
         case FilePart():
-            media_id = upload_media(inbox, _read_part(part), name=part.name, media_type=part.media_type)
+            media_id = upload_media(inbox, read_part_file(part), name=part.name, media_type=part.media_type)
             name = part.name if part.kind == "document" else ""
             return _typed(part.kind, {"id": media_id, "caption": part.caption, "filename": name})
         case LocationPart():
@@ -120,14 +118,6 @@ def _build_content(inbox: Inbox, outgoing: Outgoing) -> dict[str, Any]:
         case TemplatePart():
             return _typed("template", _build_template(part))
     return _typed("text", {"body": outgoing.text})
-
-
-def _read_part(part: FilePart) -> bytes:
-    try:
-        return read_file(part.uid)
-    except StorageError as error:
-        is_gone = isinstance(error, FileMissing)
-        raise OutboundError(str(error), is_permanent=is_gone, is_about_one_message=is_gone) from None
 
 
 def _build_choices(part: ChoicesPart) -> dict[str, Any]:

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Any, ClassVar, Self, TypeAlias
 
-from plumbing.files import file_link
+from plumbing.file_storage import FileMissing, StorageError
+from plumbing.files import file_link, read_file
+from plumbing.http import OutboundError
 from plumbing.models import StoredFile
 
 
@@ -144,3 +146,12 @@ def join_plain_text(text: str, parts: Iterable[Part]) -> str:
 
 def _join_lines(*lines: str) -> str:
     return "\n".join(filter(None, lines))
+
+
+def read_part_file(part: FilePart) -> bytes:
+    """For a channel's `send`. Raises `OutboundError`, which is permanent only if the file is gone."""
+    try:
+        return read_file(part.uid)
+    except StorageError as error:
+        is_gone = isinstance(error, FileMissing)
+        raise OutboundError(str(error), is_permanent=is_gone, is_about_one_message=is_gone) from None
