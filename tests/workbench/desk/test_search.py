@@ -124,6 +124,7 @@ def test_a_search_on_sqlite_does_no_more_work_in_ten_times_the_history(hotel):
     def steps_after(count):
         message = {"conversation": chat.row, "role": "customer", "text": "reserva", "created_at": timezone.now()}
         Message.objects.bulk_create(Message(**message) for _ in range(count))
+        sqlite_index.purge_deleted_keys()  # Merges the index, whose number of parts depends on earlier tests.
         steps = []
         connection.connection.set_progress_handler(lambda: steps.append(1), 1)
         assert (written("saxofone"), written("trompete"), written("reserva saxofone")) == (1, 0, 0)
