@@ -1,0 +1,1 @@
+"""Reads Word files, PDFs, web pages, text and spreadsheets into headings, paragraphs and tables."""
