@@ -1,86 +1,31 @@
-"""The sidebar: daily work first, and only what this person may open."""
+"""The sidebar and the tabs above a page, made from `sections.MENU` with only what this person may open."""
 
+from functools import cache
 from typing import Any
 
-from django.contrib.auth.models import Group, User
 from django.http import HttpRequest
 from django.urls import reverse
-from django.utils.text import capfirst
-from django.utils.translation import gettext_lazy as _
 
-from conversations import models
-from conversations.admin.modes import may_hold_back
-from guardrails.models import Policy
+from conversations.models import Conversation
 from plumbing.admin.display import list_url
-from plumbing.models import ApiKey
-from scenarios.models import Article, CustomTool, KnowledgeBase, McpServer, Provider, Scenario, ScenarioVersion, Table
-from workbench.access import may_see
-from workbench.desk.queue import WAITING, conversations_of, queue_url
-from workbench.experiments.status import stopped_count
-from workbench.models.alert import AlertRecipient
-from workbench.models.rehearsal import Rehearsal
-
-_DAILY = {models.Conversation: "forum", models.Contact: "person", models.Label: "sell"}
-_TEACHING = {
-    Scenario: "signpost",
-    Rehearsal: "theater_comedy",
-    Article: "article",
-    Table: "table",
-    KnowledgeBase: "menu_book",
-    Policy: "verified_user",
-}
-_SET_UP = {
-    models.Inbox: "inbox",
-    models.Agent: "smart_toy",
-    Provider: "cloud",
-    CustomTool: "build",
-    McpServer: "hub",
-    AlertRecipient: "campaign",
-    ApiKey: "key",
-    User: "badge",
-    Group: "group",
-}
-_RECORDS = {
-    models.Alarm: "notifications",
-    models.Message: "chat",
-    models.Turn: "sync_alt",
-    models.Attempt: "replay",
-    models.ToolCall: "build",
-    models.Delivery: "send",
-    ScenarioVersion: "history",
-}
+from workbench.admin.sections import CONVERSATIONS, MENU, Section, Tab
+from workbench.desk.queue import WAITING, conversations_of
 
 
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
-    daily = _items(request, _DAILY)
-    if may_see(request, models.Conversation):
-        conversations = daily[0]
-        in_queue = conversations["active"] and bool(request.GET.get("waiting"))
-        conversations["active"] = conversations["active"] and not in_queue
-        queue = {"title": _("Waiting for a person"), "icon": "support_agent", "link": queue_url(), "active": in_queue}
-        daily.insert(0, {**queue, "count": waiting_count(request), "count_url": list_url(models.Conversation, "count")})
-    if may_hold_back(request.user):
-        url = reverse("workbench:modes")
-        switch = {"title": _("Switch the bot on or off"), "icon": "pause_circle", "link": url}
-        daily.append({**switch, "active": request.path == url})
-    teaching = _items(request, _TEACHING)
-    if request.user.has_perm("scenarios.view_scenario"):
-        url = reverse("workbench:where")
-        where = {"title": _("Where would this message go?"), "icon": "alt_route", "link": url}
-        teaching.insert(1, {**where, "active": request.path == url})
-    if request.user.has_perm("scenarios.view_article") and may_see(request, models.Conversation):
-        url = reverse("workbench:gaps")
-        gaps = {"title": _("Unanswered questions"), "icon": "live_help", "link": url}
-        teaching.insert(0, {**gaps, "active": request.path.startswith(url)})
-    for experiments in _items(request, {models.Experiment: "science"}):
-        teaching.append({**experiments, "badge": _stopped_experiments(request)})
-    url = reverse("workbench:guide")
-    daily.append({"title": _("Help"), "icon": "help", "link": url, "active": request.path == url})
+    groups = ([entry for section in group if (entry := _entry(request, section))] for group in MENU)
+    return [{"items": entries, "separator": index > 0} for index, entries in enumerate(groups) if entries]
+
+
+def section_tabs(request: HttpRequest) -> list[dict[str, Any]]:
+    """The tabs of the section that this page is in, or none if there is nothing to choose between."""
+    section, current = _place_of(request)
+    tabs = _open_tabs(request, section) if section else []
+    if len(tabs) < 2:
+        return []
     return [
-        {"items": [{"title": _("Home"), "icon": "home", "link": reverse("admin:index")}, *daily]},
-        {"title": _("What the bot knows"), "items": teaching},
-        {"title": _("Set-up"), "collapsible": True, "items": _items(request, _SET_UP)},
-        {"title": _("Records"), "collapsible": True, "items": _items(request, _RECORDS)},
+        {"title": tab.title, "link": _link(tab), "is_current": tab is current, "badge": _badge(request, tab)}
+        for tab in tabs
     ]
 
 
@@ -91,20 +36,46 @@ def waiting_count(request: HttpRequest) -> int:
     return vars(request)["waiting_count"]
 
 
-def _stopped_experiments(request: HttpRequest) -> int:
-    if "stopped_experiments" not in vars(request):
-        vars(request)["stopped_experiments"] = stopped_count(request.user)
-    return vars(request)["stopped_experiments"]
+@cache
+def find_tab(url_name: str) -> tuple[Section, Tab] | tuple[None, None]:
+    """The section and tab that a page belongs to."""
+    places = {
+        start: (section, tab)
+        for group in MENU
+        for section in group
+        for tab in section.tabs
+        for start in (tab.url_name, *tab.pages)
+        if url_name.startswith(start)
+    }
+    return places[max(places, key=len)] if places else (None, None)
 
 
-def _items(request: HttpRequest, icons: dict[Any, str]) -> list[dict[str, Any]]:
-    return [
-        {
-            "title": capfirst(model._meta.verbose_name_plural),
-            "icon": icon,
-            "link": list_url(model),
-            "active": request.path.startswith(list_url(model)),
-        }
-        for model, icon in icons.items()
-        if may_see(request, model)
-    ]
+def _place_of(request: HttpRequest) -> tuple[Section, Tab] | tuple[None, None]:
+    return find_tab(request.resolver_match.view_name if request.resolver_match else "")
+
+
+def _entry(request: HttpRequest, section: Section) -> dict[str, Any] | None:
+    if not (tabs := _open_tabs(request, section)):
+        return None
+    entry = {
+        "title": section.title,
+        "icon": section.icon,
+        "link": _link(tabs[0]),
+        "active": _place_of(request)[0] is section,
+        "badge": sum(_badge(request, tab) for tab in tabs),
+    }
+    if section is CONVERSATIONS:
+        entry |= {"count": waiting_count(request), "count_url": list_url(Conversation, "count")}
+    return entry
+
+
+def _open_tabs(request: HttpRequest, section: Section) -> list[Tab]:
+    return [tab for tab in section.tabs if tab.may_open(request)]
+
+
+def _link(tab: Tab) -> str:
+    return reverse(tab.url_name) + tab.query
+
+
+def _badge(request: HttpRequest, tab: Tab) -> int:
+    return tab.badge(request) if tab.badge else 0

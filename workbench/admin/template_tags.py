@@ -12,6 +12,7 @@ from conversations.alarms import work_problem
 from guardrails.verdict_html import source_list, with_faults
 from plumbing.outages import disk_warning
 from scenarios.tools.catalogue import tool_title
+from workbench.admin.menu import section_tabs
 from workbench.connection_tests.views import connection_test_url
 from workbench.desk.badges import label_badge
 from workbench.desk.parts import attached_parts, draft_parts, parts_of
@@ -26,7 +27,7 @@ for _filter in (is_served, label_badge, parts_of, source_list, status_badge, too
     register.filter(_filter)
 for _filter_of_parts in (attached_parts, draft_parts):
     register.filter(_filter_of_parts)
-for _tag in (connection_test_url, not_live, panel_form, switches_of, trigger_warnings):
+for _tag in (connection_test_url, not_live, panel_form, section_tabs, switches_of, trigger_warnings):
     register.simple_tag(_tag)
 
 

@@ -53,7 +53,6 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
     when_unused = ""  # The editor says so for as long as it is true.
     form = ScenarioForm
     change_form_template = "admin/scenario_editor/change_form.html"
-    change_list_template = "admin/scenario_editor/change_list.html"
     compressed_fields = False  # Labels above the fields, which leaves the instructions the whole column.
     warn_unsaved_form = True
     inbox_paths = ("inboxes", "default_in")

@@ -137,11 +137,11 @@ def test_every_action_needs_a_post_with_a_token_and_more_than_the_right_to_look(
 def test_the_menu_offers_only_what_may_be_opened_and_counts_who_is_waiting(hotel, sign_in):
     hotel.chat().say("quero falar com um atendente")
     page = words(sign_in("view_conversation").get("/admin/"))
-    assert "Waiting for a person 1" in page
+    assert "Conversations 1" in page
     assert "1 customer is waiting for a person" in page
     assert "Scenarios" not in page
-    assert "API keys" not in page
-    assert "Waiting for a person" not in words(sign_in("view_article").get("/admin/"))
+    assert "Set-up" not in page
+    assert "Conversations" not in words(sign_in("view_article").get("/admin/"))
 
 
 def test_the_home_page_links_to_web_chats_and_names_the_missing_step(hotel, boss):

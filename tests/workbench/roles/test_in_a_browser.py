@@ -11,10 +11,10 @@ from scenarios.models import Article, Provider, Scenario
 def test_each_role_has_its_own_menu_and_is_turned_away_from_the_rest(live_server, open_page, sign_in, north, south):
     page = open_page("about:blank", base_url=live_server.url, locale="pt-BR")
     for role, offered, left_out, typed in [
-        ("Attendant", "Esperando atendente", "Cenários", page_url(north[Scenario])),
-        ("Editor", "Ensaios", "Usuários", list_url(Article, "add")),
-        ("Publisher", "Caixas de entrada", "Agentes", page_url(north[Provider])),
-        ("Administrator", "Usuários", "Chaves de API", list_url(ApiKey, "add")),
+        ("Attendant", "Conversas", "Cenários", page_url(north[Scenario])),
+        ("Editor", "Cenários", "Equipe", list_url(Article, "add")),
+        ("Publisher", "Configuração", "Equipe", page_url(north[Provider])),
+        ("Administrator", "Equipe", "Chaves de API", list_url(ApiKey, "add")),
     ]:
         session = sign_in(roles=[role], inboxes=[north[Inbox]]).cookies["sessionid"].value
         page.context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
