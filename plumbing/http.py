@@ -10,9 +10,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import suppress
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from email.utils import parsedate_to_datetime
+from email.message import Message
+from email.utils import collapse_rfc2231_value, parsedate_to_datetime
 from functools import cache
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any
@@ -30,7 +31,7 @@ from plumbing.url_secrets import tokens_in
 _TEMPORARY_STATUSES = {408, 409, 425, 429}
 _GAVE_UP_MIDWAY = {500, 502, 504, 520, 524}  # The last two are Cloudflare's.
 _EXCERPT_CHARACTERS = 300
-_MOST_REDIRECTS = 3
+_MOST_REDIRECTS = 5  # As many as RFC 9309 asks for.
 _WRITE_BYTES = 16 * 1024
 
 _deadline: ContextVar[float] = ContextVar("deadline")  # Of the exchange that this thread is in.
@@ -74,12 +75,20 @@ class AnswerTooLarge(OutboundError):
         super().__init__(f"The answer is over {max_bytes} bytes.", is_permanent=True, may_have_arrived=True)
 
 
+class TooManyRedirects(OutboundError):
+    def __init__(self) -> None:
+        super().__init__(f"The address redirects more than {_MOST_REDIRECTS} times.", is_permanent=True)
+
+
 @dataclass(frozen=True)
 class OutboundResponse:
     status: int
     body: bytes
     content_type: str = ""  # In lower case, without its parameters.
     charset: str = "utf-8"  # The one stated, if Python knows it.
+    states_charset: bool = False
+    url: str = field(default="", repr=False)  # After any redirects.
+    file_name: str = ""  # The one that the server suggests.
 
 
 @cache
@@ -151,28 +160,38 @@ def request(
     return _read_response(response)
 
 
-def download(url: str, *, own_url: str, timeout: float, max_bytes: int) -> OutboundResponse:
-    """GET a URL that came from a customer or a model, if it is public or on the host of `own_url` (which may be "").
+def download(
+    url: str,
+    *,
+    own_url: str,
+    timeout: float,
+    max_bytes: int,
+    headers: Mapping[str, str] | None = None,
+    check_url: Callable[[str], None] | None = None,
+) -> OutboundResponse:
+    """GET an untrusted URL, if it is public or on the host of `own_url` (which may be "").
 
-    Channels serve attachments by redirect, so a few are followed, each under the same rule.
+    A few redirects are followed, each under the same rule. `check_url` is called before each request, and may raise.
     """
     deadline = time.monotonic() + timeout
     for _ in range(_MOST_REDIRECTS + 1):
+        if check_url:
+            check_url(url)
         if (seconds_left := deadline - time.monotonic()) <= 0:
             raise OutboundTimeout(timeout)
         fetcher = client() if is_on_host(url, own_url) else client(only_public=True)
         try:
-            response = fetcher.get(url, timeout=seconds_left, extensions={"max_bytes": max_bytes})
+            response = fetcher.get(url, headers=headers, timeout=seconds_left, extensions={"max_bytes": max_bytes})
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             raise transport_error(error, timeout) from None
         except ValueError:  # From a host that cannot be encoded.
             raise OutboundError("The address is malformed.", is_permanent=True) from None
         if response.is_success:
-            return _read_response(response)
+            return replace(_read_response(response), url=url, file_name=_suggested_file_name(response))
         if response.next_request is None:
             raise status_error(response)
         url = str(response.next_request.url)
-    raise OutboundError(f"The address redirects more than {_MOST_REDIRECTS} times.", is_permanent=True)
+    raise TooManyRedirects
 
 
 def check_addresses(addresses: Iterable[str], *, only_public: bool = False) -> None:
@@ -186,7 +205,16 @@ def check_addresses(addresses: Iterable[str], *, only_public: bool = False) -> N
 
 def _read_response(response: httpx2.Response) -> OutboundResponse:
     content_type = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
-    return OutboundResponse(response.status_code, response.content, content_type, response.encoding or "utf-8")
+    charset, states_charset = response.encoding or "utf-8", response.encoding == response.charset_encoding
+    return OutboundResponse(response.status_code, response.content, content_type, charset, states_charset)
+
+
+def _suggested_file_name(response: httpx2.Response) -> str:
+    """`filename*`, which keeps accents, comes after the plain `filename` where there are both."""
+    message = Message()
+    message["Content-Disposition"] = response.headers.get("Content-Disposition", "")
+    names = [value for key, value in message.get_params([], "Content-Disposition") if key == "filename"]
+    return storable(collapse_rfc2231_value(names[-1])) if names else ""
 
 
 def transport_error(error: BaseException, timeout: float) -> OutboundError:

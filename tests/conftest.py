@@ -224,3 +224,33 @@ def no_outside_attachments(monkeypatch):
         return real(url, **options)
 
     monkeypatch.setattr(fetching, "download", download)
+
+
+@pytest.fixture(autouse=True)
+def no_outside_sites(monkeypatch):
+    """Some tests import made-up addresses. Off this machine there is no page, and no name is looked up."""
+    from plumbing.http import OutboundError
+    from plumbing.sites import client
+
+    def download(url, *, real=client.download, check_url, **options):
+        def check_hop(hop):
+            if not re.match(r"http://(127\.0\.0\.1|localhost):[0-9]+(/|$)", hop):
+                raise OutboundError("HTTP 410.", is_permanent=True, status=410)
+            if check_url:
+                check_url(hop)
+
+        return real(url, check_url=check_hop, **options)
+
+    monkeypatch.setattr(client, "download", download)
+
+
+@pytest.fixture
+def site(monkeypatch):
+    """A website that counts as public. Every other server on loopback stays private."""
+    from plumbing.sites import client
+    from tests.support.sites import running_site
+
+    with running_site() as site:
+        real = client.download
+        monkeypatch.setattr(client, "download", lambda url, **options: real(url, **{**options, "own_url": site.url}))
+        yield site

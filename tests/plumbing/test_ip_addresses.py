@@ -83,7 +83,7 @@ def test_a_download_checks_each_hop_by_what_its_name_resolves_to():
 @pytest.mark.parametrize(
     ("answer", "problem"),
     [
-        (Answer(302, headers={"Location": "/again"}), "redirects more than 3"),
+        (Answer(302, headers={"Location": "/again"}), "redirects more than 5"),
         (Answer(200, b"x" * 101), "over 100 bytes"),
         (Answer(200, gzip.compress(b"x" * 9999), {"Content-Encoding": "gzip"}), "compressed"),
         (Answer(404), "HTTP 404"),

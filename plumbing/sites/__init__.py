@@ -1,0 +1,1 @@
+"""Reads documents from the web: one file, one page or a small site."""
