@@ -10,6 +10,7 @@ from conversations.engine.lock import locked_without_saving
 from conversations.engine.outbox import queue_signal
 from conversations.experiments import record_goal_label
 from conversations.models import Conversation, ConversationLabel, Delivery, Label
+from conversations.models.label import OWN_LABEL_TITLES
 from plumbing.text import storable
 
 LONGEST_LABEL = 100
@@ -20,6 +21,15 @@ def clean_name(name: str) -> str:
     if not Label.slugify(name) or len(name) > LONGEST_LABEL:
         raise ValidationError(_("A label needs from 1 to %(limit)d characters.") % {"limit": LONGEST_LABEL})
     return name
+
+
+def name_for_title(typed: str) -> str:
+    """The name of the label that staff mean by these words, which are its title. A new one is named as typed."""
+    slug = Label.slugify(storable(typed))
+    own = [name for name, title in OWN_LABEL_TITLES.items() if Label.slugify(title) == slug]
+    slugs = [slug, *own, slug.replace(" ", "_")]
+    names = dict(Label.objects.filter(slug__in=slugs).values_list("slug", "name"))
+    return next((names[one] for one in slugs if one in names), typed)
 
 
 def abandoned_labels() -> QuerySet[Label]:

@@ -64,10 +64,6 @@ def fault_marks(findings: Iterable[Any]) -> list[Mark]:
     return [Mark(finding.start, finding.end, str(finding)) for finding in findings]
 
 
-def with_faults(reply: str, findings: Iterable[Any]) -> SafeString:
-    return marked(reply, fault_marks(findings))
-
-
 def source_list(sources: Iterable[Mapping[str, Any]], reply: str) -> SafeString:
     rows = (
         (reply[source["start"] : source["end"]], ORIGINS.get(source["origin"], source["origin"]), source["excerpt"])

@@ -19,8 +19,12 @@ SETTINGS = (
     Setting("chatwoot_account_id", is_required=True),
     Setting("chatwoot_access_token", help_text=_("You get it after you save, when you make the bot in Chatwoot.")),
     Setting("secret", help_text=_("For Chatwoot, it is the bot's webhook secret, which you get after you save.")),
-    Setting("chatwoot_secret_in_url"),
-    Setting("format", help_text=_("Chatwoot and Evolution format text by themselves. This is for other API inboxes.")),
+    Setting("chatwoot_secret_in_url", is_advanced=True),
+    Setting(
+        "format",
+        is_advanced=True,
+        help_text=_("Chatwoot and Evolution format text by themselves. This is for other API inboxes."),
+    ),
     *MESSAGING_APP_SETTINGS,
 )
 

@@ -104,7 +104,7 @@ CHANNEL = Channel(
             generate=new_secret,
             help_text=_("For a signed webhook, leave it empty to have one made and shown once."),
         ),
-        Setting("format"),
+        Setting("format", is_advanced=True),
         *MESSAGING_APP_SETTINGS,
     ),
     setup_template="webhook/setup.html",

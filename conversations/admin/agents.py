@@ -19,10 +19,10 @@ from conversations.agents.keys import new_key
 from conversations.models import Agent, Inbox
 from plumbing.access import is_limited
 from plumbing.admin.accessible_choices import accessible_rows
-from plumbing.admin.base import SharedAdmin, without_fields
+from plumbing.admin.base import SharedAdmin, folded, without_fields
 from plumbing.admin.deletion import PlainDeletionAdmin, join_names
 from plumbing.admin.secrets import SecretsAdmin, SecretsForm
-from plumbing.admin.widgets import show_only_for
+from plumbing.admin.widgets import FoldedRadios, show_only_for
 from scenarios.llm.providers import default_provider
 from scenarios.models import Provider
 
@@ -123,16 +123,20 @@ class AgentAdmin(SecretsAdmin, SharedAdmin, PlainDeletionAdmin):
     list_display = ["name", "kind", "used_in"]
     radio_fields = {"kind": admin.VERTICAL, "transport": admin.VERTICAL}
     fieldsets = [
-        (
-            None,
-            {"fields": ["name", "kind", "provider", *_CONNECTION, "checker", "outside_checker", "fallback_provider"]},
-        ),
-        (_("Advanced"), {"classes": ["collapse"], "fields": [*_LIMITS, "slug"]}),
+        (None, {"fields": ["name", "kind", "provider", *_CONNECTION, "outside_checker"]}),
+        folded(_("Checking and fallback"), ["checker", "fallback_provider"]),
+        folded(_("Advanced"), [*_LIMITS, "slug"]),
     ]
     change_form_outer_before_template = "admin/conversations/agent/panels.html"
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         return without_fields(super().get_fieldsets(request, obj), ["outside_checker"] if obj else _RENEWALS)
+
+    def formfield_for_choice_field(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name == "kind":
+            specialists = [name for name, kind in AGENT_KINDS.items() if kind.is_for_specialists]
+            kwargs["widget"] = FoldedRadios(_("Connect an agent of your own"), specialists)
+        return super().formfield_for_choice_field(db_field, request, **kwargs)
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         if context["original"] and (kind := AGENT_KINDS.get(context["original"].kind)):

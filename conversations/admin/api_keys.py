@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations.api_keys import check_limit, create_api_key, find_api_key, inboxes_of_key, revoke_api_key
 from conversations.models import Inbox
-from plumbing.admin.base import PostAction
+from plumbing.admin.base import PostAction, folded
 from plumbing.admin.display import badge
 from plumbing.admin.secrets import SecretsAdmin
 from plumbing.admin.widgets import TickBoxes
@@ -52,7 +52,7 @@ class ApiKeyAdmin(SecretsAdmin):
     form = ApiKeyForm
     ordering = ["-pk"]
     fields = ["name", "prefix", "scope_list", "inbox_list", "created_at", "revoked_at"]
-    add_fieldsets = [(None, {"fields": ["name", "scopes", "inboxes"]})]
+    add_fieldsets = [(None, {"fields": ["name", "scopes"]}), folded(_("Limit it to some inboxes"), ["inboxes"])]
     post_actions = (PostAction("revoke", revoke),)
     change_form_outer_after_template = "admin/plumbing/apikey/revoke.html"
 

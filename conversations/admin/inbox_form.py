@@ -6,6 +6,7 @@ from django.utils.formats import number_format
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from conversations.admin.reminder_template import chooser_attributes
 from conversations.budget import spent_today
 from conversations.channels import CHANNELS
 from conversations.channels.settings import Setting
@@ -32,6 +33,10 @@ class InboxForm(SecretsForm):
         help_texts = {
             "mode": _("Start with drafts to read what the bot would say before any customer does."),
             "language": _("The language that your customers write in."),
+            "reminder_template": _(
+                "An approved template with one blank, which takes the reminder's text once the 24-hour window has "
+                "closed. With none, those reminders go to staff."
+            ),
         }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -45,6 +50,8 @@ class InboxForm(SecretsForm):
             show_only_for(self, "channel", names)
         if self.instance.pk and "slug" in self.fields:
             self.fields["slug"].help_text = gettext("It is part of the inbox's addresses, which change with it.")
+        if self.instance.pk and "reminder_template" in self.fields:
+            self.fields["reminder_template"].widget.attrs |= chooser_attributes(self.instance)
         if hours := self.fields.get("business_hours"):  # The server's zone is often not the business's.
             zone = self.instance.zone
             clock = {"zone": zone.key, "time": f"{timezone.localtime(timezone=zone):%H:%M}"}

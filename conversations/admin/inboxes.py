@@ -7,6 +7,7 @@ from django.contrib.admin.utils import flatten_fieldsets
 from django.db import models
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.loader import render_to_string
+from django.urls import URLPattern, path
 from django.utils import timezone, translation
 from django.utils.dates import WEEKDAYS
 from django.utils.formats import date_format
@@ -16,13 +17,14 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations.admin.inbox_form import InboxForm
 from conversations.admin.modes import HOLD_BACK, MODE_ACTIONS, may_hold_back, switch_of
+from conversations.admin.reminder_template import template_chooser
 from conversations.budget import update_budget_alarm
 from conversations.channels import CHANNELS
 from conversations.checking.checkers import why_meaning_is_unchecked
 from conversations.hours.notation import DAYS, Closure
 from conversations.models import Agent, Inbox
 from plumbing.access import is_administrator, is_limited
-from plumbing.admin.base import without_fields
+from plumbing.admin.base import folded, without_fields
 from plumbing.admin.deletion import PlainDeletionAdmin
 from plumbing.admin.display import page_url, readable, readable_field
 from plumbing.admin.secrets import SecretsAdmin
@@ -32,6 +34,7 @@ from scenarios.models import CustomTool, McpServer, Scenario
 from scenarios.tools.catalogue import missing_tools_warning
 
 _KNOWLEDGE_FIELDS = ["default_scenario", "scenarios", "knowledge", "policy"]
+_GROUP_FIELDS = ["group_replies", "bot_names"]
 _TIMING_FIELDS = [
     "debounce_seconds",
     "max_wait_seconds",
@@ -75,19 +78,21 @@ def site_address(request: HttpRequest) -> str:
 
 
 def _administrator_fieldsets() -> list[Any]:
-    basic = [setting.name for setting in CHANNELS.all_settings() if not setting.is_advanced]
-    advanced = [setting.name for setting in CHANNELS.all_settings() if setting.is_advanced]
+    offered = [setting for setting in CHANNELS.all_settings() if setting.name not in _GROUP_FIELDS]
+    basic = [setting.name for setting in offered if not setting.is_advanced]
+    advanced = [setting.name for setting in offered if setting.is_advanced]
     return [
         (None, {"fields": ["name", "language", "channel", *basic]}),
-        (_("Who answers"), {"fields": ["mode", "agent"]}),
-        (_("What the bot knows"), {"fields": [*_KNOWLEDGE_FIELDS, "tools", "mcp_servers"]}),
-        (_("What the bot is told in every scenario"), {"fields": ["house_rules", "variables"]}),
-        (_("Business hours"), {"description": _HOURS, "fields": ["time_zone", "business_hours", "closed_dates"]}),
-        (_("Reminders and follow-ups"), {"fields": ["sending_hours", "reminder_template"]}),
-        (_("Privacy"), {"fields": ["retention_days", "confirm_retention"]}),
-        (_("Spending"), {"fields": ["daily_token_budget"]}),
-        (_("Timing"), {"classes": ["collapse"], "fields": _TIMING_FIELDS}),
-        (_("Advanced"), {"classes": ["collapse"], "fields": [*advanced, *_ADVANCED_FIELDS]}),
+        (_("Who answers"), {"fields": ["mode", "agent", "default_scenario", "knowledge"]}),
+        folded(_("Other scenarios, tools and checks"), ["scenarios", "tools", "mcp_servers", "policy"]),
+        folded(_("Business hours"), ["time_zone", "business_hours", "closed_dates"], _HOURS),
+        folded(_("House rules and variables"), ["house_rules", "variables"]),
+        folded(_("Group chats"), _GROUP_FIELDS),
+        folded(_("Reminders and follow-ups"), ["sending_hours", "reminder_template"]),
+        folded(_("Privacy"), ["retention_days", "confirm_retention"]),
+        folded(_("Spending"), ["daily_token_budget"]),
+        folded(_("Timing"), _TIMING_FIELDS),
+        folded(_("Advanced"), [*advanced, *_ADVANCED_FIELDS]),
     ]
 
 
@@ -97,7 +102,7 @@ def _content_fieldsets(inbox: Inbox) -> list[Any]:
     return [
         (None, {"fields": [*content, "house_rules", "variables"]}),
         (_("What the bot knows"), {"fields": _KNOWLEDGE_FIELDS}),
-        (_("Business hours"), {"description": _HOURS, "fields": ["business_hours", "closed_dates"]}),
+        folded(_("Business hours"), ["business_hours", "closed_dates"], _HOURS),
     ]
 
 
@@ -137,6 +142,10 @@ class InboxAdmin(SecretsAdmin, PlainDeletionAdmin):
 
     def may(self, request: HttpRequest, permission: str) -> bool:
         return may_hold_back(request.user) if permission == HOLD_BACK else super().may(request, permission)
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(template_chooser)
+        return [path("<int:pk>/templates/", view, name="conversations_inbox_templates"), *super().get_urls()]
 
     def get_list_display(self, request: HttpRequest) -> list[Any]:
         @admin.display(description=_("mode"))

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from conversations.models import Attempt, Delivery, Message, ToolCall, Turn
 from guardrails.verdict_html import source_list
 from plumbing.access import allowed_inbox_ids
-from plumbing.admin.base import RecordAdmin
+from plumbing.admin.base import RecordAdmin, folded
 from plumbing.admin.display import Tone, badge, link, links, page_url, readable, readable_field
 from plumbing.admin.filters import StartedFilter
 from plumbing.admin.search import KeySearchAdmin
@@ -143,14 +143,11 @@ class AttemptAdmin(ConversationRecordAdmin):
     list_filter = ["status"]
     fieldsets = [
         (None, {"fields": ["turn", "status", "reply_text", "finding_list", "source_list", "call_links", "error"]}),
-        (_("What the agent was told"), {"classes": ["collapse"], "fields": ["correction", "prompt_as_sent"]}),
-        (_("Timing"), {"classes": ["collapse"], "fields": ["started_at", "finished_at", "deadline", "resumes"]}),
-        (
+        folded(_("What the agent was told"), ["correction", "prompt_as_sent"]),
+        folded(_("Timing"), ["started_at", "finished_at", "deadline", "resumes"]),
+        folded(
             _("Language model"),
-            {
-                "classes": ["collapse"],
-                "fields": ["provider", "model", "input_tokens", "cached_tokens", "output_tokens", "reasoning_tokens"],
-            },
+            ["provider", "model", "input_tokens", "cached_tokens", "output_tokens", "reasoning_tokens"],
         ),
     ]
 

@@ -161,6 +161,7 @@ class AgentKind:
 
     title: StrOrPromise
     position: int = 50  # In the form's list of kinds. Equals stay in the order of registration.
+    is_for_specialists: bool = True  # The form keeps it folded away.
     # Returns None when the reply will come by callback or is no longer wanted.
     # Raises `OutboundError`; one that is not permanent has the attempt run again.
     run: Callable[[Any, Briefing, AgentRuntime], Reply | None]

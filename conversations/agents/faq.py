@@ -88,4 +88,10 @@ def _dates(found: dict[str, str]) -> str:
     return wording and f" ({wording % days})"
 
 
-KIND = AgentKind(title=gettext_lazy("No model: quotes the knowledge base"), position=100, run=run, uses_a_model=False)
+KIND = AgentKind(
+    title=gettext_lazy("No model: quotes the knowledge base"),
+    position=100,
+    is_for_specialists=False,
+    run=run,
+    uses_a_model=False,
+)

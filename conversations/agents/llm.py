@@ -120,6 +120,7 @@ def _ask(
 KIND = AgentKind(
     title=gettext_lazy("Language model"),
     position=0,
+    is_for_specialists=False,
     run=run,
     optional_fields=("provider", *CHECK_FIELDS, *MEMORY_FIELDS, "knowledge_tokens"),
     is_shown_knowledge=True,

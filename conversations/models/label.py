@@ -8,6 +8,19 @@ from taggit.models import ItemBase, TagBase
 
 from plumbing.text import fold
 
+# Programs know Roteiro's own labels by these names. Like any label, each reads in the language of its inbox.
+OWN_LABEL_TITLES = {
+    "triagem_humana": "Precisa de atendente",
+    "human_triage": "Needs a person",
+    "revisar_resposta": "Revisar resposta",
+    "review_reply": "Review the reply",
+}
+
+
+def label_title(name: str) -> str:
+    """A label as staff read it. Agents and other systems join words with underscores."""
+    return OWN_LABEL_TITLES.get(name) or name.replace("_", " ").strip() or name
+
 
 class Label(TagBase):
     """Labels only describe a conversation. Its state alone decides what the bot does."""
@@ -34,6 +47,9 @@ class Label(TagBase):
         ordering = ["slug"]
         verbose_name = _("label")
         verbose_name_plural = _("labels")
+
+    def __str__(self) -> str:
+        return label_title(self.name)
 
     def clean(self) -> None:
         self.slug = self.slugify(self.name)

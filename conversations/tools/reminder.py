@@ -99,6 +99,7 @@ _SCHEDULE = Tool(
     ),
     run=schedule_reminder,
     changes_something=True,
+    offers_only_when_asked=True,
     runs_guards=True,
     arguments_are_evidence=False,
 )

@@ -42,6 +42,7 @@ TOOL = Tool(
     changes_something=False,
     calls_out=True,
     only_when_asked=True,
+    offers_only_when_asked=True,
     as_evidence=as_evidence,
     why_not_ready=_why_not_ready,
 )

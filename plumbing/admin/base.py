@@ -1,6 +1,6 @@
 """The bases of Roteiro's model admins."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -48,6 +48,11 @@ class PostAction:
     name: str
     run: Callable[[Any, Any], None]  # Takes the request and the row.
     permission: str = "change"
+
+
+def folded(title: StrOrPromise, fields: Sequence[str], description: StrOrPromise = "") -> Any:
+    """A fieldset that starts closed, unless it holds an error. Its fields are posted like any others."""
+    return title, {"classes": ["collapse"], "fields": list(fields), "description": description}
 
 
 def without_fields(fieldsets: Any, hidden: Collection[str]) -> list[Any]:

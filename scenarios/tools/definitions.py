@@ -63,6 +63,7 @@ class Tool:
     success_label: str = ""  # Put on the conversation when a call succeeds.
     comes_with: str = ""  # A scenario that has that tool has this one too, and staff do not tick it.
     only_when_asked: bool = False  # Unless the scenario says otherwise.
+    offers_only_when_asked: bool = False  # The editor has that switch under it, as under every custom tool.
     # For a result that is not the business's word: given it, a reply and its language, what the guards may believe.
     as_evidence: Callable[[Any, str, str], Any] | None = None
     why_not_ready: Callable[[], str] | None = None  # For staff: what has yet to be set up, or "".

@@ -9,13 +9,15 @@ from conversations.admin.alarms import banner_alarms
 from conversations.admin.modes import not_live, switches_of
 from conversations.admin.records import status_badge
 from conversations.alarms import work_problem
-from guardrails.verdict_html import source_list, with_faults
+from conversations.models.label import label_title
+from guardrails.verdict_html import source_list
 from plumbing.outages import disk_warning
 from scenarios.tools.catalogue import tool_title
 from workbench.admin.menu import section_tabs
 from workbench.connection_tests.views import connection_test_url
 from workbench.desk.badges import label_badge
 from workbench.desk.parts import attached_parts, draft_parts, parts_of
+from workbench.desk.why.plain_text import plain_with_faults
 from workbench.experiments.serving import is_served, why_not_served
 from workbench.playground.views import panel_form
 from workbench.policies.try_a_reply import TrialForm
@@ -23,10 +25,10 @@ from workbench.triggers.warnings import trigger_warnings
 
 register = template.Library()
 
-for _filter in (is_served, label_badge, parts_of, source_list, status_badge, tool_title, why_not_served, with_faults):
+for _filter in (is_served, label_badge, parts_of, source_list, status_badge, tool_title, why_not_served):
     register.filter(_filter)
-for _filter_of_parts in (attached_parts, draft_parts):
-    register.filter(_filter_of_parts)
+for _desk_filter in (attached_parts, draft_parts, label_title, plain_with_faults):
+    register.filter(_desk_filter)
 for _tag in (connection_test_url, not_live, panel_form, section_tabs, switches_of, trigger_warnings):
     register.simple_tag(_tag)
 

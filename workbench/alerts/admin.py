@@ -15,7 +15,7 @@ from django.utils.translation import gettext_lazy as _
 from conversations.models import Inbox
 from plumbing.access import is_limited
 from plumbing.admin.accessible_choices import accessible_rows
-from plumbing.admin.base import PostAction, SharedAdmin, without_fields
+from plumbing.admin.base import PostAction, SharedAdmin, folded, without_fields
 from plumbing.admin.deletion import PlainDeletionAdmin, join_names
 from plumbing.admin.display import badge, elapsed, page_url, readable
 from plumbing.admin.secrets import SecretsAdmin, SecretsForm
@@ -86,12 +86,10 @@ class AlertRecipientAdmin(SecretsAdmin, SharedAdmin, PlainDeletionAdmin):
     list_display = ["name", "kind", "inbox_list", "status"]
     radio_fields = {"kind": admin.VERTICAL}
     fieldsets = [
-        (None, {"fields": ["name", "kind", "email", "url", "secret", "language", "enabled"]}),
-        (
-            _("What they are told"),
-            {"fields": ["topics", "reach", "inboxes", "quiet_minutes", "only_in_business_hours"]},
-        ),
-        (_("Advanced"), {"classes": ["collapse"], "fields": ["slug"]}),
+        (None, {"fields": ["name", "kind", "email", "url", "enabled"]}),
+        (_("What they are told"), {"fields": ["topics", "reach", "inboxes"]}),
+        folded(_("When and in what language"), ["quiet_minutes", "only_in_business_hours", "language"]),
+        folded(_("Advanced"), ["secret", "slug"]),
     ]
     change_form_outer_before_template = "admin/alerts/recipient.html"
     post_actions = (PostAction("test", send_test_alert),)
@@ -103,7 +101,7 @@ class AlertRecipientAdmin(SecretsAdmin, SharedAdmin, PlainDeletionAdmin):
         fieldsets = super().get_fieldsets(request, obj)
         if obj is None or self.has_change_permission(request, obj):
             return without_fields(fieldsets, ["reach"] if is_limited(request.user) else [])
-        return [*without_fields(fieldsets[:2], ["topics", "reach"]), (None, {"fields": ["topic_list"]})]
+        return [*without_fields(fieldsets[:3], ["topics", "reach"]), (None, {"fields": ["topic_list"]})]
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
         form = super().get_form(request, obj, change=change, **kwargs)

@@ -33,7 +33,7 @@ def label_badge(label: Label, source: str = "") -> SafeString:
         '<span class="r-badge r-label" data-colour="{}" title="{}"><bdi>{}</bdi>{}</span>',
         label.colour,
         label.description,
-        label.name,
+        str(label),
         setter,
     )
 

@@ -88,11 +88,11 @@ def _chosen_step(request: Any) -> tuple[Step, str]:
     """What to do to each conversation, and the words that say it was done."""
     match request.POST.get("do"):
         case "label":
-            name = labels.clean_name(request.POST.get("label", ""))
-            return partial(_label, name=name), _("Label “%(name)s” added") % {"name": name}
+            typed = labels.clean_name(request.POST.get("label", ""))
+            return partial(_label, name=labels.name_for_title(typed)), _("Label “%(name)s” added") % {"name": typed}
         case "unlabel":
-            name = labels.clean_name(request.POST.get("label", ""))
-            return partial(_unlabel, name=name), _("Label “%(name)s” removed") % {"name": name}
+            typed = labels.clean_name(request.POST.get("label", ""))
+            return partial(_unlabel, name=labels.name_for_title(typed)), _("Label “%(name)s” removed") % {"name": typed}
         case "assign":
             wanted = as_id(request.POST.get("to"))
             if not (person := next((person for person in colleagues_of(request) if person.pk == wanted), None)):

@@ -179,7 +179,7 @@ class ChatPage(BaseAdmin):
             "colleagues": [
                 person for person in attendants_of(request, conversation).values() if person != request.user
             ],
-            "known_labels": accessible_rows(request, Label).values_list("name", flat=True)[:_MOST_LABELS_OFFERED],
+            "known_labels": accessible_rows(request, Label)[:_MOST_LABELS_OFFERED],
             "attaching": uploads.attaching_context(),
             "longest_text": settings.MAX_MESSAGE_CHARACTERS,
         }

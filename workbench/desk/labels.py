@@ -8,8 +8,9 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 from taggit import admin as taggit_admin
 
-from conversations.labels import abandoned_labels
+from conversations.labels import abandoned_labels, name_for_title
 from conversations.models import Conversation, Label
+from conversations.models.label import OWN_LABEL_TITLES
 from plumbing.access import is_limited
 from plumbing.admin.base import SharedAdmin
 from plumbing.admin.deletion import PlainDeletionAdmin
@@ -46,8 +47,12 @@ class LabelAdmin(SharedAdmin, PlainDeletionAdmin):
         # One that was taken off another inbox's conversation may name its customer.
         return labels.exclude(pk__in=abandoned_labels()) if is_limited(request.user) else labels
 
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        """Roteiro would make one of its own labels again under the old name."""
+        return self.fields[1:] if obj and obj.name in OWN_LABEL_TITLES else self.fields
+
     def get_search_results(self, request: HttpRequest, queryset: QuerySet[Label], search_term: str) -> Any:
-        return super().get_search_results(request, queryset, fold(search_term))
+        return super().get_search_results(request, queryset, fold(search_term and name_for_title(search_term)))
 
     @admin.display(description=_("name"), ordering="slug")
     def coloured_name(self, label: Label) -> str:

@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
 from conversations.models import Conversation, Inbox, Label, TriageReason, Turn
+from conversations.models.label import label_title
 from plumbing.access import filter_accessible
 from plumbing.admin.accessible_choices import accessible_rows
 from plumbing.admin.display import list_url
@@ -89,6 +90,9 @@ class LabelFilter(RowFilter):
 
     def rows(self, request: HttpRequest) -> QuerySet[Label]:
         return accessible_rows(request, Label)
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return [(pk, label_title(name)) for pk, name in super().lookups(request, model_admin)]
 
     def condition(self, value: str) -> Q:
         return Q(labellings__tag=value)

@@ -36,7 +36,7 @@ def _rows(request: HttpRequest, conversations: QuerySet[Any]) -> Iterator[list[V
             str(conversation.inbox),
             conversation.get_state_display(),
             conversation.get_triage_reason_display(),
-            ", ".join(labelling.tag.name for labelling in conversation.labellings.all()),
+            ", ".join(str(labelling.tag) for labelling in conversation.labellings.all()),
             display_name(conversation.assignee) if conversation.assignee else "",
             *map(_local, (conversation.waiting_since, conversation.created_at, conversation.last_message_at)),
             (conversation.last_words or "")[:_LONGEST_TEXT],

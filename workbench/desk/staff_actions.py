@@ -139,7 +139,8 @@ def retry(request: Any, conversation: Conversation) -> None:
 
 def add_label(request: Any, conversation: Conversation) -> None:
     try:
-        labels.add_label(conversation, request.POST.get("label", ""), source=ConversationLabel.Source.STAFF)
+        name = labels.name_for_title(request.POST.get("label", ""))
+        labels.add_label(conversation, name, source=ConversationLabel.Source.STAFF)
     except ValidationError as error:
         raise ActionRefused(" ".join(error.messages)) from None
 

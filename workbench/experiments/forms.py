@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from conversations.labels import name_for_title
 from conversations.models import Experiment, Inbox
 
 _LONGEST_REASON = 150  # It shares a version's note with the experiment's name.
@@ -60,7 +61,8 @@ class StartForm(SharesForm, forms.ModelForm):
 
     def clean_goal_label(self) -> str:
         """The field is hidden for any other goal, but still posted."""
-        return self.cleaned_data["goal_label"] if self.cleaned_data.get("goal") == Experiment.Goal.LABEL else ""
+        is_needed = self.cleaned_data.get("goal") == Experiment.Goal.LABEL
+        return name_for_title(self.cleaned_data["goal_label"]) if is_needed else ""
 
     def advanced(self) -> list[forms.BoundField]:
         return [self[name] for name in self.Meta.fields[self.Meta.fields.index("name") :]]

@@ -102,7 +102,7 @@ def _preview(request: Any, scenario: Scenario, chosen: Challenger, inboxes: list
         "digest": content_digest(chosen.content),
         "differences": compare_arms(scenario.live_version, chosen.content),
         "without_a_model": [inbox for inbox in inboxes if inbox.agent.kind == "faq"],
-        "known_labels": accessible_rows(request, Label).values_list("name", flat=True)[:_MOST_LABELS_OFFERED],
+        "known_labels": accessible_rows(request, Label)[:_MOST_LABELS_OFFERED],
     }
     if chosen.version:
         return preview

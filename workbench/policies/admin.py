@@ -13,7 +13,7 @@ from guardrails.guards import GUARDS
 from guardrails.models import Policy
 from guardrails.rules import Mode
 from plumbing.admin.accessible_choices import accessible_rows
-from plumbing.admin.base import SharedAdmin
+from plumbing.admin.base import SharedAdmin, folded
 from plumbing.admin.deletion import PlainDeletionAdmin, join_names
 from plumbing.admin.display import badge, readable, readable_field
 from plumbing.admin.inbox_choice import InboxChoiceAdmin, InboxChoiceForm
@@ -91,16 +91,14 @@ class PolicyAdmin(InboxChoiceAdmin, SharedAdmin, PlainDeletionAdmin):
     readonly_fields = ["mode_list", "phrase_list", "pattern_list"]
     fieldsets = [
         (None, {"fields": ["name", "inboxes", "forbidden_phrases"]}),
-        (
+        folded(
             _("Checks"),
-            {
-                "description": _("“Only record” sends every reply, and notes in the conversation what was found."),
-                "fields": list(MODE_FIELDS),
-            },
+            list(MODE_FIELDS),
+            _("“Only record” sends every reply, and notes in the conversation what was found."),
         ),
-        (_("When a reply is held"), {"fields": _HELD}),
-        (_("Repeats"), {"classes": ["collapse"], "fields": _REPEATS}),
-        (_("Advanced"), {"classes": ["collapse"], "fields": ["strict", "factual_patterns", "slug"]}),
+        folded(_("When a reply is held"), _HELD),
+        folded(_("Repeats"), _REPEATS),
+        folded(_("Advanced"), ["strict", "factual_patterns", "slug"]),
     ]
 
     phrase_list = readable_field(Policy, "forbidden_phrases")

@@ -21,7 +21,7 @@ from unfold.widgets import UnfoldAdminTextareaWidget, UnfoldBooleanWidget
 
 from conversations.models import Conversation
 from plumbing.access import filter_accessible
-from plumbing.admin.base import without_fields
+from plumbing.admin.base import folded, without_fields
 from plumbing.admin.deletion import PlainDeletionAdmin, join_names
 from plumbing.admin.display import badge, list_url, page_url, readable_field
 from plumbing.admin.widgets import TickBoxes
@@ -124,10 +124,7 @@ class RehearsalAdmin(PlainDeletionAdmin):
     fieldsets = [
         (None, {"fields": ["name", "inbox", "messages"]}),
         (_("What the bot must do"), {"fields": ["scenario", "says", "never_says", "hands_off", "tools"]}),
-        (
-            _("Advanced"),
-            {"classes": ["collapse"], "fields": ["enabled", "is_private", "is_not_personal", "customer_name", "slug"]},
-        ),
+        folded(_("Advanced"), ["enabled", "is_private", "is_not_personal", "customer_name", "slug"]),
     ]
 
     @admin.display(description=_("last result"))

@@ -18,7 +18,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from plumbing.access import is_limited, may_affect
-from plumbing.admin.base import PostAction, without_fields
+from plumbing.admin.base import PostAction, folded, without_fields
 from plumbing.admin.deletion import PlainDeletionAdmin, join_names
 from plumbing.admin.display import badge, list_url, page_url
 from plumbing.admin.inbox_choice import InboxChoiceAdmin, inbox_names, used_in_column
@@ -59,11 +59,11 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
     shows_unused_to_all = True
     search_fields = ["name", "description", "instructions"]
     fieldsets = [
-        (None, {"fields": ["name", "description", "instructions", "tools"]}),
+        (None, {"fields": ["name", "instructions", "tools"]}),
         (_("Which messages come here"), {"classes": ["r-triggers"], "fields": ["keywords", "exclusions", "examples"]}),
         (_("Where it is used"), {"fields": ["enabled", "inboxes"]}),
-        (_("If the customer goes quiet"), {"fields": ["follow_up_minutes", "follow_up_text"]}),
-        (_("Advanced"), {"classes": ["collapse"], "fields": ["priority", "policy", "slug"]}),
+        folded(_("If the customer goes quiet"), ["follow_up_minutes", "follow_up_text"]),
+        folded(_("Advanced"), ["description", "priority", "policy", "slug"]),
     ]
     post_actions = (
         PostAction("enable", actions.enable, "publish"),

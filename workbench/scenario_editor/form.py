@@ -20,9 +20,9 @@ _USUAL_TOOLS = ["faq_lookup", "table_lookup", "handoff", "send_file", "send_loca
 
 
 def tool_choices(tools: Iterable[Tool]) -> list[tuple[str, str]]:
-    """With each tool's own name, since instructions refer to it by that."""
-    label = "{}<small>{} ({})</small>"
-    return [(tool.name, format_html(label, tool.title, tool.summary, tool.name)) for tool in tools]
+    """A developer finds each tool's own name in its tooltip."""
+    label = '<span title="{}">{}</span><small>{}</small>'
+    return [(tool.name, format_html(label, tool.name, tool.title, tool.summary)) for tool in tools]
 
 
 class ToolBoxes(forms.CheckboxSelectMultiple):
@@ -31,8 +31,11 @@ class ToolBoxes(forms.CheckboxSelectMultiple):
 
     def create_option(self, name: str, value: Any, *args: Any, **kwargs: Any) -> dict[str, Any]:
         built_in = TOOLS.get(value)
+        waits = self.switches.get(value, waits_by_default(value))
         return super().create_option(name, value, *args, **kwargs) | {
-            "only_when_asked": self.switches.get(value, waits_by_default(value)),
+            "only_when_asked": waits,
+            # One that a file or the API switched on is shown too, or saving would switch it off.
+            "has_switch": waits or built_in is None or built_in.offers_only_when_asked,
             "warning": built_in.why_not_ready() if built_in and built_in.why_not_ready else "",
         }
 

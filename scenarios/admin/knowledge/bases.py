@@ -17,6 +17,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from plumbing.access import allowed_inbox_ids
+from plumbing.admin.base import folded
 from plumbing.admin.display import link, list_url, page_url
 from plumbing.admin.inbox_choice import InboxChoiceAdmin, InboxChoiceForm, used_in_column
 from scenarios.admin.knowledge.access import changeable_bases, has_permissions_for, may_undo, visible_bases
@@ -92,7 +93,7 @@ class KnowledgeBaseAdmin(UndoableAdmin, InboxChoiceAdmin):
     search_fields = ["name"]
     fieldsets = [
         (None, {"fields": ["name", "inboxes"]}),
-        (_("Advanced"), {"classes": ["collapse"], "fields": ["slug"]}),
+        folded(_("Advanced"), ["slug"]),
     ]
     change_form_outer_before_template = "admin/scenarios/knowledgebase/contents.html"
 

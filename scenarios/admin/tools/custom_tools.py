@@ -12,7 +12,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminRadioSelectWidget, UnfoldAdminTextareaWidget
 
-from plumbing.admin.base import PostAction
+from plumbing.admin.base import PostAction, folded
 from plumbing.admin.deletion import PlainDeletionAdmin, join_names
 from plumbing.admin.display import badge, link, links, page_url
 from plumbing.admin.inbox_choice import InboxChoiceAdmin, InboxChoiceForm, used_in_column
@@ -79,8 +79,8 @@ class CustomToolAdmin(InboxChoiceAdmin, SecretsAdmin, PlainDeletionAdmin):
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         inboxes = "inboxes" if self.may_choose_inboxes(request, obj) else "inbox_list"
-        what = ["name", "slug", "description", "changes_something", inboxes, *(["scenario_list"] if obj else [])]
-        advanced = ["timeout_seconds", "max_result_kilobytes"]
+        what = ["name", "description", "changes_something", inboxes, *(["scenario_list"] if obj else [])]
+        advanced = ["timeout_seconds", "max_result_kilobytes", "slug"]
         if obj and obj.kind != CustomTool.Kind.HTTP:
             call = ["server", "remote_name"]
         elif obj and not self.has_change_permission(request, obj):
@@ -91,8 +91,8 @@ class CustomToolAdmin(InboxChoiceAdmin, SecretsAdmin, PlainDeletionAdmin):
         return [
             (None, {"fields": what}),
             (_("The call"), {"fields": call}),
-            (_("The answer"), {"fields": ["response_fields", "success_label"]}),
-            (_("Advanced"), {"classes": ["collapse"], "fields": advanced}),
+            folded(_("The answer"), ["response_fields", "success_label"]),
+            folded(_("Advanced"), advanced),
         ]
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:

@@ -9,6 +9,7 @@ from django.urls import URLPattern, path
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from plumbing.admin.base import folded
 from plumbing.admin.deletion import PlainDeletionAdmin, join_names
 from plumbing.admin.display import link, page_url
 from plumbing.admin.inbox_choice import InboxChoiceAdmin, InboxChoiceForm, used_in_column
@@ -60,7 +61,7 @@ class McpServerAdmin(InboxChoiceAdmin, SecretsAdmin, PlainDeletionAdmin):
             fields += ["inboxes"] if self.may_choose_inboxes(request, obj) else []
         return [
             (None, {"fields": [*fields, "tools_link"] if obj else fields}),
-            (_("Advanced"), {"classes": ["collapse"], "fields": ["key_header", "slug"]}),
+            folded(_("Advanced"), ["key_header", "slug"]),
         ]
 
     def why_not_delete(self, row: Any) -> str:

@@ -76,6 +76,7 @@ PAGES = {
     "admin:conversations_experiment_switch_to_b": PUBLISHERS,
     "admin:conversations_inbox_draft_only": "APLU",
     "admin:conversations_inbox_go_live": PUBLISHERS,
+    "admin:conversations_inbox_templates": ADMINISTRATORS,
     "admin:conversations_inbox_pause": "APLU",
     "admin:conversations_conversation_upload": ATTENDANTS,
     "admin:conversations_conversation_preview": ATTENDANTS,

@@ -80,7 +80,7 @@ def test_each_role_reaches_what_was_decided_and_no_more(sign_in, north, south, l
             if letter in who and is_a_repeat(letter, method, name, readers, writers):
                 continue
             response, wrote = ask(client, method, url)
-            is_right = response.status_code in ((200, 302, 400, 405) if letter in who else (403, 405))
+            is_right = response.status_code in ((200, 204, 302, 400, 405) if letter in who else (403, 405))
             if not is_right or (wrote and letter not in who):
                 wrong.append((method, name, response.status_code))
             wrong += [(method, name, text) for text in hidden if text.encode() in response.content]

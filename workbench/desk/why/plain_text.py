@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import accumulate
+from typing import Any
+
+from django.utils.safestring import SafeString
 
 from conversations.channels.formatting import render
-from guardrails.verdict_html import Mark
+from guardrails.verdict_html import Mark, fault_marks, marked
 
 _PIN = "\u3003"  # Rare punctuation that the parser takes for the edge of a word, so `**` beside it is still markup.
 _LINE_PREFIX = re.compile(r"^[ \t]*(?:[-*+]|#+)[ \t]+", re.MULTILINE)
@@ -32,6 +35,10 @@ def to_plain_text(markdown: str, marks: Iterable[Mark]) -> tuple[str, list[Mark]
     ]
     is_exact = all(_letters(markdown, old) == _letters(plain, new) for old, new in zip(marks, moved, strict=True))
     return (plain, moved) if is_exact else (markdown, marks)
+
+
+def plain_with_faults(markdown: str, findings: Iterable[Any]) -> SafeString:
+    return marked(*to_plain_text(markdown, fault_marks(findings)))
 
 
 def _start_after_prefix(markdown: str, mark: Mark) -> int:
