@@ -23,6 +23,8 @@ from plumbing.signatures import new_secret
 class SecretsForm(forms.ModelForm):
     """A blank secret keeps the stored one, unless the form has a tick box `renew_<name>` and it is ticked."""
 
+    carried_secrets: tuple[str, ...] = ()  # Those that the form itself keeps when it comes back with an error.
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.generated: dict[str, str] = {}  # By field.
@@ -67,7 +69,7 @@ class SecretsForm(forms.ModelForm):
     def full_clean(self) -> None:
         super().full_clean()
         for name in self._secrets if self.errors else ():
-            if self[name].data and name not in self.errors:
+            if self[name].data and name not in (*self.errors, *self.carried_secrets):
                 self.add_error(name, _("Type it again: for safety, it was cleared when the form came back."))
 
     def generate_if_blank(self, name: str, make: Callable[[], str] = new_secret) -> None:

@@ -1,3 +1,3 @@
-from scenarios.admin import knowledge, providers, tools
+from scenarios.admin import knowledge, tools
 
-__all__ = ["knowledge", "providers", "tools"]
+__all__ = ["knowledge", "tools"]

@@ -12,9 +12,9 @@ from django.utils.translation import gettext as _
 
 from plumbing import http
 from plumbing.http import OutboundError, OutboundTimeout
-from plumbing.json_input import BadJSON, read_json, read_json_or_raw
+from plumbing.json_input import read_json_or_raw
 from scenarios.http_calls.headers import Scrubber, parse_headers
-from scenarios.llm.completion import UnusableAnswer, as_object, as_objects, first_choice
+from scenarios.llm.completion import UnusableAnswer, as_object, first_choice
 from scenarios.models import Provider
 
 if TYPE_CHECKING:
@@ -66,18 +66,6 @@ def post_json(provider: Provider, path: str, body: Mapping[str, Any], deadline: 
         request = httpx2.Request("POST", provider.base_url)
         raise ProviderRefusal(httpx2.Response(status, text=json.dumps(error), request=request), provider)
     return answer
-
-
-def list_models(provider: Provider, *, seconds: float) -> dict[str, dict[str, Any]]:
-    """By name. Empty if it cannot be had: some providers have no list, and some keys may not read it."""
-    deadline = time.monotonic() + seconds
-    try:
-        raw = call(provider, deadline, lambda sdk: sdk.get("/models", cast_to=bytes, options=_ONLY_THIS_KEY))
-        body = read_json(raw)
-    except (OutboundError, BadJSON):
-        return {}
-    models = as_objects(body.get("data") if isinstance(body, dict) else body)
-    return {model["id"][:200]: model for model in models if isinstance(model.get("id"), str)}
 
 
 def call(provider: Provider, deadline: float, ask: Callable[["OpenAI"], bytes]) -> bytes:

@@ -5,6 +5,7 @@ from workbench.desk import admin as desk
 from workbench.desk import labels
 from workbench.experiments import admin as experiments
 from workbench.policies import admin as policies
+from workbench.providers import admin as providers
 from workbench.rehearsals import admin as rehearsals
 from workbench.roles import role_admin, user_admin
 from workbench.scenario_editor import admin as scenario_editor
@@ -15,6 +16,7 @@ __all__ = [
     "experiments",
     "labels",
     "policies",
+    "providers",
     "rehearsals",
     "role_admin",
     "scenario_editor",

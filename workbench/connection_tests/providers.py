@@ -26,11 +26,14 @@ from plumbing.http import OutboundError, OutboundTimeout
 from plumbing.web_threads import extra_web_thread
 from scenarios.llm.client import complete
 from scenarios.llm.embeddings import embed
+from scenarios.llm.known_providers import fetch_models, find_known_provider
 from scenarios.llm.transcription import transcribe
-from scenarios.llm.transport import ProviderRefusal, list_models
+from scenarios.llm.transport import ProviderRefusal
 from scenarios.models import Provider
 
-_LISTING_SECONDS = 10
+# Gemini answers a wrong key with 400, and Anthropic an empty account with 400 and OpenAI with 429.
+_WRONG_KEY = re.compile(r"API[ _]key[ _](?:not valid|invalid|expired)|(?:valid|incorrect) API key", re.IGNORECASE)
+_NO_CREDIT = re.compile(r"insufficient[ _](?:quota|balance|credits|funds)|credit balance is too low", re.IGNORECASE)
 _MOST_NAMES_SHOWN = 20
 _TOOL_NAME = "opening_hours"
 _TOOL = {
@@ -107,6 +110,13 @@ def advise_on_provider(provider: Provider, error: OutboundError) -> Check:
     if isinstance(error, OutboundTimeout) and error.may_have_arrived:
         text = _("The model took too long. Try again if it was loading, or give it more seconds under Advanced.")
         return Check(Level.FAILED, text, str(error))
+    known, said = find_known_provider(provider.base_url), getattr(error, "body", error.answer)
+    if error.status == 402 or _NO_CREDIT.search(said):
+        text = _("The account has no credit. Add some on the service's own site, then try again.")
+        return Check(Level.FAILED, text, str(error))
+    if known and known.keys_url and (error.status == 401 or _WRONG_KEY.search(said)):
+        text = _("%(service)s did not accept the key. Copy it again, whole, or make a new one on its site.")
+        return Check(Level.FAILED, text % {"service": known.title}, str(error))
     return advise(
         error,
         url=provider.base_url,
@@ -134,7 +144,10 @@ def _shutdown_warnings(listed: dict[str, dict[str, Any]], provider: Provider) ->
 
 
 def _models(provider: Provider) -> dict[str, dict[str, Any]]:
-    return list_models(provider, seconds=_LISTING_SECONDS)
+    """Empty if they cannot be had: some providers have no list, and some keys may not read it."""
+    with suppress(OutboundError):
+        return fetch_models(provider)
+    return {}
 
 
 def _bare(name: str) -> str:

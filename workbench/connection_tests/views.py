@@ -68,18 +68,16 @@ def connection_test(request: Any, pk: int, model: type[Model]) -> HttpResponse:
     row: Any = get_object_or_404(pages.get_queryset(request), pk=pk)
     if not connection_test_url(request, row):
         raise PermissionDenied
-    plan = PLANNERS[model](row, request.user)
     if request.method == "GET":
         context = {
             **admin.site.each_context(request),
             "title": _("Test connection"),
-            "row": row,
-            "doing": plan.steps[0].doing,
-            "next": {"step": 0},
+            "test": describe_test(request, row),
             "agent_test_url": isinstance(row, Inbox) and connection_test_url(request, row.agent),
         }
         return TemplateResponse(request, "admin/connections/page.html", context)
 
+    plan = PLANNERS[model](row, request.user)
     progress = _advance(request, row, plan)
     if not progress.next and not progress.has_failed:
         clear_alarm(plan.alarm, row.slug, now=timezone.now())
@@ -92,6 +90,12 @@ def connection_test(request: Any, pk: int, model: type[Model]) -> HttpResponse:
         "was_warned": "warned" in request.POST or (has_warning and not is_trial),  # By a check that stays on the page.
     }
     return TemplateResponse(request, "admin/connections/step.html", context)
+
+
+def describe_test(request: HttpRequest, row: Model) -> dict[str, Any]:
+    """What `admin/connections/test.html` needs to run a row's test inside any page."""
+    doing = PLANNERS[type(row)](row, request.user).steps[0].doing
+    return {"row": row, "url": connection_test_url(request, row), "doing": doing, "next": {"step": 0}}
 
 
 def connection_test_url(request: HttpRequest, row: Model | None) -> str:

@@ -116,6 +116,7 @@ PAGES = {
     "workbench:export-contact": (ADMINISTRATORS, Contact),
     "workbench:modes": EVERYONE,
     "workbench:playground": (EDITORS, Scenario),
+    "workbench:provider-models": UNLIMITED,
     "workbench:publish": (EDITORS, Scenario),
     "workbench:rehearsal-progress": (EDITORS, RehearsalRun),
     "workbench:rehearsal-run": (EDITORS, RehearsalRun),

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import ValidationError
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminTextareaWidget
@@ -11,14 +11,14 @@ from plumbing.admin.base import PostAction
 from plumbing.admin.deletion import PlainDeletionAdmin, join_names
 from plumbing.admin.display import badge, row_button
 from plumbing.admin.secrets import SecretsAdmin
-from scenarios.admin.key_form import KeyForm, SecretHeadersForm
+from scenarios.admin.key_form import SecretHeadersForm
 from scenarios.llm.providers import default_provider, make_default
 from scenarios.models import Provider
+from workbench.connection_tests.views import connection_test_url
+from workbench.providers.picker import ProviderPickerForm
 
 
-class ProviderForm(KeyForm, SecretHeadersForm):
-    address_field = "base_url"
-
+class ProviderForm(ProviderPickerForm, SecretHeadersForm):
     class Meta:
         widgets = {"extra_parameters": UnfoldAdminTextareaWidget(attrs={"rows": 2, "spellcheck": "false"})}
 
@@ -36,9 +36,10 @@ def choose_default(request: HttpRequest, provider: Provider) -> None:
 class ProviderAdmin(SecretsAdmin, PlainDeletionAdmin):
     introduction = _("The services that run language models. An agent with no provider of its own uses the default.")
     deletion_effect = _("Its stored key will be deleted too.")
-    when_empty = _("Add one to have a language model write the replies. Have its address, model and key at hand.")
+    when_empty = _("Add one to have a language model write the replies. You will need a key from the service.")
     for_administrators = serves_every_inbox = True
     form = ProviderForm
+    change_form_template = "admin/providers/change_form.html"
     post_actions = (PostAction("make_default", choose_default),)
 
     def get_list_display(self, request: HttpRequest) -> list[Any]:
@@ -54,17 +55,26 @@ class ProviderAdmin(SecretsAdmin, PlainDeletionAdmin):
         return ["name", "model", "base_url", default]
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
-        key_fields, header_fields = [], []
+        picked, header_fields = ["base_url", "model"], []
         if obj is None or self.has_change_permission(request, obj):
-            key_fields = ["api_key", "forget_key"] if obj and obj.api_key else ["api_key"]
+            picked += ["service", "api_key", "forget_key"]
             header_fields = ["secret_headers", *(["forget_secret_headers"] if obj and obj.secret_headers else [])]
-        advanced = ["temperature", "timeout_seconds", "extra_parameters", *header_fields, "slug"]
+        advanced = ["name", "temperature", "timeout_seconds", "extra_parameters", *header_fields, "slug"]
         return [
-            (None, {"fields": ["name", "base_url", "model", *key_fields]}),
-            (_("Voice notes and images"), {"fields": ["transcription_model", "accepts_images"]}),
-            (_("Search by meaning"), {"fields": ["embedding_model"]}),
+            (None, {"fields": picked}),
+            (
+                _("Voice notes and images"),
+                {"classes": ["collapse"], "fields": ["transcription_model", "accepts_images"]},
+            ),
+            (_("Search by meaning"), {"classes": ["collapse"], "fields": ["embedding_model"]}),
             (_("Advanced"), {"classes": ["collapse"], "fields": advanced}),
         ]
+
+    def response_add(self, request: HttpRequest, obj: Any, post_url_continue: Any = None) -> HttpResponse:
+        return _redirect_to_test(request, obj) or super().response_add(request, obj, post_url_continue)
+
+    def response_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
+        return _redirect_to_test(request, obj) or super().response_change(request, obj)
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         before = default_provider()
@@ -79,3 +89,8 @@ class ProviderAdmin(SecretsAdmin, PlainDeletionAdmin):
             message = gettext("It is the default provider, which writes for %(names)s. Make another the default first.")
             return message % {"names": agents}
         return ""
+
+
+def _redirect_to_test(request: HttpRequest, provider: Provider) -> HttpResponse | None:
+    url = "_test" in request.POST and connection_test_url(request, provider)
+    return HttpResponseRedirect(url) if url else None
