@@ -4,7 +4,7 @@ import logging
 from collections.abc import Collection
 from datetime import datetime
 
-from django.db.models import Q, QuerySet
+from django.db.models import Case, Model, OuterRef, Q, QuerySet, Subquery, When
 from django.utils.translation import gettext as _
 
 from conversations.models import Agent, Alarm, Inbox
@@ -12,11 +12,15 @@ from plumbing.database import write_transaction
 from plumbing.jobs.workers import command_to_work_on, queues_without_a_worker, work_is_late
 from plumbing.outages import storage_problem
 from plumbing.prepared import prepared
+from plumbing.registry import Registry
 from plumbing.text import storable
 from scenarios.models import CustomTool, Provider
 from scenarios.tools.definitions import TOOLS
 
 logger = logging.getLogger(__name__)
+
+# By kind of alarm, the model of its subjects, where that is in a package above this one.
+ALARM_SUBJECTS: Registry[type[Model]] = Registry()
 
 
 def raise_alarm(kind: Alarm.Kind, subject: str, detail: str, *, now: datetime) -> None:
@@ -63,6 +67,21 @@ def alarms_affecting(inbox_ids: Collection[int] | None) -> QuerySet[Alarm]:
         | Q(kind=Alarm.Kind.AGENT, subject__in=agents.values("slug"))
         | Q(kind__in=Alarm.ABOUT_A_PROVIDER, subject__in=Provider.objects.filter(providers).values("slug"))
     )
+
+
+def with_subject_names(alarms: QuerySet[Alarm]) -> QuerySet[Alarm]:
+    """Adds `subject_name`, so that staff read a name instead of a slug."""
+    subjects = [
+        (~Q(kind__in=Alarm.NOT_ABOUT_AN_INBOX), Inbox),
+        (Q(kind__in=Alarm.ABOUT_A_PROVIDER), Provider),
+        (Q(kind=Alarm.Kind.AGENT), Agent),
+        *((Q(kind=kind), model) for kind, model in ALARM_SUBJECTS.items()),
+    ]
+    names = (
+        When(kinds, then=Subquery(model._default_manager.filter(slug=OuterRef("subject")).values("name")))
+        for kinds, model in subjects
+    )
+    return alarms.annotate(subject_name=Case(*names))
 
 
 def work_problem(*, now: datetime) -> str:

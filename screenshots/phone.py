@@ -36,9 +36,11 @@ class Phone:
         self.page.locator("form[aria-busy]").wait_for(state="detached")
         self.page.wait_for_load_state()
 
-    def choose_in_menu(self, name: str) -> None:
+    def choose_in_menu(self, name: str, tab: str = "") -> None:
         self.page.locator(".r-menu-button:visible").click()
         self.tap(name, self.page.locator("#nav-sidebar"))
+        if tab:
+            self.tap(tab, self.page.locator(".r-section-tabs"))
 
     def open_row(self, text: str) -> None:
         self.page.locator("#content").get_by_role("link", name=text).first.click()

@@ -79,7 +79,7 @@ def _answer(phone: Phone, story: Story) -> None:
     page = phone.page
     with phone.write_as_customer(story.inbox, story.hard_question) as customer:
         customer.get_by_role("log").get_by_text(story.handoff_words).first.wait_for()
-    phone.choose_in_menu("Waiting for a person")
+    phone.choose_in_menu("Conversations")
     page.set_viewport_size({"width": WIDTH, "height": 640})  # The chat fills the screen, however little it holds.
     page.locator(".r-queue-card", has_text=story.hard_question).get_by_role("link").first.click()
     phone.tap("Take it")
@@ -102,7 +102,8 @@ def _teach(phone: Phone, story: Story) -> None:
 
 
 def _ask_why(phone: Phone, story: Story) -> None:
-    phone.choose_in_menu("conversations")
+    phone.choose_in_menu("Conversations")
+    phone.page.locator("#queue-tabs a[href='?']").click()
     phone.open_row(story.corrected_customer)
     phone.tap("Why?", phone.page.locator(".r-from-agent"))
     summary = phone.page.locator("#content .r-card").first
@@ -110,7 +111,7 @@ def _ask_why(phone: Phone, story: Story) -> None:
 
 
 def _change_price(phone: Phone, story: Story) -> None:
-    phone.choose_in_menu("tables")
+    phone.choose_in_menu("What the bot knows", "tables")
     phone.open_row(story.table)
     phone.page.locator(".r-grid-row textarea").nth(1).fill(story.price)
     phone.tap("Save")
@@ -119,7 +120,7 @@ def _change_price(phone: Phone, story: Story) -> None:
 
 def _import_prices(phone: Phone, story: Story) -> None:
     page = phone.page
-    phone.choose_in_menu("tables")
+    phone.choose_in_menu("What the bot knows", "tables")
     phone.open_row(story.table)
     phone.tap("Import a spreadsheet")
     page.locator("[type=file]").set_input_files(
@@ -129,8 +130,7 @@ def _import_prices(phone: Phone, story: Story) -> None:
     outcome = page.locator("#import_form .r-card").last
     phone.photograph("import", outcome, page.locator(".r-submit-row"), ring=phone.button("Import"))
     phone.tap("Import")
-    phone.choose_in_menu("tables")
-    phone.tap("Recent changes")
+    phone.choose_in_menu("What the bot knows", "Recent changes")
     change = page.locator(".r-knowledge .r-card").first
     phone.photograph("undo", change, change, ring=phone.button("Undo", change))
     phone.tap("Undo", change)
@@ -139,7 +139,7 @@ def _import_prices(phone: Phone, story: Story) -> None:
 
 def _write_scenario(phone: Phone, story: Story) -> None:
     page = phone.page
-    phone.choose_in_menu("scenarios")
+    phone.choose_in_menu("Scenarios")
     phone.tap("Add")
     page.locator("#id_name").fill(story.scenario)
     page.locator("#id_instructions").fill(story.instructions)
@@ -169,14 +169,14 @@ def _publish(phone: Phone, story: Story) -> None:
 
 
 def _experiment(phone: Phone, story: Story) -> None:
-    phone.choose_in_menu("scenarios")
+    phone.choose_in_menu("Scenarios")
     phone.page.locator("#result_list").get_by_role("link", name=story.scenario, exact=True).click()
     phone.page.locator("#id_instructions").fill(f"{story.instructions} {story.addition}")
     phone.tap("Test this draft against the live version")
     phone.button("Rehearse again").wait_for()  # It appears once the rehearsals have finished.
     for name in ("Start the experiment", "Pause the experiment", "Publish B…", "Publish B anyway"):
         phone.tap(name)
-    phone.choose_in_menu("experiments")
+    phone.choose_in_menu("Scenarios", "experiments")
 
 
 def _approve_replies(phone: Phone, story: Story) -> None:
@@ -186,7 +186,7 @@ def _approve_replies(phone: Phone, story: Story) -> None:
     phone.tap("Drafts only", inbox)
     phone.photograph("modes", inbox, inbox, ring=phone.button("Bot paused", inbox))
     with phone.write_as_customer(story.inbox, story.question) as customer:
-        phone.choose_in_menu("Waiting for a person")
+        phone.choose_in_menu("Conversations")
         page.locator(".r-queue-to-approve a").first.click()
         phone.tap("Approve and send")
         customer.locator(".message.bot", has_text="$").wait_for()

@@ -7,6 +7,8 @@ class WorkbenchConfig(AppConfig):
     verbose_name = _("Workbench")
 
     def ready(self) -> None:
+        from conversations.alarms import ALARM_SUBJECTS
+        from conversations.models import Alarm
         from scenarios.models.custom_tool import TOOL_DEPENDENTS
         from scenarios.tools.catalogue import TOOL_USE_FINDERS
         from scenarios.under_test import EXPERIMENT_FINDERS
@@ -20,6 +22,7 @@ class WorkbenchConfig(AppConfig):
 
         for jobs in (alert_jobs, experiment_jobs, privacy_jobs, rehearsal_jobs, trigger_jobs):
             jobs.register_jobs()
+        ALARM_SUBJECTS.register(Alarm.Kind.ALERTS, self.get_model("AlertRecipient"))
         EXPERIMENT_FINDERS.register("experiments", open_experiments)
         TOOL_USE_FINDERS.register("experiments", scenario_ids_testing_tool)
         TOOL_DEPENDENTS.register("rehearsals", why_tool_must_stay)

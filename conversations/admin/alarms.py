@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from conversations.alarms import alarms_affecting, clear_alarm
+from conversations.alarms import alarms_affecting, clear_alarm, with_subject_names
 from conversations.models import Alarm, Inbox
 from plumbing.access import allowed_inbox_ids, is_limited, may_affect
 from plumbing.admin.base import PostAction, RecordAdmin
@@ -16,7 +16,7 @@ _MOST_IN_THE_BANNER = 5
 
 
 def alarms_for(user: Any) -> QuerySet[Alarm]:
-    return alarms_affecting(allowed_inbox_ids(user))
+    return with_subject_names(alarms_affecting(allowed_inbox_ids(user)))
 
 
 def is_theirs_to_fix(user: Any, alarm: Alarm) -> bool:
@@ -61,10 +61,14 @@ class AlarmAdmin(RecordAdmin):
     when_empty = _("Nothing has gone wrong. If something does, a notice appears at the top of every page.")
     for_administrators = True
     administrator_fields = ("detail",)
-    list_display = ["kind", "subject", "raised_at", "seen_at", "cleared_at"]
+    list_display = ["kind", "where", "raised_at", "seen_at", "cleared_at"]
     list_filter = ["kind"]
-    fields = ["kind", "subject", "detail", "raised_at", "seen_at", "cleared_at"]
+    fields = ["kind", "where", "detail", "raised_at", "seen_at", "cleared_at"]
     post_actions = (PostAction("dismiss", dismiss),)
+
+    @admin.display(description=_("where"))
+    def where(self, alarm: Alarm) -> str:
+        return alarm.subject_title
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Alarm]:
         return alarms_for(request.user)

@@ -84,7 +84,7 @@ def _administrator_fieldsets() -> list[Any]:
     return [
         (None, {"fields": ["name", "language", "channel", *basic]}),
         (_("Who answers"), {"fields": ["mode", "agent", "default_scenario", "knowledge"]}),
-        folded(_("Other scenarios, tools and checks"), ["scenarios", "tools", "mcp_servers", "policy"]),
+        folded(_("Scenarios, tools and checks"), ["scenarios", "tools", "mcp_servers", "policy"]),
         folded(_("Business hours"), ["time_zone", "business_hours", "closed_dates"], _HOURS),
         folded(_("House rules and variables"), ["house_rules", "variables"]),
         folded(_("Group chats"), _GROUP_FIELDS),

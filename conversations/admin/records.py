@@ -225,5 +225,4 @@ class ToolCallAdmin(ConversationRecordAdmin):
 
     @admin.display(description=_("tool"))
     def title(self, call: ToolCall) -> str:
-        title = tool_title(call.tool)
-        return f"{title} ({call.tool})" if title != call.tool else call.tool or "-"
+        return tool_title(call.tool) or "-"

@@ -2,6 +2,8 @@ from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
+from scenarios.tools.catalogue import tool_title
+
 
 class Alarm(models.Model):
     """Something that an administrator has to fix. It stands until that thing works again or is dismissed."""
@@ -45,4 +47,11 @@ class Alarm(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.get_kind_display()} ({self.subject})"
+        return f"{self.get_kind_display()} ({self.subject_title})"
+
+    @property
+    def subject_title(self) -> str:
+        """The subject's name, if the row came through `with_subject_names` and the subject still exists."""
+        if self.kind == self.Kind.TOOL:
+            return tool_title(self.subject)
+        return getattr(self, "subject_name", None) or self.subject

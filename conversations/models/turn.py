@@ -17,6 +17,7 @@ from guardrails.verdict import Effect
 from plumbing.fields import sparse_index
 from scenarios.models import Provider, ScenarioVersion
 from scenarios.routing.choices import RouteReason
+from scenarios.tools.catalogue import tool_title
 
 
 class Turn(models.Model):
@@ -245,4 +246,4 @@ class ToolCall(models.Model):
         indexes = [sparse_index("repeat_of", name="tool_call_repeats")]
 
     def __str__(self) -> str:
-        return self.tool
+        return tool_title(self.tool)

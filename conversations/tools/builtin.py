@@ -92,7 +92,7 @@ BUILTIN_TOOLS = (
     Tool(
         name="handoff",
         title=_("Call a person"),
-        summary=_("Sends the conversation to the triage queue and tells the customer."),
+        summary=_("Puts the customer in the queue for a person, and tells them so."),
         description="Pass the conversation to a member of staff when you cannot help. This ends your turn.",
         parameters=object_schema(
             required=[],

@@ -101,7 +101,7 @@ _SET_UP = (
     list_tab(content.McpServer),
     list_tab(ApiKey),
 )
-_TEAM = (list_tab(User, _("People")), list_tab(Group), list_tab(AlertRecipient, _("Who is alerted")))
+_TEAM = (list_tab(User), list_tab(Group), list_tab(AlertRecipient, _("Who is alerted")))
 _RECORDS = (
     list_tab(models.Alarm),
     list_tab(models.Message),

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from conversations.alarms import alarms_affecting, work_problem
+from conversations.alarms import alarms_affecting, with_subject_names, work_problem
 from conversations.models import Alarm, Conversation, Inbox
 from plumbing.outages import disk_warning, low_disk_bytes
 from workbench.models.alert import Alert, AlertRecipient, Topic
@@ -55,7 +55,7 @@ def find_recovery(alert: Alert) -> Situation | None:
         return Situation(Topic.FAULT, alert.key, text, reverse("admin:index"), reason=_DISK_KEY, is_over=True)
     if alert.topic == Topic.FAULT:
         kind, _colon, subject = alert.key.partition(":")
-        alarm = Alarm.objects.filter(kind=kind, subject=subject).first()
+        alarm = with_subject_names(Alarm.objects.filter(kind=kind, subject=subject)).first()
         if alarm and alarm.cleared_at and not alarm.was_dismissed:
             text = _("Fixed: %(problem)s") % {"problem": alarm}
             return Situation(Topic.FAULT, alert.key, text, _page_of(alarm), reason=kind, is_over=True)
@@ -68,7 +68,8 @@ def _page_of(alarm: Alarm) -> str:
 
 def _faults(recipient: AlertRecipient, inboxes: list[Inbox]) -> Iterator[Situation]:
     alarms = alarms_affecting(None if recipient.has_every_inbox else [inbox.pk for inbox in inboxes])
-    for alarm in alarms.filter(cleared_at=None).exclude(kind=Alarm.Kind.ALERTS, subject=recipient.slug).order_by("pk"):
+    standing = alarms.filter(cleared_at=None).exclude(kind=Alarm.Kind.ALERTS, subject=recipient.slug)
+    for alarm in with_subject_names(standing).order_by("pk"):
         # Not by its id: a provider that fails and recovers by turns is one piece of news.
         key = f"{alarm.kind}:{alarm.subject}"
         yield Situation(Topic.FAULT, key, str(alarm), _page_of(alarm), alarm.raised_at, reason=alarm.kind)

@@ -3,11 +3,12 @@ from typing import Any
 
 from django.contrib import admin
 from django.db.models import QuerySet
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from conversations.models import Contact, Conversation
-from plumbing.admin.display import badge, links
+from plumbing.admin.display import badge, link, page_url
 from plumbing.admin.search import KeySearchAdmin
 from plumbing.text import fold
 from workbench.privacy.admin import ContactErasureAdmin
@@ -29,8 +30,9 @@ class ContactAdmin(ContactErasureAdmin, KeySearchAdmin):
     list_display = ["who", "number", "inbox", "answered_by"]
     list_select_related = ["inbox"]
     list_filter = ["no_bot", "opted_out", "inbox"]
-    fields = ["no_bot", "opted_out", "name", "numbers", "inbox", "created_at", "conversation_links"]
-    readonly_fields = fields[2:]  # The channel supplies these, and would overwrite an edit.
+    # The channel supplies these, and would overwrite an edit.
+    readonly_fields = ["who", "numbers", "inbox_name", "created_at", "conversation_links"]
+    fields = ["who", "numbers", "conversation_links", "no_bot", "opted_out", "inbox_name", "created_at"]
 
     def find(self, rows: QuerySet[Any], search: str) -> tuple[QuerySet[Any], bool]:
         nameless = rows.filter(pk__in=nameless_contacts(search))
@@ -48,6 +50,11 @@ class ContactAdmin(ContactErasureAdmin, KeySearchAdmin):
     def numbers(self, contact: Contact) -> str:
         return ", ".join(contact.aliases.values_list("external_id", flat=True)) or contact.external_id
 
+    @admin.display(description=_("inbox"))
+    def inbox_name(self, contact: Contact) -> str:
+        """Not a link, since attendants may not open it."""
+        return contact.inbox.name
+
     @admin.display(description=_("answered by"))
     def answered_by(self, contact: Contact) -> str:
         who = badge(_("People only"), "warning") if contact.no_bot else badge(_("The bot"))
@@ -57,4 +64,6 @@ class ContactAdmin(ContactErasureAdmin, KeySearchAdmin):
     def conversation_links(self, contact: Contact) -> str:
         groups = contact.speakers.values_list("conversation", flat=True)
         ids = {*contact.conversations.values_list("pk", flat=True), *groups}
-        return links(Conversation.objects.filter(pk__in=ids).select_related("contact").order_by("-pk")[:20])
+        latest = Conversation.objects.filter(pk__in=ids).select_related("contact").order_by("-pk")[:20]
+        titles = ((one, gettext("Open the conversation") if one.contact_id == contact.pk else one) for one in latest)
+        return format_html_join("", "<p>{}</p>", ([link(page_url(one), title)] for one, title in titles)) or "-"

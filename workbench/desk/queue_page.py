@@ -34,7 +34,8 @@ class Tab:
         return "?" + "&".join(f"{name}={value}" for name, value in self.parameters.items())
 
 
-def queue_context(request: Any, changelist: Any) -> dict[str, Any]:
+def tabs_context(request: Any, *, may_act: bool, is_reminders: bool = False) -> dict[str, Any]:
+    """For the tabs above the queue, and above the list of reminders."""
     counts = (
         conversations_of(request.user)
         .filter(WITH_STAFF)
@@ -44,16 +45,20 @@ def queue_context(request: Any, changelist: Any) -> dict[str, Any]:
             mine=Count("pk", filter=Q(assignee=request.user)),
         )
     )
-    may_act = changelist.model_admin.may(request, "change")
     tabs = _tabs(request, counts, may_act=may_act)
-    of_the_tab = next(tab.parameters for tab in tabs if tab.is_current)
+    return {"waiting_count": counts["waiting"], "tabs": tabs, "is_reminders": is_reminders}
+
+
+def queue_context(request: Any, changelist: Any) -> dict[str, Any]:
+    may_act = changelist.model_admin.may(request, "change")
+    above = tabs_context(request, may_act=may_act)
+    of_the_tab = next(tab.parameters for tab in above["tabs"] if tab.is_current)
     choosers = [spec for spec in changelist.filter_specs if isinstance(spec, ChoiceFilter)]
     in_the_form = {"q", *(spec.parameter_name for spec in choosers)}
     chips = _chips(changelist, of_the_tab)
     keys = set(keys_of_search(changelist.query))
     return {
-        "waiting_count": counts["waiting"],
-        "tabs": tabs,
+        **above,
         "tab_url": Tab("", of_the_tab).url,
         "choosers": choosers,
         "kept_parameters": [

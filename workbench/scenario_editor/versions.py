@@ -63,10 +63,10 @@ class ScenarioVersionAdmin(ReadsContent, RecordAdmin):
     when_empty = _("Publish a scenario, and its first version will show here.")
     inbox_paths = ("scenario__inboxes", "scenario__default_in")
     shows_unused_to_all = True
-    list_display = ["__str__", "published", "author", "note"]
+    list_display = ["__str__", "published", "author", "shown_note"]
     list_select_related = ["published_by"]
     list_filter = ["scenario"]
-    fields = ["scenario", "number", "published", "author", "note", *READ_ONLY_CONTENT]
+    fields = ["scenario", "number", "published", "author", "shown_note", *READ_ONLY_CONTENT]
     change_form_outer_before_template = "admin/scenario_editor/version_status.html"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
@@ -81,6 +81,10 @@ class ScenarioVersionAdmin(ReadsContent, RecordAdmin):
     @admin.display(description=_("author"))
     def author(self, version: ScenarioVersion) -> object:
         return version.published_by or "-"
+
+    @admin.display(description=_("note"))
+    def shown_note(self, version: ScenarioVersion) -> str:
+        return version.shown_note or "-"
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         context["may_publish"] = may_change_what_is_live(request.user, context["original"].scenario)

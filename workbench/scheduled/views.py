@@ -24,7 +24,8 @@ from plumbing.access import display_name, filter_accessible
 from plumbing.admin.display import page_url
 from plumbing.http import OutboundError
 from workbench.access import may_see
-from workbench.desk.queue import conversations_of, queue_url
+from workbench.desk.queue import conversations_of
+from workbench.desk.queue_page import tabs_context
 from workbench.desk.staff_actions import id_or_zero
 from workbench.scheduled.forms import ScheduleForm, TemplateForm
 
@@ -39,12 +40,13 @@ def scheduled_list(request: HttpRequest) -> HttpResponse:
         raise PermissionDenied
     rows = filter_accessible(ScheduledMessage.objects.open(), request.user, ["inbox"])
     rows = rows.select_related("inbox", "conversation__contact", "created_by").order_by("status", "send_at", "pk")
+    may_act = request.user.has_perm("conversations.change_conversation")
     context = {
         **admin.site.each_context(request),
+        **tabs_context(request, may_act=may_act, is_reminders=True),
         "title": _("Scheduled messages"),
         "page": Paginator(rows, _PAGE_SIZE).get_page(request.GET.get("page")),
-        "may_act": request.user.has_perm("conversations.change_conversation"),
-        "queue_url": queue_url(),
+        "may_act": may_act,
     }
     return TemplateResponse(request, "admin/scheduled/list.html", context)
 

@@ -1,6 +1,8 @@
+import re
 import uuid
 
 import pytest
+from django.core.cache import cache
 from django.urls import reverse
 from django.utils import timezone
 
@@ -116,6 +118,22 @@ def test_a_wrong_template_for_reminders_is_found_before_the_day(hotel, cloud, ru
     cloud.say("oi")
     assert (fill_in(rui, cloud.chat, day="2030-03-14").status_code == 302) == works
     assert all(check.level == "ok" for check in check_connection(hotel.inbox)) == works
+
+
+def test_the_inbox_form_offers_the_templates_with_one_blank_and_keeps_what_is_stored(hotel, cloud, boss):
+    url = page_url(hotel.inbox, "templates")
+    assert f'hx-get="{url}"' in boss.get(page_url(hotel.inbox)).text
+    chooser = boss.get(url, {"reminder_template": "antigo"}).text
+    assert re.findall(r'<option value="(\w*)"( selected)?', chooser) == [
+        ("antigo", " selected"),
+        ("", ""),
+        ("lembrete", ""),
+    ]
+    assert "Lembrete do hotel: ____ Obrigado." in chooser
+
+    cache.clear()
+    cloud.meta.templates.clear()
+    assert boss.get(url).status_code == 204
 
 
 def test_choosing_a_template_keeps_the_day_and_time(cloud, rui):

@@ -24,7 +24,7 @@ def menu_of(response):
 
 
 def tabs_of(response):
-    return links_after("r-tabs", "</nav>", response)
+    return links_after("r-section-tabs", "</nav>", response)
 
 
 def test_every_page_belongs_to_a_tab():
@@ -64,5 +64,5 @@ def test_an_entry_leads_to_the_first_tab_that_the_person_may_open(sign_in):
     ],
 )
 def test_a_page_marks_its_own_tab_alone(boss, page, tab):
-    tabs = boss.get(reverse(page)).text.partition("r-tabs")[2].partition("</nav>")[0]
+    tabs = boss.get(reverse(page)).text.partition("r-section-tabs")[2].partition("</nav>")[0]
     assert re.findall(r'href="([^"]+)" aria-current', tabs) == [reverse(tab)]

@@ -40,7 +40,7 @@ def test_the_queue_has_the_longest_wait_first_and_marks_the_overdue(hotel, boss)
     assert listed(boss, waiting="overdue") == ["first"]
     assert listed(boss, q="garagem") == ["content"]
     assert listed(boss, label=Label.objects.get().pk) == ["second", "first"]
-    assert "The customer asked for a person Overdue: 31 minutes triagem_humana" in words(boss.get(LIST))
+    assert "The customer asked for a person Overdue: 31 minutes Precisa de atendente" in words(boss.get(LIST))
 
 
 def test_a_customer_waits_until_someone_replies(hotel, boss, waiting):

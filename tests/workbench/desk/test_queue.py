@@ -122,7 +122,7 @@ def test_the_export_has_what_is_filtered_and_no_formula(hotel, annex, sign_in, b
         return list(csv.DictReader(io.StringIO(client.get(EXPORT, query).content.decode("utf-8-sig"))))
 
     [row] = rows(sign_in(roles=["Attendant"], inboxes=[hotel.inbox]), waiting="yes", q="atendente")
-    assert (row["Customer"], row["Number or id"], row["Labels"]) == ("'@Ana", "'+5511", "triagem_humana")
+    assert (row["Customer"], row["Number or id"], row["Labels"]) == ("'@Ana", "'+5511", "Precisa de atendente")
     assert row["What the customer wrote"].startswith("'=1+1")
     assert sign_in().get(EXPORT).status_code == 403
     assert "not valid" in words(boss.get(EXPORT, {"state": "x"}, follow=True))
