@@ -6,6 +6,7 @@ from charset_normalizer import from_bytes
 from django.utils.translation import gettext as _
 
 from plumbing.documents.blocks import Document, DocumentError, Grid
+from plumbing.documents.isolation import parse_isolated
 from plumbing.spreadsheets.reader import read_sheet
 from plumbing.spreadsheets.sheet import SpreadsheetError
 
@@ -24,6 +25,8 @@ def read_document(
     """`url` is a page's own address, and `encoding` what its server declared."""
     if len(content) > LARGEST_DOCUMENT:
         raise DocumentError(_("The file is larger than %(limit)s MB.") % {"limit": LARGEST_DOCUMENT // 1024**2})
+    if b"%PDF-" in content[:1024]:
+        return parse_isolated("plumbing.documents.pdf:read_pdf", content, on_progress=on_progress)
     if not content.startswith((b"PK", b"\xd0\xcf")) and not name.endswith(".csv"):
         from markdown_it import MarkdownIt
 

@@ -47,9 +47,7 @@ def fetch_documents(
         response = client.get(url)
         if _is_html(response):
             raise DocumentError(
-                _(
-                    "This address gives a web page and not the file, perhaps to ask for a password. Send the file."
-                )
+                _("This address gives a web page and not the file, perhaps to ask for a password. Send the file.")
             )
     else:
         response = client.get(url, check_url=client.check_robots)

@@ -1,0 +1,285 @@
+"""Tables that only alignment shows: price lists, menus, and tables with at most horizontal rules or shading."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from statistics import median
+
+from django.utils.translation import gettext as _
+
+from plumbing.documents.pdf_cells import Table, make_cell
+from plumbing.documents.pdf_drawing import Style
+from plumbing.documents.pdf_lines import Span, TextLine
+from plumbing.spreadsheets.sheet import EMPTY, Cell
+
+_MOST_LINES_BETWEEN_ROWS = 8
+
+Column = tuple[float, float]
+
+
+def split_aligned_tables(lines: list[TextLine], body: Style) -> list[TextLine | Table]:
+    """The lines of one region, with tables in place of those that form one."""
+    items: list[TextLine | Table] = []
+    done = index = 0
+    while index < len(lines):
+        if len(lines[index].spans) < 2:
+            index += 1
+            continue
+        last = _last_row(lines, index, body)
+        rows = [line for line in lines[index : last + 1] if len(line.spans) > 1]
+        if len(rows) > 1 or any(span.is_figure for span in rows[0].spans) or lines[index].is_bold:
+            start, end = _widen(lines, index, last, done)
+            items += [*lines[done:start], _read_table(lines[start : end + 1])]
+            done, last = end + 1, end
+        index = last + 1
+    return items + lines[done:]
+
+
+def _gap(above: TextLine, below: TextLine) -> float:
+    return below.top - above.bottom
+
+
+def _has_figure(line: TextLine) -> bool:
+    return any(span.is_figure for span in line.spans)
+
+
+def _is_headings(line: TextLine, below: Sequence[TextLine]) -> bool:
+    rows = [other for other in below if len(other.spans) > 1]
+    if len(line.spans) < 2 or not rows or any(span.has_price and not span.text.isdigit() for span in line.spans):
+        return False
+    stands_out = all(line.spans[-1].style != row.spans[-1].style for row in rows[-2:])
+    return stands_out or (not _has_figure(line) and any(map(_has_figure, rows)))
+
+
+def _last_row(lines: list[TextLine], first: int, body: Style) -> int:
+    """The last line with several spans that belongs to the same table as the first."""
+    last, rows = first, [lines[first]]
+    for index in range(first + 1, len(lines)):
+        line, above = lines[index], lines[index - 1]
+        size = max(span.style.size for span in rows[-1].spans)
+        if _gap(above, line) > 4 * size or index - last > _MOST_LINES_BETWEEN_ROWS:
+            break
+        if len(line.spans) < 2:
+            if line.style.size > 1.12 * max(size, body.size) and not _has_figure(line):
+                break
+            continue
+        between = lines[last + 1 : index]
+        has_headings = _is_headings(rows[0], [*rows[1:3], line])
+        if any(_interrupts(other, rows[-1], has_headings) for other in between):
+            break
+        is_apart = bool(between) or _gap(above, line) > 1.2 * size
+        is_repeat = line.text == rows[0].text
+        stands_out = line.spans[-1].style != rows[-1].spans[-1].style and not _has_figure(line)
+        if (
+            _has_figure(rows[-1])
+            and (is_repeat or (is_apart and stands_out))
+            and _is_headings(line, lines[index + 1 :][:3])
+        ):
+            break
+        if is_apart and not any(_is_aligned(line, row) for row in rows[-5:]) and len(rows) > 1:
+            break
+        last = index
+        rows.append(line)
+    return last
+
+
+def _is_aligned(line: TextLine, other: TextLine) -> bool:
+    ours, theirs = line.spans[1:], other.spans[1:]
+    return len(ours) == len(theirs) or all(any(a.left < b.right and b.left < a.right for b in theirs) for a in ours)
+
+
+def _interrupts(line: TextLine, row: TextLine, has_headings: bool) -> bool:
+    """Whether a line with one span is a paragraph or a heading, and not a description or a section's row."""
+    name = row.spans[0].style
+    if _is_fainter(line.style, name) or _has_figure(line) or line.left >= row.spans[1].left - 2:
+        return False
+    if line.style != name and (line.is_bold or line.style.size > name.size):
+        return not has_headings
+    return line.right > row.spans[-1].left and line.left < row.spans[0].right and _gap(row, line) > 0.6 * name.size
+
+
+def _is_fainter(style: Style, name: Style) -> bool:
+    return style != name and style.size <= name.size and (not style.is_bold or style.size < name.size)
+
+
+def _widen(lines: list[TextLine], first: int, last: int, done: int) -> tuple[int, int]:
+    """Adds the lines of the first row that stand above its figures, and those of the last that stand below."""
+    inner = lines[first : last + 1]
+    rows = [line for line in inner if len(line.spans) > 1]
+    size = rows[-1].style.size
+    row_gaps = [_gap(above, below) for above, below in pairwise(inner) if len(below.spans) > 1]
+    row_gap = median(row_gaps) if row_gaps else size
+    inner_styles = {line.style for line in inner if len(line.spans) < 2}
+
+    def belongs(line: TextLine, gap: float, row: TextLine) -> bool:
+        is_inside = line.right < row.spans[-1].left or line.left > row.spans[0].right
+        return gap < -0.1 * size or (is_inside and gap < min(row_gap - 1, 0.6 * size))
+
+    while first > done and belongs(above := lines[first - 1], _gap(above, lines[first]), rows[0]):
+        if above.style not in {span.style for span in rows[0].spans} or above.text.endswith(":"):
+            break
+        first -= 1
+    while last + 1 < len(lines) and len((below := lines[last + 1]).spans) < 2 and not below.is_under_rule:
+        gap = _gap(lines[last], below)
+        is_description = _is_fainter(below.style, rows[-1].spans[0].style) or below.style in inner_styles
+        is_close = gap < max(0.6 * size, min(row_gap - 1, size))
+        continues = below.text[:1].islower() or below.left > rows[-1].spans[0].right
+        if not belongs(below, gap, rows[-1]) and not (
+            is_close and (continues or (is_description and not below.is_bold))
+        ):
+            break
+        last += 1
+    return first, last
+
+
+def _overlapping(span: Span, columns: list[Column]) -> list[int]:
+    return [index for index, (left, right) in enumerate(columns) if span.left < right and left < span.right]
+
+
+def _find_columns(rows: list[TextLine], headings: TextLine | None) -> list[Column]:
+    """The fullest rows set the columns, and the others widen them."""
+    columns: list[Column] = []
+    for line in sorted(rows, key=lambda line: (line is headings, -len(line.spans))):
+        is_full = len(line.spans) == len(columns)
+        for position, span in enumerate(line.spans):
+            # Figures after leaders or tabs may be ragged, and a heading may stand to one side of its figures.
+            found = _overlapping(span, columns)
+            if not found and (is_full or (line is headings and len(line.spans) < len(columns))):
+                found = [_nearest(span, columns)]
+            if not found:
+                columns = sorted([*columns, (span.left, span.right)])
+            elif len(found) == 1 and (found == [position] or not is_full or len(columns) > 2):
+                left, right = columns[found[0]]
+                columns[found[0]] = (min(left, span.left), max(right, span.right))
+    return columns
+
+
+def _nearest(span: Span, columns: list[Column]) -> int:
+    return min(
+        range(len(columns)), key=lambda index: max(columns[index][0] - span.right, span.left - columns[index][1])
+    )
+
+
+def _place_spans(line: TextLine, columns: list[Column]) -> dict[int, Span]:
+    if len(line.spans) == len(columns):
+        return dict(enumerate(line.spans))
+    placed: dict[int, Span] = {}
+    for span in line.spans:
+        found = _overlapping(span, columns) or [_nearest(span, columns)]
+        for column, piece in _split_span(span, found, columns):
+            placed[column] = Span(placed[column].words + piece.words) if column in placed else piece
+    return placed
+
+
+def _split_span(span: Span, found: list[int], columns: list[Column]) -> list[tuple[int, Span]]:
+    """A cell that fills its column may come as close to the next as words do to each other."""
+    for index, word in enumerate(span.words):
+        if index and len(found) > 1 and not word.follows_space:
+            rest, (left, right) = Span(span.words[index:]), columns[found[1]]
+            if abs(word.left - left) < 0.5 or (rest.is_figure and word.left >= left and abs(rest.right - right) < 0.5):
+                return [(found[0], Span(span.words[:index])), *_split_span(rest, found[1:], columns)]
+    return [(found[0], span)]
+
+
+def _read_table(lines: list[TextLine]) -> Table:
+    full = [line for line in lines if len(line.spans) > 1]
+    has_headings = _is_headings(full[0], full[1:])
+    columns = _find_columns(full, full[0] if has_headings else None)
+    placed = [_place_spans(line, columns) for line in lines]
+    starts = [0, *_row_starts(lines, placed), len(lines)]
+    rows, descriptions = [], []
+    for start, end in pairwise(starts):
+        cells = [[spans[index] for spans in placed[start:end] if index in spans] for index in range(len(columns))]
+        is_headings = has_headings and not start
+        name = next((index for index, cell in enumerate(cells) if cell and not cell[0].is_figure), 0)
+        count = len(cells[name]) if is_headings or name > 1 else _name_length(cells[name], columns[name][1])
+        descriptions.append(make_cell(cells[name][count:]))
+        cells[name] = cells[name][:count]
+        rows.append([make_cell(cell) for cell in cells])
+    if has_headings:
+        _spread_group_headings(rows)
+    if any(descriptions):
+        descriptions[0] = Cell(_("Description"), is_bold=True) if has_headings else descriptions[0]
+        rows = [[*cells, description] for cells, description in zip(rows, descriptions, strict=True)]
+    return Table(rows, has_headings=has_headings)
+
+
+def _spread_group_headings(rows: list[list[Cell]]) -> None:
+    """A heading over several columns, such as "High season", falls in only one of them."""
+    if len(rows) < 3 or not all(cell.is_bold for cell in rows[1] if cell) or not all(rows[1][1:]):
+        return
+    groups = [cell for cell in rows[0][1:] if cell]
+    if groups and (count := len(rows[0]) - 1) > len(groups) and count % len(groups) == 0:
+        width = count // len(groups)
+        rows[0][1:] = [replace(cell, is_merged_left=bool(index)) for cell in groups for index in range(width)]
+        rows[0][0], rows[1][0] = rows[0][0] or rows[1][0], EMPTY
+
+
+def _name_length(spans: list[Span], right_edge: float) -> int:
+    """How many of a cell's lines are the item's name. The rest describe it."""
+    for index, (above, span) in enumerate(pairwise(spans), 1):
+        had_room = above.right + span.words[0].right - span.left + 2 * span.style.size < right_edge
+        if _is_fainter(span.style, spans[0].style) or (had_room and span.text[:1].isupper()):
+            return index
+    return len(spans)
+
+
+def _row_starts(lines: list[TextLine], placed: list[dict[int, Span]]) -> list[int]:
+    """Each row has one anchor: a line with a cell in the column of figures. Its other lines are wrapped text."""
+    figures = Counter(column for spans in placed for column, span in spans.items() if span.is_figure)
+    key = max(figures, key=lambda column: (figures[column], column), default=None)
+    anchors = [
+        index
+        for index, spans in enumerate(placed)
+        if key in spans and (spans[key].is_figure or (len(spans) > 1 and not _continues(spans)))
+    ]
+    ruled = [index for index, line in enumerate(lines) if index and line.is_under_rule]
+    parted = sum(any(line.is_under_rule for line in lines[a + 1 : b + 1]) for a, b in pairwise(anchors))
+    if len(ruled) > 1 and parted >= 0.7 * (len(anchors) - 1) and (anchors or len(ruled) > 2):
+        starts = set(ruled)
+    else:
+        starts = {*ruled, *_spaced_starts(lines, placed, anchors)}
+    for above, below in pairwise(anchors):
+        between = range(above + 1, below + 1)
+        # A figure alone, right under another, is in the same cell.
+        if starts.isdisjoint(between) and (len(placed[below]) > 1 or len(between) > 1):
+            starts.add(
+                max(
+                    between,
+                    key=lambda index: (
+                        not _continues(placed[index]),
+                        round(_gap(*lines[index - 1 : index + 1])),
+                        index,
+                    ),
+                )
+            )
+    return sorted(starts)
+
+
+def _continues(spans: dict[int, Span]) -> bool:
+    return 0 not in spans or spans[0].text[:1].islower() or spans[0].text.startswith("(")
+
+
+def _spaced_starts(lines: list[TextLine], placed: list[dict[int, Span]], anchors: list[int]) -> list[int]:
+    """Rows stand further apart than the lines of a cell. If all are evenly spaced, the words have to tell."""
+    gaps = [0, *(_gap(above, below) for above, below in pairwise(lines))]
+    size, indexes = lines[-1].style.size, range(1, len(lines))
+    between = [max(gaps[above + 1 : below + 1]) for above, below in pairwise(anchors)]
+    row_gap = min(between) if between else median([gap for gap in gaps if gap > min(gaps[1:] or [0]) + 1.5] or [0])
+    line_gap = min(gaps[1:], default=0)
+    if row_gap > max(line_gap, 0) + 1.5 or line_gap > 0.7 * size:
+        return [index for index in indexes if gaps[index] > row_gap - 1]
+    names = {placed[index][0].style for index in anchors[-3:] if 0 in placed[index]}
+    described = sum(below - above > 1 for above, below in pairwise(anchors)) > 0.6 * len(anchors) - 1 > 0
+
+    def starts_row(index: int) -> bool:
+        if _continues(placed[index]) or gaps[index] < -0.15 * size:
+            return False
+        if len(placed[index]) > 1:
+            return True
+        is_faint = any(_is_fainter(lines[index].style, name) for name in names - {lines[index].style})
+        is_wrapped_name = index + 1 in anchors and _continues(placed[index + 1])
+        return is_wrapped_name or not (is_faint or (described and lines[index].style in names))
+
+    return list(filter(starts_row, indexes))

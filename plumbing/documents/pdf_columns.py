@@ -1,0 +1,101 @@
+"""Splits a page into regions in reading order, telling columns of text from the columns of a table."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from plumbing.documents.pdf_drawing import Rule, Word
+from plumbing.documents.pdf_lines import Span, TextLine, group_lines
+
+_NARROWEST_GUTTER = 8
+_MOST_GUTTERS_TRIED = 16
+
+
+class _Split(NamedTuple):
+    gutter: float
+    lines: list[TextLine]
+
+
+def split_regions(words: list[Word], rules: list[Rule]) -> list[list[TextLine]]:
+    lines = group_lines(words)
+    starts = Counter(int(span.left) for line in lines for span in line.spans)
+    gutters = [x - 1 for x, _count in starts.most_common(_MOST_GUTTERS_TRIED) if x > min(starts) + 50]
+    splits = [split for gutter in gutters for split in _splits_at(gutter, lines, rules)]
+    if not splits:
+        return [lines] if lines else []
+    gutter, band = max(splits, key=lambda split: (len(split.lines), -split.gutter))
+    inside = [word for line in band for word in line.words]
+    top, bottom = min(word.middle for word in inside), max(word.middle for word in inside)
+    parts: list[list[Word]] = [[], [], [], []]
+    for word in words:
+        parts[0 if word.middle < top else 3 if word.middle > bottom else 1 if word.left < gutter else 2].append(word)
+    return [region for part in parts for region in split_regions(part, rules)]
+
+
+def _splits_at(gutter: float, lines: list[TextLine], rules: list[Rule]) -> Iterator[_Split]:
+    def crosses(line: TextLine) -> bool:
+        return any(span.left < gutter and span.right > gutter - _NARROWEST_GUTTER + 2 for span in line.spans)
+
+    for is_crossing, group in groupby(lines, key=crosses):
+        if is_crossing or len(run := list(group)) < 2:
+            continue
+        if band := _drawn_in_turn(gutter, run, rules) or _two_price_lists(gutter, run):
+            yield _Split(gutter, band)
+
+
+def _sides(gutter: float, lines: list[TextLine]) -> tuple[list[list[Span]], list[list[Span]]]:
+    left = ([span for span in line.spans if span.left < gutter] for line in lines)
+    right = ([span for span in line.spans if span.left >= gutter] for line in lines)
+    return list(filter(None, left)), list(filter(None, right))
+
+
+def _drawn_in_turn(gutter: float, run: list[TextLine], rules: list[Rule]) -> list[TextLine]:
+    """Programs draw one column of text and then the next, but a table row by row."""
+    drawn = sorted(
+        (span.words[0].order, span.left < gutter, index) for index, line in enumerate(run) for span in line.spans
+    )
+    turns = [{index for *_, index in group} for _side, group in groupby(drawn, key=lambda span: span[1])]
+    for first, second in pairwise(turns):
+        shared = min(max(first), max(second)) - max(min(first), min(second))
+        if shared < 1 or min(len(first), len(second)) < (2 if len(turns) <= 3 else 7):
+            continue
+        band = run[max(min(min(first), min(second)), min(second) - 2) : max(first | second) + 1]
+        crossing = [rule for rule in rules if rule.start < gutter - 30 and rule.end > gutter + 30]
+        if sum(band[0].baseline < rule.position < band[-1].top for rule in crossing) < 2 and not _is_values(
+            gutter, band
+        ):
+            return band
+    return []
+
+
+def _is_values(gutter: float, band: list[TextLine]) -> bool:
+    """Design programs may draw all the names, and then all their prices."""
+    left, right = _sides(gutter, band)
+    if any(sum(spans[0].is_figure for spans in side) > 0.5 * len(side) for side in (left, right)):
+        return True
+    left_figures, right_figures = (sum(spans[-1].is_figure for spans in side) for side in (left, right))
+    level = len(left) + len(right) - len(band)
+    return (
+        not left_figures
+        and right_figures > 0.5 * len(right)
+        and level > 0.9 * len(right)
+        and len(left) < len(right) + 2
+    )
+
+
+def _two_price_lists(gutter: float, run: list[TextLine]) -> list[TextLine]:
+    """Each side has its own names and prices, in the same arrangement."""
+    shapes, widths = [], []
+    for side in _sides(gutter, run):
+        priced = [spans for spans in side if spans[-1].is_figure and spans[-1].has_price]
+        names = [spans[0].text for spans in side if not spans[0].is_figure]
+        if len(priced) < 2 or len(names) < 0.8 * len(priced) or len(set(names)) < 0.7 * len(names):
+            return []
+        shapes.append(Counter(map(len, priced)).most_common(1)[0][0])
+        widths.append(max(spans[-1].right for spans in side) - min(spans[0].left for spans in side))
+    if shapes[0] != shapes[1] or min(widths) < 0.7 * max(widths):
+        return []
+    on_right = [index for index, line in enumerate(run) if line.right > gutter]
+    on_left = [index for index, line in enumerate(run) if line.spans[-1].is_figure]
+    return run[on_right[0] : max(on_right[-1], on_left[-1]) + 1]
