@@ -1,9 +1,10 @@
 """Reads a PDF into headings, paragraphs and tables. Call it through `parse_isolated`."""
 
 import io
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import count, groupby, islice, pairwise
+from itertools import count, groupby, islice
 
 from django.utils.translation import gettext as _
 from pdfminer.pdfdocument import PDFDocument, PDFEncryptionError
@@ -37,10 +38,9 @@ def read_pdf(content: bytes, *, on_progress: Callable[[int, int], None] | None =
     notices = list(_notices(pages, garbled, margins))
     body, regions = _body_style(pages), count()
     items = [item for number, page in enumerate(pages, 1) for item in _read_page(page, number, body, regions)]
-    blocks = _number_levels(list(_to_blocks(_join_tables(items), body)))
-    first = blocks[0] if blocks else None
-    is_title = isinstance(first, Heading) and sum(isinstance(b, Heading) and b.level == 1 for b in blocks) == 1
-    return Document(first.text if is_title and isinstance(first, Heading) and first.level == 1 else "", blocks, notices)
+    blocks = _number_levels(list(_to_blocks(_find_tables(items, body), body)))
+    highest = [block for block in blocks if isinstance(block, Heading) and block.level == 1]
+    return Document(highest[0].text if highest and highest == blocks[:1] else "", blocks, notices)
 
 
 def _read_pages(content: bytes, on_progress: Callable[[int, int], None] | None) -> list[Drawing]:
@@ -72,7 +72,9 @@ def _body_style(pages: list[Drawing]) -> Style:
     usual = usual_style(words)
     spans = (span for page in pages[:20] for line in group_lines(page.words) for span in line.spans)
     prose = [word for span in spans if len(span.words) > 9 for word in span.words]
-    return max(usual, usual_style(prose or words), key=lambda style: style.size)
+    counts = Counter(word.style for word in prose if not word.style.is_bold)
+    common = (style for style, found in counts.items() if found >= max(20, 0.1 * len(prose)))
+    return max([usual, *common], key=lambda style: style.size)
 
 
 def _unreadable_share(page: Drawing) -> float:
@@ -118,8 +120,7 @@ def _quote(texts: list[str]) -> str:
     return ", ".join(f"“{text[:120]}”" for text in texts[:_MOST_QUOTED]) + ("…" if texts[_MOST_QUOTED:] else "")
 
 
-def _read_page(page: Drawing, number: int, body: Style, regions: Iterator[int]) -> Iterator[TextLine | Table | None]:
-    """None marks the start of a page or a column."""
+def _read_page(page: Drawing, number: int, body: Style, regions: Iterator[int]) -> Iterator[TextLine | Table]:
     tables = {}
     for ruled in take_ruled_tables(page):
         # One word as wide as the table holds its place in the reading order.
@@ -127,42 +128,29 @@ def _read_page(page: Drawing, number: int, body: Style, regions: Iterator[int]) 
         first = min(ruled.words, key=lambda word: word.baseline)
         page.words.append(Word("table", left, right, first.baseline, body, first.order))
         tables[id(page.words[-1])] = ruled.table
-    rules = sorted(page.horizontals + page.fill_edges)
-    for lines in split_regions(page.words, page.horizontals):
-        yield None
+    for lines in split_regions(page.words, page.horizontals + page.fill_edges):
         region, margin = next(regions), max(line.right for line in lines)
-        width = margin - min(line.left for line in lines)
-        for above, line in pairwise(lines):
-            line.is_under_rule = any(
-                above.baseline + 0.5 < rule.position < line.top + 1
-                and min(rule.end, margin) - max(rule.start, line.left - 20) > 0.5 * (margin - line.left)
-                and rule.end - rule.start > 0.3 * width
-                for rule in rules
-            )
-        text: list[TextLine] = []
         for line in lines:
             found = [tables[id(word)] for word in line.words if id(word) in tables]
             for own in group_lines(word for word in line.words if id(word) not in tables) if found else [line]:
                 own.page, own.region, own.margin = number, region, margin
-                text.append(own)
-            if found or line is lines[-1]:
-                for item in [*split_aligned_tables(text, body), *found]:
-                    item.page = number
-                    yield item
-                text = []
+                yield own
+            for table in found:
+                table.page, table.is_at_top = number, line is lines[0]
+                yield table
 
 
-def _join_tables(items: Iterable[TextLine | Table | None]) -> list[TextLine | Table]:
-    joined: list[TextLine | Table] = []
-    is_at_top = False
-    for item in items:
-        last = joined[-1] if joined else None
-        if item and not (
-            is_at_top and isinstance(item, Table) and isinstance(last, Table) and last.continue_with(item)
-        ):
-            joined.append(item)
-        is_at_top = item is None
-    return joined
+def _find_tables(items: list[TextLine | Table], body: Style) -> list[TextLine | Table]:
+    """Adds the tables that have no rules, and joins each ruled one to the rest of it on the next page."""
+    found: list[TextLine | Table] = []
+    for _is_table, group in groupby(items, key=lambda item: isinstance(item, Table)):
+        run = list(group)
+        found += split_aligned_tables([item for item in run if isinstance(item, TextLine)], body)
+        for table in (item for item in run if isinstance(item, Table)):
+            last = found[-1] if found else None
+            if not (table.is_at_top and isinstance(last, Table) and last.continue_with(table)):
+                found.append(table)
+    return found
 
 
 def _to_blocks(items: list[TextLine | Table], body: Style) -> Iterator[Block]:

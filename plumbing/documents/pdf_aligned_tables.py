@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise, takewhile
 from statistics import median
 
 from django.utils.translation import gettext as _
@@ -19,7 +19,7 @@ Column = tuple[float, float]
 
 
 def split_aligned_tables(lines: list[TextLine], body: Style) -> list[TextLine | Table]:
-    """The lines of one region, with tables in place of those that form one."""
+    """The same lines, with tables in place of those that form one. A table may run over pages and columns."""
     items: list[TextLine | Table] = []
     done = index = 0
     while index < len(lines):
@@ -30,14 +30,23 @@ def split_aligned_tables(lines: list[TextLine], body: Style) -> list[TextLine | 
         rows = [line for line in lines[index : last + 1] if len(line.spans) > 1]
         if len(rows) > 1 or any(span.is_figure for span in rows[0].spans) or lines[index].is_bold:
             start, end = _widen(lines, index, last, done)
-            items += [*lines[done:start], _read_table(lines[start : end + 1])]
+            items += [*lines[done:start], _read_table(_without_repeated_headings(lines[start : end + 1]))]
             done, last = end + 1, end
         index = last + 1
     return items + lines[done:]
 
 
 def _gap(above: TextLine, below: TextLine) -> float:
-    return below.top - above.bottom
+    return below.top - above.bottom if above.region == below.region else 0
+
+
+def _without_repeated_headings(lines: list[TextLine]) -> list[TextLine]:
+    kept: list[TextLine] = []
+    for _region, group in groupby(lines, key=lambda line: line.region):
+        own = list(group)
+        repeated = takewhile(lambda pair: pair[0].text == pair[1].text, zip(kept[:4], own, strict=False))
+        kept += own[len(list(repeated)) :]
+    return kept
 
 
 def _has_figure(line: TextLine) -> bool:
@@ -68,7 +77,11 @@ def _last_row(lines: list[TextLine], first: int, body: Style) -> int:
         has_headings = _is_headings(rows[0], [*rows[1:3], line])
         if any(_interrupts(other, rows[-1], has_headings) for other in between):
             break
-        is_apart = bool(between) or _gap(above, line) > 1.2 * size
+        is_overleaf = line.region != rows[-1].region
+        if is_overleaf and line.text == rows[0].text:
+            last = index
+            continue
+        is_apart = is_overleaf or bool(between) or _gap(above, line) > 1.2 * size
         is_repeat = line.text == rows[0].text
         stands_out = line.spans[-1].style != rows[-1].spans[-1].style and not _has_figure(line)
         if (
@@ -77,7 +90,7 @@ def _last_row(lines: list[TextLine], first: int, body: Style) -> int:
             and _is_headings(line, lines[index + 1 :][:3])
         ):
             break
-        if is_apart and not any(_is_aligned(line, row) for row in rows[-5:]) and len(rows) > 1:
+        if is_apart and not any(_is_aligned(line, row) for row in rows[-9:]) and (len(rows) > 1 or is_overleaf):
             break
         last = index
         rows.append(line)
@@ -86,7 +99,9 @@ def _last_row(lines: list[TextLine], first: int, body: Style) -> int:
 
 def _is_aligned(line: TextLine, other: TextLine) -> bool:
     ours, theirs = line.spans[1:], other.spans[1:]
-    return len(ours) == len(theirs) or all(any(a.left < b.right and b.left < a.right for b in theirs) for a in ours)
+    if len(ours) == len(theirs) and (len(ours) == 1 or line.region == other.region):
+        return ours[-1].is_figure == theirs[-1].is_figure or ours[-1].left < theirs[-1].right
+    return all(any(a.left < b.right and b.left < a.right for b in theirs) for a in ours)
 
 
 def _interrupts(line: TextLine, row: TextLine, has_headings: bool) -> bool:
@@ -117,12 +132,15 @@ def _widen(lines: list[TextLine], first: int, last: int, done: int) -> tuple[int
         return gap < -0.1 * size or (is_inside and gap < min(row_gap - 1, 0.6 * size))
 
     while first > done and belongs(above := lines[first - 1], _gap(above, lines[first]), rows[0]):
-        if above.style not in {span.style for span in rows[0].spans} or above.text.endswith(":"):
+        is_alike = above.style in {span.style for span in rows[0].spans} and above.region == rows[0].region
+        if not is_alike or above.text.endswith(":"):
             break
         first -= 1
     while last + 1 < len(lines) and len((below := lines[last + 1]).spans) < 2 and not below.is_under_rule:
         gap = _gap(lines[last], below)
         is_description = _is_fainter(below.style, rows[-1].spans[0].style) or below.style in inner_styles
+        if below.region != lines[last].region and not (below.style in inner_styles and _is_remainder(below, rows)):
+            break
         is_close = gap < max(0.6 * size, min(row_gap - 1, size))
         continues = below.text[:1].islower() or below.left > rows[-1].spans[0].right
         if not belongs(below, gap, rows[-1]) and not (
@@ -133,6 +151,13 @@ def _widen(lines: list[TextLine], first: int, last: int, done: int) -> tuple[int
     return first, last
 
 
+def _is_remainder(line: TextLine, rows: list[TextLine]) -> bool:
+    """Whether the first line of a page or column goes on with the last row before it."""
+    names = {row.spans[0].style for row in rows[-3:]}
+    is_description = len(line.spans) == 1 and all(_is_fainter(line.style, name) for name in names)
+    return is_description or line.text[:1].islower()
+
+
 def _overlapping(span: Span, columns: list[Column]) -> list[int]:
     return [index for index, (left, right) in enumerate(columns) if span.left < right and left < span.right]
 
@@ -140,13 +165,14 @@ def _overlapping(span: Span, columns: list[Column]) -> list[int]:
 def _find_columns(rows: list[TextLine], headings: TextLine | None) -> list[Column]:
     """The fullest rows set the columns, and the others widen them."""
     columns: list[Column] = []
-    for line in sorted(rows, key=lambda line: (line is headings, -len(line.spans))):
-        is_full = len(line.spans) == len(columns)
+    most = max(len(line.spans) for line in rows)
+    for line in sorted(rows, key=lambda line: (-len(line.spans), line is headings)):
+        is_full = len(line.spans) == len(columns) == most and bool(_overlapping(line.spans[0], columns))
         for position, span in enumerate(line.spans):
-            # Figures after leaders or tabs may be ragged, and a heading may stand to one side of its figures.
             found = _overlapping(span, columns)
-            if not found and (is_full or (line is headings and len(line.spans) < len(columns))):
-                found = [_nearest(span, columns)]
+            # Figures after leaders or tabs may be ragged, and a heading may stand to one side of its figures.
+            if not found and columns and (is_full or (line is headings and len(line.spans) <= len(columns))):
+                found = [position if len(line.spans) == len(columns) else _nearest(span, columns)]
             if not found:
                 columns = sorted([*columns, (span.left, span.right)])
             elif len(found) == 1 and (found == [position] or not is_full or len(columns) > 2):
@@ -202,7 +228,7 @@ def _read_table(lines: list[TextLine]) -> Table:
     if any(descriptions):
         descriptions[0] = Cell(_("Description"), is_bold=True) if has_headings else descriptions[0]
         rows = [[*cells, description] for cells, description in zip(rows, descriptions, strict=True)]
-    return Table(rows, has_headings=has_headings)
+    return Table(rows, lines[0].page, has_headings)
 
 
 def _spread_group_headings(rows: list[list[Cell]]) -> None:
@@ -240,6 +266,10 @@ def _row_starts(lines: list[TextLine], placed: list[dict[int, Span]]) -> list[in
         starts = set(ruled)
     else:
         starts = {*ruled, *_spaced_starts(lines, placed, anchors)}
+    for index, (before, line) in enumerate(pairwise(lines), 1):
+        if before.region != line.region:
+            is_remainder = _is_remainder(line, [lines[anchor] for anchor in anchors[-3:]] or lines)
+            starts = starts - {index} if is_remainder else starts | {index}
     for above, below in pairwise(anchors):
         between = range(above + 1, below + 1)
         # A figure alone, right under another, is in the same cell.
@@ -265,9 +295,10 @@ def _spaced_starts(lines: list[TextLine], placed: list[dict[int, Span]], anchors
     """Rows stand further apart than the lines of a cell. If all are evenly spaced, the words have to tell."""
     gaps = [0, *(_gap(above, below) for above, below in pairwise(lines))]
     size, indexes = lines[-1].style.size, range(1, len(lines))
-    between = [max(gaps[above + 1 : below + 1]) for above, below in pairwise(anchors)]
-    row_gap = min(between) if between else median([gap for gap in gaps if gap > min(gaps[1:] or [0]) + 1.5] or [0])
-    line_gap = min(gaps[1:], default=0)
+    between = [max(gaps[a + 1 : b + 1]) for a, b in pairwise(anchors) if lines[a].region == lines[b].region]
+    known = [gaps[index] for index in indexes if lines[index].region == lines[index - 1].region]
+    line_gap = min(known, default=0)
+    row_gap = min(between) if between else median([gap for gap in known if gap > line_gap + 1.5] or [0])
     if row_gap > max(line_gap, 0) + 1.5 or line_gap > 0.7 * size:
         return [index for index in indexes if gaps[index] > row_gap - 1]
     names = {placed[index][0].style for index in anchors[-3:] if 0 in placed[index]}

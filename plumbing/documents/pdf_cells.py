@@ -13,6 +13,7 @@ class Table:
     rows: list[list[Cell]]
     page: int = 0
     has_headings: bool = False
+    is_at_top: bool = False  # Of a page or column.
 
     def to_grid(self) -> Grid:
         if len(self.rows[0]) > MOST_COLUMNS:

@@ -23,6 +23,8 @@ def split_regions(words: list[Word], rules: list[Rule]) -> list[list[TextLine]]:
     gutters = [x - 1 for x, _count in starts.most_common(_MOST_GUTTERS_TRIED) if x > min(starts) + 50]
     splits = [split for gutter in gutters for split in _splits_at(gutter, lines, rules)]
     if not splits:
+        for above, line in pairwise(lines):
+            line.is_under_rule = any(_is_between(rule, above, line) for rule in rules)
         return [lines] if lines else []
     gutter, band = max(splits, key=lambda split: (len(split.lines), -split.gutter))
     inside = [word for line in band for word in line.words]
@@ -30,7 +32,21 @@ def split_regions(words: list[Word], rules: list[Rule]) -> list[list[TextLine]]:
     parts: list[list[Word]] = [[], [], [], []]
     for word in words:
         parts[0 if word.middle < top else 3 if word.middle > bottom else 1 if word.left < gutter else 2].append(word)
-    return [region for part in parts for region in split_regions(part, rules)]
+    shift = min(word.left for word in parts[2]) - min(word.left for word in parts[1])
+    for word in parts[2]:  # Under the left column, so that a table that runs on from there stays aligned.
+        word.left, word.right = word.left - shift, word.right - shift
+    moved = [Rule(position, start - shift, end - shift) for position, start, end in rules if end > gutter]
+    sides = zip(parts, (rules, [rule for rule in rules if rule.start < gutter], moved, rules), strict=True)
+    return [region for part, own in sides for region in split_regions(part, own)]
+
+
+def _is_between(rule: Rule, above: TextLine, below: TextLine) -> bool:
+    """Not counting an underline or a leader."""
+    if not above.baseline + 0.5 < rule.position < below.top + 1:
+        return False
+    is_leader = rule.start > above.spans[0].right - 2 and rule.end < above.spans[-1].left + 2
+    is_underline = any(span.left - 2 < rule.start and rule.end < span.right + 2 for span in above.spans)
+    return not is_leader and not is_underline and rule.start < below.right and rule.end > below.left
 
 
 def _splits_at(gutter: float, lines: list[TextLine], rules: list[Rule]) -> Iterator[_Split]:

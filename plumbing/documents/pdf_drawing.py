@@ -158,6 +158,9 @@ def read_drawing(page: PDFPage, resources: PDFResourceManager) -> Drawing:
     placed = [_Glyph(glyph.text, *upright(glyph.x, glyph.y), *glyph[3:]) for glyph in glyphs]
     for run, follows_space in _split_runs(_without_overprint(placed), turn):
         drawing.words += _split_words(run, turn, len(drawing.words), follows_space)
+    if sum(glyph.text == " " for glyph in glyphs) < 0.03 * len(glyphs):  # Some programs only leave gaps.
+        for before, word in pairwise(drawing.words):
+            word.follows_space |= 0.14 < (word.left - before.right) / word.style.size < 0.7
     for x0, y0, x1, y1 in recorder.boxes:
         (left, right), (top, bottom) = map(sorted, zip(upright(x0, y0), upright(x1, y1), strict=True))
         if bottom - top <= _THICKEST_RULE and right - left >= bottom - top:
@@ -225,7 +228,7 @@ def _split_runs(glyphs: list[_Glyph], turn: int) -> Iterator[tuple[list[_Glyph],
 
 
 def _split_words(run: list[_Glyph], turn: int, order: int, follows_space: bool) -> Iterator[Word]:
-    """Some programs draw no spaces, and only leave gaps."""
+    """Parts a run at its gaps and around its leaders."""
     first, last, size = run[0], run[-1], run[0].style.size
     if first.turn != turn:
         x, y = (first.x + last.x) / 2 + size * 0.3 * ((first.turn - turn) % 4 - 2), (first.y + last.y) / 2

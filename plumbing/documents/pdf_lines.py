@@ -164,24 +164,31 @@ def _split_spans(words: list[Word]) -> list[Span]:
                 dot.is_leader = True
     if words[0].text == UNREADABLE and len(words) > 1:  # A bullet from a font of symbols.
         words[0].text = "•"
-    gaps = sorted(after.left - before.right for before, after in pairwise(words))
-    spaces = [gap for gap in gaps if gap > 0.13 * words[0].style.size]
-    # Justified text has wide spaces, but all of one width.
-    is_justified = len(spaces) > 2 and spaces[-1] < min(spaces[0] + 0.3, 2.5 * words[0].style.size)
+    stretched = _stretched_spaces(words)
     spans: list[Span] = []
-    before = None
-    for word in words:
+    for index, word in enumerate(words):
         if word.is_leader:
-            before = None
             continue
-        if before is None or _is_parted(before, word, spans[-1], spaces[0] if spaces else 0, is_justified):
+        if not index or words[index - 1].is_leader or (index not in stretched and _is_parted(spans[-1], word)):
             spans.append(Span([]))
         spans[-1].words.append(word)
-        before = word
     return spans
 
 
-def _is_parted(before: Word, word: Word, span: Span, narrowest_space: float, is_justified: bool) -> bool:
+def _stretched_spaces(words: list[Word]) -> set[int]:
+    """The words that follow a space of justified text, whose spaces are wide but all alike."""
+    gaps = {
+        index: word.left - before.right
+        for index, (before, word) in enumerate(pairwise(words), 1)
+        if word.order == before.order + 1 and word.left - before.right < 2.5 * word.style.size
+    }
+    alike = [index for index in gaps if abs(gaps[index] - gaps.get(index + 1, -99)) < 0.15]
+    found = (index + step for index in alike for step in (0, 1))
+    return {index for index in found if words[index].follows_space or words[index].text[:1].islower()}
+
+
+def _is_parted(span: Span, word: Word) -> bool:
+    before = span.words[-1]
     gap, size = word.left - before.right, min(word.style.size, before.style.size)
     if gap < 0.42 * size:
         return False
@@ -189,8 +196,4 @@ def _is_parted(before: Word, word: Word, span: Span, narrowest_space: float, is_
         return False  # Accounting formats put the sign at the cell's left edge.
     if len(span.words) == 1 and LIST_MARK.fullmatch(before.text) and gap < 3 * size and word.text[:1].isalpha():
         return False
-    if is_justified and (word.follows_space or word.text[:1].isalpha()):
-        return False
-    return gap > 0.95 * size or (
-        not word.follows_space and gap > 1.7 * narrowest_space and before.text[-1:] not in ".,:;?!"
-    )
+    return gap > 0.95 * size or not word.follows_space or word.order != before.order + 1

@@ -97,7 +97,7 @@ def _by_boundary(rules: list[Rule], boundaries: list[float]) -> dict[int, list[R
 
 
 def _read_cells(words: list[Word], xs: list[float], ys: list[float], origins: dict[Place, Place]) -> Table | None:
-    """None if the rules are only frames that lay out the page."""
+    """None if the rules only frame the page's parts or a table's columns."""
     grouped = defaultdict(list)
     for word in words:
         grouped[origins[bisect(ys, word.middle) - 1, bisect(xs, _centre(word)) - 1]].append(word)
@@ -105,7 +105,8 @@ def _read_cells(words: list[Word], xs: list[float], ys: list[float], origins: di
     columns = sorted({column for _row, column in lines})
     has_lists = any(sum(len(line.spans) > 1 for line in cell) > 2 for cell in lines.values())
     is_one_row_of_boxes = len(ys) == 2 and not _row_starts(lines.values())
-    if len(columns) < 2 or has_lists or is_one_row_of_boxes:
+    has_unruled_rows = any(sum(line.spans[0].is_figure for line in cell) > 3 for cell in lines.values()) and len(ys) < 6
+    if len(columns) < 2 or has_lists or is_one_row_of_boxes or has_unruled_rows:
         return None
     rows: list[list[Cell]] = []
     for row in sorted({row for row, _column in lines}):
