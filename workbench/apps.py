@@ -13,6 +13,7 @@ class WorkbenchConfig(AppConfig):
         from scenarios.tools.catalogue import TOOL_USE_FINDERS
         from scenarios.under_test import EXPERIMENT_FINDERS
         from workbench.alerts import jobs as alert_jobs
+        from workbench.drafting import jobs as drafting_jobs
         from workbench.experiments import jobs as experiment_jobs
         from workbench.experiments.under_test import open_experiments, scenario_ids_testing_tool
         from workbench.privacy import jobs as privacy_jobs
@@ -20,7 +21,7 @@ class WorkbenchConfig(AppConfig):
         from workbench.rehearsals.expectations import why_tool_must_stay
         from workbench.triggers import jobs as trigger_jobs
 
-        for jobs in (alert_jobs, experiment_jobs, privacy_jobs, rehearsal_jobs, trigger_jobs):
+        for jobs in (alert_jobs, drafting_jobs, experiment_jobs, privacy_jobs, rehearsal_jobs, trigger_jobs):
             jobs.register_jobs()
         ALARM_SUBJECTS.register(Alarm.Kind.ALERTS, self.get_model("AlertRecipient"))
         EXPERIMENT_FINDERS.register("experiments", open_experiments)

@@ -50,6 +50,7 @@ def fill_the_other_tables(branch):
         "workbench.Alert": {"recipient": branch[AlertRecipient], "topic": "stalled", "key": "k", "noticed_at": now},
         "workbench.Erasure": {"subject": "contact", "subject_id": 999, "at": now}
         | {"conversations": 1, "messages": 4, "rehearsals": 0},
+        "workbench.DraftRequest": {"user": branch[User], "language": "pt", "sentence": "Ajude."},
         "workbench.IgnoredGap": {"inbox": inbox, "digest": "d", "ignored_at": now},
         "workbench.RehearsalTrial": {"conversation": trial, "rehearsal": branch[Rehearsal]},
         "workbench.SuggestionRequest": {"scenario": branch[Scenario], "user": branch[User], "digest": "d"}

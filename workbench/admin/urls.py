@@ -7,6 +7,7 @@ app_name = "workbench"
 urlpatterns = [
     path("", include("workbench.desk.urls")),
     path("", include("workbench.connection_tests.urls")),
+    path("", include("workbench.drafting.urls")),
     path("", include("workbench.experiments.urls")),
     path("", include("workbench.guide.urls")),
     path("", include("workbench.playground.urls")),

@@ -1,4 +1,4 @@
-"""A request for suggested triggers, and its answer."""
+"""Requests for suggested triggers and for a written draft, with their answers."""
 
 from django.conf import settings
 from django.db import models
@@ -41,6 +41,29 @@ class SuggestionRequest(models.Model):
     class Meta:
         default_permissions = ()
         constraints = [models.UniqueConstraint(fields=["scenario", "user"], name="one_suggestion_request_each")]
+
+    def __str__(self) -> str:
+        return self.get_stage_display()
+
+
+class DraftRequest(models.Model):
+    """One person's latest "Write it for me". It holds their own sentence, and no customer's words."""
+
+    class Stage(models.TextChoices):
+        QUEUED = "queued", _("Getting started…")
+        WRITING = "writing", _("Writing the draft…")
+        DONE = "done", _("Done")
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    inbox = models.ForeignKey(Inbox, models.CASCADE, null=True, related_name="+")  # Gives the provider.
+    language = models.CharField(max_length=10)
+    sentence = models.TextField()
+    tools = models.JSONField(default=list)  # The names of those that the draft may have.
+    stage = models.CharField(max_length=16, choices=Stage, default=Stage.QUEUED)
+    result = models.JSONField(default=dict)
+
+    class Meta:
+        default_permissions = ()
 
     def __str__(self) -> str:
         return self.get_stage_display()

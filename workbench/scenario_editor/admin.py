@@ -38,6 +38,7 @@ from workbench.experiments.under_test import (
 from workbench.scenario_editor import actions
 from workbench.scenario_editor.form import ScenarioForm
 from workbench.scenario_editor.versions import READ_ONLY_CONTENT, ReadsContent, with_was_live
+from workbench.starters.catalogue import starter_choices, ui_language
 
 _VERSIONS_SHOWN = 5
 _CHANGES_A_PAGE = 20
@@ -115,6 +116,7 @@ class ScenarioAdmin(ReadsContent, InboxChoiceAdmin, PlainDeletionAdmin):
         # A form with errors has written what was typed onto its instance.
         saved: Any = context["original"] and self.get_queryset(request).get(pk=context["original"].pk)
         context["may_publish"] = may_change_what_is_live(request.user, saved or Scenario())
+        context["starters"] = [] if saved else starter_choices(ui_language())
         if saved:
             versions = with_was_live(saved.versions.select_related("published_by").defer("instructions"))
             context |= {"saved": saved, "versions": versions[:_VERSIONS_SHOWN], "used_in": saved.inboxes_using()}

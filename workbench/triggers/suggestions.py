@@ -18,8 +18,9 @@ from scenarios.models import Scenario
 from scenarios.routing.choices import Candidate
 from scenarios.routing.keywords import clean_keywords
 from scenarios.routing.live import live_candidates
+from workbench.model_requests import providers_for
 from workbench.triggers.answer_parser import TriggerLists
-from workbench.triggers.llm_request import MOST_EXAMPLES, MOST_KEYWORDS, providers_for, request_triggers
+from workbench.triggers.llm_request import MOST_EXAMPLES, MOST_KEYWORDS, request_triggers
 from workbench.triggers.preview import CHARACTERS_READ, CaughtMessages, preview_triggers
 from workbench.triggers.vocabulary import distinctive_words, is_everyday, new_examples, new_keywords
 
@@ -76,7 +77,7 @@ def suggest_triggers(
 
     neighbours = Scenario.objects.filter(Q(inboxes__in=inboxes) | Q(default_in__in=inboxes)).exclude(pk=scenario.pk)
     others = live_candidates(Scenario.objects.filter(pk__in=neighbours.values("pk")))
-    ideas = answer.ideas or _without_a_model(scenario, others, language)
+    ideas = answer.parsed or _without_a_model(scenario, others, language)
     known = [*scenario.keywords, *scenario.exclusions]
     keywords = new_keywords(ideas.keywords, known, language, most=MOST_KEYWORDS)
     examples = new_examples(ideas.examples, [*scenario.examples, *known, *keywords], language)[:MOST_EXAMPLES]

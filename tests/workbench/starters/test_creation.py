@@ -1,7 +1,8 @@
 import pytest
 from django.utils import timezone
 
-from conversations.models import Inbox
+from conversations.models import Conversation, Inbox
+from tests.support.hotel import make_knowledge
 from workbench.starters import create_starter_scenarios
 
 pytestmark = pytest.mark.one_database
@@ -34,3 +35,45 @@ def test_the_business_s_name_stays_text(hotel, name, told):
     chat = hotel.chat()
     chat.say("Bom dia")
     assert f"Você atende os clientes de “{told}”." in chat.turn["instructions"]
+
+
+@pytest.fixture
+def clinic(hotel):
+    hotel.inbox.scenarios.clear()
+    articles = {
+        "Quanto custa a limpeza?": "A limpeza custa R$ 180,00.",
+        "Vocês atendem emergência?": "Atendemos urgência e emergência com hora marcada.",
+        "É normal sentir dor depois do clareamento?": "Uma dor leve é comum, e passa sozinha.",
+        "Exercícios para respirar melhor": "Respirar devagar ajuda na falta de ar e no aperto no peito.",
+    }
+    hotel.inbox.knowledge.set([make_knowledge("clinic", articles)])
+    return start(hotel.inbox, "clinic")
+
+
+def test_with_no_model_every_starter_answers_a_price_from_the_knowledge(hotel, clinic):
+    hotel.configure_agent(kind="faq")
+    for scenario in clinic:
+        chat = hotel.chat()
+        chat.say("Oi")
+        Conversation.objects.filter(pk=chat.row.pk).update(scenario=scenario)
+        chat.say("Quanto custa a limpeza?")
+        assert chat.heard()[-1] == "A limpeza custa R$ 180,00.", scenario
+
+
+@pytest.mark.parametrize(
+    "message", ["Estou com dor no peito", "É uma emergência!", "falta de ar", "não consigo respirar"]
+)
+def test_with_no_model_an_emergency_goes_to_a_person(hotel, clinic, message):
+    hotel.configure_agent(kind="faq")
+    chat = hotel.chat()
+    chat.say(message)
+    assert (chat.status[0], chat.heard()) == ("triage", [])
+
+
+def test_an_agent_may_give_the_emergency_advice_but_not_confirm_an_appointment(hotel, clinic):
+    emergency, booking = hotel.chat(), hotel.chat()
+    emergency.say("Meu pai desmaiou")
+    advice = "Ligue para o serviço de emergência da região ou vá ao pronto-socorro mais próximo, em vez de esperar."
+    assert emergency.reply(advice) == "accepted"
+    booking.say("Quero marcar uma consulta")
+    assert booking.reply("Pronto, sua consulta está confirmada!") == "retry"

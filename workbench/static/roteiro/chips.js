@@ -35,6 +35,13 @@
       list.append(chip);
     }
 
+    function showStored() {
+      words.clear();
+      list.replaceChildren();
+      entry.value = "";
+      for (const word of area.value.split("\n")) if (word.trim() && !words.has(fold(word))) addChip(word);
+    }
+
     function take(text) {
       for (const word of split(text)) if (!words.has(fold(word))) addChip(word);
       entry.value = "";
@@ -65,7 +72,8 @@
     area.hidden = true;
     holder.classList.add("r-chips");
     holder.append(list, entry);
-    for (const word of area.value.split("\n")) if (word.trim() && !words.has(fold(word))) addChip(word);
+    showStored();
+    area.addEventListener("change", showStored); // Another script has written to it.
   }
 
   document.addEventListener("DOMContentLoaded", () => document.querySelectorAll("[data-chips]").forEach(showAsChips));

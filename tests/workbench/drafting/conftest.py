@@ -1,0 +1,1 @@
+from tests.workbench.triggers.conftest import model  # noqa: F401
