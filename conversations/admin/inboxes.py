@@ -83,7 +83,8 @@ def _administrator_fieldsets() -> list[Any]:
     advanced = [setting.name for setting in offered if setting.is_advanced]
     return [
         (None, {"fields": ["name", "language", "channel", *basic]}),
-        (_("Who answers"), {"fields": ["mode", "agent", "default_scenario", "knowledge"]}),
+        (_("Who answers"), {"fields": ["mode", "agent"]}),
+        (_("What the bot knows"), {"fields": ["default_scenario", "knowledge"]}),
         folded(_("Scenarios, tools and checks"), ["scenarios", "tools", "mcp_servers", "policy"]),
         folded(_("Business hours"), ["time_zone", "business_hours", "closed_dates"], _HOURS),
         folded(_("House rules and variables"), ["house_rules", "variables"]),

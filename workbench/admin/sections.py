@@ -96,7 +96,7 @@ _TO_IMPROVE = (
 _SET_UP = (
     list_tab(models.Inbox, pages=("workbench:test-inbox", "evolution-")),
     list_tab(models.Agent, pages=("workbench:test-agent",)),
-    list_tab(content.Provider, pages=("workbench:test-provider",)),
+    list_tab(content.Provider, pages=("workbench:test-provider", "workbench:provider-")),
     list_tab(content.CustomTool),
     list_tab(content.McpServer),
     list_tab(ApiKey),

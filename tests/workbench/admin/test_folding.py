@@ -19,18 +19,10 @@ def unfolded(response):
 
 
 def test_a_new_inbox_asks_for_little_besides_its_channel_s_settings(hotel, boss):
-    fields = re.findall(
-        r'<(?:input|select|textarea)[^>]* name="([a-z]\w+)"([^>]*)', unfolded(boss.get(list_url(Inbox, "add")))
-    )
-    always = {name for name, attributes in fields if "data-shown-for" not in attributes}
-    assert always - {"csrfmiddlewaretoken", "next", "language"} == {
-        "name",
-        "channel",
-        "mode",
-        "agent",
-        "default_scenario",
-        "knowledge",
-    }
+    form = boss.get(list_url(Inbox, "add")).context["adminform"]
+    shown = [name for section in form if not section.is_collapsible for name in section.fields]
+    always = [name for name in shown if "data-shown-for" not in form.form.fields[name].widget.attrs]
+    assert always == ["name", "language", "channel", "mode", "agent", "default_scenario", "knowledge"]
 
 
 def test_a_folded_section_opens_for_its_error_and_a_save_keeps_what_is_folded(hotel, boss):

@@ -121,6 +121,7 @@ def test_alarms_leave_room_for_the_messages(hotel, phone):
 
 def test_an_agents_form_shows_only_the_fields_of_its_kind(phone):
     phone.goto(list_url(Agent, "add"))
+    phone.get_by_text("Conectar um agente próprio").click()
     phone.get_by_label("Seu próprio agente").check()
     expect(phone.locator("#id_url")).to_be_visible()
     expect(phone.locator("#id_provider")).to_be_hidden()

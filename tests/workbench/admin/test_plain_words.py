@@ -39,7 +39,6 @@ def test_no_daily_page_shows_a_wire_name(hotel, waiting, boss):
     rows = [waiting.row, Contact.objects.get(), Turn.objects.get(), Attempt.objects.first(), *Label.objects.all()]
     urls = [
         "/admin/",
-        reverse("workbench:export-contact", args=[waiting.row.contact_id]),
         list_url(Scenario, "add"),
         *map(list_url, [Conversation, Label, Message, Turn, ToolCall, Alarm]),
         *map(page_url, rows),

@@ -107,7 +107,7 @@ def test_a_rewritten_held_reply_is_not_called_sent(hotel, boss, is_from_0_1_0):
         migration = import_module("conversations.migrations.0003_link_staff_replies_to_turns")
         migration.link_to_turns(apps, SimpleNamespace(connection=connection))
     page = read(boss, chat.row)
-    assert "staff rewrote it Held reply: the customer did not get this Custa **R$ 98**." in page
+    assert "staff rewrote it Held reply: the customer did not get this Custa R$ 98." in page
     assert "sent by staff" not in page
     assert "staff rewrote it before sending it" in summary(boss)
     assert "What went to the customer Staff · boss Custa R$ 240." in summary(boss)

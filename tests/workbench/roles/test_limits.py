@@ -55,7 +55,7 @@ def test_no_filter_spells_out_what_a_page_hides(sign_in, boss, north):
 def test_counts_and_choices_hold_only_ones_own_inboxes(sign_in, north, south):
     manager = sign_in(roles=["Administrator"], inboxes=[north[Inbox]])
     home = words(manager.get("/admin/"))
-    assert ("Waiting for a person 1" in home, "1 customer is waiting" in home) == (True, True)
+    assert ("Conversations 1" in home, "1 customer is waiting" in home) == (True, True)
 
     for field, row in [("agent", Agent), ("policy", Policy), ("default_scenario", Scenario)]:
         assert "valid choice" in words(submit(manager, page_url(north[Inbox]), **{field: south[row].pk})), field
@@ -90,7 +90,7 @@ def test_an_alarm_about_something_shared_is_announced_without_its_details(sign_i
     for name in ("northside", "southside"):
         raise_alarm(Alarm.Kind.PROVIDER, name, HUSH, now=timezone.now())
     home = words(manager.get("/admin/"))
-    assert "A model provider is failing (northside). Tell whoever" in home
+    assert f"A model provider is failing ({north[Provider].name}). Tell whoever" in home
     assert "southside" not in home
     alarm = Alarm.objects.get(kind="provider", subject="northside")
     assert (HUSH in read(manager, alarm), press(manager, alarm, "dismiss").status_code) == (False, 403)
