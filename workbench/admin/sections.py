@@ -67,7 +67,7 @@ def _stopped_experiments(request: HttpRequest) -> int:
 
 
 _CHAT_PAGES = ("workbench:schedule", "workbench:send-template", "workbench:teach-")
-_EDITOR_PAGES = ("workbench:playground", "workbench:publish", "workbench:suggest")
+_EDITOR_PAGES = ("workbench:playground", "workbench:publish", "workbench:suggest", "workbench:draft-")
 
 
 CONVERSATIONS = Section(

@@ -20,7 +20,7 @@ pytestmark = pytest.mark.one_database
 def shown_text(response):
     """Without the names of icons, scripts, and what is folded away for developers."""
     assert response.status_code == 200
-    unread = r"<(script|style|details)\b.*?</\1>|<span[^>]*material-symbols[^>]*>.*?</span>"
+    unread = r"<(script|noscript|style|details)\b.*?</\1>|<span[^>]*material-symbols[^>]*>.*?</span>"
     return strip_tags(re.sub(unread, " ", response.text, flags=re.S))
 
 
