@@ -17,6 +17,7 @@ _LIST_MARK = re.compile(r"\s*(?:[-*•]|\d{1,2}[.)])\s+")
 _SENTENCE_BREAK = re.compile(
     r"(?<=[.!?])(?<!\b[A-Z][a-z]\.)(?<!\b[A-Z][a-z]a\.)\s+(?=[^\sa-z\d])"
 )  # Not after "Dr." or "Dra."
+_SHARED_LETTERS = 4  # So that "rental" may stand for "rent".
 _DIGITS = re.compile(r"\d+")
 
 
@@ -50,7 +51,10 @@ def adds_a_fact(sentence: str, source: str, language: str) -> bool:
         return False
     if adds_a_value(sentence, source, language):
         return True
-    return bool(asserted_roots(sentence, language) - stated_roots(source, language))
+    stated = {(root[:_SHARED_LETTERS], is_denied) for root, is_denied in stated_roots(source, language)}
+    return any(
+        (root[:_SHARED_LETTERS], is_denied) not in stated for root, is_denied in asserted_roots(sentence, language)
+    )
 
 
 def adds_a_value(text: str, source: str, language: str) -> bool:

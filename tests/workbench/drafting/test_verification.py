@@ -19,6 +19,7 @@ SOURCES = {
         ("pt", "Diga que alguém da nossa equipe entrará em contato."),
         ("en", "If they ask about cats, say that you do not know."),
         ("en", "Let them know a team member will confirm the booking."),
+        ("en", "Explain that bathing is for dogs."),
         ("es", "Pregunta el tamaño del perro."),
     ],
 )

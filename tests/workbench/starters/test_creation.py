@@ -37,6 +37,16 @@ def test_the_business_s_name_stays_text(hotel, name, told):
     assert f"Você atende os clientes de “{told}”." in chat.turn["instructions"]
 
 
+@pytest.mark.parametrize(
+    ("name", "reply"), [("Tudo por R$ 10", "Custa R$ 10."), ("Entrega Grátis", "A entrega é grátis.")]
+)
+def test_the_business_s_name_is_no_evidence(hotel, name, reply):
+    start(hotel.inbox, "other", name)
+    chat = hotel.chat()
+    chat.say("Quanto custa?")
+    assert chat.reply(reply) == "retry"
+
+
 @pytest.fixture
 def clinic(hotel):
     hotel.inbox.scenarios.clear()
