@@ -32,10 +32,11 @@ def verify_instructions(text: str, *, source: str, language: str, absent_tools: 
 
     A sentence also goes if the editor would refuse it, for naming an absent tool or an unknown variable.
     """
-    lines, removed = [], []
+    lines: list[str] = []
+    removed: list[str] = []
     for line in text.splitlines():
         mark = found[0] if (found := _LIST_MARK.match(line)) else ""
-        kept = []
+        kept: list[str] = []
         for sentence in _SENTENCE_BREAK.split(line.removeprefix(mark).strip()):
             is_refused = variable_mistakes(sentence, variables_in(source)) or any(
                 name in absent_tools for name in re.findall(r"[\w-]+", sentence.lower())

@@ -101,7 +101,8 @@ def find_nearest_starter(text: str, language: str) -> Starter | None:
 
 def ui_language() -> str:
     """The language of the page, as an inbox would have it."""
-    return get_language()[:2] if get_language()[:2] in Inbox.Language.values else Inbox.Language.ENGLISH
+    language = (get_language() or "")[:2]
+    return language if language in Inbox.Language.values else Inbox.Language.ENGLISH
 
 
 def business_line(language: str) -> tuple[str, str]:
