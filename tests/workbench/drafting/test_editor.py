@@ -44,6 +44,7 @@ def write(hotel, boss):
     return write
 
 
+@pytest.mark.both_databases
 def test_one_call_writes_a_draft_and_no_scenario_is_stored(hotel, boss, model):
     model.script = [draft()]
     ask(boss)
