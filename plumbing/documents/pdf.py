@@ -1,10 +1,11 @@
 """Reads a PDF into headings, paragraphs and tables. Call it through `parse_isolated`."""
 
 import io
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import count, groupby, islice
+from itertools import count, groupby, islice, pairwise
 
 from django.utils.translation import gettext as _
 from pdfminer.pdfdocument import PDFDocument, PDFEncryptionError
@@ -12,7 +13,7 @@ from pdfminer.pdfinterp import PDFResourceManager
 from pdfminer.pdfpage import PDFPage
 from pdfminer.pdfparser import PDFParser
 
-from plumbing.documents.blocks import Block, Document, DocumentError, Heading
+from plumbing.documents.blocks import Block, Document, DocumentError, Grid, Heading, Paragraph
 from plumbing.documents.pdf_aligned_tables import split_aligned_tables
 from plumbing.documents.pdf_cells import Table
 from plumbing.documents.pdf_columns import split_regions
@@ -25,6 +26,7 @@ from plumbing.documents.pdf_ruled_tables import take_ruled_tables
 MOST_PAGES = 300
 
 _MOST_QUOTED = 8
+_CAPTION = re.compile(r"[A-ZÀ-Ü][^\n$€£%:]{1,60}[\w)]")
 
 
 def read_pdf(content: bytes, *, on_progress: Callable[[int, int], None] | None = None) -> Document:
@@ -38,7 +40,7 @@ def read_pdf(content: bytes, *, on_progress: Callable[[int, int], None] | None =
     notices = list(_notices(pages, garbled, margins))
     body, regions = _body_style(pages), count()
     items = [item for number, page in enumerate(pages, 1) for item in _read_page(page, number, body, regions)]
-    blocks = _number_levels(list(_to_blocks(_find_tables(items, body), body)))
+    blocks = _number_levels(_with_captions(list(_to_blocks(_find_tables(items, body), body))))
     highest = [block for block in blocks if isinstance(block, Heading) and block.level == 1]
     return Document(highest[0].text if highest and highest == blocks[:1] else "", blocks, notices)
 
@@ -145,11 +147,11 @@ def _find_tables(items: list[TextLine | Table], body: Style) -> list[TextLine | 
     found: list[TextLine | Table] = []
     for _is_table, group in groupby(items, key=lambda item: isinstance(item, Table)):
         run = list(group)
-        found += split_aligned_tables([item for item in run if isinstance(item, TextLine)], body)
-        for table in (item for item in run if isinstance(item, Table)):
+        lines = [item for item in run if isinstance(item, TextLine)]
+        for item in split_aligned_tables(lines, body) if lines else run:
             last = found[-1] if found else None
-            if not (table.is_at_top and isinstance(last, Table) and last.continue_with(table)):
-                found.append(table)
+            if not (isinstance(item, Table) and isinstance(last, Table) and last.continue_with(item)):
+                found.append(item)
     return found
 
 
@@ -159,6 +161,20 @@ def _to_blocks(items: list[TextLine | Table], body: Style) -> Iterator[Block]:
         run = list(group)
         yield from (item.to_grid() for item in run if isinstance(item, Table))
         yield from read_prose([item for item in run if isinstance(item, TextLine)], body, leading)
+
+
+def _with_captions(blocks: list[Block]) -> list[Block]:
+    """A short plain line over a table is its heading, unless it has one already."""
+    for index, (block, below) in enumerate(pairwise(blocks)):
+        has_heading = index > 0 and isinstance(blocks[index - 1], Heading)
+        if (
+            isinstance(block, Paragraph)
+            and isinstance(below, Grid)
+            and not has_heading
+            and _CAPTION.fullmatch(block.text)
+        ):
+            blocks[index] = Heading(block.text, 0, block.page)
+    return blocks
 
 
 def _number_levels(blocks: list[Block]) -> list[Block]:

@@ -13,7 +13,7 @@ from plumbing.documents.pdf_drawing import Style
 from plumbing.documents.pdf_lines import Span, TextLine
 from plumbing.spreadsheets.sheet import EMPTY, Cell
 
-_MOST_LINES_BETWEEN_ROWS = 8
+_MOST_LINES_BETWEEN_ROWS = 20
 
 Column = tuple[float, float]
 
@@ -30,7 +30,9 @@ def split_aligned_tables(lines: list[TextLine], body: Style) -> list[TextLine | 
         rows = [line for line in lines[index : last + 1] if len(line.spans) > 1]
         if len(rows) > 1 or any(span.is_figure for span in rows[0].spans) or lines[index].is_bold:
             start, end = _widen(lines, index, last, done)
-            items += [*lines[done:start], _read_table(_without_repeated_headings(lines[start : end + 1]))]
+            table = _read_table(_without_repeated_headings(lines[start : end + 1]))
+            table.is_at_top = not start or lines[start - 1].region != lines[start].region
+            items += [*lines[done:start], table]
             done, last = end + 1, end
         index = last + 1
     return items + lines[done:]
@@ -75,7 +77,8 @@ def _last_row(lines: list[TextLine], first: int, body: Style) -> int:
             continue
         between = lines[last + 1 : index]
         has_headings = _is_headings(rows[0], [*rows[1:3], line])
-        if any(_interrupts(other, rows[-1], has_headings) for other in between):
+        widest = max(rows[-9:], key=lambda row: len(row.spans))
+        if any(_interrupts(*pair, widest, has_headings) for pair in pairwise(lines[last:index])):
             break
         is_overleaf = line.region != rows[-1].region
         if is_overleaf and line.text == rows[0].text:
@@ -90,32 +93,34 @@ def _last_row(lines: list[TextLine], first: int, body: Style) -> int:
             and _is_headings(line, lines[index + 1 :][:3])
         ):
             break
-        if is_apart and not any(_is_aligned(line, row) for row in rows[-9:]) and (len(rows) > 1 or is_overleaf):
+        if is_apart and not _is_aligned(line, rows[-20:]) and (len(rows) > 1 or is_overleaf):
             break
         last = index
         rows.append(line)
     return last
 
 
-def _is_aligned(line: TextLine, other: TextLine) -> bool:
-    ours, theirs = line.spans[1:], other.spans[1:]
-    if len(ours) == len(theirs) and (len(ours) == 1 or line.region == other.region):
-        return ours[-1].is_figure == theirs[-1].is_figure or ours[-1].left < theirs[-1].right
-    return all(any(a.left < b.right and b.left < a.right for b in theirs) for a in ours)
+def _is_aligned(line: TextLine, rows: list[TextLine]) -> bool:
+    if len(line.spans) == 2 and line.spans[1].is_figure and len(rows[-1].spans) == 2 and _has_figure(rows[-1]):
+        return True  # The prices of a list may be ragged.
+    known = [span for row in rows for span in row.spans[1:]]
+    return all(any(span.left < other.right and other.left < span.right for other in known) for span in line.spans[1:])
 
 
-def _interrupts(line: TextLine, row: TextLine, has_headings: bool) -> bool:
+def _interrupts(above: TextLine, line: TextLine, row: TextLine, has_headings: bool) -> bool:
     """Whether a line with one span is a paragraph or a heading, and not a description or a section's row."""
-    name = row.spans[0].style
-    if _is_fainter(line.style, name) or _has_figure(line) or line.left >= row.spans[1].left - 2:
+    name = row.spans[0]
+    is_across = line.left < name.right and line.right > row.spans[-1].left and len(line.words) > 6
+    if is_across and _gap(above, line) > 0.7 * name.style.size:
+        return True
+    if _has_figure(line) or line.left >= row.spans[1].left - 2 or line.style == name.style:
         return False
-    if line.style != name and (line.is_bold or line.style.size > name.size):
-        return not has_headings
-    return line.right > row.spans[-1].left and line.left < row.spans[0].right and _gap(row, line) > 0.6 * name.size
+    return not has_headings and not _is_fainter(line.style, name.style)
 
 
 def _is_fainter(style: Style, name: Style) -> bool:
-    return style != name and style.size <= name.size and (not style.is_bold or style.size < name.size)
+    is_no_bolder = not style.is_bold or (name.is_bold and style.size < name.size)
+    return style != name and style.size <= name.size and is_no_bolder
 
 
 def _widen(lines: list[TextLine], first: int, last: int, done: int) -> tuple[int, int]:
@@ -123,7 +128,10 @@ def _widen(lines: list[TextLine], first: int, last: int, done: int) -> tuple[int
     inner = lines[first : last + 1]
     rows = [line for line in inner if len(line.spans) > 1]
     size = rows[-1].style.size
-    row_gaps = [_gap(above, below) for above, below in pairwise(inner) if len(below.spans) > 1]
+    gaps = [_gap(above, below) for above, below in pairwise(inner)]
+    full = [index for index, line in enumerate(inner) if len(line.spans) > 1]
+    anchors = [index for index in full if _has_figure(inner[index])]
+    row_gaps = [max(gaps[above:below]) for above, below in pairwise(anchors if len(anchors) > 1 else full)]
     row_gap = median(row_gaps) if row_gaps else size
     inner_styles = {line.style for line in inner if len(line.spans) < 2}
 
@@ -211,35 +219,72 @@ def _split_span(span: Span, found: list[int], columns: list[Column]) -> list[tup
 def _read_table(lines: list[TextLine]) -> Table:
     full = [line for line in lines if len(line.spans) > 1]
     has_headings = _is_headings(full[0], full[1:])
-    columns = _find_columns(full, full[0] if has_headings else None)
+    top = _heading_lines(lines, full) if has_headings else []
+    headings = max(top, key=lambda line: len(line.spans), default=None)
+    # Where cells are centred from top to bottom, each may be on a line of its own.
+    staggered = {line for pair in pairwise(lines) if _gap(*pair) < -1 for line in pair}
+    rows_and_cells = [
+        line for line in lines if line is headings or (line not in top and (len(line.spans) > 1 or line in staggered))
+    ]
+    columns = _find_columns(rows_and_cells, headings)
+    page, lines = lines[0].page, lines[len(top) :]
     placed = [_place_spans(line, columns) for line in lines]
-    starts = [0, *_row_starts(lines, placed), len(lines)]
     rows, descriptions = [], []
-    for start, end in pairwise(starts):
-        cells = [[spans[index] for spans in placed[start:end] if index in spans] for index in range(len(columns))]
-        is_headings = has_headings and not start
-        name = next((index for index, cell in enumerate(cells) if cell and not cell[0].is_figure), 0)
-        count = len(cells[name]) if is_headings or name > 1 else _name_length(cells[name], columns[name][1])
+    for start, end in pairwise([0, *_row_starts(lines, placed), len(lines)]):
+        cells = _gather_cells(placed[start:end], columns)
+        name = next((index for index, cell in enumerate(cells[:2]) if cell and not cell[0].is_figure), 0)
+        count = _name_length(cells[name], columns[name][1])
         descriptions.append(make_cell(cells[name][count:]))
         cells[name] = cells[name][:count]
         rows.append([make_cell(cell) for cell in cells])
-    if has_headings:
-        _spread_group_headings(rows)
+    if top:
+        rows.insert(0, _read_headings(top, columns))
+        descriptions.insert(0, Cell(_("Description"), is_bold=True) if any(descriptions) else EMPTY)
     if any(descriptions):
-        descriptions[0] = Cell(_("Description"), is_bold=True) if has_headings else descriptions[0]
         rows = [[*cells, description] for cells, description in zip(rows, descriptions, strict=True)]
-    return Table(rows, lines[0].page, has_headings)
+    return Table(rows, page, has_headings)
 
 
-def _spread_group_headings(rows: list[list[Cell]]) -> None:
-    """A heading over several columns, such as "High season", falls in only one of them."""
-    if len(rows) < 3 or not all(cell.is_bold for cell in rows[1] if cell) or not all(rows[1][1:]):
-        return
-    groups = [cell for cell in rows[0][1:] if cell]
-    if groups and (count := len(rows[0]) - 1) > len(groups) and count % len(groups) == 0:
-        width = count // len(groups)
-        rows[0][1:] = [replace(cell, is_merged_left=bool(index)) for cell in groups for index in range(width)]
-        rows[0][0], rows[1][0] = rows[0][0] or rows[1][0], EMPTY
+def _gather_cells(placed: list[dict[int, Span]], columns: list[Column]) -> list[list[Span]]:
+    return [[spans[index] for spans in placed if index in spans] for index in range(len(columns))]
+
+
+def _heading_lines(lines: list[TextLine], full: list[TextLine]) -> list[TextLine]:
+    """Headings may wrap, or stand on two levels."""
+    style, count = full[0].spans[-1].style, lines.index(full[0]) + 1
+    stands_out = style != full[-1].spans[-1].style
+    for index, line in enumerate(lines[count : min(count + 3, lines.index(full[-1]))], count):
+        is_wrapped = line.text[:1].islower() or line.text.startswith("(")
+        if (line.is_under_rule and not stands_out) or any(span.style != style for span in line.spans):
+            break
+        if is_wrapped or (stands_out and line.right > full[-1].spans[1].left):
+            count = index + 1
+        elif not stands_out:
+            break
+    return lines[:count]
+
+
+def _read_headings(lines: list[TextLine], columns: list[Column]) -> list[Cell]:
+    """A heading that is centred over several columns, such as "High season", goes in each of them."""
+    groups = [span for span in lines[0].spans if span.left > columns[0][1]]
+    width, left_over = divmod(len(columns) - 1, len(groups) or len(columns))
+    over = [span for span in groups for _column in range(width)]
+    centres = [(left + right) / 2 for left, right in columns[1:]]
+    is_grouped = (
+        len(lines) > 1
+        and width > 1
+        and not left_over
+        and all(
+            abs(span.left + span.right - first - last) < 0.6 * (last - first)
+            for span, first, last in zip(groups, centres[::width], centres[width - 1 :: width], strict=True)
+        )
+    )
+    if is_grouped:
+        lines = [TextLine([span]) for span in lines[0].spans if span not in groups] + lines[1:]
+    cells = [make_cell(cell) for cell in _gather_cells([_place_spans(line, columns) for line in lines], columns)]
+    if is_grouped:
+        cells[1:] = [replace(c, text=f"{span.text}, {c.text}") for span, c in zip(over, cells[1:], strict=True)]
+    return cells
 
 
 def _name_length(spans: list[Span], right_edge: float) -> int:
@@ -307,7 +352,7 @@ def _spaced_starts(lines: list[TextLine], placed: list[dict[int, Span]], anchors
     def starts_row(index: int) -> bool:
         if _continues(placed[index]) or gaps[index] < -0.15 * size:
             return False
-        if len(placed[index]) > 1:
+        if len(placed[index]) > 1 or gaps[index] > row_gap + 0.5 * size:
             return True
         is_faint = any(_is_fainter(lines[index].style, name) for name in names - {lines[index].style})
         is_wrapped_name = index + 1 in anchors and _continues(placed[index + 1])

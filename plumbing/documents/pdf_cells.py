@@ -22,7 +22,7 @@ class Table:
 
     def continue_with(self, other: "Table") -> bool:
         """Takes the rows of a table that follows at the top of the next page or column, if it is the same one."""
-        if len(other.rows[0]) != len(self.rows[0]):
+        if not other.is_at_top or len(other.rows[0]) != len(self.rows[0]):
             return False
         repeated = 0
         for ours, theirs in zip(self.rows[:3], other.rows, strict=False):

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, pairwise
+from statistics import median
 from typing import NamedTuple
 
 from plumbing.documents.pdf_drawing import Rule, Word
 from plumbing.documents.pdf_lines import Span, TextLine, group_lines
 
 _NARROWEST_GUTTER = 8
-_MOST_GUTTERS_TRIED = 16
+_MOST_GUTTERS_TRIED = 24
 
 
 class _Split(NamedTuple):
@@ -56,8 +57,14 @@ def _splits_at(gutter: float, lines: list[TextLine], rules: list[Rule]) -> Itera
     for is_crossing, group in groupby(lines, key=crosses):
         if is_crossing or len(run := list(group)) < 2:
             continue
-        if band := _drawn_in_turn(gutter, run, rules) or _two_price_lists(gutter, run):
+        if band := _drawn_in_turn(gutter, run, rules):
             yield _Split(gutter, band)
+            continue
+        size = median(line.style.size for line in run)
+        headings = [index for index, line in enumerate(run) if len(line.spans) == 1 and line.style.size > 1.12 * size]
+        for start, end in [(0, len(run)), *pairwise([0, *headings, len(run)] if headings else [])]:
+            if band := _two_price_lists(gutter, run[start:end]):
+                yield _Split(gutter, band)
 
 
 def _sides(gutter: float, lines: list[TextLine]) -> tuple[list[list[Span]], list[list[Span]]]:
@@ -68,27 +75,43 @@ def _sides(gutter: float, lines: list[TextLine]) -> tuple[list[list[Span]], list
 
 def _drawn_in_turn(gutter: float, run: list[TextLine], rules: list[Rule]) -> list[TextLine]:
     """Programs draw one column of text and then the next, but a table row by row."""
-    drawn = sorted(
-        (span.words[0].order, span.left < gutter, index) for index, line in enumerate(run) for span in line.spans
-    )
-    turns = [{index for *_, index in group} for _side, group in groupby(drawn, key=lambda span: span[1])]
-    for first, second in pairwise(turns):
-        shared = min(max(first), max(second)) - max(min(first), min(second))
-        if shared < 1 or min(len(first), len(second)) < (2 if len(turns) <= 3 else 7):
+    drawn = sorted(((index, span) for index, line in enumerate(run) for span in line.spans), key=_drawing_order)
+    turns = [list(group) for _side, group in groupby(drawn, key=lambda placed: placed[1].left < gutter)]
+    crossing = [rule for rule in rules if rule.start < gutter - 30 and rule.end > gutter + 30]
+    for pair in pairwise(turns):
+        first, second = ({index for index, _span in turn} for turn in pair)
+        spans = [[span for _index, span in turn] for turn in pair]
+        may_be_a_row = len(turns) > 3 or any(span.is_figure and span.has_price for span in spans[0] + spans[1])
+        fewest = 7 if may_be_a_row and not _have_titles(*spans) else 2
+        if min(max(first), max(second)) <= max(min(first), min(second)) or min(len(first), len(second)) < fewest:
             continue
-        band = run[max(min(min(first), min(second)), min(second) - 2) : max(first | second) + 1]
-        crossing = [rule for rule in rules if rule.start < gutter - 30 and rule.end > gutter + 30]
-        if sum(band[0].baseline < rule.position < band[-1].top for rule in crossing) < 2 and not _is_values(
-            gutter, band
-        ):
+        band = run[max(min(first | second), min(second) - 2) : max(first | second) + 1]
+        is_ruled = sum(band[0].baseline < rule.position < band[-1].top for rule in crossing) > 1
+        if not is_ruled and not _is_values(gutter, band):
             return band
     return []
+
+
+def _drawing_order(placed: tuple[int, Span]) -> int:
+    return placed[1].words[0].order
+
+
+def _have_titles(first: list[Span], second: list[Span]) -> bool:
+    """As two cards or two sections do, which each start with a line that stands out from the rest."""
+    title = first[0].style
+    return all(
+        spans[0].style == title
+        and not spans[0].is_figure
+        and any(span.style != title for span in spans)
+        and (title.is_bold or title.size > spans[1].style.size)
+        for spans in (first, second)
+    )
 
 
 def _is_values(gutter: float, band: list[TextLine]) -> bool:
     """Design programs may draw all the names, and then all their prices."""
     left, right = _sides(gutter, band)
-    if any(sum(spans[0].is_figure for spans in side) > 0.5 * len(side) for side in (left, right)):
+    if any(sum(all(span.is_figure for span in spans) for spans in side) > 0.5 * len(side) for side in (left, right)):
         return True
     left_figures, right_figures = (sum(spans[-1].is_figure for spans in side) for side in (left, right))
     level = len(left) + len(right) - len(band)
@@ -107,6 +130,8 @@ def _two_price_lists(gutter: float, run: list[TextLine]) -> list[TextLine]:
         priced = [spans for spans in side if spans[-1].is_figure and spans[-1].has_price]
         names = [spans[0].text for spans in side if not spans[0].is_figure]
         if len(priced) < 2 or len(names) < 0.8 * len(priced) or len(set(names)) < 0.7 * len(names):
+            return []
+        if sum(len(spans) > 1 and not spans[0].is_figure for spans in priced) < 0.7 * len(priced):
             return []
         shapes.append(Counter(map(len, priced)).most_common(1)[0][0])
         widths.append(max(spans[-1].right for spans in side) - min(spans[0].left for spans in side))

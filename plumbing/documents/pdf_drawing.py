@@ -235,7 +235,8 @@ def _split_words(run: list[_Glyph], turn: int, order: int, follows_space: bool) 
         yield Word("".join(glyph.text for glyph in run), x - size / 2, x + size / 2, y + 0.3 * size, first.style, order)
         return
     gaps = [after.x - before.x - before.width for before, after in pairwise(run)]
-    letter_spacing = max(median(gaps), 0) if len(gaps) > 2 and first.text.isalpha() else 0
+    may_be_spaced = first.text.isalpha() and (len(gaps) > 2 or (bool(gaps) and follows_space and last.text.isupper()))
+    letter_spacing = max(median(gaps), 0) if may_be_spaced else 0
     cuts = {0, len(run), *(index + 1 for index, gap in enumerate(gaps) if gap > letter_spacing + 0.14 * size)}
     for leader in _LEADER.finditer("".join(glyph.text[:1] or " " for glyph in run)):
         cuts.update(leader.span())

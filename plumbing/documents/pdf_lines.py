@@ -15,10 +15,11 @@ LIST_MARK = re.compile(rf"{BULLET.pattern}|\(?(?:\d{{1,2}}(?:\.\d{{1,2}})*|[a-z]
 
 _CURRENCY = re.compile(r"[A-Z]{0,2}\$|[€£]")
 _PRICE = re.compile(r"[$€£]\s?\d|\d\s?€|\d[.,]\d\d(?!\d)|^\d+$")
+_NUMBERED_NAME = re.compile(r"\d+\W+[A-ZÀ-Ü]\w{2}")
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-@dataclass
+@dataclass(eq=False)
 class Span:
     words: list[Word]
 
@@ -48,7 +49,7 @@ class Span:
         """Mostly a number: "R$ 45,00", "from $30", "9h às 18h"."""
         text = self.text or self.struck
         letters = sum(map(str.isalpha, text))
-        is_counted = text[:1].isdigit() and letters <= 8
+        is_counted = text[:1].isdigit() and letters <= 8 and not _NUMBERED_NAME.match(text)
         return (is_counted or letters <= 2 or (letters <= 14 and self.has_price)) and any(map(str.isdigit, text))
 
     @property
@@ -56,7 +57,7 @@ class Span:
         return bool(_PRICE.search(self.text))
 
 
-@dataclass
+@dataclass(eq=False)
 class TextLine:
     spans: list[Span]
     page: int = 0
