@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise, takewhile
+from itertools import groupby, pairwise
 from statistics import median
 
 from django.utils.translation import gettext as _
@@ -43,11 +43,13 @@ def _gap(above: TextLine, below: TextLine) -> float:
 
 
 def _without_repeated_headings(lines: list[TextLine]) -> list[TextLine]:
+    full = [line for line in lines if len(line.spans) > 1]
+    headings = _heading_lines(lines, full) if _is_headings(full[0], full[1:]) else []
     kept: list[TextLine] = []
     for _region, group in groupby(lines, key=lambda line: line.region):
         own = list(group)
-        repeated = takewhile(lambda pair: pair[0].text == pair[1].text, zip(kept[:4], own, strict=False))
-        kept += own[len(list(repeated)) :]
+        is_repeat = bool(kept) and [line.text for line in own[: len(headings)]] == [line.text for line in headings]
+        kept += own[len(headings) :] if is_repeat else own
     return kept
 
 
@@ -319,16 +321,7 @@ def _row_starts(lines: list[TextLine], placed: list[dict[int, Span]]) -> list[in
         between = range(above + 1, below + 1)
         # A figure alone, right under another, is in the same cell.
         if starts.isdisjoint(between) and (len(placed[below]) > 1 or len(between) > 1):
-            starts.add(
-                max(
-                    between,
-                    key=lambda index: (
-                        not _continues(placed[index]),
-                        round(_gap(*lines[index - 1 : index + 1])),
-                        index,
-                    ),
-                )
-            )
+            starts.add(max((round(_gap(lines[i - 1], lines[i])), not _continues(placed[i]), i) for i in between)[-1])
     return sorted(starts)
 
 

@@ -28,7 +28,10 @@ def remove_margins(pages: Sequence[Drawing], body_size: float) -> list[str]:
         for lines in sides:
             count = 0
             for index, line in enumerate(lines[:_MOST_LINES]):
-                if _edge_distance(line, page) > _MARGIN * page.height:
+                is_title = (
+                    number == 1 and line.style.size > 1.2 * body_size and not _has_page_number(line, 1, len(pages))
+                )
+                if is_title or _is_priced(line) or _edge_distance(line, page) > _MARGIN * page.height:
                     break
                 is_numbered = _has_page_number(line, number, len(pages))
                 repeats = max(counts[key] for key in _keys(line, number, pages))
@@ -51,6 +54,11 @@ def _edge_lines(page: Drawing) -> Iterator[list[TextLine]]:
     yield group_lines(word for word in page.words if word.baseline > 0.75 * page.height)[::-1]
 
 
+def _is_priced(line: TextLine) -> bool:
+    last = line.spans[-1]
+    return last.is_figure and last.has_price and not last.text.isdigit()
+
+
 def _edge_distance(line: TextLine, page: Drawing) -> float:
     return min(line.top, page.height - line.bottom)
 
@@ -59,6 +67,8 @@ def _keys(line: TextLine, number: int, pages: Sequence[Drawing]) -> Iterator[tup
     """Equal for lines in the same place that differ only in a number that counts the pages."""
     place = round(_edge_distance(line, pages[number - 1]) / 6)
     yield place, line.text
+    if line.is_bold and line.text[:1].isalpha():  # Such as a numbered heading at the top of each page.
+        return
     for found in re.finditer(r"(?<![\d.,])\d{1,4}(?![\d.,])", line.text):
         yield place, f"{line.text[: found.start()]}#{int(found[0]) - number}#{line.text[found.end() :]}"
 
