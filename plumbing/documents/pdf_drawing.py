@@ -123,7 +123,7 @@ class _Recorder(PDFTextDevice):
         self._face = (is_bold, bool(_ITALIC.search(name)), str(graphicstate.ncolor))
         super().render_string(textstate, seq, ncs, graphicstate)
 
-    def render_char(  # type: ignore[override]
+    def render_char(
         self, matrix: Matrix, font: PDFFont, fontsize: float, scaling: float, rise: float, cid: int, *rest: Any
     ) -> float:
         try:
@@ -155,7 +155,7 @@ def read_drawing(page: PDFPage, resources: PDFResourceManager) -> Drawing:
 
     drawing = Drawing(width if turn % 2 else height, has_picture=recorder.has_picture)
     drawing.slanted_text = "".join(recorder.slanted)
-    placed = [_Glyph(glyph.text, *upright(glyph.x, glyph.y), *glyph[3:]) for glyph in glyphs]
+    placed = [_Glyph(glyph.text, *upright(glyph.x, glyph.y), glyph.width, glyph.turn, glyph.style) for glyph in glyphs]
     for run, follows_space in _split_runs(_without_overprint(placed), turn):
         drawing.words += _split_words(run, turn, len(drawing.words), follows_space)
     if sum(glyph.text == " " for glyph in glyphs) < 0.03 * len(glyphs):  # Some programs only leave gaps.

@@ -101,12 +101,12 @@ def _read_cells(words: list[Word], xs: list[float], ys: list[float], origins: di
     grouped = defaultdict(list)
     for word in words:
         grouped[origins[bisect(ys, word.middle) - 1, bisect(xs, _centre(word)) - 1]].append(word)
-    lines = {place: group_lines(found) for place, found in grouped.items()}
+    lines = {place: cell for place, found in grouped.items() if (cell := group_lines(found))}
     filled = {column for _row, column in lines}
     # An empty column may be filled on the next page, unless it is only the space between two rules.
     columns = sorted(filled | {column for _row, column in origins.values() if xs[column + 1] - xs[column] > 20})
     has_lists = any(sum(len(line.spans) > 1 for line in cell) > 2 for cell in lines.values())
-    is_one_row_of_boxes = len(ys) == 2 and not _row_starts(lines.values())
+    is_one_row_of_boxes = len(ys) == 2 and not any(cell[0].spans[0].is_figure for cell in lines.values())
     has_unruled_rows = any(sum(line.spans[0].is_figure for line in cell) > 3 for cell in lines.values()) and len(ys) < 6
     if len(filled) < 2 or has_lists or is_one_row_of_boxes or has_unruled_rows:
         return None

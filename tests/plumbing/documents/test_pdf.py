@@ -235,3 +235,24 @@ def test_a_password_is_named_but_protection_from_editing_is_no_obstacle():
     assert read_pdf(encrypted(b"")).blocks == [Paragraph("Open daily.", 1)]
     with pytest.raises(DocumentError, match="has a password"):
         read_pdf(encrypted(b"secret"))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_no_figure_is_lost_however_a_page_is_strewn(seed):
+    chance, pages, figures = random.Random(seed), [], []
+    for _page in range(chance.randint(1, 3)):
+        page = ""
+        for y in range(200, 420, chance.choice([14, 20, 30])):
+            for x in range(50, 500, 110):
+                figures.append(f"{1000 + len(figures)}")
+                words = chance.choice(["$%s", "$%s", "Room %s", "and %s", "A......%s", "• %s"]) % figures[-1]
+                style = {"size": chance.choice([8, 10, 10, 13]), "font": chance.choice(["Plain", "Plain", "Bold"])}
+                if chance.random() < 0.5:
+                    page += text(x + chance.choice([0, 0, 25]), y + chance.choice([0, 0, 5]), words, **style)
+                else:
+                    figures[-1] = ""
+            page += rule(40, y + 9, 560, y + 9) * (chance.random() < 0.3)
+        pages.append(page + "".join(rule(x, 185, x, 430) for x in range(45, 600, 110) if chance.random() < 0.3))
+
+    found = str(outline(*pages))
+    assert [figure for figure in figures if figure not in found] == []
