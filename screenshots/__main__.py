@@ -11,7 +11,8 @@ from screenshots.tasks import STORIES, do_every_task
 
 
 def main() -> None:
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")  # Or else Playwright's own.
+    names = ("chromium", "chromium-browser", "chromium-headless-shell")
+    chromium = next(filter(None, map(shutil.which, names)), None)  # Or else Playwright's own.
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-lcd-text"])
         for story in STORIES:

@@ -151,7 +151,7 @@ def _write_scenario(phone: Phone, story: Story) -> None:
     playground.get_by_role("textbox").first.fill(story.question)
     phone.tap("Send", playground)
     phone.button("Save as a rehearsal").wait_for()
-    phone.photograph("try", playground, playground.locator(".r-compose"), ring=phone.button("Send", playground))
+    phone.photograph("try", playground, playground.locator(".r-compose:visible"), ring=phone.button("Send", playground))
 
 
 def _publish(phone: Phone, story: Story) -> None:

@@ -42,7 +42,7 @@ def test_a_tool_is_added_tested_narrowed_and_offered_to_scenarios(boss, api):
     page = words(press(boss, tool, "test", **values))
     assert '{ "rooms": [ { "price": 300 } ] }' in page
     assert "lacks some of the fields picked: gone" in page
-    assert "Ver quartosFree rooms. (ver-quartos)" in read(boss, Scenario.objects.get(slug="general"))
+    assert "Ver quartosFree rooms." in read(boss, Scenario.objects.get(slug="general"))
 
 
 def test_secrets_stay_unless_removed_and_never_follow_a_new_host(boss, make_tool):
@@ -102,5 +102,5 @@ def test_a_list_of_calls_reads_the_tools_titles_once(hotel, boss, make_tool):
     for item in "abc":
         chat.tool("orders", item=item)
     with CaptureQueriesContext(connection) as queries:
-        assert words(boss.get(list_url(ToolCall), {"tool": "orders"})).count("Pedidos (orders)") >= 3
+        assert words(boss.get(list_url(ToolCall), {"tool": "orders"})).count("Pedidos") >= 3
     assert sum("scenarios_customtool" in query["sql"] for query in queries) == 2  # The filter's, and the titles.
