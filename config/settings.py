@@ -55,6 +55,7 @@ WEB_THREADS = whole_number(env, "ROTEIRO_WEB_THREADS", 16)
 JOB_LANES = {
     "timers": 2,
     "alerts": 4,
+    "imports": 2,
     "deliveries": whole_number(env, "ROTEIRO_DELIVERY_THREADS", 16),
     "agents": whole_number(env, "ROTEIRO_AGENT_THREADS", 256),
 }

@@ -16,7 +16,7 @@ from django.utils.translation import gettext as _
 from plumbing.database import write_transaction
 from plumbing.file_storage import FileMissing, StorageError, current_storage_id, read_bytes, require_room, write_bytes
 from plumbing.file_sweep import LINK_WITHIN, schedule_file_sweep
-from plumbing.file_types import COMMON_IMAGES, ENDINGS, detect_media_type, with_true_ending
+from plumbing.file_types import COMMON_IMAGES, ENDINGS, UNKNOWN, detect_media_type, with_true_ending
 from plumbing.models import StoredFile
 
 logger = logging.getLogger(__name__)
@@ -32,12 +32,21 @@ def save_file(
     Raises `ValidationError` in plain words, with the code "empty", "too_large", "refused_type" or "storage_failed".
     """
     media_type = validate_file(content, name=name, allowed=allowed)
+    return _store(content, with_true_ending(_clean_name(name), media_type), media_type, source, now)
+
+
+def save_private_bytes(content: bytes, *, source: str, now: datetime) -> StoredFile:
+    """As `save_file`, for a file of any type that only Roteiro will read. Having a `source`, it has no public link."""
+    return _store(content, "file", UNKNOWN, source, now)
+
+
+def _store(content: bytes, name: str, media_type: str, source: str, now: datetime) -> StoredFile:
     try:
         require_room(len(content))
         storage_id = current_storage_id()
         with write_transaction():  # The row comes first, so that a crash leaves no bytes that the sweep cannot find.
             file = StoredFile.objects.create(
-                name=with_true_ending(_clean_name(name), media_type),
+                name=name,
                 media_type=media_type,
                 size=len(content),
                 storage_id=storage_id,

@@ -9,7 +9,7 @@ from plumbing.models import Job
 POLL = timedelta(seconds=1)
 
 # Each lane has threads of its own. A queue is the lanes that a worker takes together.
-QUEUES = {"turns": ("agents",), "deliveries": ("timers", "deliveries", "alerts")}
+QUEUES = {"turns": ("agents",), "deliveries": ("timers", "deliveries", "alerts", "imports")}
 
 work_changed = threading.Event()
 lanes_run_here: set[str] = set()

@@ -11,22 +11,35 @@ from scenarios.knowledge.comparison import titled_rows
 from scenarios.knowledge.edits import Edit, State, is_as_stored, state_before, without_common_rows
 from scenarios.knowledge.periods import ALWAYS, Period
 from scenarios.knowledge.table_rows import normalize_name
-from scenarios.models import Article, KnowledgeBase, KnowledgeChange, KnowledgeChangeFile, KnowledgeFile, Place, Table
+from scenarios.models import (
+    Article,
+    KnowledgeBase,
+    KnowledgeChange,
+    KnowledgeChangeFile,
+    KnowledgeFile,
+    KnowledgeSource,
+    Place,
+    Table,
+)
 
 KEPT_PER_BASE = 100
 
 Content = Article | Table | KnowledgeFile | Place
-Stored = Content | KnowledgeBase
+Stored = Content | KnowledgeBase | KnowledgeSource
 CONTENT_MODELS: tuple[Any, ...] = (Article, Table, KnowledgeFile, Place)
 
-_MODELS: dict[str, Any] = {model._meta.model_name or "": model for model in (*CONTENT_MODELS, KnowledgeBase)}
+_MODELS: dict[str, Any] = {
+    model._meta.model_name or "": model for model in (*CONTENT_MODELS, KnowledgeBase, KnowledgeSource)
+}
 _FIELDS = {
     "article": ("knowledge_base_id", "question", "answer", "phrasings"),
     "table": ("knowledge_base_id", "name", "description", "columns", "rows"),
     "knowledgefile": ("knowledge_base_id", "title", "description", "file_id"),
     "place": ("knowledge_base_id", "title", "description", "address", "position"),
     "knowledgebase": ("slug", "name"),
+    "knowledgesource": ("knowledge_base_id", "name", "is_in_use", "keep_in_step", "pieces", "choices"),
 }
+_ORIGIN = ("source_id", "source_key", "source_place")
 
 
 class UndoResult(NamedTuple):
@@ -38,6 +51,8 @@ def state_of(row: Stored) -> State:
     state = {name: getattr(row, name) for name in _FIELDS[row._meta.model_name or ""]}
     if isinstance(row, KnowledgeBase):
         return state | {"inboxes": sorted(row.inboxes.values_list("pk", flat=True))}
+    if isinstance(row, Article | Table) and row.source_id:
+        state |= {name: getattr(row, name) for name in _ORIGIN}
     return state | (row.period.as_json() if isinstance(row, Article) else {})
 
 
@@ -81,7 +96,11 @@ def make_change(
     change = KnowledgeChange.objects.create(
         knowledge_base_id=base_id, action=action, subject=subject[:500], edits=stored, author=author, made_at=now
     )
-    file_ids = {state.get("file_id") for edit in edits for state in (edit["before"], edit["after"]) if state}
+    states = [state for edit in edits for state in (edit["before"], edit["after"]) if state]
+    source_ids = {edit["id"] for edit in edits if edit["model"] == "knowledgesource"}
+    if source_ids := source_ids | {state["source_id"] for state in states if "source_id" in state}:
+        change.sources.add(*filter(None, source_ids))
+    file_ids = {state.get("file_id") for state in states}
     KnowledgeChangeFile.objects.bulk_create(KnowledgeChangeFile(change=change, file_id=pk) for pk in file_ids if pk)
     return change
 
@@ -170,7 +189,7 @@ def _has_room(edit: Edit, bases: set[int], earlier: Sequence[Edit]) -> bool:
     state = edit["after"]
     if edit["model"] == "knowledgebase":
         contents = (model.objects.filter(knowledge_base=edit["id"]).count() for model in CONTENT_MODELS)
-        return state is not None or sum(contents) == len(earlier)
+        return state is not None or sum(contents) == sum(each["model"] != "knowledgesource" for each in earlier)
     if state is None:
         return True
     if edit["model"] == "table":
@@ -186,6 +205,9 @@ def _write(edit: Edit) -> None:
     model, state = _MODELS[edit["model"]], edit["after"]
     if state is None:
         model.objects.filter(pk=edit["id"]).delete()
+        return
+    if model is KnowledgeSource:  # Its address and its last result are no part of a change.
+        model.objects.filter(pk=edit["id"]).update(**state)
         return
     row = model(pk=edit["id"], **{name: value for name, value in state.items() if name != "inboxes"})
     if model is KnowledgeBase:

@@ -38,6 +38,12 @@ class Comparison:
     removed: list[Difference] = field(default_factory=list)
     unchanged: int = 0
 
+    def include(self, other: "Comparison") -> None:
+        self.added += other.added
+        self.changed += other.changed
+        self.removed += other.removed
+        self.unchanged += other.unchanged
+
     def show(self, before: Shown, after: Shown, *, name: str = "") -> None:
         title, first = next(iter((after or before).items()))
         name = name or first

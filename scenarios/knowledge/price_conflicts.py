@@ -85,10 +85,13 @@ def describe_conflicts(
     return found if len(found) <= _MOST_SHOWN else [*found[:_MOST_SHOWN], _("There are more like these.")]
 
 
+def bases_read_with(base_id: int, *, among: QuerySet[KnowledgeBase]) -> QuerySet[KnowledgeBase]:
+    """The base, and those that share an inbox with it."""
+    return KnowledgeBase.objects.filter(Q(pk=base_id) | Q(inboxes__knowledge=base_id, pk__in=among.values("pk")))
+
+
 def tables_read_with(table: Table, *, among: QuerySet[KnowledgeBase]) -> list[Table]:
-    """The other tables of its base, and of the bases that share an inbox with it."""
-    base_id = table.knowledge_base_id
-    bases = KnowledgeBase.objects.filter(Q(pk=base_id) | Q(inboxes__knowledge=base_id, pk__in=among.values("pk")))
+    bases = bases_read_with(table.knowledge_base_id, among=among)
     return list(Table.objects.filter(knowledge_base__in=bases).exclude(pk=table.pk))
 
 

@@ -1,10 +1,11 @@
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import models
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from plumbing.base_models import Named
-from plumbing.fields import TextListField
+from plumbing.fields import EncryptedUrlField, TextListField
 from scenarios.knowledge.periods import ALWAYS, Period
 
 ENDS_BEFORE_IT_STARTS = _("The last day comes before the first.")
@@ -32,7 +33,67 @@ class KnowledgeBase(Named):
         verbose_name_plural = _("knowledge bases")
 
 
-class Article(Dated):
+class SourceQuerySet(models.QuerySet["KnowledgeSource"]):
+    def in_use(self) -> "SourceQuerySet":
+        return self.filter(is_in_use=True, knowledge_base__in=KnowledgeBase.objects.all())
+
+
+class KnowledgeSource(models.Model):
+    """A file, a pasted text or an address from which articles and tables were taken.
+
+    The row is there before its first import is confirmed, and after its removal for as long as that can be undone. So
+    a stored change refers to it and holds no copy of its address, which may be a secret.
+    """
+
+    knowledge_base = models.ForeignKey(
+        KnowledgeBase, models.DO_NOTHING, db_constraint=False, related_name="sources", editable=False
+    )
+    name = models.CharField(_("name"), max_length=255)  # Never with the secret parts of an address.
+    url = EncryptedUrlField(_("address"), max_length=2000, blank=True, default="")
+    keep_in_step = models.BooleanField(_("keep in step daily"), default=False)
+    is_in_use = models.BooleanField(default=False, editable=False)
+    # By each piece's key, the digests of what was last taken. See `scenarios.knowledge.importing.pieces`.
+    pieces = models.JSONField(default=dict, editable=False)
+    choices = models.JSONField(default=dict, editable=False)  # Where staff corrected how its tables are read.
+    checked_at = models.DateTimeField(null=True, editable=False)  # When it was last read, well or not.
+    error = models.TextField(blank=True, default="", editable=False)  # Why that reading changed nothing.
+
+    objects = SourceQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["pk"]
+        default_permissions = ()  # Those of the articles and tables apply.
+        verbose_name = _("source")
+        verbose_name_plural = _("sources")
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Sourced(models.Model):
+    """What an imported article or table remembers of where it came from."""
+
+    source = models.ForeignKey(KnowledgeSource, models.SET_NULL, null=True, blank=True, editable=False)
+    source_key = models.CharField(max_length=32, blank=True, default="", db_default="", editable=False)
+    # A page's number, or a web page's address without its secret parts.
+    source_place = models.CharField(max_length=500, blank=True, default="", db_default="", editable=False)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def origin(self) -> str:
+        """For staff: "prices.pdf, page 2". Empty for what they typed themselves."""
+        return describe_place(self.source.name, self.source_place) if self.source else ""
+
+
+def describe_place(source_name: str, place: str) -> str:
+    if place.isdecimal():
+        return gettext("%(source)s, page %(page)s") % {"source": source_name, "page": place}
+    return place or source_name
+
+
+class Article(Dated, Sourced):
     knowledge_base = models.ForeignKey(
         KnowledgeBase, models.CASCADE, verbose_name=_("knowledge base"), related_name="articles"
     )
@@ -70,6 +131,7 @@ class KnowledgeChange(models.Model):
     action = models.CharField(max_length=16, choices=Action)
     subject = models.CharField(max_length=500)  # A question, or the name of a table, base or file.
     edits = models.JSONField()  # Each is a `scenarios.knowledge.edits.Edit`.
+    sources = models.ManyToManyField(KnowledgeSource, related_name="changes")  # Kept while it can be undone.
     undoes = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     is_undone = models.BooleanField(default=False)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")

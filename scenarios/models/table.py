@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from plumbing.fields import TextListField
 from scenarios.knowledge.table_rows import Row, normalize_name
-from scenarios.models.knowledge import ENDS_BEFORE_IT_STARTS, KnowledgeBase
+from scenarios.models.knowledge import ENDS_BEFORE_IT_STARTS, KnowledgeBase, Sourced
 from scenarios.text.languages import field_headed
 
 MOST_COLUMNS = 20
@@ -19,7 +19,7 @@ MOST_CHARACTERS = 500_000
 _PROBLEMS_SHOWN = 10
 
 
-class Table(models.Model):
+class Table(Sourced):
     """Rows are kept with their table, since they are edited, searched and restored together."""
 
     knowledge_base = models.ForeignKey(

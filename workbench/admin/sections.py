@@ -67,6 +67,7 @@ def _stopped_experiments(request: HttpRequest) -> int:
 
 
 _CHAT_PAGES = ("workbench:schedule", "workbench:send-template", "workbench:teach-")
+_IMPORTS = ("admin:scenarios_knowledgebase_import", "admin:scenarios_knowledgebase_change_source")
 _EDITOR_PAGES = ("workbench:playground", "workbench:publish", "workbench:suggest", "workbench:draft-")
 
 
@@ -78,6 +79,7 @@ _SWITCH = (Tab(_("Switch the bot on or off"), "workbench:modes", lambda request:
 _KNOWLEDGE = (
     list_tab(content.Article),
     list_tab(content.Table),
+    Tab(_("Files and sites"), "admin:scenarios_knowledgebase_sources", _sees(content.Article, content.Table), _IMPORTS),
     list_tab(content.KnowledgeFile, _("Photos and files")),
     list_tab(content.Place),
     list_tab(content.KnowledgeBase, _("Bases")),

@@ -34,7 +34,14 @@ def price_conflicts_of(table: Table, user: Any) -> list[str]:
 
 def has_permissions_for(user: Any, edits: list[Edit]) -> bool:
     """Whoever may change these things, and could have made these edits, may take them back."""
-    return user.has_perms({f"scenarios.{verb}_{edit['model']}" for edit in edits for verb in ("change", verb_of(edit))})
+    edits = [edit for edit in edits if edit["model"] != "knowledgesource"]
+    needed = {f"scenarios.{verb}_{edit['model']}" for edit in edits for verb in ("change", verb_of(edit))}
+    return user.has_perms(needed) if needed else may_import(user)
+
+
+def may_import(user: Any) -> bool:
+    """Each import also takes the permissions for the edits that it would make."""
+    return any(user.has_perms([f"scenarios.add_{kind}", f"scenarios.change_{kind}"]) for kind in ("article", "table"))
 
 
 def may_undo(user: Any, edits: list[Edit]) -> bool:

@@ -27,7 +27,7 @@ _DATES_HELP = _(
 @admin.register(Article)
 class ArticleAdmin(ContentAdmin):
     introduction = _("The bot looks up prices, hours and rules here. What you save is used at once.")
-    when_empty = _("Add a question that customers often ask, or import a spreadsheet of them.")
+    when_empty = _("Add a question that customers often ask, or press “Add knowledge” and send your files.")
     deletion_effect = _("The bot stops using it at once.")
     list_display = ["question", "short_answer", "knowledge_base"]
     search_fields = ["question", "answer", "phrasings"]
@@ -38,7 +38,7 @@ class ArticleAdmin(ContentAdmin):
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view
         return [
-            path("import/", view(imports.import_articles), name="scenarios_article_import"),
+            path("import/", view(imports.add_knowledge), {"kind": "articles"}, name="scenarios_article_import"),
             path("export/", view(exports.export_articles), name="scenarios_article_export"),
             *super().get_urls(),
         ]

@@ -20,6 +20,7 @@ from plumbing.access import allowed_inbox_ids
 from plumbing.admin.base import folded
 from plumbing.admin.display import link, list_url, page_url
 from plumbing.admin.inbox_choice import InboxChoiceAdmin, InboxChoiceForm, used_in_column
+from scenarios.admin.knowledge import imports, sources
 from scenarios.admin.knowledge.access import changeable_bases, has_permissions_for, may_undo, visible_bases
 from scenarios.admin.knowledge.undoable import AFTER_FIRST_BASE, UndoableAdmin, with_undo_button
 from scenarios.knowledge.changes import CONTENT_MODELS, undo_change
@@ -50,7 +51,7 @@ def recent_changes(request: HttpRequest) -> HttpResponse:
             and (change.knowledge_base_id in changeable or change.knowledge_base_id not in names),
         }
         for change in page
-        if readable.issuperset(edit["model"] for edit in change.edits)
+        if readable.issuperset(edit["model"] for edit in change.edits if edit["model"] != "knowledgesource")
     ]
     context = {**admin.site.each_context(request), "title": gettext("Recent changes"), "page": page, "entries": entries}
     return TemplateResponse(request, "admin/scenarios/knowledge/changes.html", context)
@@ -100,6 +101,10 @@ class KnowledgeBaseAdmin(UndoableAdmin, InboxChoiceAdmin):
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view
         return [
+            path("import/", view(imports.add_knowledge), name="scenarios_knowledgebase_import"),
+            path("import/<uuid:batch>/", view(imports.import_progress), name="scenarios_knowledgebase_import_progress"),
+            path("sources/", view(sources.list_sources), name="scenarios_knowledgebase_sources"),
+            path("sources/<int:pk>/", view(sources.change_source), name="scenarios_knowledgebase_change_source"),
             path("changes/", view(recent_changes), name="scenarios_knowledgebase_changes"),
             path("changes/<int:pk>/undo/", view(undo), name="scenarios_knowledgebase_undo"),
             *super().get_urls(),

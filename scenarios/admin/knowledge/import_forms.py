@@ -1,126 +1,101 @@
-"""The two steps of an import: which file goes where, and how to read it."""
+"""What staff send to be imported, and their answers in the preview."""
 
-from base64 import b64decode, b64encode
+import uuid
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
 from django import forms
 from django.conf import settings
 from django.core.exceptions import ValidationError
-from django.utils import translation
+from django.http import QueryDict
+from django.utils.text import Truncator
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
-from unfold.widgets import UnfoldAdminFileFieldWidget
 
-from plumbing.spreadsheets.reader import LARGEST_FILE, read_sheet
-from plumbing.spreadsheets.sheet import Sheet, SpreadsheetError, normalize_text
-from scenarios.admin.knowledge.access import changeable_bases
-from scenarios.knowledge.importing.layout import Layout, find_layout
-from scenarios.knowledge.importing.sheet_parts import Part
-from scenarios.models import KnowledgeBase
+from plumbing.database import write_transaction
+from plumbing.documents.blocks import DocumentError
+from plumbing.documents.reader import LARGEST_DOCUMENT
+from plumbing.sites.addresses import normalize_address
+from plumbing.spreadsheets.sheet import normalize_text
+from scenarios.knowledge.importing.pending import read_again, start_import
+from scenarios.models import KnowledgeImport
+
+MOST_FILES = 20
+
+_LISTS = ("leave_out", "overwrite")
+_PRESETS = ("kind", "name", "replaces")
 
 
-class FileForm(forms.Form):
-    """Once read, the file travels in a hidden field, so that the server keeps nothing between the steps."""
+class SourceForm(forms.Form):
+    """Files are taken from `files` as they come, since a bad one must not cost the others."""
 
     knowledge_base: Any = forms.ModelChoiceField(None, label=_("Knowledge base"))
-    file = forms.FileField(
-        label=_("File"),
+    url = forms.CharField(
+        label=_("Or the address of your site, a page or a Google sheet"),
         required=False,
-        widget=UnfoldAdminFileFieldWidget({"accept": ".xlsx,.xlsm,.xls,.ods,.csv,.tsv,.txt"}),
-        error_messages={"empty": _("The file is empty.")},
+        max_length=1990,
+        widget=forms.TextInput({"inputmode": "url", "autocapitalize": "none", "spellcheck": "false"}),
     )
-    file_name = forms.CharField(required=False, max_length=255, widget=forms.HiddenInput)
-    content = forms.CharField(required=False, widget=forms.HiddenInput)
+    keep_in_step = forms.BooleanField(label=_("Keep it in step daily"), required=False)
+    text = forms.CharField(label=_("Or paste a text"), required=False, widget=forms.Textarea({"rows": 4}))
+    # Set by the page that led here: how to read a spreadsheet, the table to update, and the source to replace.
+    kind = forms.ChoiceField(choices=[("table", ""), ("articles", "")], required=False, widget=forms.HiddenInput)
+    name = forms.CharField(required=False, max_length=200, widget=forms.HiddenInput)
+    replaces = forms.CharField(required=False, max_length=20, widget=forms.HiddenInput)
 
-    def __init__(self, *args: Any, user: Any, **kwargs: Any) -> None:
+    largest_upload = settings.MAX_UPLOAD_BYTES
+
+    def __init__(self, *args: Any, bases: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.bases = self.fields["knowledge_base"].queryset = changeable_bases(user)  # type: ignore[attr-defined]
-        if len(self.bases) == 1:
-            self.initial["knowledge_base"] = self.bases[0].pk
+        self.fields["knowledge_base"].queryset = bases  # type: ignore[attr-defined]
+        if len(bases) == 1:
+            self.initial["knowledge_base"] = bases[0].pk
+            self.fields["knowledge_base"].widget = forms.HiddenInput()
 
-    def clean(self) -> dict[str, Any]:
-        chosen = self.cleaned_data
-        if upload := chosen.get("file"):
-            content, chosen["file_name"] = upload.read(LARGEST_FILE + 1), normalize_text(upload.name)
-        else:
-            try:
-                content = b64decode(chosen.get("content", ""))
-            except ValueError:
-                content = b""
-        if not content and "file" not in self.errors:
-            self.add_error("file", gettext("Choose a file."))
-        if not self.errors:
-            self._read(content, chosen["knowledge_base"])
-        return chosen
+    @property
+    def uploads(self) -> list[Any]:
+        files: Any = self.files
+        return files.getlist("file") if files else []
 
-    def _read(self, content: bytes, base: KnowledgeBase) -> None:
-        # Numbers are spelled for the customers who will read them.
-        language = base.inboxes.values_list("language", flat=True).first() or translation.get_language()
+    def clean(self) -> None:
+        if not (self.uploads or self.data.get("url", "").strip() or self.data.get("text", "").strip()):
+            raise ValidationError(gettext("Choose a file, give an address or paste a text."))
+        if len(self.uploads) > MOST_FILES:
+            raise ValidationError(gettext("Send up to %(limit)s files at a time.") % {"limit": MOST_FILES})
+
+    def clean_url(self) -> str:
         try:
-            self.sheet = read_sheet(
-                content,
-                language=language or settings.LANGUAGE_CODE,
-                name=self.data.get("sheet", ""),
-                encoding=self.data.get("encoding", ""),
-            )
-        except SpreadsheetError as error:
-            raise ValidationError({"file": str(error)}) from None
-        if not self.sheet.lines and len(self.sheet.all_names) < 2:
-            raise ValidationError({"file": gettext("The file is empty.")})
-        self.cleaned_data["content"] = b64encode(content).decode()
+            return normalize_address(typed) if (typed := self.cleaned_data["url"]) else ""
+        except DocumentError as error:
+            raise ValidationError(str(error)) from None
 
-    def carried(self) -> dict[str, Any]:
-        """What the next step posts back."""
-        chosen = {name: value for name, value in self.cleaned_data.items() if value and name != "file"}
-        return {name: getattr(value, "pk", value) for name, value in chosen.items()}
-
-
-class TableFileForm(FileForm):
-    name = forms.CharField(
-        label=_("Name of the table"),
-        required=False,
-        max_length=200,
-        help_text=_("Leave it empty, and the preview offers the table that has the same items, or a new one."),
-    )
+    def start(self, *, author: Any, now: datetime) -> uuid.UUID:
+        """Returns the batch."""
+        given, batch = self.cleaned_data, uuid.uuid4()
+        base, choices = given["knowledge_base"], {name: given[name] for name in _PRESETS if given[name]}
+        common = {"author": author, "now": now, "batch": batch}
+        for upload in self.uploads:
+            start_import(base, content=upload.read(LARGEST_DOCUMENT + 1), name=upload.name, choices=choices, **common)
+        if given["url"]:
+            start_import(base, url=given["url"], keep_in_step=given["keep_in_step"], choices=choices, **common)
+        if text := normalize_text(given["text"]):
+            name = Truncator(text.partition("\n")[0].strip("#*_ ")).chars(60)
+            start_import(base, content=text.encode(), name=name, choices=choices | {"is_pasted": "yes"}, **common)
+        return batch
 
 
-class Options:
-    """The preview's choices. Those about one sheet, table or row of headings are named after it, and lapse with it."""
-
-    def __init__(self, posted: Any, sheet: Sheet, expected: Sequence[str] = (), parts: Sequence[Part] = ()) -> None:
-        """`parts` are the tables that the sheet holds."""
-        self._posted, self.sheet = posted, sheet
-        self.date_order = order if (order := posted.get("date_order")) in ("day_first", "month_first") else None
-        place = str(sheet.all_names.index(sheet.name) if sheet.name in sheet.all_names else 0)
-        self.parts, self.part_field = parts if len(parts) > 1 else (), f"part-{place}"
-        self.part_number = self._number(self.part_field, default=1) if self.parts else 0  # 0 is the whole sheet.
-        self.part = parts[self.part_number - 1] if 0 < self.part_number <= len(parts) else Part(sheet, "")
-        place += f".{self.part_number}" if self.part_number else ""
-        self.heading_field, self.table_field = f"heading_row-{place}", f"table-{place}"
-        row = self._number(self.heading_field, default=-1)
-        self.layout: Layout = find_layout(self.part.sheet, heading_row=row if row >= 0 else None, expected=expected)
-        self._place = f"{place}-{self.layout.headings.number}"
-        self.replace = posted.get("mode") == "replace"
-
-    def _number(self, name: str, *, default: int) -> int:
-        return int(text) if (text := self._posted.get(name, "")[:7]).isdecimal() else default
-
-    def for_table(self, pk: int | None) -> None:
-        """Choices about columns lapse when another stored table is chosen."""
-        self._place += f"-t{pk}" if pk else ""
-
-    def field(self, name: str) -> str:
-        return f"{name}-{self._place}"
-
-    def answer(self, name: str) -> bool | None:
-        return {"yes": True, "no": False}.get(self._posted.get(self.field(name)))
-
-    def columns(self, guesses: dict[int, str], choices: Any) -> list[dict[str, Any]]:
-        """`choices` gives a column's roles with their titles."""
-        columns = []
-        for column in self.layout.columns:
-            name, offered = f"{self.field('role')}-{column.index}", choices(column)
-            role = self._posted[name] if self._posted.get(name) in offered else guesses[column.index]
-            columns.append({"column": column, "field": name, "choices": offered.items(), "role": role})
-        return columns
+def save_answers(imports: Sequence[KnowledgeImport], posted: QueryDict, *, now: datetime) -> None:
+    """Each field's name starts with its import's id. An empty answer stands for Roteiro's guess."""
+    for pending in imports:
+        prefix = f"{pending.pk}."
+        answers: dict[str, Any] = {
+            name.removeprefix(prefix): posted[name] for name in posted if name.startswith(prefix)
+        } | {name: posted.getlist(prefix + name) for name in _LISTS}
+        encoding = answers.pop("encoding", "")
+        is_respelled = encoding and encoding != pending.choices.get("encoding")
+        pending.choices = {**pending.choices, **answers, **({"encoding": encoding} if encoding else {})}
+        with write_transaction():
+            KnowledgeImport.objects.filter(pk=pending.pk).update(choices=pending.choices)
+        if is_respelled and pending.file_id:
+            read_again(pending, now=now)

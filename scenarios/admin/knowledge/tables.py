@@ -47,7 +47,7 @@ class TableAdmin(ContentAdmin):
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view
         return [
-            path("import/", view(imports.import_table), name="scenarios_table_import"),
+            path("import/", view(imports.add_knowledge), {"kind": "table"}, name="scenarios_table_import"),
             path("<int:pk>/export/", view(exports.export_table), name="scenarios_table_export"),
             *super().get_urls(),
         ]

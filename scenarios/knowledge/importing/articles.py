@@ -1,18 +1,18 @@
-"""Plans an import of articles. An article is known by its question and its dates."""
+"""Reads a sheet of articles. An article is known by its question and its dates."""
 
 import dataclasses
 import re
+from collections.abc import Sequence
 from copy import copy
+from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from plumbing.spreadsheets.sheet import normalize_text
-from scenarios.knowledge.changes import edit_of
-from scenarios.knowledge.comparison import shown_article
 from scenarios.knowledge.export import field_titles
 from scenarios.knowledge.importing.layout import Layout
-from scenarios.knowledge.importing.plan import Item, Plan, pair_items
+from scenarios.knowledge.importing.plan import Item, pair_items
 from scenarios.knowledge.importing.records import DATE_ROLES, SKIP, Record, Records
 from scenarios.knowledge.table_rows import normalize_name
 from scenarios.models import Article, KnowledgeBase
@@ -44,14 +44,20 @@ def guess_article_roles(layout: Layout) -> dict[int, str]:
     return roles
 
 
-def plan_articles(base: KnowledgeBase, records: Records, *, replace: bool) -> Plan:
-    plan = Plan(problems=[*records.problems])
+class ReadArticle(NamedTuple):
+    stored: Article | None  # The one with its question.
+    updated: Article  # That one, keeping what the file has no column for.
+    fresh: Article  # With only what the file gives.
+
+
+def read_articles(
+    base: KnowledgeBase, records: Records, stored: Sequence[Article], *, ignore_dates: bool
+) -> tuple[list[ReadArticle], list[str]]:
+    """The articles, and the problems that forbid importing them."""
     if not {"question", "answer"} <= set(records.roles):
-        plan.problems.insert(0, _("Choose the column with the questions and the column with the answers."))
-        return plan
+        return [], [_("Choose the column with the questions and the column with the answers."), *records.problems]
     if len(records.rows) > MOST_ARTICLES:
-        return Plan(problems=[_("A file may hold up to %(limit)s articles.") % {"limit": MOST_ARTICLES}])
-    stored = list(base.articles.all())
+        return [], [_("A file may hold up to %(limit)s articles.") % {"limit": MOST_ARTICLES}]
     incoming = [Item(normalize_name(row.texts["question"]), row.period, row.texts["answer"]) for row in records.rows]
     pairs = pair_items(
         incoming,
@@ -59,8 +65,9 @@ def plan_articles(base: KnowledgeBase, records: Records, *, replace: bool) -> Pl
             Item(normalize_name(normalize_text(article.question)), article.period, normalize_text(article.answer))
             for article in stored
         ],
-        ignore_dates=replace or set(DATE_ROLES).isdisjoint(records.roles),
+        ignore_dates=ignore_dates or set(DATE_ROLES).isdisjoint(records.roles),
     )
+    articles, problems = [], [*records.problems]
     first_with: dict[object, int] = {}
     for position, (record, item) in enumerate(zip(records.rows, incoming, strict=True)):
         before = stored[pairs[position]] if position in pairs else None
@@ -68,14 +75,13 @@ def plan_articles(base: KnowledgeBase, records: Records, *, replace: bool) -> Pl
         if twin != position and item.name and not before:
             if incoming[twin] != item:
                 problem = _("Row %(row)s has the same question with another answer. Keep only one of them.")
-                plan.problems.append(in_row(record.number, problem % {"row": records.rows[twin].number}))
+                problems.append(in_row(record.number, problem % {"row": records.rows[twin].number}))
             continue
-        after = _updated(copy(before) if before else Article(knowledge_base=base), record, records)
-        plan.problems += [in_row(record.number, problem) for problem in _problems(after)]
-        _add(plan, before, after)
-    for position in sorted(set(range(len(stored))) - set(pairs.values())) if replace else ():
-        _add(plan, stored[position], None)
-    return plan
+        fresh = _updated(Article(knowledge_base=base), record, records)
+        after = _updated(copy(before), record, records) if before else fresh
+        problems += [in_row(record.number, problem) for problem in _problems(after)]
+        articles.append(ReadArticle(before, after, fresh))
+    return articles, problems
 
 
 def _updated(article: Article, record: Record, records: Records) -> Article:
@@ -96,14 +102,7 @@ def _problems(article: Article) -> list[str]:
     if not article.question or not article.answer:
         return [_("The answer is missing.") if article.question else _("The question is missing.")]
     try:
-        article.full_clean(exclude=["knowledge_base"], validate_unique=False)
+        article.full_clean(exclude=["knowledge_base", "source"], validate_unique=False)
     except ValidationError as error:
         return [f"{field_titles()[name]}: {' '.join(messages)}" for name, messages in error.message_dict.items()]
     return []
-
-
-def _add(plan: Plan, before: Article | None, after: Article | None) -> None:
-    edit = edit_of(before, after)
-    plan.show(shown_article(edit["before"]), shown_article(edit["after"]))
-    if edit["before"] != edit["after"]:
-        plan.edits.append(edit)

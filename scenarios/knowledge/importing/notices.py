@@ -43,6 +43,12 @@ def left_out_notices(layout: Layout) -> list[str]:
     ]
 
 
+def merge_notices(layout: Layout) -> list[str]:
+    """A table that is only updated has no place for the file's titles."""
+    notice = _("Row %(row)s is above the headings and is left out: %(text)s")
+    return [notice % {"row": line.number, "text": _summary(line)} for line in layout.above[:5]]
+
+
 def table_notices(before: Table, after: Table, records: Records, prices: Sequence[str]) -> list[str]:
     """`prices` are the names of the columns that hold them."""
     notices = []

@@ -8,7 +8,6 @@ from itertools import islice
 from django.utils.translation import gettext as _
 
 from plumbing.spreadsheets.sheet import normalize_text
-from scenarios.knowledge.changes import edit_of
 from scenarios.knowledge.comparison import row_titles, shown_row
 from scenarios.knowledge.importing.notices import table_notices
 from scenarios.knowledge.importing.plan import Item, Plan, pair_items
@@ -71,8 +70,6 @@ def plan_table(table: Table, records: Records, *, replace: bool) -> Plan:
         plan.problems += _unclear_updates(table, given, records, pairs, rows)
         added = [place for position, place in enumerate(places) if position not in pairs]
         plan.notices += islice(_added_beside(columns, rows, added, left, titles), 3)
-    if (edit := edit_of(table if table.pk else None, after))["before"] != edit["after"]:
-        plan.edits.append(edit)
     return plan
 
 

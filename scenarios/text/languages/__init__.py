@@ -143,6 +143,11 @@ def stands_for_a_price(text: str) -> bool:
     return len("".join(said)) < 3 or any((word,) in _column_words("instead_of_price") for word in said)
 
 
+def is_title_of_questions(heading: str) -> bool:
+    """As "Frequently asked questions" is."""
+    return tuple(word for word in words(heading) if word != "faq") in {(), *_column_words("over_questions")}
+
+
 @cache
 def _column_words(kind: str) -> frozenset[Phrase]:
     return frozenset(phrase for code in LANGUAGES for phrase in _load(code).columns.get(kind, ()))

@@ -4,11 +4,15 @@ from datetime import date
 from html import unescape
 
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db.models import Q
 from openpyxl import Workbook
 
 from plumbing.admin.display import list_url
+from plumbing.jobs.queue import run_due_jobs
+from scenarios.knowledge.importing.pending import READ_JOB
 from scenarios.knowledge.periods import Period
 from scenarios.knowledge.table_rows import Row
+from scenarios.models import KnowledgeBase
 from tests.workbench.admin.pages import _Form
 
 JANUARY = Period(date(2031, 1, 1), date(2031, 1, 31))
@@ -54,12 +58,27 @@ def workbook(arrange=None, **sheets):
 
 
 def preview(client, model, base, content, file_name="lista.csv", **fields):
+    """`model` is `KnowledgeBase` for the page that takes anything, or the kind that a spreadsheet is to be read as."""
     file = SimpleUploadedFile(file_name, content if isinstance(content, bytes) else content.encode())
-    return client.post(list_url(model, "import"), {"knowledge_base": base.pk, "file": file, **fields})
+    return send(client, base, list_url(model, "import"), file=file, **fields)
+
+
+def send(client, base, address="", **fields):
+    address = address or list_url(KnowledgeBase, "import")
+    return _once_read(client, client.post(address, {"knowledge_base": base.pk, **fields}))
+
+
+def _once_read(client, response):
+    run_due_jobs(only=Q(kind=READ_JOB))
+    return client.get(response.url, follow=True) if response.status_code == 302 else response
 
 
 def choose(client, page, **choices):
-    return client.post(page.request["PATH_INFO"], _Form(page.text).values | choices, follow=True)
+    """A choice answers each question whose name ends with it."""
+    values, names = _Form(page.text).values, re.findall(r'name="([\w.-]+)"', page.text)
+    for choice, answer in choices.items():
+        values |= dict.fromkeys([name for name in names if name.endswith(f".{choice}")] or [choice], answer)
+    return _once_read(client, client.post(page.wsgi_request.get_full_path(), values))
 
 
 def confirm(client, page, **choices):
