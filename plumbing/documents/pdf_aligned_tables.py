@@ -28,7 +28,7 @@ def split_aligned_tables(lines: list[TextLine], body: Style) -> list[TextLine | 
             continue
         last = _last_row(lines, index, body)
         rows = [line for line in lines[index : last + 1] if len(line.spans) > 1]
-        if len(rows) > 1 or any(span.is_figure for span in rows[0].spans) or lines[index].is_bold:
+        if _is_table(rows):
             start, end = _widen(lines, index, last, done)
             table = _read_table(_without_repeated_headings(lines[start : end + 1]))
             table.is_at_top = not start or lines[start - 1].region != lines[start].region
@@ -36,6 +36,14 @@ def split_aligned_tables(lines: list[TextLine], body: Style) -> list[TextLine | 
             done, last = end + 1, end
         index = last + 1
     return items + lines[done:]
+
+
+def _is_table(rows: list[TextLine]) -> bool:
+    """A line or two of prose may have wide spaces too."""
+    if len(rows) > 2 or any(map(_has_figure, rows)):
+        return True
+    widest = max((after.left - before.right) / row.style.size for row in rows for before, after in pairwise(row.spans))
+    return len(rows) == 2 and widest > 1.5
 
 
 def _gap(above: TextLine, below: TextLine) -> float:

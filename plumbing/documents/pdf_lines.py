@@ -165,12 +165,12 @@ def _split_spans(words: list[Word]) -> list[Span]:
                 dot.is_leader = True
     if words[0].text == UNREADABLE and len(words) > 1:  # A bullet from a font of symbols.
         words[0].text = "•"
-    stretched = _stretched_spaces(words)
+    unparted = _stretched_spaces(words) | ({1} if BULLET.fullmatch(words[0].text) else set())
     spans: list[Span] = []
     for index, word in enumerate(words):
         if word.is_leader:
             continue
-        if not index or words[index - 1].is_leader or (index not in stretched and _is_parted(spans[-1], word)):
+        if not index or words[index - 1].is_leader or (index not in unparted and _is_parted(spans[-1], word)):
             spans.append(Span([]))
         spans[-1].words.append(word)
     return spans

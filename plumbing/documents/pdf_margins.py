@@ -67,6 +67,9 @@ def _keys(line: TextLine, number: int, pages: Sequence[Drawing]) -> Iterator[tup
     """Equal for lines in the same place that differ only in a number that counts the pages."""
     place = round(_edge_distance(line, pages[number - 1]) / 6)
     yield place, line.text
+    for span in (line.spans[0], line.spans[-1]):  # Beside it may be the name of the chapter.
+        if found := _NUMBER_ALONE.fullmatch(span.text):
+            yield place, f"#{int(found[1][:9]) - number}#{round(span.right / 20)}"
     if line.is_bold and line.text[:1].isalpha():  # Such as a numbered heading at the top of each page.
         return
     for found in re.finditer(r"(?<![\d.,])\d{1,4}(?![\d.,])", line.text):

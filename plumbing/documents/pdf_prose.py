@@ -69,9 +69,9 @@ def _is_wrapped(above: TextLine, below: TextLine) -> bool:
 
 def _is_same_block(above: TextLine, below: TextLine, body: Style, leading: float) -> bool:
     size = below.style.size
-    if abs(above.style.size - size) > 0.06 * size:
-        return False
     is_mid_sentence = _is_wrapped(above, below) and not _SENTENCE_END.search(above.text)
+    if abs(above.style.size - size) > (0.12 if is_mid_sentence else 0.06) * size:
+        return False
     if _stands_out(above, body) != _stands_out(below, body) and not (is_mid_sentence and below.text[0].islower()):
         return False
     if above.region != below.region:

@@ -256,3 +256,16 @@ def test_no_figure_is_lost_however_a_page_is_strewn(seed):
 
     found = str(outline(*pages))
     assert [figure for figure in figures if figure not in found] == []
+
+
+def test_page_numbers_may_start_after_a_cover_and_stand_beside_a_chapters_name():
+    pages = [
+        row(40, name, str(number)) + text(50, 90, f"{name} cost $9.")
+        for number, name in enumerate(["Rooms", "Pets"], 1)
+    ]
+    assert outline(text(50, 300, "Welcome."), *pages) == ["Welcome.", "Rooms cost $9.", "Pets cost $9."]
+
+
+def test_a_list_whose_items_start_with_figures_is_no_table():
+    page = row(200, "•", "10% off in May", xs=(50, 70)) + row(214, "•", "5% off in June", xs=(50, 70))
+    assert outline(page) == ["• 10% off in May\n• 5% off in June"]
