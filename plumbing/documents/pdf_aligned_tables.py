@@ -324,7 +324,10 @@ def _row_starts(lines: list[TextLine], placed: list[dict[int, Span]]) -> list[in
     for index, (before, line) in enumerate(pairwise(lines), 1):
         if before.region != line.region:
             is_remainder = _is_remainder(line, [lines[anchor] for anchor in anchors[-3:]] or lines)
-            starts = starts - {index} if is_remainder else starts | {index}
+            cut = placed[max((start for start in starts if start < index), default=0) : index]
+            rest = range(index, min((start for start in starts if start > index), default=len(lines)))
+            lacks_name = all(0 not in spans for spans in cut) and not any(other in anchors for other in rest)
+            starts = starts - {index} if is_remainder or lacks_name else starts | {index}
     for above, below in pairwise(anchors):
         between = range(above + 1, below + 1)
         # A figure alone, right under another, is in the same cell.

@@ -81,7 +81,8 @@ def _drawn_in_turn(gutter: float, run: list[TextLine], rules: list[Rule]) -> lis
     for pair in pairwise(turns):
         first, second = ({index for index, _span in turn} for turn in pair)
         spans = [[span for _index, span in turn] for turn in pair]
-        may_be_a_row = len(turns) > 3 or any(span.is_figure and span.has_price for span in spans[0] + spans[1])
+        is_priced = [any(span.is_figure and span.has_price for span in side) for side in spans]
+        may_be_a_row = len(turns) > 3 or is_priced[0] != is_priced[1]
         fewest = 7 if may_be_a_row and not _have_titles(*spans) else 2
         if min(max(first), max(second)) <= max(min(first), min(second)) or min(len(first), len(second)) < fewest:
             continue

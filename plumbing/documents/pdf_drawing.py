@@ -203,7 +203,7 @@ def _without_overprint(glyphs: list[_Glyph]) -> list[_Glyph]:
 def _split_runs(glyphs: list[_Glyph], turn: int) -> Iterator[tuple[list[_Glyph], bool]]:
     """Letters that were drawn one after another with no space, and whether a space came before them."""
     run: list[_Glyph] = []
-    follows_space = False
+    follows_space, space_y = False, 0.0
     for glyph in glyphs:
         if glyph.turn != turn:  # Sideways text, such as a column's heading, stays in one piece.
             last = run[-1] if run else None
@@ -220,8 +220,9 @@ def _split_runs(glyphs: list[_Glyph], turn: int) -> Iterator[tuple[list[_Glyph],
             yield run, follows_space
             run, follows_space = [], False
         if glyph.text.isspace() and not run:
-            follows_space = True
+            follows_space, space_y = True, glyph.y
         else:
+            follows_space &= bool(run) or abs(glyph.y - space_y) < 0.5 * glyph.style.size
             run.append(glyph)
     if run:
         yield run, follows_space

@@ -23,6 +23,13 @@ def remove_margins(pages: Sequence[Drawing], body_size: float) -> list[str]:
         for number, sides in enumerate(edges, 1)
         for key in {key for lines in sides for line in lines[:_MOST_LINES] for key in _keys(line, number, pages)}
     )
+    set_off = {  # On any page.
+        line.text
+        for page, sides in zip(pages, edges, strict=True)
+        for lines in sides
+        for index, line in enumerate(lines[:_MOST_LINES])
+        if _is_set_off(line, lines[index + 1 :], page)
+    }
     for number, (page, sides) in enumerate(zip(pages, edges, strict=True), 1):
         gone: set[int] = set()
         for lines in sides:
@@ -38,7 +45,7 @@ def remove_margins(pages: Sequence[Drawing], body_size: float) -> list[str]:
                 is_small_print = _edge_distance(line, page) < 26 and line.style.size < body_size
                 if not (is_numbered or is_small_print or repeats >= max(2, 0.4 * len(pages))):
                     break
-                if is_numbered or _is_set_off(line, lines[index + 1 :], page):
+                if is_numbered or line.text in set_off:
                     count = index + 1
             for line in lines[:count]:
                 gone.update(map(id, line.words))
@@ -94,6 +101,8 @@ def _is_set_off(line: TextLine, inner: list[TextLine], page: Drawing) -> bool:
         rule.start < top and rule.end > bottom and line.left < rule.position < line.right for rule in page.verticals
     ):
         return False
+    if inner[0].style.size > 1.2 * line.style.size and len(inner[0].spans) == 1:
+        return True
     gap = max(inner[0].top - line.bottom, line.top - inner[0].bottom)
     is_row = len(line.spans) > 1 and any(len(other.spans) > 1 for other in inner[:3])
     is_small = line.style.size < inner[0].style.size and not line.is_bold

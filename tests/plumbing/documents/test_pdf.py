@@ -269,3 +269,9 @@ def test_page_numbers_may_start_after_a_cover_and_stand_beside_a_chapters_name()
 def test_a_list_whose_items_start_with_figures_is_no_table():
     page = row(200, "•", "10% off in May", xs=(50, 70)) + row(214, "•", "5% off in June", xs=(50, 70))
     assert outline(page) == ["• 10% off in May\n• 5% off in June"]
+
+
+def test_a_price_at_the_end_of_a_page_finds_its_name_on_the_next():
+    first = row(660, "Cut", "$30", "$35") + row(680, "Shave", "$20", "$25") + row(700, "", "$90", "$95")
+    second = row(150, "Dye") + row(170, "Wash", "$10", "$15")
+    assert outline(first, second)[0][2:] == [["Dye", "$90", "$95"], ["Wash", "$10", "$15"]]
