@@ -71,7 +71,7 @@ def alarms_affecting(inbox_ids: Collection[int] | None) -> QuerySet[Alarm]:
 
 def with_subject_names(alarms: QuerySet[Alarm]) -> QuerySet[Alarm]:
     """Adds `subject_name`, so that staff read a name instead of a slug."""
-    subjects = [
+    subjects: list[tuple[Q, type[Model]]] = [
         (~Q(kind__in=Alarm.NOT_ABOUT_AN_INBOX), Inbox),
         (Q(kind__in=Alarm.ABOUT_A_PROVIDER), Provider),
         (Q(kind=Alarm.Kind.AGENT), Agent),

@@ -33,6 +33,7 @@ class InboxForm(SecretsForm):
         help_texts = {
             "mode": _("Start with drafts to read what the bot would say before any customer does."),
             "language": _("The language that your customers write in."),
+            "triage_label": _("Marks the conversations that wait for a person. Leave it empty for the standard one."),
             "reminder_template": _(
                 "An approved template with one blank, which takes the reminder's text once the 24-hour window has "
                 "closed. With none, those reminders go to staff."
