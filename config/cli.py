@@ -21,7 +21,7 @@ from plumbing.database import has_tables
 from plumbing.outages import is_disk_full
 
 # Only these may create a database.
-SETS_UP = {"serve", "worker", "load", "apikey create", "createsuperuser", "loaddata"}
+SETS_UP = {"serve", "worker", "load", "knowledge import", "apikey create", "createsuperuser", "loaddata"}
 MAKES_ITS_OWN_TABLES = {"migrate", "restore"}
 # Where there is no database, these fail: they were probably run in the wrong folder.
 NEEDS_DATABASE = {
@@ -47,6 +47,7 @@ Usage: roteiro COMMAND [options]
   worker [--queues turns,deliveries]     Do background work, beside other processes
   load FILE [--dry-run] [--force]        Apply a configuration file
   dump                                   Print the configuration, without secrets
+  knowledge import SOURCE --base SLUG    Import a file or a web address; takes --dry-run
   rehearse [SCENARIO...] [--json]        Run the rehearsals; exit with 1 unless all pass
   evaluate WHAT FILE [--json]            Try labelled cases: replies, routing or requests
   sendalerts                             Send the alerts that are due, from cron

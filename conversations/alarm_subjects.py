@@ -8,11 +8,12 @@ from django.utils import timezone
 
 from conversations.alarms import clear_alarm
 from conversations.models import Agent, Alarm, Inbox
-from scenarios.models import Provider
+from scenarios.models import KnowledgeBase, Provider
 
 _ALARMS_ABOUT: dict[Any, Q] = {
     Provider: Q(kind__in=Alarm.ABOUT_A_PROVIDER),
     Agent: Q(kind=Alarm.Kind.AGENT),
+    KnowledgeBase: Q(kind=Alarm.Kind.SOURCE),
     Inbox: ~Q(kind__in=Alarm.NOT_ABOUT_AN_INBOX),
 }
 
@@ -39,6 +40,7 @@ def _clear_orphaned_alarms(**signal: Any) -> None:
     subjects = [
         (_ALARMS_ABOUT[Agent], Agent.objects.all()),
         (_ALARMS_ABOUT[Inbox], Inbox.objects.all()),
+        (_ALARMS_ABOUT[KnowledgeBase], KnowledgeBase.objects.all()),
         (Q(kind=Alarm.Kind.EMBEDDING), providers.exclude(embedding_model="")),
         (_ALARMS_ABOUT[Provider] & ~Q(kind=Alarm.Kind.EMBEDDING), providers.with_chat_model()),
     ]

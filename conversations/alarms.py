@@ -14,7 +14,7 @@ from plumbing.outages import storage_problem
 from plumbing.prepared import prepared
 from plumbing.registry import Registry
 from plumbing.text import storable
-from scenarios.models import CustomTool, Provider
+from scenarios.models import CustomTool, KnowledgeBase, Provider
 from scenarios.tools.definitions import TOOLS
 
 logger = logging.getLogger(__name__)
@@ -64,6 +64,7 @@ def alarms_affecting(inbox_ids: Collection[int] | None) -> QuerySet[Alarm]:
         | Q(kind=Alarm.Kind.TOOL, subject__in=tools.values("slug"))
         | Q(kind=Alarm.Kind.TOOL, subject__in=list(TOOLS))
         | (~Q(kind__in=Alarm.NOT_ABOUT_AN_INBOX) & Q(subject__in=slugs))
+        | Q(kind=Alarm.Kind.SOURCE, subject__in=KnowledgeBase.objects.filter(inboxes__in=inbox_ids).values("slug"))
         | Q(kind=Alarm.Kind.AGENT, subject__in=agents.values("slug"))
         | Q(kind__in=Alarm.ABOUT_A_PROVIDER, subject__in=Provider.objects.filter(providers).values("slug"))
     )

@@ -12,6 +12,7 @@ class ConversationsConfig(AppConfig):
         from conversations.engine.jobs import register_jobs
         from conversations.models.agent import find_agents_needing_model
         from conversations.orphaned_rows import watch_inbox_links
+        from conversations.source_updates import register_update_job
         from conversations.tools.builtin import BUILTIN_TOOLS
         from scenarios.models.provider import AGENTS_NEEDING_MODEL
         from scenarios.tools.definitions import TOOLS
@@ -19,6 +20,7 @@ class ConversationsConfig(AppConfig):
         AGENT_KINDS.register("llm", llm.KIND)
         AGENT_KINDS.register("faq", faq.KIND)
         register_jobs()
+        register_update_job()
         watch_alarm_subjects()
         watch_inbox_links()
         for tool in BUILTIN_TOOLS:

@@ -16,6 +16,7 @@ class Scope(models.TextChoices):
     CONVERSATIONS_WRITE = "conversations:write", _("Read and act on conversations, and pause the bot")
     SCENARIOS_READ = "scenarios:read", _("Read scenarios and experiments")
     SCENARIOS_WRITE = "scenarios:write", _("Read, change and publish scenarios and experiments")
+    KNOWLEDGE_WRITE = "knowledge:write", _("Import knowledge")
     PRIVACY = "privacy", _("Export and erase a contact's data")
     METRICS = "metrics", _("Read the server's metrics")
 

@@ -11,6 +11,8 @@ from conversations.alarms import alarms_affecting, clear_alarm, with_subject_nam
 from conversations.models import Alarm, Inbox
 from plumbing.access import allowed_inbox_ids, is_limited, may_affect
 from plumbing.admin.base import PostAction, RecordAdmin
+from scenarios.admin.knowledge.access import changeable_bases, may_import
+from scenarios.models import KnowledgeSource
 
 _MOST_IN_THE_BANNER = 5
 
@@ -25,6 +27,8 @@ def is_theirs_to_fix(user: Any, alarm: Alarm) -> bool:
         return True
     if alarm.kind == Alarm.Kind.AGENT:
         inboxes = Inbox.objects.filter(agent__slug=alarm.subject)
+    elif alarm.kind == Alarm.Kind.SOURCE:
+        inboxes = Inbox.objects.filter(knowledge__slug=alarm.subject)
     elif alarm.kind in Alarm.NOT_ABOUT_AN_INBOX:
         return False
     else:
@@ -39,6 +43,9 @@ def banner_alarms(request: HttpRequest) -> list[dict[str, Any]]:
         may_open = pages.has_view_permission(request) and is_theirs_to_fix(request.user, alarm)
         may_dismiss = may_open and pages.may(request, "change")
         shown.append({"alarm": alarm, "cause": _explain_cause(alarm), "may_open": may_open, "may_dismiss": may_dismiss})
+        if alarm.kind == Alarm.Kind.SOURCE and may_import(request.user):
+            bases = changeable_bases(request.user).filter(slug=alarm.subject)
+            shown[-1]["source"] = KnowledgeSource.objects.failing().filter(knowledge_base__in=bases).first()
     return shown
 
 

@@ -19,6 +19,7 @@ class Alarm(models.Model):
         TOOL = "tool", _("A tool keeps failing")
         CHANNEL = "channel", _("Messages are not reaching a channel")
         DISCONNECTED = "disconnected", _("An inbox's phone is disconnected, so no message arrives or leaves")
+        SOURCE = "source", _("Knowledge could not be updated from its address")
         BUDGET = "budget", _("The bot has reached its daily limit, so customers go to a person")
         BUG = "bug", _("Roteiro had an internal error")
         ALERTS = "alerts", _("Alerts are not reaching someone")
@@ -28,7 +29,7 @@ class Alarm(models.Model):
 
     ABOUT_A_PROVIDER = (Kind.PROVIDER, Kind.CHECKER, Kind.TRUNCATION, Kind.EMBEDDING)
     # Any other kind is about one inbox, and has its slug as the subject.
-    NOT_ABOUT_AN_INBOX = (*ABOUT_A_PROVIDER, Kind.AGENT, Kind.TOOL, Kind.BUG, Kind.ALERTS)
+    NOT_ABOUT_AN_INBOX = (*ABOUT_A_PROVIDER, Kind.AGENT, Kind.TOOL, Kind.BUG, Kind.ALERTS, Kind.SOURCE)
 
     kind = models.CharField(_("problem"), max_length=16, choices=Kind)
     subject = models.CharField(_("where"), max_length=64)  # A slug, or the part of Roteiro that failed.

@@ -38,10 +38,11 @@ class BoundedJSONParser(BaseParser):
 
 
 class AlwaysJSON(BaseContentNegotiation):
-    """The API speaks only JSON, so a forgotten Content-Type or Accept header is no error."""
+    """The API speaks JSON unless a view also takes a form, so a forgotten Content-Type or Accept is no error."""
 
     def select_parser(self, request: Request, parsers: Iterable[BaseParser]) -> BaseParser:
-        return next(iter(parsers))
+        first, *others = parsers
+        return next((parser for parser in others if request.content_type.startswith(parser.media_type)), first)
 
     def select_renderer(
         self, request: Request, renderers: Iterable[BaseRenderer], format_suffix: str | None = None

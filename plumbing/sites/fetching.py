@@ -1,6 +1,5 @@
 """Fetches what an address stands for: a file, a shared Google file, or a page with the pages below it."""
 
-import hashlib
 import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -19,7 +18,8 @@ from plumbing.sites.addresses import Scope, is_sign_in_page, names_file, normali
 from plumbing.sites.client import MOST_BYTES, MOST_SECONDS, FetchError, RobotsRefusal, SiteClient
 from plumbing.sites.google import google_download_address
 from plumbing.sites.hints import canonical_address, sitemap_addresses
-from plumbing.sites.pages import Page, block_key, drop_repeated_blocks
+from plumbing.sites.pages import Page, content_digest, drop_repeated_blocks
+from plumbing.url_secrets import mask_url
 
 MOST_PAGES = 50
 
@@ -110,7 +110,7 @@ class _Crawl:
         self._client, self._scope, self._language = client, scope, language
         self._waiting: dict[str, str] = {}  # Addresses, by their keys.
         self._visited = {page_key(scope.url)}
-        self._contents: set[bytes] = set()
+        self._contents: set[str] = set()
         self._web_pages: list[Page] = []
         self._other_pages: list[Page] = []  # Files, and what failed.
         self._notices: list[str] = []
@@ -193,8 +193,7 @@ class _Crawl:
         except DocumentError as error:
             self._add_failure(url, error)
             return
-        content = hashlib.sha256(repr([block_key(block) for block in document.blocks]).encode()).digest()
-        if content not in self._contents:
+        if (content := content_digest([Page(url, document)])) not in self._contents:
             self._contents.add(content)
             (self._web_pages if is_html else self._other_pages).append(Page(url, document))
 
@@ -221,6 +220,6 @@ class _Crawl:
         self._waiting.pop(page_key(url), None)
 
     def _add_failure(self, url: str, error: DocumentError) -> None:
-        notice = _("%(address)s was not read. %(reason)s") % {"address": url, "reason": error}
+        notice = _("%(address)s was not read. %(reason)s") % {"address": mask_url(url), "reason": error}
         is_temporary = isinstance(error, FetchError) and error.is_temporary
         self._other_pages.append(Page(url, Document(notices=[notice]), has_failed=True, may_work_later=is_temporary))

@@ -1,5 +1,6 @@
 """A document with its address, and the removal of what a site repeats on its pages."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
@@ -24,8 +25,8 @@ def drop_repeated_blocks(pages: Sequence[Page]) -> list[Page]:
     """
     if len(pages) < 2:
         return list(pages)
-    counts = Counter(key for page in pages for key in set(map(block_key, page.document.blocks)))
-    repeated = {key for key in map(block_key, pages[0].document.blocks) if counts[key] >= _SHARE_OF_PAGES * len(pages)}
+    counts = Counter(key for page in pages for key in set(map(_block_key, page.document.blocks)))
+    repeated = {key for key in map(_block_key, pages[0].document.blocks) if counts[key] >= _SHARE_OF_PAGES * len(pages)}
     return [
         pages[0],
         *(
@@ -35,7 +36,13 @@ def drop_repeated_blocks(pages: Sequence[Page]) -> list[Page]:
     ]
 
 
-def block_key(block: Block) -> Hashable:
+def content_digest(pages: Sequence[Page]) -> str:
+    """Of the words alone, and in any order of the pages."""
+    texts = sorted(repr(list(map(_block_key, page.document.blocks))) for page in pages if page.document.blocks)
+    return hashlib.sha256(repr(texts).encode()).hexdigest()
+
+
+def _block_key(block: Block) -> Hashable:
     if isinstance(block, Grid):
         return tuple(tuple(line.texts) for line in block.sheet.lines)
     return type(block), block.text
@@ -49,7 +56,7 @@ def _without(blocks: Sequence[Block], repeated: set[Hashable]) -> list[Block]:
         if isinstance(block, Heading):
             is_needed = bool(kept) and not (isinstance(kept[-1], Heading) and kept[-1].level <= block.level)
         else:
-            is_needed = isinstance(before, Heading) and before.level > 1 and block_key(before) not in repeated
-        if is_needed or block_key(block) not in repeated:
+            is_needed = isinstance(before, Heading) and before.level > 1 and _block_key(before) not in repeated
+        if is_needed or _block_key(block) not in repeated:
             kept.append(block)
     return kept[::-1]

@@ -207,7 +207,9 @@ def _write(edit: Edit) -> None:
         model.objects.filter(pk=edit["id"]).delete()
         return
     if model is KnowledgeSource:  # Its address and its last result are no part of a change.
-        model.objects.filter(pk=edit["id"]).update(**state)
+        for source in model.objects.filter(pk=edit["id"]):
+            vars(source).update(state)
+            source.save(update_fields=state)
         return
     row = model(pk=edit["id"], **{name: value for name, value in state.items() if name != "inboxes"})
     if model is KnowledgeBase:

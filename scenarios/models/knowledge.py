@@ -37,6 +37,9 @@ class SourceQuerySet(models.QuerySet["KnowledgeSource"]):
     def in_use(self) -> "SourceQuerySet":
         return self.filter(is_in_use=True, knowledge_base__in=KnowledgeBase.objects.all())
 
+    def failing(self) -> "SourceQuerySet":
+        return self.in_use().filter(keep_in_step=True).exclude(error="")
+
 
 class KnowledgeSource(models.Model):
     """A file, a pasted text or an address from which articles and tables were taken.
@@ -56,6 +59,8 @@ class KnowledgeSource(models.Model):
     pieces = models.JSONField(default=dict, editable=False)
     choices = models.JSONField(default=dict, editable=False)  # Where staff corrected how its tables are read.
     checked_at = models.DateTimeField(null=True, editable=False)  # When it was last read, well or not.
+    # Of what was last accepted from it. An Undo leaves this, so the daily update does not redo the same change.
+    content_digest = models.CharField(max_length=64, blank=True, default="", editable=False)
     error = models.TextField(blank=True, default="", editable=False)  # Why that reading changed nothing.
 
     objects = SourceQuerySet.as_manager()

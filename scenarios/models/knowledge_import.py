@@ -29,6 +29,9 @@ class KnowledgeImport(models.Model):
     error = models.TextField(blank=True)
     pages = models.JSONField(default=list)  # Each is a `Page`, without the secret parts of its address.
     choices = models.JSONField(default=dict)  # What staff have answered in the preview.
+    # Of one that came by the API, and has no preview. See `scenarios.knowledge.importing.unattended`.
+    options = models.JSONField(null=True)
+    result = models.JSONField(null=True)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
     started_at = models.DateTimeField()
 

@@ -63,6 +63,8 @@ def find_recovery(alert: Alert) -> Situation | None:
 
 
 def _page_of(alarm: Alarm) -> str:
+    if alarm.kind == Alarm.Kind.SOURCE:  # Whoever looks after the knowledge may be no administrator.
+        return reverse("admin:scenarios_knowledgebase_sources")
     return reverse("admin:conversations_alarm_change", args=[alarm.pk])
 
 

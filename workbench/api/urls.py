@@ -1,6 +1,7 @@
 from django.urls import path
 from rest_framework.routers import SimpleRouter
 
+from workbench.api.knowledge import ImportStatusView, start_import_view
 from workbench.api.scenarios import PublishView, ScenarioViewSet
 from workbench.evaluation.api import CheckView
 from workbench.experiments.api import ExperimentViewSet
@@ -13,6 +14,8 @@ router.register("experiments", ExperimentViewSet)
 
 urlpatterns = [
     path("check", CheckView.as_view()),
+    path("knowledge/<slug:base>/imports", start_import_view),
+    path("knowledge/<slug:base>/imports/<uuid:batch>", ImportStatusView.as_view(), name="knowledge-import-status"),
     path("scenarios/<slug:slug>/publish", PublishView.as_view()),
     *privacy_routes,
     *suggestion_routes,

@@ -34,6 +34,7 @@ def blank_alarms(conversation: Conversation, attempts: QuerySet[Attempt], delive
         Alarm.Kind.DISCONNECTED,
         Alarm.Kind.EXPERIMENT,
         Alarm.Kind.FILES,
+        Alarm.Kind.SOURCE,
         Alarm.Kind.UNNAMED_TURN,
         Alarm.Kind.STRAY_REPLY,
     )

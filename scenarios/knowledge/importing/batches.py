@@ -91,7 +91,7 @@ def confirm_batch(
         names = ", ".join(str(each.pending) for each in plan.ready if each.plan.edits)
         change = import_knowledge(lambda: plan, digest=digest, base=base, file_name=names, author=author, now=now)
         for each in plan.ready:
-            record_result(each.source, now=now)
+            record_result(each.source, content_digest=each.plan.content_digest, now=now)
         KnowledgeImport.objects.filter(pk__in=[each.pending.pk for each in plan.ready]).defer("pages").delete()
     return change
 

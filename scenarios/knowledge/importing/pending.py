@@ -3,6 +3,7 @@
 import time
 import uuid
 from collections.abc import Callable, Mapping
+from dataclasses import asdict
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -21,8 +22,10 @@ from plumbing.jobs.queue import JOB_KINDS, JobKind, Lease, schedule
 from plumbing.sites.pages import Page
 from plumbing.spreadsheets.sheet import normalize_text
 from plumbing.url_secrets import mask_url
+from scenarios.knowledge.changes import lock_bases
 from scenarios.knowledge.importing.source_names import name_of_address
 from scenarios.knowledge.importing.sources import language_of
+from scenarios.knowledge.importing.unattended import ImportOptions, import_unattended
 from scenarios.models import KnowledgeBase, KnowledgeImport, KnowledgeSource
 
 READ_JOB, SWEEP_JOB = "read_import", "sweep_imports"
@@ -50,10 +53,12 @@ def start_import(
     now: datetime,
     batch: uuid.UUID | None = None,
     choices: Mapping[str, str] | None = None,
+    options: ImportOptions | None = None,
 ) -> KnowledgeImport:
     """Takes a file's content and name, or an address. Call it outside a transaction.
 
     What cannot be read does not raise, but ends as a failed import. Those of one `batch` are previewed together.
+    With `options` there is no preview: it is imported as soon as it has been read.
     """
     file, error = None, ""
     if content is not None and len(content) > LARGEST_DOCUMENT:
@@ -77,6 +82,7 @@ def start_import(
             status=Status.FAILED if error else Status.READING,
             error=error,
             choices=dict(choices or {}),
+            options=asdict(options) if options else None,
             author=author,
             started_at=now,
         )
@@ -118,8 +124,12 @@ def read_import(lease: Lease) -> None:
     result: dict[str, Any]
     with translation.override(pending.language or None):
         try:
-            pages = [[mask_url(page.url), page.document.to_json(), page.has_failed] for page in _read(pending, report)]
-            result = {"status": Status.READ, "pages": pages}
+            pages = _read(pending, report)
+            if pending.options:
+                _import_at_once(pending, pages, ImportOptions(**pending.options))
+                return
+            stored = [[mask_url(page.url), page.document.to_json(), page.has_failed] for page in pages]
+            result = {"status": Status.READ, "pages": stored}
         except DocumentError as error:
             result = {"status": Status.FAILED, "error": str(error)}
         except StorageError:
@@ -149,6 +159,20 @@ def _read(pending: KnowledgeImport, report: Callable[[int, int], None]) -> list[
     release_connection()
     name = pending.source.name
     return [Page("", read_document(content, language=language, name=name, encoding=encoding, on_progress=report))]
+
+
+def _import_at_once(pending: KnowledgeImport, pages: list[Page], options: ImportOptions) -> None:
+    source, base = pending.source, pending.knowledge_base
+    reading = KnowledgeImport.objects.filter(pk=pending.pk, status=Status.READING)
+    with write_transaction(may_be_slow=True):
+        lock_bases([base.pk])
+        if not reading.exists():  # Another run has finished it, or the base is gone.
+            return
+        report = import_unattended(base, pages, options, name=source.name, url=source.url, now=timezone.now())
+        if report.problems:
+            reading.update(status=Status.FAILED, error="\n".join([*report.problems, *report.notices]))
+        else:
+            reading.update(status=Status.READ, result=asdict(report))
 
 
 def _give_up(lease: Lease, error: Exception | None = None) -> None:

@@ -29,6 +29,7 @@ class Question:
 class Answers:
     given: Mapping[str, Any]
     corrections: dict[str, str] = field(default_factory=dict)  # Those that were asked for, and differ from the guess.
+    date_order: str = ""  # For every grid, from a program, which does not know the questions' fields.
 
 
 @dataclass
@@ -48,10 +49,18 @@ class Questions:
         return [question for question in self.asked if question.is_folded]
 
     def ask(
-        self, name: str, label: str, options: dict[str, str], guess: str, *, about: object = "", **shown: Any
+        self,
+        name: str,
+        label: str,
+        options: dict[str, str],
+        guess: str,
+        *,
+        about: object = "",
+        preset: str = "",
+        **shown: Any,
     ) -> str:
         key = f"{self.grid}.{short_digest(about, 4)}.{name}"
-        answer = str(self.answers.given.get(key) or guess)
+        answer = str(self.answers.given.get(key) or preset or guess)
         if answer not in options and (options or not (answer.isdecimal() and len(answer) < 7)):
             answer = guess
         if answer != guess:
@@ -66,7 +75,9 @@ class Questions:
     def ask_date_order(self, guess: str) -> Order | None:
         orders = {"day_first": _("1 February 2030"), "month_first": _("2 January 2030")}
         options = orders if guess else {"": _("Choose…"), **orders}
-        answer: Any = self.ask("date_order", _("In this file, 01/02/2030 means"), options, guess)
+        answer: Any = self.ask(
+            "date_order", _("In this file, 01/02/2030 means"), options, guess, preset=self.answers.date_order
+        )
         return answer or None
 
     def ask_about_rows(self, guess: Grouping) -> tuple[bool, bool]:

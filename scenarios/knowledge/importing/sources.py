@@ -11,7 +11,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from plumbing.database import write_transaction
-from plumbing.sites.pages import Page
+from plumbing.sites.pages import Page, content_digest
 from plumbing.url_secrets import mask_url
 from scenarios.knowledge.changes import edit_of, lock_bases
 from scenarios.knowledge.importing.articles import MOST_ARTICLES
@@ -30,6 +30,7 @@ from scenarios.models import Article, KnowledgeBase, KnowledgeChange, KnowledgeS
 class SourcePlan(Plan):
     outcomes: list[Outcome] = field(default_factory=list)
     readings: list[Reading] = field(default_factory=list)
+    content_digest: str = ""
     pieces: dict[str, str] = field(default_factory=dict)  # As the source would record them.
 
     @property
@@ -61,6 +62,7 @@ def plan_source(
     choices: Mapping[str, Any] | None = None,
     name: str = "",
     keep_in_step: bool | None = None,
+    date_order: str = "",
     holdings: Holdings | None = None,
 ) -> SourcePlan:
     """It writes nothing. The base and the source may be unsaved, unless the plan is to be carried out.
@@ -74,12 +76,13 @@ def plan_source(
     setting = Setting(
         base=base,
         language=language_of(base),
-        answers=Answers({**source.choices, **(choices or {})}),
+        answers=Answers({**source.choices, **(choices or {})}, date_order=date_order),
         own=own,
         others=[row for row in rows if not source.pk or row.source_id != source.pk],
         is_previewed=choices is not None,
     )
     plan = SourcePlan(notices=list(dict.fromkeys(notice for page in documents for notice in page.document.notices)))
+    plan.content_digest = content_digest(documents) if source.url else ""
     pieces = _read_pieces(plan, documents, name if source.url else title_of_file(name), setting)
     if plan.problems:
         return plan
@@ -135,13 +138,16 @@ def import_source(
             change = import_knowledge(
                 lambda: plan, digest=plan.digest, base=base, file_name=file_name, author=author, now=now
             )
-        record_result(source, error=" ".join(plan.problems[:1]), now=now)
+        record_result(source, error=" ".join(plan.problems[:1]), content_digest=plan.content_digest, now=now)
         source.refresh_from_db()
     return plan, change
 
 
-def record_result(source: KnowledgeSource, *, error: str = "", now: datetime) -> None:
-    KnowledgeSource.objects.filter(pk=source.pk).update(checked_at=now, error=error)
+def record_result(source: KnowledgeSource, *, error: str = "", content_digest: str = "", now: datetime) -> None:
+    source.checked_at, source.error = now, error
+    if content_digest and not error:
+        source.content_digest = content_digest
+    source.save(update_fields=["checked_at", "error", "content_digest"])
 
 
 def _read_pieces(plan: SourcePlan, documents: Sequence[Page], name: str, setting: Setting) -> list[Piece]:

@@ -96,6 +96,10 @@ class Rows:
             later = (timezone.now() + timedelta(days=9)).isoformat()
             body = {"id": uuid.uuid4().hex, "conversation_id": self._chat().id, "text": "Oi", "send_at": later}
             values["id"] = self.hotel.api("inboxes/hotel/scheduled", body).json()["id"]
+        elif "/knowledge/" in path:
+            values["base"] = "generated"
+            body = {"name": "Rules", "text": "# Pets\n\nDogs are welcome."}
+            values["batch"] = self.hotel.api("knowledge/generated/imports", body).json()["id"]
         elif "{id}" in path:
             values["id"] = self._chat().id  # Also the id of its contact.
         elif "/scenarios/{slug}" in path:

@@ -21,7 +21,7 @@ def routes_for_keys():
 
 
 def refusal(key, method, path):
-    address = re.sub(r"\{\w+\}", "x", path.replace("{inbox}", "hotel").replace("{file}", str(uuid.uuid4())))
+    address = re.sub(r"\{\w+\}", "x", re.sub("{file}|{batch}", str(uuid.uuid4()), path.replace("{inbox}", "hotel")))
     response = Client().generic(method, address, b"{}", headers={"Authorization": f"Bearer {key}"})
     return response.json()["error"]["code"] if response.status_code == 403 else None
 
