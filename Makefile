@@ -33,6 +33,7 @@ test-peers: .venv/.installed-dev $(filter .venv-hermes/%,$(HERMES))
 bench: install .venv-nemo/.installed
 	$(BIN)/python -m benchmarks.check_speed --nemo .venv-nemo/bin/python
 	$(BIN)/python -m benchmarks.routing_speed
+	$(BIN)/python -m benchmarks.import_speed
 	$(BIN)/python -m benchmarks.experiment_errors
 	$(BIN)/python -m benchmarks.desk_speed
 	$(BIN)/python -m benchmarks.group_speed
