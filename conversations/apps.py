@@ -9,6 +9,7 @@ class ConversationsConfig(AppConfig):
     def ready(self) -> None:
         from conversations.agents import AGENT_KINDS, faq, llm
         from conversations.alarm_subjects import watch_alarm_subjects
+        from conversations.channels import CHANNELS, unconnected
         from conversations.engine.jobs import register_jobs
         from conversations.models.agent import find_agents_needing_model
         from conversations.orphaned_rows import watch_inbox_links
@@ -19,6 +20,7 @@ class ConversationsConfig(AppConfig):
 
         AGENT_KINDS.register("llm", llm.KIND)
         AGENT_KINDS.register("faq", faq.KIND)
+        CHANNELS.register(unconnected.UNCONNECTED, unconnected.CHANNEL)
         register_jobs()
         register_update_job()
         watch_alarm_subjects()

@@ -7,6 +7,7 @@ from playwright.sync_api import sync_playwright
 from screenshots.demo import running_demo
 from screenshots.overview import take_overview
 from screenshots.phone import Phone
+from screenshots.setup import set_up_business
 from screenshots.tasks import STORIES, do_every_task
 
 
@@ -21,6 +22,7 @@ def main() -> None:
                     take_overview(browser, demo)
                 phone = Phone(browser, demo, story.language)
                 do_every_task(phone, story)
+                set_up_business(phone, story.language)
                 phone.page.context.close()
 
 

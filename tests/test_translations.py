@@ -22,10 +22,12 @@ READ_BY_CUSTOMERS = [
     "conversations/agents/faq.py",
     "conversations/engine/notices.py",
     "conversations/groups/speakers.py",
+    "conversations/hours/article.py",
     "conversations/scheduled/follow_ups.py",
     "conversations/scheduled/opt_out.py",
     "connectors/webchat/pages.py",
     "connectors/webchat/templates/webchat/page.html",
+    "workbench/setup/questions.py",
 ]
 STAFF_ONLY = {
     "No model: quotes the knowledge base",

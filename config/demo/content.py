@@ -15,6 +15,7 @@ AGENTS_FILE = _FOLDER / "agents.yaml"
 class Hotel:
     language_name: str
     file: Path
+    handbook: Path
     inbox_slug: str
     welcome_text: str
     no_model_notice: str
@@ -34,4 +35,5 @@ def _read_hotel(language_name: str, folder: Path) -> Hotel:
     file = folder / "hotel.yaml"
     [inbox] = yaml.safe_load(file.read_bytes())["inboxes"]
     script = yaml.safe_load((folder / "script.yaml").read_bytes())
-    return Hotel(language_name, file, inbox["slug"], inbox["welcome_text"], **script)
+    [handbook] = folder.glob("*.md")
+    return Hotel(language_name, file, handbook, inbox["slug"], inbox["welcome_text"], **script)

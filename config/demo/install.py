@@ -9,7 +9,7 @@ from django.utils import timezone
 from config.demo.agent import FAQ_AGENT, choose_agent
 from config.demo.content import AGENTS_FILE, Hotel, read_hotels
 from config.demo.experiment import simulate_experiment
-from config.demo.files import add_map, store_map
+from config.demo.files import add_map, import_handbook, store_map
 from config.demo.ownership import DemoEntry
 from config.demo.samples import play_samples
 from conversations.models import Agent, Inbox
@@ -55,6 +55,7 @@ def _add(hotels: list[Hotel], sketch: StoredFile, with_past_days: bool) -> None:
     for hotel in hotels:
         DemoEntry(Inboxes(), hotel.inbox_slug).claim()
         add_map(hotel, sketch)
+        import_handbook(hotel, now=timezone.now())
         play_samples(hotel, with_past_days=with_past_days)
         simulate_experiment(hotel, now=timezone.now())
 

@@ -18,6 +18,7 @@ CHANNEL = Channel(
     validate=settings.validate,
     clean_form=settings.clean_form,
     has_own_secret=True,
+    setup_hint=_("It takes an Evolution server. It is unofficial, so WhatsApp may ban the number."),
     setup_template="evolution/setup.html",
     new_address_warning=_(
         "No message will arrive until you give Evolution the new address, with the button that will appear on this "

@@ -54,6 +54,7 @@ CHANNEL = Channel(
     max_wait_seconds=5,
     daily_token_budget=20_000_000,  # Anyone can open one, with no phone number or account.
     is_preselected=True,
+    setup_hint=_("Works at once: a link to share, and a line to paste into your site."),
     setup_template="webchat/setup.html",
     setup_context=setup_context,
     new_address_warning=_(

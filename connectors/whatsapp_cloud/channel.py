@@ -20,6 +20,7 @@ CHANNEL = Channel(
     normalize_address=normalize_phone_number,
     settings=SETTINGS,
     validate=setup.validate,
+    setup_hint=_("The official way. It takes an app at developers.facebook.com."),
     setup_template="whatsapp_cloud/setup.html",
     setup_context=setup.setup_context,
     present_new_secret=setup.present_new_secret,

@@ -21,6 +21,7 @@ from conversations.admin.reminder_template import template_chooser
 from conversations.budget import update_budget_alarm
 from conversations.channels import CHANNELS
 from conversations.checking.checkers import why_meaning_is_unchecked
+from conversations.hours.article import update_hours_article
 from conversations.hours.notation import DAYS, Closure
 from conversations.models import Agent, Inbox
 from plumbing.access import is_administrator, is_limited
@@ -197,6 +198,8 @@ class InboxAdmin(SecretsAdmin, PlainDeletionAdmin):
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         super().save_model(request, obj, form, change)
+        if change and "business_hours" in form.changed_data:
+            update_hours_article(obj, form.initial["business_hours"], author=request.user, now=timezone.now())
         if "daily_token_budget" in form.changed_data:
             update_budget_alarm(obj, now=timezone.now())
         if form.generated and (present := obj.channel_type.present_new_secret):

@@ -112,6 +112,7 @@ class Channel:
 
     # The inbox's page. Where a function takes a text, that is the start of Roteiro's public addresses.
     is_preselected: bool = False  # For a new inbox.
+    setup_hint: StrOrPromise = ""  # What it takes, in a sentence. With one, the guided set-up offers the channel.
     setup_template: str = ""  # The panel above the form. It gets the inbox as `saved`, and `setup_context`.
     setup_context: Callable[[_Inbox, str], dict[str, Any]] = lambda inbox, site: {}
     # What to show once, by title, in place of the secrets that the form has just made.

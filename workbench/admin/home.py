@@ -1,5 +1,6 @@
 """The home page: who is waiting, how the bot is doing, and what to do next."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.db.models import prefetch_related_objects
@@ -7,6 +8,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from conversations.channels.unconnected import UNCONNECTED
 from conversations.checking.checkers import why_meaning_is_unchecked
 from conversations.models import Conversation, Inbox
 from plumbing.access import allowed_inbox_ids
@@ -14,9 +16,9 @@ from plumbing.admin.accessible_choices import accessible_rows
 from scenarios.models import Scenario
 from workbench.access import accessible_inboxes, may_see
 from workbench.admin.menu import waiting_count
-from workbench.dashboard.checklist import set_up_steps
 from workbench.dashboard.overview import overview_context
 from workbench.desk.queue import WAITING, conversations_of, overdue, queue_url
+from workbench.setup.pages import may_set_up, resume_url
 
 _LONGEST_WAITS_SHOWN = 5
 
@@ -25,17 +27,20 @@ def home(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
     now = timezone.now()
     inboxes = list(accessible_inboxes(request.user)) if context["app_list"] else []
     has_chatted = bool(inboxes) and conversations_of(request.user).exists()
-    steps = set_up_steps(request, inboxes, has_chatted=has_chatted)
+    unfinished = [inbox for inbox in inboxes if inbox.channel == UNCONNECTED]
     context |= {
         "title": _("Home"),
-        "steps": steps,
-        "steps_done": sum(step.is_done for step in steps),
-        "is_new": bool(steps) and not has_chatted,
+        "is_new": unfinished == inboxes and may_set_up(request),
         "has_no_access": not context["app_list"],
         "has_no_inbox": allowed_inbox_ids(request.user) == frozenset(),
         "unchecked": _where_only_values_are_checked(inboxes),
         "chats": [(inbox, path) for inbox in inboxes if (path := inbox.channel_type.chat_path(inbox))],
     }
+    if may_set_up(request):
+        context["setup"] = {
+            "unfinished": [(inbox, resume_url(inbox)) for inbox in unfinished],
+            "live": _one_for_each_business(inbox for inbox in inboxes if inbox not in unfinished),
+        }
     if may_see(request, Conversation) and not context["is_new"]:
         waiting = conversations_of(request.user).filter(WAITING).select_related("contact").order_by("waiting_since")
         context["queue"] = {
@@ -51,6 +56,11 @@ def home(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
         )
         context["drafts"] = [scenario for scenario in scenarios if scenario.has_unpublished_changes]
     return context
+
+
+def _one_for_each_business(inboxes: Iterable[Inbox]) -> list[Inbox]:
+    oldest_last = sorted(inboxes, key=lambda inbox: -inbox.pk)
+    return list({(inbox.agent_id, inbox.default_scenario_id): inbox for inbox in oldest_last}.values())[::-1]
 
 
 def _where_only_values_are_checked(inboxes: list[Inbox]) -> dict[str, list[Inbox]]:

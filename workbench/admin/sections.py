@@ -118,7 +118,7 @@ _RECORDS = (
 # In groups, which the menu parts with a line. An attendant has room for 5 entries, and an administrator for 12.
 MENU = (
     (
-        Section(_("Home"), "home", (Tab(_("Home"), "admin:index"),)),
+        Section(_("Home"), "home", (Tab(_("Home"), "admin:index", pages=("workbench:home",)),)),
         CONVERSATIONS,
         Section(_("Contacts"), "person", _CONTACTS),
         Section(_("Switch the bot on or off"), "pause_circle", _SWITCH),

@@ -17,5 +17,6 @@ urlpatterns = [
     path("", include("workbench.rehearsals.urls")),
     path("", include("workbench.publishing.urls")),
     path("", include("workbench.scheduled.urls")),
+    path("", include("workbench.setup.urls")),
     path("", include("workbench.triggers.urls")),
 ]

@@ -98,11 +98,11 @@ class ProviderPickerForm(KeyForm):
         if "secret_headers" not in self.fields and address.rstrip("/") != stored.base_url.rstrip("/"):
             stored.secret_headers = ""
         name = self.cleaned_data.get("name", stored.name)
-        if not name or name == _service_name(stored.base_url):
-            stored.name = self.cleaned_data["name"] = _service_name(address)
+        if not name or name == service_name(stored.base_url):
+            stored.name = self.cleaned_data["name"] = service_name(address)
 
 
-def _service_name(base_url: str) -> str:
+def service_name(base_url: str) -> str:
     if known := find_known_provider(base_url):
         return known.title
     with suppress(ValueError):

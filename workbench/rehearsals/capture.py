@@ -25,14 +25,14 @@ class NothingToRehearse(Exception):
     """The customer wrote no text."""
 
 
-def save_rehearsal(conversation: Conversation) -> Rehearsal:
-    """Save the conversation as a rehearsal. Saving the same messages again gives the same one."""
+def save_rehearsal(conversation: Conversation, *, up_to: Message | None = None) -> Rehearsal:
+    """Save the conversation, or its start, as a rehearsal. Saving the same messages again gives the same one."""
     if played := Rehearsal.objects.filter(trials__conversation=conversation).first():
         return played  # A copy would hold its words without saying whose they are.
     current = conversation.messages.exclude(status__in=Message.WITHDRAWN)
     written = current.filter(role=Message.Role.CUSTOMER).exclude(text__regex=r"^\s*$")
     # The latest that the bot dealt with, rather than what the customer went on to tell staff.
-    if (latest := written.exclude(turn=None).last() or written.last()) is None:
+    if (latest := up_to or written.exclude(turn=None).last() or written.last()) is None:
         raise NothingToRehearse
     turns = _turns_up_to(latest)
     texts = [_customer_text(turn, latest.sender_id) for turn in turns] or [latest.text]
@@ -67,7 +67,7 @@ def _turns_up_to(latest: Message) -> list[Turn]:
         return []
     spoken_in = latest.conversation.messages.filter(role=Message.Role.CUSTOMER, sender=latest.sender).values("turn")
     turns = answered_turns(latest.conversation).filter(episode=latest.turn.episode, pk__in=spoken_in).exclude(text="")
-    return list(turns.order_by("-pk")[:_MOST_TURNS])[::-1]
+    return list(turns.filter(pk__lte=latest.turn.pk).order_by("-pk")[:_MOST_TURNS])[::-1]
 
 
 def _customer_text(turn: Turn, sender_id: int | None) -> str:

@@ -10,6 +10,7 @@ from django.core.wsgi import get_wsgi_application
 
 from config.processes import run_until_stopped
 from config.setup_lock import setup_lock
+from conversations.models import Inbox
 from plumbing.web_server import EVERY_ADDRESS, listen, serve_forever, set_public_url
 from plumbing.web_threads import set_web_dispatcher
 from workbench.alerts.outages import OutageAlerts
@@ -50,7 +51,11 @@ class Command(BaseCommand):
 def _sign_in_help() -> list[str]:
     lines = [f"Admin: {settings.PUBLIC_URL}/admin/"]
     if User.objects.exists():
-        return [*lines, f"  Lost the password? Run: {sys.argv[0]} changepassword admin"]
-    password = secrets.token_urlsafe(12)
-    User.objects.create_superuser("admin", password=password)
-    return [*lines, "  User:     admin", f"  Password: {password}", "  The password is shown only this once."]
+        lines.append(f"  Lost the password? Run: {sys.argv[0]} changepassword admin")
+    else:
+        password = secrets.token_urlsafe(12)
+        User.objects.create_superuser("admin", password=password)
+        lines += ["  User:     admin", f"  Password: {password}", "  The password is shown only this once."]
+    if Inbox.objects.exists():
+        return [*lines, '  To make a bot from your own files or site, press "Add a business" on the home page.']
+    return [*lines, "  Sign in, and five steps take you from your own files or site to a working bot."]

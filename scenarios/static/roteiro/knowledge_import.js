@@ -2,7 +2,8 @@
 "use strict";
 
 const fileInput = document.querySelector("#source_form [type=file]");
-fileInput?.addEventListener("change", () => {
+fileInput?.addEventListener("change", (event) => {
+  event.stopImmediatePropagation(); // The theme would write the file's name in the nearest text field, the address.
   const files = [...fileInput.files];
   const isTooLarge = files.reduce((size, file) => size + file.size, 0) > Number(fileInput.dataset.limit);
   fileInput.setCustomValidity(isTooLarge ? fileInput.dataset.tooLarge : "");

@@ -69,6 +69,13 @@ def test_the_home_page_has_some_days_to_show(admin_client):
 
 
 @pytest.mark.one_database
+def test_it_shows_the_way_from_ones_own_files(admin_client):
+    start()
+    assert "Add a business" in admin_client.get("/admin/").text
+    assert Article.objects.get(question__contains="Beach towels").origin == "Guest-handbook.md"
+
+
+@pytest.mark.one_database
 def test_a_second_start_writes_nothing(db, model):
     first = start()
     assert writes_of(start) == []

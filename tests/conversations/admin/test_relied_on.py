@@ -89,10 +89,3 @@ def test_an_emptied_short_name_is_not_taken_for_a_duplicate_of_itself(boss):
     base = KnowledgeBase.objects.create(slug="spa", name="Spa")
     submit(boss, page_url(base), slug="")
     assert KnowledgeBase.objects.get(pk=base.pk).slug == "spa"
-
-
-def test_getting_started_names_a_section_of_the_page_that_it_opens(hotel, boss):
-    hotel.inbox.knowledge.clear()
-    assert "under “What the bot knows”" in words(boss.get("/admin/"))
-    sections = {one.name: one.fields for one in boss.get(page_url(hotel.inbox)).context["adminform"]}
-    assert "knowledge" in sections["What the bot knows"]

@@ -144,14 +144,9 @@ def test_the_menu_offers_only_what_may_be_opened_and_counts_who_is_waiting(hotel
     assert "Conversations" not in words(sign_in("view_article").get("/admin/"))
 
 
-def test_the_home_page_links_to_web_chats_and_names_the_missing_step(hotel, boss):
-    hotel.chat().say("Oi")
-    assert "Getting started" not in words(boss.get("/admin/"))
+def test_the_home_page_links_to_web_chats(hotel, boss):
     hotel.configure(channel="webchat")
-    hotel.inbox.knowledge.get().delete()
-    page = boss.get("/admin/")
-    assert 'href="/chat/hotel"' in page.text
-    assert "Getting started" in words(page)
+    assert 'href="/chat/hotel"' in boss.get("/admin/").text
 
 
 def test_the_language_switch_changes_the_pages(boss):

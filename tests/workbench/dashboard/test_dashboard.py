@@ -1,18 +1,15 @@
-"""The home page's figures, the lists behind them, and the checklist that a new installation sees instead."""
+"""The home page's figures, and the lists behind them."""
 
 import re
 from datetime import UTC, datetime, timedelta
 from html import unescape
 
 import pytest
-from django.contrib.auth.models import User
 from django.utils import timezone
 
 from conversations.engine.approval import send_reply
-from conversations.models import Agent, Attempt, Conversation, Finding, Inbox, ToolCall
-from plumbing.admin.display import list_url, page_url
-from scenarios.models import KnowledgeBase, Provider, Scenario
-from scenarios.publishing import publish
+from conversations.models import Attempt, Conversation, Finding, Inbox, ToolCall
+from plumbing.admin.display import list_url
 from tests.workbench.admin.pages import words
 from workbench.dashboard.charts import Point, column_chart
 from workbench.dashboard.formats import format_duration, format_share
@@ -185,36 +182,6 @@ def test_each_inbox_has_its_own_midnight_and_its_own_staff(hotel, boss, sign_in)
         "conversations",
     ]:
         assert limited.get(list_url(Conversation), {"figure": figure}).url.endswith("?e=1"), figure
-
-
-def test_a_new_installation_is_led_through_each_step(db, client):
-    client.force_login(User.objects.create_superuser("owner"))
-
-    def to_do():
-        page = client.get("/admin/")
-        assert ("Getting started" in words(page)) != ("How it is going" in words(page))
-        return [step.url for step in page.context["steps"] if not step.is_done]
-
-    assert len(to_do()) == 6
-    assert [client.get(url, follow=True).status_code for url in to_do()] == [200] * 6
-    agent = Agent.objects.create(slug="a", name="A", kind="llm")
-    assert list_url(Provider, "add") in client.get("/admin/").text
-    Provider.objects.create(slug="p", name="P", base_url="http://127.0.0.1/v1", model="m")
-    scenario = Scenario.objects.create(slug="s", name="S", instructions="Help.")
-    assert to_do()[0] == page_url(scenario)
-    publish(scenario, now=timezone.now())
-    base = KnowledgeBase.objects.create(slug="k", name="K")
-    base.articles.create(question="Open?", answer="Always.")
-    assert to_do()[0] == list_url(Inbox, "add")
-    inbox = Inbox.objects.create(slug="site", name="Site", channel="webchat", agent=agent, default_scenario=scenario)
-    assert to_do() == [page_url(inbox), "/chat/site", list_url(User, "add")]
-    inbox.knowledge.add(base)
-    User.objects.create_user("rita", is_staff=True)
-    times = dict.fromkeys(["state_since", "created_at", "last_message_at"], timezone.now())
-    inbox.conversations.create(external_id="tried", is_trial=True, **times)
-    assert to_do() == ["/chat/site"]
-    inbox.conversations.create(external_id="real", **times)
-    assert to_do() == []
 
 
 def test_rounding_misleads_nobody():

@@ -1,0 +1,29 @@
+"""Step 3: the form, progress and preview of "Add knowledge", for the business's own knowledge base."""
+
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.debug import sensitive_post_parameters
+
+from plumbing.request_limits import limit_request_size
+from scenarios.admin.knowledge.imports import import_step
+from workbench.setup.businesses import knowledge_base_of, own_bases
+from workbench.setup.pages import get_inbox_or_404, render_step, step_url
+
+
+@limit_request_size(settings.MAX_UPLOAD_REQUEST_BYTES)
+@sensitive_post_parameters("url")
+def add_knowledge(request: Any, pk: int) -> HttpResponse:
+    inbox = get_inbox_or_404(request, pk)
+    base = own_bases(inbox).first()
+    if base is None:  # Staff have removed it or shared it, or the inbox was not made here.
+        if request.method != "POST":
+            return render_step(request, "knowledge", inbox, has_no_base=True)
+        knowledge_base_of(inbox, by=request.user)
+        return redirect(request.path)
+    step = import_step(request, base, done_url=step_url("try", inbox))
+    if isinstance(step, HttpResponse):
+        return step
+    return render_step(request, "knowledge", inbox, added=list(base.sources.in_use()), **step)
