@@ -152,10 +152,18 @@ def _join_words(words: list[Word]) -> str:
         if word.follows_space or word.left - before.right > 0.13 * size:
             text += " " + word.text
         elif before.baseline - word.baseline > 0.15 * size and text[-1:] not in ",.":
-            text += word.text.translate(_RAISED)  # Raised cents or a footnote's mark must not make 29 into 2990.
+            text += _raised_text(text, word.text)
         else:
             text += word.text
     return normalize_text(text)
+
+
+def _raised_text(before: str, raised: str) -> str:
+    """Raised cents or a footnote's mark must not make 29 into 2990."""
+    amount = re.search(r"(R\$|[$£€]) ?\d+(?:[.,]\d{3})*$", before)
+    if amount and re.fullmatch(r"\d\d", raised):
+        return ("," if amount[1] in ("R$", "€") else ".") + raised
+    return raised.translate(_RAISED)
 
 
 def _split_spans(words: list[Word]) -> list[Span]:

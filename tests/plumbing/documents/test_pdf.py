@@ -123,11 +123,11 @@ def test_a_heading_over_two_columns_goes_in_both():
     assert outline(page)[0][0] == ["Room", "Low, One", "Low, Two", "High, One", "High, Two"]
 
 
-def test_a_struck_price_is_left_out_and_raised_cents_stay_raised():
+def test_a_struck_price_is_left_out_and_raised_cents_are_cents():
     page = (
         row(200, "Cut", "$50 $40") + rule(300, 197, 317, 197) + row(214, "Dye", "$29") + text(316.7, 211, "90", size=6)
     )
-    assert outline(page) == [[["Cut", "$40"], ["Dye", "$29⁹⁰"]]]
+    assert outline(page) == [[["Cut", "$40"], ["Dye", "$29.90"]]]
     assert read(page).notices == ["Left out because it is struck through: “$50”"]
 
 
