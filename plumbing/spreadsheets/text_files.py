@@ -37,15 +37,24 @@ _KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # How programs stop Excel from droppi
 _SAMPLE_CHARACTERS, _SAMPLE_LINES = 100_000, 200
 
 
-def read_text_file(content: bytes, encoding: str = "") -> Sheet:
-    matches = from_bytes(content, cp_isolation=[*_UNICODE, *_CODE_PAGES], threshold=math.inf)
+def decode_text(content: bytes, encoding: str = "") -> tuple[str, str, dict[str, str]]:
+    """The text, which is a NUL if there is none; its encoding; and the text in every encoding that fits."""
+    matches = from_bytes(content, cp_isolation=[*_UNICODE, *filter(None, [encoding]), *_CODE_PAGES], threshold=math.inf)
     texts = {name: str(match) for match in matches for name in match.could_be_from_charset}
     used = next((name for name in (*_UNICODE, encoding, *_CODE_PAGES) if name in texts), "")
-    text = texts.get(used, "\x00").lstrip("\ufeff")
+    return texts.get(used, "\x00").lstrip("\ufeff"), used, texts
+
+
+def looks_garbled(text: str) -> bool:
+    return bool(_GARBLED.search(text))
+
+
+def read_text_file(content: bytes, encoding: str = "") -> Sheet:
+    text, used, texts = decode_text(content, encoding)
     if "\x00" in text or text.lstrip().startswith(("%PDF", "<", "{\\rtf")):
         raise SpreadsheetError(_("This file cannot be read as a spreadsheet. Save it as Excel (.xlsx) or CSV UTF-8."))
     spellings = {} if used in _UNICODE else {name: _accented(texts[name]) for name in _CODE_PAGES if name in texts}
-    is_certain = used == encoding or (used == _CODE_PAGES[0] and not _GARBLED.search(text))
+    is_certain = used == encoding or (used == _CODE_PAGES[0] and not looks_garbled(text))
     if declared := _DECLARED.match(text):
         text, separator = text[declared.end() :], declared[1]
     else:

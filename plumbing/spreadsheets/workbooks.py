@@ -71,15 +71,18 @@ def choose_sheet(workbook: Workbook, name: str) -> Sheet:
     """The sheet of that name, or else the first that holds a table."""
     sheets = []
     for title in [name] if name in workbook.names else workbook.names:
-        stored = workbook.read(title)
-        _apply_areas(stored)
-        lines = [Line(row + 1, cells) for row, cells in sorted(stored.rows.items())]
-        visible = [line for line in lines if line.number - 1 not in stored.hidden_rows]
-        hidden = [line for line in lines if line.number - 1 in stored.hidden_rows]
-        sheets.append(Sheet(visible, title, tuple(workbook.names), frozenset(stored.hidden_columns), hidden))
-        if sum(len(line.texts) > 1 for line in visible[:100]) > 1:  # More than a cover page.
+        sheets.append(finish_sheet(workbook.read(title), title, tuple(workbook.names)))
+        if sum(len(line.texts) > 1 for line in sheets[-1].lines[:100]) > 1:  # More than a cover page.
             return sheets[-1]
     return max(sheets, key=lambda sheet: len(sheet.lines))
+
+
+def finish_sheet(stored: StoredSheet, name: str = "", all_names: tuple[str, ...] = ()) -> Sheet:
+    _apply_areas(stored)
+    lines = [Line(row + 1, cells) for row, cells in sorted(stored.rows.items())]
+    visible = [line for line in lines if line.number - 1 not in stored.hidden_rows]
+    hidden = [line for line in lines if line.number - 1 in stored.hidden_rows]
+    return Sheet(visible, name, all_names, frozenset(stored.hidden_columns), hidden)
 
 
 def _apply_areas(stored: StoredSheet) -> None:

@@ -4,11 +4,9 @@ openpyxl refuses strict files and styles that it does not know, and when it stre
 hidden rows. python-calamine gives no number formats, hidden rows or fonts.
 """
 
-import posixpath
 import re
 from datetime import datetime
 from functools import cached_property
-from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
 from xlrd.formatting import std_format_strings
@@ -38,8 +36,8 @@ _REFERENCE = re.compile(r"\$?([A-Z]{1,3})\$?(\d+)")
 class XlsxWorkbook:
     def __init__(self, archive: Archive, language: str) -> None:
         self._archive, self._language = archive, language
-        path = next(target for kind, target in self._relations("").values() if kind == "officeDocument")
-        root, relations = archive.root(path), self._relations(path)
+        path = archive.main_part()
+        root, relations = archive.root(path), self._archive.relations(path)
         self._parts = dict(relations.values())
         self._from_1904 = any(found.get("date1904") in _TRUE for found in root.iterfind("{*}workbookPr"))
         self._paths = {
@@ -51,7 +49,7 @@ class XlsxWorkbook:
         self._cells: dict[tuple[str, str, str], Cell] = {}  # Most values come many times.
 
     def read(self, name: str) -> StoredSheet:
-        xml, relations = self._archive.read(self._paths[name]), self._relations(self._paths[name])
+        xml, relations = self._archive.read(self._paths[name]), self._archive.relations(self._paths[name])
         if len(_VALUE_END.findall(xml)) > MOST_CELLS:  # Counting takes a fraction of the time that parsing does.
             raise too_large()
         sheet, row = StoredSheet(), -1
@@ -128,17 +126,6 @@ class XlsxWorkbook:
             )
             for number, style in enumerate(_children(root, "cellXfs"))
         }
-
-    def _relations(self, path: str) -> dict[str, tuple[str, str]]:
-        """The kind and the target of each, by its id."""
-        folder, name = posixpath.split(path)
-        relations = {}
-        for relation in self._archive.root(posixpath.join(folder, "_rels", f"{name}.rels")):
-            target = relation.get("Target", "")
-            if relation.get("TargetMode") != "External":
-                target = posixpath.normpath(posixpath.join(folder, unquote(target).replace("\\", "/"))).lstrip("/")
-            relations[relation.attrib["Id"]] = posixpath.basename(relation.attrib["Type"]), target
-        return relations
 
 
 def _children(root: Element, name: str) -> list[Element]:

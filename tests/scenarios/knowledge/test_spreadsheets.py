@@ -104,7 +104,7 @@ def test_merged_hidden_and_broken_cells():
         (b'a;b\n1;2\n3;"open\n5;6\n', "Row 3: a quotation mark"),
         (b"\xd0\xcf\x11\xe0 an old workbook", "save it as Excel"),
         (b"PK\x03\x04 cut short", "damaged"),
-        (b"%PDF-1.7 a,b", "cannot be read as a spreadsheet"),
+        (b"%PDF-1.7 a,b", "a document, not a spreadsheet"),
         (b"a" * (LARGEST_FILE + 1), "larger than 2 MB"),
         (b"a," * 101 + b"\n", "100 columns"),
     ],
