@@ -168,7 +168,9 @@ class _Load:
             if any(risks):
                 self.conflicts.append(": ".join([*place.path, " ".join(filter(None, risks))]))
             details = [
-                f"{name} from {current[name]} to {values[name]}" if section.keys[name].is_kept else name
+                f"{name} from {current[name]} to {values[name]}"
+                if section.keys[name].is_kept and not section.keys[name].item_keys
+                else name
                 for name in changed
             ]
             result = EntryResult(section.name, slug, "changed" if changed else "unchanged", details, random_secrets)

@@ -8,7 +8,7 @@ from django.db.models import Prefetch, QuerySet
 from conversations.channels.formatting import render
 from conversations.engine.routing import route_in_inbox
 from conversations.models import Attempt, Conversation, Message, Turn
-from scenarios.models import Scenario
+from scenarios.models import Article, Scenario, Table
 from scenarios.routing.choices import RouteReason
 from workbench.desk.transcript import author_of, quoted_author_of, with_authors
 from workbench.desk.why.sources import cited_messages, origin_of
@@ -32,6 +32,21 @@ class TranscriptEntry:
     answers: list[Line] = field(default_factory=list)
     would_go_to: Scenario | None = None  # Where a real customer's message would have gone instead.
     members: dict[str, str] | None = None  # In a group, the author of each message that a reply drew on.
+
+    @property
+    def origins(self) -> list[str]:
+        """The files and pages from which the knowledge behind the reply was imported."""
+        attempts = [each for each in self.turn.attempts.all() if each.status != "held"] if self.turn else []
+        cited = {source.get("origin_id", "") for attempt in attempts for source in attempt.sources}
+        calls = [call for attempt in attempts for call in attempt.tool_calls.all()]
+        calls = [call for call in calls if str(call.pk) in cited] or calls
+        origins = []
+        for kind, model in (("article", Article), ("table", Table)):
+            ids = {int(each.rpartition("-")[2]) for each in cited if each.startswith(f"{kind}-")}
+            if ids := ids | {pk for call in calls for pk in getattr(call, f"{kind}_ids")}:
+                rows: Any = model.objects.filter(pk__in=ids).select_related("source")
+                origins += [row.origin for row in rows.only("source__name", "source_place")]
+        return list(dict.fromkeys(filter(None, origins)))
 
     @property
     def attempts(self) -> list[tuple[Attempt, list[dict[str, Any]]]]:

@@ -30,6 +30,7 @@ class ArticleAdmin(ContentAdmin):
     when_empty = _("Add a question that customers often ask, or press “Add knowledge” and send your files.")
     deletion_effect = _("The bot stops using it at once.")
     list_display = ["question", "short_answer", "knowledge_base"]
+    change_form_outer_before_template = "admin/scenarios/knowledge/origin_above_form.html"
     search_fields = ["question", "answer", "phrasings"]
     ordering = ["-updated_at"]
 

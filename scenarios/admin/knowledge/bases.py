@@ -102,7 +102,7 @@ class KnowledgeBaseAdmin(UndoableAdmin, InboxChoiceAdmin):
         view = self.admin_site.admin_view
         return [
             path("import/", view(imports.add_knowledge), name="scenarios_knowledgebase_import"),
-            path("import/<uuid:batch>/", view(imports.import_progress), name="scenarios_knowledgebase_import_progress"),
+            path("import/<int:pk>/", view(imports.import_progress), name="scenarios_knowledgebase_import_progress"),
             path("sources/", view(sources.list_sources), name="scenarios_knowledgebase_sources"),
             path("sources/<int:pk>/", view(sources.change_source), name="scenarios_knowledgebase_change_source"),
             path("changes/", view(recent_changes), name="scenarios_knowledgebase_changes"),

@@ -68,10 +68,14 @@ def import_step(
     return {"import_form": form, "unfinished": waiting.select_related("source").defer("pages").last()}
 
 
-def import_progress(request: HttpRequest, batch: UUID) -> HttpResponse:
+def import_progress(request: HttpRequest, pk: int) -> HttpResponse:
+    """Of the batch that this import is in."""
     if not may_import(request.user):
         raise PermissionDenied
-    imports = list(_imports(request, str(batch)).defer("pages"))
+    first = KnowledgeImport.objects.filter(pk=pk).defer("pages").first()
+    if first and first.knowledge_base not in changeable_bases(request.user):
+        raise PermissionDenied
+    imports = list(_imports(request, str(first.batch) if first else "").defer("pages"))
     if all(each.status != _READING for each in imports):
         return HttpResponse(status=204, headers={"HX-Refresh": "true"})
     return TemplateResponse(request, "admin/scenarios/knowledge/import_files.html", {"being_read": imports})

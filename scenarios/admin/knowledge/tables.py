@@ -40,6 +40,7 @@ class TableAdmin(ContentAdmin):
     form = TableForm
     fields = ["name", "description", "knowledge_base"]
     list_display = ["name", "row_count", "knowledge_base"]
+    change_form_outer_before_template = "admin/scenarios/knowledge/origin_above_form.html"
     search_fields = ["name", "description"]
     ordering = ["name"]
     change_form_template = "admin/scenarios/table/change_form.html"
@@ -53,7 +54,7 @@ class TableAdmin(ContentAdmin):
         ]
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
-        """Saving and importing both end here, so a conflict that either leaves is seen at once."""
+        """Saving ends here, so a conflict that it leaves is seen at once."""
         response = super().changelist_view(request, extra_context)
         if "cl" in (context := getattr(response, "context_data", None) or {}):
             tables = (

@@ -6,20 +6,23 @@ from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
+from scenarios.knowledge.contradictions import Contradiction, find_contradictions
 from scenarios.knowledge.edits import Edit
+from scenarios.knowledge.importing.sources import language_of
 from scenarios.knowledge.price_conflicts import bases_read_with, describe_conflicts
-from scenarios.models import KnowledgeBase, Table
+from scenarios.models import Article, KnowledgeBase, Table
 
 
 class Conflicts(NamedTuple):
     price_conflicts: list[str]  # Among tables.
+    contradictions: list[Contradiction]
 
 
 def conflicts_of_import(
     base: KnowledgeBase, edits: Sequence[Edit], *, among: QuerySet[KnowledgeBase], today: date
 ) -> Conflicts:
     """`among` are the bases whose texts may be shown."""
-    bases = bases_read_with(base.pk, among=among)
+    bases = bases_read_with(base.pk or 0, among=among)
 
     def written_and_kept(model: Any) -> tuple[list[Any], list[Any]]:
         own = [edit for edit in edits if edit["model"] == model._meta.model_name]
@@ -29,4 +32,9 @@ def conflicts_of_import(
         return written, [row for row in stored if row.pk not in replaced]
 
     tables, other_tables = written_and_kept(Table)
-    return Conflicts(describe_conflicts(tables, others=other_tables, today=today))
+    articles, other_articles = written_and_kept(Article)
+    new, stored = [*tables, *articles], [*other_tables, *other_articles]
+    return Conflicts(
+        describe_conflicts(tables, others=other_tables, today=today),
+        find_contradictions(new, stored, language=language_of(base), today=today),
+    )

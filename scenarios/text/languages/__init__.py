@@ -143,6 +143,11 @@ def stands_for_a_price(text: str) -> bool:
     return len("".join(said)) < 3 or any((word,) in _column_words("instead_of_price") for word in said)
 
 
+def names_an_offer(text: str) -> bool:
+    said, offers = tuple(words(text)), _column_words("offer")
+    return any(said[at : at + length] in offers for at in range(len(said)) for length in (1, 2))
+
+
 def is_title_of_questions(heading: str) -> bool:
     """As "Frequently asked questions" is."""
     return tuple(word for word in words(heading) if word != "faq") in {(), *_column_words("over_questions")}

@@ -11,7 +11,16 @@ from conversations.models import Inbox
 from plumbing.admin.display import list_url, page_url
 from scenarios.knowledge.editing import delete_knowledge
 from scenarios.models import Article, KnowledgeBase, KnowledgeChange, Table
-from tests.scenarios.knowledge.helpers import JANUARY, cells_of, confirm, make_prices, preview, undo, undo_address
+from tests.scenarios.knowledge.helpers import (
+    JANUARY,
+    cells_of,
+    choose,
+    confirm,
+    make_prices,
+    preview,
+    undo,
+    undo_address,
+)
 from tests.support.hotel import make_knowledge
 from tests.workbench.admin.pages import press, read, submit, words
 from tests.workbench.admin.test_in_a_browser import phone
@@ -110,7 +119,9 @@ def test_looking_is_not_changing(base, boss, sign_in):
     assert {onlooker.get(list_url(model, "import")).status_code for model in (Article, Table)} == {403}
     assert {sign_in().get(url).status_code for url in (CHANGES, list_url(Article, "export"))} == {403}
     importer = sign_in("add_article", "change_article")
-    assert preview(importer, Article, base, "Question,Answer\nA?,B", mode="replace").status_code == 403
+    page = choose(importer, preview(importer, Article, base, "Question,Answer\nA?,B"), mode="replace")
+    assert "You do not have the permission" in words(page)
+    choose(importer, page, **{"import": page.context["plan"].digest})
     assert KnowledgeChange.objects.count() == 1
 
 

@@ -1,3 +1,4 @@
+import re
 from datetime import date
 
 import pytest
@@ -45,9 +46,9 @@ def test_only_what_was_previewed_is_imported(base, boss):
 def test_the_sheet_the_columns_and_the_order_of_dates_are_asked_for(base, boss):
     rows = [["Cliente diz", "Nós dizemos", "Começo"], ["Tem sauna?", "Em breve.", "01/02/2031"]]
     page = preview(boss, Article, base, workbook(Quartos=[["Quarto", "Andar"], ["Casal", 2]], Lista=rows), "faq.xlsx")
-    page = choose(boss, page, sheet="Lista")
-    assert "Choose the column with the questions" in words(page)
-    page = choose(boss, page, **{"role-1-1-0": "question", "role-1-1-1": "answer", "role-1-1-2": "valid_from"})
+    assert "Lista: Choose the column with the questions" in words(page)
+    page = choose(boss, page, **{re.search(r'name="([\w.]+kind)"', page.text)[1]: "skip"})
+    page = choose(boss, page, **{"role-0": "question", "role-1": "answer", "role-2": "valid_from"})
     assert "Row 2: “01/02/2031” can be read in two ways" in words(page)
     confirm(boss, choose(boss, page, date_order="day_first"))
     assert base.articles.get(answer="Em breve.").period == Period(date(2031, 2, 1))
@@ -115,8 +116,10 @@ def test_an_export_imports_back_unchanged_here_and_elsewhere(base, boss, format,
     }
     for model, address in exports.items():
         content = boss.get(f"{address}format={format}", headers={"Accept-Language": language}).content
-        page = preview(boss, model, base, content, "Quartos.any", mode="replace")
+        page = preview(boss, model, base, content, f"Quartos.{format}")
         assert "Nothing would change" in words(page)
-        confirm(boss, preview(boss, model, other, content, "Quartos.any"))
+        confirm(boss, preview(boss, model, other, content, f"Quartos {model.__name__}.{format}", name="Quartos"))
         here, there = ([state_of(row) for row in model.objects.filter(knowledge_base=b)] for b in (base, other))
-        assert [state | {"knowledge_base_id": base.pk} for state in there] == here
+        assert [{name: state[name] for name in state if "source" not in name} for state in there] == [
+            state | {"knowledge_base_id": other.pk} for state in here
+        ]

@@ -99,16 +99,17 @@ def test_the_table_and_the_columns_that_match_are_offered(base, boss, salon, hea
 def test_a_price_that_may_be_another_is_asked_about(base, boss, salon):
     page = preview(boss, Table, base, "Serviço;Sábado\nCorte;R$ 60")
     assert "Say what column B (Sábado) holds" in words(page)
-    page = choose(boss, page, **{f"role-0-1-t{salon.pk}-1": "column:Sábado"})
+    page = choose(boss, page, **{"role-1": "column:Sábado"})
     assert "keep their old prices: Preço" in words(page)
 
 
 def test_two_prices_are_pointed_out_wherever_they_are_seen(hotel, base, boss, salon):
     sentence = "“Corte” has two prices: R$ 55 (lista) and R$ 50 (Salão)."
-    page = choose(boss, preview(boss, Table, base, "Item;Valor\nCorte;R$ 55\nBarba;30,00"), **{"table-0": "new"})
+    page = choose(boss, preview(boss, Table, base, "Item;Valor\nCorte;R$ 55\nBarba;30,00"), table="new")
     assert sentence in words(page)
     assert "“Barba” has" not in words(page)
-    assert sentence in words(confirm(boss, page))
+    confirm(boss, page)
+    assert sentence in words(boss.get(list_url(Table)))
     assert "“Corte” has two prices" in words(boss.get(page_url(salon)))
 
     other = KnowledgeBase.objects.create(slug="other", name="Other")

@@ -110,14 +110,15 @@ LAYOUTS = {
 
 def test_each_layout_gives_the_table_that_a_reader_sees(base, boss):
     pages = {name: preview(boss, Table, base, content).context for name, (content, _table) in LAYOUTS.items()}
-    found = {name: page["plan"].problems or as_text(page["plan"].table) for name, page in pages.items()}
+    plans = {name: page["plan"].imports[0].plan for name, page in pages.items()}
+    found = {name: plan.problems or as_text(plan.readings[0].pieces[0].row) for name, plan in plans.items()}
     assert found == {name: table for name, (_content, table) in LAYOUTS.items()}
 
 
 def test_a_guess_about_sections_or_names_can_be_overruled(base, boss):
     page = preview(boss, Table, base, "Suco;Copo;Preço\nUva;P;R$ 8\n;G;R$ 9\nDetox;;\nCouve;P;R$ 12")
     assert "A row with only a name, such as “Detox”, is" in words(page)
-    confirm(boss, choose(boss, page, **{"sections-0-1": "yes", "names-0-1": "no"}))
+    confirm(boss, choose(boss, page, sections="yes", names="no"))
     assert cells_of(Table.objects.get()) == [
         ("Uva", "", "P", "R$ 8"),
         ("", "", "G", "R$ 9"),
@@ -134,15 +135,15 @@ def test_a_guess_about_sections_or_names_can_be_overruled(base, boss):
         "Suco;Preço;;Lanche;Peso;Valor\nUva;R$ 8;;Misto;90 g;R$ 12\nCaju;R$ 9;;;;",
     ],
 )
-def test_two_tables_in_a_sheet_are_imported_one_after_the_other(base, boss, file):
+def test_two_tables_in_a_sheet_are_imported_together(base, boss, file):
     page = preview(boss, Table, base, file)
-    assert "This sheet holds 2 tables" in words(page)
-    confirm(boss, confirm(boss, page))
+    assert "This sheet holds Several tables" in words(page)
+    confirm(boss, page)
     assert {table.name: as_text(table) for table in Table.objects.all()} == {
         "Suco": "Suco;Preço\nUva;R$ 8\nCaju;R$ 9",
         "Lanche": "Lanche;Peso;Valor\nMisto;90 g;R$ 12",
     }
-    again = choose(boss, preview(boss, Table, base, file.replace("12", "13"), name="Lanche"), **{"part-0": "2"})
+    again = preview(boss, Table, base, file.replace("12", "13"))
     assert "Changed: 1" in words(again)
 
 
@@ -150,9 +151,7 @@ def test_two_tables_in_a_sheet_are_imported_one_after_the_other(base, boss, file
 def test_a_sheets_second_table_never_overwrites_its_first(base, boss, stored):
     if stored:
         make_table(base, stored, ["Copo", "Preço"], ("Uva", "R$ 7"))
-    page = confirm(boss, preview(boss, Table, base, "Copo;Preço\nUva;R$ 8\n\nJarra;Preço\nUva;R$ 20"))
-    assert "Table 1 of 2 was imported" in words(page)
-    confirm(boss, page)
+    confirm(boss, preview(boss, Table, base, "Copo;Preço\nUva;R$ 8\n\nJarra;Preço\nUva;R$ 20"))
     assert {table.name: cells_of(table) for table in Table.objects.all()} == {
         stored or "Copo": [("Uva", "R$ 8")],
         "Jarra": [("Uva", "R$ 20")],

@@ -15,6 +15,8 @@ from scenarios.models import (
     KnowledgeBase,
     KnowledgeChange,
     KnowledgeFile,
+    KnowledgeImport,
+    KnowledgeSource,
     McpServer,
     Place,
     Provider,
@@ -95,6 +97,10 @@ def open_branch(hotel, name):
         KnowledgeFile: add_file(knowledge, name),
         Place: add_place(knowledge, name),
         KnowledgeChange: change,
+        KnowledgeSource: (
+            source := knowledge.sources.create(name=name, url=f"{hotel.agent.url}?{HUSH}", is_in_use=True)
+        ),
+        KnowledgeImport: source.imports.create(knowledge_base=knowledge, started_at=timezone.now()),
         AlertRecipient: recipient,
         Rehearsal: rehearsal,
         RehearsalRun: run,

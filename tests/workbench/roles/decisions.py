@@ -5,7 +5,7 @@ with no limit, U, reaches whatever anyone does.
 """
 
 from conversations.models import Agent, Contact, Conversation, Inbox, ToolCall
-from scenarios.models import KnowledgeChange, KnowledgeSource, Provider, Scenario
+from scenarios.models import KnowledgeChange, KnowledgeImport, KnowledgeSource, Provider, Scenario
 from workbench.models.rehearsal import RehearsalRun
 
 EVERYONE, EDITORS, PUBLISHERS, ADMINISTRATORS, UNLIMITED, NOBODY = "AEPLU", "EPLU", "PLU", "LU", "U", ""
@@ -92,7 +92,7 @@ PAGES = {
     "admin:scenarios_customtool_pick": UNLIMITED,
     "admin:scenarios_customtool_test": UNLIMITED,
     "admin:scenarios_knowledgebase_import": PUBLISHERS,
-    "admin:scenarios_knowledgebase_import_progress": PUBLISHERS,
+    "admin:scenarios_knowledgebase_import_progress": (PUBLISHERS, KnowledgeImport),
     "admin:scenarios_knowledgebase_sources": EDITORS,
     "admin:scenarios_knowledgebase_change_source": (PUBLISHERS, KnowledgeSource),
     "admin:scenarios_knowledgebase_changes": EDITORS,

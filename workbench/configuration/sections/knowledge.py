@@ -14,6 +14,7 @@ from workbench.configuration.keys import Key, Values, model_keys, parse_list, pa
 from workbench.configuration.parser import ParsedMapping
 from workbench.configuration.problems import BadValue, Place
 from workbench.configuration.sections.base import Section
+from workbench.configuration.sections.knowledge_sources import SOURCES, comparable_sources, read_sources, save_sources
 
 
 def _parse_date(raw: Any, place: Place) -> str:
@@ -92,15 +93,19 @@ class Knowledge(Section[KnowledgeBase]):
     extra_keys = {
         "articles": Key(_parse_articles, is_required=True, item_keys=ARTICLE_KEYS),
         "tables": Key(_parse_tables, [], item_keys=TABLE_KEYS),
+        "sources": SOURCES,
     }
 
     def read(self, row: KnowledgeBase) -> Values:
         return super().read(row) | {
             "articles": [_read_article(article) for article in row.articles.all()],
             "tables": [_read_table(table) for table in row.tables.all()],
+            "sources": read_sources(row),
         }
 
     def comparable(self, name: str, value: Any) -> Any:
+        if name == "sources":
+            return comparable_sources(value)
         if name == "tables":
             return sorted(value, key=lambda table: table["name"])
         return sorted(map(_whole_article, value)) if name == "articles" else value
@@ -117,6 +122,8 @@ class Knowledge(Section[KnowledgeBase]):
             article.save()
         Article.objects.bulk_create(Article(knowledge_base=row, **article_values) for article_values in added)
         _save_tables(row, values["tables"])
+        if "sources" in changed:
+            save_sources(row, values["sources"])
 
 
 def _save_tables(base: KnowledgeBase, tables: list[Values]) -> None:

@@ -148,4 +148,4 @@ def _openable(request: HttpRequest, model: type[Model], ids: Iterable[int]) -> d
     model_admin = admin.site.get_model_admin(model)
     if not model_admin.has_view_permission(request):
         return {}
-    return {row.pk: row for row in model_admin.get_queryset(request).filter(pk__in=set(ids))}
+    return {row.pk: row for row in model_admin.get_queryset(request).filter(pk__in=set(ids)).select_related("source")}
