@@ -25,7 +25,7 @@ _HAS_DIGIT = re.compile(r"\d")
 _SENTENCE_END = re.compile(r"\n|;\s|(?<=[.!?])\s(?=[A-ZÀ-Ý])")
 _CLAUSE_END = re.compile(r",\s")
 _LONGEST_SENTENCE = 400
-_LENGTHS_OF_TIME = ("time", "month")
+_LENGTHS_OF_TIME = ("time", "months")
 
 Readings = frozenset[Hashable]  # What one figure may mean.
 

@@ -31,8 +31,7 @@ from workbench.configuration.load import load_configuration
 
 pytestmark = pytest.mark.one_database
 
-RULES = "# Ateliê\n\n## Entrega\n\nA entrega custa R$ 12.\n\n## Trocas\n\nTrocamos em 7 dias.\n\n"
-    "## Sinal\n\nO sinal é de 30%."
+RULES = "# Ateliê\n## Entrega\nA entrega custa R$ 12.\n## Trocas\nTrocamos em 7 dias.\n## Sinal\nO sinal é de 30%."
 SECRET = "Zk81Qw77XyPl40Aa"
 
 
