@@ -67,11 +67,22 @@ def _in_article(article: Article, language: str) -> Iterator[Statement]:
                     sentence.strip(),
                     measure,
                     tuple(map(_readings, own)),
-                    lead.topics or said.topics or title.topics,
-                    (lead if lead.topics else said).details | title.details,
+                    lead.topics or said.topics or title.topics or _unnamed(measure),
+                    (lead if lead.topics else said).details | _conditions(title, measure, language),
                     title.topics,
                     article.period,
                 )
+
+
+def _unnamed(measure: str) -> frozenset[str]:
+    """Times that are about nothing else are the business's own hours."""
+    return frozenset(["opening hours"] if measure == TIME.name else ())
+
+
+def _conditions(title: Analysis, measure: str, language: str) -> frozenset[str]:
+    """Any detail of a title may set a price apart. Of other figures, only a day or a number does."""
+    days = analyzer_for(language).days
+    return frozenset(each for each in title.details if measure == MONEY.name or each in days or each[0].isdigit())
 
 
 def _clauses(raw: str, claims: list[Claim], *, is_price: bool) -> Iterator[tuple[list[Claim], int, int]]:
@@ -110,7 +121,7 @@ def _in_table(table: Table, language: str) -> Iterator[Statement]:
             text = " · ".join([*(row.cells[each] for each in naming), f"{column}: {cell}"])
             for measure, values in found.items():
                 details = name.details | heading.details
-                about = topics or title.topics
+                about = topics or title.topics or _unnamed(measure)
                 yield Statement(table, text, measure, values, about, details, context | heading.topics, row.period)
 
 
@@ -119,7 +130,7 @@ def _figures(sentence: str, language: str) -> tuple[str, dict[str, list[Claim]]]
     """The text as it was read, and its figures by measure."""
     text = Text(sentence, get_language(language))
     claims, figures = list(find_claims(text)), defaultdict(list)
-    if any(claim.kind is DATE for claim in claims):
+    if any(claim.kind is DATE and _HAS_DIGIT.search(text.raw, *claim.value.span) for claim in claims):
         return text.raw, {}
     for claim in (each for one in claims for each in (one, as_length(text, one)) if each):
         if claim.kind in (MONEY, PERCENT, TIME):

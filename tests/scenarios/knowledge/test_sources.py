@@ -213,7 +213,7 @@ def test_sources_survive_dump_and_load(shop):
 def test_what_nobody_confirms_is_swept(shop, boss, clock):
     add(boss, shop, RULES)
     assert StoredFile.objects.count() == 1
-    clock.advance(days=1, minutes=1)
+    clock.shift(25 * 3600)
     run_due_jobs()
     assert [model.objects.count() for model in (KnowledgeImport, KnowledgeSource, StoredFile)] == [0, 0, 0]
 
