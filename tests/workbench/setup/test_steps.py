@@ -14,6 +14,8 @@ from conversations.models import Agent, Alarm, Conversation, Inbox, Message
 from plumbing.admin.display import page_url
 from scenarios.llm.providers import default_provider
 from scenarios.models import Article, KnowledgeBase, Provider, Scenario, Table
+from tests.support.peers import Answer
+from tests.workbench.admin.pages import submit
 from workbench.configuration.dump import dump_configuration
 from workbench.configuration.load import load_configuration
 from workbench.models.alert import AlertRecipient
@@ -128,6 +130,9 @@ def test_the_hours_are_stated_and_follow_a_change(boss, clinic, chat):
     assert clinic.knowledge.get().articles.get().answer.startswith("Segunda-feira: das 08:00 às 12:00, das 14:00 às")
     assert [clinic.name, clinic.agent.name, *clinic.variables.values()] == ["Patas"] * 3
 
+    submit(boss, page_url(clinic), **{"business_hours-sunday": "10:00-11:00"})
+    assert clinic.knowledge.get().articles.get().answer.endswith("Domingo: das 10:00 às 11:00.")
+
 
 @pytest.mark.parametrize(
     ("changes", "problem"),
@@ -197,6 +202,13 @@ def test_a_suggested_question_is_answered_and_kept_as_a_rehearsal_that_passes(ho
     hotel.wait(30)
     assert RehearsalPlay.objects.get().status == "passed"
     assert not Conversation.objects.exists()
+
+
+def test_a_model_that_fails_in_a_trial_raises_no_alarm(hotel, boss, clinic, chat):
+    hotel.agent.otherwise = Answer(401)
+    boss.post(step("model", clinic), PICKED | {"base_url": hotel.agent.url})
+    assert "Test the model" in chat(text="Que horas vocês abrem?").text
+    assert not Alarm.objects.exists()
 
 
 def test_a_missing_answer_is_taught_and_asked_again(chat):
