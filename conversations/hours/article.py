@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from conversations.hours.notation import DAY_MINUTES, DAYS, OpeningPeriod, parse_periods
 from conversations.models import Inbox
 from scenarios.knowledge.editing import delete_knowledge, save_article
+from scenarios.knowledge.search import Entry, SearchIndex
 from scenarios.models import Article, KnowledgeBase
 
 
@@ -39,6 +40,20 @@ def update_hours_article(inbox: Inbox, earlier: Mapping[str, str], *, author: An
             save_article(article, author=author, now=now)
         else:
             delete_knowledge(article, author=author, now=now)
+
+
+def withdraw_hours_article(inbox: Inbox, base: KnowledgeBase, *, author: Any, now: datetime) -> Article | None:
+    """Delete it if an imported article answers its question, since the older would hide that one. Returns that one."""
+    with translation.override(inbox.locale):
+        own = base.articles.filter(source=None, answer=describe_week(inbox.business_hours)).first()
+    if own is None:
+        return None
+    imported = base.articles.exclude(source=None).in_bulk()
+    entries = [Entry(row.pk, row.question, row.answer, row.phrasings) for row in imported.values()]
+    if not (found := SearchIndex(entries, inbox.language).search(own.question, 1)):
+        return None
+    delete_knowledge(own, author=author, now=now)
+    return imported[found[0].id]
 
 
 def describe_week(week: Mapping[str, str]) -> str:

@@ -3,12 +3,18 @@
 from typing import Any
 
 from django.conf import settings
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
+from django.utils import timezone
+from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
 
+from conversations.hours.article import withdraw_hours_article
+from conversations.models import Inbox
 from plumbing.request_limits import limit_request_size
 from scenarios.admin.knowledge.imports import import_step
+from scenarios.models import KnowledgeBase
 from workbench.setup.businesses import knowledge_base_of, own_bases
 from workbench.setup.pages import get_inbox_or_404, render_step, step_url
 
@@ -25,5 +31,15 @@ def add_knowledge(request: Any, pk: int) -> HttpResponse:
         return redirect(request.path)
     step = import_step(request, base, done_url=step_url("try", inbox))
     if isinstance(step, HttpResponse):
+        if "import" in request.POST:
+            _prefer_imported_hours(request, inbox, base)
         return step
     return render_step(request, "knowledge", inbox, added=list(base.sources.in_use()), **step)
+
+
+def _prefer_imported_hours(request: Any, inbox: Inbox, base: KnowledgeBase) -> None:
+    if article := withdraw_hours_article(inbox, base, author=request.user, now=timezone.now()):
+        text = _(
+            "The bot will state the opening hours that are in %(source)s. Check that those of step 1 are the same."
+        )
+        messages.info(request, text % {"source": article.origin})

@@ -134,6 +134,16 @@ def test_the_hours_are_stated_and_follow_a_change(boss, clinic, chat):
     assert clinic.knowledge.get().articles.get().answer.endswith("Domingo: das 10:00 às 11:00.")
 
 
+@pytest.mark.parametrize(("heading", "said"), [("Horário de funcionamento", "7h"), ("Horário de silêncio", "08:00")])
+def test_hours_in_the_owners_own_words_replace_the_tapped_ones(hotel, boss, clinic, chat, heading, said):
+    pasted = {"text": f"# {heading}\n\nDas 7h às 19h.", "knowledge_base": clinic.knowledge.get().pk}
+    preview = boss.post(step("knowledge", clinic), pasted).url
+    hotel.wait(1)
+    imported = boss.post(preview, {"import": boss.get(preview).context["plan"].digest})
+    assert imported.url == step("try", clinic)
+    assert said in chat(text="Qual é o horário de funcionamento?").context["answers"][0].exchange.answers[0].text
+
+
 @pytest.mark.parametrize(
     ("changes", "problem"),
     [({"days_0": [], "days_1": []}, "Tap the days"), ({"days_1": ["monday"]}, "overlap"), ({"kind": ""}, "required")],
