@@ -1,6 +1,6 @@
 """Follows the guide's steps for setting up a business and for adding knowledge."""
 
-from playwright.sync_api import expect
+from playwright.sync_api import FilePayload, expect
 
 from screenshots.phone import Phone
 
@@ -25,7 +25,7 @@ def set_up_business(phone: Phone, language: str) -> None:
     phone.tap("Skip for now")
     files = [_PRICES[language], _RULES[language]]
     page.locator("[type=file]").set_input_files(
-        [{"name": name, "mimeType": "text/plain", "buffer": text.encode()} for name, text in files]
+        [FilePayload(name=name, mimeType="text/plain", buffer=text.encode()) for name, text in files]
     )
     form = page.locator("#source_form")
     phone.photograph("knowledge", form, form, ring=phone.button("See the preview"))

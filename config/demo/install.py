@@ -9,11 +9,12 @@ from django.utils import timezone
 from config.demo.agent import FAQ_AGENT, choose_agent
 from config.demo.content import AGENTS_FILE, Hotel, read_hotels
 from config.demo.experiment import simulate_experiment
-from config.demo.files import add_map, import_handbook, store_map
+from config.demo.files import add_map, import_handbook, read_handbook, store_map
 from config.demo.ownership import DemoEntry
 from config.demo.samples import play_samples
 from conversations.models import Agent, Inbox
 from plumbing.database import write_transaction
+from plumbing.documents.blocks import Document
 from plumbing.models import StoredFile
 from scenarios.llm.providers import default_provider
 from workbench.configuration.load import load_configuration
@@ -26,9 +27,10 @@ def install_demo(*, with_past_days: bool = True) -> list[str]:
     hotels = read_hotels()
     try:
         sketch = None if DemoEntry(Agents(), FAQ_AGENT).was_created else store_map(now=timezone.now())
+        handbooks = [read_handbook(hotel.handbook) for hotel in hotels] if sketch else []
         with write_transaction():
             if sketch and not DemoEntry(Agents(), FAQ_AGENT).was_created:  # Another process may have added it since.
-                _add(hotels, sketch, with_past_days)
+                _add(hotels, sketch, handbooks, with_past_days)
             agent, advice = choose_agent()
             chats = [line for hotel in hotels for line in _switch_agent(hotel, agent)]
     except ConfigurationError as error:
@@ -42,7 +44,7 @@ def _indented(lines: Iterable[str]) -> list[str]:
     return [f"  {line}" for line in lines]
 
 
-def _add(hotels: list[Hotel], sketch: StoredFile, with_past_days: bool) -> None:
+def _add(hotels: list[Hotel], sketch: StoredFile, handbooks: list[Document], with_past_days: bool) -> None:
     outcomes = [
         outcome
         for file in [AGENTS_FILE, *(hotel.file for hotel in hotels)]
@@ -52,10 +54,10 @@ def _add(hotels: list[Hotel], sketch: StoredFile, with_past_days: bool) -> None:
         # Raising rolls the loads back, so the entries that were there are as they were.
         raise ConfigurationError(*(f"{entry} exists already, and is not the demo's." for entry in taken))
     DemoEntry(Agents(), FAQ_AGENT).claim()
-    for hotel in hotels:
+    for hotel, handbook in zip(hotels, handbooks, strict=True):
         DemoEntry(Inboxes(), hotel.inbox_slug).claim()
         add_map(hotel, sketch)
-        import_handbook(hotel, now=timezone.now())
+        import_handbook(hotel, handbook, now=timezone.now())
         play_samples(hotel, with_past_days=with_past_days)
         simulate_experiment(hotel, now=timezone.now())
 
