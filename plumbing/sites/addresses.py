@@ -35,7 +35,9 @@ def normalize_address(typed: str) -> str:
     """The address with a scheme and without tracking parameters. Raises `DocumentError` if it is no web address."""
     url = typed.strip()
     if not re.match(r"[a-z][a-z0-9+.-]*:(?!\d+(/|$))", url, re.IGNORECASE):
-        url = f"https://{url.removeprefix('//')}"
+        url = url.removeprefix("//")
+        is_bare_host = re.match(r"(localhost|[\d.]+)([:/?]|$)", url)  # Those seldom have a certificate.
+        url = f"http://{url}" if is_bare_host else f"https://{url}"
     if not is_web_address(url):
         raise DocumentError(_("This is not a web address. Copy it from the browser, as in www.example.com/prices."))
     parts = urlsplit(url)

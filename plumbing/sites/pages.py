@@ -45,7 +45,7 @@ def content_digest(pages: Sequence[Page]) -> str:
 def _block_key(block: Block) -> Hashable:
     if isinstance(block, Grid):
         return tuple(tuple(line.texts) for line in block.sheet.lines)
-    return type(block), block.text
+    return isinstance(block, Heading), block.text
 
 
 def _without(blocks: Sequence[Block], repeated: set[Hashable]) -> list[Block]:

@@ -36,6 +36,7 @@ def robots(text):
     [
         (" Salon.example ", "https://salon.example/"),
         ("www.salon.example:8443/a?utm_source=x&p=2&fbclid=1", "https://www.salon.example:8443/a?p=2"),
+        ("localhost:8000/faq", "http://localhost:8000/faq"),
         ("HTTP://salon.example/Preços", "http://salon.example/Preços"),
     ],
 )

@@ -10,6 +10,9 @@ from django.test import Client
 from benchmarks.stage.stand_in import Answer
 from conversations.api_keys import create_api_key
 from conversations.models import Inbox
+from plumbing.documents.blocks import Document, Paragraph
+from plumbing.sites.pages import Page
+from scenarios.knowledge.importing.sources import language_of
 from scenarios.models import Article, KnowledgeBase, KnowledgeChange, KnowledgeSource, Table
 from tests.support.sites import csv_file, html, running_site
 
@@ -70,6 +73,11 @@ def test_an_ambiguous_date_needs_its_order(run):
     assert not KnowledgeBase.objects.filter(slug="salon").exists()
     run("offers.csv", "--date-order", "day_first")
     assert Table.objects.get().rows[0]["valid_until"] == "2040-02-01"
+
+
+def test_a_base_with_no_inbox_reads_dates_as_the_documents_language_does():
+    text = "Você não paga nada pela avaliação, e também temos estacionamento para os nossos clientes."
+    assert language_of(KnowledgeBase(), [Page("", Document(blocks=[Paragraph(text)]))]) == "pt"
 
 
 @pytest.mark.parametrize(

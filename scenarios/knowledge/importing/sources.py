@@ -10,8 +10,11 @@ from django.conf import settings
 from django.utils import translation
 from django.utils.translation import gettext as _
 
+from guardrails.languages import get_language, guess_language
 from plumbing.database import write_transaction
+from plumbing.documents.blocks import Grid
 from plumbing.sites.pages import Page, content_digest
+from plumbing.text import fold
 from plumbing.url_secrets import mask_url
 from scenarios.knowledge.changes import edit_of, lock_bases
 from scenarios.knowledge.importing.articles import MOST_ARTICLES
@@ -47,10 +50,14 @@ class SourcePlan(Plan):
         return [outcome for outcome in self.doubts if not outcome.is_taken]
 
 
-def language_of(base: KnowledgeBase) -> str:
-    """That of the customers who will read it."""
+def language_of(base: KnowledgeBase, documents: Sequence[Page] = ()) -> str:
+    """That of the customers who will read it. Until the base has an inbox, the documents' own words suggest it."""
     language = base.inboxes.values_list("language", flat=True).first() if base.pk else None
-    return language or translation.get_language() or settings.LANGUAGE_CODE
+    staffs = translation.get_language() or settings.LANGUAGE_CODE
+    if language or not documents:
+        return language or staffs
+    texts = [block.text for block in documents[0].document.blocks[:50] if not isinstance(block, Grid)]
+    return guess_language(fold(" ".join(texts)), get_language(staffs)).code
 
 
 def plan_source(
@@ -75,7 +82,7 @@ def plan_source(
     own = {row.source_key: row for row in rows if source.pk and row.source_id == source.pk}
     setting = Setting(
         base=base,
-        language=language_of(base),
+        language=language_of(base, documents),
         answers=Answers({**source.choices, **(choices or {})}, date_order=date_order),
         own=own,
         others=[row for row in rows if not source.pk or row.source_id != source.pk],
