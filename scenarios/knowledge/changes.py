@@ -207,7 +207,7 @@ def _write(edit: Edit) -> None:
         model.objects.filter(pk=edit["id"]).delete()
         return
     if model is KnowledgeSource:  # Its address and its last result are no part of a change.
-        for source in model.objects.filter(pk=edit["id"]):
+        for source in model.objects.filter(pk=edit["id"] or 0):
             vars(source).update(state)
             source.save(update_fields=state)
         return

@@ -146,7 +146,9 @@ def _between(ours: _Prices, theirs: _Prices) -> Iterator[str]:
 
 
 def _disagreement(one: _Offer, other: _Offer) -> str:
-    """Of rows in two tables."""
+    """Of rows in two tables. One whose dates lie within the other's is an offer, and the agent is told its dates."""
+    if one.row.period.covers(other.row.period) != other.row.period.covers(one.row.period):
+        return ""
     for heading, column in one.source.measures.items():
         if (at := other.source.measures.get(heading)) is not None:
             labels = {one.source.kinds.label(one.row, column), other.source.kinds.label(other.row, at)}

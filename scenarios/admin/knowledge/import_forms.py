@@ -30,7 +30,6 @@ _PRESETS = ("kind", "name", "replaces")
 class SourceForm(forms.Form):
     """Files are taken from `files` as they come, since a bad one must not cost the others."""
 
-    knowledge_base: Any = forms.ModelChoiceField(None, label=_("Knowledge base"))
     url = forms.CharField(
         label=_("Or the address of your site, a page or a Google sheet"),
         required=False,
@@ -39,6 +38,7 @@ class SourceForm(forms.Form):
     )
     keep_in_step = forms.BooleanField(label=_("Keep it in step daily"), required=False)
     text = forms.CharField(label=_("Or paste a text"), required=False, widget=forms.Textarea({"rows": 4}))
+    knowledge_base: Any = forms.ModelChoiceField(None, label=_("Knowledge base"))
     # Set by the page that led here: how to read a spreadsheet, the table to update, and the source to replace.
     kind = forms.ChoiceField(choices=[("table", ""), ("articles", "")], required=False, widget=forms.HiddenInput)
     name = forms.CharField(required=False, max_length=200, widget=forms.HiddenInput)

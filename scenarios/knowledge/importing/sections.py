@@ -91,7 +91,8 @@ def split_text(paragraphs: Sequence[Paragraph], *, key: str, title: str, address
 
 def numbered(passages: Sequence[Passage]) -> list[Passage]:
     """With keys and titles that differ, and what every page of a site repeats only once."""
-    keys, titles, seen, kept = Counter[object](), Counter[object](), {}, []
+    keys, titles, kept = Counter[object](), Counter[object](), []
+    seen: dict[tuple[str, str], Passage] = {}
     for passage in passages:
         is_text, name = passage.sheet is None, normalize_name(passage.title)
         content = passage.text if passage.sheet is None else repr([line.texts for line in passage.sheet.lines])

@@ -5,10 +5,12 @@ from datetime import date
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
 from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
+from conversations.models import Agent
 from plumbing.admin.display import list_url, page_url
 from plumbing.documents.blocks import Document, Grid, Heading, Paragraph
 from plumbing.jobs.queue import Lease, run_due_jobs
@@ -28,6 +30,7 @@ from tests.scenarios.knowledge.helpers import JANUARY, cells_of, choose, confirm
 from tests.workbench.admin.pages import words
 from workbench.configuration.dump import dump_configuration
 from workbench.configuration.load import load_configuration
+from workbench.playground.transcript import read_transcript
 
 pytestmark = pytest.mark.one_database
 
@@ -263,3 +266,20 @@ def test_the_preview_shows_both_texts(shop, boss):
     shop.articles.create(question="Quanto custa a entrega?", answer="Custa R$ 10,00.")
     said = words(add(boss, shop, RULES))
     assert "A entrega custa R$ 12. In this import: Entrega (regras.md) Custa R$ 10,00. Already here" in said
+
+
+def test_a_sheet_of_dated_offers_contradicts_no_price_list(shop, boss):
+    take(shop, grid("Item|Preço", "Caneca|R$ 35"))
+    page = add(boss, shop, "Item;Preço;Válido de;Válido até\nCaneca;R$ 29;2031-01-01;2031-01-31", "verão.csv")
+    assert (page.context["price_conflicts"], page.context["plan"].imports[0].plan.problems) == ([], [])
+
+
+def test_the_faq_agent_answers_and_why_names_the_source(hotel, base, boss):
+    take(base, Heading("Lavanderia", 1, 3), Paragraph("A lavanderia cobra R$ 18,00 por peça.", 3))
+    Agent.objects.update(kind="faq")
+    chat = hotel.chat()
+    chat.say("quanto custa a lavanderia?")
+    assert "R$ 18,00" in chat.row.messages.last().text
+    why = reverse("admin:conversations_conversation_why", args=[chat.row.pk, chat.row.turns.get().pk])
+    assert "Taken from guia.pdf, page 3" in words(boss.get(why))
+    assert read_transcript(chat.row)[0].origins == ["guia.pdf, page 3"]
