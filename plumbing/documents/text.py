@@ -48,7 +48,7 @@ def read_text(
 
         document = Document(opening_title(blocks := build_blocks(read_markdown(text))), blocks)
     elif ending in ("csv", "tsv") or is_delimited(text):
-        sheet = read_sheet(content, language=language, encoding=used)
+        sheet = read_sheet(content, language=language, encoding=used if declared else "")
         document = Document(blocks=[Grid(sheet)] if sheet.lines else [])
     else:
         document = Document(opening_title(blocks := build_blocks(read_lines(text))), blocks)
