@@ -254,3 +254,21 @@ def site(monkeypatch):
         real = client.download
         monkeypatch.setattr(client, "download", lambda url, **options: real(url, **{**options, "own_url": site.url}))
         yield site
+
+
+@pytest.fixture
+def parse_in_process(monkeypatch):
+    """The real parsers, without the child process that each file would otherwise wait for."""
+    from pkgutil import resolve_name
+
+    from plumbing.documents import reader
+    from plumbing.documents.blocks import DocumentError
+    from plumbing.spreadsheets.sheet import SpreadsheetError
+
+    def parse(parser, content, **options):
+        try:
+            return resolve_name(parser)(content, **options)
+        except SpreadsheetError as error:
+            raise DocumentError(str(error)) from error
+
+    monkeypatch.setattr(reader, "parse_isolated", parse)

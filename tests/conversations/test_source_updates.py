@@ -11,6 +11,8 @@ from scenarios.models import Article, KnowledgeChange, KnowledgeSource
 from tests.scenarios.knowledge.helpers import confirm
 from tests.support.sites import csv_file, html
 
+pytestmark = pytest.mark.usefixtures("parse_in_process")
+
 DAY = 24 * 3600 + 60
 FAQ = "Question,Answer\nSauna?,It costs $30.\nDogs?,They are welcome.\nPool?,It opens at 9.\n"
 

@@ -9,7 +9,7 @@ from plumbing.sites.google import google_download_address
 from plumbing.sites.pages import Page, drop_repeated_blocks
 from tests.support.sites import csv_file, html, redirect, running_site
 
-pytestmark = pytest.mark.one_database
+pytestmark = [pytest.mark.one_database, pytest.mark.usefixtures("parse_in_process")]
 
 PRICES = "Service,Price\nCut,$30\nShave,$20\n"
 SHEETS = "https://docs.google.com/spreadsheets"

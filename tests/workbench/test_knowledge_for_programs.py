@@ -16,6 +16,8 @@ from scenarios.knowledge.importing.sources import language_of
 from scenarios.models import Article, KnowledgeBase, KnowledgeChange, KnowledgeSource, Table
 from tests.support.sites import csv_file, html, running_site
 
+pytestmark = pytest.mark.usefixtures("parse_in_process")
+
 PRICES = "Service,Price\nCut,$30\nShave,$20\n"
 
 

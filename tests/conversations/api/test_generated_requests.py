@@ -62,7 +62,7 @@ def schema(transactional_db, live_server, only_stand_ins):
 
 
 @pytest.fixture
-def rows(hotel, model):  # noqa: F811
+def rows(hotel, model, parse_in_process):  # noqa: F811
     model.otherwise = ideas(["garagem"], ["Onde deixo o carro?"])
     return Rows(hotel)
 
