@@ -1,0 +1,1 @@
+"""From what went wrong to a tested change: causes, proposals and replays."""

@@ -1,0 +1,46 @@
+"""The plain data of "What to improve": a cause, and the cases behind it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import TextChoices
+from django.utils.translation import gettext_lazy as _
+
+from conversations.models import Inbox
+from scenarios.models import Scenario
+
+
+class CauseKind(TextChoices):
+    MISSING_ANSWER = "answer", _("The bot does not know the answer")
+    HELD_CLAIM = "held", _("Replies were held")
+    INSTRUCTIONS = "instructions", _("A scenario needs a look")
+    WRONG_SCENARIO = "routing", _("Messages went to the wrong scenario")
+    FAILURE = "failure", _("Something is failing")
+    ASKED_FOR_PERSON = "person", _("Customers asked for a person")
+
+
+@dataclass(frozen=True)
+class Case:
+    """One turn that went wrong. Its texts may hold personal details."""
+
+    conversation_id: int
+    turn_id: int
+    at: datetime
+    asked: str  # By the customer.
+    bot_said: str = ""  # Or would have said, if it was held or drafted.
+    staff_said: str = ""  # What staff answered, or changed the draft to.
+    staff_message_id: int | None = None  # The first message of `staff_said`.
+
+
+@dataclass(frozen=True)
+class Cause:
+    key: str  # Fit for a URL, and without any customer's words.
+    kind: CauseKind
+    title: str  # Without personal details.
+    inbox: Inbox
+    cases: tuple[Case, ...]  # One for each conversation, the most typical first.
+    scenario: Scenario | None = None  # The one to change. For `WRONG_SCENARIO`, the one that should have answered.
+
+    @property
+    def count(self) -> int:
+        return len(self.cases)
