@@ -49,8 +49,9 @@ class SourceForm(forms.Form):
     def __init__(self, *args: Any, bases: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["knowledge_base"].queryset = bases  # type: ignore[attr-defined]
-        if len(bases) == 1:
-            self.initial["knowledge_base"] = bases[0].pk
+        self.only_base = bases[0] if len(bases) == 1 else None
+        if self.only_base:
+            self.initial["knowledge_base"] = self.only_base.pk
             self.fields["knowledge_base"].widget = forms.HiddenInput()
 
     @property

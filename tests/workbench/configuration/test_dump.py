@@ -69,6 +69,9 @@ def test_every_key_round_trips(db):
     file["knowledge"][0]["articles"][0] |= dates
     rows = [["Pão", "4,50"], {"cells": ["Pão", ""], **dates}]
     file["knowledge"][0]["tables"] = [{"name": "Pães", "description": "D", "columns": ["Item", "Preço"], "rows": rows}]
+    piece = {"key": "table-1", "title": "Pães", "place": "2", "digests": "a b c"}
+    source = {"name": "Site", "url": "https://shop.example.com", "keep_in_step": True, "choices": {"a.mode": "update"}}
+    file["knowledge"][0]["sources"] = [source | {"pieces": [piece]}]
     file["scenarios"][0] |= {"description": "D", "keywords": ["pão"], "examples": ["Oi"], "priority": -2}
     file["scenarios"][0] |= {"exclusions": ["cancelar"], "only_when_asked": {"faq_lookup": True}}
     rehearsal = {"slug": "bread", "name": "Pão", "inbox": "shop", "messages": ["Oi", "Oi"], "customer_name": "Ana"}
