@@ -1,10 +1,4 @@
-from pkgutil import resolve_name
-
 import pytest
-
-from plumbing.documents import reader
-from plumbing.documents.blocks import DocumentError
-from plumbing.spreadsheets.sheet import SpreadsheetError
 
 
 @pytest.fixture
@@ -13,13 +7,5 @@ def base(hotel):
 
 
 @pytest.fixture(autouse=True)
-def parsers_in_this_process(monkeypatch):
-    """These tests read some hundred files, and a child process for each would triple their time."""
-
-    def parse(parser, content, *, on_progress=None, **options):
-        try:
-            return resolve_name(parser)(content, on_progress=on_progress, **options)
-        except SpreadsheetError as error:
-            raise DocumentError(str(error)) from error
-
-    monkeypatch.setattr(reader, "parse_isolated", parse)
+def no_child_processes(parse_in_process):
+    """These tests read some hundred files."""
