@@ -114,6 +114,8 @@ class SearchIndex:
             for mention in mentions_in(said, self._analyzer):
                 for number in self._identified_by(mention, question):
                     article = self._articles[number]
+                    if (query.whole.topics & self._analyzer.reversals) - article.terms:
+                        continue  # "I have to cancel. Do I pay a fine?" is not about how to pay.
                     if self._lacks_one_word(article, question) and not self._is_ruled_out(article, question):
                         scores[number] = self._score(article, article.questions[0], question, query)
         return scores

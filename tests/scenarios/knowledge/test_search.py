@@ -140,3 +140,13 @@ def test_every_question_finds_its_own_article(language):
 def test_results_do_not_depend_on_the_order_of_entries(noise, entries):
     query = f"{noise}. delivery?"
     assert SearchIndex(entries, "en").search(query) == INDEXES["en"].search(query)
+
+
+def test_booking_and_cancelling_are_not_answered_by_a_stray_word():
+    entries = [
+        Entry(1, "Documentos", "Na primeira consulta traga um documento com foto."),
+        Entry(2, "Atrasos", "Depois de dez minutos, a consulta fica para outro dia."),
+        Entry(3, "Formas de pagamento", "Pix ou cartão."),
+    ]
+    index = SearchIndex(entries, "pt")
+    assert index.search("quero marcar uma consulta") == index.search("preciso desmarcar, paga multa?") == []
