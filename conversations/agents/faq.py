@@ -8,9 +8,12 @@ from django.utils.translation import gettext, gettext_lazy
 from conversations.agents.base import AgentKind, AgentRuntime, Briefing, Reply, ReplyType
 from conversations.attachments.kinds import is_voice_note, transcript_of
 from scenarios.knowledge.periods import Period
+from scenarios.text.languages import column_kind
 from scenarios.text.small_talk import small_talk
 
 _AFTER_A_QUESTION = re.compile(r"(?<=\?)\s+")
+_PLAIN_PRICE_HEADINGS = ("price", "prices", "preço", "preços", "valor", "valores", "precio", "precios")
+_CURRENCY = re.compile(r"[$€£]")
 _MOST_QUESTIONS = 4
 
 
@@ -75,7 +78,19 @@ def _quote_rows(question: str, runtime: AgentRuntime) -> str:
 
 def _row_line(row: dict[str, str]) -> str:
     (_column, name), *details = [item for item in row.items() if item[0] not in ("valid_from", "valid_until")]
-    return " — ".join([name, *(f"{column}: {cell}" for column, cell in details)]) + _dates(row)
+    if details and _is_plain_price(*details[0]):
+        name = f"{name}: {details.pop(0)[1]}"
+    rest = (cell if _is_plain_remark(column, cell) else f"{column}: {cell}" for column, cell in details)
+    return " — ".join([name, *rest]) + _dates(row)
+
+
+def _is_plain_price(column: str, cell: str) -> bool:
+    """Its heading adds nothing. "Nightly rate" would, and so would "Price (R$)" over a bare number."""
+    return column.casefold() in _PLAIN_PRICE_HEADINGS and bool(_CURRENCY.search(cell))
+
+
+def _is_plain_remark(column: str, cell: str) -> bool:
+    return column_kind(column) == "remark" and len(column.split()) == 1 and any(map(str.isalpha, cell))
 
 
 def _dates(found: dict[str, str]) -> str:

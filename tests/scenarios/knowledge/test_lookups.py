@@ -165,7 +165,7 @@ def test_yesterdays_price_is_held_once_the_table_has_changed(hotel, prices):
 def test_the_agent_with_no_model_quotes_rows(hotel, prices):
     hotel.configure_agent(kind="faq")
     assert asking(hotel, "Tem garagem? Quanto é o passeio de barco?").heard() == [
-        "Temos garagem coberta.\n\nPasseio de barco — Preço: R$ 135,00 — Saída: 09:30"
+        "Temos garagem coberta.\n\nPasseio de barco: R$ 135,00 — Saída: 09:30"
     ]
     [january] = asking(hotel, "quanto custa o casal em janeiro?").heard()
     assert january.startswith("Casal — Diária: R$ 455,00 (")
