@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from conversations.budget import charge
 from conversations.channels.parts import Part, join_wording
+from conversations.channels.unconnected import UNCONNECTED
 from conversations.checking.checkers import chosen_checkers, find_examination, qualified_checkers
 from conversations.checking.client import ask_checkers, seconds_for_a_check
 from conversations.checking.examinations import schedule_examinations
@@ -63,7 +64,8 @@ def _run_meaning_check(
             save_fields(current, "deadline")
     if not is_open:
         raise CheckFailed  # Its verdict would not be used.
-    return ask_checkers(checkers, messages, partial(_record_usage, attempt, context, messages))
+    on_usage = partial(_record_usage, attempt, context, messages)
+    return ask_checkers(checkers, messages, on_usage, may_alarm=context.inbox.channel != UNCONNECTED)
 
 
 def _record_usage(attempt: Attempt, context: TurnContext, sent: Messages, provider: Provider, usage: Usage) -> None:

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from django.contrib.auth.models import User
 from django.db import connection
 from django.urls import reverse
 from django.utils import timezone
@@ -10,7 +11,9 @@ from django.utils import timezone
 from benchmarks.stage.checker import claim, claims, knows_the_examination, reply_in
 from conversations.api_keys import create_api_key
 from conversations.budget import spent_today
+from conversations.channels.unconnected import UNCONNECTED
 from conversations.checking import client
+from conversations.engine.trials import say_in_trial, start_trial
 from conversations.models import Agent, Alarm, Attempt, Inbox, Turn
 from guardrails.models import Policy
 from plumbing import http
@@ -127,6 +130,16 @@ def test_the_score_is_in_test_connection(hotel, model, run_test):
     model.otherwise = knows_the_examination
     found = run_test(Provider.objects.get())
     assert "big passed the examination for checking replies (Portuguese): 13 of 13." in found.words("ok")
+
+
+def test_a_checker_that_fails_before_the_inbox_has_a_channel_raises_no_alarm(hotel, model, checker):
+    model.otherwise, checker.otherwise = completion(GOOD), Answer(401)
+    Inbox.objects.update(channel=UNCONNECTED)
+    now = timezone.now()
+    trial = start_trial(Inbox.objects.get(), now=now, by=User.objects.create(username="owner"))
+    say_in_trial(trial, "Tem garagem?", now=now)
+    hotel.wait(10)
+    assert (trial.turns.get().triage_reason, Alarm.objects.count()) == ("check_failed", 0)
 
 
 @pytest.mark.parametrize(
