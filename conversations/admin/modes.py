@@ -12,6 +12,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
+from conversations.channels.unconnected import UNCONNECTED
 from conversations.models import Inbox
 from conversations.modes import MODE_FIELDS, PausedMeanwhile, switch_mode
 from plumbing.access import display_name, filter_accessible
@@ -81,7 +82,8 @@ def switch_of(inbox: Inbox, user: Any) -> dict[str, Any]:
 
 
 def switches_of(user: Any) -> list[dict[str, Any]]:
-    return [switch_of(inbox, user) for inbox in _inboxes(user)]
+    """An inbox with no channel answers nobody, whatever its switch would say."""
+    return [switch_of(inbox, user) for inbox in _inboxes(user).exclude(channel=UNCONNECTED)]
 
 
 def not_live(user: Any) -> dict[str, list[str]]:

@@ -1,6 +1,6 @@
 """The article that tells customers an inbox's business hours. It follows the hours until staff rewrite its answer."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from itertools import groupby
 from typing import Any
@@ -16,6 +16,11 @@ from scenarios.knowledge.search import Entry, SearchIndex
 from scenarios.models import Article, KnowledgeBase
 
 
+def hours_question(inbox: Inbox) -> str:
+    with translation.override(inbox.locale):
+        return _("What are your opening hours?")
+
+
 def add_hours_article(inbox: Inbox, base: KnowledgeBase, *, author: Any, now: datetime) -> None:
     """An inbox with no hours gets none: that says only that someone always answers."""
     if not inbox.business_hours:
@@ -23,7 +28,7 @@ def add_hours_article(inbox: Inbox, base: KnowledgeBase, *, author: Any, now: da
     with translation.override(inbox.locale):
         article = Article(
             knowledge_base=base,
-            question=_("What are your opening hours?"),
+            question=hours_question(inbox),
             answer=describe_week(inbox.business_hours),
             phrasings=[_("What time do you open?"), _("What time do you close?"), _("Which days are you open?")],
         )
@@ -44,16 +49,23 @@ def update_hours_article(inbox: Inbox, earlier: Mapping[str, str], *, author: An
 
 def withdraw_hours_article(inbox: Inbox, base: KnowledgeBase, *, author: Any, now: datetime) -> Article | None:
     """Delete it if an imported article answers its question, since the older would hide that one. Returns that one."""
+    own = find_hours_article(inbox, base)
+    if own and (successor := find_successor(own, list(base.articles.exclude(source=None)), inbox.language)):
+        delete_knowledge(own, author=author, now=now)
+        return successor
+    return None
+
+
+def find_hours_article(inbox: Inbox, base: KnowledgeBase) -> Article | None:
     with translation.override(inbox.locale):
-        own = base.articles.filter(source=None, answer=describe_week(inbox.business_hours)).first()
-    if own is None:
-        return None
-    imported = base.articles.exclude(source=None).in_bulk()
-    entries = [Entry(row.pk, row.question, row.answer, row.phrasings) for row in imported.values()]
-    if not (found := SearchIndex(entries, inbox.language).search(own.question, 1)):
-        return None
-    delete_knowledge(own, author=author, now=now)
-    return imported[found[0].id]
+        return base.articles.filter(source=None, answer=describe_week(inbox.business_hours)).first()
+
+
+def find_successor(own: Article, articles: Sequence[Article], language: str) -> Article | None:
+    """The one of `articles`, saved or not, that answers the question of `own`."""
+    entries = [Entry(number, row.question, row.answer, row.phrasings) for number, row in enumerate(articles)]
+    found = SearchIndex(entries, language).search(own.question, 1)
+    return articles[found[0].id] if found else None
 
 
 def describe_week(week: Mapping[str, str]) -> str:

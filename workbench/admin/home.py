@@ -3,17 +3,18 @@
 from collections.abc import Iterable
 from typing import Any
 
-from django.db.models import prefetch_related_objects
+from django.db.models import Exists, OuterRef, prefetch_related_objects
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from conversations.channels.unconnected import UNCONNECTED
 from conversations.checking.checkers import why_meaning_is_unchecked
+from conversations.hours.article import hours_question
 from conversations.models import Conversation, Inbox
 from plumbing.access import allowed_inbox_ids
 from plumbing.admin.accessible_choices import accessible_rows
-from scenarios.models import Scenario
+from scenarios.models import Article, Scenario, Table
 from workbench.access import accessible_inboxes, may_see
 from workbench.admin.menu import waiting_count
 from workbench.dashboard.overview import overview_context
@@ -41,6 +42,7 @@ def home(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
             "unfinished": [(inbox, resume_url(inbox)) for inbox in unfinished],
             "live": _one_for_each_business(inbox for inbox in inboxes if inbox not in unfinished),
         }
+        context["setup"]["without_knowledge"] = _without_knowledge(context["setup"]["live"])
     if may_see(request, Conversation) and not context["is_new"]:
         waiting = conversations_of(request.user).filter(WAITING).select_related("contact").order_by("waiting_since")
         context["queue"] = {
@@ -61,6 +63,14 @@ def home(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
 def _one_for_each_business(inboxes: Iterable[Inbox]) -> list[Inbox]:
     oldest_last = sorted(inboxes, key=lambda inbox: -inbox.pk)
     return list({(inbox.agent_id, inbox.default_scenario_id): inbox for inbox in oldest_last}.values())[::-1]
+
+
+def _without_knowledge(inboxes: list[Inbox]) -> list[Inbox]:
+    """The article made from the hours does not count. An agent that is a program may have knowledge of its own."""
+    own = {"knowledge_base__inboxes": OuterRef("pk")}
+    articles = Article.objects.filter(**own).exclude(source=None, question__in=set(map(hours_question, inboxes)))
+    quoting = Inbox.objects.filter(pk__in=[inbox.pk for inbox in inboxes], agent__kind__in=("faq", "llm"))
+    return list(quoting.filter(~Exists(articles), ~Exists(Table.objects.filter(**own))))
 
 
 def _where_only_values_are_checked(inboxes: list[Inbox]) -> dict[str, list[Inbox]]:

@@ -139,7 +139,9 @@ def test_hours_in_the_owners_own_words_replace_the_tapped_ones(hotel, boss, clin
     pasted = {"text": f"# {heading}\n\nDas 7h às 19h.", "knowledge_base": clinic.knowledge.get().pk}
     preview = boss.post(step("knowledge", clinic), pasted).url
     hotel.wait(1)
-    imported = boss.post(preview, {"import": boss.get(preview).context["plan"].digest})
+    shown = boss.get(preview).context
+    assert shown["contradictions"] == []
+    imported = boss.post(preview, {"import": shown["plan"].digest})
     assert imported.url == step("try", clinic)
     assert said in chat(text="Qual é o horário de funcionamento?").context["answers"][0].exchange.answers[0].text
 
@@ -219,6 +221,27 @@ def test_a_model_that_fails_in_a_trial_raises_no_alarm(hotel, boss, clinic, chat
     boss.post(step("model", clinic), PICKED | {"base_url": hotel.agent.url})
     assert "Test the model" in chat(text="Que horas vocês abrem?").text
     assert not Alarm.objects.exists()
+
+
+def test_hours_imported_after_the_set_up_are_pointed_out(hotel, boss, clinic):
+    text = "# Qual o horário de funcionamento?\n\nDe segunda a sexta das 7h às 19h."
+    preview = boss.post(
+        reverse("admin:scenarios_knowledgebase_import"), {"text": text, "knowledge_base": clinic.knowledge.get().pk}
+    ).url
+    hotel.wait(1)
+    assert ["08:00" in each.other.text for each in boss.get(preview).context["contradictions"]] == [True]
+
+
+def test_the_home_page_says_when_a_live_bot_knows_only_its_hours(boss, clinic):
+    def is_named():
+        return step("knowledge", clinic) in boss.get("/admin/").text
+
+    assert clinic.name not in boss.get(reverse("workbench:modes")).text
+    boss.post(step("live", clinic), {"channel": "webchat"})
+    assert clinic.name in boss.get(reverse("workbench:modes")).text
+    assert is_named()
+    Article.objects.create(knowledge_base=clinic.knowledge.get(), question="Tem garagem?", answer="Sim.")
+    assert not is_named()
 
 
 def test_a_missing_answer_is_taught_and_asked_again(chat):
