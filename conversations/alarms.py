@@ -1,7 +1,9 @@
 """Raises, clears and lists alarms: the faults that an administrator must hear of."""
 
 import logging
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import datetime
 
 from django.db.models import Case, Model, OuterRef, Q, QuerySet, Subquery, When
@@ -22,8 +24,22 @@ logger = logging.getLogger(__name__)
 # By kind of alarm, the model of its subjects, where that is in a package above this one.
 ALARM_SUBJECTS: Registry[type[Model]] = Registry()
 
+_is_muted = ContextVar("alarms_muted", default=False)
+
+
+@contextmanager
+def alarms_muted(is_muted: bool) -> Iterator[None]:
+    """While muted, this thread raises no alarm but for a bug."""
+    token = _is_muted.set(is_muted)
+    try:
+        yield
+    finally:
+        _is_muted.reset(token)
+
 
 def raise_alarm(kind: Alarm.Kind, subject: str, detail: str, *, now: datetime) -> None:
+    if _is_muted.get() and kind != Alarm.Kind.BUG:
+        return
     latest = {"detail": storable(detail), "seen_at": now}
     with write_transaction():
         # Others may raise it and clear it at this very moment, which `update_or_create` would not survive.

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from conversations import log_events
 from conversations.agents import AGENT_KINDS
-from conversations.alarms import clear_alarm, raise_alarm, report_bug
+from conversations.alarms import alarms_muted, clear_alarm, raise_alarm, report_bug
 from conversations.budget import Allowance, OverBudget, reserve_for_agent
 from conversations.channels.unconnected import UNCONNECTED
 from conversations.engine.agent_runtime import AttemptRuntime
@@ -37,6 +37,11 @@ def run_attempt(lease: Lease) -> None:
     if not (started := _start(lease, timezone.now())):
         return
     attempt, agent = started
+    with alarms_muted(not attempt.turn.conversation.raises_alarms):
+        _run_agent(lease, attempt, agent)
+
+
+def _run_agent(lease: Lease, attempt: Attempt, agent: Agent) -> None:
     if attempt.turn.version_id is None and not _finish_routing(lease, attempt.turn):
         return
     context = load_context(attempt.turn_id, now=timezone.now())

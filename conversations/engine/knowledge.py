@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 
 from conversations.embeddings import embedder_for
 from conversations.engine.reply_parts import SENDABLES
-from conversations.models import Attempt, Inbox, Turn
+from conversations.models import Attempt, Conversation, Inbox, Turn
 from conversations.tools.requests import customer_asked
 from guardrails.case import SHOWN_KNOWLEDGE, ToolResult
 from guardrails.verdict import Source
@@ -16,6 +16,7 @@ from plumbing.prepared import prepared
 from scenarios.knowledge.asked_days import asked_days
 from scenarios.knowledge.excerpts import Excerpt
 from scenarios.knowledge.lookup import KNOWLEDGE_TOOLS, Scope
+from scenarios.knowledge.search import Entry
 from scenarios.knowledge.selection import Catalogue
 from scenarios.models import ScenarioVersion
 
@@ -39,11 +40,17 @@ class ShownKnowledge:
         return replace(source, origin="knowledge", origin_id=(self.current + self.earlier).origin_of(source.excerpt))
 
 
-def lookup_scope(inbox: Inbox, now: datetime, query: str = "", date: str = "") -> Scope:
+def lookup_scope(inbox: Inbox, now: datetime, query: str = "", date: str = "", *, unsaved: Entry | None = None) -> Scope:
     today = now.astimezone(inbox.zone).date()
     asked = asked_days(query, date, language=inbox.language, today=today) if query or date else None
     bases = inbox.knowledge_ids()
-    return Scope(bases=bases, language=inbox.language, today=today, asked=asked, embed=embedder_for(inbox))
+    return Scope(bases=bases, language=inbox.language, today=today, asked=asked, embed=embedder_for(inbox), unsaved=unsaved)
+
+
+def unsaved_article(conversation: Conversation) -> Entry | None:
+    """The article that this trial is trying. A customer's conversation has none, and runs no query."""
+    stored = conversation.trial.article if conversation.is_trial else None
+    return Entry.from_json(stored) if stored else None
 
 
 def catalogue_for(turn: Turn, version: ScenarioVersion, *, now: datetime) -> Catalogue:
@@ -52,7 +59,8 @@ def catalogue_for(turn: Turn, version: ScenarioVersion, *, now: datetime) -> Cat
         name in version.tools and (not version.waits_to_be_asked(name) or customer_asked(turn))
         for name in KNOWLEDGE_TOOLS
     )
-    return Catalogue(lookup_scope(turn.conversation.inbox, now), has_articles=articles, has_tables=tables, now=now)
+    scope = lookup_scope(turn.conversation.inbox, now, unsaved=unsaved_article(turn.conversation))
+    return Catalogue(scope, has_articles=articles, has_tables=tables, now=now)
 
 
 def shown_knowledge(turn: Turn, *, now: datetime) -> ShownKnowledge:
@@ -62,7 +70,7 @@ def shown_knowledge(turn: Turn, *, now: datetime) -> ShownKnowledge:
     if not (records := [row for row in _records(turn.conversation_id, turn.pk, since) if row[1]]):
         return ShownKnowledge()
     catalogue = Catalogue(
-        lookup_scope(inbox, now),
+        lookup_scope(inbox, now, unsaved=unsaved_article(turn.conversation)),
         has_articles=any(record["articles"] for _turn_id, record in records),
         has_tables=any(record["rows"] for _turn_id, record in records),
         now=now,

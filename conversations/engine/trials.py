@@ -1,12 +1,15 @@
-"""Conversations that staff play, in the playground and in rehearsals."""
+"""Conversations that staff play, in the playground, in rehearsals and in replays."""
 
 import uuid
+from contextlib import suppress
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.contrib.auth.models import User
 
 from conversations.channels.base import Incoming
 from conversations.engine.intake import accept_message
+from conversations.engine.lock import locked
 from conversations.models import Contact, Conversation, Inbox, Message, Trial, Turn
 from plumbing.clock import confirmed_time
 from plumbing.database import write_transaction
@@ -24,6 +27,8 @@ def start_trial(
     draft: ScenarioVersion | None = None,
     skips_routing: bool = False,
     may_change_things: bool = False,
+    article: dict[str, Any] | None = None,
+    raises_alarms: bool = True,
     customer_name: str = "",
     by: User | None = None,
 ) -> Conversation:
@@ -38,6 +43,8 @@ def start_trial(
             draft=draft,
             skips_routing=skips_routing,
             may_change_things=may_change_things,
+            article=article,
+            raises_alarms=raises_alarms,
             by=by,
         )
     return conversation
@@ -56,6 +63,16 @@ def is_answering(conversation_id: int) -> bool:
     )
     open_turns = Turn.objects.filter(conversation_id=conversation_id, status=Turn.Status.OPEN)
     return waiting.order_by().values("pk").union(open_turns.order_by().values("pk")).exists()
+
+
+def delete_trial(conversation_id: int, *, now: datetime) -> None:
+    """Delete a direct trial and its contact, even while the bot is answering."""
+    with suppress(Conversation.DoesNotExist), locked(conversation_id, now=now) as trial:
+        assert trial.is_trial
+        contact = trial.contact
+        trial.delete()
+        if contact:
+            contact.delete()
 
 
 def _delete_old_trials(now: datetime) -> None:

@@ -74,7 +74,9 @@ def queue_attempt(turn: Turn, *, number: int, now: datetime, correction: str = "
 
 
 def schedule_attempt(attempt: Attempt, *, at: datetime) -> None:
-    schedule(RUN_JOB, attempt.pk, at=at, owner_id=attempt.turn.conversation.inbox_id)
+    """All trials have one share of the threads between them, so they take none of their inbox's."""
+    conversation = attempt.turn.conversation
+    schedule(RUN_JOB, attempt.pk, at=at, owner_id=0 if conversation.is_trial else conversation.inbox_id)
 
 
 def _route(turn: Turn, batch: list[Message], previous: Turn | None, now: datetime) -> bool:

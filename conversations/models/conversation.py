@@ -191,6 +191,10 @@ class Conversation(models.Model):
         """A trial reaches nobody, so it can be played before an inbox goes live."""
         return Inbox.Mode.LIVE if self.is_trial else self.inbox.mode
 
+    @property
+    def raises_alarms(self) -> bool:
+        return not self.is_trial or Trial.objects.filter(pk=self.pk, raises_alarms=True).exists()
+
     def is_overdue(self, now: datetime) -> bool:
         return self.waiting_since is not None and self.waiting_since <= self.inbox.overdue_before(now)
 
@@ -225,6 +229,8 @@ class Trial(models.Model):
     draft = models.ForeignKey(ScenarioVersion, models.SET_NULL, null=True, related_name="+")
     skips_routing = models.BooleanField(default=False)  # The draft answers whatever is said.
     may_change_things = models.BooleanField(default=False)
+    article = models.JSONField(null=True)  # An `Entry` as JSON, which is in this trial's knowledge, and in no other.
+    raises_alarms = models.BooleanField(default=True, db_default=True)
     by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
 
     class Meta:

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations import labels
 from conversations.agents.base import Reply, ReplyType, join_answer
-from conversations.engine.knowledge import lookup_scope
+from conversations.engine.knowledge import lookup_scope, unsaved_article
 from conversations.engine.replies import ReplyOutcome, submit_reply
 from conversations.models import ConversationLabel, Inbox
 from conversations.tools import parts, reminder, web_search, who_said
@@ -20,7 +20,8 @@ from scenarios.tools.definitions import Tool, ToolError, ToolOutput
 
 
 def faq_lookup(context: ToolContext, *, query: str, date: str = "") -> ToolOutput:
-    return look_up(context.conversation.inbox, query, date=date, now=context.now)
+    inbox, unsaved = context.conversation.inbox, unsaved_article(context.conversation)
+    return look_up_articles(query, lookup_scope(inbox, context.now, query, date, unsaved=unsaved))
 
 
 def look_up(inbox: Inbox, query: str, *, date: str = "", now: datetime | None = None) -> ToolOutput:

@@ -15,6 +15,7 @@ from django.utils import timezone
 from conversations import log_events
 from conversations.agents.base import ToolOutcome
 from conversations.alarms import report_bug
+from conversations.alarms import alarms_muted
 from conversations.checking.checkers import chosen_checkers
 from conversations.checking.client import seconds_for_a_check
 from conversations.engine.lock import locked
@@ -234,6 +235,7 @@ def _run(call: ToolCall, tool: Tool, context: ToolContext, *, is_in_a_job: bool)
             **{field: getattr(call, field) for field in _OUTCOME_FIELDS},
         )
     if failure:
-        record_tool_failure(tool, failure, now=context.now)
+        with alarms_muted(not context.conversation.raises_alarms):
+            record_tool_failure(tool, failure, now=context.now)
     elif call.status == ToolCall.Status.OK:
         record_tool_success(tool, now=context.now)

@@ -6,6 +6,7 @@ from typing import Any, Protocol, TypeVar
 
 from django.db.models import QuerySet
 
+from scenarios.knowledge.indexes import UNSAVED_ID
 from scenarios.models import Article, KnowledgeBase, Table
 
 
@@ -33,7 +34,7 @@ def fresh_calls(calls: Iterable[Call], *, today: date) -> list[Call]:
     articles, tables = (dict(rows.values_list("pk", "updated_at")) for rows in (quoted_articles, quoted_tables))
 
     def is_unedited(call: Call) -> bool:
-        edits = [*map(articles.get, call.article_ids), *map(tables.get, call.table_ids)]
+        edits = [*(articles.get(pk) for pk in call.article_ids if pk != UNSAVED_ID), *map(tables.get, call.table_ids)]
         return all(edited_at is not None and edited_at <= call.started_at for edited_at in edits)
 
     return list(filter(is_unedited, calls))

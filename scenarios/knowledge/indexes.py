@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import partial
 
 from django.db.models import QuerySet, TextField
@@ -18,6 +18,8 @@ from scenarios.models import Article, Table
 
 # When each was last edited, by id. The latest edit alone would not do: clocks differ, so the next may look older.
 Stamps = dict[int, str]
+
+UNSAVED_ID = 2**31 - 1  # Of a new article that only a trial sees. The older article wins a tie, as it would once saved.
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +48,17 @@ class Tables:
 # An article takes about 10 kB and a row 2 kB, so each cache stays within some 200 MB.
 _articles = BuildCache[Articles](capacity=20_000, weigh=lambda built: len(built.entries))
 _tables = BuildCache[Tables](capacity=100_000, weigh=lambda built: len(built.index.rows))
+# Only the last two, and apart, so that trials never push out an index that customers use.
+_trial_articles = BuildCache[Articles](capacity=2, weigh=lambda built: 0)
 
 
-def articles_in(bases: Sequence[int], language: str) -> Articles:
-    stamps = {pk: stamp for base in bases for pk, stamp in _article_stamps(base)}
-    return _articles.get((language, *bases), stamps, partial(_read_articles, stamps, language))
+def articles_in(bases: Sequence[int], language: str, unsaved: Entry | None = None) -> Articles:
+    """`unsaved` is an article that a trial sees in place of the stored one with its id, or beside them all."""
+    key, stamps = (language, *bases), {pk: stamp for base in bases for pk, stamp in _article_stamps(base)}
+    stored = _articles.get(key, stamps, partial(_read_articles, stamps, language))
+    if unsaved is None:
+        return stored
+    return _trial_articles.get(key, (stamps, unsaved), lambda _earlier: _with_unsaved(stored, unsaved, language))
 
 
 def tables_in(bases: Sequence[int], language: str) -> Tables:
@@ -65,12 +73,24 @@ def _read_articles(stamps: Stamps, language: str, earlier: Articles | None) -> A
     read = {row.pk: Entry(row.pk, row.question, row.answer, row.phrasings, row.period) for row in rows}
     entries = {pk: read.get(pk) or earlier.entries[pk] for pk in sorted([*unedited, *read])}
     names = {pk: normalize_name(entry.question) if pk in read else earlier.names[pk] for pk, entry in entries.items()}
+    edited_at = {pk: earlier.edited_at[pk] for pk in unedited} | {row.pk: row.updated_at for row in rows}
+    index = SearchIndex(entries.values(), language, earlier.index)
+    return Articles(index, entries, names, _by_name(entries, names), stamps, edited_at, earlier.vectors)
+
+
+def _with_unsaved(stored: Articles, unsaved: Entry, language: str) -> Articles:
+    entries = {**stored.entries, unsaved.id: unsaved}
+    names = {**stored.names, unsaved.id: normalize_name(unsaved.question)}
+    edited_at = {**stored.edited_at, unsaved.id: datetime.min.replace(tzinfo=UTC)}
+    index = SearchIndex(entries.values(), language, stored.index)
+    return Articles(index, entries, names, _by_name(entries, names), stored.stamps, edited_at)
+
+
+def _by_name(entries: Mapping[int, Entry], names: Mapping[int, str]) -> dict[str, list[Entry]]:
     by_name: dict[str, list[Entry]] = {}
     for pk, name in names.items():
         by_name.setdefault(name, []).append(entries[pk])
-    edited_at = {pk: earlier.edited_at[pk] for pk in unedited} | {row.pk: row.updated_at for row in rows}
-    index = SearchIndex(entries.values(), language, earlier.index)
-    return Articles(index, entries, names, by_name, stamps, edited_at, earlier.vectors)
+    return by_name
 
 
 def _read_tables(stamps: Stamps, language: str, earlier: Tables | None) -> Tables:

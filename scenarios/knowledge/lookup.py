@@ -32,6 +32,7 @@ class Scope:
     today: date
     asked: Period | None = None  # None for today.
     embed: Embedder = lambda query: None
+    unsaved: Entry | None = None  # An article that only this trial sees.
 
     @property
     def days(self) -> Period:
@@ -45,7 +46,7 @@ class Scope:
 
 def look_up_articles(query: str, scope: Scope) -> ToolOutput:
     """The articles that answer `query`, best first. Empty when none does."""
-    articles = articles_in(scope.bases, scope.language)
+    articles = articles_in(scope.bases, scope.language, scope.unsaved)
     found: list[Entry] = []
     rivals: list[Period] = []
     matches = articles.index.search(query, CANDIDATES, article_similarities(query, scope, articles))
@@ -110,6 +111,8 @@ def article_similarities(query: str, scope: Scope, articles: Articles) -> dict[i
     if not (articles.entries and (embedding := scope.embed(query))):
         return None
     cosines = articles.vectors.similarities(embedding, (entry.text for entry in articles.entries.values()))
+    if scope.unsaved and (own := scope.embed(scope.unsaved.text)) and own.model == embedding.model:
+        cosines[scope.unsaved.text] = float(own.vector @ embedding.vector)  # Its vector is not stored.
     return {pk: cosines[entry.text] for pk, entry in articles.entries.items() if entry.text in cosines}
 
 

@@ -58,8 +58,9 @@ class Catalogue:
     def __init__(self, scope: Scope, *, has_articles: bool, has_tables: bool, now: datetime) -> None:
         self._scope, self._read_at = scope, now
         keys = [scope.bases if has else () for has in (has_articles, has_tables)]
-        edition = articles_in(keys[0], scope.language), tables_in(keys[1], scope.language), scope.today
-        self._contents = _contents.get(
+        unsaved = scope.unsaved if has_articles else None
+        edition = articles_in(keys[0], scope.language, unsaved), tables_in(keys[1], scope.language), scope.today
+        self._contents = (_trial_contents if unsaved else _contents).get(
             (scope.language, *map(tuple, keys)), edition, lambda _earlier: _Contents(*edition)
         )
 
@@ -193,6 +194,7 @@ class _Contents:
 _contents = BuildCache[_Contents](
     capacity=200_000, weigh=lambda built: 5 * len(built.articles.entries) + len(built.tables.index.rows)
 )
+_trial_contents = BuildCache[_Contents](capacity=2, weigh=lambda built: 0)
 
 
 def _merged(rankings: list[list[Item]], most: int) -> list[Item]:

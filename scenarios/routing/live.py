@@ -1,6 +1,6 @@
 """Routes among published versions, with a router for each set of them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from scenarios.llm.embeddings import Vector
 
 LiveRow = tuple[Any, ...]  # From `live_rows`.
+
+_MOST_EMBEDDED_FOR_A_TRIAL = 10
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ def route(
     sticky = slugs.get(sticky_id) if sticky_id else None
     choice = router.choose(text, sticky=sticky)
     if embed and choice.reason != RouteReason.KEYWORD:
-        router, vector = with_embeddings(router, text, embed)
+        router, vector = with_embeddings(router, text, embed, unsaved=draft.examples if draft else ())
         choice = choice if vector is None else router.choose(text, sticky=sticky, vector=vector)
     if choice.key is None:
         return None
@@ -65,17 +67,23 @@ def route(
     return Route(chosen.scenario_id, chosen.slug, chosen.version_id, choice.reason, choice.matched)
 
 
-def with_embeddings(router: Router, text: str, embed: Embedder) -> tuple[Router, "Vector | None"]:
-    """The same router with its examples' vectors, and the text's, if it has examples and the text can be embedded."""
+def with_embeddings(
+    router: Router, text: str, embed: Embedder, *, unsaved: Sequence[str] = ()
+) -> tuple[Router, "Vector | None"]:
+    """The same router with its examples' vectors, and the text's, if it has examples and the text can be embedded.
+
+    `unsaved` are a trial's examples. Those that have no stored vector are embedded now.
+    """
     candidates, language, default = list(router.candidates.values()), router.language, router.default
     if not (any(candidate.examples for candidate in candidates) and (embedding := embed(text))):
         return router, None
-    fused = embedding.built_for(
-        router,
-        lambda: example_texts(candidates),
-        lambda vectors: Router(candidates, language, default=default, vectors=vectors),
-    )
-    return fused, embedding.vector
+
+    def build(vectors: dict[str, "Vector"]) -> Router:
+        missing = [one for one in example_texts([Candidate("", examples=tuple(unsaved))]) if one not in vectors]
+        fresh = {one: made.vector for one in missing[-_MOST_EMBEDDED_FOR_A_TRIAL:] if (made := embed(one))}
+        return Router(candidates, language, default=default, vectors=vectors | fresh)
+
+    return embedding.built_for(router, lambda: example_texts(candidates), build), embedding.vector
 
 
 def live_candidates(scenarios: QuerySet[Scenario], *, draft: Scenario | None = None) -> list[Candidate]:

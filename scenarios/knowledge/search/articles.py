@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
+from typing import Any
 
 from plumbing.text import fold
 from scenarios.knowledge.periods import ALWAYS, Period
@@ -30,6 +31,14 @@ class Entry:
         """What stands for the article when it is embedded. Many phrasings cannot push the answer out."""
         asked = "\n".join([self.question, *self.phrasings])[: _LONGEST_TEXT // 2]
         return f"{asked}\n{self.answer}"[:_LONGEST_TEXT]
+
+    def as_json(self) -> dict[str, Any]:
+        texts = {"question": self.question, "answer": self.answer, "phrasings": list(self.phrasings)}
+        return {"id": self.id, **texts, **self.period.as_json()}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Entry":
+        return cls(stored["id"], stored["question"], stored["answer"], stored["phrasings"], Period.from_json(stored))
 
 
 @dataclass(frozen=True)
