@@ -15,6 +15,7 @@ urlpatterns = [
     path("", include("workbench.providers.urls")),
     path("", include("workbench.teaching.urls")),
     path("", include("workbench.rehearsals.urls")),
+    path("", include("workbench.improvements.replay_urls")),
     path("", include("workbench.publishing.urls")),
     path("", include("workbench.scheduled.urls")),
     path("", include("workbench.setup.urls")),

@@ -85,7 +85,7 @@ def _start(request: Any, form: StartForm, chosen: Challenger) -> bool:
     experiment.weight_a, experiment.weight_b = form.weights()
     seen = {"digest": request.POST.get("digest", ""), "reason": form.cleaned_data["reason"]}
     try:
-        _create_and_start(experiment, chosen.version, **seen, now=timezone.now(), by=request.user)
+        create_and_start(experiment, chosen.version, **seen, now=timezone.now(), by=request.user)
     except DraftChanged:
         form.add_error(None, _("Nothing was started: B was edited after you opened this page. Check it again below."))
     except ReasonNeeded:
@@ -111,7 +111,7 @@ def _preview(request: Any, scenario: Scenario, chosen: Challenger, inboxes: list
     return preview | results_context(request, build_run_report(run, now=now))
 
 
-def _create_and_start(
+def create_and_start(
     experiment: Experiment,
     version_b: ScenarioVersion | None,
     *,

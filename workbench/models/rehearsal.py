@@ -131,6 +131,7 @@ class RehearsalRun(models.Model):
     finished_at = models.DateTimeField(null=True)
     published_as = models.OneToOneField(ScenarioVersion, models.SET_NULL, null=True, related_name="rehearsal_run")
     reason = models.TextField(blank=True)  # Why it was published without having passed.
+    is_for_proposal = models.BooleanField(default=False, db_default=False)  # It has a `Replay`, until that is replaced.
 
     class Meta:
         default_permissions = ()
@@ -139,8 +140,8 @@ class RehearsalRun(models.Model):
         return f"Rehearsal run {self.pk}"
 
 
-class RehearsalPlay(models.Model):
-    """One rehearsal played once. It keeps its own record of what was said, since trials are soon forgotten."""
+class Play(models.Model):
+    """One trial of a run."""
 
     class Status(models.TextChoices):
         WAITING = "waiting", _("Waiting")
@@ -151,16 +152,25 @@ class RehearsalPlay(models.Model):
 
     OPEN = (Status.WAITING, Status.PLAYING)
 
-    run = models.ForeignKey(RehearsalRun, models.CASCADE, related_name="plays")
-    rehearsal = models.ForeignKey(Rehearsal, models.CASCADE, related_name="plays")
     draft = models.ForeignKey(ScenarioVersion, models.CASCADE, null=True, related_name="+")  # With none, what is live.
     is_baseline = models.BooleanField(default=False)  # Played only to be shown beside a draft's replies.
     trial = models.ForeignKey(Conversation, models.SET_NULL, null=True, related_name="+")
     status = models.CharField(max_length=16, choices=Status, default=Status.WAITING)
-    exchanges: Any = models.JSONField(default=list)  # Of `exchanges.Exchange`.
-    checks: Any = models.JSONField(default=list)  # Of `expectations.Expectation`.
     obstacle = models.CharField(max_length=32, blank=True)  # Why it could not run.
     error = models.TextField(blank=True)  # The agent's or provider's own words, for administrators.
+    tokens = models.PositiveIntegerField(default=0, db_default=0)
+
+    class Meta:
+        abstract = True
+
+
+class RehearsalPlay(Play):
+    """One rehearsal played once. It keeps its own record of what was said, since trials are soon forgotten."""
+
+    run = models.ForeignKey(RehearsalRun, models.CASCADE, related_name="plays")
+    rehearsal = models.ForeignKey(Rehearsal, models.CASCADE, related_name="plays")
+    exchanges: Any = models.JSONField(default=list)  # Of `exchanges.Exchange`.
+    checks: Any = models.JSONField(default=list)  # Of `expectations.Expectation`.
 
     class Meta:
         ordering = ["pk"]

@@ -7,6 +7,8 @@ from typing import Any
 from django.db.models import Prefetch
 from django.utils.translation import gettext as _
 
+from django.db.models import Q
+
 from conversations.agents.prompt import split_context
 from conversations.groups.memory_search import load_memory
 from conversations.models import (
@@ -23,6 +25,7 @@ from conversations.models import (
 from guardrails.guards import leak
 from scenarios.models import ScenarioVersion
 from workbench.models.rehearsal import Rehearsal
+from workbench.models.replay import TurnPlay
 from workbench.privacy.inventory import rehearsals_from, split_own_and_shared
 from workbench.privacy.redaction import GAP, Redactor
 from workbench.privacy.unlinked_rows import history_of
@@ -54,6 +57,7 @@ def export_contact(contact: Contact, *, now: datetime) -> dict[str, Any]:
         "conversations": [_conversation(conversation, censor) for conversation in own],
         "shared_conversations": [_shared_conversation(conversation, contact, censor) for conversation in shared],
         "rehearsals": [_rehearsal(rehearsal) for rehearsal in rehearsals_from(contact, own)],
+        "replays": _replays(contact, own, censor),
     }
 
 
@@ -202,6 +206,20 @@ def _tool_call(call: ToolCall, censor: _Censor) -> dict[str, Any]:
         "arguments": censor(call.arguments),
         "result": None if is_knowledge else censor(call.result),
     }
+
+
+def _replays(contact: Contact, own: list[Conversation], censor: _Censor) -> list[dict[str, Any]]:
+    """What the bot answered when their messages were played again, to try a proposed change."""
+    plays = TurnPlay.objects.filter(Q(turn__conversation__in=own) | Q(turn__speaker__contact=contact))
+    return [
+        {
+            "at": play.run.started_at,
+            "message": play.turn.text,
+            "replies": censor(play.outcome.get("replies", [])),
+            "held_reply": censor(play.outcome.get("held", "")),
+        }
+        for play in plays.select_related("run", "turn")
+    ]
 
 
 def _rehearsal(rehearsal: Rehearsal) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from conversations.channels.parts import join_wording
 from conversations.groups.memory_format import truncate_quote
 from conversations.models import Attempt, Conversation, Delivery, Message, ToolCall, Turn
 from workbench.privacy.redaction import Redactor, strings_in
+from workbench.privacy.replays import remove_replays
 from workbench.privacy.unlinked_rows import blank_alarms, delete_history
 
 
@@ -35,6 +36,7 @@ class RemovedPart:
 def remove_conversation(conversation: Conversation, *, now: datetime) -> None:
     # The engine's lock still lets others add a row that points here, such as a label. This one does not.
     Conversation.with_trials.select_for_update().filter(pk=conversation.pk).exists()
+    remove_replays(conversation, now=now)
     blank_alarms(conversation, Attempt.objects.filter(turn__conversation=conversation), conversation.deliveries, now)
     delete_history(Conversation, [conversation.pk])
     conversation.delete()
@@ -79,6 +81,7 @@ def remove_part(
         quoting_ids=list(quoting.values_list("pk", flat=True)),
     )
     blank_alarms(conversation, attempts, Delivery.objects.filter(message__in=message_ids), now)
+    remove_replays(conversation, now=now)
     quoting.update(reply_to=None, quoted_text="")
     Message.objects.filter(pk__in=message_ids).delete()
     Turn.objects.filter(pk__in=turn_ids).delete()

@@ -146,7 +146,7 @@ class RehearsalAdmin(PlainDeletionAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Rehearsal]:
         plays = RehearsalPlay.objects.filter(
-            rehearsal=OuterRef("pk"), is_baseline=False, run__started_at__gte=OuterRef("updated_at")
+            rehearsal=OuterRef("pk"), is_baseline=False, run__is_for_proposal=False, run__started_at__gte=OuterRef("updated_at")
         ).order_by("-pk")
         latest = {f"last_{field}": Subquery(plays.values(field)[:1]) for field in ("status", "draft")}
         return super().get_queryset(request).annotate(**latest)
@@ -198,7 +198,8 @@ class RehearsalAdmin(PlainDeletionAdmin):
         if context["original"]:
             # A form with errors has written what was typed onto its instance.
             saved = Rehearsal.objects.get(pk=context["original"].pk)
-            plays = saved.plays.filter(is_baseline=False).select_related("run__published_as", "draft").order_by("-pk")
+            plays = saved.plays.filter(is_baseline=False, run__is_for_proposal=False)
+            plays = plays.select_related("run__published_as", "draft").order_by("-pk")
             context |= {
                 "saved": saved,
                 "plays": [(play, TONES.get(play.status, "plain")) for play in plays[:_PLAYS_SHOWN]],

@@ -8,7 +8,7 @@ from plumbing.database import write_transaction
 from scenarios.text.phrase_match import contains_phrase
 from scenarios.tools.catalogue import find_tools
 from workbench.models.rehearsal import Rehearsal
-from workbench.rehearsals.exchanges import Exchange, answered_turns, last_routed, read_exchanges
+from workbench.rehearsals.exchanges import answered_turns, last_routed, read_exchanges
 
 _MOST_TURNS = 10
 _MOST_VALUES = 3
@@ -82,7 +82,7 @@ def _set_expectations(rehearsal: Rehearsal, turns: list[Turn]) -> None:
     used = dict.fromkeys(tool for exchange in exchanges for tool in exchange.tools)
     rehearsal.tools = [tool.name for tool in find_tools(used) if tool.name not in _NEVER_EXPECTED]
     values = [
-        value for turn, exchange in zip(turns, exchanges, strict=True) for value in _sourced_values(turn, exchange)
+        value for turn, exchange in zip(turns, exchanges, strict=True) for value in sourced_values(turn, exchange.replies)
     ]
     rehearsal.says = list(dict.fromkeys(values))[-_MOST_VALUES:]
     if turns[-1].status in (Turn.Status.ANSWERED, Turn.Status.SILENT):
@@ -91,7 +91,7 @@ def _set_expectations(rehearsal: Rehearsal, turns: list[Turn]) -> None:
         rehearsal.hands_off = Rehearsal.HandsOff.ALWAYS
 
 
-def _sourced_values(turn: Turn, exchange: Exchange) -> list[str]:
+def sourced_values(turn: Turn, replies: list[str]) -> list[str]:
     """The values for which the guards found a source. The wording around them will vary."""
     values = [
         attempt.reply_text[source["start"] : source["end"]]
@@ -102,4 +102,4 @@ def _sourced_values(turn: Turn, exchange: Exchange) -> list[str]:
         and not source.get("is_claim")
         and source["end"] - source["start"] <= _LONGEST_VALUE
     ]
-    return [value for value in values if any(contains_phrase(reply, value) for reply in exchange.replies)]
+    return [value for value in values if any(contains_phrase(reply, value) for reply in replies)]

@@ -49,18 +49,18 @@ def rehearse_draft(scenario: Scenario, *, now: datetime, by: User | None = None,
 
 def current_run(scenario: Scenario, now: datetime) -> RehearsalRun | None:
     runs = scenario.rehearsal_runs.filter(started_at__gt=now - _RESULTS_VALID_FOR, published_as=None)
-    return runs.filter(conditions=_conditions_digest(scenario)).order_by("pk").last()
+    return runs.filter(conditions=conditions_digest(scenario)).order_by("pk").last()
 
 
 def start_draft_run(scenario: Scenario, now: datetime, by: User | None) -> RehearsalRun:
     for outdated in scenario.rehearsal_runs.filter(finished_at=None, published_as=None):
         stop_run(outdated.pk, Obstacle.STOPPED, now=now)
-    conditions, rehearsals = _conditions_digest(scenario), list(rehearsals_affected_by(scenario))
+    conditions, rehearsals = conditions_digest(scenario), list(rehearsals_affected_by(scenario))
     draft = freeze_draft(scenario, now=now) if rehearsals else None
     return start_run([(one, draft) for one in rehearsals], now=now, by=by, scenario=scenario, conditions=conditions)
 
 
-def _conditions_digest(scenario: Scenario) -> str:
+def conditions_digest(scenario: Scenario) -> str:
     """A digest of the draft, the rehearsals, and whatever else staff edit to change a reply."""
     inboxes = Inbox.objects.filter(pk__in=[inbox.pk for inbox in scenario.inboxes_using()]).order_by("pk")
     facts = [

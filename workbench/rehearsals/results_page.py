@@ -71,6 +71,7 @@ def _card(result: RehearsalResult) -> dict[str, Any]:
 def _answer(side: RehearsalResult, exchange: Exchange | None) -> dict[str, Any]:
     return {
         "play": side.play,
+        "is_proposed": side.play.run.is_for_proposal and not side.play.is_baseline,
         "exchange": exchange,
         "handoff": TriageReason(exchange.handoff).label if exchange and exchange.handoff else "",
     }

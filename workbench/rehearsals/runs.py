@@ -9,13 +9,14 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from conversations.engine.ownership import resolve
+from conversations.engine.trials import delete_trial
 from conversations.models import Inbox
 from plumbing.clock import confirmed_time
 from plumbing.database import write_transaction
 from plumbing.jobs.queue import schedule
 from scenarios.models import Scenario, ScenarioVersion
 from scenarios.publishing import freeze_draft
-from workbench.models.rehearsal import Rehearsal, RehearsalPlay, RehearsalRun
+from workbench.models.rehearsal import Play, Rehearsal, RehearsalPlay, RehearsalRun
 
 ADVANCE_JOB = "advance_rehearsals"
 
@@ -68,7 +69,7 @@ def start_run(
 ) -> RehearsalRun:
     """Start a run. A rehearsal that is played against a draft is also played against what is live, to compare."""
     with write_transaction():
-        _delete_old_runs(now)
+        delete_old_runs(now)
         run = RehearsalRun.objects.create(
             scenario=scenario, conditions=conditions, by=by, started_at=now, finished_at=None if planned else now
         )
@@ -88,12 +89,15 @@ def stop_run(run_id: int, obstacle: str, *, now: datetime) -> None:
     with write_transaction():
         if not RehearsalRun.objects.filter(pk=run_id, finished_at=None).update(finished_at=now):
             return
-        unfinished = RehearsalPlay.objects.filter(run=run_id, status__in=RehearsalPlay.OPEN)
-        for trial_id in unfinished.exclude(trial=None).values_list("trial", flat=True):
-            resolve(trial_id, now=now)
-        unfinished.update(status=RehearsalPlay.Status.NOT_RUN, obstacle=obstacle)
+        run = RehearsalRun.objects.get(pk=run_id)
+        end_trial = delete_trial if run.is_for_proposal else resolve
+        for plays in (run.turn_plays, run.plays):
+            unfinished = plays.filter(status__in=Play.OPEN)
+            for trial_id in unfinished.select_for_update().exclude(trial=None).values_list("trial", flat=True):
+                end_trial(trial_id, now=now)
+            unfinished.update(status=Play.Status.NOT_RUN, obstacle=obstacle)
 
 
-def _delete_old_runs(now: datetime) -> None:
+def delete_old_runs(now: datetime) -> None:
     old = RehearsalRun.objects.filter(started_at__lt=confirmed_time(now) - _KEPT_FOR, published_as=None)
     RehearsalRun.objects.filter(pk__in=list(old.values_list("pk", flat=True)[:_MOST_DELETED_AT_ONCE])).delete()

@@ -12,7 +12,7 @@ from conversations.models import Inbox, Message
 from plumbing.admin.display import link, page_url
 from scenarios.admin.knowledge.undoable import with_undo_button
 from scenarios.models import Article, KnowledgeChange
-from workbench.teaching.answers import add_answer, extend_article
+from workbench.teaching.answers import TO_MAKE_A_BASE, add_answer, extend_article
 from workbench.teaching.forms import AnswerForm
 from workbench.teaching.lessons import Lesson, lesson_from_message
 from workbench.teaching.obstacles import article_obstacles
@@ -25,7 +25,6 @@ from workbench.teaching.view_helpers import (
 )
 from workbench.triggers.warnings import shortened
 
-_TO_MAKE_A_BASE = ("scenarios.add_knowledgebase", "conversations.change_inbox")
 _OBSTACLES_SHOWN = 3
 
 
@@ -41,7 +40,7 @@ def teach_answer(request: HttpRequest, pk: int) -> HttpResponse:
 def answer_page(request: HttpRequest, lesson: Lesson, *, title: str, back: str) -> HttpResponse:
     user, inbox, now = require_permissions(request, "scenarios.add_article"), lesson.inbox, timezone.now()
     form = AnswerForm(posted_data(request), lesson=lesson, user=user, now=now)
-    has_nowhere = not form.bases and not user.has_perms(_TO_MAKE_A_BASE)
+    has_nowhere = not form.bases and not user.has_perms(TO_MAKE_A_BASE)
     if has_nowhere or not form.is_valid():
         return render_page(request, "answer", title=title, form=form, lesson=lesson, back=back, has_nowhere=has_nowhere)
     question, answer, wordings = (form.cleaned_data[name] for name in ("question", "answer", "wordings"))

@@ -18,6 +18,8 @@ from scenarios.knowledge.search.gist import gist_of
 from scenarios.knowledge.table_rows import normalize_name
 from scenarios.models import Article, KnowledgeBase, KnowledgeChange
 
+TO_MAKE_A_BASE = ("scenarios.add_knowledgebase", "conversations.change_inbox")
+
 _MOST_SIMILAR = 3
 _SAME_ANSWER = 85  # Out of 100.
 
@@ -54,7 +56,7 @@ def add_answer(
     article = Article(question=question, answer=answer)
     article.phrasings = _needed_wordings(inbox, article, wordings)
     with write_transaction():
-        article.knowledge_base = base or _new_base(inbox)
+        article.knowledge_base = base or create_base(inbox)
         return article, save_article(article, author=by, now=now)
 
 
@@ -84,7 +86,7 @@ def _needed_wordings(inbox: Inbox, article: Article, wordings: Sequence[str]) ->
     return [text for text in fresh.values() if index.search(text, 1) != entries[-1:]]
 
 
-def _new_base(inbox: Inbox) -> KnowledgeBase:
+def create_base(inbox: Inbox) -> KnowledgeBase:
     base = KnowledgeBase(name=inbox.name)
     base.full_clean()
     base.save()
