@@ -40,11 +40,15 @@ class ShownKnowledge:
         return replace(source, origin="knowledge", origin_id=(self.current + self.earlier).origin_of(source.excerpt))
 
 
-def lookup_scope(inbox: Inbox, now: datetime, query: str = "", date: str = "", *, unsaved: Entry | None = None) -> Scope:
+def lookup_scope(
+    inbox: Inbox, now: datetime, query: str = "", date: str = "", *, unsaved: Entry | None = None
+) -> Scope:
     today = now.astimezone(inbox.zone).date()
     asked = asked_days(query, date, language=inbox.language, today=today) if query or date else None
     bases = inbox.knowledge_ids()
-    return Scope(bases=bases, language=inbox.language, today=today, asked=asked, embed=embedder_for(inbox), unsaved=unsaved)
+    return Scope(
+        bases=bases, language=inbox.language, today=today, asked=asked, embed=embedder_for(inbox), unsaved=unsaved
+    )
 
 
 def unsaved_article(conversation: Conversation) -> Entry | None:

@@ -14,8 +14,7 @@ from django.utils import timezone
 
 from conversations import log_events
 from conversations.agents.base import ToolOutcome
-from conversations.alarms import report_bug
-from conversations.alarms import alarms_muted
+from conversations.alarms import alarms_muted, report_bug
 from conversations.checking.checkers import chosen_checkers
 from conversations.checking.client import seconds_for_a_check
 from conversations.engine.lock import locked

@@ -4,10 +4,8 @@ import re
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Prefetch
+from django.db.models import Prefetch, Q
 from django.utils.translation import gettext as _
-
-from django.db.models import Q
 
 from conversations.agents.prompt import split_context
 from conversations.groups.memory_search import load_memory

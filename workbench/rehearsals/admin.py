@@ -146,7 +146,10 @@ class RehearsalAdmin(PlainDeletionAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Rehearsal]:
         plays = RehearsalPlay.objects.filter(
-            rehearsal=OuterRef("pk"), is_baseline=False, run__is_for_proposal=False, run__started_at__gte=OuterRef("updated_at")
+            rehearsal=OuterRef("pk"),
+            is_baseline=False,
+            run__is_for_proposal=False,
+            run__started_at__gte=OuterRef("updated_at"),
         ).order_by("-pk")
         latest = {f"last_{field}": Subquery(plays.values(field)[:1]) for field in ("status", "draft")}
         return super().get_queryset(request).annotate(**latest)

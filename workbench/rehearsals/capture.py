@@ -82,7 +82,9 @@ def _set_expectations(rehearsal: Rehearsal, turns: list[Turn]) -> None:
     used = dict.fromkeys(tool for exchange in exchanges for tool in exchange.tools)
     rehearsal.tools = [tool.name for tool in find_tools(used) if tool.name not in _NEVER_EXPECTED]
     values = [
-        value for turn, exchange in zip(turns, exchanges, strict=True) for value in sourced_values(turn, exchange.replies)
+        value
+        for turn, exchange in zip(turns, exchanges, strict=True)
+        for value in sourced_values(turn, exchange.replies)
     ]
     rehearsal.says = list(dict.fromkeys(values))[-_MOST_VALUES:]
     if turns[-1].status in (Turn.Status.ANSWERED, Turn.Status.SILENT):

@@ -1,4 +1,4 @@
-"""The job that advances a run of rehearsals and replayed turns by one step. The engine does the answering, so no step waits."""
+"""The job that advances a run of trials by one step. The engine does the answering, so no step waits."""
 
 from dataclasses import asdict
 from datetime import datetime, timedelta
