@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy, pgettext_lazy
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST, require_safe
 
 from conversations.models import TriageReason
@@ -34,7 +34,7 @@ _BADGES = {
     Verdict.UNSOLVED: ("plain", gettext_lazy("Still needs a person")),
     Verdict.BETTER: ("good", gettext_lazy("No longer needs a person")),
     Verdict.CHANGED: ("info", gettext_lazy("The reply changed")),
-    Verdict.SAME: ("plain", pgettext_lazy("replayed conversation", "As before")),
+    Verdict.SAME: ("plain", gettext_lazy("As before")),
 }
 
 
