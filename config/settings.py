@@ -111,6 +111,7 @@ MIDDLEWARE = [
     "config.operations.probes.answer_probes",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
+    "workbench.push.devices.follow_sign_ins",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "plumbing.request_limits.UploadLimitMiddleware",

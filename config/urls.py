@@ -10,6 +10,7 @@ from conversations.api.urls import urlpatterns as conversation_routes
 from conversations.attachments.views import serve_public_file
 from workbench.api.urls import urlpatterns as workbench_routes
 from workbench.policies.try_a_reply import try_a_reply
+from workbench.push.installation import manifest, service_worker
 
 api_routes = [
     *conversation_routes,
@@ -24,6 +25,8 @@ urlpatterns = [
     path("api/v1/", include((api_routes, "api"))),
     re_path("^api/", error_views.no_such_route),
     path("files/<uuid:uid>", serve_public_file, name="public-file"),
+    path("manifest.webmanifest", manifest, name="manifest"),
+    path("service-worker.js", service_worker, name="service-worker"),
     *probes.urlpatterns,
     path("i18n/", include("django.conf.urls.i18n")),
     path("admin/try-a-reply/", admin.site.admin_view(try_a_reply), name="try-a-reply"),

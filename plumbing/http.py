@@ -141,16 +141,18 @@ def request(
     headers: Mapping[str, str] | None = None,
     secret: str | Callable[[str], str] = "",
     max_bytes: int | None = None,
+    only_public: bool = False,
 ) -> OutboundResponse:
     """Anything but a 2xx raises `OutboundError`, whose message has `secret` taken out.
 
     A body is JSON unless `headers` say otherwise. For several secrets, pass a function that takes them out of a text.
+    Set `only_public` for a URL that no administrator chose.
     """
     if timeout <= 0:  # The caller's deadline passed while this process was frozen or overloaded.
         raise OutboundTimeout(0, may_have_arrived=False)
     headers = {**({"Content-Type": "application/json"} if body is not None else {}), **(headers or {})}
     try:
-        response = client().request(
+        response = (client(only_public=True) if only_public else client()).request(
             method, url, content=body, headers=headers, timeout=timeout, extensions={"max_bytes": max_bytes}
         )
     except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:

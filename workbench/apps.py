@@ -17,12 +17,14 @@ class WorkbenchConfig(AppConfig):
         from workbench.experiments import jobs as experiment_jobs
         from workbench.experiments.under_test import open_experiments, scenario_ids_testing_tool
         from workbench.privacy import jobs as privacy_jobs
+        from workbench.push import jobs as push_jobs
         from workbench.rehearsals import jobs as rehearsal_jobs
         from workbench.rehearsals.expectations import why_tool_must_stay
         from workbench.triggers import jobs as trigger_jobs
 
         for jobs in (alert_jobs, drafting_jobs, experiment_jobs, privacy_jobs, rehearsal_jobs, trigger_jobs):
             jobs.register_jobs()
+        push_jobs.register_jobs()
         ALARM_SUBJECTS.register(Alarm.Kind.ALERTS, self.get_model("AlertRecipient"))
         EXPERIMENT_FINDERS.register("experiments", open_experiments)
         TOOL_USE_FINDERS.register("experiments", scenario_ids_testing_tool)

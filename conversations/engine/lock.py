@@ -1,6 +1,6 @@
 """A conversation's row lock. Every change to it happens under this lock, in one transaction."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -12,6 +12,11 @@ from conversations.engine.timer import set_timer
 from conversations.models import Attempt, Conversation, Turn
 from plumbing.database import write_transaction
 from plumbing.prepared import first, insert, prepared, save_fields
+from plumbing.registry import Registry
+
+# Called under the lock when a conversation that waits for a person has moved or has a new message. Never for a trial.
+WAIT_LISTENERS = Registry[Callable[[Conversation, datetime], None]]()
+_NEWS_OF_A_WAIT = {"state_since", "waiting_since", "last_message_at"}
 
 
 @dataclass
@@ -43,8 +48,12 @@ def locked(conversation_id: int, *, now: datetime) -> Iterator[Conversation]:
         finally:
             held.is_being_changed = False
         if conversation.pk is not None:  # Or it has just been erased.
-            save_fields(conversation, *(name for name, was in before.items() if getattr(conversation, name) != was))
+            changed = [name for name, was in before.items() if getattr(conversation, name) != was]
+            save_fields(conversation, *changed)
             set_timer(conversation, open_attempt(conversation), now=now)
+            if conversation.waiting_since and not conversation.is_trial and _NEWS_OF_A_WAIT.intersection(changed):
+                for listener in WAIT_LISTENERS.values():
+                    listener(conversation, now)
 
 
 @contextmanager

@@ -21,6 +21,7 @@ from workbench.desk.why.plain_text import plain_with_faults
 from workbench.experiments.serving import is_served, why_not_served
 from workbench.playground.views import panel_form
 from workbench.policies.try_a_reply import TrialForm
+from workbench.push.devices import current_device
 from workbench.triggers.warnings import trigger_warnings
 
 register = template.Library()
@@ -29,7 +30,7 @@ for _filter in (is_served, label_badge, parts_of, source_list, status_badge, too
     register.filter(_filter)
 for _desk_filter in (attached_parts, draft_parts, label_title, plain_with_faults):
     register.filter(_desk_filter)
-for _tag in (connection_test_url, not_live, panel_form, section_tabs, switches_of, trigger_warnings):
+for _tag in (connection_test_url, current_device, not_live, panel_form, section_tabs, switches_of, trigger_warnings):
     register.simple_tag(_tag)
 
 

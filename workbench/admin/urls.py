@@ -17,6 +17,7 @@ urlpatterns = [
     path("", include("workbench.rehearsals.urls")),
     path("", include("workbench.improvements.replay_urls")),
     path("", include("workbench.publishing.urls")),
+    path("", include("workbench.push.urls")),
     path("", include("workbench.scheduled.urls")),
     path("", include("workbench.setup.urls")),
     path("", include("workbench.triggers.urls")),

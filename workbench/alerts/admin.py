@@ -39,6 +39,7 @@ class RecipientForm(SecretsForm):
     class Meta:
         help_texts = {
             "name": _("Such as “Front desk” or “Manager”."),
+            "email": _("Alerts name the customer only if this is the address of a user who may see the conversation."),
             "secret": _("Leave it empty to have one made. A program can check alerts with it; chat tools ignore it."),
         }
 

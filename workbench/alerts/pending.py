@@ -14,18 +14,23 @@ from workbench.alerts.digests import write_digest
 from workbench.alerts.recipients import record_failure, record_success
 from workbench.alerts.situations import Situation, find_recovery, find_situations
 from workbench.alerts.transports import NotSent, send_digest
-from workbench.models.alert import Alert, AlertRecipient
+from workbench.models.alert import Alert, AlertRecipient, Topic
 
 _ROWS_AT_ONCE = 500
+# For a recipient with no quiet period of its own.
+_QUIET_BEFORE_A_NEW_WAIT, _QUIET_BEFORE_THE_REST = timedelta(minutes=1), timedelta(minutes=10)
 Pending = dict[int, Situation]  # By the id of its `Alert`.
 
 
 def send_pending_alerts(recipient: AlertRecipient, *, now: datetime) -> None:
     """Send one digest, at least once: a process that dies between sending and recording sends it again."""
-    if not _may_send(recipient, now):
+    if (recipient.retry_at or now) > now or _is_quiet(recipient, _QUIET_BEFORE_A_NEW_WAIT, now):
         return
     with translation.override(recipient.locale):
         if not (pending := _find_pending(recipient, now)):
+            return
+        has_new_wait = any(situation.topic == Topic.TRIAGE for situation in pending.values())
+        if not has_new_wait and _is_quiet(recipient, _QUIET_BEFORE_THE_REST, now):
             return
         digest = write_digest(_digest_id(pending), list(pending.values()), now=now)
     try:
@@ -40,9 +45,9 @@ def send_pending_alerts(recipient: AlertRecipient, *, now: datetime) -> None:
         _delete_alerts([pk for pk, situation in pending.items() if situation.is_over])
 
 
-def _may_send(recipient: AlertRecipient, now: datetime) -> bool:
-    is_quiet = recipient.sent_at and not _has_passed(timedelta(minutes=recipient.quiet_minutes), recipient.sent_at, now)
-    return not is_quiet and (recipient.retry_at or now) <= now
+def _is_quiet(recipient: AlertRecipient, by_default: timedelta, now: datetime) -> bool:
+    period = timedelta(minutes=recipient.quiet_minutes) if recipient.quiet_minutes else by_default
+    return recipient.sent_at is not None and not _has_passed(period, recipient.sent_at, now)
 
 
 def _has_passed(wait: timedelta, since: datetime, now: datetime) -> bool:

@@ -4,13 +4,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from django.contrib.auth.models import User
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from conversations.alarms import alarms_affecting, with_subject_names, work_problem
 from conversations.models import Alarm, Conversation, Inbox
+from plumbing.access import may_affect
 from plumbing.outages import disk_warning, low_disk_bytes
+from workbench.desk.queue import may_see_conversations
 from workbench.models.alert import Alert, AlertRecipient, Topic
+from workbench.push.names import customer_name, hides_names
 
 _STALLED_KEY, _DISK_KEY = "work", "disk"
 _TIME_TO_RESTART = timedelta(seconds=50)  # After a restart, work is late for a moment.
@@ -18,7 +22,7 @@ _TIME_TO_RESTART = timedelta(seconds=50)  # After a restart, work is late for a 
 
 @dataclass(frozen=True)
 class Situation:
-    """One thing to alert about. Nothing in it was written by a customer, or quotes an error."""
+    """One thing to alert about. It quotes no message and no error."""
 
     topic: Topic
     key: str  # The same for as long as it lasts, and different if it happens again.
@@ -77,6 +81,16 @@ def _faults(recipient: AlertRecipient, inboxes: list[Inbox]) -> Iterator[Situati
         yield Situation(Topic.FAULT, key, str(alarm), _page_of(alarm), alarm.raised_at, reason=alarm.kind)
 
 
+def _inboxes_with_names(recipient: AlertRecipient, inboxes: list[Inbox]) -> set[int]:
+    """Customers are named only to the mailbox of a member of staff who may see them, and does not hide names."""
+    if recipient.kind != AlertRecipient.Kind.EMAIL:
+        return set()
+    readers = list(User.objects.filter(email__iexact=recipient.email, is_active=True, is_staff=True))
+    if not readers or any(hides_names(user) or not may_see_conversations(user) for user in readers):
+        return set()
+    return {inbox.pk for inbox in inboxes if all(may_affect(user, [inbox.pk]) for user in readers)}
+
+
 def _waits(recipient: AlertRecipient, inboxes: list[Inbox], now: datetime) -> Iterator[Situation]:
     by_id = {inbox.pk: inbox for inbox in inboxes}
     overdue = {inbox.pk: inbox.overdue_before(now) for inbox in inboxes}
@@ -84,7 +98,8 @@ def _waits(recipient: AlertRecipient, inboxes: list[Inbox], now: datetime) -> It
     kept = {inbox.pk for inbox in inboxes if recipient.only_in_business_hours and not inbox.hours.is_open(now)}
     waiting = Conversation.objects.filter(
         state__in=[Conversation.State.TRIAGE, Conversation.State.HUMAN], waiting_since__isnull=False, inbox__in=inboxes
-    ).only("inbox_id", "state", "state_since", "waiting_since", "triage_reason")
+    ).select_related("contact")
+    named = _inboxes_with_names(recipient, inboxes)
     for conversation in waiting.order_by("waiting_since", "pk"):
         inbox, since = by_id[conversation.inbox_id], conversation.waiting_since
         assert since is not None
@@ -95,6 +110,8 @@ def _waits(recipient: AlertRecipient, inboxes: list[Inbox], now: datetime) -> It
             "number": conversation.pk,
             "reason": conversation.get_triage_reason_display() if reason else conversation.get_state_display(),
         }
+        if inbox.pk in named and (name := customer_name(conversation)):
+            text = f"{name} · {text}"
         for topic, holds, began in (
             (Topic.UNTAKEN, is_in_triage and since <= untaken[inbox.pk], since),
             (Topic.OVERDUE, since <= overdue[inbox.pk], since),

@@ -3,7 +3,7 @@ from typing import Any
 from django.contrib import admin, messages
 from django.contrib.admin.options import IncorrectLookupParameters
 from django.core.exceptions import PermissionDenied
-from django.db.models import Case, OuterRef, Prefetch, Q, QuerySet, Subquery, TextField, Value, When
+from django.db.models import Case, Count, OuterRef, Prefetch, Q, QuerySet, Subquery, TextField, Value, When
 from django.db.models.functions import Coalesce, Concat, Left
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
 from django.template.response import TemplateResponse
@@ -120,7 +120,9 @@ class ConversationAdmin(ConversationErasureAdmin, ChatPage, KeySearchAdmin):
     def count_view(self, request: HttpRequest) -> HttpResponse:
         if not self.has_view_permission(request):
             raise PermissionDenied
-        return JsonResponse({"waiting": queue.conversations_of(request.user).filter(queue.WAITING).count()})
+        waiting = queue.conversations_of(request.user).filter(queue.WAITING)
+        found = waiting.aggregate(count=Count("pk"), latest=queue.latest_wait(request.user))
+        return JsonResponse({"waiting": found["count"], "latest": found["latest"] and found["latest"].timestamp()})
 
     def export_view(self, request: HttpRequest) -> HttpResponse:
         if not self.has_view_permission(request):

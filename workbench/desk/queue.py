@@ -6,7 +6,8 @@ from typing import Any
 from django.contrib import admin
 from django.contrib.admin.options import IncorrectLookupParameters
 from django.core.exceptions import PermissionDenied
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet
+from django.db.models.functions import Greatest
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -31,6 +32,21 @@ TO_APPROVE = WAITING & Q(state=Conversation.State.TRIAGE, triage_reason=TriageRe
 
 def conversations_of(user: Any) -> QuerySet[Conversation]:
     return filter_accessible(Conversation.objects.all(), user, ["inbox"])
+
+
+def may_see_conversations(user: Any) -> bool:
+    return user.has_perm("conversations.view_conversation") or user.has_perm("conversations.change_conversation")
+
+
+def waiting_for(user: Any) -> Q:
+    """The waits that this person is told of: all but those in a conversation that a colleague has."""
+    return WAITING & (Q(state=Conversation.State.TRIAGE) | Q(assignee=None) | Q(assignee=user))
+
+
+def latest_wait(user: Any) -> Max:
+    """When the newest of them began. Taking a conversation begins none."""
+    is_news = Q(state=Conversation.State.TRIAGE) | Q(waiting_since__gt=F("state_since"))
+    return Max(Greatest("state_since", "waiting_since"), filter=waiting_for(user) & is_news)
 
 
 def overdue(*, now: datetime) -> Q:

@@ -16,7 +16,7 @@ from plumbing.search.keys import keys_of_search, keys_of_text
 from workbench.desk import badges
 from workbench.desk.bulk_actions import tick_value
 from workbench.desk.colleagues import colleagues_of
-from workbench.desk.queue import TO_APPROVE, WAITING, WITH_STAFF, LabelFilter, conversations_of
+from workbench.desk.queue import TO_APPROVE, WAITING, WITH_STAFF, LabelFilter, conversations_of, latest_wait
 
 _PREVIEW_CHARACTERS = 120
 _BEFORE_A_MATCH = 30
@@ -42,11 +42,13 @@ def tabs_context(request: Any, *, may_act: bool, is_reminders: bool = False) -> 
         .aggregate(
             waiting=Count("pk", filter=WAITING),
             to_approve=Count("pk", filter=TO_APPROVE),
+            latest=latest_wait(request.user),
             mine=Count("pk", filter=Q(assignee=request.user)),
         )
     )
     tabs = _tabs(request, counts, may_act=may_act)
-    return {"waiting_count": counts["waiting"], "tabs": tabs, "is_reminders": is_reminders}
+    latest = counts["latest"].timestamp() if counts["latest"] else 0
+    return {"waiting_count": counts["waiting"], "latest_wait": latest, "tabs": tabs, "is_reminders": is_reminders}
 
 
 def queue_context(request: Any, changelist: Any) -> dict[str, Any]:

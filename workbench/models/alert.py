@@ -66,9 +66,13 @@ class AlertRecipient(Named):
     has_every_inbox = models.BooleanField(default=True, editable=False)
     quiet_minutes = models.PositiveIntegerField(
         _("minutes between alerts"),
-        default=10,
+        null=True,
+        blank=True,
         validators=[MinValueValidator(1), MaxValueValidator(24 * 60)],
-        help_text=_("The first alert goes at once. Whatever happens during this time is grouped into the next."),
+        help_text=_(
+            "Whatever happens during this time is grouped into the next alert. "
+            "Leave it empty for 1 minute when a customer starts waiting, and 10 for the rest."
+        ),
     )
     only_in_business_hours = models.BooleanField(
         _("only in business hours"),

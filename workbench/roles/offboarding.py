@@ -20,9 +20,10 @@ from plumbing.admin.display import link, list_url
 
 
 def end_sessions(user: User) -> None:
-    """Delete their sessions. Django only ignores an inactive user's, so switching them on would revive those."""
+    """Delete their sessions and devices. An inactive user's are only ignored, and would return with their account."""
     theirs = [row.pk for row in Session.objects.all() if row.get_decoded().get(SESSION_KEY) == str(user.pk)]
     Session.objects.filter(pk__in=theirs).delete()
+    user.push_devices.all().delete()
 
 
 def requeue_conversations(user: User, *, now: datetime) -> int:

@@ -173,6 +173,30 @@ def test_e_mail_is_set_up_tested_and_sent_in_the_recipients_language(hotel, boss
     assert "Set EMAIL_URL" in words(press(boss, recipient, "test"))
 
 
+def test_by_default_a_new_wait_is_held_back_a_minute_and_a_fault_ten(hotel, hook):
+    add_recipient(hook, quiet_minutes=None)
+    for _customer in range(2):
+        waiting(hotel)
+        hotel.wait(61)
+        assert told(hook) == [["triage"]]
+    raise_alarm(Alarm.Kind.BUG, "deliver", "", now=timezone.now())
+    hotel.wait(500)
+    assert told(hook) == []
+    hotel.wait(130)
+    assert told(hook) == [["fault"]]
+
+
+def test_an_e_mail_names_the_customer_only_to_staff_who_may_see_them(hotel, sign_in, mailbox):
+    for name, inboxes in (("rita", None), ("discreet", None), ("elsewhere", [])):
+        person = sign_in(name=name, email=f"{name}@Example.com", roles=["Attendant"], inboxes=inboxes)
+        person.post("/admin/notifications/", {"names": "hide" if name == "discreet" else "show"})
+        load({"format": 1, "alert_recipients": [{"slug": name, "kind": "email", "email": f"{name}@example.com"}]})
+    waiting(hotel)
+    hotel.wait(31)
+    named = {to: "Zuleica Bcc:" in message.get_content() for (to,), message in mailbox.messages}
+    assert named == {"rita@example.com": True, "discreet@example.com": False, "elsewhere@example.com": False}
+
+
 def test_a_limited_administrator_alerts_only_about_their_own_inboxes(hotel, hook, sign_in):
     local = sign_in(roles=["Administrator"], inboxes=[hotel.inbox])
     assert press(local, add_recipient(hook), "test").status_code == 404

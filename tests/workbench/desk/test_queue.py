@@ -135,7 +135,7 @@ def test_the_count_and_the_refresh_keep_to_the_persons_inboxes(hotel, annex, sig
     waiting(hotel, "far", inbox=annex)
     hotel.chat().say(f"<img src=x> {FOR_A_PERSON}", sender={"id": "1", "name": "<script>"})
 
-    assert rita.get(COUNT).json() == {"waiting": 1}
+    assert rita.get(COUNT).json()["waiting"] == 1
     assert sign_in().get(COUNT).status_code == 403
     part = rita.get(LIST, {"waiting": "yes", "q": "src"}, headers={"Roteiro-Refresh": "list"}).text
     assert 'data-waiting="1"' in part

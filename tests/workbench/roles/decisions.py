@@ -47,6 +47,8 @@ MODELS = {
 PAGES = {
     "admin:index": EVERYONE,
     "admin:search": EVERYONE,
+    "workbench:notifications": EVERYONE,
+    "workbench:push_subscription": EVERYONE,
     "admin:password_change": EVERYONE,
     "admin:auth_user_password_change": ADMINISTRATORS,
     "admin:conversations_alarm_dismiss": ADMINISTRATORS,

@@ -77,7 +77,8 @@
   waitingCount.whileSeen = async () => {
     const html = await (await waitingCount.get(location.href, { "Roteiro-Refresh": "list" })).text();
     const page = new DOMParser().parseFromString(html, "text/html");
-    waitingCount.show(Number(page.getElementById("queue-tabs").dataset.waiting));
+    const { waiting, latest } = page.getElementById("queue-tabs").dataset;
+    waitingCount.show(Number(waiting), Number(latest));
     const isInUse = document.querySelector(".r-queue-sheet[open]") || Date.now() - touchedAt < STILL_MILLISECONDS;
     if (html === lastHtml || isInUse) return;
     lastHtml = html;

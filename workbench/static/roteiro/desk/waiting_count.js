@@ -3,10 +3,12 @@
 
 const waitingCount = (() => {
   const SECONDS_WHILE_SEEN = 10;
-  const SECONDS_WHILE_HIDDEN = 60;
+  const SECONDS_WHILE_HIDDEN = 20;
+  const MOST_SECONDS = 60;
   const SECONDS_TO_ANSWER = 20;
 
-  function show(count) {
+  function show(count, latestWait) {
+    chime.ringIfNew(latestWait);
     for (const badge of document.querySelectorAll("[data-count-url]")) badge.textContent = count || "";
     const button = document.querySelector(".r-menu-button");
     if (count) button?.setAttribute("data-count", count > 99 ? "99+" : count);
@@ -27,7 +29,8 @@ const waitingCount = (() => {
 
   async function askForCount() {
     const response = await get(document.querySelector("[data-count-url]").dataset.countUrl);
-    show((await response.json()).waiting);
+    const { waiting, latest } = await response.json();
+    show(waiting, latest);
   }
 
   async function ask() {
@@ -45,9 +48,9 @@ const waitingCount = (() => {
   }
 
   function askLater() {
-    const seconds = document.hidden ? SECONDS_WHILE_HIDDEN : SECONDS_WHILE_SEEN * 2 ** failures;
+    const seconds = (document.hidden ? SECONDS_WHILE_HIDDEN : SECONDS_WHILE_SEEN) * 2 ** failures;
     clearTimeout(timer);
-    timer = setTimeout(ask, Math.min(seconds, SECONDS_WHILE_HIDDEN) * 1000);
+    timer = setTimeout(ask, Math.min(seconds, MOST_SECONDS) * 1000);
   }
 
   document.addEventListener("DOMContentLoaded", () => {

@@ -1,0 +1,1 @@
+"""The desk on a phone's home screen, and Web Push notifications to staff's devices."""
