@@ -25,12 +25,15 @@ ALLOWING = """
   };
 """
 RECORD_NOTIFICATION = """() => {
-  self.shown = new Promise((resolve) => (registration.showNotification = async (title, rest) => resolve({ title, ...rest })));
+  self.shown = new Promise((resolve) => {
+    registration.showNotification = async (title, rest) => resolve({ title, ...rest });
+  });
 }"""
 TAP = """async (notification) => {
   let work;
   const waitUntil = (promise) => (work = promise);
-  dispatchEvent(Object.assign(new Event("notificationclick"), { notification: { ...notification, close() {} }, waitUntil }));
+  notification.close = () => {};
+  dispatchEvent(Object.assign(new Event("notificationclick"), { notification, waitUntil }));
   await work;
 }"""
 COUNT_NOTES = """
@@ -63,7 +66,6 @@ def test_one_tap_subscribes_and_the_worker_shows_a_push_and_opens_it(hotel, rita
 
     chat = hand_off(hotel)
     (worker,) = page.context.service_workers
-    worker.evaluate(RECORD_NOTIFICATION)
     devtools, registrations = page.context.new_cdp_session(page), []
     devtools.on("ServiceWorker.workerRegistrationUpdated", lambda event: registrations.extend(event["registrations"]))
     devtools.send("ServiceWorker.enable")

@@ -14,7 +14,7 @@ from django.utils import timezone
 from PIL import Image
 
 from conversations.engine.ownership import assign, escalate, reply_as_staff, take
-from conversations.models import Conversation, Inbox, InboxLimit, TriageReason
+from conversations.models import Conversation, InboxLimit, TriageReason
 from plumbing.admin.display import page_url
 from plumbing.http import AddressRefused
 from plumbing.jobs.queue import run_due_jobs
@@ -44,7 +44,7 @@ def test_a_hand_off_is_pushed_at_once_with_the_name_unless_it_is_hidden(hotel, r
     chat = hand_off(hotel, "Zuleica\n" + "😀" * 190)
     (message,) = phone.take()
     assert message["title"] == "Zuleica " + "😀" * 52
-    assert message["body"] == "O cliente pediu uma pessoa · Hotel Mirante"
+    assert message["body"] == "O cliente pediu um atendente · Hotel Mirante"
     assert (message["url"], message["silent"]) == (page_url(chat.row), False)
     assert discreet.titles() == ["A customer is waiting"]
     assert {(each.headers["urgency"], each.headers["ttl"]) for each in service.requests} == {("high", "900")}
@@ -97,9 +97,8 @@ def test_neither_the_bots_own_turn_nor_a_trial_is_pushed(hotel, rita, switch_on,
     assert service.requests == []
 
 
-def limit_to_another_inbox(rita):
-    other = Inbox.objects.create(slug="other", name="Other", channel="webhook")
-    InboxLimit.objects.create(user=rita.user).inboxes.set([other])
+def take_the_inbox_away(rita):
+    InboxLimit.objects.create(user=rita.user)
 
 
 def reset_password(rita):
@@ -110,7 +109,7 @@ def reset_password(rita):
 @pytest.mark.parametrize(
     "lose_access",
     [
-        limit_to_another_inbox,
+        take_the_inbox_away,
         reset_password,
         lambda rita: rita.user.groups.clear(),
         lambda rita: User.objects.update(is_active=False),
