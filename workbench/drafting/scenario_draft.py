@@ -28,13 +28,14 @@ You write one scenario for a small business's chat assistant, from the owner's r
 
 Answer with one JSON object, and nothing else:
 - "name": a title of two to four words.
-- "instructions": four to eight short orders to the assistant, each starting with a verb, one to a line: what to ask, \
+- "instructions": two to eight short orders to the assistant, each starting with a verb, one to a line: what to ask, \
 what to look up in the business's knowledge, and when to call a person. Keep every fact that the request gives, in its \
 own words. Add no price, time, number, name, rule, amenity or promise of your own. Never have the assistant confirm \
 something that no tool does.
 - "keywords": up to {keywords} words or short phrases that customers use for this subject and seldom for any other.
 - "examples": up to {examples} short, varied messages that a customer might send about it.
-- "tools": the names of those below that it needs. Choose one that changes something only if the request asks for it.
+- "tools": the names of those below that it needs. Choose one that changes something only if the request asks for it. \
+Looking things up and calling a person are always available.
 
 Write in {language}.
 
@@ -122,7 +123,9 @@ def _title(text: str) -> str:
 
 def _prompt(sentence: str, language: str, tools: Sequence[Tool], size: int) -> Messages:
     room, marks = min(size // max(len(tools), 1), 200), {True: " (changes something)", False: ""}
-    listed = "\n".join(f"- {tool.name}{marks[tool.changes_something]}: {tool.description[:room]}" for tool in tools)
+    listed = "\n".join(
+        f"- {tool.name}{marks[tool.changes_something]}: {Truncator(tool.description).chars(room)}" for tool in tools
+    )
     task = _TASK.format(keywords=MOST_KEYWORDS, examples=MOST_EXAMPLES, language=language_name(language), tools=listed)
     request = f"The owner's request:\n{sentence}\n\nGive the JSON, in {language_name(language)}."
     return [{"role": "system", "content": task}, {"role": "user", "content": request}]
