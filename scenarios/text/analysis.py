@@ -54,6 +54,7 @@ class Analyzer:
         self._named = PhraseTable(names)
         self.days = frozenset(map(self._term, language.days))
         self.reversals = frozenset(map(self._term, language.reversals))
+        self.bookings = frozenset(map(self._term, language.bookings))
         self.placeholders = frozenset(map(self._term, language.placeholders))
         self.measures = frozenset(map(self._term, language.measures))
         self._details = frozenset(map(self._term, language.details)) | self.days | self.placeholders

@@ -157,6 +157,8 @@ class SearchIndex:
 
     def _lacks_one_word(self, article: IndexedArticle, question: Analysis) -> bool:
         missing = question.topics - self._found(question.topics, article)
+        if missing & self._analyzer.bookings and question.topics.isdisjoint(article.asked):
+            return False  # "I want to book a check-up" is not answered by whatever mentions a check-up.
         return len(missing) == 1 and missing.isdisjoint(self._analyzer.reversals)
 
     def _is_ruled_out(self, article: IndexedArticle, question: Analysis) -> bool:

@@ -87,6 +87,7 @@ class Language:
     in_passing: frozenset[str]
     complaints: Sequence[Phrase]
     reversals: Sequence[Phrase]
+    bookings: Sequence[Phrase]
     agreeing: Sequence[Phrase]
     disagreeing: Sequence[Phrase]
     yes: Sequence[Phrase]
@@ -196,6 +197,7 @@ def _load(code: str) -> Language:
         in_passing=word_set("in_passing"),
         complaints=listed("complaints"),
         reversals=listed("reversals"),
+        bookings=listed("bookings"),
         agreeing=listed("agreeing"),
         disagreeing=listed("disagreeing"),
         yes=listed("yes"),

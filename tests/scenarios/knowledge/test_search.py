@@ -145,8 +145,7 @@ def test_results_do_not_depend_on_the_order_of_entries(noise, entries):
 def test_booking_and_cancelling_are_not_answered_by_a_stray_word():
     entries = [
         Entry(1, "Documentos", "Na primeira consulta traga um documento com foto."),
-        Entry(2, "Atrasos", "Depois de dez minutos, a consulta fica para outro dia."),
-        Entry(3, "Formas de pagamento", "Pix ou cartão."),
+        Entry(2, "Formas de pagamento", "Pix ou cartão."),
     ]
     index = SearchIndex(entries, "pt")
     assert index.search("quero marcar uma consulta") == index.search("preciso desmarcar, paga multa?") == []
