@@ -45,6 +45,12 @@ class Allowance:
         if self.count is not None and change:
             self.count.update(tokens=F("tokens") + change)
 
+    def release(self) -> None:
+        """Give back what was reserved for a call that was never answered. Call under `autocommit_writes`."""
+        unused, self.reserved = self.reserved, 0
+        if self.count is not None and unused:
+            self.count.filter(tokens__gte=unused).update(tokens=F("tokens") - unused)
+
 
 def reserve_for_agent(inbox: Inbox, agent: Agent, briefing: Briefing, *, now: datetime) -> Allowance:
     """Raises `OverBudget`. Trials are left out, so that a flood cannot stop staff, nor rehearsals customers."""
@@ -74,10 +80,20 @@ def reserve_for_recording(inbox: Inbox, size: int, *, now: datetime) -> None:
         _reserve(inbox, size // _AUDIO_BYTES_PER_TOKEN + _TOKENS_PER_ANSWER, now)
 
 
+def reserve_for_staff(inbox: Inbox, tokens: int, *, now: datetime) -> Allowance:
+    """For a call that staff asked for. Raises `OverBudget`."""
+    return Allowance() if inbox.token_budget is None else _reserve(inbox, tokens, now)
+
+
+def estimate_tokens(sent: object) -> int:
+    """Of one call, with its answer."""
+    return _tokens_in(sent) + _TOKENS_PER_ANSWER
+
+
 def charge(inbox: Inbox, usage: Usage, sent: object, *, now: datetime) -> None:
     """Count a call of an attempt that has started, which is never refused. Call under `autocommit_writes`."""
     if inbox.token_budget is not None:
-        tokens = _billed(usage) or _tokens_in(sent) + _TOKENS_PER_ANSWER
+        tokens = _billed(usage) or estimate_tokens(sent)
         _count_of(inbox, _today(inbox, now)).update(tokens=F("tokens") + tokens)
 
 

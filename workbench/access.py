@@ -32,6 +32,10 @@ def may_see(request: HttpRequest, model: type[Model]) -> bool:
     return admin.site.get_model_admin(model).has_view_or_change_permission(request)
 
 
+def may_change_draft(request: HttpRequest, scenario: Scenario) -> bool:
+    return admin.site.get_model_admin(Scenario).has_change_permission(request, scenario)
+
+
 def may_change_what_is_live(user: Any, scenario: Scenario) -> bool:
     inbox_ids = [inbox.pk for inbox in scenario.inboxes_using()]
     return user.has_perm("scenarios.publish_scenario") and may_affect(user, inbox_ids)

@@ -16,6 +16,7 @@ class WorkbenchConfig(AppConfig):
         from workbench.drafting import jobs as drafting_jobs
         from workbench.experiments import jobs as experiment_jobs
         from workbench.experiments.under_test import open_experiments, scenario_ids_testing_tool
+        from workbench.improvements.proposals import jobs as proposal_jobs
         from workbench.privacy import jobs as privacy_jobs
         from workbench.push import jobs as push_jobs
         from workbench.rehearsals import jobs as rehearsal_jobs
@@ -25,6 +26,7 @@ class WorkbenchConfig(AppConfig):
         for jobs in (alert_jobs, drafting_jobs, experiment_jobs, privacy_jobs, rehearsal_jobs, trigger_jobs):
             jobs.register_jobs()
         push_jobs.register_jobs()
+        proposal_jobs.register_jobs()
         ALARM_SUBJECTS.register(Alarm.Kind.ALERTS, self.get_model("AlertRecipient"))
         EXPERIMENT_FINDERS.register("experiments", open_experiments)
         TOOL_USE_FINDERS.register("experiments", scenario_ids_testing_tool)

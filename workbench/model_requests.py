@@ -8,10 +8,11 @@ from typing import Any, Generic, TypeVar
 
 from django.conf.locale import LANG_INFO
 
+from conversations.budget import estimate_tokens
 from conversations.models import Inbox
 from plumbing.http import OutboundError, OutboundTimeout
 from scenarios.llm.client import complete
-from scenarios.llm.completion import TruncatedAnswer, UnusableAnswer, strip_reasoning
+from scenarios.llm.completion import TruncatedAnswer, UnusableAnswer, Usage, strip_reasoning
 from scenarios.llm.providers import default_provider
 from scenarios.llm.transport import ProviderRefusal
 from scenarios.models import Provider
@@ -30,6 +31,7 @@ class JsonRequest(Generic[Parsed]):
     prompt: Callable[[int], Messages]  # Given about how many characters it may quote.
     schema: Mapping[str, Any]
     parse: Callable[[str, bool], Parsed | None]  # Given the answer and whether it was cut short. None if it is useless.
+    on_usage: Callable[[Usage], None] | None = None  # Told of every call that was answered, even uselessly.
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,10 @@ def providers_for(inbox: Inbox | None) -> list[Provider]:
 def language_name(language: str) -> str:
     """In English, for a prompt."""
     return LANG_INFO["pt-br" if language == Inbox.Language.PORTUGUESE else language]["name"]
+
+
+def estimate_request_tokens(prompt: Callable[[int], Messages]) -> int:
+    return estimate_tokens(prompt(_CHARACTERS))
 
 
 def ask_for_json(providers: Sequence[Provider], request: JsonRequest[Parsed]) -> ModelAnswer[Parsed]:
@@ -80,7 +86,13 @@ def _complete_and_parse(
     seconds = deadline - time.monotonic()
     try:
         answer = complete(
-            provider, messages, seconds=seconds, as_json=True, schema=request.schema, max_tokens=_MOST_TOKENS
+            provider,
+            messages,
+            seconds=seconds,
+            as_json=True,
+            schema=request.schema,
+            max_tokens=_MOST_TOKENS,
+            on_usage=request.on_usage,
         )
     except TruncatedAnswer as cut:
         if (parsed := request.parse(strip_reasoning(cut.beginning), True)) is None:

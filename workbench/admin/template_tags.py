@@ -18,7 +18,9 @@ from workbench.connection_tests.views import connection_test_url
 from workbench.desk.badges import label_badge
 from workbench.desk.parts import attached_parts, draft_parts, parts_of
 from workbench.desk.why.plain_text import plain_with_faults
+from workbench.drafting.views import wish_cost
 from workbench.experiments.serving import is_served, why_not_served
+from workbench.improvements.proposals.pages import proposal_offer
 from workbench.playground.views import panel_form
 from workbench.policies.try_a_reply import TrialForm
 from workbench.push.devices import current_device
@@ -32,6 +34,8 @@ for _desk_filter in (attached_parts, draft_parts, label_title, plain_with_faults
     register.filter(_desk_filter)
 for _tag in (connection_test_url, current_device, not_live, panel_form, section_tabs, switches_of, trigger_warnings):
     register.simple_tag(_tag)
+for _proposal_tag in (proposal_offer, wish_cost):
+    register.simple_tag(_proposal_tag)
 
 
 @register.simple_tag

@@ -12,6 +12,7 @@ urlpatterns = [
     path("", include("workbench.guide.urls")),
     path("", include("workbench.playground.urls")),
     path("", include("workbench.privacy.urls")),
+    path("", include("workbench.improvements.proposals.urls")),
     path("", include("workbench.providers.urls")),
     path("", include("workbench.teaching.urls")),
     path("", include("workbench.rehearsals.urls")),

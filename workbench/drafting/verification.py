@@ -9,14 +9,11 @@ from guardrails.guards import GUARDS, actions, grounding, stated_rules
 from guardrails.rules import Mode, Rules
 from guardrails.runner import run_guards
 from scenarios.variables import variable_mistakes, variables_in
+from workbench.drafting.sentences import LIST_MARK, SENTENCE_BREAK
 from workbench.drafting.wording import asserted_roots, stated_roots
 
 _FACT_GUARDS = (grounding.GUARD.name, stated_rules.GUARD.name, actions.GUARD.name)
 _RULES = Rules(modes={name: Mode.OFF for name in GUARDS if name not in _FACT_GUARDS})
-_LIST_MARK = re.compile(r"\s*(?:[-*•]|\d{1,2}[.)])\s+")
-_SENTENCE_BREAK = re.compile(
-    r"(?<=[.!?])(?<!\b[A-Z][a-z]\.)(?<!\b[A-Z][a-z]a\.)\s+(?=[^\sa-z\d])"
-)  # Not after "Dr." or "Dra."
 _SHARED_LETTERS = 4  # So that "rental" may stand for "rent".
 _DIGITS = re.compile(r"\d+")
 
@@ -35,9 +32,9 @@ def verify_instructions(text: str, *, source: str, language: str, absent_tools: 
     lines: list[str] = []
     removed: list[str] = []
     for line in text.splitlines():
-        mark = found[0] if (found := _LIST_MARK.match(line)) else ""
+        mark = found[0] if (found := LIST_MARK.match(line)) else ""
         kept: list[str] = []
-        for sentence in _SENTENCE_BREAK.split(line.removeprefix(mark).strip()):
+        for sentence in SENTENCE_BREAK.split(line.removeprefix(mark).strip()):
             is_refused = variable_mistakes(sentence, variables_in(source)) or any(
                 name in absent_tools for name in re.findall(r"[\w-]+", sentence.lower())
             )
@@ -66,5 +63,8 @@ def adds_a_value(text: str, source: str, language: str) -> bool:
 
 
 def adds_a_number(text: str, source: str) -> bool:
-    numbers = [{digits.lstrip("0") for digits in _DIGITS.findall(one)} - {""} for one in (text, source)]
-    return not numbers[0] <= numbers[1]
+    return not numbers_in(text) <= numbers_in(source)
+
+
+def numbers_in(text: str) -> set[str]:
+    return {digits.lstrip("0") for digits in _DIGITS.findall(text)} - {""}

@@ -15,10 +15,14 @@ from plumbing.access import allowed_inbox_ids, is_administrator, is_limited
 from plumbing.admin.filters import as_id
 from plumbing.jobs.workers import a_worker_is_alive
 from plumbing.text import storable
+from scenarios.models import Scenario
 from scenarios.tools.catalogue import find_tools, tools_on_offer
-from workbench.access import accessible_inboxes, accessible_scenarios
+from workbench.access import accessible_inboxes, accessible_scenarios, may_change_draft
 from workbench.drafting.jobs import request_draft
 from workbench.drafting.scenario_draft import write_from_starter
+from workbench.improvements.proposals.cost import Cost, estimate_cost
+from workbench.improvements.proposals.jobs import request_proposal
+from workbench.improvements.proposals.material import material_for_wish
 from workbench.model_requests import providers_for
 from workbench.models.suggestion import DraftRequest, Problem
 from workbench.starters.catalogue import all_starters, ui_language
@@ -39,6 +43,11 @@ def write(request: Any) -> HttpResponse:
     inbox, language = _choose_inbox_and_language(request, inboxes)
     if not providers_for(inbox):
         return _render_result(request, asdict(write_from_starter(sentence, language, Problem.NO_PROVIDER)))
+    if inbox and (scenario := _saved_scenario(request)):
+        if not may_change_draft(request, scenario):
+            raise PermissionDenied
+        proposal = request_proposal(inbox, wish=sentence, scenario=scenario, by=request.user, now=timezone.now())
+        return _render(request, proposal=proposal)
     offered = tools_on_offer([one.pk for one in inboxes] or allowed_inbox_ids(request.user), ())
     tools = [tool.name for tool in offered if not (tool.why_not_ready and tool.why_not_ready())]
     asked = request_draft(sentence, inbox=inbox, language=language, tools=tools, by=request.user, now=timezone.now())
@@ -65,15 +74,26 @@ def starter(request: Any) -> HttpResponse:
     return _render(request, draft=chosen.content())
 
 
+def wish_cost(request: HttpRequest, scenario: Scenario) -> Cost | None:
+    """What a proposal for a saved scenario would cost. None where there is no model to write one."""
+    inboxes = list(accessible_inboxes(request.user, using=scenario).order_by("pk"))
+    inbox, _language = _choose_inbox_and_language(request, inboxes)
+    return estimate_cost(material_for_wish(inbox, scenario, "")) if inbox and providers_for(inbox) else None
+
+
 def _require_an_editor(request: HttpRequest) -> None:
     if not any(request.user.has_perm(f"scenarios.{verb}_scenario") for verb in ("add", "change")):
         raise PermissionDenied
 
 
+def _saved_scenario(request: HttpRequest) -> Scenario | None:
+    return accessible_scenarios(request).filter(pk=as_id(request.POST.get("scenario")) or 0).first()
+
+
 def _inboxes_of_form(request: HttpRequest) -> list[Inbox]:
     """The person's own among those that are ticked, or whose default the scenario is."""
     ids = [pk for text in request.POST.getlist("inboxes") if (pk := as_id(text))]
-    if scenario := accessible_scenarios(request).filter(pk=as_id(request.POST.get("scenario")) or 0).first():
+    if scenario := _saved_scenario(request):
         ids += [inbox.pk for inbox in scenario.inboxes_using()]
     return list(accessible_inboxes(request.user).filter(pk__in=ids).order_by("pk"))
 

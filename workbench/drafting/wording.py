@@ -15,6 +15,7 @@ from workbench.starters.catalogue import all_starters
 Root = tuple[str, bool]  # The start of a word, and whether it follows a negation in its clause.
 
 _CLAUSE_BREAK = re.compile(r"[,;:.!?()\n—–]")
+_CONTRACTED_NOT = re.compile(r"n['’]t\b|\bcannot\b", re.IGNORECASE)
 _ROOT_LETTERS = 5
 
 
@@ -28,6 +29,8 @@ class _Wording:
     own: frozenset[str]
     terms: frozenset[str]
     harmless: frozenset[str]  # As roots.
+    general: frozenset[str]
+    one_off: re.Pattern[str]
     reporting: re.Pattern[str]
     confirming: re.Pattern[str]
 
@@ -65,6 +68,26 @@ def stated_roots(text: str, language: str) -> set[Root]:
     return {root for clause in _clauses(text) for root in _signed_roots(clause, language)}
 
 
+def subject_roots(text: str, language: str) -> set[str]:
+    """The roots that tell what a text is about: the "parking" of "Pass every question about parking to a person"."""
+    general = _read_wording(language).general
+    return word_roots(" ".join(word for word in words(text) if word not in general and word.isalpha()), language)
+
+
+def term_roots(text: str, language: str) -> set[str]:
+    """The roots of its conditions of business, such as a discount or a fee."""
+    return word_roots(text, language) & word_roots(" ".join(_read_wording(language).terms), language)
+
+
+def has_negation(text: str, language: str) -> bool:
+    return bool(_CONTRACTED_NOT.search(text)) or not _read_wording(language).negations.isdisjoint(words(text))
+
+
+def is_one_off(text: str, language: str) -> bool:
+    """Whether it is worded as an exception or a promise to one customer."""
+    return bool(_read_wording(language).one_off.search(" ".join(words(text))))
+
+
 def _clauses(text: str) -> list[list[str]]:
     return [list(said) for clause in _CLAUSE_BREAK.split(text) if (said := words(clause))]
 
@@ -93,6 +116,8 @@ def _read_wording(language: str) -> _Wording:
     return _Wording(
         **sets,
         harmless=frozenset(word_roots(plain, language)),
+        general=frozenset(" ".join(table[name] for name in ("general", "harmless", "directives", "lead_ins")).split()),
+        one_off=re.compile(table["one_off"]),
         reporting=re.compile(table["reporting"]),
         confirming=re.compile(table["confirming"]),
     )

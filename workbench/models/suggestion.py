@@ -18,6 +18,7 @@ class Problem(models.TextChoices):
     UNREACHABLE = "unreachable", _("The AI service could not be reached. Try again in a few minutes.")
     TIMEOUT = "timeout", _("The AI model took too long to answer. Try again in a few minutes.")
     UNUSABLE = "unusable", _("The AI model gave an answer that could not be used. Try again.")
+    OVER_BUDGET = "over_budget", _("This inbox has used up today's tokens. Try again tomorrow, or raise its limit.")
     BUG = "bug", _("Something went wrong in Roteiro while it prepared the suggestions. Try again.")
 
 

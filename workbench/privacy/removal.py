@@ -12,6 +12,7 @@ from conversations.attachments.kinds import without_files
 from conversations.channels.parts import join_wording
 from conversations.groups.memory_format import truncate_quote
 from conversations.models import Attempt, Conversation, Delivery, Message, ToolCall, Turn
+from workbench.models.proposal import Proposal
 from workbench.privacy.redaction import Redactor, strings_in
 from workbench.privacy.replays import remove_replays
 from workbench.privacy.unlinked_rows import blank_alarms, delete_history
@@ -39,6 +40,7 @@ def remove_conversation(conversation: Conversation, *, now: datetime) -> None:
     remove_replays(conversation, now=now)
     blank_alarms(conversation, Attempt.objects.filter(turn__conversation=conversation), conversation.deliveries, now)
     delete_history(Conversation, [conversation.pk])
+    Proposal.objects.filter(turns__conversation=conversation).delete()
     conversation.delete()
 
 
@@ -84,6 +86,7 @@ def remove_part(
     remove_replays(conversation, now=now)
     quoting.update(reply_to=None, quoted_text="")
     Message.objects.filter(pk__in=message_ids).delete()
+    Proposal.objects.filter(turns__in=turn_ids).delete()
     Turn.objects.filter(pk__in=turn_ids).delete()
     return removed
 

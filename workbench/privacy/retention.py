@@ -28,6 +28,7 @@ from conversations.models.prompt import unpack_prompts
 from conversations.prompts.storage import delete_unused_pieces, replace_prompt
 from conversations.tools import who_said
 from plumbing.database import write_transaction
+from workbench.models.proposal import Proposal
 from workbench.models.rehearsal import Rehearsal
 from workbench.privacy.group_memory import RemovedMemory, misattributed_quotes, remove_from_memory
 from workbench.privacy.labels import delete_abandoned_labels
@@ -134,6 +135,7 @@ def _batches(inbox: Inbox, cutoff: datetime, now: datetime) -> Iterator[None]:
     while _remove_idle_contacts(inbox, cutoff):
         yield
     with write_transaction():
+        Proposal.objects.filter(inbox=inbox, created_at__lt=cutoff).delete()
         delete_abandoned_labels()
 
 
