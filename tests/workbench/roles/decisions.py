@@ -6,6 +6,7 @@ with no limit, U, reaches whatever anyone does.
 
 from conversations.models import Agent, Contact, Conversation, Inbox, ToolCall
 from scenarios.models import KnowledgeChange, KnowledgeImport, KnowledgeSource, Provider, Scenario
+from workbench.models.proposal import Proposal
 from workbench.models.rehearsal import RehearsalRun
 
 EVERYONE, EDITORS, PUBLISHERS, ADMINISTRATORS, UNLIMITED, NOBODY = "AEPLU", "EPLU", "PLU", "LU", "U", ""
@@ -126,6 +127,12 @@ PAGES = {
     "workbench:export-contact": (ADMINISTRATORS, Contact),
     "workbench:modes": EVERYONE,
     "workbench:playground": (EDITORS, Scenario),
+    "workbench:proposal": (EDITORS, Proposal),
+    "workbench:proposal-again": (EDITORS, Proposal),
+    "workbench:proposal-discard": (EDITORS, Proposal),
+    "workbench:proposal-edit": (EDITORS, Proposal),
+    "workbench:proposal-new": (EDITORS, Inbox),
+    "workbench:proposal-progress": (EDITORS, Proposal),
     "workbench:provider-models": UNLIMITED,
     "workbench:publish": (EDITORS, Scenario),
     "workbench:rehearsal-progress": (EDITORS, RehearsalRun),

@@ -50,7 +50,7 @@ def verify_edits(edits: list[tuple[int, str]], material: Material, notes: list[N
 
 
 def _is_about_the_cause(sentence: str, material: Material) -> bool:
-    """What one customer typed, or led the bot to say, is never enough. A prohibition needs staff to have spoken of it."""
+    """One customer's words are never enough, and a prohibition needs staff to have spoken of its subject."""
     language, answers = material.language, material.answers
     roots = subject_roots(sentence, language)
     answered = Counter(root for answer in answers for root in subject_roots(answer.text, language) & roots)
