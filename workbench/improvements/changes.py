@@ -87,27 +87,29 @@ def _merge_text(before: str, after: str, present: str) -> str:
     """A three-way merge, sentence by sentence."""
     if present in (before, after) or before == after:
         return present if before == after else after
-    base = _split(before)
-    merged, position = [], 0
-    for start, end, text in sorted(_edits(base, after) | _edits(base, present)):
+    base, ours, theirs = map(_split, (before, after, present))
+    original, merged, position = [sentence for sentence, _gap in base], [], 0
+    for start, end, sentences in sorted(_edits(original, ours) | _edits(original, theirs)):
         if start < position:
             raise OutOfDate(_("That part of the text has been edited since this was proposed. Ask for a new proposal."))
-        merged += [*base[position:start], text]
+        merged += [*original[position:start], *sentences]
         position = end
-    return "".join([*merged, *base[position:]])
+    gaps = dict([*base, *ours, *theirs, *(pair for pair in ours if pair not in base and pair[1])])
+    return "".join((gaps[sentence] or " ") + sentence for sentence in [*merged, *original[position:]]).strip()
 
 
-def _edits(base: list[str], text: str) -> set[tuple[int, int, str]]:
-    """Each stretch of `base` that `text` replaces, with what replaces it."""
-    parts = _split(text)
-    edits: list[tuple[int, int, str]] = []
-    for step in Indel.opcodes(base, parts):
+def _edits(original: list[str], edited: list[tuple[str, str]]) -> set[tuple[int, int, tuple[str, ...]]]:
+    """Each stretch of `original` that was replaced, with what replaces it."""
+    sentences = [sentence for sentence, _gap in edited]
+    edits: list[tuple[int, int, tuple[str, ...]]] = []
+    for step in Indel.opcodes(original, sentences):
         if step.tag != "equal":
-            start, _end, added = edits.pop() if edits and edits[-1][1] == step.src_start else (step.src_start, 0, "")
-            edits.append((start, step.src_end, added + "".join(parts[step.dest_start : step.dest_end])))
+            start, _end, added = edits.pop() if edits and edits[-1][1] == step.src_start else (step.src_start, 0, ())
+            edits.append((start, step.src_end, (*added, *sentences[step.dest_start : step.dest_end])))
     return set(edits)
 
 
-def _split(text: str) -> list[str]:
-    """Sentences, and the spaces between them."""
-    return _BREAK.split(text)
+def _split(text: str) -> list[tuple[str, str]]:
+    """Each sentence, with the spaces before it."""
+    parts = ["", *_BREAK.split(text.strip())]
+    return list(zip(parts[1::2], parts[::2], strict=True))

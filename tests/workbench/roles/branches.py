@@ -28,6 +28,7 @@ from tests.support.hotel import make_knowledge, make_scenario
 from tests.support.sendables import add_file, add_place
 from tests.workbench.experiments.rows import ended_experiment
 from workbench.models.alert import AlertRecipient
+from workbench.models.proposal import Proposal
 from workbench.models.rehearsal import Rehearsal, RehearsalRun
 
 HUSH = "hush-hush"  # In every address, raw error and prompt.
@@ -104,6 +105,9 @@ def open_branch(hotel, name):
         AlertRecipient: recipient,
         Rehearsal: rehearsal,
         RehearsalRun: run,
+        Proposal: Proposal.objects.create(
+            inbox=inbox, state="empty", created_at=run.started_at, updated_at=run.started_at
+        ),
         models.Experiment: ended_experiment(inbox, scenario, **named),
         models.Agent: agent,
         models.Inbox: inbox,

@@ -58,7 +58,7 @@ def propose(request: Any, inbox_id: int) -> HttpResponse:
     cause = find_cause(inbox, request.POST.get("cause", ""), now=now)
     if cause is None or cause.kind not in FIXABLE_KINDS:
         messages.info(request, _("These conversations are no longer among what to improve."))
-        return redirect("workbench:improvements")
+        return redirect("workbench:gaps")
     if "staff_answer" in request.POST:
         return redirect(propose_staff_answer(cause, by=request.user, now=now))
     return redirect(request_proposal(inbox, cause_key=cause.key, by=request.user, now=now))
@@ -214,7 +214,7 @@ def _is_shared(proposal: Proposal) -> bool:
 def _origin_url(proposal: Proposal) -> str:
     if proposal.wish:
         return reverse("admin:scenarios_scenario_change", args=[proposal.scenario_id])
-    return f"{reverse('workbench:improvements')}?inbox={proposal.inbox_id}"
+    return f"{reverse('workbench:gaps')}?inbox={proposal.inbox_id}"
 
 
 def _render_page(request: HttpRequest, name: str, **context: Any) -> HttpResponse:

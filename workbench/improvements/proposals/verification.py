@@ -44,7 +44,9 @@ def _scenario_change(suggestion: Suggestion, material: Material, notes: list[Not
         fields["instructions"] = verify_edits(suggestion.edits, material, notes)
     if material.is_about_routing or material.cause is None:
         examples = verify_wordings(suggestion.examples, material, material.wish, notes)[:MOST_EXAMPLES]
-        examples += common_customer_wordings(material, "\n".join([scenario.instructions, *examples]))
+        examples += common_customer_wordings(
+            material, "\n".join([scenario.instructions, *material.staff_sentences, *examples])
+        )
         fields["examples"] = [*scenario.examples, *new_examples(examples, scenario.examples, material.language)]
         fields["keywords"] = [*scenario.keywords, *verify_keywords(suggestion.keywords, material, notes)]
     fields = {name: value for name, value in fields.items() if value != getattr(scenario, name)}
