@@ -264,7 +264,7 @@ def test_a_proposal_says_when_it_no_longer_fits_and_an_edit_is_validated(wish, b
     url = reverse("workbench:proposal-edit", args=[proposal.pk])
     assert "which is not enabled" in boss.post(url, {"instructions": "Use web_search."}).text
     Scenario.objects.filter(slug="general").update(instructions=f"Ajude o hóspede. Ofereça 5% de desconto. {SAFETY}")
-    assert "has been edited since" in boss.get(proposal.get_absolute_url()).text
+    assert "has been edited since" in boss.get(reverse("workbench:replay", args=[proposal.pk])).text
 
 
 def test_inbox_limits_hold_for_a_shared_scenario(wish, hotel, sign_in):

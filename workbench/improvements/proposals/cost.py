@@ -5,6 +5,7 @@ from functools import partial
 
 from workbench.improvements.proposals.material import Material
 from workbench.improvements.proposals.prompt import build_prompt
+from workbench.improvements.replay_cost import estimate_replay_tokens
 from workbench.model_requests import estimate_request_tokens
 
 
@@ -13,8 +14,11 @@ class Cost:
     """In tokens."""
 
     writing: int
-    trying: int = 0
+    trying: int
 
 
 def estimate_cost(material: Material) -> Cost:
-    return Cost(round(estimate_request_tokens(partial(build_prompt, material)), -2))
+    writing = estimate_request_tokens(partial(build_prompt, material))
+    return Cost(
+        round(writing, -2), estimate_replay_tokens(material.inbox, material.cause.count if material.cause else 0)
+    )

@@ -1,5 +1,6 @@
 """A proposal's pages. Opening one never calls a model, and none changes an article or a scenario."""
 
+from contextlib import suppress
 from typing import Any
 
 from django.contrib import admin, messages
@@ -154,11 +155,10 @@ def _may_edit(request: HttpRequest, proposal: Proposal) -> bool:
 
 
 def _describe(request: HttpRequest, proposal: Proposal) -> dict[str, Any]:
-    notes, (changes, out_of_date) = group_notes(proposal.notes), _compare(proposal)
+    notes = group_notes(proposal.notes)
     return {
         "proposal": proposal,
-        "changes": changes,
-        "out_of_date": out_of_date,
+        "changes": _compare(proposal),
         "warnings": [note for note in notes if note[0] in WARNINGS],
         "refusals": [note for note in notes if note[0] not in WARNINGS],
         "problem": proposal.problem and Problem(proposal.problem).label,
@@ -167,26 +167,19 @@ def _describe(request: HttpRequest, proposal: Proposal) -> dict[str, Any]:
     }
 
 
-def _compare(proposal: Proposal) -> tuple[list[FieldChange], str]:
-    """The differences, and why the change no longer fits. An open one is compared with what is there now."""
+def _compare(proposal: Proposal) -> list[FieldChange]:
+    """An open proposal is compared with what is there now. If it no longer fits, the replay's panel says so."""
     change = proposal.change
     model: type[Model] = Article if change.article else Scenario
-    before, after = (
-        (proposal.article_before, proposal.article) if change.article else (change.fields_before, change.fields)
-    )
-    out_of_date = ""
-    try:
+    before, after = proposal.article_before or change.fields_before, proposal.article or change.fields
+    with suppress(OutOfDate):
         if proposal.state == State.READY and change.article_before:
             article = Article.objects.filter(pk=change.article_before.article_id or 0).first()
             after, before = vars(fit_article(change, article)), vars(article)
         elif proposal.state == State.READY and change.fields:
             after, before = fit_fields(change, proposal.scenario), vars(proposal.scenario)
-    except OutOfDate as error:
-        out_of_date = str(error)
-    fields: list[Any] = [field for field in model._meta.fields if field.name in after]
-    return [
-        one for field in fields if (one := _compare_field(field, before.get(field.name), after[field.name]))
-    ], out_of_date
+    fields = (field for field in model._meta.fields if field.name in after)
+    return [one for field in fields if (one := _compare_field(field, before.get(field.name), after[field.name]))]
 
 
 def _compare_field(field: Any, before: Any, after: Any) -> FieldChange | None:
