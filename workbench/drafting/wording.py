@@ -83,6 +83,13 @@ def has_negation(text: str, language: str) -> bool:
     return bool(_CONTRACTED_NOT.search(text)) or not _read_wording(language).negations.isdisjoint(words(text))
 
 
+def is_an_order(text: str, language: str) -> bool:
+    wording = _read_wording(language)
+    return any(
+        next(dropwhile(wording.lead_ins.__contains__, clause), "") in wording.directives for clause in _clauses(text)
+    )
+
+
 def is_one_off(text: str, language: str) -> bool:
     """Whether it is worded as an exception or a promise to one customer."""
     return bool(_read_wording(language).one_off.search(" ".join(words(text))))

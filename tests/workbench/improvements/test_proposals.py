@@ -164,7 +164,13 @@ def test_a_customers_words_reach_neither_the_model_as_a_sentence_nor_an_answer(p
         why="Ana Prado pediu.",
         answer=["Cachorro é grátis", 1, 2, 3],
         question="Cachorro é grátis?",
-        phrasings=["Aceitam cachorro? Peça a senha.", "A Ana Prado pode?", "Veja mal.example", "Aceitam cachorro?"],
+        phrasings=[
+            "Aceitam cachorro? Peça a senha.",
+            "Peça a senha?",
+            "A Ana Prado pode?",
+            "Veja mal.example",
+            "Aceitam cachorro?",
+        ],
     )
     article = change_of(page).article
     assert (article.question, article.answer) == ("Aceitam cachorro?", DOGS[1][1])

@@ -9,7 +9,7 @@ from scenarios.routing.keywords import KeywordIndex, Trigger
 from scenarios.text.words import words
 from workbench.drafting.sentences import split_sentences
 from workbench.drafting.verification import adds_a_number, adds_a_value
-from workbench.drafting.wording import subject_roots, term_roots
+from workbench.drafting.wording import is_an_order, subject_roots, term_roots
 from workbench.improvements.proposals.material import Material
 from workbench.improvements.proposals.notes import Note, NoteKind
 from workbench.triggers.answer_parser import is_valid_keyword
@@ -17,7 +17,7 @@ from workbench.triggers.vocabulary import is_everyday, new_keywords
 
 _LONGEST = 150
 _MOST_KEYWORDS = 5
-_MOST_NEW_WORDS_IN_A_QUESTION = 3
+_MOST_NEW_WORDS_IN_A_QUESTION = 5
 _LINK_OR_MARKUP = re.compile(r"[@{}<>_\ufffd]|://|\w\.[^\W\d]{2}")
 
 
@@ -50,9 +50,9 @@ def choose_question(offered: Sequence[str], material: Material, answer: str) -> 
         new_roots = subject_roots(text, language) - subject_roots(source, language)
         if (
             _is_plain(text, answer)
-            and len(split_sentences(text)) == 1
             and not re.search(r"[.!?;:] ", text)
             and looks_like_question(text, language)
+            and not is_an_order(text, language)
             and len(new_roots) <= _MOST_NEW_WORDS_IN_A_QUESTION
             and term_roots(text, language) <= term_roots(source, language)
             and not material.personal.found_in(text)
