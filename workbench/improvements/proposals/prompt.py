@@ -42,8 +42,8 @@ alphabetical order. Propose keywords and examples that bring such messages here.
 _WISH_GOAL = "Make the smallest change to this scenario that does what the owner asks, and leave the rest as it is."
 _EDITS = """\
 - "edits": changes to the instructions, each {"sentence": its number, "text": what replaces it}. An empty text deletes \
-the sentence, which is best when it is simply wrong. Sentence 0 adds a new one at the end. Use the staff's own words, and add no fact, \
-price, rule or tool of your own. Keep every rule that is there for safety."""
+the sentence, which is best when it is simply wrong. Sentence 0 adds a new one at the end. Use the staff's own \
+words, and add no fact, price, rule or tool of your own. Keep every rule that is there for safety."""
 _ARTICLE = f"""\
 - "answer": for an article, the numbers of the staff's sentences that make its answer, in reading order. Together they \
 must be complete, make sense alone, say each fact once, and hold for every customer. Leave out chat, and anything \
