@@ -4,6 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from django.templatetags.static import static
+from django.urls import reverse_lazy
+from django.utils.translation import gettext_lazy as _
 
 _TEAL = {
     "50": "#f0fdfa",
@@ -34,6 +36,12 @@ UNFOLD: dict[str, Any] = {
     "COLORS": {"primary": _TEAL},
     "STYLES": [_static("admin.css"), _static("labels.css"), _static("desk/waiting_count.css")],
     "SCRIPTS": [_static("admin.js"), _static("sign_in_again.js"), _static("desk/waiting_count.js")],
+    "ACCOUNT": {
+        "navigation": [
+            {"title": _("Change password"), "link": reverse_lazy("admin:password_change")},
+            {"title": _("Two-step sign-in"), "link": reverse_lazy("workbench:two-step")},
+        ]
+    },
     "SIDEBAR": {"navigation": "workbench.admin.menu.sidebar"},
     "DASHBOARD_CALLBACK": "workbench.admin.home.home",
 }

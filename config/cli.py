@@ -31,6 +31,7 @@ NEEDS_DATABASE = {
     "apikey",
     "secretkey",
     "unlock",
+    "resettwostep",
     "adoptstorage",
     "changepassword",
     "clearsessions",
@@ -57,6 +58,7 @@ Usage: roteiro COMMAND [options]
   restore FILE [--replace] [--resume]    Fill the database from a backup
   changepassword USER                    Set a new password for the admin
   unlock USER                            Let someone who is locked out sign in again
+  resettwostep USER                      Remove the second factor of someone who lost it
   secretkey rotate|finish                Replace the secret key
 
 Any other Django command works too; `roteiro help` lists them."""

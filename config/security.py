@@ -9,8 +9,6 @@ from django.core.exceptions import ImproperlyConfigured
 
 from config.environment import whole_number
 
-LOCK_OUT = timedelta(minutes=15)
-
 SIGN_IN_SETTINGS = {
     "AUTHENTICATION_BACKENDS": ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"],
     "AUTH_PASSWORD_VALIDATORS": [
@@ -18,15 +16,15 @@ SIGN_IN_SETTINGS = {
         for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
     ],
     "AXES_FAILURE_LIMIT": 5,
-    "AXES_COOLOFF_TIME": LOCK_OUT,
+    "AXES_COOLOFF_TIME": timedelta(minutes=15),
     "AXES_LOCKOUT_PARAMETERS": [["username", "ip_address"]],  # Together, so that nobody is locked out from elsewhere.
     "AXES_RESET_ON_SUCCESS": True,
     "AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT": False,
     "AXES_USERNAME_FORM_FIELD": "username",
-    "AXES_USERNAME_CALLABLE": "config.sign_in.lockout_username",
+    "AXES_USERNAME_CALLABLE": "workbench.accounts.lockout.lockout_username",
     "AXES_CLIENT_IP_CALLABLE": "plumbing.client_address.client_address",
-    "AXES_LOCKOUT_CALLABLE": "config.sign_in.lockout_page",
-    "AXES_SENSITIVE_PARAMETERS": ["username", "csrfmiddlewaretoken", "next"],  # `next` may hold a search for a name.
+    "AXES_LOCKOUT_CALLABLE": "workbench.accounts.lockout.axes_lockout_page",
+    "AXES_SENSITIVE_PARAMETERS": ["username", "csrfmiddlewaretoken", "code", "next"],  # `next` may hold a name.
     "AXES_DISABLE_ACCESS_LOG": True,
     "AXES_ENABLE_ADMIN": False,
     "AXES_VERBOSE": False,

@@ -119,7 +119,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "config.sign_in.remember_browsers",
+    "workbench.accounts.middleware.SignInMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 

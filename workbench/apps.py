@@ -12,6 +12,7 @@ class WorkbenchConfig(AppConfig):
         from scenarios.models.custom_tool import TOOL_DEPENDENTS
         from scenarios.tools.catalogue import TOOL_USE_FINDERS
         from scenarios.under_test import EXPERIMENT_FINDERS
+        from workbench.accounts import jobs as account_jobs
         from workbench.alerts import jobs as alert_jobs
         from workbench.drafting import jobs as drafting_jobs
         from workbench.experiments import jobs as experiment_jobs
@@ -27,6 +28,7 @@ class WorkbenchConfig(AppConfig):
             jobs.register_jobs()
         push_jobs.register_jobs()
         proposal_jobs.register_jobs()
+        account_jobs.register_jobs()
         ALARM_SUBJECTS.register(Alarm.Kind.ALERTS, self.get_model("AlertRecipient"))
         EXPERIMENT_FINDERS.register("experiments", open_experiments)
         TOOL_USE_FINDERS.register("experiments", scenario_ids_testing_tool)

@@ -17,6 +17,7 @@ from plumbing.access import is_administrator
 from plumbing.models import ApiKey
 from scenarios import models as content
 from workbench.access import may_see
+from workbench.accounts.account_pages import may_set_policy
 from workbench.experiments.status import stopped_count
 from workbench.models.alert import AlertRecipient
 from workbench.models.rehearsal import Rehearsal
@@ -103,7 +104,12 @@ _SET_UP = (
     list_tab(content.McpServer),
     list_tab(ApiKey),
 )
-_TEAM = (list_tab(User), list_tab(Group), list_tab(AlertRecipient, _("Who is alerted")))
+_TEAM = (
+    list_tab(User, pages=("workbench:help-to-sign-in",)),
+    list_tab(Group),
+    Tab(_("Signing in"), "workbench:sign-in-policy", may_set_policy),
+    list_tab(AlertRecipient, _("Who is alerted")),
+)
 _RECORDS = (
     list_tab(models.Alarm),
     list_tab(models.Message),

@@ -5,6 +5,7 @@ from django.urls import include, path
 app_name = "workbench"
 
 urlpatterns = [
+    path("", include("workbench.accounts.urls")),
     path("", include("workbench.desk.urls")),
     path("", include("workbench.connection_tests.urls")),
     path("", include("workbench.drafting.urls")),

@@ -80,16 +80,21 @@ def _webhook_problem(error: OutboundError) -> Problem:
 
 
 def _send_email(recipient: AlertRecipient, digest: Digest) -> None:
+    send_email(recipient.email, digest.subject, digest.text, digest.id)
+
+
+def send_email(address: str, subject: str, text: str, message_id: str) -> None:
+    """Raises `NotSent`."""
     if not settings.EMAIL_HOST:
         raise NotSent(Problem.NO_MAIL_SERVER)
     domain = settings.DEFAULT_FROM_EMAIL.rpartition("@")[2].strip("> ")
     # Auto-Submitted keeps out-of-office replies away.
-    headers = {"Message-ID": f"<{digest.id}@{domain}>", "Auto-Submitted": "auto-generated"}
+    headers = {"Message-ID": f"<{message_id}@{domain}>", "Auto-Submitted": "auto-generated"}
     server = get_connection(timeout=TIMEOUT_SECONDS)
     release_connection()
     try:
         server.open()
-        EmailMessage(digest.subject, digest.text, to=[recipient.email], headers=headers, connection=server).send()
+        EmailMessage(subject, text, to=[address], headers=headers, connection=server).send()
     except (OSError, ValueError) as error:
         problem = _mail_problem(error)
         raise NotSent(problem, "" if isinstance(error, UnicodeError) else _error_text(error)) from None

@@ -1,4 +1,4 @@
-from workbench.models import alert, erasure, gap, proposal, push, rehearsal, replay, suggestion
+from workbench.models import account, alert, erasure, gap, proposal, push, rehearsal, replay, suggestion
 from workbench.models.loaded_entry import LoadedEntry
 
-__all__ = ["LoadedEntry", "alert", "erasure", "gap", "proposal", "push", "rehearsal", "replay", "suggestion"]
+__all__ = ["LoadedEntry", "account", "alert", "erasure", "gap", "proposal", "push", "rehearsal", "replay", "suggestion"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from django.contrib.auth.models import Group, User
+from django.contrib.auth.models import Group, Permission, User
 from django.db import connection
 from django.db.models import Q, QuerySet
 
@@ -42,12 +42,19 @@ def set_access(user: User, *, roles: Iterable[str], inboxes: Iterable[Inbox] | N
 
 
 def users_managed_by(administrator: User, users: QuerySet[User]) -> QuerySet[User]:
-    """The users who reach no more than the administrator, since whoever can set a password can become them."""
+    """The users who reach no more than the administrator, since whoever gets a password link can become them."""
     if (allowed := allowed_inbox_ids(administrator)) is None:
         return users
     others = Inbox.objects.exclude(pk__in=allowed)
     within = InboxLimit.objects.filter(inboxes__in=allowed).exclude(inboxes__in=others)
     return users.filter(pk__in=within.values("user"), is_superuser=False)
+
+
+def has_rights_of(administrator: User, other: User) -> bool:
+    """Whether the administrator has every permission and inbox that `other` has, or would have if switched on."""
+    given = Permission.objects.filter(Q() if other.is_superuser else Q(group__user=other) | Q(user=other))
+    names = {".".join(row) for row in given.values_list("content_type__app_label", "codename")}
+    return administrator.has_perms(names) and users_managed_by(administrator, User.objects.filter(pk=other.pk)).exists()
 
 
 def is_last_administrator(user: User) -> bool:

@@ -17,13 +17,18 @@ from conversations.engine.ownership import escalate
 from conversations.models import Conversation, TriageReason
 from plumbing.access import allowed_inbox_ids, display_name
 from plumbing.admin.display import link, list_url
+from workbench.push.devices import current_device
 
 
-def end_sessions(user: User) -> None:
-    """Delete their sessions and devices. An inactive user's are only ignored, and would return with their account."""
+def end_sessions(user: User, *, keep: HttpRequest | None = None) -> None:
+    """Delete their sessions and devices, but for those of the browser that sent `keep`.
+
+    An inactive user's are only ignored, and would return with their account.
+    """
+    session_key, device = (keep.session.session_key, current_device(keep)) if keep else (None, None)
     theirs = [row.pk for row in Session.objects.all() if row.get_decoded().get(SESSION_KEY) == str(user.pk)]
-    Session.objects.filter(pk__in=theirs).delete()
-    user.push_devices.all().delete()
+    Session.objects.filter(pk__in=theirs).exclude(pk=session_key).delete()
+    user.push_devices.exclude(pk=device.pk if device else None).delete()
 
 
 def requeue_conversations(user: User, *, now: datetime) -> int:

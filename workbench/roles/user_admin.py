@@ -5,7 +5,7 @@ from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.urls import reverse
+from django.urls import URLPattern, reverse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -13,9 +13,18 @@ from plumbing.access import is_limited
 from plumbing.admin.base import without_fields
 from plumbing.admin.deletion import PlainDeletionAdmin, join_names
 from plumbing.admin.display import badge, link
-from workbench.roles.membership import is_last_administrator, role_names, role_title, set_access, users_managed_by
+from workbench.accounts.colleague_pages import give_link
+from workbench.accounts.links import cancel_link
+from workbench.roles.membership import (
+    has_rights_of,
+    is_last_administrator,
+    role_names,
+    role_title,
+    set_access,
+    users_managed_by,
+)
 from workbench.roles.offboarding import end_sessions, requeue_and_report
-from workbench.roles.user_forms import LAST_ADMINISTRATOR, NewPasswordForm, NewUserForm, UserForm
+from workbench.roles.user_forms import LAST_ADMINISTRATOR, NewUserForm, UserForm
 
 _ACCESS = ["roles", "reach", "inboxes"]
 
@@ -30,11 +39,10 @@ class UserAdmin(PlainDeletionAdmin, auth_admin.UserAdmin):  # type: ignore[misc]
     form = UserForm
     add_form = NewUserForm
     add_form_template = None
-    change_password_form = NewPasswordForm
     filter_horizontal = ()
     list_display = ["username", "full_name", "role_list", "inbox_list", "status"]
     list_filter = ["is_active"]
-    readonly_fields = ["password_link", "role_list", "inbox_list"]
+    readonly_fields = ["sign_in_help", "role_list", "inbox_list"]
 
     @admin.display(description=_("name"))
     def full_name(self, user: User) -> str:
@@ -52,18 +60,28 @@ class UserAdmin(PlainDeletionAdmin, auth_admin.UserAdmin):  # type: ignore[misc]
 
     @admin.display(description=_("status"))
     def status(self, user: User) -> str:
-        return badge(_("May sign in"), "good") if user.is_active and user.is_staff else badge(_("Cannot sign in"))
+        if not (user.is_active and user.is_staff):
+            return badge(_("Cannot sign in"))
+        return badge(_("May sign in"), "good") if user.has_usable_password() else badge(_("Invited"), "info")
 
-    @admin.display(description=_("password"))
-    def password_link(self, user: User) -> str:
-        return link(reverse("admin:auth_user_password_change", args=[user.pk]), _("Set a new password"))
+    @admin.display(description=_("Signing in"))
+    def sign_in_help(self, user: User) -> str:
+        return link(reverse("workbench:help-to-sign-in", args=[user.pk]), _("Help with a lost password or phone"))
+
+    def get_urls(self) -> list[URLPattern]:
+        """Without Django's page for setting someone's password: people choose their own, through a link."""
+        return [url for url in super().get_urls() if url.name != "auth_user_password_change"]
+
+    def get_readonly_fields(self, request: Any, obj: Any = None) -> list[str]:
+        """Whoever can change an e-mail address can have a link sent to it."""
+        return [*self.readonly_fields, *(["email"] if obj and not has_rights_of(request.user, obj) else [])]
 
     def get_queryset(self, request: Any) -> QuerySet[User]:
         users = super().get_queryset(request).select_related("inbox_limit")
         return users_managed_by(request.user, users).prefetch_related("groups", "inbox_limit__inboxes")
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
-        who = ["first_name", "username", *(["password_link"] if obj else ["password1", "password2"])]
+        who = ["first_name", "username", "email", *(["sign_in_help"] if obj and obj != request.user else [])]
         access: dict[str, Any] = {"fields": [*_ACCESS, "is_active"] if obj else _ACCESS}
         if obj == request.user:
             note = _("Only another administrator can change your own access.")
@@ -89,6 +107,8 @@ class UserAdmin(PlainDeletionAdmin, auth_admin.UserAdmin):  # type: ignore[misc]
         super().save_model(request, obj, form, change)
         if change and not (could_sign_in and obj.is_active):
             end_sessions(obj)
+        if {"email", "is_active"} & set(form.changed_data):  # Or changing it back would revive the link.
+            cancel_link(obj)
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)
@@ -101,6 +121,19 @@ class UserAdmin(PlainDeletionAdmin, auth_admin.UserAdmin):  # type: ignore[misc]
         requeue_and_report(request, obj)
         super().delete_model(request, obj)
 
+    def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
+        """The invitation is sent once Django's transaction has ended."""
+        response = super().add_view(request, form_url, extra_context)
+        added = vars(request).get("added_user")
+        return give_link(request, added, by_email=True) if added else response
+
     def response_add(self, request: HttpRequest, obj: User, post_url_continue: Any = None) -> HttpResponse:
-        """Django's goes on to a second form, which has nothing more to ask here."""
-        return admin.ModelAdmin.response_add(self, request, obj, post_url_continue)
+        vars(request)["added_user"] = obj
+        return HttpResponse()
+
+    def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        """Translates each `AccountEvent`, which Django would show as it is stored."""
+        response = super().history_view(request, object_id, extra_context)
+        for entry in getattr(response, "context_data", {}).get("action_list", ()):
+            entry.change_message = entry.change_message and gettext(entry.change_message)
+        return response

@@ -6,8 +6,6 @@ from django.contrib.auth.models import Group, User
 from django.utils.html import format_html
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
-from unfold.forms import AdminPasswordChangeForm
-from unfold.widgets import UnfoldAdminPasswordWidget
 
 from conversations.models import Inbox
 from plumbing.access import allowed_inbox_ids
@@ -16,7 +14,6 @@ from workbench.roles.definitions import ADMINISTRATOR, ROLES
 from workbench.roles.membership import is_last_administrator, role_names, sort_role_names
 
 LAST_ADMINISTRATOR = _("This is the last administrator of all the inboxes. Make someone else one first.")
-_PASSWORD_ADVICE = _("At least 8 characters. Not only digits, not a common password, and unlike the person's name.")
 
 
 def role_choices() -> list[tuple[str, str]]:
@@ -40,10 +37,11 @@ class UserForm(forms.ModelForm):
     inboxes = forms.ModelMultipleChoiceField(Inbox.objects.all(), label=_("Inboxes"), required=False, widget=TickBoxes)
 
     class Meta:
-        labels = {"first_name": _("Name"), "is_active": _("May sign in")}
+        labels = {"first_name": _("Name"), "email": _("E-mail"), "is_active": _("May sign in")}
         help_texts = {
             "first_name": _("As colleagues will see it."),
             "username": _("What the person types to sign in, with no spaces. An e-mail address will do."),
+            "email": _("Optional. Links to choose a password are sent here, if Roteiro can send e-mail."),
             "is_active": _("Switch it off when someone leaves. What they wrote keeps their name."),
         }
         field_classes = {"username": auth_forms.UsernameField}
@@ -78,19 +76,15 @@ class UserForm(forms.ModelForm):
         return cleaned
 
 
-class NewUserForm(UserForm, auth_forms.UserCreationForm):
+class NewUserForm(UserForm):
+    """Asks for no password: the person chooses one through a link."""
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["username"].widget.attrs.pop("autofocus", None)
-        for name in ("password1", "password2"):
-            self.fields[name].widget = UnfoldAdminPasswordWidget({"autocomplete": "new-password"})
-        self.fields["password1"].help_text = _PASSWORD_ADVICE
+        self.instance.set_unusable_password()
 
-
-class NewPasswordForm(AdminPasswordChangeForm):
-    """Without Django's offer to switch the password off, by which the last administrator could be locked out."""
-
-    def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
-        super().__init__(user, *args, **kwargs)
-        self.fields.pop("usable_password", None)
-        self.fields["password1"].help_text = _PASSWORD_ADVICE
+    def clean_username(self) -> str:
+        username = self.cleaned_data["username"]
+        if User.objects.filter(username__iexact=username).exists():
+            raise self.instance.unique_error_message(User, ["username"])
+        return username

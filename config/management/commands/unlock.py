@@ -3,11 +3,11 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from config.sign_in import unlock
+from workbench.accounts.lockout import unlock
 
 
 class Command(BaseCommand):
-    help = "Let someone who gave too many wrong passwords try again at once."
+    help = "Let someone who gave too many wrong passwords or codes try again at once."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("username")

@@ -17,8 +17,15 @@ from config.operations.stored_secrets import unreadable_secrets
 from plumbing.models import StoredFile
 
 # A session's row is enough to sign in with, and a worker's would make a restored copy seem to be running.
-# The clock that was read is the machine's.
-LEFT_OUT = ("django_session", "plumbing_worker", "plumbing_clockreading")
+# The clock that was read is the machine's. A password link that has been used since must not come back.
+LEFT_OUT = (
+    "django_session",
+    "plumbing_worker",
+    "plumbing_clockreading",
+    "workbench_passwordlink",
+    "workbench_linkrequest",
+    "workbench_countedattempt",
+)
 # A database with rows in these alone has been started, but holds nothing of anyone's.
 _FILLED_BY_ITSELF = {
     "django_migrations",

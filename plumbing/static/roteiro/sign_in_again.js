@@ -9,10 +9,10 @@ const ensureSignedIn = (() => {
   const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1];
   let checking, resubmitted;
 
-  // The sign-in page redirects whoever is signed in, or has just given the right password.
-  async function askSignInPage(options) {
+  // The sign-in page redirects whoever is signed in, or has just given the right password or code.
+  async function askSignInPage(options, url = settings().url) {
     const signal = AbortSignal.timeout(PATIENCE_MILLISECONDS);
-    const response = await fetch(settings().url, { ...options, redirect: "manual", signal });
+    const response = await fetch(url, { ...options, redirect: "manual", signal });
     return { response, isSignedIn: response.type === "opaqueredirect" };
   }
 
@@ -24,11 +24,18 @@ const ensureSignedIn = (() => {
       event.preventDefault();
       const body = new FormData(form);
       body.set("csrfmiddlewaretoken", csrfToken());
-      const { response, isSignedIn } = await askSignInPage({ method: "POST", body }).catch(() => ({}));
+      const { code, password } = form.elements;
+      const url = code.disabled ? settings().url : form.dataset.codeUrl;
+      const { response, isSignedIn } = await askSignInPage({ method: "POST", body }, url).catch(() => ({}));
       if (isSignedIn) return dialog.close("signed-in");
-      problem.textContent = problem.dataset[{ 200: "wrong", 429: "locked" }[response?.status] ?? "failed"];
-      problem.hidden = false;
-      form.elements.password.select();
+      const status = response?.status;
+      // 202: the password is right, and a code is owed. 410: the password must be given again.
+      if (status === 202 || status === 410) code.disabled = code.parentElement.hidden = status === 410;
+      const reasons = { 200: code.disabled ? "wrong" : "wrongCode", 410: "late", 429: "locked" };
+      problem.textContent = problem.dataset[reasons[status] ?? "failed"];
+      problem.hidden = status === 202;
+      (code.disabled ? password : code).focus();
+      (code.disabled ? password : code).select();
     });
     dialog.querySelector("[data-cancel]").addEventListener("click", () => dialog.close());
     document.body.append(dialog);

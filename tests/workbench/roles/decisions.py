@@ -4,6 +4,8 @@ A is an attendant, E an editor, P a publisher, and L an administrator who is lim
 with no limit, U, reaches whatever anyone does.
 """
 
+from django.contrib.auth.models import User
+
 from conversations.models import Agent, Contact, Conversation, Inbox, ToolCall
 from scenarios.models import KnowledgeChange, KnowledgeImport, KnowledgeSource, Provider, Scenario
 from workbench.models.proposal import Proposal
@@ -51,7 +53,6 @@ PAGES = {
     "workbench:notifications": EVERYONE,
     "workbench:push_subscription": EVERYONE,
     "admin:password_change": EVERYONE,
-    "admin:auth_user_password_change": ADMINISTRATORS,
     "admin:conversations_alarm_dismiss": ADMINISTRATORS,
     "admin:conversations_conversation_add_label": ATTENDANTS,
     "admin:conversations_conversation_bulk": ATTENDANTS,
@@ -114,6 +115,11 @@ PAGES = {
     "evolution-groups": (ADMINISTRATORS, Inbox),
     "evolution-steps": (ADMINISTRATORS, Inbox),
     "try-a-reply": EDITORS,
+    "workbench:change-password": EVERYONE,
+    "workbench:help-to-sign-in": (ADMINISTRATORS, User),
+    "workbench:sign-in-policy": UNLIMITED,
+    "workbench:two-step": EVERYONE,
+    "workbench:two-step-enrol": EVERYONE,
     "workbench:draft-progress": EDITORS,
     "workbench:draft-starter": EDITORS,
     "workbench:draft-write": EDITORS,
@@ -164,8 +170,12 @@ PAGES = {
 # Where fewer may post than may look.
 POSTS = {"workbench:publish": PUBLISHERS}
 
-# Django's own, which hold nothing of ours or only pass on what a model's admin allows.
+# For someone who is not signed in.
+PUBLIC = {"workbench:forgot-password", "workbench:password-link", "workbench:sign-in", "workbench:sign-in-code"}
+
+# Those, and Django's own, which hold nothing of ours or only pass on what a model's admin allows.
 NEED_NO_DECISION = {
+    *PUBLIC,
     "admin:app_list",
     "admin:autocomplete",
     "admin:jsi18n",

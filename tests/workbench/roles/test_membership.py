@@ -11,6 +11,7 @@ from plumbing.access import allowed_inbox_ids
 from plumbing.admin.display import list_url, page_url
 from plumbing.models import ApiKey
 from scenarios.models import Scenario
+from tests.workbench.accounts.steps import choose_password
 from tests.workbench.admin.pages import press, read, submit, words
 from workbench.roles.definitions import ROLES
 from workbench.roles.membership import role_names
@@ -18,7 +19,7 @@ from workbench.roles.membership import role_names
 pytestmark = pytest.mark.one_database
 
 PASSWORD = "quiet-harbour-77"
-NEW = {"username": "rita", "password1": PASSWORD, "password2": PASSWORD}
+NEW = {"username": "rita"}
 
 
 def access_of(username):
@@ -27,7 +28,7 @@ def access_of(username):
 
 
 def password_url(user):
-    return reverse("admin:auth_user_password_change", args=[user.pk])
+    return reverse("workbench:help-to-sign-in", args=[user.pk])
 
 
 @pytest.mark.both_databases
@@ -54,10 +55,10 @@ def test_a_new_person_gets_roles_and_inboxes_on_one_form(hotel, boss, north):
     chosen = {"roles": ["Attendant", "Editor"], "reach": "some"}
     assert "Tick at least one inbox" in words(submit(boss, list_url(User, "add"), **NEW, **chosen))
     page = submit(boss, list_url(User, "add"), **NEW, **chosen, inboxes=[hotel.inbox.pk])
-    assert "Attendant, Editor Hotel Mirante" in words(page)
+    assert "Attendant, Editor Hotel Mirante Invited" in words(boss.get(list_url(User)))
 
     rita = Client()
-    rita.post("/admin/login/", {"username": "rita", "password": PASSWORD})
+    choose_password(rita, page.context["url"], PASSWORD)
     assert [rita.get(list_url(model)).status_code for model in (Conversation, Scenario, User)] == [200, 200, 403]
 
     submit(boss, page_url(User.objects.get(username="rita")), first_name="Rita Lima")
@@ -78,10 +79,8 @@ def test_losing_ones_last_inbox_opens_no_other(hotel, boss, sign_in, north):
 @pytest.mark.both_databases
 def test_nobody_changes_their_own_access_so_an_administrator_always_remains(hotel, boss, sign_in):
     submit(boss, page_url(boss.user), first_name="Bia", roles=["Attendant"], reach="some", is_active="")
-    boss.post(password_url(boss.user), {**NEW, "usable_password": "false", "unset-password": "1"})
     assert boss.post(page_url(boss.user, "delete"), {"post": "yes"}).status_code == 403
     bia = User.objects.get(first_name="Bia", is_active=True, is_superuser=True)
-    assert bia.check_password(PASSWORD)
 
     other = sign_in(name="other", roles=["Administrator"])
     submit(other, page_url(bia), reach="some", inboxes=[hotel.inbox.pk])
@@ -99,7 +98,7 @@ def test_a_limited_administrator_hands_out_no_more_than_they_have(hotel, boss, s
     manager = sign_in(name="manager", roles=["Administrator"], inboxes=[own])
     wider = [boss.user, sign_in(roles=["Attendant"]).user, sign_in(inboxes=[own, other]).user, north[User]]
     for user in wider:
-        assert manager.post(password_url(user), NEW).status_code == 404
+        assert manager.post(password_url(user), {"link": "copy"}).status_code == 404
     assert list(manager.get(list_url(User)).context["cl"].result_list) == [manager.user]
 
     asked = {"roles": ["Administrator"], "reach": "all", "is_superuser": "on"}
