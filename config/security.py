@@ -24,7 +24,11 @@ SIGN_IN_SETTINGS = {
     "AXES_USERNAME_CALLABLE": "workbench.accounts.lockout.lockout_username",
     "AXES_CLIENT_IP_CALLABLE": "plumbing.client_address.client_address",
     "AXES_LOCKOUT_CALLABLE": "workbench.accounts.lockout.axes_lockout_page",
-    "AXES_SENSITIVE_PARAMETERS": ["username", "csrfmiddlewaretoken", "code", "next"],  # `next` may hold a name.
+    # django-axes stores the other fields of a refused form. `next` may hold a search for a name.
+    "AXES_SENSITIVE_PARAMETERS": [
+        *("username", "csrfmiddlewaretoken", "next", "code"),
+        *("old_password", "new_password1", "new_password2"),
+    ],
     "AXES_DISABLE_ACCESS_LOG": True,
     "AXES_ENABLE_ADMIN": False,
     "AXES_VERBOSE": False,

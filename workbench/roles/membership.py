@@ -53,8 +53,15 @@ def users_managed_by(administrator: User, users: QuerySet[User]) -> QuerySet[Use
 def has_rights_of(administrator: User, other: User) -> bool:
     """Whether the administrator has every permission and inbox that `other` has, or would have if switched on."""
     given = Permission.objects.filter(Q() if other.is_superuser else Q(group__user=other) | Q(user=other))
-    names = {".".join(row) for row in given.values_list("content_type__app_label", "codename")}
-    return administrator.has_perms(names) and users_managed_by(administrator, User.objects.filter(pk=other.pk)).exists()
+    return _has_all(administrator, given) and users_managed_by(administrator, User.objects.filter(pk=other.pk)).exists()
+
+
+def may_give_roles(administrator: User, roles: Iterable[str]) -> bool:
+    return _has_all(administrator, Permission.objects.filter(group__name__in=list(roles)))
+
+
+def _has_all(user: User, permissions: QuerySet[Permission]) -> bool:
+    return user.has_perms(".".join(row) for row in permissions.values_list("content_type__app_label", "codename"))
 
 
 def is_last_administrator(user: User) -> bool:

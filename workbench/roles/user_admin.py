@@ -91,6 +91,7 @@ class UserAdmin(PlainDeletionAdmin, auth_admin.UserAdmin):  # type: ignore[misc]
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
         form = super().get_form(request, obj, change=change, **kwargs)
+        form.administrator = request.user
         # A declared field stays in a form even when the page leaves it out, and could still be posted.
         for name in _ACCESS if obj == request.user else ["reach"] if is_limited(request.user) else []:
             del form.base_fields[name]

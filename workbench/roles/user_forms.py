@@ -11,7 +11,7 @@ from conversations.models import Inbox
 from plumbing.access import allowed_inbox_ids
 from plumbing.admin.widgets import TickBoxes, all_or_some_field, show_only_for
 from workbench.roles.definitions import ADMINISTRATOR, ROLES
-from workbench.roles.membership import is_last_administrator, role_names, sort_role_names
+from workbench.roles.membership import is_last_administrator, may_give_roles, role_names, sort_role_names
 
 LAST_ADMINISTRATOR = _("This is the last administrator of all the inboxes. Make someone else one first.")
 
@@ -25,6 +25,8 @@ def role_choices() -> list[tuple[str, str]]:
 
 class UserForm(forms.ModelForm):
     """The admin leaves out `reach` for a limited administrator, and all three fields on one's own page."""
+
+    administrator: User  # Who is filling it in.
 
     roles = forms.MultipleChoiceField(
         label=_("Roles"),
@@ -71,6 +73,8 @@ class UserForm(forms.ModelForm):
         stays_one = may_sign_in and ADMINISTRATOR.name in cleaned["roles"] and self.chosen_inboxes is None
         if self.instance.pk and not stays_one and is_last_administrator(self.instance):
             self.add_error(None, LAST_ADMINISTRATOR)
+        if not may_give_roles(self.administrator, set(cleaned["roles"]) - set(self.initial.get("roles", ()))):
+            self.add_error(None, gettext("You cannot give a role that allows more than you may do."))
         if may_sign_in and not cleaned["roles"]:
             self.add_error("roles", gettext("Tick at least one role."))
         return cleaned

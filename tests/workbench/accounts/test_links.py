@@ -110,7 +110,8 @@ def test_a_link_ends_sessions_and_never_skips_the_second_factor(owner, rita):
 
 
 def test_nobody_gets_into_an_account_with_more_rights(rita, sign_in):
-    lesser = sign_in("administer", "change_user")
+    lesser = sign_in("administer", "change_user", "add_user")
+    assert "cannot give a role" in words(submit(lesser, list_url(User, "add"), **RUI))
     enrol(rita)
     assert [lesser.post(help_url(rita.user), {name: "copy"}).status_code for name in ("link", "reset")] == [403, 403]
     submit(lesser, page_url(rita.user), first_name="Rita", email="mine@elsewhere.example")

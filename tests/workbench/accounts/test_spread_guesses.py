@@ -2,6 +2,7 @@ import io
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from axes.models import AccessAttempt
 from django.contrib.admin.models import LogEntry
 from django.core.management import call_command
 from django.test import Client
@@ -57,6 +58,8 @@ def test_a_browser_stays_known_after_a_change_of_password_where_guesses_are_limi
     assert change(PASSWORD) == 302
     assert len([name for name in rita.cookies if name.startswith("known_")]) == 2
     assert [change("guess") for _ in range(5)] == [200] * 4 + [429]
+    stored = AccessAttempt.objects.get().post_data
+    assert ("guess" in stored, "lantern" in stored) == (False, False)
 
 
 @pytest.mark.both_databases
