@@ -4,18 +4,21 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from django.db.models import Prefetch, QuerySet
+from django.db.models import Max, Prefetch, QuerySet
 
-from conversations.models import Attempt, Inbox, TriageReason, Turn
+from conversations.models import Agent, Attempt, Inbox, TriageReason, Turn
+from guardrails.models import Policy
 from plumbing.text import fold
-from scenarios.knowledge.freshness import has_changed_since
 from scenarios.knowledge.lookup import KNOWLEDGE_TOOLS
+from scenarios.llm.providers import default_provider
+from scenarios.models import Article, KnowledgeChange, Provider, Table
 from scenarios.text.analysis import analyzer_for
 from scenarios.text.small_talk import small_talk
 from scenarios.text.words import words
 from workbench.improvements.replay_target import Target
 from workbench.models.proposal import Proposal
 from workbench.models.rehearsal import Rehearsal
+from workbench.privacy.unlinked_rows import history_of
 from workbench.rehearsals.exchanges import TECHNICAL_FAILURES
 from workbench.rehearsals.runs import rehearsals_affected_by
 from workbench.rehearsals.turn_replay import can_be_replayed
@@ -56,7 +59,8 @@ def plan_replay(proposal: Proposal, target: Target, *, now: datetime) -> ReplayP
         latest = proposal.turns.order_by("-pk").values_list("pk", flat=True)[: 3 * MOST_BEHIND]
         behind = _replayable(list(latest), MOST_BEHIND)
         good = _replayable(_nearest_that_went_well(proposal, target, now), MOST_THAT_WENT_WELL)
-        turns = [PlannedTurn(turn, turn in good, _would_mislead(turn, inbox)) for turn in [*behind, *good]]
+        edited_at = _last_edit_of_bot(inbox)
+        turns = [PlannedTurn(turn, turn in good, _would_mislead(turn, inbox, edited_at)) for turn in [*behind, *good]]
     return ReplayPlan(inbox, turns, _rehearsals(target))
 
 
@@ -116,7 +120,27 @@ def _terms(texts: Iterable[str], inbox: Inbox) -> set[str]:
     return {term for text in texts for term in analyzer.analyze(words(text[:_LONGEST_READ])).terms}
 
 
-def _would_mislead(turn: Turn, inbox: Inbox) -> bool:
+def _last_edit_of_bot(inbox: Inbox) -> datetime | None:
+    """When staff last changed anything that a reply in this inbox depends on."""
+    bases, agent = inbox.knowledge_ids(), inbox.agent
+    provider = agent.provider or default_provider()
+    settings = [
+        (Inbox, inbox.pk),
+        (Agent, agent.pk),
+        (Policy, inbox.policy_id),
+        (Provider, provider.pk if provider else None),
+    ]
+    stamped: list[tuple[QuerySet, str]] = [
+        (inbox.all_scenarios(), "live_version__published_at"),
+        (Article.objects.filter(knowledge_base__in=bases), "updated_at"),
+        (Table.objects.filter(knowledge_base__in=bases), "updated_at"),
+        (KnowledgeChange.objects.filter(knowledge_base__in=bases), "made_at"),  # Which tells of deletions too.
+        *((history_of(model, [pk]), "action_time") for model, pk in settings if pk),
+    ]
+    return max(filter(None, (rows.aggregate(last=Max(field))["last"] for rows, field in stamped)), default=None)
+
+
+def _would_mislead(turn: Turn, inbox: Inbox, edited_at: datetime | None) -> bool:
     tools = {call.tool for attempt in turn.attempts.all() for call in attempt.tool_calls.all()}
     return (
         turn.conversation.is_group  # It is played as a direct chat.
@@ -125,8 +149,7 @@ def _would_mislead(turn: Turn, inbox: Inbox) -> bool:
         or not tools.issubset(_SAME_IN_A_TRIAL)
         or turn.agent_id not in (None, inbox.agent_id)
         or (turn.version is not None and turn.version_id != turn.version.scenario.live_version_id)
-        or inbox.all_scenarios().filter(live_version__published_at__gt=turn.started_at).exists()
-        or has_changed_since(inbox.knowledge.all(), turn.started_at)
+        or (edited_at is not None and edited_at > turn.started_at)
     )
 
 

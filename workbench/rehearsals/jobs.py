@@ -11,6 +11,7 @@ from conversations.engine.trials import delete_trial, is_answering, say_in_trial
 from conversations.models import Conversation, Inbox, Message, TriageReason
 from plumbing.database import write_transaction
 from plumbing.jobs.queue import JOB_KINDS, LEASE, JobKind, Lease, claimable, schedule
+from workbench.models.proposal import Proposal
 from workbench.models.rehearsal import Play, RehearsalPlay, RehearsalRun
 from workbench.models.replay import Replay, TurnPlay
 from workbench.rehearsals.exchanges import TECHNICAL_FAILURES, answered_turns, read_exchanges
@@ -50,8 +51,14 @@ def _advance_run(lease: Lease) -> None:
         if now - run.started_at > LONGEST_RUN:
             stop_run(run.pk, Obstacle.OUT_OF_TIME, now=now)
             return
-        replay = Replay.objects.filter(run=run).first() if run.is_for_proposal else None
-        if run.is_for_proposal and replay is None:  # Its proposal has been deleted.
+        replay = (
+            Replay.objects.filter(run=run, proposal__state=Proposal.State.READY).first()
+            if run.is_for_proposal
+            else None
+        )
+        if (
+            run.is_for_proposal and replay is None
+        ):  # Its proposal has been settled or deleted, or is being tried afresh.
             stop_run(run.pk, Obstacle.STOPPED, now=now)
             return
         moved = [_advance_play(play, replay, now) for play in _plays(run, Status.PLAYING)]

@@ -1,0 +1,1 @@
+from tests.conversations.agents.conftest import model  # noqa: F401
