@@ -99,7 +99,8 @@ def test_an_article_is_tried_unseen_by_customers_and_published_once(hotel, boss,
     assert verdicts(page) == {PETS[0]: "better", "Quanto custa a diária?": "same"}
     assert "Nothing got worse. Now end without a person: 1 of 1. Before: 0." in page.words
     assert (Delivery.objects.count(), RehearsalRun.objects.count(), RehearsalPlay.objects.count()) == (sent, 1, 1)
-    assert not Conversation.with_trials.filter(is_trial=True).exists() and not is_published()
+    assert not Conversation.with_trials.filter(is_trial=True).exists()
+    assert not is_published()
 
     changes = KnowledgeChange.objects.count()
     accept(boss, proposal, seen=page)
@@ -167,7 +168,10 @@ def test_a_model_sees_the_article_and_the_history_but_not_what_staff_said_later(
     assert panel(boss, proposal).context["plan"].turns
     assert verdicts(try_it(hotel, boss, proposal)) == {PETS[0]: "better"}
     prompt = json.dumps(model.requests[-1].json, ensure_ascii=False)
-    assert PETS[1] in prompt and "chego sexta" in prompt and "Bem-vinda" in prompt and "coleira" not in prompt
+    assert PETS[1] in prompt
+    assert "chego sexta" in prompt
+    assert "Bem-vinda" in prompt
+    assert "coleira" not in prompt
     assert len(model.requests) == 4
 
 
@@ -178,7 +182,8 @@ def test_a_failing_provider_tells_nothing_and_raises_no_alarm(hotel, boss, model
     proposal = propose(hotel, new_article(hotel, *PETS))
     assert "Roteiro cannot tell for 1 conversation" in try_it(hotel, boss, proposal).words
     accept(boss, proposal)
-    assert not Alarm.objects.exists() and not is_published()
+    assert not Alarm.objects.exists()
+    assert not is_published()
 
 
 @pytest.mark.usefixtures("embedder", "faq")
@@ -203,7 +208,8 @@ def test_instructions_are_accepted_without_rehearsing_again(hotel, boss, rehears
     proposal = propose(hotel, new_fields("general", instructions="Seja breve."))
     assert "Trying it takes about" in panel(boss, proposal).words
     try_it(hotel, boss, proposal)
-    assert "Seja breve." in json.dumps(model.requests[0].json) and not scenario("general").has_unpublished_changes
+    assert "Seja breve." in json.dumps(model.requests[0].json)
+    assert not scenario("general").has_unpublished_changes
     accept(boss, proposal, way)
     general = scenario("general")
     assert (general.instructions, general.has_unpublished_changes) == ("Seja breve.", way != "publish")
@@ -256,6 +262,8 @@ def test_a_customers_words_leave_with_them(hotel, boss, faq, removal):
         hotel.wait(2 * DAY)
     else:
         erase(hotel)
-    assert not tables_holding() and not TurnPlay.objects.exists()
+    assert not tables_holding()
+    assert not TurnPlay.objects.exists()
     hotel.wait(5)
-    assert "Nothing got worse" not in panel(boss, proposal).words and not Alarm.objects.exists()
+    assert "Nothing got worse" not in panel(boss, proposal).words
+    assert not Alarm.objects.exists()
