@@ -26,7 +26,8 @@ def start_replay(proposal: Proposal, *, now: datetime, by: User | None = None) -
         earlier = Replay.objects.filter(proposal=proposal)
         if earlier.filter(digest=target.digest, run__finished_at=None).exists():
             return
-        earlier.delete()  # Its run then stops itself.
+        RehearsalRun.objects.filter(pk__in=earlier.values("run")).exclude(finished_at=None).delete()
+        earlier.delete()  # A run that is still open then stops itself.
         delete_old_runs(now)
         draft = freeze_draft(target.scenario, now=now) if target.scenario else None
         conditions = conditions_digest(target.scenario) if target.scenario else ""

@@ -85,7 +85,7 @@ class TurnComparison:
         if after.scenario_id != before.scenario_id:
             return _("It now goes to another scenario.")
         said = "\n".join(after.replies)
-        if lost := [value for value in before.values if not _states(said, value, self.inbox.language)]:
+        if lost := _lost_values(before, said, self.inbox.language):
             return _("It no longer says %(values)s.") % {"values": ", ".join(f"“{value}”" for value in lost)}
         is_quoting = self.inbox.agent.kind == "faq"  # A model's wording varies by itself.
         if (before.replies and not said) or (is_quoting and not all(reply in said for reply in before.replies)):
@@ -191,6 +191,14 @@ def _failed_as_badly(result: RehearsalResult) -> bool:
         return False
     unmet = {(check.kind, check.expected) for check in result.baseline.checks if not check.is_met}
     return all(check.is_met or (check.kind, check.expected) in unmet for check in result.checks)
+
+
+def _lost_values(before: Outcome, reply: str, language: str) -> list[str]:
+    """Only prices, times and the like. A sourced phrase such as "we take dogs" may be worded in many ways."""
+    text = Text("\n".join(before.replies), get_language(language))
+    typed = [text.raw[claim.value.start : claim.value.end] for claim in find_claims(text)]
+    values = (value for value in before.values if any(one in value or value in one for one in typed))
+    return [value for value in values if not _states(reply, value, language)]
 
 
 def _states(reply: str, value: str, language: str) -> bool:

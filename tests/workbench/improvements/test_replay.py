@@ -175,6 +175,15 @@ def test_a_model_sees_the_article_and_the_history_but_not_what_staff_said_later(
     assert len(model.requests) == 4
 
 
+def test_other_words_for_the_same_facts_are_no_worse(hotel, boss, model):
+    hotel.inbox.knowledge.get().articles.create(question=PETS[0], answer=PETS[1])
+    hotel.skip(DAY)
+    model.script = [completion(PETS[1]), completion("Pode trazer, são 35 reais a noite.")]
+    ask(hotel, PETS[0])
+    page = try_it(hotel, boss, propose(hotel, new_fields("general", instructions="Seja breve.")))
+    assert verdicts(page) == {PETS[0]: "same"}
+
+
 def test_a_failing_provider_tells_nothing_and_raises_no_alarm(hotel, boss, model):
     hotel.skip(DAY)
     model.script, model.otherwise = [completion("Temos garagem coberta.")], Answer(401, {})
