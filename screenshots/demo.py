@@ -30,6 +30,9 @@ class Demo:
         page.locator("#id_password").fill(self.password)
         page.keyboard.press("Enter")
         page.wait_for_url(f"{self.url}/admin/")
+        # As after “Not now”. A headless browser blocks notifications, and the queue would say so.
+        user_id = page.locator("#push-settings").get_attribute("data-user")
+        page.evaluate("key => localStorage.setItem(key, 'yes')", f"roteiro.push.declined.{user_id}")
 
 
 @contextmanager

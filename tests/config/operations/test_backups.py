@@ -32,6 +32,7 @@ from plumbing.search.queries import newest_matches
 from scenarios.models import Article, Scenario
 from tests.support import postgres
 from tests.support.peers import Answer
+from workbench.push.web_push import vapid_public_key
 
 AWKWARD = 'tab\there \\N "aspas" \\ \r\n\u2028 ação 🛎️ %s'
 
@@ -73,6 +74,7 @@ def everything():
 
 def live_a_little(hotel):
     User.objects.create_user("rui", password="x").groups.add(Group.objects.get_or_create(name="Attendant")[0])
+    vapid_public_key()
     (chat := hotel.chat()).say(AWKWARD)
     chat.tool("faq_lookup", query="diária")
     chat.reply("A diária custa R$ 999,00.")

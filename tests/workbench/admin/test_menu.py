@@ -14,6 +14,7 @@ pytestmark = pytest.mark.one_database
 # The account's own pages, and those that lead somewhere else.
 IN_NO_SECTION = {"admin:search", "admin:password_change", *decisions.NEED_NO_DECISION}
 IN_NO_SECTION |= {"workbench:change-password", "workbench:two-step", "workbench:two-step-enrol"}  # The account menu.
+IN_NO_SECTION |= {"workbench:notifications", "workbench:push_subscription"}
 IN_NO_SECTION |= {name for name in TAKES_AN_ID if name.startswith("workbench:setup")}  # Its steps are its tabs.
 
 
