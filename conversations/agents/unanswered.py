@@ -1,6 +1,6 @@
 """Tells which questions a model could not answer from the knowledge in view.
 
-The agent then looks those up, and so leaves the empty lookups that "Unanswered questions" counts.
+The agent then looks those up, and so leaves the empty lookups that "What to improve" counts.
 """
 
 import re

@@ -11,3 +11,21 @@ def rehearse(hotel):
         )
 
     return rehearse
+
+
+@pytest.fixture
+def publisher(sign_in):
+    return sign_in(roles=["Publisher"])
+
+
+@pytest.fixture
+def asked(hotel):
+    """A new customer's question, which the agent with no model answers or hands off."""
+
+    def asked(text, **fields):
+        hotel.configure_agent(kind="faq")
+        chat = hotel.chat()
+        chat.say(text, **fields)
+        return chat
+
+    return asked

@@ -19,6 +19,7 @@ from scenarios import models as content
 from workbench.access import may_see
 from workbench.accounts.account_pages import may_set_policy
 from workbench.experiments.status import stopped_count
+from workbench.improvements.suggested_answers import answers_to_review
 from workbench.models.alert import AlertRecipient
 from workbench.models.rehearsal import Rehearsal
 
@@ -67,6 +68,12 @@ def _stopped_experiments(request: HttpRequest) -> int:
     return vars(request)["stopped_experiments"]
 
 
+def _suggested_answers(request: HttpRequest) -> int:
+    if "suggested_answers" not in vars(request):
+        vars(request)["suggested_answers"] = answers_to_review(request.user).count()
+    return vars(request)["suggested_answers"]
+
+
 _CHAT_PAGES = ("workbench:schedule", "workbench:send-template", "workbench:teach-")
 _IMPORTS = ("admin:scenarios_knowledgebase_import", "admin:scenarios_knowledgebase_change_source")
 _EDITOR_PAGES = ("workbench:playground", "workbench:publish", "workbench:suggest", "workbench:draft-")
@@ -94,7 +101,13 @@ _SCENARIOS = (
     list_tab(Policy, pages=("try-a-reply",)),
 )
 _TO_IMPROVE = (
-    Tab(_("Unanswered questions"), "workbench:gaps", _sees(content.Article, models.Conversation), ("workbench:gap-",)),
+    Tab(
+        _("What to improve"),
+        "workbench:improvements",
+        _sees(content.Article, models.Conversation),
+        ("workbench:cause", "workbench:gaps", "workbench:review-answer", "workbench:proposal"),
+        badge=_suggested_answers,
+    ),
 )
 _SET_UP = (
     list_tab(models.Inbox, pages=("workbench:test-inbox", "evolution-")),
@@ -132,7 +145,7 @@ MENU = (
     (
         Section(_("What the bot knows"), "menu_book", _KNOWLEDGE),
         Section(_("Scenarios"), "signpost", _SCENARIOS),
-        Section(_("Unanswered questions"), "live_help", _TO_IMPROVE),
+        Section(_("What to improve"), "live_help", _TO_IMPROVE),
     ),
     (
         Section(_("Set-up"), "settings", _SET_UP),

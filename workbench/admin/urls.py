@@ -11,6 +11,7 @@ urlpatterns = [
     path("", include("workbench.drafting.urls")),
     path("", include("workbench.experiments.urls")),
     path("", include("workbench.guide.urls")),
+    path("", include("workbench.improvements.urls")),
     path("", include("workbench.playground.urls")),
     path("", include("workbench.privacy.urls")),
     path("", include("workbench.improvements.proposals.urls")),

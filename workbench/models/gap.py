@@ -5,7 +5,7 @@ from conversations.models import Inbox
 
 
 class IgnoredGap(models.Model):
-    """A question that staff have chosen not to answer."""
+    """A cause, or one wording of an unanswered question, that staff have chosen to ignore."""
 
     inbox = models.ForeignKey(Inbox, models.CASCADE, related_name="+", db_index=False)
     digest = models.CharField(max_length=64)  # Keyed, and never the words: they must go when their conversation does.

@@ -24,6 +24,7 @@ from guardrails.guards import leak
 from scenarios.models import ScenarioVersion
 from workbench.models.rehearsal import Rehearsal
 from workbench.models.replay import TurnPlay
+from workbench.models.suggested_answer import SuggestedAnswer
 from workbench.privacy.inventory import rehearsals_from, split_own_and_shared
 from workbench.privacy.redaction import GAP, Redactor
 from workbench.privacy.unlinked_rows import history_of
@@ -91,6 +92,7 @@ def _conversation(conversation: Conversation, censor: _Censor) -> dict[str, Any]
     messages = conversation.messages.select_related("reply_to").prefetch_related("deliveries")
     attempts = Attempt.objects.select_related("provider").prefetch_related("findings", "tool_calls")
     turns = conversation.turns.select_related("version", "agent").prefetch_related(Prefetch("attempts", attempts))
+    suggested = SuggestedAnswer.objects.filter(message__conversation=conversation)
     return {
         "id": conversation.external_id,
         "started_at": conversation.created_at,
@@ -99,6 +101,7 @@ def _conversation(conversation: Conversation, censor: _Censor) -> dict[str, Any]
         "messages": [_message(message, censor) | _context_fields(message, censor) for message in messages],
         "turns": [_turn(turn, censor) for turn in turns],
         "scheduled_messages": [_scheduled(one, censor) for one in conversation.scheduled_messages.all()],
+        "suggested_answers": list(suggested.values("question", "answer", "suggested_at")),
     }
 
 

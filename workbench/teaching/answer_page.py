@@ -38,6 +38,7 @@ def teach_answer(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def answer_page(request: HttpRequest, lesson: Lesson, *, title: str, back: str) -> HttpResponse:
+    """Redirects only when it has saved."""
     user, inbox, now = require_permissions(request, "scenarios.add_article"), lesson.inbox, timezone.now()
     form = AnswerForm(posted_data(request), lesson=lesson, user=user, now=now)
     has_nowhere = not form.bases and not user.has_perms(TO_MAKE_A_BASE)

@@ -31,6 +31,7 @@ def teach_example(request: HttpRequest, pk: int) -> HttpResponse:
     scenarios = _changeable_scenarios(inbox, request.user).exclude(pk=went_to.pk if went_to else None)
     text = " ".join((routed if "turn" in request.GET else message.text).split())[:LONGEST_QUESTION]
     form = ExampleForm(posted_data(request), text=text, scenarios=scenarios, personal=PersonalDetails(inbox, [pk]))
+    form.initial["scenario"] = request.GET.get("scenario")
     if not form.is_valid():
         title = _("This belonged to another scenario")
         return render_page(request, "example", title=title, form=form, scenarios=scenarios, turn=turn, back=back)

@@ -61,22 +61,31 @@ def wordings_field(lesson: Lesson) -> forms.MultipleChoiceField:
     )
 
 
-class AnswerForm(PersonalDetailsForm):
+class QuestionAndAnswerForm(PersonalDetailsForm):
     question = LineField(label=_("Question"), help_text=_("As any customer might ask it."))
     answer = forms.CharField(
         label=_("Answer"),
         help_text=_("Make it complete, so that it makes sense without the rest of the conversation."),
         max_length=_LONGEST_ANSWER,
         widget=UnfoldAdminTextareaWidget({"rows": 5}),
-        required=False,
     )
+
+    def __init__(self, typed: Any, *, lesson: Lesson) -> None:
+        super().__init__(
+            typed, personal=lesson.personal, initial={"question": lesson.question, "answer": lesson.answer}
+        )
+
+    def clean(self) -> None:
+        self.check_personal(self.cleaned_data.get("question", ""), self.cleaned_data.get("answer", ""))
+
+
+class AnswerForm(QuestionAndAnswerForm):
     how = forms.CharField(required=False)  # `new`, or `replace` or `reword` and an article's id.
     offered = forms.CharField(required=False)  # The ids of the similar articles that the page showed.
 
     def __init__(self, typed: Any, *, lesson: Lesson, user: Any, now: datetime) -> None:
-        super().__init__(
-            typed, personal=lesson.personal, initial={"question": lesson.question, "answer": lesson.answer}
-        )
+        super().__init__(typed, lesson=lesson)
+        self.fields["answer"].required = False  # An article may keep its own.
         self.inbox, self._now = lesson.inbox, now
         changeable = changeable_bases(user).filter(inboxes=self.inbox)
         self.bases = list(changeable.prefetch_related("inboxes"))

@@ -1,6 +1,6 @@
 """Builds a lesson: a customer's question and, if staff gave one, its answer."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 from itertools import dropwhile, takewhile
@@ -12,13 +12,11 @@ from scenarios.text.analysis import analyzer_for
 from scenarios.text.small_talk import small_talk
 from scenarios.text.words import words
 from workbench.personal_details import PersonalDetails
-from workbench.teaching.gaps import Gap
 from workbench.teaching.lookups import Lookup, read_lookups, unanswered_lookups
 
 _MESSAGES_READ = 30
 _SAME_VISIT = timedelta(days=1)
 _MOST_QUESTIONS = 5
-_MOST_WORDINGS = 8
 _SPOKEN = (Message.Role.CUSTOMER, Message.Role.STAFF)
 
 
@@ -30,6 +28,7 @@ class Lesson:
     wordings: dict[str, str]  # What should find the answer: without personal details, and as it was asked.
     personal: PersonalDetails
     questions: tuple[str, ...] = ()  # All that the answer may be to, the likeliest first.
+    asked_in_id: int | None = None  # The customer's message that holds `question`.
 
 
 @dataclass(frozen=True)
@@ -37,6 +36,7 @@ class _Question:
     question: str
     queries: list[str]  # The agent's own words for it, which found nothing.
     likelihood: int
+    message_id: int | None = None
 
 
 def lesson_from_message(message: Message, *, choice: int = 0) -> Lesson:
@@ -54,17 +54,16 @@ def lesson_from_message(message: Message, *, choice: int = 0) -> Lesson:
     asked = ranked[choice if choice < len(ranked) else 0] if ranked else _Question("", [], 0)
     personal = PersonalDetails(conversation.inbox, [conversation.pk])
     wordings = _wordings([asked.question, *asked.queries], personal)
-    return Lesson(conversation.inbox, asked.question, answer, wordings, personal, tuple(a.question for a in ranked))
+    questions = tuple(each.question for each in ranked)
+    return Lesson(conversation.inbox, asked.question, answer, wordings, personal, questions, asked.message_id)
 
 
-def lesson_from_gap(gap: Gap) -> Lesson:
-    language, lookups = gap.inbox.language, gap.wordings[:_MOST_WORDINGS]
-    personal = PersonalDetails(gap.inbox, {lookup.conversation_id for lookup in gap.wordings})
-    texts = []
-    for lookup in lookups:
-        question = question_behind(lookup.query, lookup.said, language)
-        texts += [question] if gist_of(question, language) == lookup.gist else [question, lookup.query]
-    return Lesson(gap.inbox, gap.question, "", _wordings(texts, personal), personal)
+def lesson_from_wordings(
+    inbox: Inbox, question: str, answer: str, wordings: Iterable[str], conversation_ids: Collection[int]
+) -> Lesson:
+    """The lesson in a question that several conversations asked."""
+    personal = PersonalDetails(inbox, conversation_ids)
+    return Lesson(inbox, question, answer, _wordings(wordings, personal), personal)
 
 
 def _rank_questions(earlier: list[Message], answer: str, quoted_id: int | None, language: str) -> list[_Question]:
@@ -92,9 +91,8 @@ def _rank_questions(earlier: list[Message], answer: str, quoted_id: int | None, 
                 + bool(gist.topics)
                 + (message in since_staff_spoke)
             )
-            found.setdefault(
-                question, _Question(question, [each.query for each in missed if each.gist != gist], likelihood)
-            )
+            queries = [each.query for each in missed if each.gist != gist]
+            found.setdefault(question, _Question(question, queries, likelihood, message.pk))
     return sorted(found.values(), key=lambda asked: -asked.likelihood)[:_MOST_QUESTIONS]
 
 

@@ -1,7 +1,7 @@
 """Reads lookups back from the audit of tool calls, and tells which of them went unanswered."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, partial
@@ -32,14 +32,14 @@ class Lookup:
     was_escalated: bool
 
 
-def read_lookups(turn_ids: Iterable[int], language: str) -> list[Lookup]:
-    """The knowledge lookups of these turns, newest first."""
+def read_lookups(turn_ids: Iterable[int], language: str, gist: Callable[[str], Gist] | None = None) -> list[Lookup]:
+    """The knowledge lookups of these turns, newest first. `gist` is a cached `gist_of`."""
     calls: QuerySet[ToolCall] = ToolCall.objects.filter(LOOKUPS, attempt__turn__in=set(turn_ids))
     rows = calls.values_list(
         *("pk", "conversation", "attempt__turn", "started_at", "attempt__turn__text", "attempt__turn__status"),
         *("arguments", "article_ids", "table_ids", "result__is_partial_match"),
     )
-    gist = cache(partial(gist_of, language=language))
+    gist = gist or cache(partial(gist_of, language=language))
     lookups = []
     for pk, conversation_id, turn_id, at, said, status, arguments, articles, tables, is_partial in rows.order_by():
         given = arguments if isinstance(arguments, dict) else {}

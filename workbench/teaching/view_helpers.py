@@ -44,5 +44,5 @@ def posted_data(request: HttpRequest) -> Any:
     return request.POST if request.method == "POST" else None
 
 
-def render_page(request: HttpRequest, name: str, **context: Any) -> HttpResponse:
-    return TemplateResponse(request, f"admin/teaching/{name}.html", {**admin.site.each_context(request), **context})
+def render_page(request: HttpRequest, name: str, folder: str = "teaching", /, **context: Any) -> HttpResponse:
+    return TemplateResponse(request, f"admin/{folder}/{name}.html", {**admin.site.each_context(request), **context})

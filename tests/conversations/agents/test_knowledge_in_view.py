@@ -211,5 +211,5 @@ def test_unanswered_questions_go_on_filling(hotel, model, boss):
     ask(hotel, model, "quero fazer uma festa", completion(calls=[("handoff", {})]))
     ask(hotel, model, "posso ir em julho?", "Claro! Quer que eu veja se há quarto?")
     assert marked.heard() == ["Temos garagem coberta."]
-    listed = {gap.lead.query for gap in boss.get("/admin/gaps/").context["gaps"]}
+    listed = {cause.cases[0].query for cause in boss.get("/admin/improve/").context["causes"]} - {""}
     assert listed == {"Tem sauna?", "Vocês têm piscina?", "Aceitam cheque?"}

@@ -61,7 +61,7 @@ def test_no_page_has_a_serious_violation_or_runs_a_customers_text(hotel, boss, l
         f"{list_url(Conversation)}?waiting=yes",
         page_url(conversation),
         why,
-        reverse("workbench:gaps"),
+        reverse("workbench:improvements"),
         list_url(Contact),
         page_url(conversation.contact),
     ]

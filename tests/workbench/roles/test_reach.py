@@ -46,7 +46,8 @@ def decided_pages():
 
 def address_in(branch, name, model):
     rows = [model, Turn] if name == "admin:conversations_conversation_why" else [model]
-    return reverse(name, args=[branch[row].pk for row in rows] if TAKES_AN_ID[name] else [])
+    keys = ["answer-0"] if name.startswith("workbench:cause") else []
+    return reverse(name, args=[*(branch[row].pk for row in rows), *keys] if TAKES_AN_ID[name] else [])
 
 
 def ask(client, method, url):

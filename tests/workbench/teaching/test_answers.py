@@ -140,9 +140,10 @@ def test_script_like_text_stays_text(asked, publisher):
     script = "<script>alert(1)</script>"
     chat = asked(f"Tem ofurô {script}?", sender={"id": "x", "name": script})
     chat.staff_says(f"Temos {script}")
-    gap = publisher.get(reverse("workbench:gaps"))
-    lead = gap.context["gaps"][0].lead.pk
-    pages = [gap, *(publisher.get(reverse(f"workbench:gap-{name}", args=[lead])) for name in ("answer", "article"))]
+    pages = [publisher.get(reverse("workbench:improvements"))]
+    cause = pages[0].context["causes"][0]
+    for name in ("cause", "cause-answer", "cause-article"):
+        pages.append(publisher.get(reverse(f"workbench:{name}", args=[cause.inbox.pk, cause.key])))
     pages += [publisher.get(url) for url in (answer_url(chat), example_url(chat))]
     pages += [submit(publisher, answer_url(chat), is_not_personal="on")]
     for page in pages:
