@@ -45,6 +45,8 @@ def pages() -> dict[str, tuple[str, str]]:
         "Dashboard: 7 days": ("/admin/", "figure=tokens"),
         "Dashboard: 90 days": ("/admin/?days=90", "figure=tokens"),
         "Dashboard: 30 days of one inbox": (f"/admin/?days=30&inbox={latest.inbox_id}", "figure=tokens"),
+        "What to improve": (f"/admin/improve/?inbox={latest.inbox_id}", words.UNKNOWN_WORD),
+        "What to improve: 90 days": ("/admin/improve/?days=90", words.UNKNOWN_WORD),
         "List behind “the bot alone”, 7 days": (behind("outcome", "bot"), a_row),
         "List behind “replies held”, 7 days": (behind("held"), a_row),
     }

@@ -9,7 +9,7 @@ from django.contrib.auth.models import User
 from benchmarks import history_words as words
 from benchmarks.history_tables import Table, loading
 from conversations import models
-from scenarios.models import Scenario
+from scenarios.models import Article, KnowledgeBase, Scenario
 from scenarios.publishing import publish
 
 RECENT = timedelta(days=92)  # Covers the dashboard's longest period.
@@ -54,6 +54,11 @@ class _Traffic:
             models.Inbox.objects.create(slug=name.lower(), name=name, time_zone=zone, **shared).pk
             for name, zone in [("Recife", "America/Recife"), ("Manaus", "America/Manaus")]
         ]
+        base = KnowledgeBase.objects.create(slug="hotel", name="Hotel")
+        base.inboxes.set(self.inbox_ids)
+        for question, answer in words.ARTICLES.items():
+            base.articles.create(question=question, answer=answer)
+        Article.objects.update(updated_at=now - RECENT - HISTORY)
         self.staff_ids = [User.objects.create_user(name, is_staff=True).pk for name in ("rita", "rui")]
         self.label_ids = [models.Label.objects.create(name=name).pk for name in _LABELS]
 
@@ -109,18 +114,20 @@ class _Traffic:
             customer["episode"] += 1
             self._move(customer, "bot")
         for _ in range(self.chance.choice([1, 1, 2, 2, 3, 3])):
-            self._turn(customer, aside=aside)
-        if self.chance.random() < 0.2:
-            self._turn(customer, reason=self.chance.choice(_REASONS))
+            answer = self._turn(customer, aside=aside)
+        if (luck := self.chance.random()) < 0.22:
+            if luck < 0.2:  # Otherwise staff step in on the bot's reply.
+                answer = self._turn(customer, reason=self.chance.choice(_REASONS))
             self._pass(self.chance.lognormvariate(5.5, 1))
             staff_id = self.chance.choice(self.staff_ids)
             self._move(customer, "human", by_id=staff_id)
-            self._send(customer, "staff", "Olá! Aqui é da recepção, já vou ver isso para você.", user_id=staff_id)
+            self._send(customer, "staff", f"Olá! Aqui é da recepção. {answer}", user_id=staff_id)
         self._pass(600)
         self._move(customer, "resolved")
 
-    def _turn(self, customer: Row, *, reason: str = "", aside: str = "") -> None:
-        question, answer = words.exchange(self.chance)
+    def _turn(self, customer: Row, *, reason: str = "", aside: str = "") -> str:
+        """Returns the right answer."""
+        question, answer = words.exchange(self.chance, is_known=reason != "agent_handoff" or self.chance.random() < 0.3)
         turn_id = self.turns.count + 1
         self._pass(self.chance.uniform(5, 90))
         sender = {"sender_id": customer["contact_id"], "external_id": f"m{self.messages.count}"}
@@ -151,6 +158,7 @@ class _Traffic:
             self._send(customer, "system", "Vou passar você para alguém da nossa equipe.", turn_id=turn_id)
         else:
             self._send(customer, "agent", answer, turn_id=turn_id)
+        return answer
 
     def _attempt(self, customer: Row, turn_id: int, number: int, status: str, question: str, reply: str) -> None:
         chance, started_at = self.chance, self.time
@@ -189,6 +197,7 @@ class _Traffic:
                 arguments={"query": question},
                 status="failed" if has_failed else "ok",
                 result=None if has_failed else [{"answer": reply}],
+                article_ids=[1] if reply in words.ARTICLES.values() or status == "accepted" else [],
                 started_at=started_at,
                 duration_ms=chance.randrange(2, 40),
             )

@@ -22,6 +22,15 @@ _EXCHANGES = [
     ("Tem estacionamento coberto?", "Temos garagem coberta, por R$ 30 a noite. Quer que eu guarde uma vaga?"),
     ("Posso pagar com pix ou cartão?", "Aceitamos Pix e cartão de crédito, em até três vezes sem juros."),
 ]
+# What the knowledge lacks: a question, and what staff answer.
+_UNKNOWN = [
+    ("Vocês buscam no aeroporto?", "Fazemos o traslado do aeroporto de van, por R$ 90 o trecho."),
+    ("Tem transfer?", "Sim, a van faz o traslado do aeroporto por R$ 90."),
+    ("Tem berço para bebê?", "Emprestamos berço e banheira, sem custo."),
+    ("Tem sauna?", "A sauna fica no terraço, e abre das 16h às 21h."),
+]
+ARTICLES = dict(_EXCHANGES[1:])
+UNKNOWN_WORD = "traslado"
 
 # A long tail of rarer words, as real messages have: the nth is said 1/n as often as the first.
 _SYLLABLES = [consonant + vowel for consonant in "bcdfglmnptv" for vowel in "aeiou"]
@@ -33,8 +42,8 @@ def name(chance: random.Random) -> str:
     return f"{chance.choice(_FIRST)} {chance.choice(_LAST)} {chance.choice(_LAST)}"
 
 
-def exchange(chance: random.Random) -> tuple[str, str]:
-    question, answer = chance.choice(_EXCHANGES)
+def exchange(chance: random.Random, *, is_known: bool = True) -> tuple[str, str]:
+    question, answer = chance.choice(_EXCHANGES if is_known else _UNKNOWN)
     return f"{question} {rare_words(chance, 3)}", answer
 
 

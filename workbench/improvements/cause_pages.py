@@ -35,6 +35,7 @@ from workbench.improvements.causes import (
 from workbench.improvements.incidents import inbox_of_latest_handoff
 from workbench.improvements.reader import reader_for
 from workbench.improvements.suggested_answers import answers_to_review
+from workbench.models.proposal import Proposal
 from workbench.teaching.answer_page import answer_page, report_saved_article
 from workbench.teaching.answers import articles_of, extend_article
 from workbench.teaching.forms import WordingsForm
@@ -74,6 +75,7 @@ def cause_list(request: HttpRequest) -> HttpResponse:
         causes=causes,
         cards=[_card(request, cause) for cause in causes],
         suggestions=answers_to_review(user).select_related("inbox", "suggested_by", "message")[:_SUGGESTIONS_SHOWN],
+        proposals=_waiting_proposals(request, inbox),
         cut_at=survey.cut_at,
         shows_ignored=shows_ignored,
         ignored_count=sum(group.cause.is_ignored for group in survey.groups),
@@ -152,6 +154,13 @@ def redirect_gap(request: HttpRequest, pk: int) -> HttpResponse:
     return _redirect_for_closed_cause(request, _list_url(request, inbox))
 
 
+def _waiting_proposals(request: HttpRequest, inbox: Inbox) -> list[Proposal]:
+    if not request.user.has_perm("scenarios.publish_scenario"):
+        return []
+    ready = Proposal.objects.filter(inbox=inbox, state=Proposal.State.READY).select_related("scenario")
+    return list(ready.order_by("-pk")[:_SUGGESTIONS_SHOWN])
+
+
 def _card(request: HttpRequest, cause: Cause) -> dict[str, Any]:
     days = _days(request)
     return {
@@ -168,8 +177,10 @@ def _lesson_from_cause(cause: Cause) -> Lesson:
     """With the answer of staff's that has most in common with their others."""
     reader = reader_for(cause.inbox, now=timezone.now())
     firsts: dict[object, Case] = {}
+    angle = reader.gist(cause.cases[0].query).angle
     for case in cause.cases:
-        firsts.setdefault(reader.gist(case.query or case.asked), case)
+        if case.staff_said or reader.gist(case.query).angle == angle:  # That there is a pool does not give its price.
+            firsts.setdefault(reader.gist(case.query or case.asked), case)
     asking = list(firsts.values())[:_MOST_WORDINGS]
     wordings = [
         text

@@ -19,6 +19,7 @@ from workbench.teaching.lookups import Lookup
 
 _SENTENCE_END = re.compile(r"\n|(?<=[.!?])\s+")
 _RELATED = 0.3  # Of staff's answer. With less in common, a passage that the search finds is about something else.
+_NEARLY_ALL = 0.75
 _ECHOED = 0.5  # Of a sentence of the instructions.
 
 
@@ -109,7 +110,13 @@ class Diagnoser:
     def _find_answer(self, incident: Incident, misses: Sequence[Lookup]) -> Passage | None:
         """The passage that answers the customer today: by what staff said, or else by searching for each question."""
         reader, staff_said = self._reader, incident.staff_said
-        if source := reader.find_source(staff_said):
+        source = reader.find_source(staff_said)
+        # An article made from another answer may have only the same greeting in common with this one.
+        if source and (
+            source.edited_at < incident.at
+            or reader.share_in(incident.asked, source.text)
+            or reader.share_in(staff_said, source.text) >= _NEARLY_ALL
+        ):
             return source
         queries = [(miss.query, miss.day) for miss in misses] or [(q, "") for q, _ in reader.questions(incident.asked)]
         passages = [passage for query, day in queries if (passage := reader.find_answer(query, day))]

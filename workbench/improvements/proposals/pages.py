@@ -43,7 +43,7 @@ def proposal_offer(request: HttpRequest, cause: Cause) -> dict[str, Any] | None:
     if cause.kind not in FIXABLE_KINDS or not _may_propose(request):
         return None
     material = material_for_cause(cause, now=timezone.now())
-    proposals = Proposal.objects.filter(inbox=cause.inbox, cause_key=cause.key).order_by("-pk")
+    proposals = Proposal.objects.filter(inbox=cause.inbox, cause_key__in=cause.keys).order_by("-pk")
     return {
         "proposals": proposals.exclude(state__in=[State.EMPTY, State.DISCARDED])[:_MOST_LISTED],
         "cost": estimate_cost(material) if providers_for(cause.inbox) else None,
@@ -59,7 +59,7 @@ def propose(request: Any, inbox_id: int) -> HttpResponse:
     cause = find_cause(inbox, request.POST.get("cause", ""), now=now)
     if cause is None or cause.kind not in FIXABLE_KINDS:
         messages.info(request, _("These conversations are no longer among what to improve."))
-        return redirect("workbench:gaps")
+        return redirect("workbench:improvements")
     if "staff_answer" in request.POST:
         return redirect(propose_staff_answer(cause, by=request.user, now=now))
     return redirect(request_proposal(inbox, cause_key=cause.key, by=request.user, now=now))
@@ -207,7 +207,7 @@ def _is_shared(proposal: Proposal) -> bool:
 def _origin_url(proposal: Proposal) -> str:
     if proposal.wish:
         return reverse("admin:scenarios_scenario_change", args=[proposal.scenario_id])
-    return f"{reverse('workbench:gaps')}?inbox={proposal.inbox_id}"
+    return f"{reverse('workbench:improvements')}?inbox={proposal.inbox_id}"
 
 
 def _render_page(request: HttpRequest, name: str, **context: Any) -> HttpResponse:
