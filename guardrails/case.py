@@ -58,6 +58,7 @@ class Case:
     today: date | None = None
     clock: str = ""  # What the agent was told of the time and the opening hours. It counts as instructions do.
     names: Sequence[str] = ()  # The customer's and the inbox's, which a reply may use. They prove nothing else.
+    details: Sequence[HistoryMessage] = ()  # Saved from the customer's messages, and worth what those are.
     loops_from: int = 0  # Replies before this index of `history` count towards no loop.
     attached: tuple[str, ...] = ()  # "file" or "location", for each that leaves with the reply.
     has_new_attachment: bool = False  # One of them has not been sent in the history.

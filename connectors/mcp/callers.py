@@ -8,6 +8,7 @@ from django.db.models import Q
 from django.utils.crypto import constant_time_compare
 
 from conversations.agents.base import ToolOutcome
+from conversations.contact_details.for_agents import with_details_tool
 from conversations.engine.tokens import find_attempt
 from conversations.models import Agent, Conversation, Experiment, Inbox, Trial
 from conversations.tools.gateway import BAD_TOKEN, call_tool
@@ -32,7 +33,7 @@ class TokenHolder:
     inbox_ids: list[int]  # Its conversation's, unless that has just been erased.
 
     def tools(self) -> list[Tool]:
-        return find_tools(with_companions(self.version.tools) if self.version else [], self.inbox_ids)
+        return _find_tools(with_companions(self.version.tools) if self.version else [], self.inbox_ids)
 
     def schema_of(self, tool: Tool) -> dict[str, Any]:
         return dict(tool.parameters)
@@ -50,7 +51,7 @@ class KeyHolder:
     def tools(self) -> list[Tool]:
         """Such a client may list only once, so it gets the built-in tools and the drafts' before any is published."""
         inbox_ids = list(Inbox.objects.filter(agent__in=self.agent_ids).values_list("pk", flat=True))
-        return find_tools([*TOOLS, *sorted(_tools_in_reach(inbox_ids))], inbox_ids)
+        return _find_tools([*TOOLS, *sorted(_tools_in_reach(inbox_ids))], inbox_ids)
 
     def schema_of(self, tool: Tool) -> dict[str, Any]:
         schema = tool.parameters
@@ -84,6 +85,12 @@ def identify_caller(bearer: str) -> Caller | None:
     keys = Agent.objects.exclude(mcp_key="").values_list("pk", "mcp_key")
     agent_ids = [pk for pk, key in keys if constant_time_compare(key, bearer)]
     return KeyHolder(agent_ids) if agent_ids else None
+
+
+def _find_tools(names: list[str], inbox_ids: list[int]) -> list[Tool]:
+    """The gateway checks a call against the contact fields of its own inbox."""
+    lists = Inbox.objects.filter(pk__in=inbox_ids).order_by("pk").values_list("contact_fields", flat=True)
+    return with_details_tool(find_tools(names, inbox_ids), [field for fields in lists for field in fields])
 
 
 def _tools_in_reach(inbox_ids: list[int]) -> set[str]:

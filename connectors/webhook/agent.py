@@ -58,6 +58,7 @@ def dispatch_payload(briefing: Briefing) -> dict[str, Any]:
         "events": [{"id": line.id, "text": line.text, "data": line.data} for line in briefing.events],
         "history": [{"role": line.role, **_without_files(line)} for line in briefing.history],
         **({"speakers": list(briefing.speakers)} if briefing.conversation_kind == "group" else {}),
+        **({"contact_details": list(briefing.contact_details)} if briefing.contact_details else {}),
         "tools": [
             {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
             for tool in briefing.tools

@@ -21,6 +21,7 @@ from conversations.admin.reminder_template import template_chooser
 from conversations.budget import update_budget_alarm
 from conversations.channels import CHANNELS
 from conversations.checking.checkers import why_meaning_is_unchecked
+from conversations.contact_details.fields import describe_fields
 from conversations.hours.article import update_hours_article
 from conversations.hours.notation import DAYS, Closure
 from conversations.models import Agent, Inbox
@@ -52,7 +53,12 @@ _HOURS = _(
     "The bot answers at any time. Outside these hours, a customer who needs a person is told when someone will be "
     "back, and the wait does not count towards being overdue."
 )
-_AS_TEXT = {"variables": "variable_list", "business_hours": "week_list", "closed_dates": "closed_date_list"}
+_AS_TEXT = {
+    "variables": "variable_list",
+    "business_hours": "week_list",
+    "closed_dates": "closed_date_list",
+    "contact_fields": "contact_field_list",
+}
 
 
 @admin.display(description=_("business hours"))
@@ -66,6 +72,11 @@ def week_list(inbox: Inbox) -> str:
 @admin.display(description=_("closed dates"))
 def closed_date_list(inbox: Inbox) -> str:
     return readable([_in_words(closure) for closure in inbox.hours.closures])
+
+
+@admin.display(description=_("details to ask for"))
+def contact_field_list(inbox: Inbox) -> str:
+    return readable(describe_fields(inbox.contact_fields))
 
 
 def _in_words(closure: Closure) -> str:
@@ -89,6 +100,7 @@ def _administrator_fieldsets() -> list[Any]:
         folded(_("Scenarios, tools and checks"), ["scenarios", "tools", "mcp_servers", "policy"]),
         folded(_("Business hours"), ["time_zone", "business_hours", "closed_dates"], _HOURS),
         folded(_("House rules and variables"), ["house_rules", "variables"]),
+        folded(_("Contact details"), ["contact_fields"]),
         folded(_("Group chats"), _GROUP_FIELDS),
         folded(_("Reminders and follow-ups"), ["sending_hours", "reminder_template"]),
         folded(_("Privacy"), ["retention_days", "confirm_retention"]),
@@ -105,6 +117,7 @@ def _content_fieldsets(inbox: Inbox) -> list[Any]:
         (None, {"fields": [*content, "house_rules", "variables"]}),
         (_("What the bot knows"), {"fields": _KNOWLEDGE_FIELDS}),
         folded(_("Business hours"), ["business_hours", "closed_dates"], _HOURS),
+        folded(_("Contact details"), ["contact_fields"]),
     ]
 
 
@@ -139,6 +152,7 @@ class InboxAdmin(SecretsAdmin, PlainDeletionAdmin):
     change_form_outer_before_template = "admin/conversations/inbox/addresses.html"
 
     variable_list = readable_field(Inbox, "variables")
+    contact_field_list = staticmethod(contact_field_list)
     week_list = staticmethod(week_list)
     closed_date_list = staticmethod(closed_date_list)
 

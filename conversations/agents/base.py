@@ -71,6 +71,7 @@ class Briefing:
     events: Sequence[BriefingMessage]
     history: Sequence[BriefingMessage]
     speakers: Sequence[Mapping[str, Any]]  # In a group, what is remembered of those who matter to this turn.
+    contact_details: Sequence[Mapping[str, Any]] = ()  # The inbox's fields, with what is known of this customer.
     tools: Sequence[Tool]
     tool_results: Sequence[ToolResult]
     correction: str

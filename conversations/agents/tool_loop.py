@@ -19,9 +19,10 @@ from scenarios.knowledge.selection import CHARACTERS_PER_TOKEN
 from scenarios.llm.client import complete
 from scenarios.llm.completion import Completion, EmptyAnswer, RequestedCall, Usage
 from scenarios.models import Provider
-from scenarios.tools.definitions import PART_TOOLS
+from scenarios.tools.definitions import PART_TOOLS, SAVE_DETAILS
 
 _HANDOFF, _ADD_LABEL = "handoff", "add_label"
+_NEED_NO_FOLLOW_UP = (*PART_TOOLS, SAVE_DETAILS)  # When they succeed, the model learns nothing from their results.
 _NEAREST_SIZE = 4000
 # No tokenizer gets this many characters of prose into a token, and no context window is smaller than this.
 _TOO_MANY_CHARACTERS_PER_TOKEN, _SMALLEST_WINDOW = 7, 256
@@ -80,10 +81,10 @@ class ToolLoop:
         return None
 
     def _is_whole_answer(self, completion: Completion) -> bool:
-        """Text beside calls that attached its parts needs no further call to the model."""
+        """Text beside calls that attached its parts or saved details needs no further call to the model."""
         names = {call.name for call in completion.calls} - {_ADD_LABEL}
-        is_attaching = bool(names) and names.issubset(PART_TOOLS) and not self._has_failed_call
-        return is_attaching and bool(completion.text.strip() and self._answer)
+        is_done = bool(names) and names.issubset(_NEED_NO_FOLLOW_UP) and not self._has_failed_call
+        return is_done and bool(completion.text.strip() and self._answer)
 
     def _reply(self, last_words: str, prompt: Prompt) -> Reply:
         text = join_answer([*self._answer, self._strip_marks(last_words)])
@@ -107,10 +108,9 @@ class ToolLoop:
         for call in sorted(completion.calls, key=lambda call: call.name == _HANDOFF):  # It closes the attempt.
             result = results[id(call)] = self._run_call(call, prompt)
             self._has_failed_call |= not result["ok"]
-            if call.name in PART_TOOLS:
-                self._has_parts |= result["ok"]
-                if not result["ok"] and self._answer:  # It may say "here is the photo".
-                    note, self._answer = _WAS_NOT_SENT, []
+            self._has_parts |= call.name in PART_TOOLS and result["ok"]
+            if call.name in _NEED_NO_FOLLOW_UP and not result["ok"] and self._answer:  # It may say "here is the photo".
+                note, self._answer = _WAS_NOT_SENT, []
         about = {"about_your_text": note} if note else {}
         return [
             {"role": "tool", "tool_call_id": call.id, "content": json_line(results[id(call)] | about)}

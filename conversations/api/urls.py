@@ -1,7 +1,7 @@
 from django.urls import path, register_converter
 from django.urls.converters import StringConverter
 
-from conversations.api import attempts, conversations, files, inboxes, scheduled
+from conversations.api import attempts, contacts, conversations, files, inboxes, scheduled
 
 
 class ForeignName(StringConverter):
@@ -19,6 +19,7 @@ urlpatterns = [
     path("inboxes/<slug:inbox>/route", inboxes.RouteView.as_view(), name="route"),
     path("inboxes/<slug:inbox>/scheduled", scheduled.ScheduledListView.as_view()),
     path("inboxes/<slug:inbox>/scheduled/<foreign:id>", scheduled.ScheduledView.as_view()),
+    path("inboxes/<slug:inbox>/contacts/<foreign:id>/details", contacts.DetailsView.as_view()),
     path(f"{_CONVERSATION}/release", conversations.ReleaseView.as_view()),
     path(f"{_CONVERSATION}/resolve", conversations.ResolveView.as_view()),
     path(f"{_CONVERSATION}/labels", conversations.LabelsView.as_view()),

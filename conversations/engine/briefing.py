@@ -7,6 +7,7 @@ from django.conf import settings
 from django.urls import reverse
 
 from conversations.agents.base import Briefing, BriefingMessage
+from conversations.contact_details.for_agents import describe_details
 from conversations.engine.context import TurnContext
 from conversations.engine.reply_parts import describe_sendables
 from conversations.engine.tokens import issue_token
@@ -14,7 +15,7 @@ from conversations.groups.memory_format import describe_memory
 from conversations.models import Agent, Attempt, Finding, Message
 from guardrails.reasons import needs_lookup
 from guardrails.verdict import Effect
-from scenarios.tools.definitions import PART_TOOLS
+from scenarios.tools.definitions import PART_TOOLS, SAVE_DETAILS
 from scenarios.variables import CUSTOMER_NAME, as_placeholder
 
 _LANGUAGE_NAMES = dict(settings.LANGUAGES) | {"pt": "Brazilian Portuguese", "es": "Spanish"}
@@ -64,9 +65,13 @@ def build_briefing(attempt: Attempt, agent: Agent, context: TurnContext) -> Brie
         events=[_line(message, context) for message in context.batch if message.role == Message.Role.EVENT],
         history=[_line(message, context) for message in _remembered(context.history, agent)],
         speakers=[describe_memory(memory, context.inbox) for memory in context.memories],
+        contact_details=describe_details(
+            context.inbox.contact_fields, context.details, is_group=context.conversation.is_group
+        ),
         tools=context.tools,
         # The history says which parts left. Those of a held reply did not, and their calls would suggest otherwise.
-        tool_results=[call for call in context.tool_results if call.tool not in PART_TOOLS],
+        # Saved details may be another member's, or have been corrected since.
+        tool_results=[call for call in context.tool_results if call.tool not in (*PART_TOOLS, SAVE_DETAILS)],
         correction=attempt.correction,
         needs_lookup=bool(attempt.correction and context.lookup_tools and _lacked_a_source(attempt)),
     )

@@ -12,7 +12,7 @@ from conversations.engine.attachment_jobs import KEEP_FILES_JOB, TRANSCRIBE_JOB
 from conversations.engine.lock import locked
 from conversations.engine.outbox import wake_outbox
 from conversations.engine.ownership import close_turn, escalate, unbatch
-from conversations.models import Contact, Conversation, Message, Speaker, TriageReason, Turn
+from conversations.models import Contact, ContactDetail, Conversation, Message, Speaker, TriageReason, Turn
 from plumbing.jobs.queue import schedule
 
 State = Conversation.State
@@ -50,6 +50,10 @@ def merge_contacts(contacts: list[Contact], *, now: datetime) -> Contact:
             _merge_conversation(conversation.pk, direct[kept.external_id].pk, now)
         kept.name, kept.no_bot = kept.name or other.name, kept.no_bot or other.no_bot
         kept.opted_out = kept.opted_out or other.opted_out
+        entered = other.details.exclude(source=ContactDetail.Source.CUSTOMER).exclude(value="")
+        kept.details.filter(
+            Q(source=ContactDetail.Source.CUSTOMER) | Q(value=""), key__in=entered.values("key")
+        ).delete()
         _replace(other, kept)
     kept.save()
     if conversation := direct.get(kept.external_id):

@@ -11,11 +11,18 @@ from django.db.models import Q, QuerySet
 from conversations import log_events
 from conversations.agents import AGENT_KINDS
 from conversations.channels.parts import FilePart, LocationPart, Part, join_wording
+from conversations.contact_details.for_agents import (
+    find_customer,
+    list_withheld_numbers,
+    read_known_details,
+    with_details_tool,
+)
+from conversations.contact_details.kinds import NAME, Written
 from conversations.engine.instructions import Instructions, render_instructions
 from conversations.engine.knowledge import ShownKnowledge, catalogue_for, shown_knowledge
 from conversations.engine.reply_parts import attachment_kinds, list_sendables, sendables_as_evidence
 from conversations.groups.memory_search import Memory, find_relevant_memories, find_statements_for_reply
-from conversations.models import Agent, Conversation, Inbox, Message, Statement, ToolCall, Turn
+from conversations.models import Agent, ContactDetail, Conversation, Inbox, Message, Statement, ToolCall, Turn
 from conversations.models.message import in_written_order
 from guardrails.case import Case, HistoryMessage, Role, Sender, ToolResult
 from guardrails.models import Policy
@@ -63,13 +70,26 @@ class TurnContext:
 
     @property
     def rules(self) -> Rules:
-        return self.inbox.rules_for(self.version)
+        rules = self.inbox.rules_for(self.version)
+        if not self.details:
+            return rules
+        theirs = (message for message in [*self.history, *self.batch] if message.role == Message.Role.CUSTOMER)
+        withheld = list_withheld_numbers(self.details, [Written(one.text, self.today, self.inbox) for one in theirs])
+        return replace(rules, forbidden_phrases=(*rules.forbidden_phrases, *withheld))
 
     @property
     def tools(self) -> list[Tool]:
         """Less those that have nothing to send."""
         idle = [name for name, listing in self.sendables.items() if not listing.entries]
-        return find_tools([name for name in with_companions(self.version.tools) if name not in idle], [self.inbox.pk])
+        tools = find_tools([name for name in with_companions(self.version.tools) if name not in idle], [self.inbox.pk])
+        return with_details_tool(tools, self.inbox.contact_fields)
+
+    @cached_property
+    def details(self) -> list[ContactDetail]:
+        """Those that are known of the customer whom the turn answers."""
+        fields = self.inbox.contact_fields
+        contact = find_customer(self.turn, self.conversation, self.batch) if fields else None
+        return read_known_details(contact, fields) if contact else []
 
     @cached_property
     def sendables(self) -> dict[str, Listing]:
@@ -118,9 +138,8 @@ class TurnContext:
 
     @cached_property
     def instructions(self) -> Instructions:
-        senders = [message.sender for message in self.batch if message.role == Message.Role.CUSTOMER]
-        in_private = senders[-1] if senders else self.conversation.contact
-        customer = self.turn.speaker if self.conversation.is_group else in_private
+        is_group = self.conversation.is_group
+        customer = self.turn.speaker if is_group else find_customer(self.turn, self.conversation, self.batch)
         name = customer.name if customer else ""
         return render_instructions(self.inbox, self.version, today=self.today, customer_name=name)
 
@@ -149,6 +168,7 @@ class TurnContext:
         recalled = self._recalled_for(reply)
         calls = [call for call in self.tool_results if call.tool not in PART_TOOLS]
         is_of_this_episode = [bool(m.turn and m.turn.episode == self.turn.episode) for m in self.history]
+        details = self.details
         return Case(
             language=self.inbox.language,
             reply=reply,
@@ -161,7 +181,9 @@ class TurnContext:
                 *(trim_to_evidence(call, reply, self.inbox.language) for call in calls),
                 *(call for call in self.failed_calls if call.tool not in PART_TOOLS),
             ],
-            names=[self.instructions.customer_name, self.inbox.name],
+            names=[self.instructions.customer_name, self.inbox.name, *(d.value for d in details if d.kind == NAME)],
+            # Not what staff entered, which whoever holds the customer's phone has no right to hear.
+            details=[HistoryMessage("customer", d.value, str(d.message_id)) for d in details if d.is_from_customer],
             today=self.today,
             loops_from=len(recalled) + [*is_of_this_episode, True].index(True),
             attached=attachment_kinds(parts),

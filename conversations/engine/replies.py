@@ -47,7 +47,7 @@ from guardrails.verdict import Effect, Verdict
 from guardrails.verdict import Finding as GuardFinding
 from plumbing.prepared import save_fields
 from plumbing.text import storable
-from scenarios.tools.definitions import PART_TOOLS
+from scenarios.tools.definitions import PART_TOOLS, SAVE_DETAILS
 
 _MOST_STATUS_LINES_KEPT = 20
 _FOR_THE_CUSTOMER = (ReplyType.REPLY, ReplyType.HANDOFF)
@@ -258,7 +258,7 @@ def _is_overtaken(conversation: Conversation, turn: Turn, batch: list[Message]) 
     if conversation.is_group:
         senders = {message.sender_id for message in batch if message.sender_id}
         newer = [message for message in newer if message.sender_id in senders]
-    return bool(newer) and not turn.changes().exists()
+    return bool(newer) and not turn.changes().exclude(tool=SAVE_DETAILS).exists()  # The next turn is told of those.
 
 
 def _may_say_more(context: TurnContext) -> bool:

@@ -3,6 +3,7 @@ from conversations.models.alarm import Alarm
 from conversations.models.captain import CaptainCallback, CaptainDispatch
 from conversations.models.chatwoot import ChatwootConversation
 from conversations.models.contact_alias import ContactAlias
+from conversations.models.contact_detail import ContactDetail
 from conversations.models.conversation import Contact, Conversation, StateChange, TriageReason, Trial
 from conversations.models.delivery import Delivery
 from conversations.models.experiment import Arm, Assignment, Experiment, ExperimentChange
@@ -30,6 +31,7 @@ __all__ = [
     "ChatwootConversation",
     "Contact",
     "ContactAlias",
+    "ContactDetail",
     "Conversation",
     "ConversationLabel",
     "Delivery",

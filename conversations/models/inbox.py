@@ -19,6 +19,7 @@ from conversations.house_rules import STANDARD_HOUSE_RULES
 from conversations.models.agent import Agent
 from conversations.models.house_rules_field import HouseRulesField
 from conversations.models.inbox_checks import validate_origins, validate_time_zone, variable_problems
+from conversations.models.inbox_contact_fields import ContactFieldSettings
 from conversations.models.inbox_scheduling import SchedulingSettings
 from conversations.models.label import Label
 from guardrails.models import Policy
@@ -43,7 +44,7 @@ def _minutes(
     return models.PositiveIntegerField(verbose_name, default=default, validators=limits, help_text=help_text)
 
 
-class Inbox(Named, SchedulingSettings):
+class Inbox(Named, SchedulingSettings, ContactFieldSettings):
     """One place where customers write."""
 
     class Language(models.TextChoices):

@@ -12,7 +12,7 @@ from conversations.agents.base import Reply, ReplyType, join_answer
 from conversations.engine.knowledge import lookup_scope, unsaved_article
 from conversations.engine.replies import ReplyOutcome, submit_reply
 from conversations.models import ConversationLabel, Inbox
-from conversations.tools import parts, reminder, web_search, who_said
+from conversations.tools import contact_details, parts, reminder, web_search, who_said
 from conversations.tools.gateway import ToolContext
 from scenarios.knowledge.lookup import look_up_articles, look_up_rows
 from scenarios.tools.arguments import object_schema, string_schema
@@ -116,6 +116,7 @@ BUILTIN_TOOLS = (
     ),
     *reminder.TOOLS,
     *parts.TOOLS,
+    contact_details.TOOL,
     who_said.TOOL,
     web_search.TOOL,
 )

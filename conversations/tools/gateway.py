@@ -17,6 +17,7 @@ from conversations.agents.base import ToolOutcome
 from conversations.alarms import alarms_muted, report_bug
 from conversations.checking.checkers import chosen_checkers
 from conversations.checking.client import seconds_for_a_check
+from conversations.contact_details.for_agents import with_details_tool
 from conversations.engine.lock import locked
 from conversations.engine.ownership import escalate_turn, note_reason
 from conversations.engine.tokens import find_attempt
@@ -29,7 +30,7 @@ from plumbing.jobs.queue import Lease, schedule
 from plumbing.text import storable, storable_json
 from scenarios.tools.arguments import argument_problem, coerce_arguments
 from scenarios.tools.catalogue import find_tool
-from scenarios.tools.definitions import Caller, Tool, ToolError, with_companions
+from scenarios.tools.definitions import SAVE_DETAILS, Caller, Tool, ToolError, with_companions
 
 logger = logging.getLogger(__name__)
 
@@ -133,6 +134,8 @@ def _ask_staff_to_check(call: ToolCall, now: datetime) -> None:
 def _enabled_tool(call: ToolCall) -> Tool | None:
     version = call.attempt.turn.version
     assert version is not None
+    if call.tool == SAVE_DETAILS:
+        return next(iter(with_details_tool([], call.conversation.inbox.contact_fields)), None)
     is_enabled = call.tool in with_companions(version.tools)
     return find_tool(call.tool, [call.conversation.inbox_id]) if is_enabled else None
 

@@ -63,7 +63,7 @@ class Evidence:
     def customer_passages(self) -> list[Passage]:
         """The customer's messages, newest first. They support only what `guardrails.evidence.customer` allows."""
         messages = (message for message in reversed(self.case.history) if message.role == "customer")
-        return [Passage(message.text, self.language, "customer", message.id) for message in messages]
+        return [Passage(one.text, self.language, "customer", one.id) for one in (*messages, *self.case.details)]
 
     @cached_property
     def recent(self) -> list[Text]:

@@ -11,6 +11,7 @@ from guardrails.statements.action_evidence import ActionEvidence, find_action_ev
 from guardrails.statements.action_parser import find_actions
 from guardrails.statements.attachment_claims import find_missing_attachments, is_shown_by_attachment
 from guardrails.statements.availability import find_unsupported_availability
+from guardrails.statements.detail_claims import is_shown_by_saved_details
 from guardrails.statements.statuses import find_unsupported_statuses
 from guardrails.verdict import Effect, Finding, Source
 
@@ -37,6 +38,7 @@ def check(context: GuardContext) -> Iterator[Finding | Source]:
 def _check_actions(context: GuardContext) -> Iterator[Finding | Source]:
     actions = [action for action in context.reply.extract(find_actions) if not context.is_reported_speech(action.span)]
     actions = [action for action in actions if not is_shown_by_attachment(action, context)]
+    actions = [action for action in actions if not is_shown_by_saved_details(action, context)]
     if not actions:
         return
     candidates = find_action_evidence(context)

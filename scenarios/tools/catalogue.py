@@ -64,7 +64,7 @@ def missing_tools_warning(inbox: Any, names: Collection[str]) -> str:
 
 def tools_on_offer(inbox_ids: Collection[int] | None, chosen: Iterable[str]) -> list[Tool]:
     """For a form: those of the person's inboxes, and those that the row has already, or saving would drop them."""
-    offered = [tool for tool in all_tools(inbox_ids) if not tool.comes_with]
+    offered = [tool for tool in all_tools(inbox_ids) if not (tool.comes_with or tool.comes_with_inbox)]
     others = find_tools(set(chosen) - {tool.name for tool in offered})
     return [*offered, *(replace(tool, summary="") for tool in sorted(others, key=lambda tool: tool.name))]
 

@@ -11,6 +11,7 @@ from guardrails.case import ToolResult
 from plumbing.registry import Registry
 
 SCHEDULE_REMINDER = "schedule_reminder"
+SAVE_DETAILS = "save_contact_details"
 SEND_FILE, SEND_LOCATION, OFFER_CHOICES = "send_file", "send_location", "offer_choices"
 PART_TOOLS = (SEND_FILE, SEND_LOCATION, OFFER_CHOICES)  # They add a part to the reply, and do nothing else.
 
@@ -62,6 +63,7 @@ class Tool:
     arguments_are_evidence: bool = True  # False if they are the agent's own words, which nothing has confirmed.
     success_label: str = ""  # Put on the conversation when a call succeeds.
     comes_with: str = ""  # A scenario that has that tool has this one too, and staff do not tick it.
+    comes_with_inbox: bool = False  # The inbox's settings decide whether it is offered, and staff do not tick it.
     only_when_asked: bool = False  # Unless the scenario says otherwise.
     offers_only_when_asked: bool = False  # The editor has that switch under it, as under every custom tool.
     # For a result that is not the business's word: given it, a reply and its language, what the guards may believe.

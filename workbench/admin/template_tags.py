@@ -16,6 +16,7 @@ from scenarios.tools.catalogue import tool_title
 from workbench.admin.menu import section_tabs
 from workbench.connection_tests.views import connection_test_url
 from workbench.desk.badges import label_badge
+from workbench.desk.contact_details import details_context
 from workbench.desk.parts import attached_parts, draft_parts, parts_of
 from workbench.desk.why.plain_text import plain_with_faults
 from workbench.drafting.views import wish_cost
@@ -36,6 +37,8 @@ for _tag in (connection_test_url, current_device, not_live, panel_form, section_
     register.simple_tag(_tag)
 for _proposal_tag in (proposal_offer, wish_cost):
     register.simple_tag(_proposal_tag)
+
+register.simple_tag(details_context, name="contact_details")
 
 
 @register.simple_tag

@@ -7,9 +7,11 @@ from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from conversations.models import Contact, Conversation
+from conversations.models import Contact, ContactDetail, Conversation
 from plumbing.admin.display import badge, link, page_url
 from plumbing.admin.search import KeySearchAdmin
+from plumbing.search.keys import keys_of_search
+from plumbing.search.queries import MOST_MATCHES, newest_matches
 from plumbing.text import fold
 from workbench.privacy.admin import ContactErasureAdmin
 
@@ -26,6 +28,7 @@ def nameless_contacts(search: str) -> QuerySet[Contact]:
 class ContactAdmin(ContactErasureAdmin, KeySearchAdmin):
     introduction = _("Everyone who has written. Open a contact to stop the bot from answering them.")
     when_empty = _("Each person appears here the first time that they write to an inbox.")
+    change_form_outer_before_template = "admin/desk/contact_details/contact_page.html"
     inbox_paths = ("inbox",)
     list_display = ["who", "number", "inbox", "answered_by"]
     list_select_related = ["inbox"]
@@ -36,7 +39,11 @@ class ContactAdmin(ContactErasureAdmin, KeySearchAdmin):
 
     def find(self, rows: QuerySet[Any], search: str) -> tuple[QuerySet[Any], bool]:
         nameless = rows.filter(pk__in=nameless_contacts(search))
-        return (nameless, False) if nameless.exists() else super().find(rows, search)
+        if nameless.exists():
+            return nameless, False
+        named, was_cut = super().find(rows, search)
+        detailed = newest_matches(ContactDetail, keys_of_search(search), among=rows, column="contact_id")
+        return named | rows.filter(pk__in=detailed), was_cut or len(detailed) == MOST_MATCHES
 
     @admin.display(description=_("name"))
     def who(self, contact: Contact) -> str:

@@ -1,8 +1,8 @@
-"""Finds conversations by a customer's name or number, or by the words of one message."""
+"""Finds conversations by a customer's name, number or one of their details, or by the words of one message."""
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from conversations.models import Contact, Conversation, Inbox, Message
+from conversations.models import Contact, ContactDetail, Conversation, Inbox, Message
 from plumbing.search.keys import keys_of_search
 from plumbing.search.queries import MOST_MATCHES, has_keys, newest_matches
 from plumbing.text import storable
@@ -21,6 +21,9 @@ def find_conversations(among: QuerySet[Conversation], search: str) -> tuple[set[
     if not keys:
         return found, False
 
+    direct = among.filter(kind=Conversation.Kind.DIRECT)
+    if detailed := newest_matches(ContactDetail, keys, among=direct, column="contact_id", equals="contact"):
+        found |= _ids(Conversation.objects.filter(contact__in=detailed, kind=Conversation.Kind.DIRECT))
     by_name = has_keys(keys, "contact__")
     if len(first) <= _FEW:
         by_words = Q(Exists(Message.objects.filter(has_keys(keys), conversation=OuterRef("pk"))))
@@ -32,7 +35,7 @@ def find_conversations(among: QuerySet[Conversation], search: str) -> tuple[set[
     named = newest_matches(Contact, keys, among=among, equals="contact")
     written = newest_matches(Message, keys, among=among, column="conversation_id")
     found |= _ids(Conversation.objects.filter(contact__in={*recent, *named})) | set(written)
-    return found, MOST_MATCHES in (len(named), len(written))
+    return found, MOST_MATCHES in (len(named), len(written), len(detailed))
 
 
 def _ids(conversations: QuerySet[Conversation]) -> set[int]:

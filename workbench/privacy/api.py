@@ -2,7 +2,7 @@
 
 from typing import Any, cast
 
-from django.http import FileResponse, Http404
+from django.http import FileResponse
 from django.utils import timezone
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -13,8 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from conversations.api.auth import find_inbox
-from conversations.contact_ids import find_alias_owner_id
+from conversations.api.contacts import find_contact
 from conversations.models import Contact
 from plumbing.file_storage import StorageError
 from plumbing.models import ApiKey
@@ -35,7 +34,7 @@ class ContactExportSerializer(serializers.Serializer):
     exported_at = serializers.DateTimeField()
     inbox = serializers.DictField(help_text="`name` and `retention_days`.")
     contact = serializers.DictField(
-        help_text="`id`, all their `ids`, `name`, `first_seen_at`, `no_bot` and staff's `changes`."
+        help_text="`id`, all their `ids`, `name`, `first_seen_at`, `no_bot`, `details` and staff's `changes`."
     )
     experiments = _objects("Those that they were in: `name`, `arm`, `assigned_at` and what came of it.")
     conversations = _objects("Theirs alone: `id`, `started_at`, `state`, `labels`, `messages` and `turns`.")
@@ -53,14 +52,6 @@ def serialize_export(contact: Contact) -> Any:
     return ContactExportSerializer(export_contact(contact, now=timezone.now())).data
 
 
-def _find_contact(inbox: str, external_id: str) -> Contact:
-    found = find_inbox(inbox)
-    stored_id = find_alias_owner_id(found, external_id) or external_id
-    if contact := found.contacts.filter(external_id=stored_id).first():
-        return contact
-    raise Http404(f"The inbox {inbox!r} has no contact {external_id!r}.")
-
-
 class ExportView(APIView):
     scope = Scope.PRIVACY
 
@@ -69,7 +60,7 @@ class ExportView(APIView):
     )
     def get(self, request: Request, inbox: str, id: str) -> Response:
         """`id` is the `sender.id` of their messages. It holds no instructions, internal address or token."""
-        return Response(serialize_export(_find_contact(inbox, id)), headers={"Cache-Control": "no-store"})
+        return Response(serialize_export(find_contact(inbox, id)), headers={"Cache-Control": "no-store"})
 
 
 class ExportArchiveView(APIView):
@@ -83,7 +74,7 @@ class ExportArchiveView(APIView):
     )
     def get(self, request: Request, inbox: str, id: str) -> FileResponse:
         """A ZIP file. It has the export as `contact.json`, and each attachment's file in `files/<its "file">/`."""
-        export = serialize_export(contact := _find_contact(inbox, id))
+        export = serialize_export(contact := find_contact(inbox, id))
         try:
             return archive_response(contact, export, {"contact.json": JSONRenderer().render(export)})
         except StorageError:
@@ -104,5 +95,5 @@ class EraseView(APIView):
     )
     def post(self, request: Request, inbox: str, id: str) -> Response:
         """Erases them and all that quotes them, for good. Asking again gives 404."""
-        erasure = erase_contact(_find_contact(inbox, id), now=timezone.now(), by=cast(ApiKey, request.auth))
+        erasure = erase_contact(find_contact(inbox, id), now=timezone.now(), by=cast(ApiKey, request.auth))
         return Response(ErasureSerializer(erasure).data)

@@ -8,11 +8,13 @@ from django.db.models import Prefetch, Q
 from django.utils.translation import gettext as _
 
 from conversations.agents.prompt import split_context
+from conversations.contact_details.storage import list_details
 from conversations.groups.memory_search import load_memory
 from conversations.models import (
     Assignment,
     Attempt,
     Contact,
+    ContactDetail,
     Conversation,
     Message,
     ScheduledMessage,
@@ -50,6 +52,7 @@ def export_contact(contact: Contact, *, now: datetime) -> dict[str, Any]:
             "first_seen_at": contact.created_at,
             "no_bot": contact.no_bot,
             "opted_out": contact.opted_out,
+            "details": [_detail(detail) for detail in list_details(contact) if detail.value],
             "changes": [{"at": entry.action_time, "change": entry.get_change_message()} for entry in changes],
         },
         "experiments": [_assignment(one) for one in contact.assignments.select_related("experiment").order_by("pk")],
@@ -75,6 +78,10 @@ class _Censor:
         if isinstance(value, list):
             return [self(item) for item in value]
         return _URL_OR_TOKEN.sub(GAP, self._instructions.redact(value)) if isinstance(value, str) else value
+
+
+def _detail(detail: ContactDetail) -> dict[str, Any]:
+    return {name: getattr(detail, name) for name in ("key", "title", "kind", "value", "source", "saved_at")}
 
 
 def _assignment(assignment: Assignment) -> dict[str, Any]:

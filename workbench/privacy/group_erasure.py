@@ -25,7 +25,8 @@ def remove_speaker(conversation: Conversation, contact: Contact, *, now: datetim
     words = set(texts_of(theirs)) - {message.quoted_text for message in theirs}  # A quote is someone else's.
     speakers = conversation.speakers.filter(contact=contact)
     called = {name for speaker in speakers for name in names_of(speaker)}
-    names = [contact.name, *contact.all_ids, *called, *identifiers_in(words)]
+    details = {text for detail in contact.details.all() for text in (detail.value, detail.shown_value)}
+    names = [contact.name, *contact.all_ids, *called, *details, *identifiers_in(words)]
     words |= misattributed_quotes(conversation, called)
     personal = Redactor(words | called, names)  # A very short name counts only as a whole value.
     since = min([contact.created_at, *(message.created_at for message in theirs)])

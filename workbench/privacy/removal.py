@@ -11,7 +11,8 @@ from django.db.models import Exists, Model, OuterRef, QuerySet
 from conversations.attachments.kinds import without_files
 from conversations.channels.parts import join_wording
 from conversations.groups.memory_format import truncate_quote
-from conversations.models import Attempt, Conversation, Delivery, Message, ToolCall, Turn
+from conversations.models import Attempt, ContactDetail, Conversation, Delivery, Message, ToolCall, Turn
+from scenarios.tools.definitions import SAVE_DETAILS
 from workbench.models.proposal import Proposal
 from workbench.privacy.redaction import Redactor, strings_in
 from workbench.privacy.replays import remove_replays
@@ -28,6 +29,7 @@ class RemovedPart:
     last_call_at: datetime | None
     label_names: set[str]
     quoting_ids: list[int]  # The messages that stay, and have lost their quote.
+    has_details: bool  # Every later prompt may repeat those, however long after.
 
     def is_origin_of(self, source: dict[str, Any]) -> bool:
         ids = self.call_ids if source["origin"] == "tool" else self.message_ids
@@ -69,9 +71,11 @@ def remove_part(
     attempts = Attempt.objects.filter(turn__in=turn_ids)
     calls = list(ToolCall.objects.filter(attempt__turn__in=turn_ids))
     quoting = conversation.messages.filter(reply_to__in=message_ids).exclude(pk__in=message_ids)
+    details = list(ContactDetail.objects.filter(message__in=message_ids).values_list("value", flat=True))
     removed = RemovedPart(
         texts=[
             *texts_of(messages),
+            *details,
             *attempts.values_list("reply_text", flat=True),
             *quoting.values_list("quoted_text", flat=True),
             *(text for call in calls for text in _data_of(call)),
@@ -81,6 +85,7 @@ def remove_part(
         last_call_at=max((call.started_at for call in calls), default=None),
         label_names=_labels_added(calls),
         quoting_ids=list(quoting.values_list("pk", flat=True)),
+        has_details=bool(details) or any(call.tool == SAVE_DETAILS for call in calls),
     )
     blank_alarms(conversation, attempts, Delivery.objects.filter(message__in=message_ids), now)
     remove_replays(conversation, now=now)

@@ -15,6 +15,7 @@ from conversations.groups.memory_format import rewrite_stored_memories
 from conversations.models import (
     Attempt,
     Contact,
+    ContactDetail,
     Conversation,
     Delivery,
     Finding,
@@ -112,6 +113,7 @@ def apply_retention(inbox: Inbox, *, now: datetime) -> datetime:
         inbox.conversations.aggregate(first=Min("created_at"))["first"],
         inbox.rehearsals.aggregate(first=Min("said_at"))["first"],
         inbox.contacts.filter(no_bot=False, opted_out=False).aggregate(first=Min("created_at"))["first"],
+        _details_of_silent_contacts(inbox).aggregate(first=Min("saved_at"))["first"],
     ]
     return max(min(filter(None, [*starts, now])) + period, now + MIN_INTERVAL)
 
@@ -133,6 +135,8 @@ def _batches(inbox: Inbox, cutoff: datetime, now: datetime) -> Iterator[None]:
     while _remove_finished_scheduled(inbox, cutoff):
         yield
     while _remove_idle_contacts(inbox, cutoff):
+        yield
+    while _remove_old_details(inbox, cutoff):
         yield
     with write_transaction():
         Proposal.objects.filter(inbox=inbox, created_at__lt=cutoff).delete()
@@ -223,7 +227,7 @@ def _needed_since(conversation: Conversation) -> datetime | None:
 def _attempts_that_may_quote(conversation: Conversation, removed: RemovedPart) -> QuerySet[Attempt]:
     """Those whose prompt may repeat it: as history, as a recent tool result, or as a message's quote."""
     attempts = Attempt.objects.filter(turn__conversation=conversation)
-    if conversation.is_group:  # Its memory reaches back any distance.
+    if conversation.is_group or removed.has_details:  # Its memory, and they, reach back any distance.
         return attempts
     inbox = conversation.inbox
     remembered = max(inbox.agent.history_messages, _FEWEST_REMEMBERED)
@@ -241,6 +245,20 @@ def _remove_finished_scheduled(inbox: Inbox, cutoff: datetime) -> bool:
     if found := list(inbox.scheduled_messages.filter(finished_at__lt=cutoff).values_list("pk", flat=True)[:BATCH_SIZE]):
         with write_transaction():
             ScheduledMessage.objects.filter(pk__in=found).delete()
+    return bool(found)
+
+
+def _details_of_silent_contacts(inbox: Inbox) -> QuerySet[ContactDetail]:
+    """What staff entered for a contact who has no message left. What a customer gave goes with its message."""
+    entered = ContactDetail.objects.filter(contact__inbox=inbox, message=None)
+    return entered.exclude(Exists(Message.objects.filter(sender=OuterRef("contact"))))
+
+
+def _remove_old_details(inbox: Inbox, cutoff: datetime) -> bool:
+    old = _details_of_silent_contacts(inbox).filter(saved_at__lt=cutoff)
+    if found := list(old.values_list("pk", flat=True)[:BATCH_SIZE]):
+        with write_transaction():
+            old.filter(pk__in=found).delete()
     return bool(found)
 
 

@@ -9,7 +9,15 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.workbench.configuration.commands import SECRET, bakery, dump, empty_the_installation, load, writes_of
+from tests.workbench.configuration.commands import (
+    SECRET,
+    bakery,
+    dump,
+    empty_the_installation,
+    load,
+    refusal,
+    writes_of,
+)
 from workbench.configuration.groups import regroup
 from workbench.configuration.sections import SECTIONS
 from workbench.models.alert import AlertRecipient
@@ -95,6 +103,7 @@ def test_every_key_round_trips(db):
     file["scenarios"][0] |= {"follow_up_minutes": 30, "follow_up_text": "Vamos?"}
     file["inboxes"][0] |= {"sending_hours": "09:00-18:00", "reminder_template": "lembrete"}
     file["inboxes"][0] |= {"daily_token_budget": 50_000}
+    file["inboxes"][0] |= {"contact_fields": [{"key": "cpf", "title": "CPF", "kind": "cpf"}]}
     file["inboxes"][0] |= {
         f"{name}_minutes": 5 for name in ("sticky", "max_age", "overdue", "resolve_after", "evidence")
     }
@@ -166,3 +175,16 @@ def test_the_real_commands_on_an_empty_data_folder(installation):
     missing = installation.run("load", "nowhere.yaml", check=False)
     assert missing.returncode == 1
     assert missing.stderr == "CommandError: Cannot read nowhere.yaml: No such file or directory.\n"
+
+
+@pytest.mark.django_db
+@pytest.mark.one_database
+def test_contact_fields_round_trip_and_bad_ones_are_named():
+    file, field = bakery(), {"key": "born", "title": "Data: nascimento", "kind": "date"}
+    for bad, problem in (({"kind": "age"}, "Expected one of"), ({"key": "Born!"}, "cannot be a key")):
+        file["inboxes"][0]["contact_fields"] = [field | bad]
+        assert problem in str(refusal(file))
+    file["inboxes"][0]["contact_fields"] = [field]
+    load(file)
+    assert_round_trips()
+    assert yaml.safe_load(dump())["inboxes"][0]["contact_fields"] == [field]

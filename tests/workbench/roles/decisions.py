@@ -120,6 +120,7 @@ PAGES = {
     "workbench:sign-in-policy": UNLIMITED,
     "workbench:two-step": EVERYONE,
     "workbench:two-step-enrol": EVERYONE,
+    "workbench:contact-details": (EVERYONE, Contact),
     "workbench:draft-progress": EDITORS,
     "workbench:draft-starter": EDITORS,
     "workbench:draft-write": EDITORS,

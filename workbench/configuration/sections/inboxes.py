@@ -5,20 +5,33 @@ from functools import cached_property
 from typing import Any
 
 from conversations.channels import CHANNELS
+from conversations.contact_details.kinds import KINDS
 from conversations.models import Inbox
 from scenarios.models import CustomTool, Scenario
-from workbench.configuration.keys import Key, Values, field_key
+from workbench.configuration.keys import Key, Values, choice_parser, field_key, parse_list, parse_mapping, parse_text
 from workbench.configuration.parser import is_null
 from workbench.configuration.problems import Place
 from workbench.configuration.sections.base import Section
 
 _LOAD = "roteiro load"
 _TOOL_KEYS = ("tools", "mcp_servers")
+_CONTACT_FIELD_KEYS = {
+    "key": Key(parse_text, is_required=True),  # Made from the title, it would change when that is reworded.
+    "title": Key(parse_text, is_required=True),
+    "kind": Key(choice_parser(list(KINDS)), is_required=True),
+}
+
+
+def _parse_contact_fields(raw: Any, place: Place) -> list[Values]:
+    items = enumerate(parse_list(raw, place))
+    fields = [parse_mapping(item, _CONTACT_FIELD_KEYS, place.item(index)) for index, item in items]
+    return [field for field in fields if field.keys() == _CONTACT_FIELD_KEYS.keys()]  # The rest have been reported.
 
 
 class Inboxes(Section[Inbox]):
     name = "inboxes"
     model = Inbox
+    own_field_keys = {"contact_fields": Key(_parse_contact_fields, [], item_keys=_CONTACT_FIELD_KEYS)}
 
     @property
     def groups(self) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from conversations.models import Attempt, ToolCall
 from conversations.tools.gateway import NOT_ALLOWED, NOT_ASKED, OVER_LIMIT
 from scenarios.models import Article, Table
-from scenarios.tools.definitions import PART_TOOLS, SEND_FILE, SEND_LOCATION
+from scenarios.tools.definitions import PART_TOOLS, SAVE_DETAILS, SEND_FILE, SEND_LOCATION
 
 _LONGEST_UNFOLDED = 700
 _BUILT_IN = ("faq_lookup", "table_lookup", "handoff", "add_label", "web_search", *PART_TOOLS)
@@ -61,6 +61,7 @@ _ABOUT_THE_WEB = _(
 )
 _ATTACHED = _("It was added to the reply, to leave only if the reply does.")
 _NOT_FOUND = _("This inbox's knowledge has nothing with that title, or the reply had too many already.")
+_DETAIL_REFUSED = _("A detail was not saved: it was not valid, the customer had not written it, or staff had set it.")
 _OTHER_PROBLEM = _("The tool did not work.")
 
 
@@ -101,10 +102,16 @@ class ShownCall:
     def problem(self) -> str:
         if self.row.tool in (SEND_FILE, SEND_LOCATION) and self.row.status == ToolCall.Status.FAILED:
             return str(_NOT_FOUND)
+        if self.row.tool == SAVE_DETAILS and self.row.status == ToolCall.Status.FAILED:
+            return str(_DETAIL_REFUSED)
         return str(_PROBLEMS.get(self.row.error_code, _OTHER_PROBLEM)) if self.row.error_code else ""
 
     def _in_words(self, value: Any) -> Any:
         """Only our own tools' outer fields: the names further in are staff's."""
+        if self.row.tool == SAVE_DETAILS and isinstance(value, dict):
+            titles = {field["key"]: field["title"] for field in self.row.conversation.inbox.contact_fields}
+            given = value["saved"] if isinstance(value.get("saved"), dict) else value
+            return {titles.get(key, key): item for key, item in given.items()}
         if self.row.tool not in _BUILT_IN:
             return value
         if isinstance(value, list):
