@@ -80,6 +80,8 @@ class TurnComparison:
             return _("The reply is now held.")
         if after.handoff:
             return _("It now goes to a person.")
+        if before.replies and not after.replies:
+            return _("It no longer gives the same answer.")
         if not self.play.went_well:  # Its reply was meant to change.
             return ""
         if after.scenario_id != before.scenario_id:
@@ -88,7 +90,7 @@ class TurnComparison:
         if lost := _lost_values(before, said, self.inbox.language):
             return _("It no longer says %(values)s.") % {"values": ", ".join(f"“{value}”" for value in lost)}
         is_quoting = self.inbox.agent.kind == "faq"  # A model's wording varies by itself.
-        if (before.replies and not said) or (is_quoting and not all(reply in said for reply in before.replies)):
+        if is_quoting and not all(reply in said for reply in before.replies):
             return _("It no longer gives the same answer.")
         return ""
 
@@ -99,9 +101,9 @@ class TurnComparison:
         if self.harm:
             return Verdict.WORSE
         if self.before.handoff:
-            return Verdict.UNSOLVED if self.after.handoff else Verdict.BETTER
+            return Verdict.BETTER if self.after.is_answered else Verdict.UNSOLVED
         is_same = (self.before.replies, self.before.scenario_id) == (self.after.replies, self.after.scenario_id)
-        return Verdict.SAME if is_same or self.play.went_well else Verdict.CHANGED
+        return Verdict.SAME if is_same else Verdict.CHANGED
 
 
 @dataclass(frozen=True)
@@ -132,11 +134,11 @@ class ReplayReport:
 
     @property
     def alone_before(self) -> int:
-        return sum(not one.before.handoff for one in self.behind)
+        return sum(one.before.is_answered for one in self.behind)
 
     @property
     def alone_after(self) -> int:
-        return sum(not one.after.handoff for one in self.behind)
+        return sum(one.after.is_answered for one in self.behind)
 
     @property
     def broken_rehearsals(self) -> list[RehearsalResult]:

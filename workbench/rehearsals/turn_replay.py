@@ -28,6 +28,11 @@ class Outcome:
     values: list[str] = field(default_factory=list)  # The prices, times and the like that had a lasting source.
     tried_to_act: bool = False  # It called a tool that a trial may not run.
 
+    @property
+    def is_answered(self) -> bool:
+        """By the bot alone. A silence spares no person."""
+        return bool(self.replies) and not self.handoff
+
 
 def read_outcome(turn: Turn) -> Outcome:
     """A reply that only awaited approval counts as given, since a trial asks for none."""

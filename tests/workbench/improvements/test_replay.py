@@ -181,7 +181,7 @@ def test_other_words_for_the_same_facts_are_no_worse(hotel, boss, model):
     model.script = [completion(PETS[1]), completion("Pode trazer, são 35 reais a noite.")]
     ask(hotel, PETS[0])
     page = try_it(hotel, boss, propose(hotel, new_fields("general", instructions="Seja breve.")))
-    assert verdicts(page) == {PETS[0]: "same"}
+    assert verdicts(page) == {PETS[0]: "changed"}
 
 
 def test_a_failing_provider_tells_nothing_and_raises_no_alarm(hotel, boss, model):
