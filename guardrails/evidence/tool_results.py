@@ -149,6 +149,8 @@ class _Walk:
         currency_keys = words_of_all_languages("fields.currency").intersection(record)
         currency = str(record[min(currency_keys)]) if currency_keys else label.currency
         table: list[Row] | None = [] if _is_keyed_table(record) else None
+        if "question" in record:  # An answer is read after its question, and PostgreSQL stores shorter keys first.
+            record = {"question": record["question"], **record}
         for key, value in record.items():
             name = str(key)
             field_row = row if table is None else _add_row(table, value if isinstance(value, dict) else {}, row, name)

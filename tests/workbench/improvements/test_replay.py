@@ -153,7 +153,7 @@ def test_an_edit_makes_the_result_stale_and_an_earlier_fix_is_not_credited(hotel
     accept(boss, proposal, seen=seen, anyway="on")
     accept(boss, proposal)
     assert not is_published()
-    hotel.inbox.knowledge.get().articles.create(question="Vocês aceitam cachorro?", answer="Aceitamos cachorro.")
+    hotel.inbox.knowledge.get().articles.create(question="Vocês aceitam cachorro?", answer="Aceitamos.")
     assert "1 of 1. Before: 1." in try_it(hotel, boss, proposal).words
 
 
