@@ -34,4 +34,4 @@ class AccountEvent(StrEnum):
 def record_event(user: User, event: AccountEvent, *, by: User | None = None) -> None:
     """An entry needs an author, so one that has none is put in the person's own name."""
     with autocommit_writes():
-        LogEntry.objects.log_actions((by or user).pk, [user], CHANGE, event.value)  # type: ignore[arg-type]
+        LogEntry.objects.log_actions((by or user).pk, [user], CHANGE, event.value)

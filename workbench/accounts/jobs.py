@@ -36,9 +36,10 @@ def request_link(typed: str, *, address: str | None, now: datetime) -> None:
     count_attempt([Limit(name, 3, HOUR), Limit(name, 10, DAY), *shared], now=now)
     named = User.objects.filter(Q(username__iexact=typed) | Q(email__iexact=typed), is_active=True, is_staff=True)
     users: list[User | None] = [*named.exclude(email="")]
+    language = translation.get_language() or ""
     with write_transaction():
         for user in users or [None]:
-            request = LinkRequest.objects.create(user=user, language=translation.get_language(), asked_at=now)
+            request = LinkRequest.objects.create(user=user, language=language, asked_at=now)
             schedule(_JOB, request.pk, at=now)
 
 

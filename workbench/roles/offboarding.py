@@ -28,7 +28,7 @@ def end_sessions(user: User, *, keep: HttpRequest | None = None) -> None:
     session_key, device = (keep.session.session_key, current_device(keep)) if keep else (None, None)
     theirs = [row.pk for row in Session.objects.all() if row.get_decoded().get(SESSION_KEY) == str(user.pk)]
     Session.objects.filter(pk__in=theirs).exclude(pk=session_key).delete()
-    user.push_devices.exclude(pk=device.pk if device else None).delete()
+    user.push_devices.exclude(pk=device.pk if device else 0).delete()
 
 
 def requeue_conversations(user: User, *, now: datetime) -> int:
