@@ -253,7 +253,10 @@ def _is_plain_title(before: Item | Title | None, line: Passage, after: Passage |
         is_set_apart = line.starts_paragraph and not getattr(after, "starts_paragraph", False)
         if not is_set_apart:  # The last of a list with no bullets.
             return False
-    if isinstance(after, Grid) or after.marker:
+    if isinstance(after, Grid):
+        return True
+    is_one_list = line.marker and after.marker.strip()[:1].isalnum()  # Numbered at two depths.
+    if after.marker and not is_one_list:
         return True
     return len(after.text) > 60 or after.text.endswith((".", "!")) or any(map(str.isdigit, after.text))
 

@@ -15,8 +15,8 @@ from plumbing.documents.passages import PRICE
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 LABEL = "data-roteiro-label"  # Put on a panel: the text of whatever opens it.
 
-_NEVER_TEXT = ("head", "title", "script", "style", "noscript", "template", "svg", "iframe", "object", "video", "audio")
-_NEVER_TEXT += ("canvas", "select", "textarea", "datalist", "nav", "del", "s", "strike")
+_EMBEDDED = ("svg", "iframe", "object", "video", "audio", "canvas", "select", "textarea", "datalist")
+_NEVER_TEXT = (*_EMBEDDED, "head", "title", "script", "style", "noscript", "template", "nav", "del", "s", "strike")
 _NEVER_CLASSES = re.compile(
     r"(?:^| )(?:sr-only|visually-?hidden|screen-reader-text|skip-link|swiper-slide-duplicate|slick-cloned"
     r"|elementor-hidden-desktop|elementor-tab-mobile-title|material-(?:icons|symbols)\S*"
