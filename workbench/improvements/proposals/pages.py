@@ -118,7 +118,7 @@ def discard(request: HttpRequest, pk: int) -> HttpResponse:
 def ask_again(request: Any, pk: int) -> HttpResponse:
     old = _get_editable(request, pk)
     if not (old.wish or old.cause_key):
-        raise Http404
+        return redirect(old)
     wanted: dict[str, Any] = {"wish": old.wish, "scenario": old.scenario} if old.wish else {"cause_key": old.cause_key}
     return redirect(request_proposal(old.inbox, **wanted, by=request.user, now=timezone.now()))
 
