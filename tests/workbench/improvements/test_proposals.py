@@ -13,6 +13,7 @@ from scenarios.models import Article, Scenario
 from tests.support.peers import Answer, completion
 from tests.workbench.triggers.conftest import model  # noqa: F401
 from workbench.improvements.cases import Case, Cause, CauseKind
+from workbench.improvements.causes import find_causes
 from workbench.improvements.changes import Change, OutOfDate, fit_fields
 from workbench.improvements.proposals import jobs, pages
 from workbench.models.proposal import Proposal
@@ -40,7 +41,6 @@ def propose(hotel, boss, model, monkeypatch):  # noqa: F811
         for asked, staff_said in exchanges:
             chat = hotel.chat()
             chat.say(asked)
-            chat.staff_says(staff_said)
             cases.append(Case(chat.row.pk, chat.row.turns.get().pk, timezone.now(), asked, bot_said, staff_said))
         cause = Cause("key", kind, "Cachorros", hotel.inbox, tuple(cases), Scenario.objects.get(slug="general"))
         for module in (jobs, pages):
@@ -95,6 +95,29 @@ def test_one_call_makes_an_article_of_staffs_sentences_and_nothing_goes_live(pro
     assert (notes_of(page), len(model.requests), len(page.context["proposal"].turn_ids)) == ({}, 1, 2)
     assert "A equipe já responde isso." in page.text
     assert not Article.objects.filter(answer__contains="cachorros").exists()
+
+
+def test_from_a_hand_off_to_an_answer_for_a_fresh_wording(hotel, boss, model):  # noqa: F811
+    hotel.configure_agent(kind="faq")
+    for asked, staff_said in DOGS:
+        chat = hotel.chat()
+        chat.say(asked)
+        chat.staff_says(staff_said)
+    (cause,) = find_causes(hotel.inbox, since=timezone.now() - timedelta(days=1), now=timezone.now())
+    assert "Asking the model costs about" in boss.get(reverse("workbench:cause", args=[hotel.inbox.pk, cause.key])).text
+    assert model.requests == []
+    written = {"answer": [1], "question": "Aceitam cachorro?", "phrasings": ["Posso ir com meu vira-lata?"]}
+    model.script = [completion(json.dumps(written))]
+    boss.post(reverse("workbench:proposal-new", args=[hotel.inbox.pk]), {"cause": cause.key})
+    hotel.wait()
+    proposal = Proposal.objects.get()
+    digest = boss.get(reverse("workbench:replay", args=[proposal.pk])).context["target"].digest
+    boss.post(
+        reverse("workbench:accept-proposal", args=[proposal.pk]), {"way": "publish", "digest": digest, "anyway": ""}
+    )
+    chat = hotel.chat()
+    chat.say("meu vira-lata pode ir junto?")
+    assert chat.heard() == [proposal.change.article.answer]
 
 
 def test_with_no_model_staffs_answer_is_the_proposal(propose, model):  # noqa: F811

@@ -53,7 +53,10 @@ class ProposalForm(PersonalDetailsForm):
 
     def _edit_article(self, typed: dict[str, Any]) -> Change:
         assert self.change.article is not None
-        tidied = {"question": " ".join(typed["question"].split()), "phrasings": tuple(typed["phrasings"])}
+        tidied: dict[str, Any] = {
+            "question": " ".join(typed["question"].split()),
+            "phrasings": tuple(typed["phrasings"]),
+        }
         return replace(self.change, article=replace(self.change.article, **typed | tidied))
 
     def _edit_scenario(self, typed: dict[str, Any]) -> Change:
