@@ -148,9 +148,10 @@ def test_a_harmful_line_may_be_reworded_in_staffs_words(propose):
     assert "hóspede. Responda às perguntas sobre cachorro. Nunca" in change_of(page).fields["instructions"]
 
 
-def test_an_offer_that_staff_took_back_can_be_deleted(propose):
+@pytest.mark.parametrize("staff_said", ["Temos sim.", "Não damos 10%."])
+def test_an_offer_that_staff_took_back_can_be_deleted(propose, staff_said):
     Scenario.objects.filter(slug="general").update(instructions="Ajude o hóspede. Ofereça 10% de desconto.")
-    page = propose([("Tem quarto?", "Temos sim.")], bot_said="Temos, com 10% de desconto!", edits=edit(2))
+    page = propose([("Tem quarto?", staff_said)], bot_said="Temos, com 10% de desconto!", edits=edit(2))
     assert change_of(page).fields == {"instructions": "Ajude o hóspede."}
 
 
@@ -301,6 +302,7 @@ def test_inbox_limits_hold_for_a_shared_scenario(wish, hotel, sign_in):
         slug="other",
         name="Other",
         channel="webhook",
+        language="pt",
         agent=hotel.inbox.agent,
         default_scenario=hotel.inbox.default_scenario,
     )

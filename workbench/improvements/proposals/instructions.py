@@ -11,7 +11,7 @@ from workbench.drafting.verification import numbers_in, verify_instructions
 from workbench.drafting.wording import has_negation, stated_roots, subject_roots, term_roots
 from workbench.improvements.proposals.material import Material
 from workbench.improvements.proposals.notes import Note, NoteKind
-from workbench.improvements.proposals.staff_answers import find_doubts
+from workbench.improvements.proposals.staff_answers import StaffAnswer, find_doubts
 
 _MOST_EDITS_FOR_A_CAUSE = 3
 _MOST_EDITS_FOR_A_WISH = 8
@@ -61,14 +61,15 @@ def _is_about_the_cause(sentence: str, material: Material) -> bool:
     )
     if has_negation(sentence, language):
         return any(count > 1 or raised[root] for root, count in answered.items())
-    is_an_offer_taken_back = any(
-        answer.case.staff_said
-        and (_terms(sentence, language) & _terms(answer.case.bot_said, language)) - _terms(answer.text, language)
-        for answer in answers
-    )
-    return (
-        bool(answered) or is_an_offer_taken_back or any(count > max(len(answers) / 2, 1) for count in raised.values())
-    )
+    is_widely_raised = any(count > max(len(answers) / 2, 1) for count in raised.values())
+    return bool(answered) or is_widely_raised or any(_takes_back(answer, sentence, language) for answer in answers)
+
+
+def _takes_back(answer: StaffAnswer, sentence: str, language: str) -> bool:
+    """Whether the bot made an offer that the sentence has, and staff answered without it or denied it."""
+    offered = _terms(sentence, language) & _terms(answer.case.bot_said, language)
+    affirmed = " ".join(one for one in answer.sentences if not has_negation(one, language))
+    return bool(answer.case.staff_said and offered - _terms(affirmed, language))
 
 
 def _terms(text: str, language: str) -> set[str]:

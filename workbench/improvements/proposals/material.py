@@ -48,7 +48,8 @@ class Material:
     @cached_property
     def customer_questions(self) -> list[str]:
         """One for each answer, without personal details. No model is shown these."""
-        asked = (" ".join(questions_in(answer.case.asked, self.language)) for answer in self.answers)
+        cases = (answer.case for answer in self.answers)
+        asked = (case.question or " ".join(questions_in(case.asked, self.language)) for case in cases)
         return [self.personal.removed_from(question) for question in asked]
 
 
@@ -61,7 +62,7 @@ def material_for_cause(cause: Cause, *, now: datetime) -> Material:
     personal = PersonalDetails(inbox, [case.conversation_id for case in cases])
     answers = tuple(read_staff_answer(case, personal, inbox.language) for case in cases)
     scenario_id = cause.scenario.pk if cause.scenario else _usual_scenario_id([case.turn_id for case in cases])
-    articles = similar_articles(inbox, cases[0].asked, answers[0].text, now=now) if cases else []
+    articles = similar_articles(inbox, cases[0].question or cases[0].asked, answers[0].text, now=now) if cases else []
     scenario = inbox.all_scenarios().filter(pk=scenario_id or 0).first()
     return Material(inbox, scenario, personal, cause=cause, answers=answers, articles=tuple(articles))
 

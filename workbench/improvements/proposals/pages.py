@@ -207,6 +207,8 @@ def _is_shared(proposal: Proposal) -> bool:
 def _origin_url(proposal: Proposal) -> str:
     if proposal.wish:
         return reverse("admin:scenarios_scenario_change", args=[proposal.scenario_id])
+    if proposal.cause_key and proposal.state != State.ACCEPTED:
+        return reverse("workbench:cause", args=[proposal.inbox_id, proposal.cause_key])
     return f"{reverse('workbench:improvements')}?inbox={proposal.inbox_id}"
 
 
