@@ -53,8 +53,8 @@ class Allowance:
 
 
 def reserve_for_agent(inbox: Inbox, agent: Agent, briefing: Briefing, *, now: datetime) -> Allowance:
-    """Raises `OverBudget`. Trials are left out, so that a flood cannot stop staff, nor rehearsals customers."""
-    if briefing.is_trial or inbox.token_budget is None:
+    """Raises `OverBudget`."""
+    if inbox.token_budget is None:
         return Allowance()
     lines = [*briefing.history, *briefing.messages, *briefing.events]
     content = [

@@ -14,6 +14,7 @@ class WorkbenchConfig(AppConfig):
         from scenarios.under_test import EXPERIMENT_FINDERS
         from workbench.accounts import jobs as account_jobs
         from workbench.alerts import jobs as alert_jobs
+        from workbench.desk.suggestions import jobs as suggestion_jobs
         from workbench.drafting import jobs as drafting_jobs
         from workbench.experiments import jobs as experiment_jobs
         from workbench.experiments.under_test import open_experiments, scenario_ids_testing_tool
@@ -27,6 +28,7 @@ class WorkbenchConfig(AppConfig):
         for jobs in (alert_jobs, drafting_jobs, experiment_jobs, privacy_jobs, rehearsal_jobs, trigger_jobs):
             jobs.register_jobs()
         push_jobs.register_jobs()
+        suggestion_jobs.register_jobs()
         proposal_jobs.register_jobs()
         account_jobs.register_jobs()
         ALARM_SUBJECTS.register(Alarm.Kind.ALERTS, self.get_model("AlertRecipient"))

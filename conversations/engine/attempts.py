@@ -49,7 +49,7 @@ def _run_agent(lease: Lease, attempt: Attempt, agent: Agent) -> None:
     kind = AGENT_KINDS[agent.kind]
     try:
         allowance = Allowance()
-        if kind.uses_a_model:
+        if kind.uses_a_model and context.conversation.spends_budget:
             allowance = reserve_for_agent(context.inbox, agent, briefing, now=timezone.now())
         with translation.override(context.inbox.locale):
             reply = kind.run(agent, briefing, AttemptRuntime(attempt, allowance))

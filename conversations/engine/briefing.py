@@ -96,6 +96,11 @@ def _about_the_name(context: TurnContext) -> list[str]:
 def _news(context: TurnContext) -> list[str]:
     """What only the server can vouch for."""
     sections = []
+    if context.conversation.is_suggestion:
+        sections.append(
+            "A member of staff has this conversation, and will send your reply as their own. Answer the customer's "
+            "question. Do not introduce yourself or offer to call a person. Hand off only if you cannot answer."
+        )
     if context.conversation.is_back_from_staff:
         sections.append(
             "Staff had this conversation and have given it back to you. Say briefly that you, the virtual assistant, "

@@ -76,5 +76,5 @@ def _record_usage(attempt: Attempt, context: TurnContext, sent: Messages, provid
             check_tokens=F("check_tokens") + usage.input_tokens + usage.output_tokens,
             **{name: F(name) + count for name, count in vars(usage).items()},
         )
-        if not context.conversation.is_trial:
+        if context.conversation.spends_budget:
             charge(context.inbox, usage, sent, now=timezone.now())

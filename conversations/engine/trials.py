@@ -1,4 +1,4 @@
-"""Conversations that staff play, in the playground, in rehearsals and in replays."""
+"""Conversations that staff play, in the playground, in rehearsals and in replays, and those that suggest a reply."""
 
 import uuid
 from contextlib import suppress
@@ -28,6 +28,7 @@ def start_trial(
     skips_routing: bool = False,
     may_change_things: bool = False,
     article: dict[str, Any] | None = None,
+    is_suggestion: bool = False,
     raises_alarms: bool = True,
     customer_name: str = "",
     by: User | None = None,
@@ -44,6 +45,7 @@ def start_trial(
             skips_routing=skips_routing,
             may_change_things=may_change_things,
             article=article,
+            is_suggestion=is_suggestion,
             raises_alarms=raises_alarms,
             by=by,
         )

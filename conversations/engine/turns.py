@@ -106,7 +106,7 @@ def _reason_for_a_person(conversation: Conversation, batch: list[Message], now: 
         if message.role == Message.Role.CUSTOMER
         and not (conversation.is_back_from_staff and message.created_at < conversation.state_since)
     )
-    if asks_for_person(new_words, conversation.inbox.language):
+    if asks_for_person(new_words, conversation.inbox.language) and not conversation.is_suggestion:
         return TriageReason.CUSTOMER_ASKED
     if conversation.mode == Inbox.Mode.PAUSED:
         return TriageReason.PAUSED

@@ -195,6 +195,15 @@ class Conversation(models.Model):
     def raises_alarms(self) -> bool:
         return not self.is_trial or Trial.objects.filter(pk=self.pk, raises_alarms=True).exists()
 
+    @property
+    def is_suggestion(self) -> bool:
+        return self.is_trial and self.trial.is_suggestion
+
+    @property
+    def spends_budget(self) -> bool:
+        """Other trials are left out, so that a flood cannot stop staff's tests, nor rehearsals customers."""
+        return not self.is_trial or self.is_suggestion
+
     def is_overdue(self, now: datetime) -> bool:
         return self.waiting_since is not None and self.waiting_since <= self.inbox.overdue_before(now)
 
@@ -230,6 +239,7 @@ class Trial(models.Model):
     skips_routing = models.BooleanField(default=False)  # The draft answers whatever is said.
     may_change_things = models.BooleanField(default=False)
     article = models.JSONField(null=True)  # An `Entry` as JSON, which is in this trial's knowledge, and in no other.
+    is_suggestion = models.BooleanField(default=False, db_default=False)  # It drafts a reply for staff to send.
     raises_alarms = models.BooleanField(default=True, db_default=True)
     by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
 

@@ -17,20 +17,26 @@ _SPACES = re.compile(" {2,}")
 
 
 def asks_for_person(text: str, language: str) -> bool:
+    return text_beside_request(text, language) is not None
+
+
+def text_beside_request(text: str, language: str) -> str | None:
+    """What the text says apart from its request for a person, folded. None if it has no such request."""
     message = Text(text, get_language(language))
     is_short = len(text.split()) <= TOO_SHORT_TO_TELL
     tables = all_languages().values() if is_short else {message.language, message.expected_language}
-    return any(_has_request(_normalize_spelling(message, table), table) for table in tables)
+    found = (_without_request(_normalize_spelling(message, table), table) for table in tables)
+    return min((rest for rest in found if rest is not None), key=len, default=None)
 
 
-def _has_request(message: Text, language: Language) -> bool:
+def _without_request(message: Text, language: Language) -> str | None:
     for request in find_phrases(language, "handoff_request.phrases", message.folded):
         start, end = request.span()
         clause_start = min(message.clause_at(start)[0], start)
         is_withdrawn = language.leading("handoff_request.not_after").search(message.folded, clause_start, start)
         if not is_withdrawn and not language.trailing("handoff_request.not_before").match(message.folded, end):
-            return True
-    return False
+            return f"{message.folded[:start]} {message.folded[end:]}"
+    return None
 
 
 def _normalize_spelling(message: Text, language: Language) -> Text:

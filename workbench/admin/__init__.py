@@ -2,7 +2,7 @@
 
 from workbench.alerts import admin as alerts
 from workbench.desk import admin as desk
-from workbench.desk import labels
+from workbench.desk import labels, saved_replies
 from workbench.experiments import admin as experiments
 from workbench.policies import admin as policies
 from workbench.providers import admin as providers
@@ -19,6 +19,7 @@ __all__ = [
     "providers",
     "rehearsals",
     "role_admin",
+    "saved_replies",
     "scenario_editor",
     "user_admin",
 ]

@@ -22,6 +22,7 @@ from workbench.experiments.status import stopped_count
 from workbench.improvements.suggested_answers import answers_to_review
 from workbench.models.alert import AlertRecipient
 from workbench.models.rehearsal import Rehearsal
+from workbench.models.saved_reply import SavedReply
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,11 @@ _EDITOR_PAGES = ("workbench:playground", "workbench:publish", "workbench:suggest
 CONVERSATIONS = Section(
     _("Conversations"), "forum", (list_tab(models.Conversation, pages=_CHAT_PAGES, query="?waiting=yes"),)
 )
-_CONTACTS = (list_tab(models.Contact, pages=("workbench:export-contact",)), list_tab(models.Label))
+_CONTACTS = (
+    list_tab(models.Contact, pages=("workbench:export-contact",)),
+    list_tab(models.Label),
+    list_tab(SavedReply),
+)
 _SWITCH = (Tab(_("Switch the bot on or off"), "workbench:modes", lambda request: may_hold_back(request.user)),)
 _KNOWLEDGE = (
     list_tab(content.Article),

@@ -29,9 +29,12 @@ from plumbing.text import storable
 from workbench.desk import transcript, uploads
 from workbench.desk.attachments import serve_attachment
 from workbench.desk.badges import state_and_reason, wait
+from workbench.desk.handoff_summary import summarize_handoff
 from workbench.desk.queue import WAITING, conversations_of, queue_url
+from workbench.desk.saved_replies import list_saved_replies, save_typed_reply
 from workbench.desk.speakers import latest_speakers_context, speakers_context
 from workbench.desk.staff_actions import STAFF_ACTIONS, ActionRefused, attendants_of, id_or_zero
+from workbench.desk.suggestions.views import show_suggestion, suggest_reply
 from workbench.desk.why.page import explain_turn
 from workbench.scheduled.actions import SCHEDULED_ACTIONS
 from workbench.scheduled.panel import panel_context
@@ -48,11 +51,21 @@ class ChatPage(BaseAdmin):
             return self.admin_site.admin_view(require_safe(view))
 
         upload = limit_request_size(settings.MAX_UPLOAD_REQUEST_BYTES)(
-            self.admin_site.admin_view(require_POST(self._attaching_view(uploads.upload_file)))
+            self.admin_site.admin_view(require_POST(self._composer_view(uploads.upload_file)))
         )
-        preview = read_only(self._attaching_view(uploads.preview_file))
-        knowledge_files = read_only(self._attaching_view(uploads.list_knowledge_files))
+        preview = read_only(self._composer_view(uploads.preview_file))
+        knowledge_files = read_only(self._composer_view(uploads.list_knowledge_files))
+        reply_aids = {
+            "saved_replies": require_safe(self._composer_view(list_saved_replies)),
+            "save_reply": require_POST(self._composer_view(save_typed_reply)),
+            "suggest": require_POST(self._composer_view(suggest_reply)),
+            "suggestion": require_safe(self._composer_view(show_suggestion)),
+        }
         return [
+            *(
+                path(f"<int:pk>/{name}/", self.admin_site.admin_view(view), name=f"conversations_conversation_{name}")
+                for name, view in reply_aids.items()
+            ),
             path("<int:pk>/upload/", upload, name="conversations_conversation_upload"),
             path("<int:pk>/preview/", preview, name="conversations_conversation_preview"),
             path("<int:pk>/knowledge-files/", knowledge_files, name="conversations_conversation_knowledge_files"),
@@ -113,7 +126,7 @@ class ChatPage(BaseAdmin):
         }
         return TemplateResponse(request, "admin/desk/why/page.html", context)
 
-    def _attaching_view(self, run: Callable[[HttpRequest, Conversation], HttpResponse]) -> Callable[..., HttpResponse]:
+    def _composer_view(self, run: Callable[[HttpRequest, Conversation], HttpResponse]) -> Callable[..., HttpResponse]:
         def view(request: HttpRequest, pk: int) -> HttpResponse:
             if not self.may(request, "change"):
                 raise PermissionDenied
@@ -216,6 +229,7 @@ def chat_state(conversation: Conversation, user: Any, *, before: int | None, now
         "is_latest_page": before is None,
         "state": state_and_reason(conversation),
         "wait": wait(conversation),
+        "handoff": summarize_handoff(conversation),
         "awaits_approval": conversation.awaits_approval,
         "is_mine": holder == user,
         "colleague": display_name(holder) if holder and holder != user else "",

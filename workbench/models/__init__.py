@@ -7,7 +7,9 @@ from workbench.models import (
     push,
     rehearsal,
     replay,
+    saved_reply,
     suggested_answer,
+    suggested_reply,
     suggestion,
 )
 from workbench.models.loaded_entry import LoadedEntry
@@ -22,6 +24,8 @@ __all__ = [
     "push",
     "rehearsal",
     "replay",
+    "saved_reply",
     "suggested_answer",
+    "suggested_reply",
     "suggestion",
 ]

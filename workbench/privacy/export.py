@@ -27,6 +27,7 @@ from scenarios.models import ScenarioVersion
 from workbench.models.rehearsal import Rehearsal
 from workbench.models.replay import TurnPlay
 from workbench.models.suggested_answer import SuggestedAnswer
+from workbench.models.suggested_reply import SuggestedReply
 from workbench.privacy.inventory import rehearsals_from, split_own_and_shared
 from workbench.privacy.redaction import GAP, Redactor
 from workbench.privacy.unlinked_rows import history_of
@@ -60,6 +61,10 @@ def export_contact(contact: Contact, *, now: datetime) -> dict[str, Any]:
         "shared_conversations": [_shared_conversation(conversation, contact, censor) for conversation in shared],
         "rehearsals": [_rehearsal(rehearsal) for rehearsal in rehearsals_from(contact, own)],
         "replays": _replays(contact, own, censor),
+        "suggested_replies": [
+            {"at": one.started_at, "text": censor(one.result["text"])}
+            for one in SuggestedReply.objects.filter(conversation__in=own, result__isnull=False)
+        ],
     }
 
 

@@ -68,7 +68,7 @@ def can_be_replayed(turn: Turn) -> bool:
 
 def replay_turn(turn: Turn, trial: Conversation, *, now: datetime) -> None:
     """Call it in the transaction that started the trial."""
-    _copy_history(turn, trial, now)
+    copy_history(turn.conversation, asked_in(turn), trial, now=now, turn=turn)
     earlier = turn.conversation.turns.filter(episode=turn.episode, speaker=turn.speaker_id, pk__lt=turn.pk)
     since = turn.started_at - timedelta(minutes=trial.inbox.sticky_minutes)
     recent = earlier.filter(started_at__gt=since).exclude(version=None)
@@ -77,13 +77,18 @@ def replay_turn(turn: Turn, trial: Conversation, *, now: datetime) -> None:
     say_in_trial(trial, asked_text(turn), now=now)
 
 
-def _copy_history(turn: Turn, trial: Conversation, now: datetime) -> None:
-    """Nothing from after the question, since staff's answer would be evidence. Of a group, only this member's part."""
-    asked = asked_in(turn)
-    said = turn.conversation.messages.filter(pk__lt=asked[-1].pk, status__in=_SAID)
-    said = said.exclude(role=Message.Role.NOTE).exclude(turn=turn).select_related("turn")
-    if turn.conversation.is_group:
-        said = said.filter(Q(sender=asked[-1].sender_id) | Q(role=Message.Role.AGENT, turn__speaker=turn.speaker_id))
+def copy_history(
+    conversation: Conversation, asked: list[Message], trial: Conversation, *, now: datetime, turn: Turn | None = None
+) -> None:
+    """Nothing from after the question, since staff's answer would be evidence. Of a group, only this member's part.
+
+    `turn` is the one being played again. With none, the guards do not count an earlier reply as a repeat.
+    """
+    said = conversation.messages.filter(pk__lt=asked[-1].pk, status__in=_SAID).select_related("turn")
+    said = said.exclude(role=Message.Role.NOTE).exclude(Q(turn=turn) if turn else Q(pk__in=[m.pk for m in asked]))
+    if conversation.is_group:
+        member = asked[-1].sender_id
+        said = said.filter(Q(sender=member) | Q(role=Message.Role.AGENT, turn__speaker__contact=member))
     if not (history := list(said.order_by("-pk")[: max(trial.inbox.agent.history_messages, _FEWEST_COPIED)])):
         return
     # The guards look for loops among the messages of this episode's turns.
@@ -96,7 +101,7 @@ def _copy_history(turn: Turn, trial: Conversation, now: datetime) -> None:
             sender=trial.contact if message.role == Message.Role.CUSTOMER else None,
             text=message.chosen_option or message.plain_text,
             data=message.data,
-            turn=this_episode if message.turn and message.turn.episode == turn.episode else None,
+            turn=this_episode if turn and message.turn and message.turn.episode == turn.episode else None,
             created_at=message.written_at,
         )
         for message in reversed(history)

@@ -51,7 +51,9 @@ ATTENDANT = Role(
     "Attendant",
     pgettext_lazy("role", "Attendant"),
     _("Answers the customers who are waiting for a person, and looks after contacts and labels."),
-    _permissions("view change", *_TRIAGE) | _permissions("add", "conversations.label"),
+    _permissions("view change", *_TRIAGE)
+    | _permissions("add", "conversations.label")
+    | _permissions("view add change delete", "workbench.savedreply"),
 )
 EDITOR = Role(
     "Editor",

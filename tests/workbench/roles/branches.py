@@ -30,6 +30,7 @@ from tests.workbench.experiments.rows import ended_experiment
 from workbench.models.alert import AlertRecipient
 from workbench.models.proposal import Proposal
 from workbench.models.rehearsal import Rehearsal, RehearsalRun
+from workbench.models.saved_reply import SavedReply
 
 HUSH = "hush-hush"  # In every address, raw error and prompt.
 
@@ -104,6 +105,7 @@ def open_branch(hotel, name):
         KnowledgeImport: source.imports.create(knowledge_base=knowledge, started_at=timezone.now()),
         AlertRecipient: recipient,
         Rehearsal: rehearsal,
+        SavedReply: SavedReply.objects.create(**named, text=name, inbox=inbox),
         RehearsalRun: run,
         Proposal: Proposal.objects.create(
             inbox=inbox, state="empty", created_at=run.started_at, updated_at=run.started_at

@@ -44,6 +44,7 @@ MODELS = {
     "scenarios_table": (EDITORS, PUBLISHERS, PUBLISHERS, PUBLISHERS),
     "workbench_alertrecipient": (ADMINISTRATORS, ADMINISTRATORS, ADMINISTRATORS, ADMINISTRATORS),
     "workbench_rehearsal": (EDITORS, EDITORS, EDITORS, EDITORS),
+    "workbench_savedreply": (ATTENDANTS, ATTENDANTS, ATTENDANTS, ATTENDANTS),
 }
 
 # Every other page, by the name of its URL. One that takes an id also names the model, unless its own name does.
@@ -82,6 +83,10 @@ PAGES = {
     "admin:conversations_inbox_go_live": PUBLISHERS,
     "admin:conversations_inbox_templates": ADMINISTRATORS,
     "admin:conversations_inbox_pause": "APLU",
+    "admin:conversations_conversation_saved_replies": ATTENDANTS,
+    "admin:conversations_conversation_save_reply": ATTENDANTS,
+    "admin:conversations_conversation_suggest": ATTENDANTS,
+    "admin:conversations_conversation_suggestion": ATTENDANTS,
     "admin:conversations_conversation_upload": ATTENDANTS,
     "admin:conversations_conversation_preview": ATTENDANTS,
     "admin:conversations_conversation_knowledge_files": ATTENDANTS,

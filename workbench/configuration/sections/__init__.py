@@ -8,6 +8,7 @@ from workbench.configuration.sections.base import Section
 from workbench.configuration.sections.experiments import Experiments
 from workbench.configuration.sections.inboxes import Inboxes
 from workbench.configuration.sections.knowledge import Knowledge
+from workbench.configuration.sections.saved_replies import SavedReplies
 from workbench.configuration.sections.scenarios import Policies, Rehearsals, Scenarios
 from workbench.configuration.sections.tools import McpServers, Tools
 
@@ -23,4 +24,5 @@ SECTIONS: list[Section[Any]] = [
     Experiments(),
     Rehearsals(),
     AlertRecipients(),
+    SavedReplies(),
 ]

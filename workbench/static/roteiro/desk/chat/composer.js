@@ -78,9 +78,15 @@ export class Composer {
     this.changed();
   }
 
+  // After whatever has been typed, and never in its place.
+  addToReply(text) {
+    this.box("reply").value = [this.box("reply").value.trimEnd(), text].filter(Boolean).join("\n\n");
+    this.changed();
+  }
+
   // The bot's reply can no longer be sent, but what was made of it can be, as a reply of one's own.
   turnEditIntoReply() {
-    this.box("reply").value = [this.box("reply").value, this.box("edit").value].filter(Boolean).join("\n\n");
+    if (this.box("edit").value) this.addToReply(this.box("edit").value);
     this.element.querySelector("[value=reply]").checked = true;
     this.closeEdit();
   }
@@ -119,5 +125,6 @@ export class Composer {
     if (box.value.startsWith(text)) box.value = box.value.slice(text.length).trimStart();
     if (form === this.forms.edit) this.turnEditIntoReply();
     this.changed();
+    form.dispatchEvent(new Event("sent"));
   }
 }

@@ -2,6 +2,8 @@
 
 import { Composer } from "./composer.js";
 import { Log, redraw, remember } from "./log.js";
+import { offerSavedReplies } from "./saved_replies.js";
+import { offerSuggestions } from "./suggestion.js";
 
 const POLL_MILLISECONDS = 2500;
 const LONGEST_PAUSE_MILLISECONDS = 20000;
@@ -160,6 +162,10 @@ if (desk.dataset.updates) {
   desk.addEventListener("click", onClick);
   // Pressing "Send" must not take the focus from the box, or a phone would put its keyboard away.
   boxes?.addEventListener("mousedown", (event) => event.target.closest("button") && event.preventDefault());
+  if (composer) {
+    offerSavedReplies(composer);
+    offerSuggestions(composer, log.list);
+  }
   if (location.search) history.replaceState(null, "", desk.dataset.address);
   confirmLostSends();
   keepUpToDate();
