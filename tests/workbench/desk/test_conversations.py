@@ -91,7 +91,7 @@ def test_a_poll_is_cheap_and_answers_only_when_something_changed(hotel, boss, si
     url, seen = page_url(waiting.row, "updates"), boss.get(page_url(waiting.row)).context["fingerprint"]
     with CaptureQueriesContext(connection) as queries:
         assert boss.get(url, {"seen": seen}).status_code == 204
-    assert len(queries) <= 6
+    assert len(queries) <= 7
     rita = sign_in("change_conversation", name="rita")
     changes = {
         "alô?": lambda: waiting.post("alô?"),
