@@ -26,7 +26,7 @@ class ContactDetailSerializer(serializers.Serializer):
     title = serializers.CharField()
     kind = serializers.CharField(help_text=f"One of: {', '.join(KINDS)}.")
     value = serializers.CharField(allow_null=True, help_text="A phone is in E.164 form, and a date is YYYY-MM-DD.")
-    source = serializers.CharField(allow_null=True, help_text=f"One of: {', '.join(ContactDetail.Source.values)}.")
+    source: Any = serializers.CharField(allow_null=True, help_text=f"One of: {', '.join(ContactDetail.Source.values)}.")
     saved_at = serializers.DateTimeField(allow_null=True)
 
     def to_representation(self, instance: ContactDetail) -> Any:

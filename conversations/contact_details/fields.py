@@ -109,5 +109,10 @@ class ContactFieldsField(models.JSONField):
         validate_contact_fields(value)
 
     def formfield(self, *args: Any, **kwargs: Any) -> Any:
-        options = {**kwargs, "form_class": ContactFieldsFormField, "widget": None, "show_hidden_initial": False}
+        options: dict[str, Any] = {
+            **kwargs,
+            "form_class": ContactFieldsFormField,
+            "widget": None,
+            "show_hidden_initial": False,
+        }
         return models.Field.formfield(self, **options)

@@ -31,6 +31,7 @@ _USUAL_COUNTRIES = {"pt": "BR", "en": "US", "es": "ES"}
 _NAME = re.compile(r"[^\W\d_](?:[^\W\d_]|[ .'’-]){0,99}")
 _NUMBER = re.compile(r"\+?\(?[0-9](?:[ ().\u2010-\u2015-]{0,3}[0-9])*")
 _MOST_GROUPS_OF_DIGITS = 15
+_DISTINCTIVE_LENGTH = 16
 _WORD = re.compile(r"[0-9]+(?:[.,][0-9]+)+|[^\W_]+")  # "1.100" holds neither 1 nor 100.
 
 
@@ -63,6 +64,7 @@ class Kind:
     is_in: Callable[[str, Written], bool]  # Takes a normalised value.
     show: Callable[[str], str] = str
     input_type: str = "text"
+    is_identifying: Callable[[str], bool] = bool  # Whether an erasure cuts this value from what others were told.
 
 
 def normalize_value(kind: str, typed: str, inbox: Locale) -> str:
@@ -169,6 +171,20 @@ KINDS = {
     "phone": Kind(_("Phone"), "A phone number, as they wrote it.", _normalize_phone, _has_phone, _show_phone, "tel"),
     "email": Kind(_("E-mail"), "An e-mail address.", _normalize_email, _has_email, input_type="email"),
     CPF: Kind(_("CPF"), "A Brazilian CPF.", _normalize_cpf, _has_cpf),
-    "text": Kind(_("Text"), "Their exact words, from one message.", lambda typed, inbox: typed, _has_words),
-    "date": Kind(_("Date"), "A date, as YYYY-MM-DD.", _normalize_date, _has_date, _show_date, "date"),
+    "text": Kind(
+        _("Text"),
+        "Their exact words, from one message.",
+        lambda typed, inbox: typed,
+        _has_words,
+        is_identifying=lambda value: len(value) >= _DISTINCTIVE_LENGTH,
+    ),
+    "date": Kind(
+        _("Date"),
+        "A date, as YYYY-MM-DD.",
+        _normalize_date,
+        _has_date,
+        _show_date,
+        "date",
+        is_identifying=lambda value: False,
+    ),
 }

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from django.db.models import Q, QuerySet
 
+from conversations.contact_details.kinds import KINDS
 from conversations.engine.ownership import escalate
 from conversations.models import Attempt, Contact, Conversation, Delivery, Finding, Label, Message, TriageReason, Turn
 from conversations.prompts.storage import delete_unused_pieces
@@ -25,7 +26,9 @@ def remove_speaker(conversation: Conversation, contact: Contact, *, now: datetim
     words = set(texts_of(theirs)) - {message.quoted_text for message in theirs}  # A quote is someone else's.
     speakers = conversation.speakers.filter(contact=contact)
     called = {name for speaker in speakers for name in names_of(speaker)}
-    details = {text for detail in contact.details.all() for text in (detail.value, detail.shown_value)}
+    # Not a date or a short text, which another member may share.
+    identifying = [one for one in contact.details.all() if KINDS[one.kind].is_identifying(one.value)]
+    details = {text for detail in identifying for text in (detail.value, detail.shown_value)}
     names = [contact.name, *contact.all_ids, *called, *details, *identifiers_in(words)]
     words |= misattributed_quotes(conversation, called)
     personal = Redactor(words | called, names)  # A very short name counts only as a whole value.

@@ -64,7 +64,13 @@ def test_a_key_lists_every_tool_that_its_inboxes_could_come_to_run(hotel, chat):
 
     tools = rpc(KEY, "tools/list").json()["result"]["tools"]
 
-    assert [tool["name"] for tool in tools] == [*TOOLS, "arm", "draft", "live", "trial"]
+    assert [tool["name"] for tool in tools] == [
+        *(name for name, tool in TOOLS.items() if not tool.comes_with_inbox),
+        "arm",
+        "draft",
+        "live",
+        "trial",
+    ]
     assert "turn_token" not in TOOLS["faq_lookup"].parameters["properties"]
     assert call(KEY, "live", turn_token=chat.turn["token"])["error"]["code"] == "tool_not_allowed"
 

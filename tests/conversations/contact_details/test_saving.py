@@ -1,12 +1,13 @@
 """The tool that saves details, as an outside agent calls it, and what that agent is told."""
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from conversations.engine.contact_merge import merge_contacts
 from conversations.engine.trials import say_in_trial, start_trial
-from conversations.models import ContactDetail, ToolCall
+from conversations.models import Contact, ContactDetail, ToolCall
 from tests.support.contact_details import CPF, FIELDS, chat_with_details, details_path, save, stored
 from tests.support.hotel import post
 
@@ -223,3 +224,13 @@ def test_one_bad_value_in_the_api_saves_none(hotel, chat):
     assert all(key in response.json()["error"]["message"] for key in ("cpf", "age"))
     assert stored(hotel, chat.id) == {}
     assert hotel.api(details_path("nobody")).status_code == 404
+
+
+def test_a_merge_keeps_both_contacts_details_and_prefers_staffs(hotel):
+    kept = chat_with_details(hotel, f"Ana Sousa, {CPF}", name="Ana Sousa", cpf=CPF)
+    other = chat_with_details(hotel, "ana@example.com", email="ana@example.com")
+    hotel.api(details_path(other.id), {"details": {"name": "Ana Souza"}})
+    with transaction.atomic():
+        merged = merge_contacts(list(Contact.objects.all()), now=timezone.now())
+    assert merged.external_id == kept.id
+    assert stored(hotel, kept.id) == {"name": "Ana Souza", "email": "ana@example.com", "cpf": CPF}

@@ -26,13 +26,15 @@ def test_details_are_exported_and_erased_with_the_person(hotel, boss):
 def test_erasing_a_member_removes_a_detail_that_the_bot_repeated_to_another(hotel):
     hotel.configure(contact_fields=FIELDS, group_replies="always")
     group = hotel.chat(kind="group")
-    group.say(f"tenho alergia a {MARK}fruta, viu", sender=ZELIA)
-    assert save(group, notes=f"{MARK}fruta")["ok"]
+    group.say(f"tenho alergia a {MARK}fruta vermelha, vou em 03/04/2030", sender=ZELIA)
+    assert save(group, notes=f"{MARK}fruta vermelha", born="2030-04-03")["ok"]
     group.reply("Certo.")
     group.say("o que ela disse?", sender=BRUNO)
-    group.reply(f"Nada de {MARK}fruta?")
+    group.reply(f"Nada de {MARK}fruta vermelha?")
+    group.act("events", text="Mesa de Bruno confirmada", data={"dia": "2030-04-03"})
     erase(hotel)
     assert tables_holding() == set()
+    assert group.row.messages.filter(role="event").exists()
 
 
 def test_retention_removes_a_detail_with_its_message_even_from_much_later_prompts(hotel, monkeypatch):
