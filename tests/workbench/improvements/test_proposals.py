@@ -221,6 +221,11 @@ def test_answers_that_disagree_are_shown_side_by_side(propose, other):
     assert notes_of(page) == {"disagreement": [DOGS[1][1], other]}
 
 
+def test_a_question_on_another_subject_does_not_get_staffs_yes(propose):
+    page = propose([("Aceitam cachorro?", "Sim, claro.")], answer=[1], question="Vocês alugam caiaque?")
+    assert change_of(page).article.question == "Aceitam cachorro?"
+
+
 def test_what_was_said_once_is_pointed_out(propose):
     assert notes_of(propose(DOGS[1:], answer=[1], question="Aceitam cachorro?")) == {"said_once": [DOGS[1][1]]}
 

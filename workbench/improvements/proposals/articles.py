@@ -30,7 +30,7 @@ def verify_article(suggestion: Suggestion, material: Material, notes: list[Note]
     notes += find_doubts(chosen, material.answers, material.language)
     offered = [text for text in (suggestion.question, *suggestion.phrasings) if text]
     if existing is None:
-        question = choose_question(offered or material.customer_questions, material, " ".join(chosen))
+        question = choose_question(offered, material, " ".join(chosen))
         existing = _article_asking(question, material)
     before = ArticleChange.from_article(existing) if existing else None
     if before:

@@ -46,11 +46,14 @@ def common_customer_wordings(material: Material, source: str) -> list[str]:
 def choose_question(offered: Sequence[str], material: Material, answer: str) -> str:
     """The first that only asks. Agents read an article's question, and the guards take it as evidence."""
     language, source = material.language, "\n".join([answer, *material.staff_sentences])
-    for text in offered:
-        new_roots = subject_roots(text, language) - subject_roots(source, language)
+    discussed = subject_roots("\n".join([source, *material.customer_questions]), language)
+    for text in [*offered, *material.customer_questions]:
+        roots = subject_roots(text, language)
+        new_roots = roots - subject_roots(source, language)
         if (
             _is_plain(text, answer)
             and not re.search(r"[.!?;:] ", text)
+            and (roots & discussed or not roots)
             and looks_like_question(text, language)
             and not is_an_order(text, language)
             and len(new_roots) <= _MOST_NEW_WORDS_IN_A_QUESTION
