@@ -62,11 +62,11 @@ def wish(hotel, boss, model):  # noqa: F811
     Scenario.objects.filter(slug="general").update(instructions=f"Ajude o hóspede. Ofereça 10% de desconto. {SAFETY}")
 
     def wish(client=boss, **answer):
-        model.script = [completion(json.dumps(answer))] if answer else []
+        model.script = [completion(json.dumps(answer))]
         typed = {"sentence": "Pare de oferecer descontos", "scenario": hotel.inbox.default_scenario_id}
         started = client.post(reverse("workbench:draft-write"), typed)
         hotel.wait()
-        return client.get(started.context["proposal"].get_absolute_url()) if started.status_code == 200 else started
+        return client.get(started.context["proposal"].get_absolute_url())
 
     return wish
 
@@ -314,7 +314,11 @@ def test_inbox_limits_hold_for_a_shared_scenario(wish, hotel, sign_in):
     page, limited = wish(edits=edit(2)), sign_in(roles=["Publisher"], inboxes=[other])
     assert "Other inboxes use this too" in page.text
     assert limited.get(page.context["proposal"].get_absolute_url()).status_code == 404
-    assert wish(limited).status_code == 403
+    theirs = wish(limited, edits=edit(2)).context["proposal"]
+    digest = limited.get(reverse("workbench:replay", args=[theirs.pk])).context["target"].digest
+    typed = {"way": "publish", "digest": digest, "anyway": ""}
+    refused = limited.post(reverse("workbench:accept-proposal", args=[theirs.pk]), typed)
+    assert (theirs.inbox, refused.status_code) == (other, 403)
 
 
 @pytest.mark.parametrize(
