@@ -20,6 +20,10 @@ from plumbing.text import fold
 
 _LINKS_READ_FROM = 2 * 1024 * 1024  # Bytes. Links are read in the server's own process.
 _PAGE_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)  # Browsers show what follows these, and lxml drops it.
+# lxml parses these, and then refuses to move text that holds one.
+_CONTROL = re.compile(
+    r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#0*(?:[1-8]|1[124-9]|2\d|3[01]|x0*(?:[1-8bcef]|1[\da-f]));", re.I
+)
 _CONTACT = re.compile(
     r"\d{4,5}[-. ]?\d{3}|\d ?(?:h|hs|hrs|horas|[ap]m)\b|\dh\d|\d:\d\d|\w@\w|\b(?:fechado|closed|cerrado)\b"
     r"|\b(?:rua|r\.|av\.?|avenida|alameda|pra[cç]a|rodovia|estrada|travessa|calle|street|road|avenue)\s"
@@ -53,7 +57,8 @@ def read_html(text: str, *, language: str, url: str = "") -> Document:
 
 def parse_html(text: str) -> html.HtmlElement:
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-    root = html.document_fromstring(_PAGE_END.sub("", text).encode(errors="replace") + b"<p></p>", parser)
+    text = _CONTROL.sub(" ", _PAGE_END.sub("", text))
+    root = html.document_fromstring(text.encode(errors="replace") + b"<p></p>", parser)
     if any(error.type == etree.ErrorTypes.ERR_NO_MEMORY for error in parser.error_log):
         raise MemoryError
     for cell in root.xpath("//td[.//del or .//s or .//strike]"):

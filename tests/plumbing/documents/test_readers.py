@@ -145,6 +145,7 @@ def test_word(body, expected):
         ("<body><nav>Home</nav><div id=cookies>We use cookies</div><p><del>$9</del> $8<p hidden>$7", ["$8"]),
         ("<h1>A</h1><details><summary>Pets</summary>No.</details><p>Bye.", ["# A", "# Pets", "No.", "# A", "Bye."]),
         ("<div><button aria-controls=x>Pets</button></div><div id=x hidden>No.</div>", ["# Pets", "No."]),
+        ("<p>Now\x0b<del>$9</del>&#11;$8", ["Now $8"]),
         ("<dl><dt>Pets?<dd>No.</dl>", ["# Pets?", "No."]),
         (
             "<div><p>R$ 9<sup>90</sup><h3>Basic</h3></div><div><p>R$ 19<i class=cents>50</i><h3>Top</h3></div>",
