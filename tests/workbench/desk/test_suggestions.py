@@ -15,6 +15,7 @@ from guardrails.models import Policy
 from plumbing.admin.display import page_url
 from scenarios.models import CustomTool
 from tests.conversations.agents.conftest import model  # noqa: F401
+from tests.guardrails.meaning.test_live import BAD, GOOD, SUPPORTED, UNSUPPORTED, checker  # noqa: F401
 from tests.support.hotel import Chat, make_scenario
 from tests.support.peers import Answer, completion, running_peer
 from tests.workbench.privacy.helpers import tables_holding
@@ -111,6 +112,24 @@ def test_a_draft_with_no_source_is_not_offered(hotel, model, boss, after_last_re
     page = suggest(boss, waiting(hotel))
     assert offered(page) is None
     assert "so it is not offered. The amount R$ 999" in words(page)
+
+
+def test_the_meaning_check_judges_the_draft_and_is_counted(hotel, model, checker, boss):
+    hotel.configure(daily_token_budget=100_000)
+    model.script, checker.script = [completion(BAD), completion(GOOD)], [UNSUPPORTED, SUPPORTED]
+    page = suggest(boss, waiting(hotel, "onde deixo o carro?"))
+    assert offered(page) == GOOD
+    assert "Source: Tem garagem? Temos garagem coberta." in words(page)
+    assert spent_today(hotel.inbox, now=timezone.now()) == 4 * 107
+
+
+def test_the_agent_knows_the_details_that_the_customer_has_given(hotel, boss):
+    field = {"key": "email", "title": "E-mail", "kind": "email"}
+    hotel.configure(contact_fields=[field])
+    chat = waiting(hotel)
+    chat.row.contact.details.create(**field, value="ana@example.com", source="staff", saved_at=timezone.now())
+    start(boss, chat)
+    assert "ana@example.com" in str(agent_of_the_trial(hotel).turn)
 
 
 def test_no_tool_changes_anything_even_if_the_request_names_a_person(hotel, boss):

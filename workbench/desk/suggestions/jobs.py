@@ -9,7 +9,7 @@ from django.utils import timezone
 from conversations.alarms import report_bug
 from conversations.engine.lock import locked_without_saving
 from conversations.engine.trials import delete_trial, is_answering, say_in_trial, start_trial
-from conversations.models import Conversation, Message, TriageReason
+from conversations.models import Contact, Conversation, Message, TriageReason
 from plumbing.jobs.queue import JOB_KINDS, JobKind, Lease, schedule
 from workbench.desk.open_request import find_requests
 from workbench.desk.suggestions.result import Kind, SuggestionResult, read_result
@@ -42,6 +42,8 @@ def start_suggestion(conversation_id: int, *, now: datetime) -> SuggestedReply |
         name = customer.name if customer else ""
         trial = start_trial(conversation.inbox, now=now, is_suggestion=True, raises_alarms=False, customer_name=name)
         copy_history(conversation, asked, trial, now=now)
+        if customer and trial.contact and not conversation.is_group:
+            _copy_details(customer, trial.contact)
         if conversation.scenario_id and not conversation.is_group:
             same_subject = {"scenario": conversation.scenario_id, "scenario_used_at": conversation.scenario_used_at}
             Conversation.with_trials.filter(pk=trial.pk).update(**same_subject)
@@ -54,6 +56,12 @@ def start_suggestion(conversation_id: int, *, now: datetime) -> SuggestedReply |
             last_message_id=newest_first(conversation_id).values_list("pk", flat=True)[0],
             started_at=now,
         )
+
+
+def _copy_details(customer: Contact, stand_in: Contact) -> None:
+    """Or the draft would ask for what the customer has given already."""
+    for detail in customer.details.values("key", "title", "kind", "value", "source", "saved_at"):
+        stand_in.details.create(**detail)
 
 
 def is_outdated(suggestion: SuggestedReply) -> bool:
