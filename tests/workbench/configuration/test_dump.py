@@ -119,6 +119,7 @@ def test_every_key_round_trips(db):
     recipient = {"slug": "desk", "name": "Balcão", "kind": "webhook", "email": "desk@example.com", "language": "pt"}
     recipient |= {"url": "https://chat.example.com", "topics": ["fault", "triage"], "inboxes": ["shop"]}
     file["alert_recipients"] = [recipient | {"quiet_minutes": 5, "only_in_business_hours": True, "enabled": False}]
+    file["saved_replies"] = [{"slug": "pix", "name": "Pix", "text": "Oi, [nome]!", "inbox": "shop"}]
     arms = [{"scenario": "orders", "weight": 3}, {"scenario": "counter", "weight": 1, "content": {"policy": None}}]
     experiment = {"slug": "tone", "name": "Tom", "inbox": "shop", "arms": arms, "running": True, "goal": "label"}
     experiment |= {"goal_label": "pediu", "counts_agent_labels": True, "outcome_hours": 2, "smallest_difference": 9}
