@@ -25,6 +25,11 @@ class Answer:
     is_kept: bool
 
     @property
+    def distinct_sources(self) -> list[Article | Table]:
+        """One for each file and page, which may have given several articles and tables."""
+        return list({row.origin or row: row for row in reversed(self.sources)}.values())[::-1]
+
+    @property
     def can_be_kept(self) -> bool:
         return self.exchange.turn is not None and self.exchange.turn.status == Turn.Status.ANSWERED
 

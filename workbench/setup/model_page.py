@@ -49,7 +49,8 @@ def choose_model(request: Any, pk: int) -> HttpResponse:
         inbox,
         form=form,
         current=current,
-        test=describe_test(request, current) if current and "test" in request.GET and not is_picked else None,
+        # Tested at every visit, so that a model that does not work is never shown as if it did.
+        test=describe_test(request, current) if current and not is_picked else None,
         others=[provider for provider in Provider.objects.with_chat_model() if provider != current],
         from_environment=from_environment if from_environment and not _stored_like(from_environment) else None,
     )
@@ -63,7 +64,7 @@ def _switch_to(provider: Provider, inbox: Inbox, user: Any) -> HttpResponse:
         elif provider.pk is None or not _is_alike(provider, Provider.objects.get(pk=provider.pk)):
             save_row(provider, by=user)
         use_provider(inbox, provider, by=user)
-    return redirect(f"{step_url('model', inbox)}?test")
+    return redirect(step_url("model", inbox))
 
 
 def _provider_of(inbox: Inbox) -> Provider | None:

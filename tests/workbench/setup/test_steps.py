@@ -171,6 +171,7 @@ def test_a_model_is_stored_once_corrected_in_place_and_can_be_left_again(boss, c
     provider = Provider.objects.get()
     assert 'id="connection-test"' in page.text
     assert "first-key" not in page.text
+    assert 'id="connection-test"' in boss.get(step("model", clinic)).text
 
     boss.post(step("model", clinic), PICKED | {"api_key": "", "model": "large", "provider": provider.pk})
     assert [(one.model, one.api_key) for one in Provider.objects.all()] == [("large", "first-key")]
@@ -214,6 +215,17 @@ def test_a_suggested_question_is_answered_and_kept_as_a_rehearsal_that_passes(ho
     hotel.wait(30)
     assert RehearsalPlay.objects.get().status == "passed"
     assert not Conversation.objects.exists()
+
+
+def test_a_file_that_gave_two_tables_is_named_once_as_the_source(clinic, chat):
+    base = clinic.knowledge.get()
+    source = base.sources.create(name="tabela.docx")
+    for name, item in (("Cães", "Banho de cão"), ("Gatos", "Banho de gato")):
+        rows = [{"cells": [item, "R$ 60,00"]}]
+        base.tables.create(name=name, columns=["Item", "Valor"], rows=rows, source=source, source_key=name)
+    page = chat(text="Quanto custa o banho?")
+    assert len(page.context["answers"][0].sources) == 2
+    assert page.text.count("tabela.docx") == 1
 
 
 def test_a_model_that_fails_in_a_trial_raises_no_alarm(hotel, boss, clinic, chat):
@@ -262,7 +274,7 @@ def test_the_web_chat_goes_live_with_drafts_and_says_that_no_mail_would_leave(bo
     assert (clinic.mode, Inbox.objects.count(), AlertRecipient.objects.count()) == ("draft_only", 2, 1)
     assert Client().get(f"/chat/{clinic.slug}").status_code == 200
     assert "&lt;script src=" in page.text
-    assert "No e-mail will reach anybody" in page.text
+    assert "Roteiro cannot send e-mail yet" in page.text
 
 
 def test_whatsapp_joins_the_web_chat_with_the_same_bot_and_survives_a_dump(boss, clinic):
