@@ -1,7 +1,7 @@
 """Word's `.docx`, transitional or strict, as Word, Google Docs, LibreOffice and Pages write it.
 
-mammoth gives hidden text as if it were shown, ignores what a style inherits (bold, size, strike-through), loses the
-numbers of list items, and holds the whole file in a DOM.
+mammoth is not used: it gives hidden text as if it were shown, ignores what a style inherits (bold, size,
+strike-through), loses the numbers of list items, and holds the whole file in a DOM.
 """
 
 import io
