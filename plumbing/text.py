@@ -60,3 +60,8 @@ def wire_name(name: str) -> str:
     readable = re.sub("[^a-z0-9_]+", "-", fold(name)).strip("-")
     digest = hashlib.sha256(storable(name).encode()).hexdigest()[:8]
     return f"{readable[: WIRE_NAME_LENGTH - len(digest) - 1]}-{digest}".lstrip("-")
+
+
+def locale_of(language: str) -> str:
+    """The name of a language's catalogue. Django does not find Brazil's under plain `pt`."""
+    return "pt-br" if language == "pt" else language

@@ -10,7 +10,7 @@ from django.utils.translation import ngettext
 
 from conversations.models import Conversation, Inbox, Message, TriageReason, Turn
 from guardrails.languages import all_languages, get_language, guess_language
-from plumbing.text import fold
+from plumbing.text import fold, locale_of
 
 _FAULTS = {
     TriageReason.AGENT_ERROR,
@@ -33,7 +33,7 @@ def write_notice(
     if reason == TriageReason.NEEDS_APPROVAL:
         return write_away_notice(conversation, now=now)
     inbox, language = conversation.inbox, customer_language(conversation, turn)
-    with translation.override(Inbox.locale_of(language)):
+    with translation.override(locale_of(language)):
         handoff = _handoff(inbox, turn, reason, language) if announces_handoff else ""
         is_told = reason not in _NEVER_TOLD and _is_after_hours(conversation, now)
         absence = _absence(inbox, language, now) if is_told else ""
@@ -45,7 +45,7 @@ def write_away_notice(conversation: Conversation, *, now: datetime) -> str:
     if not _is_after_hours(conversation, now) or _was_told(conversation, now) or _has_staff_at_work(conversation, now):
         return ""
     language = customer_language(conversation, None)
-    with translation.override(Inbox.locale_of(language)):
+    with translation.override(locale_of(language)):
         return _absence(conversation.inbox, language, now)
 
 

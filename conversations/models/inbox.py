@@ -27,6 +27,7 @@ from guardrails.rules import Rules
 from plumbing.base_models import Named
 from plumbing.fields import EncryptedField, EncryptedUrlField, NamedTextsField, TextListField, validate_http_url
 from plumbing.prepared import prepared
+from plumbing.text import locale_of
 from scenarios.models import CustomTool, KnowledgeBase, McpServer, Scenario, ScenarioVersion
 from scenarios.variables import validate_variables
 
@@ -344,11 +345,7 @@ class Inbox(Named, SchedulingSettings, ContactFieldSettings):
     @property
     def locale(self) -> str:
         """The translation that this inbox's customers read."""
-        return self.locale_of(self.language)
-
-    @classmethod
-    def locale_of(cls, language: str) -> str:
-        return "pt-br" if language == cls.Language.PORTUGUESE else language
+        return locale_of(self.language)
 
     @property
     def triage_label_name(self) -> str:

@@ -8,8 +8,9 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from conversations.engine.notices import customer_language
-from conversations.models import Conversation, Inbox, Message, ScheduledMessage, Turn
+from conversations.models import Conversation, Message, ScheduledMessage, Turn
 from conversations.scheduled.reminders import schedule_message
+from plumbing.text import locale_of
 from scenarios.models import ScenarioVersion
 from scenarios.text.goodbyes import is_goodbye
 
@@ -29,7 +30,7 @@ def plan_follow_up(
         return
     if is_goodbye(turn.text, reply, conversation.inbox.language):
         return
-    with translation.override(Inbox.locale_of(customer_language(conversation, turn))):
+    with translation.override(locale_of(customer_language(conversation, turn))):
         text = version.follow_up_text or _("Are you still there? If you would like to go on, just write to me.")
     at = now + timedelta(minutes=version.follow_up_minutes)
     with suppress(ValidationError):  # They asked for none, or have plenty coming.

@@ -9,6 +9,7 @@ from conversations.engine import outbox
 from conversations.engine.notices import customer_language
 from conversations.engine.ownership import add_note
 from conversations.models import Contact, Conversation, Inbox, Message
+from plumbing.text import locale_of
 from scenarios.text.opt_out import find_opt_in, find_opt_out
 
 
@@ -30,7 +31,7 @@ def apply_opt_out(conversation: Conversation, sender: Contact, message: Message,
     if request.is_whole_message:  # The notice is all the answer that it needs.
         conversation.messages.filter(pk=message.pk).update(status=Message.Status.RECEIVED)
     if is_news or not _was_just_told(conversation):
-        with translation.override(Inbox.locale_of(customer_language(conversation, None))):
+        with translation.override(locale_of(customer_language(conversation, None))):
             stopped = _("Done: you will get no more reminders from us. To get them again, write START.")
             resumed = _("Done: you will get our reminders again. To stop them, write STOP.")
         outbox.queue_message(conversation, Message.Role.SYSTEM, stopped if request.stops else resumed, now=now)

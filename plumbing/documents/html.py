@@ -16,7 +16,7 @@ from plumbing.documents.html_walk import absolute_address, read_element
 from plumbing.documents.outline import build_blocks, opening_title
 from plumbing.documents.passages import PRICE, Passage
 from plumbing.spreadsheets.sheet import normalize_text
-from plumbing.text import fold
+from plumbing.text import fold, locale_of
 
 _LINKS_READ_FROM = 2 * 1024 * 1024  # Bytes. Links are read in the server's own process.
 _PAGE_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)  # Browsers show what follows these, and lxml drops it.
@@ -32,6 +32,7 @@ _CONTACT = re.compile(
     re.IGNORECASE,
 )
 _COPYRIGHT = re.compile(r"(?:©|copyright|todos os direitos|all rights|desenvolvido por|powered by)[^|·•]*[|·•]?", re.I)
+_DECLARED_LANGUAGES = ("pt", "es")  # Not English, which templates declare whatever is written in them.
 _PLACEHOLDER = re.compile(r"javascript|loading|carregando|cargando|aguarde", re.IGNORECASE)
 
 
@@ -50,7 +51,8 @@ def read_html(text: str, *, language: str, url: str = "") -> Document:
         problem = _("This page shows its text only with JavaScript. Open it, copy the text and paste it here.")
         raise DocumentError(problem)
     if lines := _contact_lines(frames, url, _letters(words)):
-        with translation.override(language):
+        declared = root.get("lang", "")[:2].lower()
+        with translation.override(locale_of(declared if declared in _DECLARED_LANGUAGES else language)):
             blocks += [Heading(_("Address, hours and contact"), 1), Paragraph("\n".join(lines))]
     return Document(title, blocks)
 

@@ -1,7 +1,7 @@
 """Takes out of a page what a visitor does not read as its content, and ties folded panels to their labels.
 
-trafilatura looks for one article. On a page of prices it keeps struck and hidden ones, parts cents from their price,
-and loses the shape of tables.
+trafilatura is not used, since it looks for one article. On a page of prices it keeps struck and hidden ones, parts
+cents from their price, and loses the shape of tables.
 """
 
 import re
@@ -20,10 +20,11 @@ _NEVER_TEXT = (*_EMBEDDED, "head", "title", "script", "style", "noscript", "temp
 _NEVER_CLASSES = re.compile(
     r"(?:^| )(?:sr-only|visually-?hidden|screen-reader-text|skip-link|swiper-slide-duplicate|slick-cloned"
     r"|elementor-hidden-desktop|elementor-tab-mobile-title|material-(?:icons|symbols)\S*"
-    r"|comments-area|breadcrumbs?)(?: |$)"
+    r"|comments-area|breadcrumbs?|navbar-toggler?|sharedaddy|(?:social-)?shar(?:e|ing)-(?:buttons|icons|links))(?: |$)"
     r"|line-through|strikethrough|(?:old|original|was)[-_]*price|price[-_]*(?:old|was|compare)|compare[-_]at"
     r"|preco[-_]*(?:antigo|de\b)|riscado"
 )
+_NEVER_IDS = ("WIX_ADS", "SCROLL_TO_TOP", "SCROLL_TO_BOTTOM")
 _STRUCK_RULE = re.compile(r"(?:^|(?<=[},]))\s*\.([\w-]+)\s*\{[^{}]{0,500}line-through")
 _HIDING_CLASS = re.compile(r"(?:^| )(?:hidden|d-none|hide|is-hidden)(?: |$)")
 _SHOWN_WHEN_WIDE = re.compile(r"d-(?:sm|md|lg|xl)-(?!none)|(?:sm|md|lg|xl):(?:block|flex|grid|inline|table)")
@@ -51,6 +52,7 @@ def clean_page(root: HtmlElement) -> list[HtmlElement]:
         is_struck = "line-through" in element.get("style", "") or not struck.isdisjoint(classes.split())
         is_tab_list = element.tag == "nav" and element.xpath(".//*[@role='tab']")
         is_dropped = element.tag in _NEVER_TEXT or element.get("role") in ("navigation", "search", "menu", "menubar")
+        is_dropped = is_dropped or element.get("id") in _NEVER_IDS
         if (
             (is_dropped and not is_tab_list)
             or is_struck
@@ -60,7 +62,7 @@ def clean_page(root: HtmlElement) -> list[HtmlElement]:
     _label_panels(root)
     frames = []
     for element in root.xpath("body//*"):
-        if _is_hidden(element) or _is_banner(element) or _is_control(element) or _is_menu(element):
+        if any(is_noise(element) for is_noise in (_is_hidden, _is_banner, _is_control, _is_menu, _is_link_box)):
             element.drop_tree()
         elif _is_frame(element):
             frames.append(element)
@@ -73,7 +75,7 @@ def clean_page(root: HtmlElement) -> list[HtmlElement]:
 def _label_panels(root: HtmlElement) -> None:
     by_id = {element.get("id"): element for element in root.xpath("//*[@id]")}
     controls = defaultdict(list)
-    for control in root.xpath("//*[@aria-controls or @data-toggle or @data-bs-toggle]"):
+    for control in root.xpath("//*[@aria-controls or @data-toggle or @data-bs-toggle or @data-bs-target]"):
         targets = (
             control.get(name, "").lstrip("#") for name in ("aria-controls", "data-bs-target", "data-target", "href")
         )
@@ -112,7 +114,8 @@ def _is_banner(element: HtmlElement) -> bool:
 
 
 def _is_control(element: HtmlElement) -> bool:
-    if element.tag == "form":  # Some sites wrap the whole page, or a product and its price, in one.
+    is_form_dialog = "modal" in element.get("class", "").split() and element.find(".//form") is not None
+    if element.tag == "form" or is_form_dialog:  # Some sites wrap the whole page, or a product and its price, in one.
         text = text_of(element)
         return len(text) < 400 and not PRICE.search(text) and not element.xpath(".//h1|.//table|.//details")
     if element.tag != "button" or next(element.iterancestors(*HEADINGS, "summary", "dt"), None) is not None:
@@ -143,6 +146,17 @@ def _is_menu(element: HtmlElement) -> bool:
     is_listed = before is not None and (before.tag in HEADINGS[1:] or text_of(before).endswith((":", "?")))
     is_aside = next(element.iterancestors("aside", "footer"), None) is not None
     return not is_listed or is_aside or all(link.get("href").startswith("#") for link in links)
+
+
+def _is_link_box(element: HtmlElement) -> bool:
+    """A sidebar, or a widget of one, that has only links under its headings, such as "Recent posts"."""
+    if element.tag != "aside" and "widget" not in element.get("class", "").split():
+        return False
+    text = text_of(element)
+    if element.find(".//a") is None or PRICE.search(text) or re.search(r"\d{4}|@", text):
+        return False
+    plain = element.xpath(".//text()[not(ancestor::a or ancestor::h2 or ancestor::h3 or ancestor::h4)]")
+    return not any(map(str.isalnum, "".join(plain))) and not element.xpath(".//a[contains(@href, 'wa.me/')]")
 
 
 def _is_frame(element: HtmlElement) -> bool:

@@ -45,8 +45,10 @@ class _Walker:
         self._add_text(parent.text, look)
         parts, touches = [], False
         for child in parent:
-            if touches and self._spans and _RUN_TOGETHER.match(self._spans[-1].text[-1:] + text_of(child)[:1]):
-                self._add_text(" ", look)  # A style sheet sets them apart.
+            if self._spans and (last := self._spans[-1].text[-1:]).strip():
+                text = text_of(child)
+                if _RUN_TOGETHER.match(last + text[:1]) and (touches or PRICE.match(text)):
+                    self._add_text(" ", look)  # A style sheet sets them apart.
             start = len(self._items)
             self._read_element(child, _look_of(child, look))
             parts.append((start, len(self._items)))

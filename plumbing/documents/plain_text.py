@@ -17,13 +17,17 @@ _RULE = re.compile(r"\s*([-=_*~#─━═—])(?: ?\1){2,}+\s*")
 _FRAMED = re.compile(r"\s*([-=*#_]{2,}) +(\S.{0,100}?) +\1\s*")
 _COLUMN_GAP = re.compile(r"(?<=[^\s.!?]) {3,}+(?=\S)")
 _NUMBER = re.compile(r"(?:R?\$|€|£)? ?\d[\d.,]*")
+# What WhatsApp puts before each of several messages that are copied or exported together.
+_STAMP = re.compile(
+    r"^\u200e?\[(?=[^]\n]{0,20}\d/\d)(?=[^]\n]{0,20}\d:\d\d)[\d/:, \u202fAPM]{10,26}\] ([^:\n]{1,40}): ", re.MULTILINE
+)
 _TITLE_LINES = 5
 
 
 def read_lines(text: str) -> list[Item]:
     passages: list[Passage] = []
     starts_paragraph = True
-    for line in _unwrapped(text.splitlines()):
+    for line in _unwrapped(_without_stamps(text).splitlines()):
         if rule := _RULE.fullmatch(line):
             # It underlines a title that stands alone, and otherwise only divides.
             if not starts_paragraph and (title := passages[-1]).starts_paragraph and _fits_rule(title):
@@ -70,6 +74,12 @@ def _has_tight_separator(row: list[str], separator: str) -> bool:
         right[:1].strip() and not (separator == "," and left[-1:].isdigit() and re.match(r"\d{1,2}(?![\d./:])", right))
         for left, right in pairwise(row)
     )
+
+
+def _without_stamps(text: str) -> str:
+    """When a message was sent is no fact about the business. Who sent it matters only if several did."""
+    senders = _STAMP.findall(text)
+    return _STAMP.sub(r"\n\1: " if len(set(senders)) > 1 else "\n", text) if len(senders) > len(set(senders)) else text
 
 
 def _fits_rule(title: Passage) -> bool:

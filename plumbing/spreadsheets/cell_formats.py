@@ -12,6 +12,8 @@ from babel.dates import format_date, format_skeleton
 from babel.numbers import format_decimal, get_decimal_symbol, get_group_symbol
 from django.utils import translation
 
+from plumbing.text import locale_of
+
 # Quoted text, a bracket, a character with its escape or its padding sign, or one character.
 _TOKEN = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].|General|.', re.IGNORECASE | re.DOTALL)
 _DIGIT_PLACES = frozenset("0#?")
@@ -76,7 +78,7 @@ def respell_number(shown: str, number: float, language: str) -> str:
 
 def as_shown(value: float | date | time | timedelta, pattern: str, language: str) -> str:
     if isinstance(value, bool):
-        with translation.override(language):
+        with translation.override(locale_of(language)):
             return translation.gettext("Yes") if value else translation.gettext("No")
     locale = translation.to_locale(language)
     if isinstance(value, int | float):

@@ -14,6 +14,7 @@ from plumbing.documents.blocks import Document, Paragraph
 from plumbing.sites.pages import Page
 from scenarios.knowledge.importing.sources import language_of
 from scenarios.models import Article, KnowledgeBase, KnowledgeChange, KnowledgeSource, Table
+from tests.scenarios.knowledge.helpers import workbook
 from tests.support.sites import csv_file, html, running_site
 
 pytestmark = pytest.mark.usefixtures("parse_in_process")
@@ -165,3 +166,12 @@ def test_a_limited_key_reaches_only_a_base_that_no_other_inbox_uses(hotel):
     Inbox.objects.create(slug="annex", name="Annex", **shared).knowledge.set(hotel.inbox.knowledge.all())
     assert hotel.api("knowledge/hotel/imports", body).status_code == 403
     assert hotel.api(f"knowledge/hotel/imports/{status['id']}").status_code == 403
+
+
+def test_a_base_with_no_inbox_spells_numbers_and_names_columns_as_the_document_would(run, tmp_path):
+    rows = [["Serviço", "Preço"], ["Freio", (1450.5, '"R$" #,##0.00')]]
+    (tmp_path / "a.xlsx").write_bytes(workbook(Lista=rows))
+    run("a.xlsx")
+    assert cells() == [["Freio", "R$ 1.450,50"]]
+    run("b.txt", text="Você não paga a entrega.\n\nPudim ..... R$ 18\nTorta ..... R$ 20", base="doces")
+    assert Table.objects.get(knowledge_base__slug="doces").columns == ["Item", "Preço"]

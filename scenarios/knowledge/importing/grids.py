@@ -5,10 +5,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from django.utils import translation
 from django.utils.translation import gettext as _
 
 from plumbing.documents.blocks import Paragraph
 from plumbing.spreadsheets.sheet import Sheet
+from plumbing.text import locale_of
 from scenarios.knowledge.export import field_titles
 from scenarios.knowledge.importing.articles import guess_article_roles, read_articles, without_titles
 from scenarios.knowledge.importing.layout import Layout, find_layout
@@ -186,12 +188,15 @@ def _read_table(reading: Reading, passage: Passage, layout: Layout, setting: Set
     table = _ask_target(reading, layout, setting, new, own, typed) if is_spreadsheet(passage.sheet) else new
     is_replacing = not table.pk or _ask_mode(reading, table.pk, "replace" if table is own else "update") == "replace"
     table = new if table is own and is_replacing else table
-    grouping = group_rows(layout, table, sections=None, fill_names=None)
+    for_customers = translation.override(locale_of(setting.language))  # They read the names that columns are given.
+    group = for_customers(group_rows)
+    grouping = group(layout, table, sections=None, fill_names=None)
     sections, fill_names = questions.ask_about_rows(grouping)
     if (sections, fill_names) != (grouping.has_sections, grouping.fills_names):
-        grouping = group_rows(layout, table, sections=sections, fill_names=fill_names)
+        grouping = group(layout, table, sections=sections, fill_names=fill_names)
     layout = grouping.layout
-    roles, names = guess_table_roles(layout, table), new_column_names(layout)
+    with for_customers:
+        roles, names = guess_table_roles(layout, table), new_column_names(layout)
     if not is_spreadsheet(passage.sheet):
         names = _distinct(names)
         roles = {at: role if role in DATE_ROLES else column_role(names[at]) for at, role in roles.items()}

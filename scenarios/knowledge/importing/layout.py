@@ -15,6 +15,7 @@ _MOST_HEADING_ROWS = 3
 _RULE = re.compile(r"[-–—_=*`. ]+")
 _HAS_DIGIT = re.compile(r"\d")
 _UNIT = re.compile(r"\(.+\)|\[.+\]|[-–—%€£]|[A-Z]{0,2}\$|BRL|USD|EUR|min|h|k?g|ml|un")
+_HOURS = re.compile(r"(?:das |de |from )?\d\d?\D[^$€£]{0,12}\d(?:h|:\d\d| ?[ap]m\b)[^$€£]*", re.IGNORECASE)
 _YEAR = re.compile(r"20[2-9]\d")
 
 
@@ -137,12 +138,19 @@ def _is_data(line: Line, below: list[Line]) -> bool:
         return True
     if len(others) == 1 and " " in others[0] and stands_for_a_price(others[0]) and not column_kind(first):
         return True
+    times = [index for index, cell in enumerate(line.cells) if is_opening_hours(cell.text)]
+    if any(is_opening_hours(other.at(index).text) for index in times for other in below):
+        return True
     numbers = list(filter(is_bare_number, others))
     if not numbers or (column_kind(first) in ("item", "group", "code") and len(first.split()) == 1):
         return False
     counts_up = len(numbers) > 1 and numbers == [str(count + 1) for count in range(len(numbers))]
     prices_below = any(has_currency(other.at(len(line.cells) - 1).text) for other in below)
     return not (counts_up or all(map(_YEAR.fullmatch, numbers)) or (prices_below and is_bare_number(others[-1])))
+
+
+def is_opening_hours(text: str) -> bool:
+    return bool(_HOURS.fullmatch(text))
 
 
 def _heading_lines(lines: list[Line], number: int) -> list[Line]:

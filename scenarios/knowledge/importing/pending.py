@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 from plumbing.clock import confirmed_time
 from plumbing.database import autocommit_writes, release_connection, write_transaction
 from plumbing.documents.blocks import Document, DocumentError
-from plumbing.documents.reader import LARGEST_DOCUMENT, read_document
+from plumbing.documents.reader import LARGEST_DOCUMENT
 from plumbing.file_storage import StorageError, read_bytes
 from plumbing.files import save_private_bytes
 from plumbing.jobs.queue import JOB_KINDS, JobKind, Lease, schedule
@@ -24,7 +24,7 @@ from plumbing.spreadsheets.sheet import normalize_text
 from plumbing.url_secrets import mask_url
 from scenarios.knowledge.changes import lock_bases
 from scenarios.knowledge.importing.source_names import name_of_address
-from scenarios.knowledge.importing.sources import language_of
+from scenarios.knowledge.importing.sources import language_of, read_file_for
 from scenarios.knowledge.importing.unattended import ImportOptions, import_unattended
 from scenarios.models import KnowledgeBase, KnowledgeImport, KnowledgeSource
 
@@ -150,15 +150,14 @@ def sweep_imports(lease: Lease) -> None:
 
 
 def _read(pending: KnowledgeImport, report: Callable[[int, int], None]) -> list[Page]:
-    language = language_of(pending.knowledge_base)
+    base = pending.knowledge_base
     if not pending.file:
         from plumbing.sites.fetching import fetch_documents  # It loads the readers, which are slow to import.
 
-        return fetch_documents(pending.source.url, language=language, on_progress=report)
+        return fetch_documents(pending.source.url, language=language_of(base), on_progress=report)
     content, encoding = read_bytes(pending.file), pending.choices.get("encoding", "")
     release_connection()
-    name = pending.source.name
-    return [Page("", read_document(content, language=language, name=name, encoding=encoding, on_progress=report))]
+    return read_file_for(base, content, name=pending.source.name, encoding=encoding, on_progress=report)
 
 
 def _import_at_once(pending: KnowledgeImport, pages: list[Page], options: ImportOptions) -> None:

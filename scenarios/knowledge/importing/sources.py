@@ -13,6 +13,8 @@ from django.utils.translation import gettext as _
 from guardrails.languages import get_language, guess_language
 from plumbing.database import write_transaction
 from plumbing.documents.blocks import Grid
+from plumbing.documents.reader import read_document
+from plumbing.file_formats import Format, detect_format
 from plumbing.sites.pages import Page, content_digest
 from plumbing.text import fold
 from plumbing.url_secrets import mask_url
@@ -27,6 +29,7 @@ from scenarios.knowledge.importing.sections import Passage, find_passages, numbe
 from scenarios.knowledge.importing.source_names import title_of_file
 from scenarios.knowledge.table_rows import normalize_name
 from scenarios.models import Article, KnowledgeBase, KnowledgeChange, KnowledgeSource
+from scenarios.text.languages import language_of_headings
 
 
 @dataclass
@@ -56,8 +59,21 @@ def language_of(base: KnowledgeBase, documents: Sequence[Page] = ()) -> str:
     staffs = translation.get_language() or settings.LANGUAGE_CODE
     if language or not documents:
         return language or staffs
-    texts = [block.text for block in documents[0].document.blocks[:50] if not isinstance(block, Grid)]
-    return guess_language(fold(" ".join(texts)), get_language(staffs)).code
+    blocks = documents[0].document.blocks[:50]
+    prose = " ".join(block.text for block in blocks if not isinstance(block, Grid))
+    lines = (line for block in blocks if isinstance(block, Grid) for line in block.sheet.lines[:5])
+    expected = language_of_headings([text for line in lines for text in line.texts], get_language(staffs).code)
+    return guess_language(fold(prose), get_language(expected)).code
+
+
+def read_file_for(base: KnowledgeBase, content: bytes, **options: Any) -> list[Page]:
+    """`options` are those of `read_document`. A workbook is read again if its words show how to spell its numbers."""
+    assumed = language_of(base)
+    pages = [Page("", read_document(content, language=assumed, **options))]
+    own = language_of(base, pages)
+    if get_language(own) is not get_language(assumed) and detect_format(content) == Format.WORKBOOK:
+        return [Page("", read_document(content, language=own, **options))]
+    return pages
 
 
 def plan_source(

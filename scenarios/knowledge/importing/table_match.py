@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from django.utils.translation import gettext as _
 
-from scenarios.knowledge.importing.layout import Column, Layout
+from scenarios.knowledge.importing.layout import Column, Layout, is_opening_hours
 from scenarios.knowledge.importing.records import DATE_ROLES, SKIP
 from scenarios.knowledge.table_columns import classify_columns, is_amount, price_columns
 from scenarios.knowledge.table_rows import Row, normalize_name
@@ -57,8 +57,12 @@ def new_column_names(layout: Layout) -> dict[int, str]:
     names = {c.index: c.heading or _("Column %(letter)s") % {"letter": c.letter} for c in layout.columns}
     if not layout.headings.cells and layout.columns:
         names[layout.columns[0].index] = _("Item")
-        if len(prices := _price_columns(layout)) == 1:
+        prices = [column for column in _price_columns(layout) if not is_opening_hours(column.sample)]
+        if len(prices) == 1:
             names[prices[0].index] = _("Price")
+        worded = (column for column in layout.columns[1:] if column not in prices and not is_amount(column.sample))
+        if described := next((column for column in worded if any(map(str.isalpha, column.sample))), None):
+            names[described.index] = _("Description")
     return names
 
 

@@ -119,6 +119,16 @@ def field_headed(heading: str) -> str:
     return next((field for code in LANGUAGES for field, names in _load(code).headings.items() if said in names), "")
 
 
+def language_of_headings(headings: Sequence[str], expected: str) -> str:
+    """The language that knows most of a table's headings, and `expected` unless another knows more."""
+    said = {tuple(words(heading)) for heading in headings}
+
+    def count_known(code: str) -> int:
+        return len(said & {name for names in load_language(code).columns.values() for name in names})
+
+    return max((expected, *LANGUAGES), key=count_known)
+
+
 @lru_cache(maxsize=1024)
 def column_kind(heading: str) -> str:
     """A key of a language's `[columns]`, such as `price` or `item`, if any language knows a table's heading."""

@@ -146,6 +146,19 @@ def test_word(body, expected):
         ("<h1>A</h1><details><summary>Pets</summary>No.</details><p>Bye.", ["# A", "# Pets", "No.", "# A", "Bye."]),
         ("<div><button aria-controls=x>Pets</button></div><div id=x hidden>No.</div>", ["# Pets", "No."]),
         ("<p>Now\x0b<del>$9</del>&#11;$8", ["Now $8"]),
+        ("<p>Nail clip<span class=badge>£12</span> at Pet<b>Co</b>", ["Nail clip £12 at PetCo"]),
+        ("<div><button data-bs-target=#x>Cats</button></div><div id=x>£95</div>", ["# Cats", "£95"]),
+        (
+            "<div id=WIX_ADS>Made with Wix</div><p>Hi.</p><div class=sharedaddy>Share this</div>"
+            "<aside><h2>Recent posts</h2><a href=/a>Summer</a></aside><aside>Closed on Mondays.</aside>"
+            "<div class=modal><h5>Subscribe</h5><form></form></div>",
+            ["Hi.", "Closed on Mondays."],
+        ),
+        (
+            "<html lang=pt-BR><p>Oi.</p><footer>Rua Azul, 12</footer>",
+            ["Oi.", "# Endereço, horários e contato", "Rua Azul, 12"],
+        ),
+        ("[1/3/30, 14:32] Ana: Bolo R$ 85\n[14:33, 01/03/2030] Ana: Torta R$ 9", ["Bolo R$ 85", "Torta R$ 9"]),
         ("<dl><dt>Pets?<dd>No.</dl>", ["# Pets?", "No."]),
         (
             "<div><p>R$ 9<sup>90</sup><h3>Basic</h3></div><div><p>R$ 19<i class=cents>50</i><h3>Top</h3></div>",
@@ -269,3 +282,8 @@ def test_every_figure_comes_out_once_under_its_heading(kind):
             title = block.strip("# ?").lower() if block.startswith("#") else title
             found += [(title, figure) for figure in re.findall(r"R\$ \d+,\d\d", block)]
         assert found == expected, seed
+
+
+def test_the_footer_is_titled_in_the_language_of_the_inbox():
+    page = read_text(b"<p>Oi.</p><footer>Rua Azul, 12</footer>", language="pt", name="", url="", encoding="")
+    assert outline(page)[1] == "# Endereço, horários e contato"

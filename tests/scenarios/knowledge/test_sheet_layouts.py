@@ -26,10 +26,15 @@ def as_text(table):
     return "\n".join(";".join(cells) for cells in (table.columns, *(row["cells"] for row in table.rows)))
 
 
-SECTIONS = "Suco;Section;Preço\nUva;Copo;R$ 8\nCaju;Copo;R$ 9\nManga;Jarra;R$ 20"
+SECTIONS = "Suco;Seção;Preço\nUva;Copo;R$ 8\nCaju;Copo;R$ 9\nManga;Jarra;R$ 20"
 SEASONS = "Chalé;Verão, 1 noite;Verão, 2 noites;Inverno, 1 noite;Inverno, 2 noites\nIpê;10;20;30;40\nJatobá;11;21;31;41"
 NIGHTS = "1 noite;2 noites;1 noite;2 noites\nIpê;10;20;30;40\nJatobá;11;21;31;41"
 LAYOUTS = {
+    "hours and then prices, with no headings": (
+        "Dias úteis;9h às 20h\nSábado;8h às 17h\nCorte;R$ 55\nBarba;R$ 40\nLuzes;R$ 90",
+        "Item;Descrição\nDias úteis;9h às 20h\nSábado;8h às 17h\nCorte;R$ 55\nBarba;R$ 40\nLuzes;R$ 90",
+    ),
+    "hours as headings": ("Quadra;8h às 17h;17h às 22h\nAreia;R$ 60;R$ 90\nGrama;R$ 70;R$ 99",) * 2,
     "plain sections": ("Suco;Preço\nCopo;\nUva;R$ 8\nCaju;R$ 9\nJarra;\nManga;R$ 20", SECTIONS),
     "merged sections": (
         merged(grid("Suco;Preço\nCopo\nUva;R$ 8\nCaju;R$ 9\nJarra\nManga;R$ 20"), "A2:B2", "A5:B5"),
@@ -45,7 +50,7 @@ LAYOUTS = {
     ),
     "subsections": (
         "Item;Preço\nSUCOS;\nCOPO;\nUva;8\nJARRA;\nUva;20",
-        "Item;Section;Preço\nUva;SUCOS, COPO;8\nUva;SUCOS, JARRA;20",
+        "Item;Seção;Preço\nUva;SUCOS, COPO;8\nUva;SUCOS, JARRA;20",
     ),
     "only an item with no price": ("Suco;Preço\nUva;R$ 8\nCaju;\nManga;R$ 20",) * 2,
     "a price on request after a gap": (
@@ -88,14 +93,14 @@ LAYOUTS = {
         "Tipo;Item;Preço\nSucos;;\n;Uva;8\nLanches;;\n;Misto;9",
         "Tipo;Item;Preço\nSucos;Uva;8\nLanches;Misto;9",
     ),
-    "no headings, and no price at first": ("Uva;Sob consulta\nCaju;R$ 9", "Item;Price\nUva;Sob consulta\nCaju;R$ 9"),
+    "no headings, and no price at first": ("Uva;Sob consulta\nCaju;R$ 9", "Item;Preço\nUva;Sob consulta\nCaju;R$ 9"),
     "opening hours under the prices": ("Suco;Preço\nUva;8\n\nDia;Abre;Fecha\nSeg;8h;18h", "Suco;Preço\nUva;8"),
     "a row of units": ("Suco;Nota;Preço\n;-;R$\nUva;a;8\nCaju;b;9", "Suco;Nota;Preço, R$\nUva;a;8\nCaju;b;9"),
-    "no headings": ("Uva,8\nCaju,9", "Item;Price\nUva;8\nCaju;9"),
-    "no headings under a title": ("Sucos\nUva;R$ 8\nCaju;R$ 9", "Item;Price\nUva;R$ 8\nCaju;R$ 9"),
+    "no headings": ("Uva,8\nCaju,9", "Item;Preço\nUva;8\nCaju;9"),
+    "no headings under a title": ("Sucos\nUva;R$ 8\nCaju;R$ 9", "Item;Preço\nUva;R$ 8\nCaju;R$ 9"),
     "no headings, three columns": (
         "Uva;Copo;8,50\nCaju;Jarra;9,00",
-        "Item;Column B;Price\nUva;Copo;8,50\nCaju;Jarra;9,00",
+        "Item;Descrição;Preço\nUva;Copo;8,50\nCaju;Jarra;9,00",
     ),
     "numbers as headings": ("Chalé;1;2\nIpê;100;150",) * 2,
     "years as headings": ("Chalé;2030;2031\nIpê;100;150",) * 2,

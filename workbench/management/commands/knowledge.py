@@ -10,12 +10,11 @@ from django.utils import timezone, translation
 
 from plumbing.api.errors import describe_errors
 from plumbing.documents.blocks import DocumentError
-from plumbing.documents.reader import LARGEST_DOCUMENT, read_document
+from plumbing.documents.reader import LARGEST_DOCUMENT
 from plumbing.sites.addresses import names_file, normalize_address
 from plumbing.sites.fetching import fetch_documents
-from plumbing.sites.pages import Page
 from plumbing.text import storable
-from scenarios.knowledge.importing.sources import language_of
+from scenarios.knowledge.importing.sources import language_of, read_file_for
 from scenarios.knowledge.importing.unattended import (
     DATE_ORDERS,
     ImportOptions,
@@ -56,8 +55,7 @@ class Command(BaseCommand):
                     raise CommandError("Only an address can be kept in step.")
                 else:
                     name = name or ("Standard input" if source == "-" else Path(source).name)
-                    reading = {"language": language_of(base), "name": name, "encoding": given["encoding"]}
-                    pages = [Page("", read_document(_read_file(source), **reading))]
+                    pages = read_file_for(base, _read_file(source), name=name, encoding=given["encoding"])
             except ValidationError as error:
                 raise CommandError(f"--base: {describe_errors(error.messages)}") from None
             except DocumentError as error:
