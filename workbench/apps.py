@@ -23,11 +23,13 @@ class WorkbenchConfig(AppConfig):
         from workbench.push import jobs as push_jobs
         from workbench.rehearsals import jobs as rehearsal_jobs
         from workbench.rehearsals.expectations import why_tool_must_stay
+        from workbench.reports import jobs as report_jobs
         from workbench.triggers import jobs as trigger_jobs
 
         for jobs in (alert_jobs, drafting_jobs, experiment_jobs, privacy_jobs, rehearsal_jobs, trigger_jobs):
             jobs.register_jobs()
         push_jobs.register_jobs()
+        report_jobs.register_jobs()
         suggestion_jobs.register_jobs()
         proposal_jobs.register_jobs()
         account_jobs.register_jobs()

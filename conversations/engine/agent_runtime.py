@@ -5,6 +5,7 @@ from dataclasses import astuple
 from typing import Any
 
 from django.db.models import F, QuerySet
+from django.db.models.functions import Concat
 from django.utils import timezone
 
 from conversations.agents.base import ToolOutcome
@@ -12,6 +13,7 @@ from conversations.alarms import clear_alarm, raise_alarm
 from conversations.budget import Allowance
 from conversations.channels.unconnected import UNCONNECTED
 from conversations.engine.tokens import issue_token, without_tokens
+from conversations.model_calls import write_model_call
 from conversations.models import Alarm, Attempt
 from conversations.prompts.packing import as_fragment
 from conversations.prompts.storage import store_prompt
@@ -66,7 +68,7 @@ class AttemptRuntime:
     def record_usage(self, provider: Provider | None, usage: Usage) -> None:
         with unflushed_writes():
             provider_id, model = (provider.pk, provider.model) if provider else (None, "")
-            _add_usage(self._attempt.pk, provider_id, model, *astuple(usage))
+            _add_usage(self._attempt.pk, provider_id, model, write_model_call(provider_id, usage), *astuple(usage))
             self._allowance.spend(usage)
 
     def report_provider(self, provider: Provider, error: str) -> None:
@@ -90,11 +92,19 @@ def _standing(attempt_id: int) -> QuerySet[Attempt, tuple[str, Any]]:
 
 @prepared_write
 def _add_usage(
-    attempt_id: int, provider_id: int | None, model: str, read: int, written: int, cached: int, reasoning: int
+    attempt_id: int,
+    provider_id: int | None,
+    model: str,
+    call: str,
+    read: int,
+    written: int,
+    cached: int,
+    reasoning: int,
 ) -> None:
     Attempt.objects.filter(pk=attempt_id).update(
         provider=provider_id,
         model=model,
+        model_calls=Concat("model_calls", call),
         input_tokens=F("input_tokens") + read,
         output_tokens=F("output_tokens") + written,
         cached_tokens=F("cached_tokens") + cached,

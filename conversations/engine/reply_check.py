@@ -6,7 +6,8 @@ from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 
-from django.db.models import F
+from django.db.models import F, TextField, Value
+from django.db.models.functions import Concat
 from django.utils import timezone
 
 from conversations.budget import charge
@@ -17,6 +18,7 @@ from conversations.checking.client import ask_checkers, seconds_for_a_check
 from conversations.checking.examinations import schedule_examinations
 from conversations.engine.context import TurnContext
 from conversations.engine.lock import locked, open_attempt
+from conversations.model_calls import write_model_call
 from conversations.models import Attempt, Conversation
 from guardrails.guards import meaning
 from guardrails.meaning.protocol import CheckerClaim, CheckFailed, Messages
@@ -73,6 +75,7 @@ def _record_usage(attempt: Attempt, context: TurnContext, sent: Messages, provid
     with autocommit_writes():
         Attempt.objects.filter(pk=attempt.pk).update(
             check_model=provider.model,
+            model_calls=Concat("model_calls", Value(write_model_call(provider.pk, usage)), output_field=TextField()),
             check_tokens=F("check_tokens") + usage.input_tokens + usage.output_tokens,
             **{name: F(name) + count for name, count in vars(usage).items()},
         )

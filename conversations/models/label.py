@@ -42,6 +42,11 @@ class Label(TagBase):
     description = models.CharField(
         _("description"), max_length=200, blank=True, help_text=_("Tell your colleagues when to use it.")
     )
+    is_goal = models.BooleanField(
+        _("it is a goal"),
+        default=False,
+        help_text=_("Such as “booked” or “sold”. The home page and the weekly e-mail count who gets it."),
+    )
 
     class Meta:
         ordering = ["slug"]
@@ -81,7 +86,7 @@ class ConversationLabel(ItemBase):
     )
     tag = models.ForeignKey(Label, models.CASCADE, verbose_name=_("label"), related_name="labellings", db_index=False)
     source = models.CharField(_("set by"), max_length=16, choices=Source, default=Source.STAFF)
-    created_at = models.DateTimeField(_("added"), auto_now_add=True)
+    created_at = models.DateTimeField(_("added"), auto_now_add=True, db_index=True)
 
     class Meta:
         verbose_name = _("label on a conversation")

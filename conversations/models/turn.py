@@ -119,6 +119,7 @@ class Attempt(models.Model):
     reasoning_tokens = models.PositiveIntegerField(_("tokens out, spent on reasoning"), default=0)
     check_model = models.CharField(_("model that checked the reply"), max_length=200, blank=True)
     check_tokens = models.PositiveIntegerField(_("tokens in and out that the check took"), default=0)
+    model_calls = models.TextField(blank=True, default="", editable=False)  # See `model_calls.py`.
 
     reply_type = models.CharField(_("kind of answer"), max_length=16, blank=True)  # Empty until the agent answers.
     reply_text = models.TextField(_("reply"), blank=True)  # What the guards judged: it ends with its parts' words.

@@ -1,12 +1,14 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from babel.numbers import is_currency
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
 from plumbing.base_models import Named
 from plumbing.fields import EncryptedField, EncryptedUrlField, NamedTextsField, validate_http_url
@@ -26,6 +28,16 @@ def validate_extra_parameters(parameters: dict[str, str]) -> None:
             raise ValidationError(gettext("Roteiro sets “%(name)s” itself."), params={"name": name})
         if text.startswith(("{", "[")) and read_json_or_raw(text) == text:
             raise ValidationError(gettext("The value of “%(name)s” is not valid JSON."), params={"name": name})
+
+
+def validate_currency(code: str) -> None:
+    if not is_currency(code):
+        raise ValidationError(gettext("Use the currency's three capital letters, such as USD or BRL."))
+
+
+def _price_field(label: StrOrPromise, help_text: StrOrPromise = "") -> "models.FloatField[Any, float | None]":
+    validators = [MinValueValidator(0), MaxValueValidator(10**9)]
+    return models.FloatField(label, null=True, blank=True, validators=validators, help_text=help_text)
 
 
 class ProviderQuerySet(models.QuerySet["Provider"]):
@@ -92,6 +104,14 @@ class Provider(Named):
         validators=[validate_header_lines],
         help_text=_("One to a line, such as “anthropic-workspace-id: your-id”. They are never shown again."),
     )
+    currency = models.CharField(
+        _("currency"), max_length=3, blank=True, validators=[validate_currency], help_text=_("Such as USD or BRL.")
+    )
+    input_price = _price_field(_("price of a million input tokens"), _("Such as 0.15"))
+    cached_input_price = _price_field(
+        _("price of a million cached input tokens"), _("If the service gives no discount, repeat the price above.")
+    )
+    output_price = _price_field(_("price of a million output tokens"))
     is_default = models.BooleanField(_("default provider"), default=False, editable=False)
 
     objects = ProviderQuerySet.as_manager()
@@ -108,6 +128,12 @@ class Provider(Named):
         super().clean()
         if not (self.model or self.transcription_model or self.embedding_model):
             raise ValidationError({"model": ValidationError(_("This field is required."), code="required")})
+        if (self.input_price, self.cached_input_price, self.output_price) != (None, None, None):
+            missing = [
+                name for name in ("currency", "input_price", "output_price") if getattr(self, name) in (None, "")
+            ]
+            if missing:
+                raise ValidationError(dict.fromkeys(missing, gettext("The cost cannot be worked out without this.")))
         if not self.model and (agents := self.agents_needing_its_model()):
             message = gettext("These agents need its model: %(names)s. Choose another provider for them first.")
             raise ValidationError({"model": message % {"names": ", ".join(map(str, agents))}})

@@ -19,6 +19,7 @@ from workbench.access import accessible_inboxes, may_see
 from workbench.admin.menu import waiting_count
 from workbench.dashboard.overview import overview_context
 from workbench.desk.queue import WAITING, conversations_of, overdue, queue_url
+from workbench.reports.summary import Summary
 from workbench.setup.pages import may_set_up, resume_url
 
 _LONGEST_WAITS_SHOWN = 5
@@ -26,7 +27,7 @@ _LONGEST_WAITS_SHOWN = 5
 
 def home(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
     now = timezone.now()
-    inboxes = list(accessible_inboxes(request.user)) if context["app_list"] else []
+    inboxes = list(accessible_inboxes(request.user).select_related("agent", "policy")) if context["app_list"] else []
     has_chatted = bool(inboxes) and conversations_of(request.user).exists()
     unfinished = [inbox for inbox in inboxes if inbox.channel == UNCONNECTED]
     context |= {
@@ -51,7 +52,9 @@ def home(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
             "overdue": conversations_of(request.user).filter(overdue(now=now)).count(),
             "longest": waiting[:_LONGEST_WAITS_SHOWN],
         }
-        context["overview"] = has_chatted and overview_context(request, inboxes, now=now)
+        if has_chatted:
+            overview = context["overview"] = overview_context(request, inboxes, now=now)
+            context["summary"] = Summary(overview["scope"], now, overview["figures"])
     if may_see(request, Scenario):
         scenarios = (
             accessible_rows(request, Scenario).filter(enabled=True).select_related("policy", "live_version__policy")

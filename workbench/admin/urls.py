@@ -21,6 +21,7 @@ urlpatterns = [
     path("", include("workbench.improvements.replay_urls")),
     path("", include("workbench.publishing.urls")),
     path("", include("workbench.push.urls")),
+    path("", include("workbench.reports.urls")),
     path("", include("workbench.scheduled.urls")),
     path("", include("workbench.setup.urls")),
     path("", include("workbench.triggers.urls")),

@@ -45,7 +45,7 @@ class RecipientForm(SecretsForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        show_only_for(self, "kind", AlertRecipient.REQUIRED_FIELDS)
+        show_only_for(self, "kind", {**AlertRecipient.REQUIRED_FIELDS, "email": ("email", "weekly_summary")})
         if "reach" in self.fields:
             show_only_for(self, "reach", {"some": ["inboxes"]})
             self.initial["reach"] = "all" if self.instance.has_every_inbox else "some"
@@ -88,7 +88,7 @@ class AlertRecipientAdmin(SecretsAdmin, SharedAdmin, PlainDeletionAdmin):
     radio_fields = {"kind": admin.VERTICAL}
     fieldsets = [
         (None, {"fields": ["name", "kind", "email", "url", "enabled"]}),
-        (_("What they are told"), {"fields": ["topics", "reach", "inboxes"]}),
+        (_("What they are told"), {"fields": ["topics", "weekly_summary", "reach", "inboxes"]}),
         folded(_("When and in what language"), ["quiet_minutes", "only_in_business_hours", "language"]),
         folded(_("Advanced"), ["secret", "slug"]),
     ]

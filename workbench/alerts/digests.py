@@ -44,6 +44,8 @@ def write_digest(digest_id: str, situations: list[Situation], *, now: datetime) 
 def write_test_digest(digest_id: str, recipient: AlertRecipient) -> Digest:
     lines = [_("This is a test from Roteiro. You will be told here when:")]
     lines += [f"• {topic.label}" for topic in Topic if topic in recipient.topics]
+    if recipient.wants_weekly_summary:
+        lines.append("• " + _("The week's summary is ready, on Monday morning"))
     lines += _link_line(reverse("admin:workbench_alertrecipient_change", args=[recipient.pk]))
     return Digest(digest_id, "[Roteiro] " + _("Test alert"), "\n".join(lines), [], is_test=True)
 

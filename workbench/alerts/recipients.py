@@ -14,6 +14,7 @@ from workbench.alerts.transports import NotSent, send_digest
 from workbench.models.alert import AlertRecipient
 
 ALERT_JOB = "alert"
+WEEKLY_JOB = "weekly_summary"
 _PAUSES_SECONDS = (30, 60, 120, 300, 900)
 _FAILURES_BEFORE_AN_ALARM = 3
 _WORKING = {"failures": 0, "retry_at": None, "problem": "", "problem_detail": ""}
@@ -25,6 +26,8 @@ def start_alerting(recipient: AlertRecipient, *, now: datetime) -> None:
     clear_stale_alarms(now=now)
     if recipient.enabled:
         schedule(ALERT_JOB, recipient.pk, at=now, owner_id=recipient.pk)
+    if recipient.wants_weekly_summary:
+        schedule(WEEKLY_JOB, recipient.pk, at=now, owner_id=recipient.pk)
 
 
 def clear_stale_alarms(*, now: datetime) -> None:
@@ -41,13 +44,18 @@ def send_test(recipient: AlertRecipient, *, now: datetime) -> None:
     try:
         send_digest(recipient, digest)
     except NotSent as failure:
-        _update_recipient(recipient, problem=failure.problem, problem_detail=failure.detail)
+        record_problem(recipient, failure)
         raise
-    record_success(recipient, now=now, is_test=True)
+    record_success(recipient, now=now, starts_quiet_period=False)
 
 
-def record_success(recipient: AlertRecipient, *, now: datetime, is_test: bool = False) -> None:
-    _update_recipient(recipient, **_WORKING, **({} if is_test else {"sent_at": now}))
+def record_problem(recipient: AlertRecipient, failure: NotSent) -> None:
+    """Show it on the recipient's page, without delaying its alerts."""
+    _update_recipient(recipient, problem=failure.problem, problem_detail=failure.detail)
+
+
+def record_success(recipient: AlertRecipient, *, now: datetime, starts_quiet_period: bool = True) -> None:
+    _update_recipient(recipient, **_WORKING, **({"sent_at": now} if starts_quiet_period else {}))
     clear_alarm(Alarm.Kind.ALERTS, recipient.slug, now=now)
 
 

@@ -1,25 +1,25 @@
 """Turns the figures' rows into numbers, each with the address of the conversations behind it."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from statistics import median
 from typing import Any
 from urllib.parse import urlencode
 
-from django.db.models import Count, QuerySet, Sum
+from django.db.models import Count, QuerySet
 
 from conversations.models import Conversation
 from plumbing.admin.display import list_url
 from workbench.dashboard import sources
-from workbench.dashboard.figures import FIGURES, PARAMETER, FigureSelection, Source
+from workbench.dashboard.figures import PARAMETER, FigureSelection, Source
 from workbench.dashboard.query_plans import force_index_scans
 from workbench.dashboard.scope import FigureScope
 
 Row = dict[str, Any]
 
-# One query a source. The largest are added up by conversation before they leave the database.
+# One query a source. Messages and tool calls are added up by conversation before they leave the database.
 _READERS: dict[Source, Callable[[QuerySet[Any]], QuerySet[Any, Any]]] = {
     sources.customer_messages: lambda rows: rows.values("conversation", "slot").distinct(),
     sources.conversation_handlers: lambda rows: rows.values("conversation", "outcome"),
@@ -27,8 +27,19 @@ _READERS: dict[Source, Callable[[QuerySet[Any]], QuerySet[Any, Any]]] = {
     sources.handoffs: lambda rows: rows.values("conversation", "slot", "reason", "wait", "band"),
     sources.held_replies: lambda rows: rows.values("conversation", "attempt", "guard", "is_corrected", "is_wrong"),
     sources.tool_calls: lambda rows: rows.values("conversation", "tool", "status").annotate(times=Count("pk")),
-    sources.token_uses: lambda rows: rows.values("conversation", "slot").annotate(
-        tokens_in=Sum("read"), tokens_out=Sum("written")
+    sources.goals: lambda rows: rows.values("conversation"),
+    sources.model_uses: lambda rows: rows.values(
+        *(
+            "conversation",
+            "slot",
+            "tokens_in",
+            "tokens_out",
+            "cached",
+            "calls",
+            "last_provider",
+            "has_tokens",
+            "is_outside",
+        )
     ),
 }
 
@@ -92,9 +103,9 @@ class FigureRows:
         return groups
 
 
-def count_figures(scope: FigureScope, user: Any) -> dict[str, FigureRows]:
-    """The rows of each figure that this person may see, by name."""
-    selections = [FigureSelection(name, scope) for name, figure in FIGURES.items() if figure.is_for(user)]
+def count_figures(scope: FigureScope, names: Iterable[str]) -> dict[str, FigureRows]:
+    """The rows of each of these figures."""
+    selections = [FigureSelection(name, scope) for name in names]
     needed = dict.fromkeys(selection.figure.source for selection in selections)
     with force_index_scans():
         rows = {source: list(_READERS[source](source(scope))) for source in needed}

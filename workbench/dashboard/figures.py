@@ -70,7 +70,11 @@ FIGURES = {
     "calls": _tool_figure(_("Uses of tools")),
     "failed_calls": _tool_figure(_("Tool failures"), status=ToolCall.Status.FAILED),
     "refused_calls": _tool_figure(_("Refused uses of tools"), status=ToolCall.Status.REFUSED),
-    "tokens": Figure(_("Tokens used"), sources.token_uses, permission="conversations.view_attempt"),
+    "tokens": Figure(
+        _("Tokens used"), sources.model_uses, where={"has_tokens": True}, permission="conversations.view_attempt"
+    ),
+    "cost": Figure(_("AI cost"), sources.model_uses, permission="conversations.view_attempt"),
+    "goals": Figure(_("Goals reached"), sources.goals),
 }
 
 

@@ -1,8 +1,11 @@
 """Formats numbers and durations in the reader's language."""
 
+from collections.abc import Mapping
 from datetime import timedelta
+from decimal import Decimal
 
-from babel.numbers import format_compact_decimal, format_decimal
+from babel.lists import format_list
+from babel.numbers import format_compact_decimal, format_currency, format_decimal, get_currency_precision
 from django.utils.translation import get_language, gettext, ngettext, to_locale
 
 
@@ -40,6 +43,16 @@ def format_duration(wait: timedelta | None) -> str:
 
 def format_conversation_count(count: int) -> str:
     return ngettext("%(count)s conversation", "%(count)s conversations", count) % {"count": format_number(count)}
+
+
+def format_amounts(amounts: Mapping[str, Decimal]) -> str:
+    """Each currency by itself. Rounding never turns a little into nothing."""
+    texts = []
+    for currency, amount in sorted(amounts.items()):
+        smallest = Decimal(10) ** -get_currency_precision(currency)
+        is_tiny = 0 < amount < smallest
+        texts.append("<" * is_tiny + format_currency(smallest if is_tiny else amount, currency, locale=_locale()))
+    return format_list(texts, locale=_locale())
 
 
 def _locale() -> str:

@@ -1,12 +1,12 @@
-"""The dashboard's panels for the requested inbox and period: a few headlines, then a card for each subject."""
+"""The dashboard's panels for the requested inbox and period: a card for each subject."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpRequest
+from django.http import HttpRequest, QueryDict
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext, pgettext
@@ -16,11 +16,11 @@ from plumbing.admin.display import Tone
 from workbench.dashboard import charts
 from workbench.dashboard.charts import Point
 from workbench.dashboard.counts import FigureRows, count_figures
+from workbench.dashboard.figures import FIGURES
 from workbench.dashboard.formats import (
     format_conversation_count,
     format_duration,
     format_number,
-    format_share,
     format_short_number,
 )
 from workbench.dashboard.scope import FigureScope
@@ -28,6 +28,7 @@ from workbench.dashboard.sources import HandledBy, WaitBand
 
 _PERIODS = ("1", "7", "30", "90")
 _USUAL_PERIOD = "7"
+_MOST_DAYS_BACK = 90
 _MOST_TOOLS_SHOWN = 12  # An agent can make up names without end.
 _TONES: dict[str, Tone] = {
     HandledBy.PERSON: "warning",
@@ -40,23 +41,38 @@ Figures = dict[str, FigureRows]
 Measure = Callable[[FigureRows], int]
 
 
-def overview_context(request: HttpRequest, inboxes: Sequence[Inbox], *, now: datetime) -> dict[str, Any]:
-    """`inboxes` are all those in the person's reach."""
-    days, inbox_id = request.GET.get("days") or _USUAL_PERIOD, request.GET.get("inbox", "")
+def read_scope(query: QueryDict, inboxes: Sequence[Inbox], *, now: datetime) -> tuple[FigureScope, list[str]]:
+    """What the address asks for, and what could not be granted. `inboxes` are all those in the person's reach."""
+    days, inbox_id, problems = query.get("days") or _USUAL_PERIOD, query.get("inbox", ""), []
     if days not in _PERIODS:
-        messages.warning(request, _("The figures cover 1, 7, 30 or 90 days. These are for the last 7."))
+        problems.append(_("The figures cover 1, 7, 30 or 90 days. These are for the last 7."))
         days = _USUAL_PERIOD
     chosen = [inbox for inbox in inboxes if str(inbox.pk) == inbox_id]
     if inbox_id and not chosen:
-        messages.warning(request, _("That inbox doesn’t exist any more, or is not yours. These are all of yours."))
+        problems.append(_("That inbox doesn’t exist any more, or is not yours. These are all of yours."))
     scope = FigureScope.last_days(int(days), chosen or inboxes, now=now)
+    if until := query.get("until"):  # The weekly e-mail's link.
+        earlier = {str(scope.last_day - timedelta(days=n)): timedelta(days=n) for n in range(_MOST_DAYS_BACK)}
+        if until in earlier:
+            scope = FigureScope(scope.inboxes, scope.first_day - earlier[until], scope.last_day - earlier[until])
+        else:
+            problems.append(_("That date is not among the last 90 days. These figures run until today."))
+    return scope, problems
+
+
+def overview_context(request: HttpRequest, inboxes: Sequence[Inbox], *, now: datetime) -> dict[str, Any]:
+    scope, problems = read_scope(request.GET, inboxes, now=now)
+    for problem in problems:
+        messages.warning(request, problem)
+    figures = count_figures(scope, [name for name, figure in FIGURES.items() if figure.is_for(request.user)])
     return {
-        "days": days,
+        "days": str(len(scope.days)),
         "periods": [(each, _("Today") if each == "1" else _("%(count)s days") % {"count": each}) for each in _PERIODS],
-        "inbox_id": chosen[0].pk if chosen else "",
+        "inbox_id": scope.inboxes[0].pk if len(scope.inboxes) == 1 else "",
         "inboxes": inboxes,
         "scope": scope,
-        "panels": _build_panels(count_figures(scope, request.user)),
+        "figures": figures,
+        "panels": _build_panels(figures),
     }
 
 
@@ -75,7 +91,7 @@ def _build_panels(figures: Figures) -> dict[str, Any]:
     everyone, outcomes, handoffs = figures["conversations"], figures["outcome"], figures["handoffs"]
     by_reason = sorted(handoffs.parts(), key=lambda part: -len(part.rows))
     return {
-        "headlines": _headlines(figures),
+        "medians": {name: _median(figures[name]) for name in ("first_reply", "person_reply")},
         "conversations": _over_time(everyone, lambda tally: tally.conversations),
         "outcomes": _bars([outcomes.part(outcome) for outcome in HandledBy.values], outcomes),
         "handoffs": handoffs.rows and _headline(handoffs, len(handoffs.rows)),
@@ -88,19 +104,8 @@ def _build_panels(figures: Figures) -> dict[str, Any]:
     }
 
 
-def _headlines(figures: Figures) -> list[Headline]:
-    everyone, alone = figures["conversations"], figures["outcome"].part(HandledBy.BOT)
-    total = figures["outcome"].conversations
-    out_of = ngettext("%(part)s of %(whole)s conversation", "%(part)s of %(whole)s conversations", total)
-    out_of %= {"part": format_number(alone.conversations), "whole": format_number(total)}
-    waits = [figures["first_reply"], figures["person_reply"]]
-    return [
-        Headline(everyone.name, format_number(everyone.conversations), everyone.url, _("in which a customer wrote")),
-        Headline(
-            _("Handled by the bot alone"), format_share(alone.conversations, total), alone.url, out_of if total else ""
-        ),
-        *(Headline(tally.name, format_duration(tally.median_wait), tally.url, _median_note(tally)) for tally in waits),
-    ]
+def _median(tally: FigureRows) -> Headline:
+    return Headline(tally.name, format_duration(tally.median_wait), tally.url, _median_note(tally))
 
 
 def _median_note(tally: FigureRows) -> str:

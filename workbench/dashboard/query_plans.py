@@ -15,8 +15,8 @@ class InSubquery(Func):
 
     template, arg_joiner = "(%(expressions)s)", " IN "
 
-    def __init__(self, column: str, rows: QuerySet[Any]) -> None:
-        super().__init__(column, Subquery(rows.values("pk")), output_field=BooleanField())
+    def __init__(self, column: str, rows: QuerySet[Any], key: str = "pk") -> None:
+        super().__init__(column, Subquery(rows.values(key)), output_field=BooleanField())
 
     def as_postgresql(self, compiler: Any, connection: Any) -> Any:
         return self.as_sql(compiler, connection, template="(%(expressions)s))", arg_joiner=" = ANY(ARRAY")

@@ -40,7 +40,7 @@ class FigureScope:
 
     @property
     def start(self) -> datetime:
-        return min(self._bounds(zone)[0] for zone in self.zones)
+        return min(self.bounds(zone)[0] for zone in self.zones)
 
     @property
     def zones(self) -> dict[ZoneInfo, list[int]]:
@@ -55,10 +55,10 @@ class FigureScope:
         inbox = Subquery(Conversation.objects.filter(pk=OuterRef(conversation)).values("inbox"))
         in_a_zone = Q()
         for zone, inbox_ids in self.zones.items():
-            start, end = self._bounds(zone)
+            start, end = self.bounds(zone)
             in_a_zone |= Q(**{f"{at}__gte": start, f"{at}__lt": end}, in_inbox__in=inbox_ids)
         # Both ends once more, in a form that an index can serve.
-        between = {f"{at}__gte": self.start, f"{at}__lt": max(self._bounds(zone)[1] for zone in self.zones)}
+        between = {f"{at}__gte": self.start, f"{at}__lt": max(self.bounds(zone)[1] for zone in self.zones)}
         return rows.alias(in_inbox=inbox).filter(in_a_zone, **between).order_by()
 
     def slot(self, at: str) -> Expression:
@@ -68,6 +68,6 @@ class FigureScope:
         elsewhere = [When(in_inbox__in=self.zones[zone], then=local(at, tzinfo=zone)) for zone in others]
         return Case(*elsewhere, default=local(at, tzinfo=first))
 
-    def _bounds(self, zone: ZoneInfo) -> tuple[datetime, datetime]:
+    def bounds(self, zone: ZoneInfo) -> tuple[datetime, datetime]:
         day_after = self.last_day + timedelta(days=1)
         return datetime.combine(self.first_day, time.min, zone), datetime.combine(day_after, time.min, zone)

@@ -9,13 +9,27 @@ from django.db.models.lookups import In
 from django.utils.translation import gettext_lazy as _
 
 from conversations.agents.base import ReplyType
-from conversations.models import Attempt, Conversation, Finding, Message, StateChange, ToolCall, Turn
+from conversations.models import (
+    Agent,
+    Attempt,
+    Conversation,
+    ConversationLabel,
+    Experiment,
+    Finding,
+    Label,
+    Message,
+    StateChange,
+    ToolCall,
+    Turn,
+)
 from guardrails.verdict import Effect
+from scenarios.models import CustomTool
 from workbench.dashboard.query_plans import InSubquery
 from workbench.dashboard.scope import FigureScope
 
 State = Conversation.State
 
+_OWN_AGENT_KINDS = ("llm", "faq")
 _WITH_STAFF = [State.TRIAGE, State.HUMAN]
 _REACHED_THE_CUSTOMER = Q(status__in=[Message.Status.SENT, Message.Status.RECEIVED])  # The latter, from the channel.
 _BY_A_PERSON = Q(role=Message.Role.STAFF) | Q(role=Message.Role.AGENT, user__isnull=False)  # Or approved by one.
@@ -133,12 +147,35 @@ def tool_calls(scope: FigureScope) -> QuerySet[Any]:
     return scope.narrow(ToolCall.objects.all(), "started_at")
 
 
-def token_uses(scope: FigureScope) -> QuerySet[Any]:
-    """One row for each attempt whose model reported what it used."""
-    turns = _turns(scope).filter(Q(attempts__input_tokens__gt=0) | Q(attempts__output_tokens__gt=0))
-    return turns.annotate(
-        slot=scope.slot("started_at"), read=F("attempts__input_tokens"), written=F("attempts__output_tokens")
+def goals(scope: FigureScope) -> QuerySet[Any]:
+    """One row for each conversation that got a goal's label, or in which a tool that sets a label succeeded."""
+    tested = Experiment.objects.filter(inbox__in=scope.inboxes, goal=Experiment.Goal.LABEL).values("goal_label")
+    is_goal = Exists(
+        Label.objects.filter(Q(is_goal=True) | Q(name__in=tested) | Q(slug__in=tested), pk=OuterRef("tag"))
     )
+    labelled = scope.narrow(ConversationLabel.objects.filter(is_goal), "created_at", "content_object")
+    # By its calls, since a regular customer's conversation already has the label from last time.
+    labelling_tools = CustomTool.objects.exclude(success_label="").values("slug")
+    succeeded = tool_calls(scope).filter(status=ToolCall.Status.OK, tool__in=labelling_tools)
+    reached = Q(InSubquery("pk", labelled, "content_object")) | Q(InSubquery("pk", succeeded, "conversation"))
+    return Conversation.with_trials.filter(reached).order_by().annotate(conversation=F("pk"))
+
+
+def model_uses(scope: FigureScope) -> QuerySet[Any]:
+    """One row for each attempt that called a model, or went to an outside agent."""
+    outside_agents = Agent.objects.exclude(kind__in=_OWN_AGENT_KINDS).values("pk")
+    attempts = _turns(scope).annotate(
+        slot=scope.slot("started_at"),
+        tokens_in=F("attempts__input_tokens"),
+        tokens_out=F("attempts__output_tokens"),
+        cached=F("attempts__cached_tokens"),
+        calls=F("attempts__model_calls"),
+        last_provider=F("attempts__provider"),
+    )
+    return attempts.annotate(
+        has_tokens=Q(tokens_in__gt=0) | Q(tokens_out__gt=0),
+        is_outside=Q(agent__in=outside_agents, last_provider__isnull=True, calls__isnull=False),
+    ).filter(Q(has_tokens=True) | Q(is_outside=True) | Q(calls__gt=""))
 
 
 def _turns(scope: FigureScope) -> QuerySet[Turn]:

@@ -40,7 +40,7 @@ class LabelAdmin(SharedAdmin, PlainDeletionAdmin):
     list_display = ["coloured_name", "description", "conversation_list"]
     search_fields = ["slug", "name"]
     form = LabelForm
-    fields = ["name", "colour", "description"]
+    fields = ["name", "colour", "description", "is_goal"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Label]:
         labels = super().get_queryset(request)

@@ -20,7 +20,7 @@ from workbench.models.gap import IgnoredGap
 from workbench.personal_details import PersonalDetails
 from workbench.teaching.lookups import read_lookups, unanswered_lookups
 
-__all__ = ["Case", "Cause", "CauseKind", "find_cause", "find_causes", "largest_causes"]
+__all__ = ["Case", "Cause", "CauseKind", "find_cause", "find_causes"]
 
 PERIODS, USUAL_PERIOD = (7, 30, 90), 30  # In days.
 
@@ -41,15 +41,12 @@ class Survey:
     cut_at: datetime | None  # How far back it got, if not to the start of the period.
 
 
-def find_causes(inbox: Inbox, *, since: datetime, now: datetime, limit: int | None = None) -> list[Cause]:
+def find_causes(
+    inbox: Inbox, *, since: datetime, now: datetime, until: datetime | None = None, limit: int | None = None
+) -> list[Cause]:
     """The causes that are neither ignored nor dealt with, largest first."""
-    groups = survey_inbox(inbox, since=since, now=now).groups
+    groups = survey_inbox(inbox, since=since, until=until, now=now).groups
     return add_titles([group for group in groups if not group.cause.is_ignored][:limit])
-
-
-def largest_causes(inboxes: Iterable[Inbox], *, since: datetime, now: datetime, limit: int = 3) -> list[Cause]:
-    causes = [cause for inbox in inboxes for cause in find_causes(inbox, since=since, now=now, limit=limit)]
-    return sorted(causes, key=_size, reverse=True)[:limit]
 
 
 def find_cause(inbox: Inbox, key: str, *, now: datetime, days: int = USUAL_PERIOD) -> Cause | None:
@@ -61,8 +58,9 @@ def find_cause(inbox: Inbox, key: str, *, now: datetime, days: int = USUAL_PERIO
     return None
 
 
-def survey_inbox(inbox: Inbox, *, since: datetime, now: datetime) -> Survey:
+def survey_inbox(inbox: Inbox, *, since: datetime, now: datetime, until: datetime | None = None) -> Survey:
     incidents, start = read_incidents(inbox.pk, since=since)
+    incidents = [incident for incident in incidents if until is None or incident.at < until]
     if not incidents:
         return Survey([], start if start > since else None)
     reader, misses = reader_for(inbox, now=now), defaultdict(list)

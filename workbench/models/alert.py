@@ -3,6 +3,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -60,7 +61,12 @@ class AlertRecipient(Named):
     language = models.CharField(_("language"), max_length=10, choices=Language, default=Language.ENGLISH)
     enabled = models.BooleanField(_("send alerts"), default=True)
 
-    topics = TextListField(_("tell them when"), default=every_topic, blank=False, validators=[validate_topics])
+    topics = TextListField(_("tell them when"), default=every_topic, blank=True, validators=[validate_topics])
+    weekly_summary = models.BooleanField(
+        _("weekly summary"),
+        default=True,
+        help_text=_("An e-mail each Monday morning: conversations, goals, cost and what to improve."),
+    )
     inboxes = models.ManyToManyField(Inbox, verbose_name=_("inboxes"), blank=True, related_name="alert_recipients")
     # Stored, so that deleting a recipient's last inbox does not open the others to it.
     has_every_inbox = models.BooleanField(default=True, editable=False)
@@ -81,6 +87,8 @@ class AlertRecipient(Named):
     )
 
     sent_at = models.DateTimeField(_("last alert"), null=True, editable=False)
+    # Weekly summaries that fell due before this have been dealt with.
+    summarised_until = models.DateTimeField(default=timezone.now, editable=False)
     failures = models.PositiveIntegerField(default=0, editable=False)  # In a row.
     retry_at = models.DateTimeField(null=True, editable=False)
     problem = models.CharField(max_length=32, blank=True, editable=False)  # Why the last try failed, if it did.
@@ -94,10 +102,14 @@ class AlertRecipient(Named):
         super().clean()
         missing = [field for field in self.REQUIRED_FIELDS.get(self.kind, ()) if not getattr(self, field)]
         errors = dict.fromkeys(missing, gettext("This way of sending needs it."))
-        if self.topics == []:
+        if self.topics == [] and not (self.weekly_summary and self.kind == self.Kind.EMAIL):
             errors["topics"] = gettext("Choose at least one.")
         if errors:
             raise ValidationError(errors)
+
+    @property
+    def wants_weekly_summary(self) -> bool:
+        return self.enabled and self.weekly_summary and self.kind == self.Kind.EMAIL
 
     @property
     def locale(self) -> str:

@@ -1,13 +1,16 @@
+import re
 from typing import Any
 
+from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.utils.formats import number_format
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
-from unfold.widgets import UnfoldAdminTextareaWidget
+from unfold.widgets import UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
 
-from plumbing.admin.base import PostAction
+from plumbing.admin.base import PostAction, folded
 from plumbing.admin.deletion import PlainDeletionAdmin, join_names
 from plumbing.admin.display import badge, row_button
 from plumbing.admin.secrets import SecretsAdmin
@@ -17,9 +20,32 @@ from scenarios.models import Provider
 from workbench.connection_tests.views import connection_test_url
 from workbench.providers.picker import ProviderPickerForm
 
+_PRICES = ("input_price", "cached_input_price", "output_price")
+_WITH_THOUSANDS = re.compile(r"\d{1,3}([.,])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+")
+
+
+class PriceField(forms.FloatField):
+    """Takes a decimal comma or point in any language, since prices are copied from pages in another."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs | {"widget": UnfoldAdminTextInputWidget(attrs={"inputmode": "decimal"})})
+
+    def prepare_value(self, value: Any) -> Any:
+        return number_format(value) if isinstance(value, float) else value
+
+    def to_python(self, value: Any) -> float | None:
+        text = "" if value is None else str(value).strip()
+        if grouped := _WITH_THOUSANDS.fullmatch(text):
+            text = text.replace(grouped[1], "")
+        return super().to_python(text.replace(",", "."))
+
 
 class ProviderForm(ProviderPickerForm, SecretHeadersForm):
+    def clean_currency(self) -> str:
+        return self.cleaned_data["currency"].upper()
+
     class Meta:
+        field_classes = dict.fromkeys(_PRICES, PriceField)
         widgets = {"extra_parameters": UnfoldAdminTextareaWidget(attrs={"rows": 2, "spellcheck": "false"})}
 
 
@@ -67,6 +93,11 @@ class ProviderAdmin(SecretsAdmin, PlainDeletionAdmin):
                 {"classes": ["collapse"], "fields": ["transcription_model", "accepts_images"]},
             ),
             (_("Search by meaning"), {"classes": ["collapse"], "fields": ["embedding_model"]}),
+            folded(
+                _("Prices"),
+                ["currency", *_PRICES],
+                _("Copy them from the service's price list, and the home page will show what the bot costs."),
+            ),
             (_("Advanced"), {"classes": ["collapse"], "fields": advanced}),
         ]
 

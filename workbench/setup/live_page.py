@@ -45,6 +45,7 @@ class GoLiveForm(forms.Form):
         label=_("Who is told when a customer needs a person?"),
         required=False,
         max_length=254,
+        help_text=_("They also get a summary of the week each Monday."),
         widget=forms.EmailInput(attrs={"placeholder": _("e-mail address")}),
     )
 

@@ -38,6 +38,7 @@ from conversations.scheduled.sending import pass_to_staff
 from plumbing.fields import encrypted_fields
 from plumbing.jobs.workers import live_workers
 from plumbing.models import Worker
+from workbench.models.alert import AlertRecipient
 
 _WRONG_KEY = (
     "The backup's secrets were encrypted with another secret key. Copy the original `secret_key` file into the data "
@@ -146,6 +147,7 @@ def _first_line(error: Exception) -> str:
 
 def pass_unfinished_work_to_staff(*, now: datetime) -> int:
     """It was probably finished after the backup, and could answer or book twice. Returns how many conversations."""
+    AlertRecipient.objects.update(summarised_until=now)  # Or a weekly summary could be sent twice.
     queued = Delivery.objects.filter(status=Delivery.Status.QUEUED)
     queued.exclude(kind=Delivery.Kind.MESSAGE).update(status=Delivery.Status.CANCELLED)
     waiting = Message.objects.filter(status=Message.Status.WAITING)

@@ -95,7 +95,7 @@ def test_no_list_makes_more_queries_for_more_rows(hotel, boss):
     for number in (2, 3, 4):
         add_one_of_everything(hotel, number)
     assert count_queries() == few
-    assert few.pop("/admin/") <= 27  # Seven for the figures, and four to see what is still to be set up.
+    assert few.pop("/admin/") <= 27  # Eight for the figures, and four to see what is still to be set up.
     assert max(few.values()) <= 16
 
 

@@ -38,7 +38,12 @@ def bars(client, points):
 
 
 def headlines(client, **query):
-    return [headline.text for headline in panels(client, **query).get("headlines", [])]
+    page = client.get("/admin/", query).context
+    return [each.text for each in [*page["summary"].headlines[:2], *page["overview"]["panels"]["medians"].values()]]
+
+
+def all_conversations(client, **query):
+    return client.get("/admin/", query).context["summary"].headlines[0].url
 
 
 def chat_that_says(hotel, id, text, **options):
@@ -68,9 +73,9 @@ def test_who_handled_customers_and_how_long_they_waited(hotel, boss):
     Conversation.objects.filter(external_id="trial").update(is_trial=True)
 
     today = panels(boss, days=1)
-    assert [headline.text for headline in today["headlines"]] == ["4", "25%", "5 min", "10 min"]
-    assert today["headlines"][2].note == "median, without 1 that has no reply"
-    assert behind(boss, today["headlines"][0].url) == {"since-yesterday", "regular", "thanks", "twice"}
+    assert headlines(boss, days=1) == ["4", "25%", "5 min", "10 min"]
+    assert today["medians"]["first_reply"].note == "median, without 1 that has no reply"
+    assert behind(boss, all_conversations(boss, days=1)) == {"since-yesterday", "regular", "thanks", "twice"}
     assert bars(boss, today["outcomes"]) == {
         "The bot alone": (1, {"regular"}),
         "Needed a person": (2, {"since-yesterday", "twice"}),
@@ -93,7 +98,7 @@ def test_who_handled_customers_and_how_long_they_waited(hotel, boss):
     assert [(point.label, point.value) for point in today["conversations"].points if point.value] == [("12:00", 4)]
 
     week = panels(boss)
-    assert [headline.text for headline in week["headlines"][:2]] == ["4", "0%"]
+    assert headlines(boss)[:2] == ["4", "0%"]
     assert bars(boss, week["conversations"].points)["10 mar"] == (2, {"since-yesterday", "regular"})
     title = "Who handled them: The bot alone · Hotel Mirante · 03/11/2031 · 1 conversation"
     assert title in words(boss.get(today["outcomes"][0].url))
@@ -171,7 +176,7 @@ def test_each_inbox_has_its_own_midnight_and_its_own_staff(hotel, boss, sign_in)
     page = words(limited.get("/admin/", {"inbox": lisbon.pk, "days": "soon"}))
     assert ("is not yours" in page, "1, 7, 30 or 90 days" in page, "Lisboa" in page) == (True, True, False)
     assert headlines(limited, inbox=lisbon.pk)[0] == "1"
-    assert behind(limited, panels(boss)["headlines"][0].url) == {"south"}
+    assert behind(limited, all_conversations(boss)) == {"south"}
     for figure in [
         f"conversations:2031-03-11:2031-03-11:{lisbon.pk}",
         "conversations:2031-03-11:2031-03-10:all",

@@ -12,7 +12,7 @@ from scenarios.models import Scenario
 from scenarios.publishing import publish
 from tests.support.hotel import make_scenario
 from tests.workbench.admin.pages import submit, words
-from workbench.improvements.causes import find_cause, find_causes, largest_causes
+from workbench.improvements.causes import find_cause, find_causes
 from workbench.improvements.incidents import read_incidents
 
 GARAGE = "Temos garagem coberta, com manobrista, ao lado da recepção."
@@ -148,7 +148,7 @@ def test_failures_and_requests_for_a_person_are_causes_that_can_be_ignored(hotel
 def test_a_title_has_no_personal_details(hotel):
     text = "Tem heliponto para Joana Prado, fone 81 99876-5432, joana@example.com?"
     handed_off(hotel, text, sender={"id": "j", "name": "Joana Prado"})
-    [cause] = largest_causes([hotel.inbox], since=timezone.now() - timedelta(days=7), now=timezone.now())
+    [cause] = find_causes(hotel.inbox, since=timezone.now() - timedelta(days=7), now=timezone.now())
     assert "heliponto" in cause.title
     assert not any(detail in cause.title.lower() for detail in ("joana", "prado", "5432", "@"))
 

@@ -132,6 +132,7 @@ PAGES = {
     "workbench:gap": (EDITORS, ToolCall),
     "workbench:gaps": EDITORS,
     "workbench:improvements": EDITORS,
+    "workbench:largest-causes": EDITORS,
     "workbench:cause": (EDITORS, Inbox),
     "workbench:cause-answer": (PUBLISHERS, Inbox),
     "workbench:cause-article": (PUBLISHERS, Inbox),

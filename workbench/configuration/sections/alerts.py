@@ -3,7 +3,7 @@ from datetime import datetime
 
 from conversations.models import Inbox
 from workbench.alerts.recipients import start_alerting
-from workbench.configuration.keys import Key, Values, parse_slugs
+from workbench.configuration.keys import Key, Values, parse_boolean, parse_slugs
 from workbench.configuration.problems import Place
 from workbench.configuration.sections.base import Section
 from workbench.models.alert import AlertRecipient, every_topic
@@ -14,7 +14,12 @@ class AlertRecipients(Section[AlertRecipient]):
 
     name = "alert_recipients"
     model = AlertRecipient
-    own_field_keys = {"topics": Key(parse_slugs, every_topic()), "inboxes": Key(parse_slugs, None, refers_to=Inbox)}
+    own_field_keys = {
+        "topics": Key(parse_slugs, every_topic()),
+        "inboxes": Key(parse_slugs, None, refers_to=Inbox),
+        # Kept, so that a file written for 0.1.0 does not switch it on.
+        "weekly_summary": Key(parse_boolean, True, is_kept=True),
+    }
 
     def read(self, row: AlertRecipient) -> Values:
         return super().read(row) | ({"inboxes": None} if row.has_every_inbox else {})

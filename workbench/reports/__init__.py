@@ -1,0 +1,1 @@
+"""The summary that leads the dashboard, and the weekly e-mail that repeats it."""
