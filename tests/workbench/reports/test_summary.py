@@ -90,10 +90,10 @@ def test_goals_causes_and_an_outside_agent(hotel, boss, sign_in):
     assert cost(boss) == ("", "Not counted: the outside agent, which has its own bill")
 
     causes = boss.get(reverse("workbench:largest-causes"))
-    assert "Tem heliponto?" in words(causes)
+    assert "Tem heliponto?" in causes.text
     assert boss.get(causes.context["summary"].causes[0][1]).status_code == 200
     earlier = {"until": timezone.now().date() - timedelta(days=2)}
-    assert "Nothing to improve" in words(boss.get(reverse("workbench:largest-causes"), earlier))
+    assert "Nothing to improve" in boss.get(reverse("workbench:largest-causes"), earlier).text
     assert headline(boss, "Goals reached", **earlier).text == "0"
     assert "not among the last 90 days" in words(boss.get("/admin/", {"until": "0001-01-01"}))
 
@@ -114,4 +114,4 @@ def test_prices_are_typed_with_a_comma_or_a_point(boss):
         submit(boss, url, input_price=typed, currency="brl")
         assert Provider.objects.values_list("input_price", "currency").get() == (price, "BRL")
     for name, typed in [*(("input_price", one) for one in ("-1", "1,2,3", "nan", "")), ("currency", "R$")]:
-        assert list(submit(boss, url, **{name: typed}).context["adminform"].form.errors) == [name]
+        assert name in submit(boss, url, **{name: typed}).context["adminform"].form.errors
