@@ -39,6 +39,7 @@ _LINK_FIELD = re.compile(r'\s*HYPERLINK\s+"?([^"\s]+)')
 
 
 def read_docx(content: bytes, *, on_progress: Callable[[int, int], None] | None = None) -> Document:
+    """It reports no progress, which is counted in pages: a Word file has none until it is laid out."""
     try:
         archive = Archive(content, largest_unpacked=_LARGEST_UNPACKED)
     except SpreadsheetError:
@@ -46,14 +47,12 @@ def read_docx(content: bytes, *, on_progress: Callable[[int, int], None] | None 
         raise DocumentError(problem % {"limit": _LARGEST_UNPACKED // 1024**2}) from None
     path = archive.main_part()
     reader, xml = _Reader(archive, path), without_entities(archive.read(path))
-    stream, items, depth, reported = io.BytesIO(xml), list[Item](), 0, 0
-    for event, element in iterparse(stream, events=("start", "end")):
+    items, depth = list[Item](), 0
+    for event, element in iterparse(io.BytesIO(xml), events=("start", "end")):
         depth += 1 if event == "start" else -1
         if event == "end" and depth == 2:  # A child of the body, which need not stay in memory.
             items += reader.read_block(element)
             element.clear()
-            if on_progress and (percent := stream.tell() * 100 // len(xml)) > reported:
-                on_progress(reported := percent, 100)
     blocks = build_blocks(items)
     if not blocks and reader.has_pictures:
         raise DocumentError(_("This document holds only pictures, and text in pictures is not read. Type or paste it."))

@@ -173,5 +173,5 @@ def test_a_base_with_no_inbox_spells_numbers_and_names_columns_as_the_document_w
     (tmp_path / "a.xlsx").write_bytes(workbook(Lista=rows))
     run("a.xlsx")
     assert cells() == [["Freio", "R$ 1.450,50"]]
-    run("b.txt", text="Você não paga a entrega.\n\nPudim ..... R$ 18\nTorta ..... R$ 20", base="doces")
+    run("b.txt", text="Pudim com calda ..... R$ 18\nTorta na caixa ..... R$ 20", base="doces")
     assert Table.objects.get(knowledge_base__slug="doces").columns == ["Item", "Preço"]

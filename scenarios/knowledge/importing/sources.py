@@ -60,10 +60,11 @@ def language_of(base: KnowledgeBase, documents: Sequence[Page] = ()) -> str:
     if language or not documents:
         return language or staffs
     blocks = documents[0].document.blocks[:50]
-    prose = " ".join(block.text for block in blocks if not isinstance(block, Grid))
+    prose = [block.text for block in blocks if not isinstance(block, Grid)]
     lines = (line for block in blocks if isinstance(block, Grid) for line in block.sheet.lines[:5])
-    expected = language_of_headings([text for line in lines for text in line.texts], get_language(staffs).code)
-    return guess_language(fold(prose), get_language(expected)).code
+    cells = [text for line in lines for text in line.texts]
+    expected = language_of_headings(cells, get_language(staffs).code)
+    return guess_language(fold(" ".join([*prose, *cells])), get_language(expected)).code
 
 
 def read_file_for(base: KnowledgeBase, content: bytes, **options: Any) -> list[Page]:
