@@ -33,7 +33,7 @@ class PriceField(forms.FloatField):
     def prepare_value(self, value: Any) -> Any:
         return number_format(value) if isinstance(value, float) else value
 
-    def to_python(self, value: Any) -> float | None:
+    def to_python(self, value: Any) -> Any:
         text = "" if value is None else str(value).strip()
         if grouped := _WITH_THOUSANDS.fullmatch(text):
             text = text.replace(grouped[1], "")

@@ -61,7 +61,8 @@ def compute_cost(attempts: list[Row]) -> Cost:
             (cached, provider.cached_input_price or 0),
             (written, provider.output_price),
         ]
-        amounts[provider.currency] += sum(tokens * Decimal(str(price)) for tokens, price in priced) / _TOKENS_IN_A_PRICE
+        for tokens, price in priced:
+            amounts[provider.currency] += tokens * Decimal(str(price)) / _TOKENS_IN_A_PRICE
     return Cost(dict(amounts), left_out)
 
 

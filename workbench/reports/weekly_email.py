@@ -35,15 +35,18 @@ def _paragraphs(summary: Summary) -> Iterator[str]:
     yield f"== {inbox.name} =="
     for headline, earlier in zip(summary.headlines, before.headlines, strict=True):
         yield _figure(headline, earlier)
-    causes = [
-        f"{number}. {_title_without_quotes(cause)} ({format_conversation_count(cause.count)})"
-        for number, (cause, _path) in enumerate(summary.causes, 1)
-    ]
-    yield "\n".join([_("Largest causes of trouble") + ":", *(causes or [_("Nothing to improve was found.")])])
+    yield _("Largest causes of trouble") + ":"
+    for number, (cause, path) in enumerate(summary.causes, 1):
+        line = f"{number}. {_title_without_quotes(cause)} ({format_conversation_count(cause.count)})"
+        yield f"{line}\n{settings.PUBLIC_URL}{path}" if settings.PUBLIC_URL else line
+    if not summary.causes:
+        yield _("Nothing to improve was found.")
+    links = {
+        _("What to improve"): f"{reverse('workbench:improvements')}?inbox={inbox.pk}",
+        _("See these figures"): f"{reverse('admin:index')}?inbox={inbox.pk}&until={scope.last_day}#figures",
+    }
     if settings.PUBLIC_URL:
-        site, week = settings.PUBLIC_URL, f"inbox={inbox.pk}&until={scope.last_day}"
-        yield f"{_('What to improve')}:\n{site}{reverse('workbench:improvements')}?inbox={inbox.pk}"
-        yield f"{_('See these figures')}:\n{site}{reverse('admin:index')}?{week}#figures"
+        yield from (f"{title}:\n{settings.PUBLIC_URL}{path}" for title, path in links.items())
 
 
 def _figure(headline: Headline, earlier: Headline) -> str:

@@ -148,7 +148,7 @@ def test_cron_reports_a_server_that_stays_down_and_the_server_its_return(hotel, 
 def test_e_mail_is_set_up_tested_and_sent_in_the_recipients_language(hotel, boss, mailbox, settings):
     hotel.configure(name="Mirante\r\nBcc: x@example.com")
     add = list_url(AlertRecipient, "add")
-    page = words(submit(boss, add, name="Recepção", topics=[]))
+    page = words(submit(boss, add, name="Recepção", topics=[], weekly_summary=""))
     assert "This way of sending needs it." in page
     assert "Choose at least one." in page
     submit(boss, add, name="Recepção", email="recepcao@example.com", language="pt", topics=["triage"])

@@ -66,6 +66,7 @@ def test_every_key_round_trips(db):
     file = bakery()
     file["providers"][0] |= {"name": "Main", "temperature": 0.3, "timeout_seconds": 9}
     file["providers"][0] |= {"transcription_model": "gpt-transcribe", "accepts_images": True}
+    file["providers"][0] |= {"currency": "BRL", "input_price": 0.75, "cached_input_price": 0.075, "output_price": 3.5}
     file["providers"][0] |= {"embedding_model": "small", "extra_parameters": {"top_p": "0.9"}}
     file["agents"][0] |= {"name": "Outside", "provider": "main", "fallback_provider": "main", "checker": "main"}
     file["agents"][0] |= {"transport": "webhook"}
@@ -118,6 +119,7 @@ def test_every_key_round_trips(db):
     file["scenarios"][0]["policy"] = file["inboxes"][0]["policy"] = "house"
     recipient = {"slug": "desk", "name": "Balcão", "kind": "webhook", "email": "desk@example.com", "language": "pt"}
     recipient |= {"url": "https://chat.example.com", "topics": ["fault", "triage"], "inboxes": ["shop"]}
+    recipient |= {"weekly_summary": False}
     file["alert_recipients"] = [recipient | {"quiet_minutes": 5, "only_in_business_hours": True, "enabled": False}]
     file["saved_replies"] = [{"slug": "pix", "name": "Pix", "text": "Oi, [nome]!", "inbox": "shop"}]
     arms = [{"scenario": "orders", "weight": 3}, {"scenario": "counter", "weight": 1, "content": {"policy": None}}]

@@ -66,7 +66,8 @@ def test_it_goes_once_with_the_dashboards_figures_and_no_customers_words(hotel, 
     assert "Handled by the bot alone: 50%\n(1 of 2 conversations)\nThe week before: 100%" in text
     assert "1. A question that the bot could not answer (1 conversation)" in text
     assert not re.search("golpe|heliponto", text)
-    improve, dashboard = map(boss.get, re.findall(r"http://\S+", text))
+    cause, improve, dashboard = map(boss.get, re.findall(r"http://\S+", text))
+    assert "heliponto" in cause.text
     assert improve.context["inbox"] == hotel.inbox
     assert all(f"{each.title}: {each.text or 'No data'}" in text for each in dashboard.context["summary"].headlines)
 
