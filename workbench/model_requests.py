@@ -3,13 +3,15 @@
 import json
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from django.conf.locale import LANG_INFO
+from django.utils import timezone
 
-from conversations.budget import estimate_tokens
+from conversations.budget import Allowance, OverBudget, estimate_tokens, reserve_for_staff
 from conversations.models import Inbox
+from plumbing.database import autocommit_writes
 from plumbing.http import OutboundError, OutboundTimeout
 from scenarios.llm.client import complete
 from scenarios.llm.completion import TruncatedAnswer, UnusableAnswer, Usage, strip_reasoning
@@ -56,8 +58,30 @@ def estimate_request_tokens(prompt: Callable[[int], Messages]) -> int:
     return estimate_tokens(prompt(_CHARACTERS))
 
 
-def ask_for_json(providers: Sequence[Provider], request: JsonRequest[Parsed]) -> ModelAnswer[Parsed]:
-    """The first answer that can be read, or what went wrong. Call it outside any transaction."""
+def ask_for_json(inbox: Inbox | None, request: JsonRequest[Parsed]) -> ModelAnswer[Parsed]:
+    """Ask the inbox's providers, within its daily budget. Call it outside any transaction."""
+    providers, allowance = providers_for(inbox), Allowance()
+    if inbox and providers:
+        try:
+            allowance = reserve_for_staff(inbox, estimate_request_tokens(request.prompt), now=timezone.now())
+        except OverBudget:
+            return ModelAnswer(problem=Problem.OVER_BUDGET)
+
+    def count(usage: Usage) -> None:
+        with autocommit_writes():
+            allowance.spend(usage)
+        if request.on_usage:
+            request.on_usage(usage)
+
+    try:
+        return _ask_in_turn(providers, replace(request, on_usage=count))
+    finally:
+        with autocommit_writes():
+            allowance.release()
+
+
+def _ask_in_turn(providers: Sequence[Provider], request: JsonRequest[Parsed]) -> ModelAnswer[Parsed]:
+    """The first answer that can be read, or what went wrong."""
     problems, details = [], []
     for provider in providers:
         try:

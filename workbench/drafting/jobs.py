@@ -13,7 +13,6 @@ from plumbing.database import write_transaction
 from plumbing.jobs.queue import JOB_KINDS, JobKind, Lease, schedule
 from scenarios.tools.catalogue import find_tools
 from workbench.drafting.scenario_draft import write_scenario
-from workbench.model_requests import providers_for
 from workbench.models.suggestion import DraftRequest, Problem
 
 DRAFT_JOB = "write_draft"
@@ -43,8 +42,7 @@ def _write(lease: Lease) -> None:
     asked = DraftRequest.objects.filter(pk=lease.subject_id).first()
     if asked is None or not _advance(lease, stage=Stage.WRITING):
         return
-    tools, providers = find_tools(asked.tools), providers_for(asked.inbox)
-    written = write_scenario(asked.sentence, language=asked.language, tools=tools, providers=providers)
+    written = write_scenario(asked.sentence, language=asked.language, tools=find_tools(asked.tools), inbox=asked.inbox)
     _advance(lease, stage=Stage.DONE, result=asdict(written))
 
 

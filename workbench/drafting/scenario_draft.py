@@ -7,9 +7,9 @@ from typing import Any
 from django.utils import translation
 from django.utils.text import Truncator
 
+from conversations.models import Inbox
 from plumbing.json_input import BadJSON, read_loose_json
 from plumbing.text import storable
-from scenarios.models import Provider
 from scenarios.tools.catalogue import all_tools
 from scenarios.tools.definitions import Tool
 from workbench.drafting.verification import adds_a_number, verify_instructions
@@ -63,12 +63,10 @@ class WrittenDraft:
     detail: str = ""  # The provider's own words, for administrators.
 
 
-def write_scenario(
-    sentence: str, *, language: str, tools: Sequence[Tool], providers: Sequence[Provider]
-) -> WrittenDraft:
-    """Call it outside any transaction. It stores nothing."""
+def write_scenario(sentence: str, *, language: str, tools: Sequence[Tool], inbox: Inbox | None) -> WrittenDraft:
+    """Call it outside any transaction. It stores nothing but the tokens spent."""
     request = JsonRequest(lambda size: _prompt(sentence, language, tools, size), _schema(tools), _parse)
-    answer = ask_for_json(providers, request)
+    answer = ask_for_json(inbox, request)
     if answer.parsed is None:
         return replace(write_from_starter(sentence, language, answer.problem), detail=answer.detail)
     draft = answer.parsed

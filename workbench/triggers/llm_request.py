@@ -1,9 +1,9 @@
 """Asks a model for a draft's keywords and examples."""
 
-from collections.abc import Sequence
 from typing import Any
 
-from scenarios.models import Provider, Scenario
+from conversations.models import Inbox
+from scenarios.models import Scenario
 from workbench.model_requests import JsonRequest, ModelAnswer, ask_for_json, language_name
 from workbench.triggers.answer_parser import LONGEST_EXAMPLE, LONGEST_KEYWORD, TriggerLists, parse_trigger_lists
 
@@ -42,13 +42,13 @@ _SCHEMA = {
 }
 
 
-def request_triggers(providers: Sequence[Provider], scenario: Scenario, language: str) -> ModelAnswer[TriggerLists]:
+def request_triggers(inbox: Inbox | None, scenario: Scenario, language: str) -> ModelAnswer[TriggerLists]:
     request = JsonRequest(
         prompt=lambda size: _prompt(scenario, language, size),
         schema=_SCHEMA,
         parse=lambda text, is_cut_short: parse_trigger_lists(text, is_cut_short=is_cut_short),
     )
-    return ask_for_json(providers, request)
+    return ask_for_json(inbox, request)
 
 
 def _prompt(scenario: Scenario, language: str, size: int) -> list[dict[str, str]]:

@@ -18,7 +18,6 @@ from scenarios.models import Scenario
 from scenarios.routing.choices import Candidate
 from scenarios.routing.keywords import clean_keywords
 from scenarios.routing.live import live_candidates
-from workbench.model_requests import providers_for
 from workbench.triggers.answer_parser import TriggerLists
 from workbench.triggers.llm_request import MOST_EXAMPLES, MOST_KEYWORDS, request_triggers
 from workbench.triggers.preview import CHARACTERS_READ, CaughtMessages, preview_triggers
@@ -72,7 +71,7 @@ def suggest_triggers(
 ) -> Suggestions:
     """Suggest triggers, outside any transaction. `inbox` gives the language and provider, `inboxes` the messages."""
     language = inbox.language if inbox else settings.LANGUAGE_CODE
-    answer = request_triggers(providers_for(inbox), scenario, language)
+    answer = request_triggers(inbox, scenario, language)
     on_answer()
 
     neighbours = Scenario.objects.filter(Q(inboxes__in=inboxes) | Q(default_in__in=inboxes)).exclude(pk=scenario.pk)

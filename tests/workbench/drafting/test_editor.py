@@ -147,3 +147,10 @@ def test_what_was_typed_survives_a_draft_and_its_undo(hotel, boss, model, live_s
     expect(instructions).to_have_value("Seja breve.\n\nPergunte o nome.")
     expect(keywords).to_have_value("pedal")
     expect(page.locator("#id_name")).to_have_value("")
+
+
+def test_drafts_count_towards_the_daily_budget_and_stop_at_it(hotel, model, write):
+    hotel.configure(daily_token_budget=1)
+    model.script = [draft()]
+    assert ["used up today" in write().text for _ in range(2)] == [False, True]
+    assert len(model.requests) == 1

@@ -115,3 +115,11 @@ def test_with_no_provider_the_page_says_so_and_a_bug_leaves_nobody_waiting(hotel
     monkeypatch.setattr("workbench.triggers.suggestions.preview_triggers", None)
     assert "Something went wrong" in suggested(hotel, boss, parking)
     assert Alarm.objects.get().kind == "bug"
+
+
+def test_suggestions_count_towards_the_daily_budget_and_stop_at_it(hotel, boss, model, parking):
+    hotel.configure(daily_token_budget=1)
+    model.script = [ideas(["manobrista"])]
+    assert "used up today" not in suggested(hotel, boss, parking)
+    assert "used up today" in suggested(hotel, boss, parking)
+    assert len(model.requests) == 1

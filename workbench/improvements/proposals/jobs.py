@@ -8,9 +8,8 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from conversations.alarms import report_bug
-from conversations.budget import OverBudget, reserve_for_staff
 from conversations.models import Inbox, Turn
-from plumbing.database import autocommit_writes, write_transaction
+from plumbing.database import write_transaction
 from plumbing.jobs.queue import JOB_KINDS, JobKind, Lease, schedule
 from scenarios.llm.completion import Usage
 from scenarios.models import Scenario
@@ -21,7 +20,7 @@ from workbench.improvements.proposals.material import Material, material_for_cau
 from workbench.improvements.proposals.notes import Note, NoteKind
 from workbench.improvements.proposals.prompt import build_prompt, build_schema, parse_suggestion
 from workbench.improvements.proposals.verification import Verified, verify_suggestion
-from workbench.model_requests import JsonRequest, ask_for_json, estimate_request_tokens, providers_for
+from workbench.model_requests import JsonRequest, ask_for_json
 from workbench.models.proposal import Proposal
 from workbench.models.suggestion import Problem
 
@@ -82,23 +81,13 @@ def _read_material(proposal: Proposal) -> Material | None:
 
 def _ask(proposal: Proposal, material: Material) -> Verified:
     """Sets the proposal's model, tokens and problem, without saving it."""
-    prompt = partial(build_prompt, material)
-    try:
-        allowance = reserve_for_staff(proposal.inbox, estimate_request_tokens(prompt), now=timezone.now())
-    except OverBudget:
-        proposal.problem = Problem.OVER_BUDGET
-        return Verified()
 
     def record(usage: Usage) -> None:
         proposal.prompt_tokens += usage.input_tokens
         proposal.completion_tokens += usage.output_tokens
-        with autocommit_writes():
-            allowance.spend(usage)
 
-    request = JsonRequest(prompt, build_schema(material), parse_suggestion, record)
-    answer = ask_for_json(providers_for(proposal.inbox), request)
-    with autocommit_writes():
-        allowance.release()
+    request = JsonRequest(partial(build_prompt, material), build_schema(material), parse_suggestion, record)
+    answer = ask_for_json(proposal.inbox, request)
     proposal.model, proposal.problem, proposal.detail = answer.model, answer.problem, answer.detail
     return verify_suggestion(answer.parsed, material) if answer.parsed else Verified()
 
