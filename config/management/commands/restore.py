@@ -57,6 +57,8 @@ class Command(BaseCommand):
             self.stdout.write("\n  ".join([advice, *map(page_url, unsure)]))
         if names := restored.revoked_again:
             self.stdout.write(f"API keys revoked since the backup, and now revoked again: {', '.join(names)}.")
+        if names := restored.with_fewer_codes:
+            self.stdout.write(f"Recovery codes used or replaced since the backup stay cancelled: {', '.join(names)}.")
         if restored.forgotten_secrets:
             self.stdout.write("\n  ".join(["Enter these secrets again:", *restored.forgotten_secrets]))
         if restored.files.error:

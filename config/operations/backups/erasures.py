@@ -1,4 +1,4 @@
-"""Carries erasures and revoked API keys over a restore, from the database that it replaces."""
+"""Carries erasures, revoked API keys and used recovery codes over a restore, from the database that it replaces."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,6 +12,7 @@ from django.db.models import QuerySet
 from config.operations.backups.schema import our_tables
 from conversations.models import Contact, Conversation, Inbox
 from plumbing.models import ApiKey, StoredFile
+from workbench.models.account import SecondFactor
 from workbench.models.erasure import Erasure
 from workbench.privacy.erasure import erase_contact, erase_conversation
 
@@ -35,6 +36,13 @@ def read_revoked_keys() -> list[Values]:
     return _read(ApiKey.objects.exclude(revoked_at=None))
 
 
+def read_recovery_codes() -> list[Values]:
+    """Not the seeds, which may be encrypted with a key that is lost."""
+    if SecondFactor._meta.db_table not in our_tables():
+        return []
+    return list(SecondFactor.objects.values("user__username", "user__date_joined", "recovery_digests"))
+
+
 def read_erasures() -> list[Values]:
     return _read(Erasure.objects.all(), *(f"{name}__{key}" for name, (_model, key) in _LINKS.items()))
 
@@ -53,6 +61,19 @@ def revoke_again(keys: list[Values]) -> list[str]:
         elif not stored.exists():
             ApiKey.objects.create(**key | {"id": None})
             stored.update(created_at=key["created_at"])
+    return names
+
+
+def cancel_used_codes(unused: list[Values]) -> list[str]:
+    """Keep only the recovery codes that both databases hold. Returns the usernames of those who lost some."""
+    names = []
+    for person in unused:
+        name = person["user__username"]
+        factors = SecondFactor.objects.filter(user__username=name, user__date_joined=person["user__date_joined"])
+        restored = factors.values_list("recovery_digests", flat=True).first() or []
+        if (kept := [digest for digest in restored if digest in person["recovery_digests"]]) != restored:
+            factors.update(recovery_digests=kept)
+            names.append(name)
     return names
 
 

@@ -18,8 +18,10 @@ from django.utils.translation import gettext as _
 from config.operations.backups.archive import Archive, BackupError, Header, Row, Section
 from config.operations.backups.erasures import (
     ErasedAgain,
+    cancel_used_codes,
     erase_again,
     read_erasures,
+    read_recovery_codes,
     read_revoked_keys,
     read_stored_files,
     revoke_again,
@@ -54,6 +56,7 @@ class Restored:
     passed_to_staff: int
     revoked_again: list[str]
     erased_again: ErasedAgain
+    with_fewer_codes: list[str]
     files: FileReport = field(default_factory=FileReport)
 
 
@@ -71,6 +74,7 @@ def _restore_rows(archive: Archive, now: datetime, replace: bool, resume: bool, 
     with setup_lock(), connection.constraint_checks_disabled(), transaction.atomic():
         _check_may_replace(replace=replace, now=now)
         revoked_keys, erasures, files = read_revoked_keys(), read_erasures(), read_stored_files()
+        unused_codes = read_recovery_codes()
         _drop_tables()
         schema = Schema(archive.header.migrations)
         schema.create()
@@ -79,6 +83,7 @@ def _restore_rows(archive: Archive, now: datetime, replace: bool, resume: bool, 
         ContentType.objects.clear_cache()
         call_command("migrate", verbosity=0, interactive=False, skip_checks=True)  # For new permissions and roles.
         revoked, erased = revoke_again(revoked_keys), erase_again(erasures, now=now)
+        with_fewer_codes = cancel_used_codes(unused_codes)
         sweep_replaced_files(files, now=now)
         passed_to_staff = 0 if resume else pass_unfinished_work_to_staff(now=now)
     with connection.cursor() as cursor:
@@ -86,7 +91,7 @@ def _restore_rows(archive: Archive, now: datetime, replace: bool, resume: bool, 
             cursor.execute("ANALYZE")  # Or its first queries would be planned for empty tables.
         else:
             cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-    return Restored(archive.header, archive.row_count, forgotten, passed_to_staff, revoked, erased)
+    return Restored(archive.header, archive.row_count, forgotten, passed_to_staff, revoked, erased, with_fewer_codes)
 
 
 def _check_may_replace(*, replace: bool, now: datetime) -> None:

@@ -15,6 +15,8 @@ from plumbing.models import ApiKey
 from tests.config.operations.test_backups import backup, using
 from tests.releases.kept import FOLDERS, SECRET_KEY
 from tests.releases.test_upgrades import unpacked
+from workbench.accounts.second_factor import new_seed, renew_recovery_codes, use_code
+from workbench.models.account import SecondFactor
 from workbench.models.erasure import Erasure
 from workbench.privacy.erasure import erase_contact, erase_conversation
 
@@ -39,8 +41,11 @@ def test_what_was_erased_or_revoked_after_the_backup_stays_so(hotel, tmp_path):
     early, ana, bia, caio = map(chat, ["early", "ana", "bia", "caio"])
     erase_contact(early.contact, now=timezone.now(), by=rui)
     leaked = create_api_key(name="leaked")
+    SecondFactor.objects.create(user=rui, seed=new_seed(), last_step=0)
+    used, unused, *_others = renew_recovery_codes(rui)
     (path := tmp_path / "backup.gz").write_bytes(backup())
 
+    assert use_code(rui, used, now=timezone.now())
     hotel.skip(60)
     erase_contact(ana.contact, now=timezone.now(), by=rui)
     erase_conversation(bia, now=timezone.now(), by=find_api_key(leaked))
@@ -58,6 +63,8 @@ def test_what_was_erased_or_revoked_after_the_backup_stays_so(hotel, tmp_path):
     assert (find_api_key(leaked), find_api_key(hotel.key).name) == (None, "tests")
     assert "erased again: 2." in printed
     assert "revoked again: leaked." in printed
+    assert "stay cancelled: rui." in printed
+    assert [use_code(rui, code, now=timezone.now()) for code in (used, unused)] == [False, True]
 
     # The records stay, under the numbers that staff wrote down, for the restore of a later backup.
     assert records() == before
