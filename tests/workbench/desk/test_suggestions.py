@@ -105,6 +105,14 @@ def test_a_provider_that_fails_is_reported_without_its_error(hotel, model, boss)
     assert not Alarm.objects.exists()
 
 
+def test_a_provider_that_is_down_is_reported_within_seconds(hotel, model, boss):
+    model.otherwise = lambda request: Answer(503)
+    start(boss, chat := waiting(hotel))
+    for _second in range(10):
+        page = panel(boss, chat)
+    assert "No reply could be suggested. The bot failed to answer." in words(page)
+
+
 @pytest.mark.parametrize("after_last_retry", Policy.AfterLastRetry.values)
 def test_a_draft_with_no_source_is_not_offered(hotel, model, boss, after_last_retry):
     hotel.configure(policy=Policy.objects.create(slug="p", name="p", retries=0, after_last_retry=after_last_retry))

@@ -9,7 +9,7 @@ from django.utils import timezone
 from conversations.alarms import report_bug
 from conversations.engine.lock import locked_without_saving
 from conversations.engine.trials import delete_trial, is_answering, say_in_trial, start_trial
-from conversations.models import Contact, Conversation, Message, TriageReason
+from conversations.models import Attempt, Contact, Conversation, Message, TriageReason
 from plumbing.jobs.queue import JOB_KINDS, JobKind, Lease, schedule
 from workbench.desk.open_request import find_requests
 from workbench.desk.suggestions.result import Kind, SuggestionResult, read_result
@@ -19,6 +19,7 @@ from workbench.rehearsals.turn_replay import copy_history
 
 COLLECT_JOB = "collect_suggestion"  # Its subject is the trial, which it deletes even if the suggestion has gone.
 LONGEST_WAIT = timedelta(minutes=5)
+_MOST_FAILURES = 3  # A turn tries until its deadline, but here someone is watching, and could be typing instead.
 _PAUSE = timedelta(seconds=0.5)
 
 
@@ -80,10 +81,17 @@ def _collect(lease: Lease) -> None:
         delete_trial(trial_id, now=now)
     elif not is_answering(trial_id):
         _finish(trial_id, None, now)
+    elif _keeps_failing(trial_id):
+        _finish(trial_id, TriageReason.AGENT_ERROR, now)
     elif now - suggestion.started_at > LONGEST_WAIT:
         _finish(trial_id, TriageReason.TIMEOUT, now)
     else:
         schedule(COLLECT_JOB, trial_id, at=now + _PAUSE)
+
+
+def _keeps_failing(trial_id: int) -> bool:
+    waiting = Attempt.objects.filter(turn__conversation=trial_id, status=Attempt.Status.QUEUED)
+    return waiting.filter(dispatch_failures__gte=_MOST_FAILURES).exists()
 
 
 def _give_up(lease: Lease, error: Exception) -> None:
