@@ -113,6 +113,10 @@ def is_factor_required() -> bool:
     return SignInPolicy.objects.filter(requires_second_factor=True).exists()
 
 
+def must_enrol(user: User) -> bool:
+    return is_factor_required() and factor_uid_of(user) is None
+
+
 def set_factor_required(is_required: bool, *, by: User) -> None:
     with write_transaction():
         SignInPolicy.objects.update_or_create(pk=1, defaults={"requires_second_factor": is_required})

@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.html import format_html
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -50,17 +51,22 @@ def ask_for_code(request: HttpRequest) -> HttpResponse:
         return render_page(request, "admin/accounts/code.html", _("Two-step sign-in"), context)
     start_session(request, user, factor_uid)
     if is_recovery_code(form.cleaned_data["code"]):
-        left = count_recovery_codes(user)
-        text = ngettext(
-            "You have %(count)d recovery code left. Make new ones, or set up another phone, under “Two-step sign-in”.",
-            "You have %(count)d recovery codes left. Make new ones, or set up another phone, under “Two-step sign-in”.",
-            left,
-        )
-        messages.warning(request, text % {"count": left})
+        messages.warning(request, _advice_after_recovery(count_recovery_codes(user)))
     response = HttpResponseRedirect(_next_url(request))
     if form.cleaned_data["trust"]:
         trust_browser(response, user, factor_uid)
     return response
+
+
+def _advice_after_recovery(left: int) -> str:
+    count = ngettext("You have %(count)d recovery code left.", "You have %(count)d recovery codes left.", left)
+    return format_html(
+        '{} {} <a class="r-link" href="{}">{}</a>',
+        count % {"count": left},
+        _("Lost your phone? It stays signed in, and gets notifications, until you set up another."),
+        reverse("workbench:two-step-enrol"),
+        _("Set up another phone"),
+    )
 
 
 def forgot_password(request: HttpRequest) -> HttpResponse:

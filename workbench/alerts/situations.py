@@ -12,6 +12,7 @@ from conversations.alarms import alarms_affecting, with_subject_names, work_prob
 from conversations.models import Alarm, Conversation, Inbox
 from plumbing.access import may_affect
 from plumbing.outages import disk_warning, low_disk_bytes
+from workbench.accounts.second_factor import must_enrol
 from workbench.desk.queue import may_see_conversations
 from workbench.models.alert import Alert, AlertRecipient, Topic
 from workbench.push.names import customer_name, hides_names
@@ -86,7 +87,7 @@ def _inboxes_with_names(recipient: AlertRecipient, inboxes: list[Inbox]) -> set[
     if recipient.kind != AlertRecipient.Kind.EMAIL:
         return set()
     readers = list(User.objects.filter(email__iexact=recipient.email, is_active=True, is_staff=True))
-    if not readers or any(hides_names(user) or not may_see_conversations(user) for user in readers):
+    if not readers or any(hides_names(user) or must_enrol(user) or not may_see_conversations(user) for user in readers):
         return set()
     return {inbox.pk for inbox in inboxes if all(may_affect(user, [inbox.pk]) for user in readers)}
 
@@ -98,7 +99,7 @@ def _waits(recipient: AlertRecipient, inboxes: list[Inbox], now: datetime) -> It
     kept = {inbox.pk for inbox in inboxes if recipient.only_in_business_hours and not inbox.hours.is_open(now)}
     waiting = Conversation.objects.filter(
         state__in=[Conversation.State.TRIAGE, Conversation.State.HUMAN], waiting_since__isnull=False, inbox__in=inboxes
-    ).select_related("contact")
+    ).select_related("inbox", "contact")
     named = _inboxes_with_names(recipient, inboxes)
     for conversation in waiting.order_by("waiting_since", "pk"):
         inbox, since = by_id[conversation.inbox_id], conversation.waiting_since

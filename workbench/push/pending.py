@@ -17,6 +17,7 @@ from plumbing.admin.display import list_url
 from plumbing.database import write_transaction
 from plumbing.http import OutboundError
 from plumbing.jobs.queue import schedule
+from workbench.accounts.second_factor import must_enrol
 from workbench.desk.queue import conversations_of, may_see_conversations, waiting_for
 from workbench.models.push import PushDevice, PushedWait
 from workbench.push.devices import delete_devices, is_usable
@@ -85,7 +86,7 @@ def send_test_push(device: PushDevice, *, now: datetime) -> bool:
 
 
 def _find_untold_waits(device: PushDevice, now: datetime) -> list[_Wait]:
-    if not may_see_conversations(device.user):
+    if not may_see_conversations(device.user) or must_enrol(device.user):
         return []
     oldest = max(now - _FRESH_FOR, device.created_at)
     told = {row.conversation_id: row for row in device.pushed_waits.all()}
