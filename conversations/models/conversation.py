@@ -2,10 +2,12 @@ from datetime import datetime
 
 from django.conf import settings
 from django.db import models
+from django.utils.functional import cached_property
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from taggit.managers import TaggableManager
 
+from conversations.contact_details.kinds import NAME
 from conversations.models.inbox import Inbox
 from conversations.models.label import ConversationLabel
 from conversations.models.real import RealManager, protect_real
@@ -80,7 +82,18 @@ class Contact(Searchable):
         indexes = [SearchIndex(fields=["search_keys"], name="contact_search")]
 
     def __str__(self) -> str:
-        return self.name or gettext("Customer %(number)s") % {"number": self.pk}
+        return self.name or (self.pk and self.find_name(self.inbox)) or self.numbered_name
+
+    @property
+    def numbered_name(self) -> str:
+        return gettext("Customer %(number)s") % {"number": self.pk}
+
+    def find_name(self, inbox: Inbox) -> str:
+        """The channel's, or else the value of their inbox's first name field. It is not copied, so it goes with it."""
+        key = next((field["key"] for field in inbox.contact_fields if field["kind"] == NAME), None)
+        if self.name or key is None:
+            return self.name
+        return next((detail.value for detail in self.details.all() if detail.key == key), "")
 
     @property
     def all_ids(self) -> list[str]:
@@ -160,7 +173,14 @@ class Conversation(models.Model):
     def __str__(self) -> str:
         if self.is_group:
             return gettext("Group %(number)s") % {"number": self.pk}
-        return str(self.contact or self.external_id)
+        return self.customer_name or (self.contact.numbered_name if self.contact else self.external_id)
+
+    @cached_property
+    def customer_name(self) -> str:
+        """For staff to read. Empty for a group, and for someone whose name is not known."""
+        if self.is_group or self.contact is None:
+            return ""
+        return self.contact.name or self.contact.find_name(self.inbox)
 
     @property
     def is_group(self) -> bool:

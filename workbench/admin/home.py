@@ -45,7 +45,9 @@ def home(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
         }
         context["setup"]["without_knowledge"] = _without_knowledge(context["setup"]["live"])
     if may_see(request, Conversation) and not context["is_new"]:
-        waiting = conversations_of(request.user).filter(WAITING).select_related("contact").order_by("waiting_since")
+        waiting = (
+            conversations_of(request.user).filter(WAITING).select_related("inbox", "contact").order_by("waiting_since")
+        )
         context["queue"] = {
             "url": queue_url(),
             "count": waiting_count(request),

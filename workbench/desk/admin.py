@@ -72,7 +72,9 @@ class ConversationAdmin(ConversationErasureAdmin, ChatPage, KeySearchAdmin):
         labellings = Prefetch("labellings", ConversationLabel.objects.select_related("tag").order_by("pk"))
         rows = super().get_queryset(request).select_related("inbox", "contact", "assignee")
         last_id = Subquery(Message.objects.filter(conversation=OuterRef("pk")).order_by("-pk").values("pk")[:1])
-        return rows.prefetch_related(labellings).annotate(last_words=_last_words(), last_message_id=last_id)
+        return rows.prefetch_related(labellings, "contact__details").annotate(
+            last_words=_last_words(), last_message_id=last_id
+        )
 
     def get_ordering(self, request: HttpRequest) -> list[str]:
         return ["waiting_since", "pk"] if request.GET.get("waiting") else ["-last_message_at", "-pk"]

@@ -208,6 +208,7 @@ def fingerprint(conversation: Conversation, *, now: datetime) -> str:
     scheduled = conversation.scheduled_messages.open().order_by().values_list("pk", "status", "reason")
     facts = (
         (conversation.state, conversation.triage_reason, conversation.assignee_id, conversation.mode),
+        conversation.customer_name,
         list(latest),
         sorted(running.order_by().values_list("pk", "status", "reply_type").union(scheduled)),
         sorted(conversation.labellings.values_list("pk", flat=True)),
@@ -229,6 +230,8 @@ def chat_state(conversation: Conversation, user: Any, *, before: int | None, now
         "is_latest_page": before is None,
         "state": state_and_reason(conversation),
         "wait": wait(conversation),
+        # Its wait then says all that its state would.
+        "is_in_the_queue": conversation.state == Conversation.State.TRIAGE and not conversation.awaits_approval,
         "handoff": summarize_handoff(conversation),
         "awaits_approval": conversation.awaits_approval,
         "is_mine": holder == user,
@@ -247,4 +250,4 @@ def _next_waiting(user: Any) -> Conversation | None:
     """The conversation that has waited longest, leaving out those that a colleague has."""
     is_free = Q(state=Conversation.State.TRIAGE) | Q(assignee=None) | Q(assignee=user)
     waiting = conversations_of(user).filter(WAITING, is_free)
-    return waiting.select_related("contact").order_by("waiting_since", "pk").first()
+    return waiting.select_related("inbox", "contact").order_by("waiting_since", "pk").first()

@@ -19,7 +19,11 @@ from workbench.privacy.admin import ContactErasureAdmin
 def nameless_contacts(search: str) -> QuerySet[Contact]:
     """The contact shown as, say, "Customer 21". That name is not stored, so no search key has it."""
     words = fold(search).split()
-    if words and re.fullmatch(r"[0-9]{1,15}", words[-1]) and words == fold(str(Contact(pk=int(words[-1])))).split():
+    if (
+        words
+        and re.fullmatch(r"[0-9]{1,15}", words[-1])
+        and words == fold(Contact(pk=int(words[-1])).numbered_name).split()
+    ):
         return Contact.objects.filter(pk=words[-1], name="")
     return Contact.objects.none()
 

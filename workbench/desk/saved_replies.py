@@ -93,7 +93,7 @@ def save_typed_reply(request: HttpRequest, conversation: Conversation) -> HttpRe
 
 def first_name(conversation: Conversation) -> str:
     """Empty in a group, and where the channel gave a number or an address for a name."""
-    name = conversation.contact.name if conversation.contact and not conversation.is_group else ""
+    name = conversation.customer_name
     words = (found[0] for word in name.split() if (found := _WORD.match(word.lstrip("~"))) and "@" not in word)
     word = next(words, "")
     return word.title() if word.islower() or word.isupper() else word
@@ -105,7 +105,7 @@ def fill_in_name(text: str, name: str) -> str:
 
 def _without_name(text: str, conversation: Conversation) -> str:
     """Case counts, since a customer may be called Rosa or Will."""
-    if not (conversation.contact and (first := first_name(conversation))):
+    if not (first := first_name(conversation)):
         return text
-    names = "|".join(map(re.escape, [conversation.contact.name, first]))
+    names = "|".join(map(re.escape, [conversation.customer_name, first]))
     return re.sub(rf"(?<![\w[])(?:{names})(?![\w\]])", gettext("[name]"), text)

@@ -146,8 +146,10 @@ def author_of(message: Message, conversation: Conversation) -> str:
     if conversation.is_group:  # Where a channel may give a phone number as the name.
         speaker = _speaker_of(message, conversation)
         return speaker.label if speaker else clean_speaker_name(message.sender.name if message.sender else "")
+    if message.sender_id == conversation.contact_id and conversation.customer_name:
+        return conversation.customer_name
     if message.sender and (message.sender.name or message.role == Message.Role.CUSTOMER):
-        return str(message.sender)
+        return message.sender.name or message.sender.numbered_name
     return ""
 
 

@@ -14,5 +14,4 @@ def hides_names(user: User) -> bool:
 
 def customer_name(conversation: Conversation) -> str:
     """On one short line, since the customer chose it. Empty for a group, and for someone who gave none."""
-    name = conversation.contact.name if conversation.contact and not conversation.is_group else ""
-    return " ".join(name.split())[:_LONGEST_NAME]
+    return " ".join(conversation.customer_name.split())[:_LONGEST_NAME]

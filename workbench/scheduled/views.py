@@ -39,7 +39,9 @@ def scheduled_list(request: HttpRequest) -> HttpResponse:
     if not may_see(request, Conversation):
         raise PermissionDenied
     rows = filter_accessible(ScheduledMessage.objects.open(), request.user, ["inbox"])
-    rows = rows.select_related("inbox", "conversation__contact", "created_by").order_by("status", "send_at", "pk")
+    rows = rows.select_related("inbox", "conversation__inbox", "conversation__contact", "created_by").order_by(
+        "status", "send_at", "pk"
+    )
     may_act = request.user.has_perm("conversations.change_conversation")
     context = {
         **admin.site.each_context(request),

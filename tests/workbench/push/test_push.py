@@ -10,19 +10,22 @@ from django.contrib.sessions.models import Session
 from django.contrib.staticfiles import finders
 from django.db import connection, connections
 from django.test import Client
+from django.urls import reverse
 from django.utils import timezone
 from PIL import Image
 
 from conversations.engine.ownership import assign, escalate, reply_as_staff, take
 from conversations.models import Conversation, InboxLimit, TriageReason
-from plumbing.admin.display import page_url
+from plumbing.admin.display import list_url, page_url
 from plumbing.http import AddressRefused
 from plumbing.jobs.queue import run_due_jobs
 from plumbing.key_rotation import reencrypt_secrets
 from plumbing.models import Job
+from tests.support.contact_details import FIELDS
 from tests.support.peers import Answer
 from tests.workbench.admin.pages import words
 from tests.workbench.push.conftest import SUBSCRIPTION
+from workbench.accounts.second_factor import set_factor_required
 from workbench.models.push import PushDevice, VapidKey
 from workbench.push import web_push
 from workbench.push.web_push import vapid_public_key
@@ -50,6 +53,21 @@ def test_a_hand_off_is_pushed_at_once_with_the_name_unless_it_is_hidden(hotel, r
     assert {(each.headers["urgency"], each.headers["ttl"]) for each in service.requests} == {("high", "900")}
     hotel.wait(300)
     assert len(service.requests) == 2
+
+
+def test_a_customer_with_no_name_goes_by_the_one_that_was_saved_until_it_is_cleared(hotel, rita, switch_on):
+    hotel.configure(contact_fields=[*FIELDS, {"key": "pet", "title": "Pet", "kind": "name"}])
+    phone, chat = switch_on(rita), hotel.chat()
+    chat.post("oi", sender={"id": chat.id})
+    details = reverse("workbench:contact-details", args=[chat.row.contact_id])
+    rita.post(details, {"value-pet": "Rex", "seen-pet": "", "value-name": "Zuleica Prado", "seen-name": ""})
+    chat.say(ASKS, sender={"id": chat.id})
+    assert phone.titles() == ["Zuleica Prado"]
+    for url in ("/admin/", list_url(Conversation), page_url(chat.row), page_url(chat.row.contact)):
+        shown = words(rita.get(url))
+        assert ("Zuleica Prado" in shown, f"Customer {chat.row.contact_id}" in shown) == (True, False)
+    rita.post(details, {"value-name": "", "seen-name": "Zuleica Prado"})
+    assert f"Customer {chat.row.contact_id}" in words(rita.get(list_url(Conversation)))
 
 
 def test_only_the_colleague_who_has_them_hears_of_a_message_and_once_for_a_burst(hotel, rita, boss, switch_on):
@@ -114,6 +132,7 @@ def reset_password(rita):
         lambda rita: rita.user.groups.clear(),
         lambda rita: User.objects.update(is_active=False),
         lambda rita: end_sessions(rita.user),
+        lambda rita: set_factor_required(True, by=rita.user),
         lambda rita: rita.post("/admin/logout/"),
         lambda rita: rita.post(SETTINGS, {"remove": PushDevice.objects.get().pk}),
     ],

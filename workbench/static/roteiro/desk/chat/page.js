@@ -44,6 +44,9 @@ async function ask(url, options = {}) {
 
 function apply(update) {
   fingerprint = update.dataset.fingerprint;
+  for (const name of document.querySelectorAll("h1 > a:last-of-type, #details [data-name]")) {
+    if (name.textContent !== update.dataset.name) name.textContent = update.dataset.name;
+  }
   log.keepingPlace(() => {
     for (const part of update.querySelectorAll("[data-part]")) redraw(document.getElementById(part.id), part);
     log.merge(update.querySelector("#messages"));
