@@ -40,7 +40,7 @@ def read_recovery_codes() -> list[Values]:
     """Not the seeds, which may be encrypted with a key that is lost."""
     if SecondFactor._meta.db_table not in our_tables():
         return []
-    return list(SecondFactor.objects.values("user__username", "user__date_joined", "recovery_digests"))
+    return [dict(row) for row in SecondFactor.objects.values("user__username", "user__date_joined", "recovery_digests")]
 
 
 def read_erasures() -> list[Values]:

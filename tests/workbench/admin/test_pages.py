@@ -96,6 +96,7 @@ def test_no_list_makes_more_queries_for_more_rows(hotel, boss):
         add_one_of_everything(hotel, number)
     assert count_queries() == few
     assert few.pop("/admin/") <= 27  # Eight for the figures, and four to see what is still to be set up.
+    assert few.pop("/admin/conversations/conversation/") <= 17  # One is for the names saved as contact details.
     assert max(few.values()) <= 16
 
 
