@@ -102,6 +102,7 @@ BUILTIN_TOOLS = (
         ),
         run=handoff,
         changes_something=True,
+        runs_guards=True,
         echoes_input=True,
     ),
     Tool(

@@ -5,7 +5,8 @@ from dataclasses import replace
 import pytest
 
 from conversations.models import Alarm, Label, ToolCall
-from scenarios.models import Article
+from conversations.tools import builtin
+from scenarios.models import Article, Provider
 from scenarios.tools.definitions import TOOLS, ToolError, ToolOutput
 from tests.support.hotel import make_knowledge, make_scenario, post
 
@@ -205,6 +206,21 @@ def test_giving_back_does_not_ask_again_for_what_was_booked(hotel, booking):
     hotel.wait(41)
     chat.act("release")
     assert (chat.status, len(chat.dispatches)) == (("bot", None), 1)
+
+
+def test_a_slow_check_of_a_hand_offs_words_is_not_taken_for_a_crash(hotel, monkeypatch):
+    checker = Provider.objects.create(slug="slow", base_url="http://127.0.0.1:9/v1", model="m", timeout_seconds=120)
+    hotel.configure_agent(checker=checker, timeout_seconds=300)
+    (chat := hotel.chat()).say("Parcela no cartão?")
+    submit = builtin.submit_reply
+
+    def submit_slowly(*args, **kwargs):
+        hotel.wait(70)
+        return submit(*args, **kwargs)
+
+    monkeypatch.setattr(builtin, "submit_reply", submit_slowly)
+    chat.tool("handoff")
+    assert chat.status == ("triage", "agent_handoff")
 
 
 def test_an_interrupted_booking_is_named_even_when_a_time_out_came_first(hotel, booking):
