@@ -31,6 +31,7 @@ class _Wording:
     harmless: frozenset[str]  # As roots.
     general: frozenset[str]
     one_off: re.Pattern[str]
+    signature: re.Pattern[str]
     reporting: re.Pattern[str]
     confirming: re.Pattern[str]
 
@@ -95,6 +96,11 @@ def is_one_off(text: str, language: str) -> bool:
     return bool(_read_wording(language).one_off.search(" ".join(words(text))))
 
 
+def is_signature(text: str, language: str) -> bool:
+    """Whether its writer only says who they are, or signs off."""
+    return bool(_read_wording(language).signature.fullmatch(text.strip(" .!,")))
+
+
 def _clauses(text: str) -> list[list[str]]:
     return [list(said) for clause in _CLAUSE_BREAK.split(text) if (said := words(clause))]
 
@@ -125,6 +131,7 @@ def _read_wording(language: str) -> _Wording:
         harmless=frozenset(word_roots(plain, language)),
         general=frozenset(" ".join(table[name] for name in ("general", "harmless", "directives", "lead_ins")).split()),
         one_off=re.compile(table["one_off"]),
+        signature=re.compile(table["signature"]),
         reporting=re.compile(table["reporting"]),
         confirming=re.compile(table["confirming"]),
     )

@@ -21,8 +21,8 @@ from scenarios.admin.knowledge.access import changeable_bases
 from scenarios.knowledge.search.gist import gist_of
 from scenarios.models import Article
 from workbench.access import accessible_inboxes
-from workbench.improvements.cases import Case, Cause
-from workbench.improvements.cause_actions import actions_for, advice_for, cause_url
+from workbench.improvements.cases import Case, Cause, CauseKind
+from workbench.improvements.cause_actions import Action, actions_for, advice_for, cause_url
 from workbench.improvements.causes import (
     PERIODS,
     USUAL_PERIOD,
@@ -33,8 +33,11 @@ from workbench.improvements.causes import (
     survey_inbox,
 )
 from workbench.improvements.incidents import inbox_of_latest_handoff
+from workbench.improvements.proposals.material import FIXABLE_KINDS
+from workbench.improvements.proposals.pages import may_propose
 from workbench.improvements.reader import reader_for
 from workbench.improvements.suggested_answers import answers_to_review
+from workbench.model_requests import providers_for
 from workbench.models.proposal import Proposal
 from workbench.teaching.answer_page import answer_page, report_saved_article
 from workbench.teaching.answers import articles_of, extend_article
@@ -62,6 +65,7 @@ def cause_list(request: HttpRequest) -> HttpResponse:
     shown = [group for group in survey.groups if group.cause.is_ignored == shows_ignored]
     page = Paginator(shown, _PER_PAGE).get_page(request.GET.get("page"))
     causes = add_titles(list(page))
+    proposes = may_propose(request) and bool(providers_for(inbox))
     return render_page(
         request,
         "causes",
@@ -73,7 +77,7 @@ def cause_list(request: HttpRequest) -> HttpResponse:
         days=days,
         page=page,
         causes=causes,
-        cards=[_card(request, cause) for cause in causes],
+        cards=[_list_card(request, cause, proposes=proposes) for cause in causes],
         suggestions=answers_to_review(user).select_related("inbox", "suggested_by", "message")[:_SUGGESTIONS_SHOWN],
         proposals=_waiting_proposals(request, inbox),
         cut_at=survey.cut_at,
@@ -171,6 +175,15 @@ def _card(request: HttpRequest, cause: Cause) -> dict[str, Any]:
         "url": cause_url(cause, days=days),
         "ignore_url": cause_url(cause, "cause-ignore", days=days),
     }
+
+
+def _list_card(request: HttpRequest, cause: Cause, *, proposes: bool) -> dict[str, Any]:
+    """With a model, the first button leads to the cause's page, which says what a proposal costs."""
+    card = _card(request, cause)
+    lacks_answer = cause.kind == CauseKind.MISSING_ANSWER and not card["sample"].staff_said
+    if proposes and cause.kind in FIXABLE_KINDS and not lacks_answer:
+        card["actions"] = [Action(_("Propose a fix"), f"{card['url']}#proposal-panel")]
+    return card
 
 
 def _lesson_from_cause(cause: Cause) -> Lesson:

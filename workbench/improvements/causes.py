@@ -10,6 +10,7 @@ from django.contrib.auth.models import User
 from conversations.models import Inbox
 from plumbing.database import write_transaction
 from plumbing.key_rotation import lasting_digest
+from workbench.improvements.accepted_offers import trace_accepted_offers
 from workbench.improvements.cases import Case, Cause, CauseKind, make_key
 from workbench.improvements.diagnosis import Diagnoser, Diagnosis
 from workbench.improvements.grouping import group_by_wording, merge_by_subject
@@ -63,6 +64,7 @@ def survey_inbox(inbox: Inbox, *, since: datetime, now: datetime, until: datetim
     incidents = [incident for incident in incidents if until is None or incident.at < until]
     if not incidents:
         return Survey([], start if start > since else None)
+    incidents = trace_accepted_offers(incidents, inbox.language)
     reader, misses = reader_for(inbox, now=now), defaultdict(list)
     lookups = read_lookups((incident.turn_id for incident in incidents), inbox.language, reader.gist)
     for lookup in unanswered_lookups(lookups, inbox.language):

@@ -5,12 +5,15 @@ from datetime import timedelta
 from django.utils import timezone
 
 from conversations.agents import AGENT_KINDS
+from conversations.engine.knowledge import lookup_scope
 from conversations.models import Attempt, Inbox
+from scenarios.knowledge.selection import CHARACTERS_PER_TOKEN, Catalogue
 from workbench.improvements.replay_plan import MOST_BEHIND, MOST_THAT_WENT_WELL, ReplayPlan, replays_conversations
 
 _ATTEMPTS_READ = 50
 _READ_SINCE = timedelta(days=30)
 _TOKENS_BESIDES_KNOWLEDGE = 1500  # Instructions, tools, history and the reply.
+_CALLS_IN_A_TURN = 2  # The reply, and its check.
 
 
 def estimate_replay_tokens(inbox: Inbox, conversations: int) -> int:
@@ -36,5 +39,13 @@ def _tokens_per_turn(inbox: Inbox) -> int:
     )
     rows = recent.order_by("-turn__started_at").values_list("turn", "input_tokens", "output_tokens")[:_ATTEMPTS_READ]
     if not rows:
-        return _TOKENS_BESIDES_KNOWLEDGE + inbox.agent.knowledge_tokens
+        return _CALLS_IN_A_TURN * (_TOKENS_BESIDES_KNOWLEDGE + _knowledge_tokens(inbox))
     return sum(read + written for _turn, read, written in rows) // len({turn for turn, _read, _written in rows})
+
+
+def _knowledge_tokens(inbox: Inbox) -> int:
+    """A small business's knowledge takes far less than the agent's limit."""
+    now = timezone.now()
+    catalogue = Catalogue(lookup_scope(inbox, now), has_articles=True, has_tables=True, now=now)
+    overview = catalogue.overview(inbox.agent.knowledge_size)
+    return int(len(overview.text) / CHARACTERS_PER_TOKEN) if overview.is_everything else inbox.agent.knowledge_tokens

@@ -66,7 +66,7 @@ def plan_replay(proposal: Proposal, target: Target, *, now: datetime) -> ReplayP
 
 def with_details(turns: QuerySet[Turn]) -> QuerySet[Turn]:
     attempts = Prefetch("attempts", Attempt.objects.defer("prompt"))
-    related = turns.select_related("conversation", "version__scenario")
+    related = turns.select_related("conversation__inbox", "version__scenario")
     return related.prefetch_related("messages", attempts, "attempts__tool_calls")
 
 

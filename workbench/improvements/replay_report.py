@@ -56,6 +56,10 @@ class TurnComparison:
         return Outcome(**self.play.outcome)
 
     @property
+    def needed_a_person(self) -> bool:
+        return bool(self.before.handoff) or (self.before.defers and not self.play.went_well)
+
+    @property
     def failed_play(self) -> TurnPlay | None:
         return next((one for one in (self.play, self.baseline) if one and one.status != Status.PASSED), None)
 
@@ -74,7 +78,7 @@ class TurnComparison:
     def harm(self) -> str:
         """What got worse, if anything did."""
         before, after = self.before, self.after
-        if self.obstacle or before.handoff:
+        if self.obstacle or self.needed_a_person:
             return ""
         if after.held:
             return _("The reply is now held.")
@@ -100,7 +104,7 @@ class TurnComparison:
             return Verdict.UNKNOWN
         if self.harm:
             return Verdict.WORSE
-        if self.before.handoff:
+        if self.needed_a_person:
             return Verdict.BETTER if self.after.is_answered else Verdict.UNSOLVED
         is_same = (self.before.replies, self.before.scenario_id) == (self.after.replies, self.after.scenario_id)
         return Verdict.SAME if is_same else Verdict.CHANGED

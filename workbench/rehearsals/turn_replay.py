@@ -9,6 +9,7 @@ from conversations.attachments.kinds import transcript_of
 from conversations.engine.trials import say_in_trial
 from conversations.models import Attempt, Conversation, Message, TriageReason, Turn
 from conversations.tools.gateway import NOT_IN_A_TRIAL
+from guardrails.statements.deferrals import admits_not_knowing, offers_a_person
 from workbench.rehearsals.capture import sourced_values
 from workbench.rehearsals.exchanges import read_exchanges
 
@@ -27,11 +28,12 @@ class Outcome:
     held: str = ""  # The reply that the guards kept from the customer, if that is why.
     values: list[str] = field(default_factory=list)  # The prices, times and the like that had a lasting source.
     tried_to_act: bool = False  # It called a tool that a trial may not run.
+    defers: bool = False  # It said that it does not know, or only offered a person.
 
     @property
     def is_answered(self) -> bool:
         """By the bot alone. A silence spares no person."""
-        return bool(self.replies) and not self.handoff
+        return bool(self.replies) and not (self.handoff or self.defers)
 
 
 def read_outcome(turn: Turn) -> Outcome:
@@ -41,13 +43,16 @@ def read_outcome(turn: Turn) -> Outcome:
     replies, handoff = exchange.replies, exchange.handoff
     if last and handoff == TriageReason.NEEDS_APPROVAL:
         replies, handoff = [last.reply_text], ""
+    said, language = "\n".join(replies), turn.conversation.inbox.language
+    values = list(dict.fromkeys(sourced_values(turn, replies)))
     return Outcome(
         replies=replies,
         scenario_id=exchange.scenario_id,
         scenario=exchange.scenario,
         handoff=handoff,
         held=last.reply_text if last and handoff and last.status == Attempt.Status.HELD else "",
-        values=list(dict.fromkeys(sourced_values(turn, replies))),
+        values=values,
+        defers=admits_not_knowing(said, language) or (offers_a_person(said, language) and not values),
         tried_to_act=any(call.error_code == NOT_IN_A_TRIAL for one in attempts for call in one.tool_calls.all()),
     )
 

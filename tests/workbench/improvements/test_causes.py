@@ -14,6 +14,7 @@ from tests.support.hotel import make_scenario
 from tests.workbench.admin.pages import submit, words
 from workbench.improvements.causes import find_cause, find_causes
 from workbench.improvements.incidents import read_incidents
+from workbench.improvements.proposals.material import material_for_cause
 
 GARAGE = "Temos garagem coberta, com manobrista, ao lado da recepção."
 
@@ -67,6 +68,29 @@ def test_staffs_answers_join_different_words_for_one_subject_and_fill_in_the_for
     assert "traslado" in publisher.get(card["actions"][0].url).context["form"].initial["answer"]
     submit(publisher, card["actions"][0].url, is_not_personal="on")
     assert summary(hotel) == [("answer", 2), ("answer", 1)]
+
+
+def test_a_hand_off_at_yes_please_counts_for_the_question_before_it(hotel):
+    for question, accepted in {"Tem sauna?": "sim, pode chamar", "A sauna abre?": "quero falar com atendente"}.items():
+        chat = hotel.chat()
+        chat.say(question)
+        chat.reply("Não sei te dizer. Quer que eu chame o Otávio?")
+        chat.say(accepted)
+        if chat.row.state == "bot":
+            chat.tool("handoff")
+        chat.staff_says("Olá, aqui é o Otávio. A sauna seca abre sexta e sábado. Um abraço, Otávio")
+    [cause] = causes(hotel)
+    assert (cause.kind, {case.asked for case in cause.cases}) == ("answer", {"Tem sauna?", "A sauna abre?"})
+    assert material_for_cause(cause, now=timezone.now()).staff_sentences == ["A sauna seca abre sexta e sábado."]
+
+
+def test_a_new_question_after_an_offer_of_a_person_is_its_own_cause(hotel):
+    chat = hotel.chat()
+    chat.say("Tem sauna?")
+    chat.reply("Não sei te dizer. Quer que eu chame o Otávio?")
+    chat.say("Tem academia?")
+    chat.tool("handoff")
+    assert [cause.title for cause in causes(hotel)] == ["Tem academia?"]
 
 
 def test_a_scenario_that_withholds_an_answer_leaves_when_republished_and_comes_back(hotel, garage):

@@ -84,6 +84,15 @@ def faq(hotel):
     hotel.skip(DAY)
 
 
+def test_a_reply_that_only_offered_a_person_did_not_end_without_one(hotel, boss):
+    chat = ask(hotel, PETS[0])
+    chat.reply("Isso é com o Otávio. Quer que eu chame ele?")
+    hotel.configure_agent(kind="faq")
+    page = try_it(hotel, boss, propose(hotel, new_article(hotel, *PETS), chat))
+    assert verdicts(page) == {PETS[0]: "better"}
+    assert "Now end without a person: 1 of 1. Before: 0." in page.words
+
+
 def test_an_article_is_tried_unseen_by_customers_and_published_once(hotel, boss, faq, rehearse):
     rehearse("garage", "Tem garagem?", says=["coberta"])
     ask(hotel, "Quanto custa a diária?")

@@ -40,7 +40,7 @@ _MOST_LISTED = 5
 
 def proposal_offer(request: HttpRequest, cause: Cause) -> dict[str, Any] | None:
     """For a cause's page: its open proposals, and the ways to get one."""
-    if cause.kind not in FIXABLE_KINDS or not _may_propose(request):
+    if cause.kind not in FIXABLE_KINDS or not may_propose(request):
         return None
     material = material_for_cause(cause, now=timezone.now())
     proposals = Proposal.objects.filter(inbox=cause.inbox, cause_key__in=cause.keys).order_by("-pk")
@@ -53,7 +53,7 @@ def proposal_offer(request: HttpRequest, cause: Cause) -> dict[str, Any] | None:
 
 @require_POST
 def propose(request: Any, inbox_id: int) -> HttpResponse:
-    if not _may_propose(request):
+    if not may_propose(request):
         raise PermissionDenied
     inbox, now = get_object_or_404(accessible_inboxes(request.user), pk=inbox_id), timezone.now()
     cause = find_cause(inbox, request.POST.get("cause", ""), now=now)
@@ -142,16 +142,14 @@ def _get_editable(request: HttpRequest, pk: int) -> Proposal:
     return proposal
 
 
-def _may_propose(request: HttpRequest) -> bool:
+def may_propose(request: HttpRequest) -> bool:
     may_read = all(may_see(request, model) for model in (Conversation, Article))
     return may_read and request.user.has_perm("scenarios.change_scenario")
 
 
 def _may_edit(request: HttpRequest, proposal: Proposal) -> bool:
     """Accepting one takes more: the right to change what it changes."""
-    return (
-        may_change_draft(request, proposal.scenario) if proposal.wish and proposal.scenario else _may_propose(request)
-    )
+    return may_change_draft(request, proposal.scenario) if proposal.wish and proposal.scenario else may_propose(request)
 
 
 def _describe(request: HttpRequest, proposal: Proposal) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from scenarios.text.small_talk import small_talk
 from scenarios.text.words import words
 from workbench.drafting.sentences import split_sentences
 from workbench.drafting.verification import numbers_in
-from workbench.drafting.wording import has_negation, is_one_off, subject_roots, word_roots
+from workbench.drafting.wording import has_negation, is_one_off, is_signature, subject_roots, word_roots
 from workbench.improvements.cases import Case
 from workbench.improvements.proposals.notes import Note, NoteKind
 from workbench.personal_details import PersonalDetails
@@ -73,9 +73,11 @@ def _start_of_one_off(sentences: Sequence[str], language: str) -> int:
 
 
 def _without_greetings(sentence: str, personal: PersonalDetails, language: str) -> str:
-    """Drops the clauses that only greet, thank or name the customer."""
+    """Drops the clauses that only greet, thank, name the customer or sign."""
+    if is_signature(sentence, language):
+        return ""
     kept = []
-    for clause in _COMMA.split(sentence):
+    for clause in (one for one in _COMMA.split(sentence) if not is_signature(one, language)):
         rest = personal.removed_from(clause)
         if _is_yes_or_no(words(rest), language):
             kept.append(rest)

@@ -9,7 +9,7 @@ from workbench.improvements.changes import Change
 from workbench.improvements.proposals.articles import verify_article
 from workbench.improvements.proposals.instructions import verify_edits
 from workbench.improvements.proposals.material import Material
-from workbench.improvements.proposals.notes import Note
+from workbench.improvements.proposals.notes import Note, NoteKind
 from workbench.improvements.proposals.prompt import Suggestion
 from workbench.improvements.proposals.wordings import common_customer_wordings, verify_keywords, verify_wordings
 from workbench.triggers.llm_request import MOST_EXAMPLES
@@ -31,8 +31,10 @@ def verify_suggestion(suggestion: Suggestion, material: Material) -> Verified:
     is_edit_refused = bool(suggestion.edits and not change and notes)
     if not change and material.cause and not material.is_about_routing:
         change = verify_article(suggestion, material, notes)
-    # The reason for a refused edit would describe something that is not there.
-    reason = "" if is_edit_refused else material.personal.removed_from(suggestion.why)
+    # The reason for a refused edit, or for an article with no answer, would describe something that is not there.
+    reason = (
+        "" if is_edit_refused or Note(NoteKind.NO_ANSWER) in notes else material.personal.removed_from(suggestion.why)
+    )
     return Verified(change or Change(), Truncator(reason).chars(_LONGEST_REASON), list(dict.fromkeys(notes)))
 
 
