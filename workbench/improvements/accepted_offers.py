@@ -9,8 +9,11 @@ from django.db.models.functions import Coalesce
 from conversations.models import Attempt, TriageReason, Turn
 from guardrails.statements.deferrals import admits_not_knowing, offers_a_person
 from guardrails.statements.handoff_requests import asks_for_person
+from scenarios.knowledge.search.gist import gist_of
+from scenarios.text.analysis import analyzer_for
 from scenarios.text.requests.exchanges import Exchange, accepts_an_offer
 from scenarios.text.small_talk import small_talk
+from scenarios.text.words import words
 from workbench.dashboard.query_plans import as_subquery, force_index_scans
 from workbench.improvements.incidents import HANDOFFS, Incident
 
@@ -25,7 +28,8 @@ def trace_accepted_offers(incidents: list[Incident], language: str) -> list[Inci
     handed_off = [
         one
         for one in incidents
-        if one.reason in (*HANDOFFS, TriageReason.CUSTOMER_ASKED) and len(one.asked) <= _LONGEST_ACCEPTANCE
+        if (one.was_interrupted or one.reason in (*HANDOFFS, TriageReason.CUSTOMER_ASKED))
+        and len(one.asked) <= _LONGEST_ACCEPTANCE
     ]
     for turn_id, question in _read_turns_before([one.turn_id for one in handed_off]).items():
         handoff = by_turn[turn_id]
@@ -41,10 +45,12 @@ def trace_accepted_offers(incidents: list[Incident], language: str) -> list[Inci
 
 
 def _takes_up(said: str, reply: str, language: str) -> bool:
+    """Whether the reply left the question to a person, and what the customer then said has no new subject."""
     return (offers_a_person(reply, language) or admits_not_knowing(reply, language)) and bool(
         accepts_an_offer(Exchange(reply, [said]), language)
         or small_talk(said, language)
         or asks_for_person(said, language)
+        or gist_of(said, language).topics <= analyzer_for(language).analyze(words(reply)).topics
     )
 
 

@@ -71,7 +71,10 @@ def test_staffs_answers_join_different_words_for_one_subject_and_fill_in_the_for
 
 
 def test_a_hand_off_at_yes_please_counts_for_the_question_before_it(hotel):
-    for question, accepted in {"Tem sauna?": "sim, pode chamar", "A sauna abre?": "quero falar com atendente"}.items():
+    for question, accepted in {
+        "Tem sauna?": "isso, chama o Otávio",
+        "A sauna abre?": "quero falar com atendente",
+    }.items():
         chat = hotel.chat()
         chat.say(question)
         chat.reply("Não sei te dizer. Quer que eu chame o Otávio?")
