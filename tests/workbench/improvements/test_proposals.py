@@ -221,6 +221,11 @@ def test_answers_that_disagree_are_shown_side_by_side(propose, other):
     assert notes_of(page) == {"disagreement": [DOGS[1][1], other]}
 
 
+def test_denying_a_customers_price_is_no_disagreement(propose):
+    page = propose([*DOGS, ("Cachorro paga R$ 10?", "Não é R$ 10 não.")], answer=[2], question="Aceitam cachorro?")
+    assert "disagreement" not in notes_of(page)
+
+
 def test_a_question_on_another_subject_does_not_get_staffs_yes(propose):
     page = propose([("Aceitam cachorro?", "Sim, claro.")], answer=[1], question="Vocês alugam caiaque?")
     assert change_of(page).article.question == "Aceitam cachorro?"

@@ -109,7 +109,9 @@ def _disagree(one: str, other: str, language: str) -> bool:
     roots = [{root for root in word_roots(text, language) if root.isalpha()} for text in (one, other)]
     shared, fewest = len(roots[0] & roots[1]), min(map(len, roots))
     ours, theirs = numbers_in(one), numbers_in(other)
+    is_denied_once = has_negation(one, language) != has_negation(other, language)
+    if is_denied_once and not shared:  # "No, it is not $10" contradicts no other number.
+        return False
     if ours - theirs and theirs - ours:
         return 2 * shared >= fewest or fewest <= 1
-    is_denied_once = has_negation(one, language) != has_negation(other, language)
     return is_denied_once and shared > 0 and shared >= _MOSTLY * max(map(len, roots))
