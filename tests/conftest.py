@@ -10,6 +10,7 @@ import pytest
 import time_machine
 from django.db import connection
 from django.test import Client, TransactionTestCase
+from django.utils import translation
 from hypothesis import settings
 from playwright.sync_api import expect, sync_playwright
 
@@ -112,6 +113,12 @@ def no_remembered_outage():
     from plumbing.outages import record_recovery
 
     record_recovery()
+
+
+@pytest.fixture(autouse=True)
+def no_remembered_language():
+    """The test client leaves its request's language active."""
+    translation.deactivate()
 
 
 @pytest.fixture

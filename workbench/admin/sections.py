@@ -110,7 +110,7 @@ _TO_IMPROVE = (
         _("What to improve"),
         "workbench:improvements",
         _sees(content.Article, models.Conversation),
-        ("workbench:cause", "workbench:gaps", "workbench:review-answer", "workbench:proposal"),
+        ("workbench:cause", "workbench:gap", "workbench:review-answer", "workbench:proposal"),
         badge=_suggested_answers,
     ),
 )

@@ -172,9 +172,9 @@ def _add_staff_answers(incidents: Collection[Incident], ends: dict[int, datetime
     conversations = as_subquery({one.conversation_id for one in incidents})
     written = Message.objects.filter(conversation__in=conversations, pk__gt=first_id, role=Message.Role.STAFF)
     said = written.exclude(status__in=Message.WITHDRAWN).exclude(text="").order_by("conversation", "pk")
-    by_conversation = defaultdict(list)
-    for conversation_id, *message in said.values_list("conversation", "pk", "created_at", "text"):
-        by_conversation[conversation_id].append(message)
+    by_conversation: dict[int, list[tuple[int, datetime, str]]] = defaultdict(list)
+    for conversation_id, pk, at, text in said.values_list("conversation", "pk", "created_at", "text"):
+        by_conversation[conversation_id].append((pk, at, text))
     for incident in incidents:
         following = [
             one for one in by_conversation[incident.conversation_id] if incident.at <= one[1] < ends[incident.turn_id]

@@ -4,7 +4,7 @@ from django.urls import path
 from workbench.improvements.replay_views import accept, replay_panel, try_proposal
 
 urlpatterns = [
-    path("proposals/<int:pk>/replay/", admin.site.admin_view(replay_panel), name="replay"),
-    path("proposals/<int:pk>/try/", admin.site.admin_view(try_proposal), name="try-proposal"),
-    path("proposals/<int:pk>/accept/", admin.site.admin_view(accept), name="accept-proposal"),
+    path("proposals/<int:pk>/replay/", admin.site.admin_view(replay_panel), name="proposal-replay"),
+    path("proposals/<int:pk>/try/", admin.site.admin_view(try_proposal), name="proposal-try"),
+    path("proposals/<int:pk>/accept/", admin.site.admin_view(accept), name="proposal-accept"),
 ]

@@ -65,7 +65,7 @@ def test_asking_aloud_for_a_person_calls_one_and_staff_get_transcripts_too(hotel
     hotel.wait()
     after = boss.get(f"{page}/updates/", {"seen": before.context["fingerprint"]}).text
     assert after.count("Transcribed automatically") == 2
-    assert after.count("Esqueci o &lt;b&gt;carregador") == after.count("ouve aí") == 1
+    assert after.count("Esqueci o &lt;b&gt;carregador") == after.count("ouve aí") == 2  # In the summary too.
     assert len(boss.get("/admin/conversations/message/", {"q": "carregador"}).context["cl"].result_list) == 1
 
 

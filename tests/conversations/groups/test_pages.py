@@ -70,7 +70,7 @@ def test_the_queue_shows_what_a_waiting_group_asked(group, boss):
     group.asks("Ana", "quero falar com um atendente")
     group.writes("Bruno", "alguém viu meu gato?")
     assert f"Group {group.row.pk} Hotel Mirante Ana: quero falar com um atendente" in words(boss.get(queue_url()))
-    assert '<q dir="auto">quero falar com um atendente</q>' in boss.get(page_url(group.row)).text
+    assert boss.get(page_url(group.row)).context["handoff"].wants == ""  # Ana has not said, and the cat is Bruno's.
 
 
 @pytest.mark.both_databases

@@ -23,6 +23,7 @@ from tests.workbench.admin.pages import press, words
 from tests.workbench.experiments.rows import ended_experiment
 from workbench.models.alert import AlertRecipient
 from workbench.models.rehearsal import Rehearsal
+from workbench.models.saved_reply import SavedReply
 
 MARKUP = "<i>x</i>"
 MODELS = list(admin.site._registry)
@@ -54,6 +55,7 @@ def add_one_of_everything(hotel, number):
     McpServer.objects.create(**common, url=hotel.agent.url)
     failing = {"problem": "refused", "problem_detail": name, "has_every_inbox": False}
     AlertRecipient.objects.create(**common, kind="webhook", **failing).inboxes.add(inbox)
+    SavedReply.objects.create(**common, text=name, inbox=inbox)
     create_api_key(name=name)
     raise_alarm(Alarm.Kind.BUG, name, name, now=timezone.now())
     Group.objects.create(name=name)

@@ -61,7 +61,8 @@ def test_paging_counts_nothing_and_ends_at_its_cap(hotel, boss, monkeypatch):
     with CaptureQueriesContext(connection) as queries:
         assert 'rel="next"' in boss.get(LIST).text
     counts = [query["sql"] for query in queries if "COUNT(" in query["sql"]]
-    assert [sql for sql in counts if "waiting_since" not in sql and "_experiment" not in sql] == []  # The menu's.
+    menu_badges = ("waiting_since", "_experiment", "_suggestedanswer")
+    assert [sql for sql in counts if not any(name in sql for name in menu_badges)] == []
     assert listed(boss, p=2) == ["c", "b"]
     assert "Search or filter to see the rest" in words(boss.get(LIST, {"p": 2}))
     assert boss.get(LIST, {"p": 3}).status_code == 302

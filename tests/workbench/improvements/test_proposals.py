@@ -111,9 +111,9 @@ def test_from_a_hand_off_to_an_answer_for_a_fresh_wording(hotel, boss, model):  
     boss.post(reverse("workbench:proposal-new", args=[hotel.inbox.pk]), {"cause": cause.key})
     hotel.wait()
     proposal = Proposal.objects.get()
-    digest = boss.get(reverse("workbench:replay", args=[proposal.pk])).context["target"].digest
+    digest = boss.get(reverse("workbench:proposal-replay", args=[proposal.pk])).context["target"].digest
     boss.post(
-        reverse("workbench:accept-proposal", args=[proposal.pk]), {"way": "publish", "digest": digest, "anyway": ""}
+        reverse("workbench:proposal-accept", args=[proposal.pk]), {"way": "publish", "digest": digest, "anyway": ""}
     )
     chat = hotel.chat()
     chat.say("meu vira-lata pode ir junto?")
@@ -304,7 +304,7 @@ def test_a_proposal_says_when_it_no_longer_fits_and_an_edit_is_validated(wish, b
     url = reverse("workbench:proposal-edit", args=[proposal.pk])
     assert "which is not enabled" in boss.post(url, {"instructions": "Use web_search."}).text
     Scenario.objects.filter(slug="general").update(instructions=f"Ajude o hóspede. Ofereça 5% de desconto. {SAFETY}")
-    assert "has been edited since" in boss.get(reverse("workbench:replay", args=[proposal.pk])).text
+    assert "has been edited since" in boss.get(reverse("workbench:proposal-replay", args=[proposal.pk])).text
 
 
 def test_inbox_limits_hold_for_a_shared_scenario(wish, hotel, sign_in):
@@ -320,9 +320,9 @@ def test_inbox_limits_hold_for_a_shared_scenario(wish, hotel, sign_in):
     assert "Other inboxes use this too" in page.text
     assert limited.get(page.context["proposal"].get_absolute_url()).status_code == 404
     theirs = wish(limited, edits=edit(2)).context["proposal"]
-    digest = limited.get(reverse("workbench:replay", args=[theirs.pk])).context["target"].digest
+    digest = limited.get(reverse("workbench:proposal-replay", args=[theirs.pk])).context["target"].digest
     typed = {"way": "publish", "digest": digest, "anyway": ""}
-    refused = limited.post(reverse("workbench:accept-proposal", args=[theirs.pk]), typed)
+    refused = limited.post(reverse("workbench:proposal-accept", args=[theirs.pk]), typed)
     assert (theirs.inbox, refused.status_code) == (other, 403)
 
 

@@ -48,14 +48,14 @@ def new_fields(slug, **fields):
 
 
 def panel(client, proposal):
-    response = client.get(reverse("workbench:replay", args=[proposal.pk]))
+    response = client.get(reverse("workbench:proposal-replay", args=[proposal.pk]))
     response.words = " ".join(strip_tags(response.text).split())
     return response
 
 
 def start(client, proposal):
     a_worker_is_up()
-    assert client.post(reverse("workbench:try-proposal", args=[proposal.pk])).status_code == 302
+    assert client.post(reverse("workbench:proposal-try", args=[proposal.pk])).status_code == 302
 
 
 def try_it(hotel, client, proposal):
@@ -66,7 +66,7 @@ def try_it(hotel, client, proposal):
 
 def accept(client, proposal, way="publish", *, seen=None, **fields):
     digest = (seen or panel(client, proposal)).context["target"].digest
-    url = reverse("workbench:accept-proposal", args=[proposal.pk])
+    url = reverse("workbench:proposal-accept", args=[proposal.pk])
     return client.post(url, {"way": way, "digest": digest, **fields})
 
 
