@@ -28,7 +28,7 @@ def read_document(
         raise DocumentError(_("The file is empty."))
     match detect_format(content):
         case Format.PDF:
-            return parse_isolated("plumbing.documents.pdf:read_pdf", content, on_progress=on_progress)
+            return parse_isolated("plumbing.documents.pdf.reader:read_pdf", content, on_progress=on_progress)
         case Format.WORD:
             document = parse_isolated("plumbing.documents.docx:read_docx", content, on_progress=on_progress)
         case Format.WORKBOOK:

@@ -75,7 +75,7 @@ def _suggested_answers(request: HttpRequest) -> int:
     return vars(request)["suggested_answers"]
 
 
-_CHAT_PAGES = ("workbench:schedule", "workbench:send-template", "workbench:teach-")
+_CHAT_PAGES = ("workbench:contact-details", "workbench:schedule", "workbench:send-template", "workbench:teach-")
 _IMPORTS = ("admin:scenarios_knowledgebase_import", "admin:scenarios_knowledgebase_change_source")
 _EDITOR_PAGES = ("workbench:playground", "workbench:publish", "workbench:suggest", "workbench:draft-")
 
@@ -142,7 +142,9 @@ _RECORDS = (
 # In groups, which the menu parts with a line. An attendant has room for 5 entries, and an administrator for 12.
 MENU = (
     (
-        Section(_("Home"), "home", (Tab(_("Home"), "admin:index", pages=("workbench:home",)),)),
+        Section(
+            _("Home"), "home", (Tab(_("Home"), "admin:index", pages=("workbench:home", "workbench:largest-causes")),)
+        ),
         CONVERSATIONS,
         Section(_("Contacts"), "person", _CONTACTS),
         Section(_("Switch the bot on or off"), "pause_circle", _SWITCH),

@@ -8,7 +8,7 @@ from pdfminer.pdfdocument import PDFStandardSecurityHandler
 
 from benchmarks.pdf_files import rule, shade, text, write_pdf
 from plumbing.documents.blocks import DocumentError, Grid, Heading, Paragraph
-from plumbing.documents.pdf import MOST_PAGES, read_pdf
+from plumbing.documents.pdf.reader import MOST_PAGES, read_pdf
 
 pytestmark = pytest.mark.one_database
 

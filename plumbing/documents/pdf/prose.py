@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from plumbing.documents.blocks import Heading, Paragraph
-from plumbing.documents.pdf_drawing import Style
-from plumbing.documents.pdf_lines import BULLET, LIST_MARK, TextLine, join_wrapped
+from plumbing.documents.pdf.drawing import Style
+from plumbing.documents.pdf.lines import BULLET, LIST_MARK, TextLine, join_wrapped
 
 _LONGEST_HEADING = 160
 _SENTENCE_END = re.compile(r"[.!?:;][\"”’)]?$")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from plumbing.documents.blocks import Grid
-from plumbing.documents.pdf_lines import Span, join_cell
+from plumbing.documents.pdf.lines import Span, join_cell
 from plumbing.spreadsheets.sheet import MOST_COLUMNS, Cell, Line, Sheet, too_large
 
 

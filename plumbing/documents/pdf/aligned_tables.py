@@ -8,9 +8,9 @@ from statistics import median
 
 from django.utils.translation import gettext as _
 
-from plumbing.documents.pdf_cells import Table, make_cell
-from plumbing.documents.pdf_drawing import Style
-from plumbing.documents.pdf_lines import Span, TextLine
+from plumbing.documents.pdf.cells import Table, make_cell
+from plumbing.documents.pdf.drawing import Style
+from plumbing.documents.pdf.lines import Span, TextLine
 from plumbing.spreadsheets.sheet import EMPTY, Cell
 
 _MOST_LINES_BETWEEN_ROWS = 20

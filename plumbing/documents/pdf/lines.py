@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, pairwise
 
-from plumbing.documents.pdf_drawing import UNREADABLE, Style, Word
+from plumbing.documents.pdf.drawing import UNREADABLE, Style, Word
 from plumbing.spreadsheets.sheet import normalize_text
 
 BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙·*✓✔➢➤►→–—-]")

@@ -14,14 +14,14 @@ from pdfminer.pdfpage import PDFPage
 from pdfminer.pdfparser import PDFParser
 
 from plumbing.documents.blocks import Block, Document, DocumentError, Grid, Heading, Paragraph
-from plumbing.documents.pdf_aligned_tables import split_aligned_tables
-from plumbing.documents.pdf_cells import Table
-from plumbing.documents.pdf_columns import split_regions
-from plumbing.documents.pdf_drawing import UNREADABLE, Drawing, Style, Word, read_drawing
-from plumbing.documents.pdf_lines import TextLine, group_lines, usual_style
-from plumbing.documents.pdf_margins import remove_margins
-from plumbing.documents.pdf_prose import read_prose, usual_leading
-from plumbing.documents.pdf_ruled_tables import take_ruled_tables
+from plumbing.documents.pdf.aligned_tables import split_aligned_tables
+from plumbing.documents.pdf.cells import Table
+from plumbing.documents.pdf.columns import split_regions
+from plumbing.documents.pdf.drawing import UNREADABLE, Drawing, Style, Word, read_drawing
+from plumbing.documents.pdf.lines import TextLine, group_lines, usual_style
+from plumbing.documents.pdf.margins import remove_margins
+from plumbing.documents.pdf.prose import read_prose, usual_leading
+from plumbing.documents.pdf.ruled_tables import take_ruled_tables
 
 MOST_PAGES = 300
 

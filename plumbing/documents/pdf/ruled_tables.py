@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from plumbing.documents.pdf_cells import Table, make_cell
-from plumbing.documents.pdf_drawing import Drawing, Rule, Word
-from plumbing.documents.pdf_lines import Span, TextLine, group_lines
+from plumbing.documents.pdf.cells import Table, make_cell
+from plumbing.documents.pdf.drawing import Drawing, Rule, Word
+from plumbing.documents.pdf.lines import Span, TextLine, group_lines
 from plumbing.spreadsheets.sheet import MOST_COLUMNS, Cell
 
 _REACH = 3.5  # Rules that come this near each other meet.

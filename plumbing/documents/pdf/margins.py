@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from plumbing.documents.pdf_drawing import Drawing, Word
-from plumbing.documents.pdf_lines import TextLine, group_lines
+from plumbing.documents.pdf.drawing import Drawing, Word
+from plumbing.documents.pdf.lines import TextLine, group_lines
 
 _MARGIN = 0.14  # Of the page's height.
 _MOST_LINES = 4

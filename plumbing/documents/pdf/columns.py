@@ -6,8 +6,8 @@ from itertools import groupby, pairwise
 from statistics import median
 from typing import NamedTuple
 
-from plumbing.documents.pdf_drawing import Rule, Word
-from plumbing.documents.pdf_lines import Span, TextLine, group_lines
+from plumbing.documents.pdf.drawing import Rule, Word
+from plumbing.documents.pdf.lines import Span, TextLine, group_lines
 
 _NARROWEST_GUTTER = 8
 _MOST_GUTTERS_TRIED = 24

@@ -1,0 +1,1 @@
+"""Reads a PDF, working out its headings, paragraphs and tables from where each letter is drawn."""
