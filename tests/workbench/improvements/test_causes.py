@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from conversations.engine.approval import send_reply
 from conversations.models import Attempt, ToolCall
-from scenarios.models import Scenario
+from scenarios.models import Provider, Scenario
 from scenarios.publishing import publish
 from tests.support.hotel import make_scenario
 from tests.workbench.admin.pages import submit, words
@@ -85,6 +85,14 @@ def test_a_hand_off_at_yes_please_counts_for_the_question_before_it(hotel):
     [cause] = causes(hotel)
     assert (cause.kind, {case.asked for case in cause.cases}) == ("answer", {"Tem sauna?", "A sauna abre?"})
     assert material_for_cause(cause, now=timezone.now()).staff_sentences == ["A sauna seca abre sexta e sábado."]
+
+
+def test_with_a_model_the_list_leads_to_the_proposal_once_staff_have_answered(hotel, boss):
+    Provider.objects.create(slug="main", base_url="http://127.0.0.1:9/v1", model="m", is_default=True)
+    handed_off(hotel, "Tem academia?")
+    handed_off(hotel, "Tem sauna?", "A sauna seca abre sexta e sábado.")
+    cards = boss.get("/admin/improve/").context["cards"]
+    assert [card["actions"][0].label for card in cards] == ["Propose a fix", "Write the answer"]
 
 
 def test_a_new_question_after_an_offer_of_a_person_is_its_own_cause(hotel):
