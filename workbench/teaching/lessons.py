@@ -11,6 +11,8 @@ from scenarios.knowledge.search.gist import gist_of
 from scenarios.text.analysis import analyzer_for
 from scenarios.text.small_talk import small_talk
 from scenarios.text.words import words
+from workbench.drafting.sentences import edit_sentences, split_sentences
+from workbench.drafting.wording import is_signature
 from workbench.personal_details import PersonalDetails
 from workbench.teaching.lookups import Lookup, read_lookups, unanswered_lookups
 
@@ -55,6 +57,7 @@ def lesson_from_message(message: Message, *, choice: int = 0) -> Lesson:
     personal = PersonalDetails(conversation.inbox, [conversation.pk])
     wordings = _wordings([asked.question, *asked.queries], personal)
     questions = tuple(each.question for each in ranked)
+    answer = _without_signatures(answer, conversation.inbox.language)
     return Lesson(conversation.inbox, asked.question, answer, wordings, personal, questions, asked.message_id)
 
 
@@ -63,7 +66,7 @@ def lesson_from_wordings(
 ) -> Lesson:
     """The lesson in a question that several conversations asked."""
     personal = PersonalDetails(inbox, conversation_ids)
-    return Lesson(inbox, question, answer, _wordings(wordings, personal), personal)
+    return Lesson(inbox, question, _without_signatures(answer, inbox.language), _wordings(wordings, personal), personal)
 
 
 def _rank_questions(earlier: list[Message], answer: str, quoted_id: int | None, language: str) -> list[_Question]:
@@ -104,6 +107,12 @@ def _lookups_for(question: str, message: Message, lookups: list[Lookup], languag
 def _wordings(texts: Iterable[str], personal: PersonalDetails) -> dict[str, str]:
     lines = (" ".join(text.split()) for text in texts)
     return {cleaned: line for line in lines if (cleaned := personal.removed_from(line))}
+
+
+def _without_signatures(answer: str, language: str) -> str:
+    """The bot must not tell customers "my name is Rita"."""
+    signed = {position: "" for position, one in enumerate(split_sentences(answer)) if is_signature(one, language)}
+    return edit_sentences(answer, signed, "") if signed else answer
 
 
 def _is_from_staff(message: Message) -> bool:

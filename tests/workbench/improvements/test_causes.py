@@ -95,6 +95,14 @@ def test_with_a_model_the_list_leads_to_the_proposal_once_staff_have_answered(ho
     assert [card["actions"][0].label for card in cards] == ["Propose a fix", "Write the answer"]
 
 
+def test_the_form_for_an_answer_leaves_out_who_wrote_it(hotel, publisher):
+    handed_off(hotel, "Tem sauna?", "Aqui é a Rita. A sauna seca abre sexta e sábado.\nAbraço, Rita")
+    [card] = publisher.get("/admin/improve/").context["cards"]
+    assert (
+        publisher.get(card["actions"][0].url).context["form"].initial["answer"] == "A sauna seca abre sexta e sábado."
+    )
+
+
 def test_a_new_question_after_an_offer_of_a_person_is_its_own_cause(hotel):
     chat = hotel.chat()
     chat.say("Tem sauna?")
