@@ -9,20 +9,18 @@ from django.db.models.functions import Coalesce
 from conversations.models import Attempt, TriageReason, Turn
 from guardrails.statements.deferrals import admits_not_knowing, offers_a_person
 from guardrails.statements.handoff_requests import asks_for_person
-from scenarios.knowledge.search.gist import gist_of
-from scenarios.text.analysis import analyzer_for
 from scenarios.text.requests.exchanges import Exchange, accepts_an_offer
 from scenarios.text.small_talk import small_talk
-from scenarios.text.words import words
 from workbench.dashboard.query_plans import as_subquery, force_index_scans
 from workbench.improvements.incidents import HANDOFFS, Incident
+from workbench.improvements.reader import Reader
 
 _ACCEPTS_WITHIN = timedelta(days=1)
 _LONGEST_ACCEPTANCE = 120  # In characters. More has a subject of its own.
 _MEMBER = Coalesce("speaker", 0, output_field=BigIntegerField())  # A direct chat has no speaker.
 
 
-def trace_accepted_offers(incidents: list[Incident], language: str) -> list[Incident]:
+def trace_accepted_offers(incidents: list[Incident], reader: Reader, language: str) -> list[Incident]:
     """The incidents, oldest first, with each such hand-off and its staff answer moved to the question's turn."""
     by_turn = {one.turn_id: one for one in incidents}
     handed_off = [
@@ -33,7 +31,7 @@ def trace_accepted_offers(incidents: list[Incident], language: str) -> list[Inci
     ]
     for turn_id, question in _read_turns_before([one.turn_id for one in handed_off]).items():
         handoff = by_turn[turn_id]
-        if handoff.at - question.at < _ACCEPTS_WITHIN and _takes_up(handoff.asked, question.bot_said, language):
+        if handoff.at - question.at < _ACCEPTS_WITHIN and _takes_up(handoff.asked, question.bot_said, reader, language):
             del by_turn[turn_id]
             by_turn[question.turn_id] = replace(
                 by_turn.get(question.turn_id, question),
@@ -44,13 +42,13 @@ def trace_accepted_offers(incidents: list[Incident], language: str) -> list[Inci
     return sorted(by_turn.values(), key=lambda one: one.turn_id)
 
 
-def _takes_up(said: str, reply: str, language: str) -> bool:
+def _takes_up(said: str, reply: str, reader: Reader, language: str) -> bool:
     """Whether the reply left the question to a person, and what the customer then said has no new subject."""
     return (offers_a_person(reply, language) or admits_not_knowing(reply, language)) and bool(
-        accepts_an_offer(Exchange(reply, [said]), language)
+        reader.gist(said).topics <= reader.terms(reply)  # First, since the reader remembers it.
+        or accepts_an_offer(Exchange(reply, [said]), language)
         or small_talk(said, language)
         or asks_for_person(said, language)
-        or gist_of(said, language).topics <= analyzer_for(language).analyze(words(reply)).topics
     )
 
 

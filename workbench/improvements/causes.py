@@ -64,8 +64,8 @@ def survey_inbox(inbox: Inbox, *, since: datetime, now: datetime, until: datetim
     incidents = [incident for incident in incidents if until is None or incident.at < until]
     if not incidents:
         return Survey([], start if start > since else None)
-    incidents = trace_accepted_offers(incidents, inbox.language)
     reader, misses = reader_for(inbox, now=now), defaultdict(list)
+    incidents = trace_accepted_offers(incidents, reader, inbox.language)
     lookups = read_lookups((incident.turn_id for incident in incidents), inbox.language, reader.gist)
     for lookup in unanswered_lookups(lookups, inbox.language):
         misses[lookup.turn_id].append(lookup)
