@@ -7,7 +7,7 @@ from django.core.management import call_command
 from django.db import connection
 
 from conversations.models import Inbox
-from scenarios.models import CustomTool
+from scenarios.models import CustomTool, Scenario
 from scenarios.tools.catalogue import all_tools
 from tests.config.operations.test_backups import using
 from tests.releases.kept import FOLDERS, SECRET_KEY
@@ -31,9 +31,14 @@ def test_stored_tools(tmp_path, settings):
             cursor.execute("UPDATE scenarios_mcpserver SET imported_as = %s RETURNING id", [json.dumps({"asked": {}})])
             [(server,)] = cursor.fetchall()
             copy_the_tool(cursor, slug="book", method="POST")
+            copy_the_tool(cursor, slug="send_file")
             for name in ("asked", "loaded"):
                 copy_the_tool(cursor, slug=name, kind="mcp", server_id=server, remote_name=name)
-            cursor.execute("""UPDATE scenarios_scenarioversion SET tools = '["book"]' WHERE name = 'booking'""")
+            cursor.execute(
+                "UPDATE scenarios_scenarioversion SET tools = %s, only_when_asked = %s, instructions = %s "
+                "WHERE name = 'booking'",
+                [json.dumps(["book", "send_file"]), json.dumps({"send_file": True}), "Use send_file."],
+            )
             cursor.execute("""UPDATE scenarios_scenario SET tools = '["asked"]' WHERE slug = 'branch'""")
         call_command("migrate", verbosity=0)
 
@@ -41,6 +46,9 @@ def test_stored_tools(tmp_path, settings):
         built_in = {tool.name for tool in all_tools([])}
         given = {one.slug: {tool.name for tool in all_tools([one.pk])} - built_in for one in Inbox.objects.all()}
         assert {slug: names for slug, names in given.items() if names} == {
-            "hotel": {"book"},
+            "hotel": {"book", "own_send_file"},
             "branch": {"asked", "loaded"},
         }
+        live = Scenario.objects.get(slug="booking").live_version  # `send_file` is now a built-in tool's name.
+        assert (live.tools, live.only_when_asked) == (["book", "own_send_file"], {"own_send_file": True})
+        assert live.instructions == "Use own_send_file."

@@ -18,7 +18,7 @@ urlpatterns = [
     path("", include("workbench.providers.urls")),
     path("", include("workbench.teaching.urls")),
     path("", include("workbench.rehearsals.urls")),
-    path("", include("workbench.improvements.replay_urls")),
+    path("", include("workbench.improvements.replay.urls")),
     path("", include("workbench.publishing.urls")),
     path("", include("workbench.push.urls")),
     path("", include("workbench.reports.urls")),

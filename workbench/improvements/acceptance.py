@@ -24,8 +24,8 @@ from workbench.access import may_change_what_is_live
 from workbench.experiments.start_page import create_and_start
 from workbench.experiments.under_test import open_experiments
 from workbench.improvements.changes import fit_fields
-from workbench.improvements.replay_report import build_replay_report
-from workbench.improvements.replay_target import Target, find_target
+from workbench.improvements.replay.report import build_replay_report
+from workbench.improvements.replay.target import Target, find_target
 from workbench.models.proposal import Proposal
 from workbench.models.rehearsal import RehearsalRun
 from workbench.publishing.action import publish_draft

@@ -5,7 +5,7 @@ from functools import partial
 
 from workbench.improvements.proposals.material import Material
 from workbench.improvements.proposals.prompt import build_prompt
-from workbench.improvements.replay_cost import estimate_replay_tokens
+from workbench.improvements.replay.cost import estimate_replay_tokens
 from workbench.model_requests import estimate_request_tokens
 
 

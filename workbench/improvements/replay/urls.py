@@ -1,7 +1,7 @@
 from django.contrib import admin
 from django.urls import path
 
-from workbench.improvements.replay_views import accept, replay_panel, try_proposal
+from workbench.improvements.replay.views import accept, replay_panel, try_proposal
 
 urlpatterns = [
     path("proposals/<int:pk>/replay/", admin.site.admin_view(replay_panel), name="proposal-replay"),

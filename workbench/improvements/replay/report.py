@@ -13,8 +13,8 @@ from guardrails.text import Text
 from guardrails.values.kinds import find_claims
 from plumbing.jobs.workers import a_worker_is_alive
 from scenarios.text.phrase_match import contains_phrase
-from workbench.improvements.replay_plan import with_details
-from workbench.improvements.replay_target import Target
+from workbench.improvements.replay.plan import with_details
+from workbench.improvements.replay.target import Target
 from workbench.models.proposal import Proposal
 from workbench.models.rehearsal import Play, RehearsalRun
 from workbench.models.replay import Replay, TurnPlay

@@ -19,11 +19,11 @@ from scenarios.admin.knowledge.undoable import with_undo_button
 from workbench.access import accessible_inboxes
 from workbench.improvements.acceptance import Acceptance, AlreadySettled, Way, accept_proposal, find_offer
 from workbench.improvements.changes import OutOfDate
-from workbench.improvements.replay import start_replay
-from workbench.improvements.replay_cost import estimate_plan_tokens
-from workbench.improvements.replay_plan import plan_replay, replays_conversations
-from workbench.improvements.replay_report import ReplayReport, TurnComparison, Verdict, build_replay_report
-from workbench.improvements.replay_target import Target, find_target
+from workbench.improvements.replay.cost import estimate_plan_tokens
+from workbench.improvements.replay.plan import plan_replay, replays_conversations
+from workbench.improvements.replay.report import ReplayReport, TurnComparison, Verdict, build_replay_report
+from workbench.improvements.replay.runs import start_replay
+from workbench.improvements.replay.target import Target, find_target
 from workbench.models.proposal import Proposal
 from workbench.rehearsals.reports import RunReport, RunStatus
 from workbench.rehearsals.results_page import results_context

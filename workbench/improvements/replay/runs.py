@@ -7,8 +7,8 @@ from django.contrib.auth.models import User
 from plumbing.database import write_transaction
 from plumbing.jobs.queue import schedule
 from scenarios.publishing import freeze_draft
-from workbench.improvements.replay_plan import plan_replay
-from workbench.improvements.replay_target import find_target
+from workbench.improvements.replay.plan import plan_replay
+from workbench.improvements.replay.target import find_target
 from workbench.models.proposal import Proposal
 from workbench.models.rehearsal import RehearsalPlay, RehearsalRun
 from workbench.models.replay import Replay, TurnPlay

@@ -4,6 +4,7 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
+import conversations.contact_details.fields
 import conversations.models.inbox_scheduling
 import plumbing.fields
 import plumbing.search.fields
@@ -28,6 +29,39 @@ class Migration(migrations.Migration):
             options={
                 "ordering": ["-used_since", "pk"],
                 "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="ContactDetail",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.CharField(max_length=40)),
+                ("title", models.CharField(max_length=60)),
+                ("kind", models.CharField(max_length=16)),
+                ("value", models.CharField(blank=True, max_length=300)),
+                (
+                    "source",
+                    models.CharField(
+                        choices=[
+                            ("customer", "Given by the customer"),
+                            ("staff", "Entered by staff"),
+                            ("api", "Entered by another system"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("saved_at", models.DateTimeField()),
+                (
+                    "search_keys",
+                    plumbing.search.fields.SearchKeysField(
+                        blank=True, editable=False, options={"shortest_number": 4}, sources=["value"]
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
+                "default_permissions": (),
+                "base_manager_name": "objects",
             },
         ),
         migrations.CreateModel(
@@ -140,6 +174,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="attempt",
+            name="model_calls",
+            field=models.TextField(blank=True, default="", editable=False),
+        ),
+        migrations.AddField(
+            model_name="attempt",
             name="part_data",
             field=models.JSONField(editable=False, null=True),
         ),
@@ -194,6 +233,16 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="inbox",
+            name="contact_fields",
+            field=conversations.contact_details.fields.ContactFieldsField(
+                blank=True,
+                default=list,
+                help_text="The bot asks for these and saves them, and staff see them beside the chat. Renaming or removing one keeps what has been saved, on each contact's page.",
+                verbose_name="details to ask for",
+            ),
+        ),
+        migrations.AddField(
+            model_name="inbox",
             name="reminder_template",
             field=models.CharField(
                 blank=True,
@@ -211,6 +260,15 @@ class Migration(migrations.Migration):
                 max_length=100,
                 validators=[conversations.models.inbox_scheduling.validate_sending_hours],
                 verbose_name="hours for reminders",
+            ),
+        ),
+        migrations.AddField(
+            model_name="label",
+            name="is_goal",
+            field=models.BooleanField(
+                default=False,
+                help_text="Such as “booked” or “sold”. The home page and the weekly e-mail count who gets it.",
+                verbose_name="it is a goal",
             ),
         ),
         migrations.AddField(
@@ -233,6 +291,21 @@ class Migration(migrations.Migration):
             name="sent_at",
             field=models.DateTimeField(editable=False, null=True),
         ),
+        migrations.AddField(
+            model_name="trial",
+            name="article",
+            field=models.JSONField(null=True),
+        ),
+        migrations.AddField(
+            model_name="trial",
+            name="is_suggestion",
+            field=models.BooleanField(db_default=False, default=False),
+        ),
+        migrations.AddField(
+            model_name="trial",
+            name="raises_alarms",
+            field=models.BooleanField(db_default=True, default=True),
+        ),
         migrations.AlterField(
             model_name="alarm",
             name="kind",
@@ -248,6 +321,7 @@ class Migration(migrations.Migration):
                     ("tool", "A tool keeps failing"),
                     ("channel", "Messages are not reaching a channel"),
                     ("disconnected", "An inbox's phone is disconnected, so no message arrives or leaves"),
+                    ("source", "Knowledge could not be updated from its address"),
                     ("budget", "The bot has reached its daily limit, so customers go to a person"),
                     ("bug", "Roteiro had an internal error"),
                     ("alerts", "Alerts are not reaching someone"),
@@ -301,6 +375,11 @@ class Migration(migrations.Migration):
                 max_length=32,
                 verbose_name="reason",
             ),
+        ),
+        migrations.AlterField(
+            model_name="conversationlabel",
+            name="created_at",
+            field=models.DateTimeField(auto_now_add=True, db_index=True, verbose_name="added"),
         ),
         migrations.AlterField(
             model_name="delivery",
@@ -442,6 +521,23 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="contactdetail",
+            name="contact",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="details",
+                to="conversations.contact",
+            ),
+        ),
+        migrations.AddField(
+            model_name="contactdetail",
+            name="message",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="conversations.message"
+            ),
+        ),
+        migrations.AddField(
             model_name="messagefile",
             name="file",
             field=models.ForeignKey(
@@ -527,6 +623,14 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="contactalias",
             constraint=models.UniqueConstraint(fields=("inbox", "key"), name="alias_unique_in_inbox"),
+        ),
+        migrations.AddIndex(
+            model_name="contactdetail",
+            index=plumbing.search.fields.SearchIndex(fields=["search_keys"], name="contact_detail_search"),
+        ),
+        migrations.AddConstraint(
+            model_name="contactdetail",
+            constraint=models.UniqueConstraint(fields=("contact", "key"), name="contact_detail_unique"),
         ),
         migrations.AddConstraint(
             model_name="messagefile",

@@ -15,7 +15,7 @@ from scenarios.models import Article, KnowledgeChange, Provider, Table
 from scenarios.text.analysis import analyzer_for
 from scenarios.text.small_talk import small_talk
 from scenarios.text.words import words
-from workbench.improvements.replay_target import Target
+from workbench.improvements.replay.target import Target
 from workbench.models.proposal import Proposal
 from workbench.models.rehearsal import Rehearsal
 from workbench.privacy.unlinked_rows import history_of

@@ -8,7 +8,7 @@ from conversations.agents import AGENT_KINDS
 from conversations.engine.knowledge import lookup_scope
 from conversations.models import Attempt, Inbox
 from scenarios.knowledge.selection import CHARACTERS_PER_TOKEN, Catalogue
-from workbench.improvements.replay_plan import MOST_BEHIND, MOST_THAT_WENT_WELL, ReplayPlan, replays_conversations
+from workbench.improvements.replay.plan import MOST_BEHIND, MOST_THAT_WENT_WELL, ReplayPlan, replays_conversations
 
 _ATTEMPTS_READ = 50
 _READ_SINCE = timedelta(days=30)

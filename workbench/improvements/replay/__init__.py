@@ -1,0 +1,1 @@
+"""Tries a proposal on real conversations and rehearsals, before it is accepted."""
