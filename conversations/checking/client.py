@@ -28,19 +28,17 @@ def seconds_for_a_check(checkers: Sequence[Provider]) -> float:
 
 
 def ask_checkers(
-    checkers: Sequence[Provider], messages: Messages, on_usage: OnUsage | None = None, *, may_alarm: bool = True
+    checkers: Sequence[Provider], messages: Messages, on_usage: OnUsage | None = None
 ) -> list[CheckerClaim]:
-    """Raises `CheckFailed`. `may_alarm` is False where a failure lets no customer down."""
+    """Raises `CheckFailed`."""
     try:
         with extra_web_thread(f"checker:{checkers[0].pk}"):
-            return _ask_in_rounds(checkers, messages, on_usage, may_alarm)
+            return _ask_in_rounds(checkers, messages, on_usage)
     except TooManyWaiting:
         raise CheckFailed from None
 
 
-def _ask_in_rounds(
-    checkers: Sequence[Provider], messages: Messages, on_usage: OnUsage | None, may_alarm: bool
-) -> list[CheckerClaim]:
+def _ask_in_rounds(checkers: Sequence[Provider], messages: Messages, on_usage: OnUsage | None) -> list[CheckerClaim]:
     deadline, pauses = time.monotonic() + seconds_for_a_check(checkers), iter(_PAUSES_SECONDS)
     failures: dict[Provider, OutboundError] = {}
     while True:
@@ -51,23 +49,23 @@ def _ask_in_rounds(
             except OutboundError as error:
                 failures[provider] = error
             else:
-                _report(failures | {provider: None}, may_alarm)
+                _report(failures | {provider: None})
                 return claims
         waits = [error.retry_after or 0 for error in failures.values() if not error.is_permanent]
         pause = max(next(pauses, float("inf")), min(waits, default=float("inf")))
         if time.monotonic() + pause + _SECONDS_FOR_AN_ANSWER > deadline:
-            _report(dict(failures), may_alarm)
+            _report(dict(failures))
             raise CheckFailed
         release_connection()
         time.sleep(pause)
 
 
-def _report(outcomes: dict[Provider, OutboundError | None], may_alarm: bool) -> None:
+def _report(outcomes: dict[Provider, OutboundError | None]) -> None:
     """Raises or clears each checker's alarm. It is not the provider's own, which its next reply would clear."""
     for provider, error in outcomes.items():
         if error is None:
             clear_alarm(Alarm.Kind.CHECKER, provider.slug, now=timezone.now())
-        elif may_alarm:
+        else:
             # A refusal may quote the customer, and no erasure could find it here.
             detail = f"HTTP {error.status}." if error.status else str(error)
             detail += " " + _("Press “Test connection” on the provider's page to see what to do.")

@@ -11,7 +11,6 @@ from django.utils import timezone
 from conversations.agents.base import ToolOutcome
 from conversations.alarms import clear_alarm, raise_alarm
 from conversations.budget import Allowance
-from conversations.channels.unconnected import UNCONNECTED
 from conversations.engine.tokens import issue_token, without_tokens
 from conversations.model_calls import write_model_call
 from conversations.models import Alarm, Attempt
@@ -80,8 +79,7 @@ class AttemptRuntime:
     def _report(self, kind: Alarm.Kind, provider: Provider, problem: str) -> None:
         if not problem:
             clear_alarm(kind, provider.slug, now=timezone.now())
-        # An erased attempt's refusal may quote the prompt, and an unconnected inbox has no customer to let down.
-        elif self._row.exclude(turn__conversation__inbox__channel=UNCONNECTED).exists():
+        elif self._row.exists():  # Or it has been erased, and a refusal may quote the prompt.
             raise_alarm(kind, provider.slug, problem, now=timezone.now())
 
 

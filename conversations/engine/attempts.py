@@ -12,7 +12,6 @@ from conversations import log_events
 from conversations.agents import AGENT_KINDS
 from conversations.alarms import alarms_muted, clear_alarm, raise_alarm, report_bug
 from conversations.budget import Allowance, OverBudget, reserve_for_agent
-from conversations.channels.unconnected import UNCONNECTED
 from conversations.engine.agent_runtime import AttemptRuntime
 from conversations.engine.briefing import build_briefing
 from conversations.engine.context import load_context
@@ -149,8 +148,7 @@ def _handle_failure(lease: Lease, agent: Agent, error: OutboundError, now: datet
         if isinstance(error, OutboundTimeout):
             _fail(attempt, TriageReason.TIMEOUT, str(error), now)
         elif (pause := _pause_after(error, attempt, agent)) is None:
-            if attempt.turn.conversation.inbox.channel != UNCONNECTED:  # Or only whoever is trying it is let down.
-                raise_alarm(Alarm.Kind.AGENT, agent.slug, str(error), now=now)
+            raise_alarm(Alarm.Kind.AGENT, agent.slug, str(error), now=now)
             _fail(attempt, TriageReason.AGENT_ERROR, str(error), now)
         else:
             attempt.status, attempt.dispatch_failures = Attempt.Status.QUEUED, attempt.dispatch_failures + 1

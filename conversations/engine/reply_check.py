@@ -12,7 +12,6 @@ from django.utils import timezone
 
 from conversations.budget import charge
 from conversations.channels.parts import Part, join_wording
-from conversations.channels.unconnected import UNCONNECTED
 from conversations.checking.checkers import chosen_checkers, find_examination, qualified_checkers
 from conversations.checking.client import ask_checkers, seconds_for_a_check
 from conversations.checking.examinations import schedule_examinations
@@ -67,7 +66,7 @@ def _run_meaning_check(
     if not is_open:
         raise CheckFailed  # Its verdict would not be used.
     on_usage = partial(_record_usage, attempt, context, messages)
-    return ask_checkers(checkers, messages, on_usage, may_alarm=context.inbox.channel != UNCONNECTED)
+    return ask_checkers(checkers, messages, on_usage)
 
 
 def _record_usage(attempt: Attempt, context: TurnContext, sent: Messages, provider: Provider, usage: Usage) -> None:

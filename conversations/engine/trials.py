@@ -8,6 +8,7 @@ from typing import Any
 from django.contrib.auth.models import User
 
 from conversations.channels.base import Incoming
+from conversations.channels.unconnected import UNCONNECTED
 from conversations.engine.intake import accept_message
 from conversations.engine.lock import locked
 from conversations.models import Contact, Conversation, Inbox, Message, Trial, Turn
@@ -46,7 +47,7 @@ def start_trial(
             may_change_things=may_change_things,
             article=article,
             is_suggestion=is_suggestion,
-            raises_alarms=raises_alarms,
+            raises_alarms=raises_alarms and inbox.channel != UNCONNECTED,  # Which has no customer to let down.
             by=by,
         )
     return conversation

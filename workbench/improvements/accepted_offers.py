@@ -7,13 +7,13 @@ from django.db.models import BigIntegerField, OuterRef, Subquery
 from django.db.models.functions import Coalesce
 
 from conversations.models import Attempt, TriageReason, Turn
-from guardrails.statements.deferrals import admits_not_knowing, offers_a_person
 from guardrails.statements.handoff_requests import asks_for_person
 from scenarios.text.requests.exchanges import Exchange, accepts_an_offer
 from scenarios.text.small_talk import small_talk
 from workbench.dashboard.query_plans import as_subquery, force_index_scans
 from workbench.improvements.incidents import HANDOFFS, Incident
 from workbench.improvements.reader import Reader
+from workbench.rehearsals.deferrals import admits_not_knowing, offers_a_person
 
 _ACCEPTS_WITHIN = timedelta(days=1)
 _LONGEST_ACCEPTANCE = 120  # In characters. More has a subject of its own.
@@ -44,7 +44,7 @@ def trace_accepted_offers(incidents: list[Incident], reader: Reader, language: s
 
 def _takes_up(said: str, reply: str, reader: Reader, language: str) -> bool:
     """Whether the reply left the question to a person, and what the customer then said has no new subject."""
-    return (offers_a_person(reply, language) or admits_not_knowing(reply, language)) and bool(
+    return (offers_a_person(reply) or admits_not_knowing(reply)) and bool(
         reader.gist(said).topics <= reader.terms(reply)  # First, since the reader remembers it.
         or accepts_an_offer(Exchange(reply, [said]), language)
         or small_talk(said, language)

@@ -9,8 +9,8 @@ from conversations.attachments.kinds import transcript_of
 from conversations.engine.trials import say_in_trial
 from conversations.models import Attempt, Conversation, Message, TriageReason, Turn
 from conversations.tools.gateway import NOT_IN_A_TRIAL
-from guardrails.statements.deferrals import admits_not_knowing, offers_a_person
 from workbench.rehearsals.capture import sourced_values
+from workbench.rehearsals.deferrals import admits_not_knowing, offers_a_person
 from workbench.rehearsals.exchanges import read_exchanges
 
 _FEWEST_COPIED = 40  # As many as the guards read.
@@ -52,7 +52,7 @@ def read_outcome(turn: Turn) -> Outcome:
         handoff=handoff,
         held=last.reply_text if last and handoff and last.status == Attempt.Status.HELD else "",
         values=values,
-        defers=admits_not_knowing(said, language) or (offers_a_person(said, language) and not values),
+        defers=admits_not_knowing(said) or (offers_a_person(said) and not values),
         tried_to_act=any(call.error_code == NOT_IN_A_TRIAL for one in attempts for call in one.tool_calls.all()),
     )
 

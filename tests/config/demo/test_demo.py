@@ -61,9 +61,10 @@ def test_with_a_provider_the_model_answers_visitors_and_never_the_samples(db, mo
 @pytest.mark.one_database
 def test_the_home_page_has_some_days_to_show(admin_client):
     install_demo()
-    panels = admin_client.get("/admin/").context["overview"]["panels"]
-    assert [headline.text for headline in panels["headlines"][:2]] == ["18", "67%"]
-    assert all(headline.text for headline in panels["headlines"])
+    page = admin_client.get("/admin/").context
+    panels = page["overview"]["panels"]
+    assert [headline.text for headline in page["summary"].headlines[:2]] == ["18", "67%"]
+    assert all(headline.text for headline in panels["medians"].values())
     assert sum(bool(day.value) for day in panels["conversations"].points) >= 5
     assert [total.text for total in panels["guards"]["totals"]] == ["4", "4", "0"]
 
