@@ -43,8 +43,8 @@ def read_outcome(turn: Turn) -> Outcome:
     replies, handoff = exchange.replies, exchange.handoff
     if last and handoff == TriageReason.NEEDS_APPROVAL:
         replies, handoff = [last.reply_text], ""
-    said, language = "\n".join(replies), turn.conversation.inbox.language
     values = list(dict.fromkeys(sourced_values(turn, replies)))
+    said = "\n".join(replies)
     return Outcome(
         replies=replies,
         scenario_id=exchange.scenario_id,
