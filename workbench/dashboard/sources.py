@@ -163,18 +163,24 @@ def goals(scope: FigureScope) -> QuerySet[Any]:
 
 def model_uses(scope: FigureScope) -> QuerySet[Any]:
     """One row for each attempt that called a model, or went to an outside agent."""
-    outside_agents = Agent.objects.exclude(kind__in=_OWN_AGENT_KINDS).values("pk")
-    attempts = _turns(scope).annotate(
-        slot=scope.slot("started_at"),
-        tokens_in=F("attempts__input_tokens"),
-        tokens_out=F("attempts__output_tokens"),
-        cached=F("attempts__cached_tokens"),
-        calls=F("attempts__model_calls"),
-        last_provider=F("attempts__provider"),
+    # By its key: a sequential scan is priced so high here that every plan around one looks alike to PostgreSQL.
+    kind = Subquery(Agent.objects.filter(pk=OuterRef("agent")).order_by().values("kind"))
+    attempts = (
+        _turns(scope)
+        .alias(agent_kind=kind)
+        .annotate(
+            slot=scope.slot("started_at"),
+            tokens_in=F("attempts__input_tokens"),
+            tokens_out=F("attempts__output_tokens"),
+            cached=F("attempts__cached_tokens"),
+            calls=F("attempts__model_calls"),
+            last_provider=F("attempts__provider"),
+        )
     )
     return attempts.annotate(
         has_tokens=Q(tokens_in__gt=0) | Q(tokens_out__gt=0),
-        is_outside=Q(agent__in=outside_agents, last_provider__isnull=True, calls__isnull=False),
+        is_outside=Q(last_provider__isnull=True, calls__isnull=False, agent__isnull=False)
+        & ~Q(agent_kind__in=_OWN_AGENT_KINDS),
     ).filter(Q(has_tokens=True) | Q(is_outside=True) | Q(calls__gt=""))
 
 

@@ -1,7 +1,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 
-from django.db.models import Q
+from django.db.models import F, Q
 
 from conversations.models import Contact, Conversation, Inbox, Message
 from guardrails.languages import get_language
@@ -10,6 +10,7 @@ from guardrails.values.codes import find_references
 from guardrails.values.links import find_emails
 from scenarios.models import Article
 from scenarios.text.words import words
+from workbench.dashboard.query_plans import as_subquery
 from workbench.personal_details.names import Names
 
 _MESSAGES_READ = 2000
@@ -39,16 +40,16 @@ class PersonalDetails:
     def __init__(self, inbox: Inbox, conversation_ids: Collection[int], *, only: Contact | None = None) -> None:
         direct = Conversation.objects.filter(kind=Conversation.Kind.DIRECT)
         their_others = direct.filter(contact__in=direct.filter(pk__in=conversation_ids).values("contact"))
-        conversations = Conversation.with_trials.filter(Q(pk__in=conversation_ids) | Q(pk__in=their_others))
+        conversations = as_subquery({*conversation_ids, *their_others.order_by().values_list("pk", flat=True)})
         messages = Message.objects.filter(conversation__in=conversations).exclude(role=Message.Role.NOTE)
         if only:
             messages = messages.filter(Q(sender=only) | ~Q(role=Message.Role.CUSTOMER))
-        rows = messages.order_by("-pk").values_list(
-            "role", "sender__name", "sender__external_id", "sender__known_ids", "text"
-        )
+        # "+ 0" keeps the planner from walking all messages backwards by their key.
+        newest = messages.order_by((F("pk") + 0).desc())[:_MESSAGES_READ]
+        rows = list(newest.values_list("role", "sender__name", "sender__external_id", "sender__known_ids", "text"))
         self._names = Names(inbox.language, _business_words(inbox))
         written, asked = set(), ""
-        for role, name, external_id, known_ids, text in reversed(list(rows[:_MESSAGES_READ])):
+        for role, name, external_id, known_ids, text in reversed(rows):
             if role != Message.Role.CUSTOMER:
                 asked = text
                 continue
