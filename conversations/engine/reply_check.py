@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 
+from django.db import OperationalError
 from django.db.models import F, TextField, Value
 from django.db.models.functions import Concat
 from django.utils import timezone
@@ -57,6 +58,14 @@ def _checkers(context: TurnContext) -> list[Provider]:
 def _run_meaning_check(
     attempt: Attempt, context: TurnContext, checkers: Sequence[Provider], messages: Messages
 ) -> list[CheckerClaim]:
+    try:
+        _extend_deadline(attempt, context, checkers)
+        return ask_checkers(checkers, messages, partial(_record_usage, attempt, context, messages))
+    except OperationalError as error:  # The database is away, which the guards would report as a bug.
+        raise CheckFailed from error
+
+
+def _extend_deadline(attempt: Attempt, context: TurnContext, checkers: Sequence[Provider]) -> None:
     """The agent has answered in time, so the deadline moves to let the check finish."""
     is_open, now = False, timezone.now()
     with suppress(Conversation.DoesNotExist), locked(context.conversation.pk, now=now) as conversation:
@@ -65,8 +74,6 @@ def _run_meaning_check(
             save_fields(current, "deadline")
     if not is_open:
         raise CheckFailed  # Its verdict would not be used.
-    on_usage = partial(_record_usage, attempt, context, messages)
-    return ask_checkers(checkers, messages, on_usage)
 
 
 def _record_usage(attempt: Attempt, context: TurnContext, sent: Messages, provider: Provider, usage: Usage) -> None:

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from django.contrib.auth.models import User
-from django.db import connection
+from django.db import OperationalError, connection
 from django.urls import reverse
 from django.utils import timezone
 
@@ -130,6 +130,16 @@ def test_the_score_is_in_test_connection(hotel, model, run_test):
     model.otherwise = knows_the_examination
     found = run_test(Provider.objects.get())
     assert "big passed the examination for checking replies (Portuguese): 13 of 13." in found.words("ok")
+
+
+def test_a_database_that_is_away_during_the_check_fails_it_and_is_no_bug(hotel, model, checker, monkeypatch):
+    def refuse():
+        raise OperationalError
+
+    model.otherwise, checker.otherwise = completion(GOOD), completion('{"claims": []}')
+    monkeypatch.setattr("conversations.engine.reply_check.autocommit_writes", refuse)
+    (chat := hotel.chat()).say("Tem garagem?")
+    assert (chat.status, Alarm.objects.count()) == (("triage", "check_failed"), 0)
 
 
 def test_a_checker_that_fails_before_the_inbox_has_a_channel_raises_no_alarm(hotel, model, checker):
